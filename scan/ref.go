@@ -1,0 +1,124 @@
+package scan
+
+// Kind says who loads a reference.
+type Kind string
+
+// The kinds of reference.
+const (
+	KindConfig Kind = "config" // an MCP client
+	KindScript Kind = "script" // a set-up script or workflow
+	KindCode   Kind = "code"   // a program
+	KindDocs   Kind = "docs"   // a reader who copies a snippet or follows an install link
+	KindLink   Kind = "link"   // nobody yet: a bare endpoint address in prose
+)
+
+// Transport is how a client reaches a server.
+type Transport string
+
+// The transports. It is empty where the reference leaves the choice to the client.
+const (
+	Stdio          Transport = "stdio"
+	StreamableHTTP Transport = "http"
+	LegacySSE      Transport = "sse"
+	OtherTransport Transport = "other" // WebSocket, pipes and anything unknown
+)
+
+// A Ref is one place where a repository names an MCP server. Its strings are
+// as written, decoded but never expanded or redacted.
+type Ref struct {
+	Name      string
+	Kind      Kind
+	Client    string // who reads this form, such as "Cursor"
+	Transport Transport
+	URL       string // also set for the remote that a bridge command hides
+	Command   string // the outermost program
+	Args      []string
+	Fields    []Field // everything that is not cosmetic, URL and command included
+	Launch    Launch
+	Disabled  bool
+	Fixture   bool     // in test data that no live config points at
+	At        Location // the URL, else the command, else the entry
+
+	// Identity is "sha256:" and the hex digest of the fields and of the
+	// repository files that the entry starts. Name, place, order, formatting,
+	// Disabled and a wrapping in mcplatch's proxy are left out.
+	Identity string
+	// Lineage is the identity with the registry package's version left out,
+	// so that a version bump keeps it. It is empty without such a package.
+	Lineage string
+}
+
+// Live reports whether something loads the server without a person copying it first.
+func (r Ref) Live() bool {
+	return r.Kind != KindDocs && r.Kind != KindLink && !r.Fixture
+}
+
+// FieldsOf returns the fields that have the given role.
+func (r Ref) FieldsOf(role Role) []Field {
+	var fields []Field
+	for _, field := range r.Fields {
+		if field.Role == role {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// Role says what a [Field] does, whatever a client calls it.
+type Role string
+
+// The roles of fields.
+const (
+	RoleURL       Role = "url"
+	RoleCommand   Role = "command"
+	RoleArg       Role = "argument"
+	RoleEnv       Role = "environment"   // Name is the variable
+	RoleHeader    Role = "header"        // Name is the header
+	RoleForward   Role = "forwarded"     // Value names a local variable or file handed to the server
+	RoleDir       Role = "directory"     // the working directory
+	RoleHelper    Role = "helper"        // Value is a command that the client runs
+	RoleTrust     Role = "auto-approval" // a switch, turned on, that skips the user's consent
+	RoleDuplicate Role = "duplicate"     // Name is a key written twice; only in settings
+	RoleOther     Role = "other"
+)
+
+// A Field is one value of a server's entry, or a setting beside the servers.
+type Field struct {
+	Role  Role
+	Name  string
+	Value string
+	At    Location
+}
+
+// Launch is what a command comes to once its wrappers are taken off.
+type Launch struct {
+	Program string // the innermost program, such as npx under `cmd /c`
+	Args    []string
+	Shell   []string // each shell line passed through on the way in
+	Package *Package // what the program fetches and starts, if anything
+	Files   []Launcher
+}
+
+// A Package is a published artifact that a command starts.
+type Package struct {
+	Registry string // "npm", "pypi", "oci", "git" and so on
+	Name     string
+	Version  string   // as written: empty, a tag, a range or exact
+	Args     []string // the arguments that reach the package itself
+}
+
+// A Launcher is a file that a command starts or is given to run.
+type Launcher struct {
+	Path    string // from the repository's root, or as written when Outside
+	Outside bool   // absolute, in a home directory, or above the root
+	Digest  string // of the content, or a submodule's commit; empty if absent
+}
+
+// An Inventory is what a set of files declares.
+type Inventory struct {
+	Refs []Ref
+	// Settings belong to no one server: trust switches, hooks, a client's
+	// own environment, duplicate keys.
+	Settings []Field
+	Gaps     []Gap
+}

@@ -1,0 +1,99 @@
+package scan
+
+// Category groups rules by what they look at.
+type Category string
+
+// The categories of rule.
+const (
+	CategoryApproval   Category = "approval"
+	CategoryConfig     Category = "config"
+	CategoryPoisoning  Category = "poisoning"
+	CategoryCapability Category = "capability"
+	CategoryDrift      Category = "drift"
+	CategoryBurst      Category = "burst"
+)
+
+// A Rule describes one sort of finding. All its text is mcplatch's own.
+type Rule struct {
+	ID       string
+	Category Category
+	Severity Severity
+	OWASP    string // the OWASP MCP Top 10 entry, such as "MCP03:2025"
+	Summary  string // one lower-case line without a full stop
+	Help     string // Markdown: what the rule looks for and why that matters
+	Fix      string // the next step, as sentences; commands are in backticks
+	// Flags and Allows are examples that the rule must and must not report.
+	Flags, Allows []string
+}
+
+// A Finding is one thing that a rule reports. Its strings may hold foreign
+// text: secrets in it are redacted, but each renderer must escape it.
+type Finding struct {
+	ID       string // stable across runs and moved lines
+	Rule     string
+	Category Category
+	Severity Severity
+	Server   string
+	Identity string // the server's, if the finding is about one
+	Tool     string
+	At       Location
+	Message  string // one lower-case line without a full stop
+	Evidence string // the text that shows it
+	// Before and After hold a changed text, for a word-level comparison.
+	Before, After string
+	Fix           string
+	// Key tells apart findings of one rule about one server and tool. It goes
+	// into ID, so it must not depend on lines or on the run.
+	Key string
+
+	Blocking bool
+	// Waived says why a finding that would count does not: who approved it,
+	// or the reason of its suppression.
+	Waived string
+}
+
+// Verdict is the outcome of a run.
+type Verdict string
+
+// The verdicts. Fail wins over Incomplete.
+const (
+	Pass       Verdict = "pass"
+	Fail       Verdict = "fail"
+	Incomplete Verdict = "incomplete"
+)
+
+// A ReportedServer is a reference as a report shows it, with secrets redacted.
+type ReportedServer struct {
+	Name     string
+	URL      string
+	Command  string
+	Args     []string
+	Kind     Kind
+	Client   string
+	At       Location
+	Identity string
+	Status   Status
+	Live     bool
+	Disabled bool
+	Pinned   bool
+	// Probed is true when its definitions were read; Tools and Calls then say
+	// how many tools it offers and how many calls were made.
+	Probed       bool
+	Tools, Calls int
+}
+
+// A Report is the judgement of some [Evidence].
+type Report struct {
+	Verdict   Verdict
+	Change    bool // a change was judged, not a whole tree
+	Servers   []ReportedServer
+	Findings  []Finding // most severe first
+	Unchecked []Gap
+	Rules     []Rule // those that Findings refer to, with the policy's severities
+	Burst     *Burst
+	// Digest is what `/mcplatch approve` takes: 128 bits in hex. It is empty
+	// off a forge, and when an approval could not change the verdict.
+	Digest string
+	// ApprovedBy is who approved Digest, if anyone has.
+	ApprovedBy string
+}

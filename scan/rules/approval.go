@@ -1,0 +1,3 @@
+package rules
+
+func approvalRules() []rule { return nil }

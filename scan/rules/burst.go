@@ -1,0 +1,3 @@
+package rules
+
+func burstRules() []rule { return nil }

@@ -1,0 +1,3 @@
+package rules
+
+func driftRules() []rule { return nil }

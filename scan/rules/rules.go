@@ -1,0 +1,88 @@
+// Package rules turns evidence into findings. Rules have no network or clock.
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"mcplatch/policies"
+	"mcplatch/scan"
+)
+
+// A rule is a description, a check, and the examples that hold the two together.
+type rule struct {
+	scan.Rule
+	// check leaves out what the rule itself says: id, category, severity and,
+	// unless it knows a better one, the fix.
+	check         func(*input) []scan.Finding
+	flags, allows []example
+}
+
+// An example is shown in the docs and checked by the tests.
+type example struct {
+	shown    string
+	evidence func() *scan.Evidence
+	policy   string // a policy file's text; empty for the default
+}
+
+// input is what a check sees, and where checks share costly work.
+type input struct {
+	*scan.Evidence
+	policy *policies.Policy
+	texts  textAnalysis
+}
+
+// judged returns the servers that findings may be raised about.
+func (in *input) judged() []*scan.Server {
+	var servers []*scan.Server
+	for i := range in.Servers {
+		if in.Servers[i].Judged() {
+			servers = append(servers, &in.Servers[i])
+		}
+	}
+	return servers
+}
+
+// about starts a finding about a server.
+func about(server *scan.Server, message string) scan.Finding {
+	return scan.Finding{Server: server.Ref.Name, Identity: server.Ref.Identity, At: server.Ref.At, Message: message}
+}
+
+// The list is built on first use, to keep start-up short.
+var all = sync.OnceValue(func() []rule {
+	return slices.Concat(approvalRules(), wiringRules(), definitionRules(), driftRules(), burstRules())
+})
+
+// All describes every rule.
+func All() []scan.Rule {
+	described := make([]scan.Rule, len(all()))
+	for i, r := range all() {
+		described[i] = r.Rule
+		described[i].Flags, described[i].Allows = shown(r.flags), shown(r.allows)
+	}
+	return described
+}
+
+func shown(examples []example) []string {
+	texts := make([]string, len(examples))
+	for i, e := range examples {
+		texts[i] = e.shown
+	}
+	return texts
+}
+
+// Check runs every rule. The findings have the rules' own severities, no ids
+// and unredacted text: making a report of them is the gate's job.
+func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
+	in := &input{Evidence: evidence, policy: policy}
+	var findings []scan.Finding
+	for _, r := range all() {
+		for _, finding := range r.check(in) {
+			finding.Rule, finding.Category, finding.Severity = r.ID, r.Category, r.Severity
+			finding.Fix = cmp.Or(finding.Fix, r.Fix)
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}

@@ -1,0 +1,3 @@
+package rules
+
+func wiringRules() []rule { return nil }
