@@ -1,0 +1,47 @@
+// Package external finds what the tests under the build tag "external" need
+// from outside the repository. .ci/run installs all of it. A missing piece
+// fails the test, so that no check is ever skipped unnoticed.
+package external
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		t.Fatalf("%v; .ci/run installs it", err)
+	}
+	return path
+}
+
+// Data returns the path of a file or directory of the reference data.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	return under(t, "MCPLATCH_TEST_DATA", name)
+}
+
+// NodeModule returns the path of a file in the packages of testdata/npm, such
+// as ".bin/mcp-server-everything". An empty name gives node_modules itself.
+func NodeModule(t testing.TB, name string) string {
+	t.Helper()
+	return under(t, "MCPLATCH_TEST_NODE_MODULES", name)
+}
+
+func under(t testing.TB, variable, name string) string {
+	t.Helper()
+	root := os.Getenv(variable)
+	if root == "" {
+		t.Fatalf("%s is not set; .ci/run sets it", variable)
+	}
+	path := filepath.Join(root, filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
