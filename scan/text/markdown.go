@@ -1,0 +1,122 @@
+package text
+
+import "strings"
+
+// Markdown returns s as inert inline Markdown that is also safe in a table
+// cell. A forge links mentions, references and addresses after it has undone
+// all escapes, so words that could be one are set as code.
+func Markdown(s string) string {
+	var out strings.Builder
+	for i, word := range strings.Split(Terminal(s), " ") {
+		if i > 0 && !strings.HasSuffix(out.String(), " ") {
+			out.WriteByte(' ')
+		}
+		if !linkable(word) {
+			escape(&out, word, out.Len() <= 1)
+			continue
+		}
+		opened := strings.TrimLeft(word, `("'`)
+		core := strings.TrimRight(opened, `)"'.,;`)
+		if !linkable(core) {
+			core = opened
+		}
+		out.WriteString(word[:len(word)-len(opened)] + codeSpans(core) + opened[len(core):])
+	}
+	return out.String()
+}
+
+// linkable reports whether a forge might turn part of word into a link, a
+// mention, an emoji or a formula.
+func linkable(word string) bool {
+	lower := strings.ToLower(word)
+	if strings.ContainsAny(word, "@$") || strings.Contains(lower, "www.") || strings.Contains(word, "://") {
+		return true
+	}
+	if _, rest, _ := strings.Cut(word, ":"); strings.Contains(rest, ":") {
+		return true
+	}
+	for i := 1; i < len(lower); i++ {
+		if isDigit(lower[i]) && hasAnySuffix(lower[:i], "#", "gh-") {
+			return true
+		}
+	}
+	const shortCommit = 7
+	bare := strings.Trim(word, `()"'.,;:`)
+	return len(bare) >= shortCommit && skip(bare, 0, isHex) == len(bare) && strings.ContainsAny(bare, "0123456789")
+}
+
+// escape writes a word with its Markdown syntax disarmed. The first word may
+// start a line, where more characters have a meaning.
+func escape(out *strings.Builder, word string, first bool) {
+	digits := skip(word, 0, isDigit)
+	for i := range len(word) {
+		special := false
+		switch c := word[i]; c {
+		case '\\', '`', '*', '[', ']', '<', '>', '&', '|', '~', '#':
+			special = true
+		case '_':
+			special = i == 0 || i == len(word)-1 || !isAlnum(word[i-1]) || !isAlnum(word[i+1])
+		case '-', '+', '=', '/', ':':
+			special = first && i == 0
+		case '.', ')':
+			special = first && i > 0 && i == digits && i == len(word)-1
+		}
+		if special {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(word[i])
+	}
+}
+
+// Code returns s as an inert code span that is also safe in a table cell. It
+// is empty for an empty s.
+func Code(s string) string { return codeSpans(Terminal(s)) }
+
+// codeSpans leaves pipes between spans: no one spelling of a pipe inside a span
+// is right both in a table and outside one.
+func codeSpans(line string) string {
+	parts := strings.Split(breakMarkers(line), "|")
+	for i, part := range parts {
+		if strings.TrimSpace(part) == "" {
+			continue
+		}
+		if strings.ContainsAny(part[:1]+part[len(part)-1:], "` ") {
+			part = " " + part + " "
+		}
+		fence := fenceFor(part, 1)
+		parts[i] = fence + part + fence
+	}
+	return strings.Join(parts, `\|`)
+}
+
+// CodeBlock returns a fenced block of inert lines, ending in a line break.
+func CodeBlock(language string, lines ...string) string {
+	var body strings.Builder
+	for _, line := range lines {
+		body.WriteString(breakMarkers(Terminal(line)) + "\n")
+	}
+	fence := fenceFor(body.String(), 3)
+	return fence + language + "\n" + body.String() + fence + "\n"
+}
+
+// fenceFor returns a run of backticks that is longer than any in s.
+func fenceFor(s string, atLeast int) string {
+	for i := 0; i < len(s); i++ {
+		end := skip(s, i, func(c byte) bool { return c == '`' })
+		atLeast, i = max(atLeast, end-i+1), end
+	}
+	return strings.Repeat("`", atLeast)
+}
+
+// breakMarkers spoils imitations of the HTML comments by which mcplatch knows
+// its own posts, since those are searched for in the Markdown source.
+func breakMarkers(s string) string {
+	const name = "mcplatch"
+	parts := strings.Split(s, "<!--")
+	for i := 1; i < len(parts); i++ {
+		if rest := strings.TrimLeft(parts[i], " "); len(rest) >= len(name) && strings.EqualFold(rest[:len(name)], name) {
+			parts[i] = `\` + parts[i]
+		}
+	}
+	return strings.Join(parts, "<!--")
+}
