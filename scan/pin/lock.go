@@ -1,0 +1,137 @@
+package pin
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan"
+)
+
+// MaxSize is the size of the largest lock file, in bytes.
+const MaxSize = 32 << 20
+
+// formatVersion is the version of the format that this release writes.
+const formatVersion = 1
+
+// A Lock is the content of a lock file: at most one pin for each identity.
+type Lock struct {
+	Pins []scan.Pin
+}
+
+// Find returns the pin of an identity, or nil. A nil Lock has no pins.
+func (l *Lock) Find(identity string) *scan.Pin {
+	if l == nil {
+		return nil
+	}
+	for i := range l.Pins {
+		if l.Pins[i].Identity == identity {
+			return &l.Pins[i]
+		}
+	}
+	return nil
+}
+
+// Marshal writes the lock file. The same pins give the same bytes, in whatever
+// order they come. Kinds of definition that are not pinned are left out.
+func (l *Lock) Marshal() ([]byte, error) {
+	pins := slices.SortedFunc(slices.Values(l.Pins), func(a, b scan.Pin) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Identity, b.Identity))
+	})
+	servers := value{shape: array, key: "servers"}
+	seen := make(map[string]bool)
+	for _, pin := range pins {
+		if pin.Identity == "" || seen[pin.Identity] {
+			return nil, fmt.Errorf("the pin of %q has no identity of its own", pin.Name)
+		}
+		seen[pin.Identity] = true
+		servers.items = append(servers.items, pinValue(pin))
+	}
+	version := value{shape: number, key: "version", text: strconv.Itoa(formatVersion)}
+	file := value{shape: object, items: []value{version, servers}}
+	data := append(file.appendJSON(nil, 0), '\n')
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("the lock file would be larger than %d MiB; pin fewer servers, or some by identity only", MaxSize>>20)
+	}
+	return data, nil
+}
+
+// An entry is a definition as the lock file holds it.
+type entry struct {
+	kind    scan.DefinitionKind
+	name    string
+	content value
+}
+
+func pinValue(pin scan.Pin) value {
+	items := []value{stringValue("name", validName(pin.Name)), stringValue("identity", pin.Identity)}
+	if pin.Lineage != "" {
+		items = append(items, stringValue("lineage", pin.Lineage))
+	}
+	if pin.IdentityOnly {
+		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
+		return value{shape: object, items: items}
+	}
+	entries := entriesOf(pin.Definitions)
+	items = append(items, stringValue("digest", seal(pin, entries)))
+	definitions := value{shape: array, key: "definitions"}
+	for _, e := range entries {
+		definitions.items = append(definitions.items, e.value())
+	}
+	return value{shape: object, items: append(items, definitions)}
+}
+
+func entriesOf(definitions []scan.Definition) []entry {
+	var entries []entry
+	for _, d := range sortedPinned(definitions) {
+		entries = append(entries, entry{d.Kind, validName(d.Name), readDefinition(d.Raw)})
+	}
+	compare := func(a, b entry) int {
+		if order := cmp.Or(cmp.Compare(a.kind, b.kind), strings.Compare(a.name, b.name)); order != 0 {
+			return order
+		}
+		return bytes.Compare(a.content.compact(), b.content.compact())
+	}
+	slices.SortFunc(entries, compare)
+	return slices.CompactFunc(entries, func(a, b entry) bool { return compare(a, b) == 0 })
+}
+
+func (e entry) value() value {
+	content := e.content
+	content.key = "definition"
+	if content.shape == object {
+		// A reviewer wants the prose before the schemas.
+		rank := func(v value) int { return slices.Index([]string{"description", "title", "name"}, v.key) }
+		content.items = slices.SortedStableFunc(slices.Values(content.items), func(a, b value) int { return rank(b) - rank(a) })
+	}
+	items := []value{stringValue("kind", string(e.kind))}
+	if e.name != "" {
+		items = append(items, stringValue("name", e.name))
+	}
+	return value{shape: object, items: append(items, content)}
+}
+
+// seal digests all of a pin but its name. Unlike [Digest] it masks nothing, so
+// lock files stay valid whatever later releases come to ignore.
+func seal(pin scan.Pin, entries []entry) string {
+	parts := []string{"identity " + pin.Identity, "lineage " + pin.Lineage, "identityOnly " + strconv.FormatBool(pin.IdentityOnly)}
+	for _, e := range entries {
+		content := e.content
+		content.key = e.name
+		content.spellNumbersAlike() // a formatter may respell them
+		parts = append(parts, string(content.appendCanonical([]byte(e.kind+" "))))
+	}
+	return digestOfSet(parts)
+}
+
+func (v *value) spellNumbersAlike() {
+	if v.shape == number {
+		v.neutral = plainNumber(v.text)
+	}
+	for i := range v.items {
+		v.items[i].spellNumbersAlike()
+	}
+}
