@@ -1,0 +1,152 @@
+package jsontree
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// skip passes space, comments and merge markers, and reports whether any text
+// is left.
+func (p *parser) skip() bool {
+	for p.pos < len(p.text) {
+		rest := p.text[p.pos:]
+		switch c := rest[0]; {
+		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
+			p.pos++
+		case c == '"':
+			return true
+		case strings.HasPrefix(rest, "//"):
+			p.skipLine()
+		case strings.HasPrefix(rest, "/*"):
+			_, after, closed := strings.Cut(rest[2:], "*/")
+			if !closed {
+				p.fail(p.pos, "the comment that opens here is never closed")
+			}
+			p.pos = len(p.text) - len(after)
+		case c == '#':
+			p.fail(p.pos, "a comment starts with # instead of //")
+			p.skipLine()
+		case IsMergeMarker(rest):
+			p.fail(p.pos, "it holds an unresolved merge conflict")
+			p.skipLine()
+		default:
+			r, size := utf8.DecodeRuneInString(rest)
+			if !unicode.IsSpace(r) && r != '\uFEFF' && r != '\u200B' {
+				return true
+			}
+			p.fail(p.pos, "there is a space character that JSON does not allow")
+			p.pos += size
+		}
+	}
+	return false
+}
+
+// IsMergeMarker reports whether text starts with one of the lines that git
+// writes around a conflict.
+func IsMergeMarker(text string) bool {
+	switch text[:min(len(text), 7)] {
+	case "<<<<<<<", "=======", ">>>>>>>", "|||||||":
+		return true
+	}
+	return false
+}
+
+func (p *parser) skipLine() {
+	for i, r := range p.text[p.pos:] {
+		if r == '\u2028' || r == '\u2029' {
+			p.fail(p.pos+i, "a comment holds a Unicode line separator, which only some clients take for its end")
+		} else if r != '\n' && r != '\r' {
+			continue
+		}
+		p.pos += i
+		return
+	}
+	p.pos = len(p.text)
+}
+
+// bare reads a word without quotes. A template such as ${{ secrets.X }} is one word.
+func (p *parser) bare() string {
+	start, open := p.pos, 0
+	for ; p.pos < len(p.text); p.pos++ {
+		rest := p.text[p.pos:]
+		switch c := rest[0]; {
+		case p.pos == start:
+		case c == '\n' || c == '\r':
+			return p.text[start:p.pos]
+		case c == '{' && (open > 0 || p.text[p.pos-1] == '$'):
+			open++
+		case c == '}' && open > 0:
+			open--
+		case open == 0 && (strings.IndexByte(" \t,:[]{}\"", c) >= 0 || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*")):
+			return p.text[start:p.pos]
+		}
+	}
+	return p.text[start:]
+}
+
+// quoted reads a string. One that is not closed ends with its line.
+func (p *parser) quoted() string {
+	open, quote := p.pos, p.text[p.pos]
+	if quote != '"' {
+		p.fail(open, "a string is in single quotes")
+	}
+	var decoded []byte
+	p.pos++
+	plain := p.pos // where the text not yet copied to decoded starts
+	for p.pos < len(p.text) && p.text[p.pos] != quote && p.text[p.pos] != '\n' {
+		if p.text[p.pos] != '\\' {
+			if p.text[p.pos] < ' ' {
+				p.fail(p.pos, "a string holds a control character or is not closed")
+			}
+			p.pos++
+			continue
+		}
+		decoded = append(decoded, p.text[plain:p.pos]...)
+		decoded = utf8.AppendRune(decoded, p.escape())
+		plain = p.pos
+	}
+	text := p.text[plain:p.pos]
+	if decoded != nil {
+		text = string(decoded) + text
+	}
+	if p.pos < len(p.text) && p.text[p.pos] == quote {
+		p.pos++
+		return text
+	}
+	p.fail(open, "the string that opens here is not closed on its line")
+	return strings.TrimRight(text, ",\r")
+}
+
+// escape reads one escape. An unknown one is a plain backslash, as its author
+// meant it in a Windows path.
+func (p *parser) escape() rune {
+	rest := p.text[p.pos:]
+	if r, ok := codeUnit(rest); ok {
+		p.pos += 6
+		if low, ok := codeUnit(rest[6:]); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
+			p.pos += 6
+			return utf16.DecodeRune(r, low)
+		}
+		return r
+	}
+	if len(rest) > 1 {
+		if i := strings.IndexByte(`"\/bfnrt`, rest[1]); i >= 0 {
+			p.pos += 2
+			return rune("\"\\/\b\f\n\r\t"[i])
+		}
+	}
+	p.fail(p.pos, `a string holds an unknown escape; write a backslash as \\`)
+	p.pos++
+	return '\\'
+}
+
+func codeUnit(text string) (rune, bool) {
+	if len(text) < 6 || text[:2] != `\u` {
+		return 0, false
+	}
+	unit, err := strconv.ParseUint(text[2:6], 16, 16)
+	return rune(unit), err == nil
+}
