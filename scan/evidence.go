@@ -22,8 +22,11 @@ type Server struct {
 	// Pin is the trusted lock file's pin for this identity, and HeadPin the
 	// one that the change itself proposes.
 	Pin, HeadPin *Pin
-	Observation  *Observation // nil when it was not probed
-	Drift        []Change     // how the observation differs from the pin
+	// OldPin is, in a whole tree, the pin that a server of this name or
+	// package had before its identity changed.
+	OldPin      *Pin
+	Observation *Observation // nil when it was not probed
+	Drift       []Change     // how the observation differs from the pin
 	// Inspected marks a server that the user named, rather than one that a
 	// repository wires in. It needs no approval.
 	Inspected bool
@@ -64,6 +67,8 @@ type ControlEdit struct {
 	Control Control
 	At      Location
 	Digest  string // of the new content; empty when the file is deleted
+	New     bool   // the base has no such file
+	Summary string // what changed, where that can be said briefly
 	Problem string // why the new content cannot be loaded, if it cannot
 }
 

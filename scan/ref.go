@@ -38,6 +38,7 @@ type Ref struct {
 	Disabled  bool
 	Fixture   bool     // in test data that no live config points at
 	At        Location // the URL, else the command, else the entry
+	Via       string   // the symlink or pointing config through which At.File is loaded, if any
 
 	// Identity is "sha256:" and the hex digest of the fields and of the
 	// repository files that the entry starts. Name, place, order, formatting,

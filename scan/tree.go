@@ -90,6 +90,9 @@ type Gap struct {
 	// needs sign-in. Any other gap could hide an attack, and keeps a run
 	// from passing.
 	Expected bool
+	// Subject is a digest or id of the very thing that went unchecked. Only a
+	// gap that has one can be approved, and changing the thing voids that.
+	Subject string
 }
 
 // Diff compares two listings whose files all have ids. A rename shows as a
