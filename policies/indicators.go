@@ -1,0 +1,126 @@
+package policies
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"mcplatch/internal/endpoint"
+	"mcplatch/scan"
+)
+
+//go:embed indicators.yml
+var knownIncidentsFile []byte
+
+var knownIncidents = sync.OnceValue(func() []incident {
+	p, err := Parse("indicators.yml", knownIncidentsFile, nil)
+	if err != nil {
+		panic(err) // the file is part of the build, and tests load it
+	}
+	return p.incidents
+})
+
+// An incident is a campaign or a vulnerability with the marks that give it away.
+type incident struct {
+	name, kind, about string
+	hosts             []hostPattern
+	files             []string
+	packages          []packagePattern
+}
+
+// A Sighting is one indicator of an incident in a server's entry or a setting.
+type Sighting struct {
+	Incident  string
+	About     string // what happened; may be empty
+	Campaign  bool   // an attack, as against a flaw in honest software
+	Indicator string // such as "the host mcp.example.com"
+	Field     scan.Field
+}
+
+func (l *loader) incident(key string, n *yaml.Node) *Error {
+	in := incident{kind: "campaign"}
+	err := keys{
+		"name":     value(&in.name, parseText),
+		"kind":     value(&in.kind, oneOf("campaign", "vulnerability")),
+		"about":    value(&in.about, parseText),
+		"hosts":    list(&in.hosts, parseHostPattern),
+		"files":    list(&in.files, parseText),
+		"packages": list(&in.packages, parsePackagePattern),
+	}.read(key, n)
+	if err == nil && (in.name == "" || len(in.hosts)+len(in.files)+len(in.packages) == 0) {
+		return errorAt(n, `%s: an entry needs a "name", and "hosts", "files" or "packages"`, key)
+	}
+	l.incidents = append(l.incidents, in)
+	return err
+}
+
+// Sightings returns the built-in, the floor's and the policy's own indicators
+// that a reference matches. A sighting's Field is zero when no one field shows it.
+func (p *Policy) Sightings(ref scan.Ref) []Sighting {
+	incidents := slices.Clone(knownIncidents())
+	for layer := p; layer != nil; layer = layer.floor {
+		incidents = append(incidents, layer.incidents...)
+	}
+	var sightings []Sighting
+	for _, m := range marksOf(ref) {
+		for _, in := range incidents {
+			if indicator := in.indicator(m); indicator != "" {
+				sightings = append(sightings, Sighting{in.name, in.about, in.kind == "campaign", indicator, m.field})
+			}
+		}
+	}
+	return sightings
+}
+
+// A mark is one host, path or package that a reference names.
+type mark struct {
+	field      scan.Field
+	host, path string
+	pkg        *scan.Package
+}
+
+func marksOf(ref scan.Ref) []mark {
+	var marks []mark
+	if pkg := ref.Launch.Package; pkg != nil {
+		m := mark{pkg: pkg}
+		if i := slices.IndexFunc(ref.Fields, func(f scan.Field) bool { return strings.Contains(f.Value, pkg.Name) }); i >= 0 {
+			m.field = ref.Fields[i]
+		}
+		marks = append(marks, m)
+	}
+	for _, field := range ref.Fields {
+		for _, address := range endpoint.In(field.Value) {
+			marks = append(marks, mark{field: field, host: address.Host})
+		}
+		for word := range strings.FieldsFuncSeq(field.Value, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;&|()=,", r) }) {
+			m := mark{field: field, path: "/" + strings.ToLower(strings.ReplaceAll(word, `\`, "/"))}
+			// NAME@VERSION is telling anywhere in a command; a bare word is not.
+			if at := strings.LastIndexByte(word, '@'); at > 0 {
+				m.pkg = &scan.Package{Registry: "npm", Name: word[:at], Version: word[at+1:]}
+			}
+			marks = append(marks, m)
+		}
+	}
+	return marks
+}
+
+func (in incident) indicator(m mark) string {
+	if m.host != "" && slices.ContainsFunc(in.hosts, func(p hostPattern) bool { return p.match(m.host) }) {
+		return "the host " + m.host
+	}
+	for _, file := range in.files {
+		if strings.HasSuffix(m.path, "/"+strings.TrimLeft(strings.ToLower(file), "~/")) {
+			return "the file " + file
+		}
+	}
+	for _, pattern := range in.packages {
+		// The newest release of honest software has the fix; that of an attacker's does not.
+		if pattern.surely(m.pkg) || in.kind == "campaign" && pattern.possibly(m.pkg) {
+			return "the package " + strings.TrimSuffix(m.pkg.Name+"@"+m.pkg.Version, "@")
+		}
+	}
+	return ""
+}
