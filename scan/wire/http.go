@@ -1,0 +1,249 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+)
+
+const (
+	maxRedirects  = 5
+	maxErrorBody  = 64 << 10
+	eventStream   = "text/event-stream"
+	versionHeader = "Mcp-Protocol-Version"
+)
+
+var (
+	// ErrNotMCP is wrapped when an HTTP server answers, but with something else.
+	ErrNotMCP = errors.New("it does not answer as an MCP server")
+	// ErrStrayed is wrapped when a server sends the client where it may not go.
+	ErrStrayed = errors.New("the server pointed elsewhere")
+)
+
+// An Endpoint is an HTTP server and what to send it.
+type Endpoint struct {
+	URL *url.URL // its user name and password are not sent
+	// Header and OAuth's tokens go to the URL's own origin only, but for the User-Agent.
+	Header http.Header
+	OAuth  auth.OAuthHandler
+	Limit  int // bytes in one message, once decompressed
+	// Admit, if set, is asked before each HTTP request, redirects included.
+	Admit func(*url.URL) error
+}
+
+// A StatusError is an HTTP answer that is not a success.
+type StatusError struct {
+	Code       int
+	RetryAfter time.Duration
+	Reply      Message // the JSON-RPC error in the body, if Reply.Error is set
+}
+
+func (e *StatusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
+}
+
+// A link is what both HTTP transports share.
+type link struct {
+	Endpoint
+	client *Client
+	inbox  chan delivery
+	life   context.Context
+	end    context.CancelCauseFunc
+}
+
+func (c *Client) link(endpoint Endpoint) link {
+	life, end := context.WithCancelCause(context.Background())
+	return link{Endpoint: endpoint, client: c, inbox: make(chan delivery), life: life, end: end}
+}
+
+func (l *link) Receive() (Message, error) {
+	select {
+	case d := <-l.inbox:
+		return d.message, d.err
+	case <-l.life.Done():
+		return Message{}, context.Cause(l.life)
+	}
+}
+
+func (l *link) Close() error {
+	l.end(net.ErrClosed)
+	return nil
+}
+
+func (l *link) deliver(ctx context.Context, d delivery) error {
+	select {
+	case l.inbox <- d:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// bound returns a context that also ends with the connection.
+func (l *link) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(l.life, cancel)
+	return ctx, func() { stop(); cancel() }
+}
+
+type request struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   []byte
+}
+
+// do returns a successful response, after any redirects and one sign-in.
+func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
+	signedIn := l.OAuth == nil
+	for redirects := 0; ; {
+		sent, response, err := l.roundTrip(ctx, r)
+		if _, blocked := errors.AsType[*BlockedError](err); blocked && redirects > 0 {
+			return nil, fmt.Errorf("%w: it redirects to a local or private address", ErrStrayed)
+		}
+		if err != nil {
+			return nil, err
+		}
+		switch code := response.StatusCode; {
+		case code/100 == 2:
+			return response, nil
+		case code/100 == 3 && response.Header.Get("Location") != "":
+			response.Body.Close()
+			redirects++
+			if r.url, err = redirect(r.url, response.Header.Get("Location"), redirects); err != nil {
+				return nil, err
+			}
+		case (code == http.StatusUnauthorized || code == http.StatusForbidden) && !signedIn && sameOrigin(r.url, l.URL):
+			signedIn = true
+			if err := l.OAuth.Authorize(ctx, sent, response); err != nil {
+				return nil, fmt.Errorf("signing in: %w", err)
+			}
+		default:
+			return nil, statusError(response)
+		}
+	}
+}
+
+func redirect(from *url.URL, location string, count int) (*url.URL, error) {
+	to, err := from.Parse(location)
+	switch {
+	case count > maxRedirects:
+		return nil, fmt.Errorf("%w: it redirects more than %d times", ErrStrayed, maxRedirects)
+	case err != nil || to.Scheme != "http" && to.Scheme != "https":
+		return nil, fmt.Errorf("%w: it redirects to something that is not a web address", ErrStrayed)
+	}
+	return to, nil
+}
+
+func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.Response, error) {
+	if l.Admit != nil {
+		if err := l.Admit(r.url); err != nil {
+			return nil, nil, err
+		}
+	}
+	target := *r.url
+	target.User = nil
+	sent, err := http.NewRequestWithContext(ctx, r.method, target.String(), bytes.NewReader(r.body))
+	if err != nil {
+		return nil, nil, err
+	}
+	if sameOrigin(r.url, l.URL) {
+		maps.Copy(sent.Header, l.Header)
+		if err := l.authorize(sent); err != nil {
+			return nil, nil, fmt.Errorf("signing in: %w", err)
+		}
+	} else if agent := l.Header.Get("User-Agent"); agent != "" {
+		sent.Header.Set("User-Agent", agent)
+	}
+	maps.Copy(sent.Header, r.header)
+	transport := l.client.requests
+	if r.method == http.MethodGet {
+		transport = l.client.streams
+	}
+	response, err := transport.RoundTrip(sent)
+	return sent, response, err
+}
+
+func (l *link) authorize(r *http.Request) error {
+	if l.OAuth == nil {
+		return nil
+	}
+	source, err := l.OAuth.TokenSource(r.Context())
+	if err != nil || source == nil {
+		return err
+	}
+	token, err := source.Token()
+	if err == nil {
+		token.SetAuthHeader(r)
+	}
+	return err
+}
+
+func statusError(response *http.Response) error {
+	defer response.Body.Close()
+	failure := &StatusError{Code: response.StatusCode}
+	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 20); err == nil {
+		failure.RetryAfter = time.Duration(seconds) * time.Second
+	}
+	if mediaType(response) != "application/json" {
+		discard(response)
+	} else if body, err := readAll(response.Body, maxErrorBody); err == nil {
+		if reply, err := Parse(body); err == nil && reply.Error != nil {
+			failure.Reply = reply
+		}
+	}
+	return failure
+}
+
+// discard reads a short body to its end, so that the socket is used again.
+func discard(response *http.Response) {
+	if response.ContentLength >= 0 && response.ContentLength <= maxErrorBody || mediaType(response) != eventStream {
+		_, _ = io.CopyN(io.Discard, response.Body, maxErrorBody) // at worst the socket is closed
+	}
+	response.Body.Close()
+}
+
+func readAll(r io.Reader, limit int) ([]byte, error) {
+	data := make([]byte, 0, 2048)
+	for {
+		if len(data) == cap(data) {
+			data = append(make([]byte, 0, min(4*len(data), limit+1)), data...)
+		}
+		n, err := r.Read(data[len(data):cap(data)])
+		switch data = data[:len(data)+n]; {
+		case len(data) > limit:
+			return nil, tooLarge(limit)
+		case errors.Is(err, io.EOF):
+			return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
+		case err != nil:
+			return nil, err
+		}
+	}
+}
+
+func mediaType(response *http.Response) string {
+	media, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(media))
+}
+
+// openStream GETs an event stream.
+func (l *link) openStream(ctx context.Context, header http.Header) (*http.Response, error) {
+	header.Set("Accept", eventStream)
+	response, err := l.do(ctx, request{method: http.MethodGet, url: l.URL, header: header})
+	if err == nil && mediaType(response) != eventStream {
+		response.Body.Close()
+		return nil, ErrNotMCP
+	}
+	return response, err
+}
