@@ -25,6 +25,28 @@ func Markdown(s string) string {
 	return out.String()
 }
 
+// Prose is [Markdown] for a sentence that may hold `code spans`, which stay code.
+func Prose(s string) string {
+	var out strings.Builder
+	write := func(piece string) {
+		if strings.HasPrefix(piece, "`") && strings.HasSuffix(out.String(), "`") {
+			out.WriteByte(' ') // two fences side by side would be read as one
+		}
+		out.WriteString(piece)
+	}
+	parts := strings.Split(s, "`")
+	plain := 0 // the first part that is not yet written
+	for i := 1; i < len(parts)-1; i += 2 {
+		if strings.TrimSpace(parts[i]) != "" {
+			write(Markdown(strings.Join(parts[plain:i], "`")))
+			write(Code(parts[i]))
+			plain = i + 1
+		}
+	}
+	write(Markdown(strings.Join(parts[plain:], "`")))
+	return out.String()
+}
+
 // linkable reports whether a forge might turn part of word into a link, a
 // mention, an emoji or a formula.
 func linkable(word string) bool {
@@ -54,6 +76,8 @@ func escape(out *strings.Builder, word string, first bool) {
 		switch c := word[i]; c {
 		case '\\', '`', '*', '[', ']', '<', '>', '&', '|', '~', '#':
 			special = true
+		case '!':
+			special = i > 0 && word[i-1] == '<'
 		case '_':
 			special = i == 0 || i == len(word)-1 || !isAlnum(word[i-1]) || !isAlnum(word[i+1])
 		case '-', '+', '=', '/', ':':

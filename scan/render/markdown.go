@@ -1,0 +1,336 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// MarkdownOptions steer [Markdown].
+type MarkdownOptions struct {
+	Limit   int      // the most bytes; zero for no limit
+	Commit  string   // the commit that was judged
+	Notices []string // about the run itself, such as a refused upload; may hold `code spans`
+}
+
+const (
+	openFindings = 4   // blocking findings shown before the rest is folded
+	openRows     = 8   // rows of a table shown before it is folded
+	blockWidth   = 92  // a comment's code blocks scroll sideways beyond this
+	fewItems     = 5   // lesser lists shrink to this before any blocking finding goes
+	smallestItem = 20  // no item takes fewer bytes
+	mostItems    = 1e6 // stands for all
+)
+
+// A page is a report with a cap on the length of its lists.
+type page struct {
+	*scan.Report
+	findings
+	MarkdownOptions
+	major int // blocking findings
+	minor int // each other list
+}
+
+// Markdown renders a report for a comment, a job summary or a check run. Over
+// the limit it leaves out whole items, the least important first, and says how
+// many. The verdict and the next step go last.
+func Markdown(r *scan.Report, o MarkdownOptions) string {
+	p := page{Report: r, findings: sortOut(r), MarkdownOptions: o, major: mostItems, minor: mostItems}
+	if o.Limit <= 0 {
+		return p.String()
+	}
+	p.major = min(len(p.blocking), o.Limit/smallestItem)
+	p.minor = o.Limit / smallestItem
+	for {
+		if out := p.String(); len(out) <= o.Limit {
+			return out
+		}
+		switch {
+		case p.minor > fewItems, p.major <= 1 && p.minor > 0:
+			p.minor /= 2
+		case p.major > 0:
+			p.major = p.major * 3 / 4
+		default:
+			return p.bare()
+		}
+	}
+}
+
+func (p page) String() string {
+	servers, burst := p.serverTable(), p.burstTimeline()
+	if p.Verdict == scan.Pass {
+		return blocks(p.headline(), p.approval(), burst, p.milder(servers), p.gaps(), p.notices(), p.footer())
+	}
+	return blocks(p.headline(), p.approval(), servers, p.blockers(), burst, p.gaps(), p.nextStep(), p.milder(""), p.notices(), p.footer())
+}
+
+// bare is for a limit that no list fits in.
+func (p page) bare() string {
+	verdict := "mcplatch: " + string(p.Verdict) + "\n"
+	for _, out := range []string{blocks(p.headline(), p.nextStep()), blocks(verdict, p.shortStep()), verdict} {
+		if len(out) <= p.Limit {
+			return out
+		}
+	}
+	return verdict[:p.Limit]
+}
+
+// blocks sets blank lines between the parts that are not empty.
+func blocks(parts ...string) string {
+	joined := joinSet("\n\n", each(parts, func(part string) string { return strings.TrimRight(part, "\n") })...)
+	return joined + when(joined != "", "\n")
+}
+
+// folded hides body behind a summary, which must hold no foreign text.
+func folded(summary, body string) string {
+	return when(body != "", blocks("<details><summary>"+summary+"</summary>", body, "</details>"))
+}
+
+// capped renders the first items, and says how many are left out.
+func capped[T any](items []T, most int, noun string, render func(T) string) (rendered []string, rest string) {
+	most = min(most, len(items))
+	return each(items[:most], render), when(most < len(items), "Not shown for lack of room: "+text.Plural(len(items)-most, noun)+".")
+}
+
+func code(s string, runes int) string { return text.Code(clip(s, runes)) }
+func sentence(s string) string        { return text.Prose(clip(s, maxSentence)) }
+
+func (p page) headline() string {
+	switch {
+	case p.Verdict == scan.Pass && p.Change:
+		return "### Passed: nothing blocks this change"
+	case p.Verdict == scan.Pass:
+		return "### Passed: no blocking finding"
+	case len(p.blocking) == 0:
+		return "### Incomplete: not everything could be checked"
+	case p.Change:
+		return "### Blocked: " + p.whatHappened()
+	}
+	return "### Failed: " + p.whatHappened()
+}
+
+// whatHappened tells the gravest blocking finding.
+func (p page) whatHappened() string {
+	order := []scan.Category{scan.CategoryApproval, scan.CategoryCapability, scan.CategoryConfig, scan.CategoryBurst, scan.CategoryDrift, scan.CategoryPoisoning}
+	worst := slices.MaxFunc(p.blocking, func(a, b scan.Finding) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), slices.Index(order, a.Category)-slices.Index(order, b.Category))
+	})
+	server := "an MCP server"
+	if name := code(worst.Server, maxName); name != "" {
+		server = "MCP server " + name
+	}
+	switch unapproved := len(p.unapproved()); {
+	case worst.Category == scan.CategoryDrift && worst.Severity == scan.Critical:
+		return server + " turned hostile"
+	case worst.Category == scan.CategoryDrift && worst.Before != worst.After:
+		return server + " changed what it tells the agent"
+	case worst.Category == scan.CategoryPoisoning:
+		return server + " sends the agent unsafe text"
+	case worst.Category == scan.CategoryBurst:
+		return "the author is adding MCP servers to many repositories"
+	case worst.Category == scan.CategoryApproval && unapproved > 1 && worst.Severity < scan.Critical:
+		return fmt.Sprintf("%d MCP servers need review", unapproved)
+	}
+	return text.Prose(clip(worst.Message, maxPath))
+}
+
+// unapproved names the servers that have a blocking finding about approval.
+func (p page) unapproved() []string {
+	var names []string
+	seen := once{}
+	for _, f := range p.blocking {
+		if f.Category == scan.CategoryApproval && seen.first(f.Identity) {
+			names = append(names, f.Server)
+		}
+	}
+	return names
+}
+
+func (p page) approval() string {
+	return when(p.ApprovedBy != "", "Approved by "+code(p.ApprovedBy, maxName)+". A change to the servers or to what they say voids the approval.")
+}
+
+func (p page) serverTable() string {
+	type key struct{ name, identity string }
+	worst := map[key]scan.Finding{}
+	for _, f := range slices.Concat(p.blocking, p.warnings, p.waived) {
+		if _, ok := worst[key{f.Server, f.Identity}]; !ok {
+			worst[key{f.Server, f.Identity}] = f
+		}
+	}
+	servers := judged(p.Report)
+	rank := func(s scan.ReportedServer) scan.Severity { return worst[key{s.Name, s.Identity}].Severity }
+	slices.SortStableFunc(servers, func(a, b scan.ReportedServer) int { return cmp.Compare(rank(b), rank(a)) })
+	rows, rest := capped(servers, p.minor, "server", func(s scan.ReportedServer) string {
+		status := when(s.Status != scan.Present, text.Markdown(string(s.Status)))
+		return tableRow(joinSet("<br>", code(s.Name, maxName), joinSet(", ", status, traits(s))), text.Code(target(s)), text.Code(place(s.At)),
+			serverResult(s, worst[key{s.Name, s.Identity}]))
+	})
+	table := blocks(markdownTable(rows, "Server", "URL or command", "Where", "Result"), rest)
+	if len(rows) > openRows && p.Verdict != scan.Pass {
+		return folded(text.Plural(len(servers), "server"), table)
+	}
+	return table
+}
+
+func serverResult(s scan.ReportedServer, worst scan.Finding) string {
+	result := ""
+	switch {
+	case worst.Blocking:
+		result = "**" + title(worst.Severity) + "**"
+	case worst.Waived != "":
+		result = "Waived"
+	case worst.Severity != 0:
+		result = title(worst.Severity)
+	}
+	seen := "tools not read"
+	if s.Probed {
+		seen = joinSet(", ", text.Plural(s.Tools, "tool"), count(s.Calls, "call"))
+	}
+	return joinSet("<br>", result, seen)
+}
+
+func title(severity scan.Severity) string {
+	name := severity.String()
+	return strings.ToUpper(name[:1]) + name[1:]
+}
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func markdownTable(rows []string, header ...string) string {
+	return when(len(rows) > 0, tableRow(header...)+strings.Repeat("|---", len(header))+"|\n"+strings.Join(rows, ""))
+}
+
+func (p page) blockers() string {
+	fixes, changes := once{}, once{}
+	critical := len(p.critical()) > 0
+	all, rest := capped(p.blocking, p.major, "blocking finding", func(f scan.Finding) string {
+		if !changes.first(changeKey(f)) {
+			f.Evidence, f.Before, f.After = when(!repeatsChange(f), f.Evidence), "", ""
+		}
+		// Beside a critical finding, advice on getting the others approved would mislead.
+		if critical && f.Severity < scan.Critical || !fixes.first(f.Fix) {
+			f.Fix = ""
+		}
+		return findingBlock(f, text.Code(place(f.At)))
+	})
+	open := len(all)
+	if open > openFindings+1 {
+		open = openFindings
+	}
+	return blocks(blocks(all[:open]...), folded(text.Plural(len(all)-open, "more blocking finding"), blocks(all[open:]...)), rest)
+}
+
+// FindingMarkdown renders one finding as a review comment on its line.
+func FindingMarkdown(f scan.Finding) string {
+	return blocks(findingBlock(f, ""), when(f.Waived != "", "Waived: "+sentence(f.Waived)),
+		when(f.ID != "", "<sub>mcplatch finding "+code(f.ID, maxPath)+"</sub>"))
+}
+
+func findingLine(f scan.Finding, where string) string {
+	source := joinSet(", ", where, code(f.Rule, maxName))
+	return "**" + title(f.Severity) + ":** " + sentence(f.Message) + when(source != "", " ("+source+")")
+}
+
+// findingBlock starts no line with foreign text, so none can pass for a command.
+func findingBlock(f scan.Finding, where string) string {
+	evidence := code(f.Evidence, maxEvidence)
+	return blocks(findingLine(f, where), when(evidence != "" && !repeatsChange(f), "> Found: "+evidence),
+		changeBlock(f), when(f.Fix != "", "Fix: "+sentence(f.Fix)))
+}
+
+func changeBlock(f scan.Finding) string {
+	if f.Before == f.After {
+		return ""
+	}
+	var lines []string
+	was, is := sides(f.Before, f.After, plain, plain)
+	for _, side := range []struct{ label, sign, text string }{{"before", "- ", was}, {"after", "+ ", is}} {
+		lines = append(lines, "@@ "+side.label+" @@")
+		for _, line := range wrap(cmp.Or(side.text, "(nothing)"), blockWidth) {
+			lines = append(lines, side.sign+line)
+		}
+	}
+	return text.CodeBlock("diff", lines...)
+}
+
+// burstTimeline sets names as code, so that no repository is linked or notified.
+func (p page) burstTimeline() string {
+	if p.Burst == nil || len(p.Burst.PullRequests) == 0 {
+		return ""
+	}
+	rows, rest := capped(p.Burst.PullRequests, p.minor, "pull request", func(pr scan.BurstPullRequest) string {
+		return tableRow(openedAt(pr), text.Code(pullRequestName(pr)), pullRequestNote(pr))
+	})
+	timeline := blocks(markdownTable(rows, "Opened", "Pull request", "Adds"), rest)
+	if len(rows) > openRows || p.Verdict == scan.Pass {
+		timeline = folded("Timeline", timeline)
+	}
+	return blocks("#### The author's other pull requests", burstStory(p.Burst, text.Code), timeline)
+}
+
+// milder folds away the findings that do not block, after the given lead.
+func (p page) milder(lead string) string {
+	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, "finding", func(f scan.Finding) string {
+		lines := []string{"- " + findingLine(f, text.Code(place(f.At)))}
+		if f.Waived != "" {
+			lines = append(lines, "Waived: "+sentence(f.Waived))
+		} else if f.Severity > scan.Info {
+			evidence := code(f.Evidence, maxEvidence)
+			lines = append(lines, when(evidence != "", "Found: "+evidence), when(f.Fix != "", "Fix: "+sentence(f.Fix)))
+		}
+		item := joinSet("<br>", lines...) + "\n"
+		for line := range strings.Lines(changeBlock(f)) {
+			item += "  " + line
+		}
+		return item
+	})
+	counts := findings{warnings: p.warnings, notes: p.notes, waived: p.waived}.counts()
+	summary := joinSet(", ", when(lead != "", text.Plural(len(judged(p.Report)), "server")), counts)
+	return folded(summary, blocks(lead, strings.Join(items, ""), rest))
+}
+
+func (p page) gaps() string {
+	var unexpected, expected []scan.Gap
+	for _, gap := range p.Unchecked {
+		if gap.Expected {
+			expected = append(expected, gap)
+		} else {
+			unexpected = append(unexpected, gap)
+		}
+	}
+	return blocks(p.gapList("Could not be checked", unexpected), p.gapList("Not checked", expected))
+}
+
+func (p page) gapList(label string, gaps []scan.Gap) string {
+	items, rest := capped(gaps, p.minor, "item", func(gap scan.Gap) string {
+		return describeGap(gap, func(name string) string { return text.Code(cmp.Or(name, "the run")) }, text.Prose)
+	})
+	list := blocks(when(len(items) > 0, "- "+strings.Join(items, "\n- ")), rest)
+	switch {
+	case len(gaps) == 0:
+		return ""
+	case len(items) == 0:
+		return "**" + label + ":** " + text.Plural(len(gaps), "item") + "."
+	case len(gaps) == 1:
+		return "**" + label + ":** " + items[0]
+	case len(items) > openRows:
+		return folded("<b>"+label+":</b> "+text.Plural(len(gaps), "item"), list)
+	}
+	return blocks("**"+label+":**", list)
+}
+
+func (p page) notices() string {
+	items, rest := capped(p.Notices, p.minor, "notice", func(notice string) string { return "> **Note:** " + sentence(notice) })
+	return blocks(blocks(items...), rest)
+}
+
+func (p page) footer() string {
+	const shortCommit = 7
+	commit := p.Commit[:min(len(p.Commit), shortCommit)]
+	return "<sub>mcplatch" + when(commit != "", " at "+text.Code(commit)) + ": " + coverage(p.Report) + ".</sub>"
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// maxPasted is the most servers or findings that one snippet names.
+const maxPasted = 10
+
+func (p page) critical() []scan.Finding {
+	return slices.DeleteFunc(slices.Clone(p.blocking), func(f scan.Finding) bool { return f.Severity < scan.Critical })
+}
+
+// nextStep gives the ways forward, each ready to paste.
+func (p page) nextStep() string {
+	const heading = "#### Next step"
+	if critical := p.critical(); len(critical) > 0 {
+		return blocks(heading, "**"+p.refusal()+"** No approval or pin waives a critical finding.", p.suppression(critical))
+	}
+	var steps []string
+	if len(p.blocking) == 0 {
+		steps = append(steps, "Mend what could not be checked, or run the check again if the cause has passed.")
+	}
+	if awaitsApproval(p.Report) {
+		steps = append(steps, "To accept this as it is, someone with write access comments:", p.approveCommand())
+	}
+	if pin := p.pinCommands(); pin != "" {
+		lead := "If you trust the server, pin it and commit `" + scan.LockPath + "`" + when(p.Change, " to the base branch") + "."
+		if awaitsApproval(p.Report) {
+			steps = append(steps, folded("Or pin it, so that later changes are caught too", blocks(lead, pin)))
+		} else {
+			steps = append(steps, lead, pin)
+		}
+	}
+	if len(steps) == 0 {
+		steps = append(steps, "Fix the findings above, then run the check again.")
+	}
+	return blocks(heading, blocks(steps...), p.suppression(p.blocking))
+}
+
+func (p page) refusal() string {
+	if p.Change {
+		return "Do not merge this."
+	}
+	return "Stop using this server."
+}
+
+// shortStep is the next step in the fewest bytes.
+func (p page) shortStep() string {
+	switch {
+	case len(p.critical()) > 0:
+		return p.refusal()
+	case awaitsApproval(p.Report):
+		return p.approveCommand()
+	}
+	return when(p.Verdict != scan.Pass, "Run `mcplatch scan` for the report.")
+}
+
+func (p page) approveCommand() string {
+	return text.CodeBlock("text", "/mcplatch approve "+clip(p.Digest, maxName))
+}
+
+// pinCommands pins the servers whose findings a pin settles. A name goes into
+// the command only if no shell could read anything into it.
+func (p page) pinCommands() string {
+	var commands []string
+	seen := once{}
+	for _, f := range p.blocking {
+		if pinSettles(f.Rule) && seen.first(f.Server) {
+			commands = append(commands, "mcplatch pin --server "+f.Server)
+			if !shellSafe(f.Server) || len(commands) > min(maxPasted, p.major) {
+				return text.CodeBlock("sh", "mcplatch pin")
+			}
+		}
+	}
+	return when(len(commands) > 0, text.CodeBlock("sh", commands...))
+}
+
+func pinSettles(rule string) bool {
+	return slices.Contains([]string{"unapproved-server", "changed-server", "unpinned-server", "version-bump", "pin-drift"}, rule)
+}
+
+func shellSafe(name string) bool {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+	return len(name) <= maxName && !strings.HasPrefix(name, "-") && strings.Trim(name, safe) == ""
+}
+
+// suppression offers the policy entries for findings that could be false alarms.
+// That a server awaits approval is never one.
+func (p page) suppression(findings []scan.Finding) string {
+	lines := []string{"suppress:"}
+	left := 0
+	for _, f := range findings {
+		switch {
+		case f.ID == "" || f.Category == scan.CategoryApproval && f.Severity < scan.Critical:
+		case len(lines) > 2*min(maxPasted, max(p.major, 1)):
+			left++
+		default:
+			lines = append(lines, "  - id: "+strconv.QuoteToASCII(f.ID)+" # "+clip(f.Rule, maxName), `    reason: "" # say why it is safe`)
+		}
+	}
+	return when(len(lines) > 1, folded("If a finding is wrong", blocks(
+		"Add this to `"+scan.PolicyPath+"`"+when(p.Change, " on the base branch")+":", text.CodeBlock("yaml", lines...),
+		when(left > 0, "The JSON report has the ids of "+text.Plural(left, "more finding")+"."))))
+}

@@ -1,0 +1,251 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// TextOptions steer the terminal formats.
+type TextOptions struct {
+	Color bool
+}
+
+// A style is the parameters of an ANSI colour sequence.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+// A palette is true when it uses colour.
+type palette bool
+
+func (p palette) paint(s style, content string) string {
+	if !p || content == "" {
+		return content
+	}
+	return "\x1b[" + string(s) + "m" + content + "\x1b[0m"
+}
+
+func severityStyle(severity scan.Severity) style {
+	switch {
+	case severity >= scan.High:
+		return red
+	case severity == scan.Medium:
+		return yellow
+	}
+	return cyan
+}
+
+// A terminal gathers paragraphs of lines.
+type terminal struct {
+	palette
+	out           strings.Builder
+	lastPlace     scan.Location
+	fixes, change once
+}
+
+func newTerminal(o TextOptions) *terminal {
+	return &terminal{palette: palette(o.Color), fixes: once{}, change: once{}}
+}
+
+func (t *terminal) line(parts ...string) {
+	t.out.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+func (t *terminal) paragraph() {
+	if t.out.Len() > 0 && !strings.HasSuffix(t.out.String(), "\n\n") {
+		t.out.WriteByte('\n')
+	}
+}
+
+func (t *terminal) labelled(label, value string) {
+	if value != "" {
+		t.line("  ", t.paint(faint, fmt.Sprintf("%-7s", label+":")), " ", value)
+	}
+}
+
+func (t *terminal) flush(w io.Writer) error {
+	_, err := io.WriteString(w, t.out.String())
+	return err
+}
+
+func shown(s string, runes int) string { return text.Terminal(clip(s, runes)) }
+
+// Text writes a report for a terminal or a runner's log.
+func Text(w io.Writer, r *scan.Report, o TextOptions) error {
+	t := newTerminal(o)
+	sorted := sortOut(r)
+	for _, f := range slices.Concat(sorted.blocking, sorted.warnings) {
+		t.finding(f)
+		t.paragraph()
+	}
+	for _, f := range sorted.notes {
+		t.line(t.heading(f))
+	}
+	for _, f := range sorted.waived {
+		t.line(t.heading(f), t.paint(faint, " (waived: "+shown(f.Waived, maxSentence)+")"))
+	}
+	t.paragraph()
+	t.burst(r.Burst)
+	t.gaps(r.Unchecked)
+	if awaitsApproval(r) {
+		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
+	}
+	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", sorted.counts(), coverage(r), gapCount(r),
+		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
+	return t.flush(w)
+}
+
+func gapCount(r *scan.Report) string {
+	return when(len(r.Unchecked) > 0, text.Plural(len(r.Unchecked), "item")+" not checked")
+}
+
+func (t *terminal) verdict(verdict scan.Verdict) string {
+	color := map[scan.Verdict]style{scan.Pass: green, scan.Fail: red}[verdict]
+	return t.paint(bold+";"+cmp.Or(color, yellow), string(cmp.Or(verdict, scan.Incomplete)))
+}
+
+func (t *terminal) heading(f scan.Finding) string {
+	where := place(f.At)
+	if where != "" && f.At.Line > 0 && f.At.Column > 0 {
+		where += ":" + strconv.Itoa(f.At.Column)
+	}
+	if where = cmp.Or(where, clip(f.Server, maxPath)); where != "" {
+		where = t.paint(bold, text.Terminal(where+":")) + " "
+	}
+	return where + t.paint(bold+";"+severityStyle(f.Severity), f.Severity.String()+":") + " " +
+		shown(f.Message, maxSentence) + " " + t.paint(faint, "["+shown(f.Rule, maxName)+"]")
+}
+
+// finding leaves out a source line, a change or a fix that it has just shown.
+func (t *terminal) finding(f scan.Finding) {
+	t.line(t.heading(f))
+	if f.At != t.lastPlace {
+		t.source(f.At, severityStyle(f.Severity))
+		t.lastPlace = f.At
+	}
+	if evidence := clip(f.Evidence, maxEvidence); !repeatsChange(f) {
+		t.labelled("found", text.Terminal(evidence))
+	}
+	if f.Before != f.After && t.change.first(changeKey(f)) {
+		was, is := sides(f.Before, f.After, t.removed, t.added)
+		t.labelled("before", cmp.Or(was, "(nothing)"))
+		t.labelled("after", cmp.Or(is, "(nothing)"))
+	}
+	if t.fixes.first(f.Fix) {
+		t.labelled("next", shown(f.Fix, maxSentence))
+	}
+	if f.Blocking || f.Severity >= scan.Medium {
+		t.labelled("id", shown(f.ID, maxPath))
+	}
+}
+
+// repeatsChange reports whether the evidence is just the changed text once more.
+func repeatsChange(f scan.Finding) bool { return f.Before != f.After && f.Evidence == f.After }
+
+func changeKey(f scan.Finding) string {
+	return strings.Join([]string{f.Server, f.Tool, f.Before, f.After}, "\x00")
+}
+
+func (t *terminal) source(at scan.Location, color style) {
+	if strings.TrimSpace(at.Source) == "" || at.Line <= 0 {
+		return
+	}
+	line, carets := excerpt(at)
+	number := strconv.Itoa(at.Line)
+	t.line("  ", t.paint(faint, number+" |"), " ", line)
+	if carets != "" {
+		t.line("  ", t.paint(faint, strings.Repeat(" ", len(number))+" |"), " ", t.paint(color, carets))
+	}
+}
+
+func (t *terminal) burst(b *scan.Burst) {
+	if b == nil || len(b.PullRequests) == 0 {
+		return
+	}
+	t.line(t.paint(bold, "burst:"), " ", burstStory(b, text.Terminal))
+	var rows [][]string
+	for _, pr := range b.PullRequests {
+		rows = append(rows, []string{"  " + openedAt(pr), text.Terminal(pullRequestName(pr)), pullRequestNote(pr)})
+	}
+	t.table(rows)
+	t.paragraph()
+}
+
+func (t *terminal) gaps(gaps []scan.Gap) {
+	for _, gap := range gaps {
+		label := t.paint(yellow, "not checked:")
+		if !gap.Expected {
+			label = t.paint(red, "could not check:")
+		}
+		t.line(label, " ", describeGap(gap, text.Terminal, text.Terminal))
+	}
+	t.paragraph()
+}
+
+// describeGap is "what (file:line): why", escaped by the given functions.
+func describeGap(gap scan.Gap, name, sentence func(string) string) string {
+	what, where := clip(gap.What, maxPath), place(gap.At)
+	if what == "" || gap.What == gap.At.File {
+		what, where = where, ""
+	}
+	return joinSet(": ", name(what)+when(where != "", " ("+name(where)+")"), sentence(clip(gap.Why, maxSentence)))
+}
+
+// table aligns cells that are already escaped and have no colour.
+func (t *terminal) table(rows [][]string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], columns(cell))
+		}
+	}
+	for _, row := range rows {
+		padded := make([]string, len(row))
+		for i, cell := range row {
+			padded[i] = cell + strings.Repeat(" ", widths[i]-columns(cell)+2)
+		}
+		t.line(padded...)
+	}
+}
+
+// Inventory writes a report's servers as a table, and what could not be read.
+func Inventory(w io.Writer, r *scan.Report, o TextOptions) error {
+	t := newTerminal(o)
+	rows := [][]string{{"WHERE", "NAME", "KIND", "URL OR COMMAND"}}
+	live := 0
+	for _, server := range r.Servers {
+		kind := joinSet(", ", string(server.Kind), when(!server.Live && server.Kind != scan.KindDocs && server.Kind != scan.KindLink, "fixture"),
+			when(server.Disabled, "disabled"), when(server.Pinned, "pinned"))
+		row := []string{place(server.At), clip(server.Name, maxName), kind, target(server)}
+		for i := range row {
+			row[i] = text.Terminal(cmp.Or(row[i], "-"))
+		}
+		rows = append(rows, row)
+		if server.Live {
+			live++
+		}
+	}
+	summary := "no MCP server found"
+	if len(r.Servers) > 0 {
+		t.table(rows)
+		t.paragraph()
+		summary = fmt.Sprintf("%s, %d live", text.Plural(len(r.Servers), "server reference"), live)
+	}
+	t.gaps(r.Unchecked)
+	t.line(joinSet("; ", summary, gapCount(r)))
+	return t.flush(w)
+}
