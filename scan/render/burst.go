@@ -20,14 +20,14 @@ func burstStory(b *scan.Burst, quote func(string) string) string {
 		owners[strings.ToLower(owner)] = true
 	}
 	first, latest := b.PullRequests[0].Created, b.PullRequests[len(b.PullRequests)-1].Created
-	story := fmt.Sprintf("The account %s opened %s adding MCP servers, to %s within %s.", quote(clip(b.Author, maxName)),
+	story := fmt.Sprintf("The account %s opened %s adding MCP servers, to %s within %s.", quote(text.Line(b.Author, maxName)),
 		text.Plural(len(b.PullRequests), "pull request"), text.Plural(len(owners), "owner"), span(latest.Sub(first)))
 	if !b.AccountCreated.IsZero() {
 		story += " It was then " + span(latest.Sub(b.AccountCreated)) + " old."
 	}
 	var shared []string
 	for _, endpoint := range b.Shared[:min(len(b.Shared), maxShared)] {
-		shared = append(shared, quote(clip(text.RedactURL(endpoint), maxPath)))
+		shared = append(shared, quote(text.Line(text.RedactURL(endpoint), maxPath)))
 	}
 	if len(shared) > 0 {
 		story += " Several add the same server: " + joinSet(" and ", strings.Join(shared, ", "), count(len(b.Shared)-len(shared), "other")) + "."
@@ -59,7 +59,7 @@ func openedAt(pr scan.BurstPullRequest) string {
 }
 
 func pullRequestName(pr scan.BurstPullRequest) string {
-	return fmt.Sprintf("%s#%d", clip(pr.Repository, maxPath), pr.Number)
+	return fmt.Sprintf("%s#%d", text.Line(pr.Repository, maxPath), pr.Number)
 }
 
 func pullRequestNote(pr scan.BurstPullRequest) string {

@@ -96,8 +96,8 @@ func capped[T any](items []T, most int, noun string, render func(T) string) (ren
 	return each(items[:most], render), when(most < len(items), "Not shown for lack of room: "+text.Plural(len(items)-most, noun)+".")
 }
 
-func code(s string, runes int) string { return text.Code(clip(s, runes)) }
-func sentence(s string) string        { return text.Prose(clip(s, maxSentence)) }
+func code(s string, runes int) string { return text.Code(text.Line(s, runes)) }
+func sentence(s string) string        { return text.Prose(text.Line(s, maxSentence)) }
 
 func (p page) headline() string {
 	switch {
@@ -135,7 +135,7 @@ func (p page) whatHappened() string {
 	case worst.Category == scan.CategoryApproval && unapproved > 1 && worst.Severity < scan.Critical:
 		return fmt.Sprintf("%d MCP servers need review", unapproved)
 	}
-	return text.Prose(clip(worst.Message, maxPath))
+	return text.Prose(text.Line(worst.Message, maxPath))
 }
 
 // unapproved names the servers that have a blocking finding about approval.

@@ -62,7 +62,7 @@ func (p page) shortStep() string {
 }
 
 func (p page) approveCommand() string {
-	return text.CodeBlock("text", "/mcplatch approve "+clip(p.Digest, maxName))
+	return text.CodeBlock("text", "/mcplatch approve "+text.Line(p.Digest, maxName))
 }
 
 // pinCommands pins the servers whose findings a pin settles. A name goes into
@@ -93,7 +93,7 @@ func shellSafe(name string) bool {
 // suppression offers the policy entries for findings that could be false alarms.
 // That a server awaits approval is never one.
 func (p page) suppression(findings []scan.Finding) string {
-	lines := []string{"suppress:"}
+	lines := []string{"suppressions:"}
 	left := 0
 	for _, f := range findings {
 		switch {
@@ -101,7 +101,7 @@ func (p page) suppression(findings []scan.Finding) string {
 		case len(lines) > 2*min(maxPasted, max(p.major, 1)):
 			left++
 		default:
-			lines = append(lines, "  - id: "+strconv.QuoteToASCII(f.ID)+" # "+clip(f.Rule, maxName), `    reason: "" # say why it is safe`)
+			lines = append(lines, "  - id: "+strconv.QuoteToASCII(f.ID)+" # "+text.Line(f.Rule, maxName), `    reason: "" # say why it is safe`)
 		}
 	}
 	return when(len(lines) > 1, folded("If a finding is wrong", blocks(

@@ -135,12 +135,6 @@ func when(condition bool, s string) string {
 	return ""
 }
 
-// clip makes foreign text one short line. Hidden characters are spelt out
-// first, so that the limit holds for what is shown.
-func clip(s string, runes int) string {
-	return text.Truncate(strings.Join(strings.Fields(text.Reveal(s)), " "), runes)
-}
-
 // wrap breaks a line between words, and inside only those that are too long.
 func wrap(line string, width int) []string {
 	var lines []string

@@ -82,7 +82,7 @@ func (t *terminal) flush(w io.Writer) error {
 	return err
 }
 
-func shown(s string, runes int) string { return text.Terminal(clip(s, runes)) }
+func shown(s string, runes int) string { return text.Terminal(text.Line(s, runes)) }
 
 // Text writes a report for a terminal or a runner's log.
 func Text(w io.Writer, r *scan.Report, o TextOptions) error {
@@ -123,7 +123,7 @@ func (t *terminal) heading(f scan.Finding) string {
 	if where != "" && f.At.Line > 0 && f.At.Column > 0 {
 		where += ":" + strconv.Itoa(f.At.Column)
 	}
-	if where = cmp.Or(where, clip(f.Server, maxPath)); where != "" {
+	if where = cmp.Or(where, text.Line(f.Server, maxPath)); where != "" {
 		where = t.paint(bold, text.Terminal(where+":")) + " "
 	}
 	return where + t.paint(bold+";"+severityStyle(f.Severity), f.Severity.String()+":") + " " +
@@ -137,7 +137,7 @@ func (t *terminal) finding(f scan.Finding) {
 		t.source(f.At, severityStyle(f.Severity))
 		t.lastPlace = f.At
 	}
-	if evidence := clip(f.Evidence, maxEvidence); !repeatsChange(f) {
+	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) {
 		t.labelled("found", text.Terminal(evidence))
 	}
 	if f.Before != f.After && t.change.first(changeKey(f)) {
@@ -198,11 +198,11 @@ func (t *terminal) gaps(gaps []scan.Gap) {
 
 // describeGap is "what (file:line): why", escaped by the given functions.
 func describeGap(gap scan.Gap, name, sentence func(string) string) string {
-	what, where := clip(gap.What, maxPath), place(gap.At)
+	what, where := text.Line(gap.What, maxPath), place(gap.At)
 	if what == "" || gap.What == gap.At.File {
 		what, where = where, ""
 	}
-	return joinSet(": ", name(what)+when(where != "", " ("+name(where)+")"), sentence(clip(gap.Why, maxSentence)))
+	return joinSet(": ", name(what)+when(where != "", " ("+name(where)+")"), sentence(text.Line(gap.Why, maxSentence)))
 }
 
 // table aligns cells that are already escaped and have no colour.
@@ -230,7 +230,7 @@ func Inventory(w io.Writer, r *scan.Report, o TextOptions) error {
 	for _, server := range r.Servers {
 		kind := joinSet(", ", string(server.Kind), when(!server.Live && server.Kind != scan.KindDocs && server.Kind != scan.KindLink, "fixture"),
 			when(server.Disabled, "disabled"), when(server.Pinned, "pinned"))
-		row := []string{place(server.At), clip(server.Name, maxName), kind, target(server)}
+		row := []string{place(server.At), text.Line(server.Name, maxName), kind, target(server)}
 		for i := range row {
 			row[i] = text.Terminal(cmp.Or(row[i], "-"))
 		}

@@ -148,6 +148,12 @@ func Truncate(s string, runes int) string {
 	return s
 }
 
+// Line makes s one short line, still to be escaped: hidden characters are
+// revealed, white space is collapsed, and the result is truncated.
+func Line(s string, runes int) string {
+	return Truncate(strings.Join(strings.Fields(Reveal(s)), " "), runes)
+}
+
 // Plural counts a regular English noun: "1 server", "2 servers", "3 repositories".
 func Plural(n int, noun string) string {
 	stem, endsInY := strings.CutSuffix(noun, "y")
