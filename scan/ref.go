@@ -105,6 +105,7 @@ type Package struct {
 	Registry string // "npm", "pypi", "oci", "git" and so on
 	Name     string
 	Version  string   // as written: empty, a tag, a range or exact
+	Program  string   // which of its programs is started, if the command says: `npx -p NAME PROGRAM`
 	Args     []string // the arguments that reach the package itself
 }
 

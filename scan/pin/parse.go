@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tailscale/hujson"
+
 	"mcplatch/internal/decode"
+	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 )
 
@@ -27,6 +30,9 @@ func Parse(data []byte) (*Lock, error) {
 	const wrapping = 5 // the levels around a definition
 	p := parser{data: data}
 	root, err := readValue(data, maxDepth+wrapping)
+	if err != nil {
+		root, err = readValue(withoutComments(data), maxDepth+wrapping)
+	}
 	if err != nil {
 		return nil, p.explain(err)
 	}
@@ -50,13 +56,25 @@ func Parse(data []byte) (*Lock, error) {
 	return lock, nil
 }
 
+// withoutComments blanks out comments and trailing commas, if they are all
+// that is wrong with data.
+func withoutComments(data []byte) []byte {
+	if _, err := jsontree.Parse(data); err != nil { // also keeps deep nesting from hujson
+		return data
+	}
+	if standard, err := hujson.Standardize(append(slices.Clone(data), '\n')); err == nil {
+		return standard
+	}
+	return data
+}
+
 // A parser keeps the first problem that it meets.
 type parser struct {
 	data []byte
 	err  error
 }
 
-func (p *parser) line(offset int) int { return 1 + bytes.Count(p.data[:offset], []byte("\n")) }
+func (p *parser) line(offset int) int { return 1 + bytes.Count(p.data[:min(offset, len(p.data))], []byte("\n")) }
 
 func (p *parser) fail(at *value, format string, args ...any) {
 	if p.err == nil {
@@ -68,7 +86,7 @@ func (p *parser) fail(at *value, format string, args ...any) {
 func (p *parser) explain(err error) error {
 	offset := 0
 	for line := range bytes.Lines(p.data) {
-		if bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte("=======")) || bytes.HasPrefix(line, []byte(">>>>>>>")) {
+		if jsontree.IsMergeMarker(string(line)) {
 			return fmt.Errorf("line %d: the file has an unresolved merge conflict; keep either side whole, then run `mcplatch pin`", p.line(offset))
 		}
 		offset += len(line)

@@ -97,8 +97,8 @@ func npmProgram(app string, pkg scan.Package) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	program := path.Base(pkg.Name)
-	if programs, ok := manifest["bin"].(map[string]any); ok && programs[program] == nil {
+	program := cmp.Or(pkg.Program, path.Base(pkg.Name))
+	if programs, ok := manifest["bin"].(map[string]any); ok && pkg.Program == "" && programs[program] == nil {
 		names := slices.Sorted(maps.Keys(programs))
 		first := ""
 		if len(names) > 0 {

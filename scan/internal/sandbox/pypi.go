@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -45,7 +46,7 @@ func pypiFetcher(pkg scan.Package) (func(context.Context, string) (installation,
 		if err != nil {
 			return installation{}, err
 		}
-		program := pypiProgram(app, name)
+		program := cmp.Or(pkg.Program, pypiProgram(app, name))
 		return installation{
 			interpreter: python,
 			command:     []string{python, path.Join(appDir, "bin", program)},
