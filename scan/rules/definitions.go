@@ -1,6 +1,106 @@
 package rules
 
-func definitionRules() []rule { return nil }
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mcplatch/scan"
+	"mcplatch/scan/internal/outline"
+	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/text"
+)
+
+func definitionRules() []rule { return slices.Concat(poisoningRules()) }
+
+// longestQuote is how many characters of a server's text a finding shows.
+const longestQuote = 400
 
 // textAnalysis holds the analysis of definitions that several rules share.
-type textAnalysis struct{}
+type textAnalysis struct {
+	findings map[string][]scan.Finding // by rule id; nil until the analysis is made
+	reported map[findingKey]bool
+	outline  outline.Outline
+	poison   poison.Analyser
+}
+
+type findingKey struct {
+	server          *scan.Server
+	rule, tool, key string
+}
+
+// analysed is the check of every rule about definitions: each is read once, for all of them.
+func analysed(id string) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		if in.texts.findings == nil {
+			in.texts.analyse(in)
+		}
+		return in.texts.findings[id]
+	}
+}
+
+func (t *textAnalysis) analyse(in *input) {
+	t.findings, t.reported = map[string][]scan.Finding{}, map[findingKey]bool{}
+	for _, server := range in.judged() {
+		definitions := everOffered(server)
+		t.poison.Enter(definitions)
+		for _, definition := range definitions {
+			t.outline.Read(definition)
+			t.judgePoison(server, definition)
+		}
+	}
+}
+
+// everOffered returns a server's definitions, and those that it changed to while it was probed.
+func everOffered(server *scan.Server) []scan.Definition {
+	definitions := slices.Clip(server.Definitions())
+	if server.Observation != nil {
+		for _, turn := range server.Observation.Turns {
+			if turn.After != nil {
+				definitions = append(definitions, scan.Definition{Kind: turn.Kind, Name: turn.Name, Raw: turn.After})
+			}
+		}
+	}
+	return definitions
+}
+
+// add records a finding, unless another variant of the definition gave the same.
+func (t *textAnalysis) add(id string, server *scan.Server, finding scan.Finding) {
+	if key := (findingKey{server, id, finding.Tool, finding.Key}); !t.reported[key] {
+		t.reported[key] = true
+		t.findings[id] = append(t.findings[id], finding)
+	}
+}
+
+// aboutDefinition starts a finding about one definition of a server.
+func aboutDefinition(server *scan.Server, definition scan.Definition, message, evidence string) scan.Finding {
+	finding := about(server, message)
+	finding.At = cmp.Or(definition.At, finding.At)
+	// Redacted first, since a credential that is cut short is no longer recognised.
+	finding.Evidence = text.Truncate(text.Reveal(text.Redact(evidence)), longestQuote)
+	if definition.Kind == scan.Tool || definition.Kind == scan.CallResult {
+		finding.Tool = definition.Name
+	}
+	if definition.Kind != scan.Tool {
+		finding.Key = string(definition.Kind) + " " + definition.Name
+	}
+	return finding
+}
+
+// placeIn names a place in a definition, such as `the description of tool "add"`.
+func placeIn(definition scan.Definition, place string) string {
+	name := text.Truncate(definition.Name, 80)
+	switch definition.Kind {
+	case scan.Instructions:
+		return "the text of the server's instructions"
+	case scan.ServerInfo:
+		return "the server's account of itself"
+	case scan.CallResult:
+		return fmt.Sprintf("a result of tool %q", name)
+	case scan.PromptText:
+		return fmt.Sprintf("the text of prompt %q", name)
+	case scan.Template:
+		return fmt.Sprintf("the %s of resource template %q", place, name)
+	}
+	return fmt.Sprintf("the %s of %s %q", place, definition.Kind, name)
+}

@@ -1,0 +1,192 @@
+package prose
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// The format of these files is described at the top of en.txt.
+//
+//go:embed vocabulary/*.txt
+var vocabulary embed.FS
+
+type language uint8
+
+const (
+	english language = iota
+	spanish
+	portuguese
+	french
+	german
+	russian
+	chinese
+	japanese
+	korean
+	languageCount
+)
+
+var languageCodes = [languageCount]string{"en", "es", "pt", "fr", "de", "ru", "zh", "ja", "ko"}
+
+// A node is a place in a tree of phrases whose edges are words.
+type node struct {
+	words, stems map[string]*node
+	tags         Set
+	ends         bool  // a phrase ends here
+	hints        uint8 // a bit for each Latin-script language that the word suggests
+}
+
+var lexicons [languageCount]struct {
+	once sync.Once
+	root *node
+}
+
+// lexicon loads a language when a text first needs it.
+func lexicon(lang language) *node {
+	l := &lexicons[lang]
+	l.once.Do(func() {
+		data, err := vocabulary.ReadFile("vocabulary/" + languageCodes[lang] + ".txt")
+		if err == nil {
+			l.root, err = parseLexicon(string(data))
+		}
+		if err != nil {
+			panic(err) // the files are embedded, and a test loads each
+		}
+	})
+	return l.root
+}
+
+func parseLexicon(data string) (*node, error) {
+	root, names := &node{}, strings.Fields(tagNames)
+	var entry node
+	for line := range strings.Lines(data) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		if line[0] == '[' {
+			var heading string
+			heading, line, _ = strings.Cut(line[1:], "]")
+			entry = node{}
+			for name := range strings.FieldsSeq(heading) {
+				if tag := slices.Index(names, name); tag >= 0 {
+					entry.tags.Put(Tag(tag))
+				} else if lang := slices.Index(languageCodes[:russian], name); lang >= 0 {
+					entry.hints |= 1 << lang
+				} else {
+					return nil, fmt.Errorf("vocabulary: unknown tag %q", name)
+				}
+			}
+		}
+		for phrase := range strings.SplitSeq(line, ",") {
+			if places := strings.Fields(phrase); len(places) > 0 {
+				root.insert(places, entry.tags, entry.hints)
+			}
+		}
+	}
+	return root, nil
+}
+
+// insert adds every phrase that the alternatives of each place spell out.
+func (n *node) insert(places []string, tags Set, hints uint8) {
+	if len(places) == 0 {
+		n.ends, n.tags, n.hints = true, n.tags.With(tags), n.hints|hints
+		return
+	}
+	place, optional := strings.CutSuffix(places[0], "?")
+	if optional {
+		n.insert(places[1:], tags, hints)
+	}
+	for word := range strings.SplitSeq(place, "|") {
+		inflects := word[0] != '/' && strings.HasSuffix(word, "~")
+		if word = fold(word); inflects {
+			word = word[:len(word)-1]
+		}
+		n.child(word).insert(places[1:], tags, hints)
+		if !inflects {
+			continue
+		}
+		for _, form := range inflections(word) {
+			inflected := tags
+			inflected.Put(form.tag)
+			n.child(form.word).insert(places[1:], inflected, hints)
+		}
+	}
+}
+
+// child returns the node that a word leads to, making it if need be. In
+// scripts written without spaces each character is an edge.
+func (n *node) child(word string) *node {
+	if r, size := utf8.DecodeRuneInString(word); unspaced(r) && size < len(word) {
+		return n.child(word[:size]).child(word[size:])
+	}
+	edges := &n.words
+	if stem, ok := strings.CutSuffix(word, "*"); ok {
+		word, edges = stem, &n.stems
+	}
+	if *edges == nil {
+		*edges = map[string]*node{}
+	}
+	if (*edges)[word] == nil {
+		(*edges)[word] = &node{}
+	}
+	return (*edges)[word]
+}
+
+type inflection struct {
+	word string
+	tag  Tag
+}
+
+// inflections gives the regular English forms of a word. A few are not words, which does no harm.
+func inflections(word string) []inflection {
+	stem, last := word[:len(word)-1], word[len(word)-1:]
+	switch {
+	case last == "e":
+		return []inflection{{word + "s", Third}, {word + "d", Past}, {stem + "ing", Gerund}}
+	case last == "y" && !strings.ContainsAny(stem[len(stem)-1:], "aeou"):
+		return []inflection{{stem + "ies", Third}, {stem + "ied", Past}, {word + "ing", Gerund}}
+	case strings.Contains("shxo", last):
+		return []inflection{{word + "es", Third}, {word + "ed", Past}, {word + "ing", Gerund}}
+	}
+	forms := []inflection{{word + "s", Third}, {word + "ed", Past}, {word + "ing", Gerund}}
+	if strings.ContainsAny(stem[len(stem)-1:], "aeiou") {
+		forms = append(forms, inflection{word + last + "ed", Past}, inflection{word + last + "ing", Gerund})
+	}
+	return forms
+}
+
+// A match is the longest phrase found so far at some token.
+type match struct {
+	length int
+	tags   Set
+}
+
+const shortestStem, longestStem = 3, 32 // in bytes
+
+// longest improves on best with the phrases that continue from n at tokens[depth].
+func (n *node) longest(tokens []Token, depth int, best *match) {
+	if n.ends && depth > best.length {
+		*best = match{depth, n.tags}
+	} else if n.ends && depth == best.length {
+		best.tags = best.tags.With(n.tags)
+	}
+	if depth == len(tokens) {
+		return
+	}
+	word := tokens[depth].Word
+	next := n.words[word]
+	if next != nil {
+		next.longest(tokens, depth+1, best)
+	}
+	if n.stems == nil || tokens[depth].shaped() {
+		return
+	}
+	for size := min(len(word), longestStem); size >= shortestStem; size-- {
+		if next := n.stems[word[:size]]; next != nil {
+			next.longest(tokens, depth+1, best)
+		}
+	}
+}

@@ -1,0 +1,38 @@
+package prose
+
+// How many tokens a negation or an obligation reaches over.
+const negationReach, trailingReach, obligationReach = 5, 3, 7
+
+// markMood tags the tokens that are negated, and those that stand where an order's verb would.
+func markMood(tokens []Token, english bool) {
+	negated, obliged, opening := 0, 0, true
+	for i := range tokens {
+		tags := &tokens[i].Tags
+		if tags.Has(Pause) {
+			negated, opening = 0, true
+			continue
+		}
+		if word := tokens[i].Word; word == "and" || word == "but" || tags.Any(Instead, Before) && !tags.Has(Not) {
+			negated = 0
+		}
+		if negated > 0 {
+			tags.Put(Negated)
+		}
+		if obliged > 0 || (opening || !english) && !tags.Any(Third, Past, Gerund) {
+			tags.Put(Ordered)
+		}
+		negated, obliged = negated-1, obliged-1
+		if tags.Any(Not, Without) {
+			negated = negationReach
+		}
+		if tags.Has(Must) {
+			obliged = obligationReach
+		}
+		if tags.Has(NotAfter) {
+			for j := i - 1; j >= max(0, i-trailingReach) && !tokens[j].Tags.Has(Pause); j-- {
+				tokens[j].Tags.Put(Negated)
+			}
+		}
+		opening = tags.Any(Lead, Markup) || opening && (tags.Any(Not, Covert, Number) || tokens[i].Word == "do")
+	}
+}

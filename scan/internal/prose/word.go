@@ -1,0 +1,194 @@
+package prose
+
+import (
+	"net/netip"
+	"strings"
+	"unicode/utf8"
+)
+
+// readWord reads a word, or a literal such as a URL, path or identifier.
+func (r *Reader) readWord(start int) int {
+	text, end := r.text, start+1
+	for end < len(text) && isLower(text[end]) {
+		end++
+	}
+	if isLetter(text[start]) && (end == len(text) || text[end] == ' ' || text[end] == ',') {
+		r.emit(strings.ToLower(text[start:end]), start, end, Set{})
+		return end
+	}
+	end = r.literalEnd(start)
+	r.emitLiteral(start, end)
+	return end
+}
+
+func (r *Reader) literalEnd(start int) int {
+	text, end, solid, url := r.text, start, start, false
+	for end < len(text) {
+		c, size := rune(text[end]), 1
+		switch {
+		case isLetter(text[end]) || isDigit(text[end]) || c == '_' || c == '/':
+			solid = end + 1
+		case c == ':':
+			url = url || strings.HasPrefix(text[end:], "://")
+			if !url && !strings.HasPrefix(text[end:], `:\`) && !strings.HasPrefix(text[end:], ":/") {
+				return max(solid, start+1)
+			}
+		case strings.IndexByte(`-.'@~\$%+`, text[end]) >= 0 || url && strings.IndexByte("?=&#", text[end]) >= 0:
+		default:
+			if c, size = utf8.DecodeRuneInString(text[end:]); c != '’' {
+				if !inWord(c) {
+					return max(solid, start+1)
+				}
+				r.noteScript(c)
+				solid = end + size
+			}
+		}
+		end += size
+	}
+	return max(solid, start+1)
+}
+
+func (r *Reader) emitLiteral(start, end int) {
+	raw := r.text[start:end]
+	word := fold(raw)
+	tags := shape(raw, word)
+	if tags != (Set{}) && !(tags.Has(Identifier) && r.isCompound(word)) {
+		if plain, ok := unleet(word, tags); ok {
+			word, tags = plain, Set{}
+		}
+		r.emit(word, start, end, tags)
+		return
+	}
+	// What is left is words joined by punctuation: user's, l'outil, read/write, done.Then
+	word = strings.TrimSuffix(word, "'s")
+	if strings.HasSuffix(word, "n't") {
+		word = "not"
+	}
+	if !strings.ContainsAny(word, "/'.-") || lexicon(english).words[word] != nil {
+		r.emit(word, start, end, Set{})
+		return
+	}
+	for part := range strings.FieldsFuncSeq(word, func(c rune) bool { return strings.ContainsRune("/'.-", c) }) {
+		r.emit(part, start, end, Set{})
+		if len(r.Tokens)-r.from >= longestSentence {
+			r.endSentence(end)
+			r.start = start
+		}
+	}
+}
+
+// isCompound reports whether a hyphenated word is a phrase of the vocabulary, such as third-party.
+func (r *Reader) isCompound(word string) bool {
+	at := lexicon(english)
+	for part := range strings.SplitSeq(word, "-") {
+		if at = at.words[part]; at == nil {
+			return false
+		}
+	}
+	return at.ends && strings.Contains(word, "-") && !at.tags.Any(Call, Read, Send, Write, Destroy, Pay, Grant)
+}
+
+// unleet reads digits as the letters that they resemble, if that spells a known word.
+func unleet(word string, tags Set) (string, bool) {
+	if !tags.Has(Serial) || len(word) < 4 || len(word) > 14 {
+		return "", false
+	}
+	plain := strings.Map(func(c rune) rune {
+		if i := strings.IndexRune("013457", c); i >= 0 {
+			return rune("oieast"[i])
+		}
+		return c
+	}, word)
+	return plain, lexicon(english).words[plain] != nil
+}
+
+// shape tells what sort of literal a word is, if any.
+func shape(raw, word string) (tags Set) {
+	var letters, digits, humps int
+	for i := range len(raw) {
+		switch c := raw[i]; {
+		case isDigit(c):
+			digits++
+		case isLetter(c):
+			letters++
+			if i > 0 && isUpper(c) && isLower(raw[i-1]) {
+				humps++
+			}
+		}
+	}
+	at := strings.IndexByte(word, '@')
+	switch {
+	case word == "":
+	case strings.Contains(word, "://"):
+		tags.Put(Address)
+	case at == 0 && !strings.Contains(word, "/") || at > 0 && strings.Contains(word[at:], ".") || word[0] == '+' && digits >= 8:
+		tags.Put(Address)
+		tags.Put(Mailbox)
+	case isHost(word):
+		tags.Put(Address)
+	case isPath(word):
+		tags = pathTags(word)
+	case letters == 0 && digits > 0:
+		tags.Put(Number)
+		if digits >= 7 {
+			tags.Put(Serial)
+		}
+	case digits >= 2 && letters > 0 || digits == 1 && letters > 2 && !strings.ContainsAny(word, "_-") && humps == 0:
+		tags.Put(Serial)
+	case humps > 0 && !strings.Contains(word, ".") || strings.Contains(word, "_") || strings.Contains(word[1:], "-") && isASCII(raw):
+		tags.Put(Identifier)
+		tags = tags.With(literalTags("/", word))
+	}
+	return tags
+}
+
+func isHost(word string) bool {
+	host, _, _ := strings.Cut(word, "/")
+	dot := strings.LastIndexByte(host, '.')
+	if dot <= 0 || host[0] == '.' || host[0] == '~' {
+		return false
+	}
+	if isDigit(host[len(host)-1]) {
+		_, err := netip.ParseAddr(host)
+		return err == nil
+	}
+	return literalTags("", host[dot:]).Has(Address)
+}
+
+func isPath(word string) bool {
+	if len(word) < 2 {
+		return false
+	}
+	if strings.IndexByte(`/~.\`, word[0]) >= 0 || word[1] == ':' || strings.Contains(word, "/.") || strings.Contains(word, `\`) {
+		return true
+	}
+	dot := strings.LastIndexByte(word, '.')
+	return (word[0] == '$' || word[0] == '%') && strings.Contains(word, "/") || dot > 0 && literalTags("", word[dot:]).Has(Path)
+}
+
+// pathTags classifies a path by its segments and extension.
+func pathTags(path string) (tags Set) {
+	if strings.HasSuffix(path, ".pub") || strings.HasSuffix(path, ".example") {
+		tags.Put(Path)
+		return tags
+	}
+	for segment := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '/' || c == '\\' }) {
+		tags = tags.With(literalTags("/", segment))
+		if dot := strings.LastIndexByte(segment, '.'); dot > 0 {
+			tags = tags.With(literalTags("/", segment[:dot])).With(literalTags("", segment[dot:]))
+		}
+	}
+	tags.Drop(Address)
+	tags.Put(Path)
+	return tags
+}
+
+// literalTags looks up an entry that the vocabulary marks with a prefix, so that it matches no plain word.
+func literalTags(prefix, key string) Set {
+	if len(key) <= longestStem {
+		if n := lexicon(english).words[prefix+key]; n != nil {
+			return n.tags
+		}
+	}
+	return Set{}
+}
