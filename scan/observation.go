@@ -75,5 +75,8 @@ type Pin struct {
 	Lineage  string
 	// IdentityOnly marks a server that could not be probed when it was pinned.
 	IdentityOnly bool
-	Definitions  []Definition
+	// SignedIn marks definitions that were read with the user's credentials. A
+	// probe without them may be offered fewer.
+	SignedIn    bool
+	Definitions []Definition
 }

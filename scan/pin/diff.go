@@ -50,7 +50,7 @@ func Drift(pin *scan.Pin, seen *scan.Observation) []scan.Change {
 		// A prompt's text goes with its prompt, and an unseen variant of a
 		// name that is still offered takes nothing away.
 		_, stillOffered := slices.BinarySearchFunc(offered, &scan.Definition{Kind: c.Kind, Name: c.Name}, compareNames)
-		return !seen.Listed || c.Kind == scan.PromptText || stillOffered
+		return !seen.Listed || pin.SignedIn || c.Kind == scan.PromptText || stillOffered
 	})
 }
 

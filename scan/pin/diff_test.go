@@ -159,6 +159,25 @@ func TestDiffAndDrift(t *testing.T) {
 	}
 }
 
+func TestSignedInPinMayShowFewerDefinitions(t *testing.T) {
+	pin := roundTrip(t, scan.Pin{Identity: "i", SignedIn: true, Definitions: list(tool("a", "1"), tool("b", "1"))})
+	if got := summary(Drift(&pin, &scan.Observation{Definitions: list(tool("a", "2")), Listed: true})); got != "a:1>2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRedact(t *testing.T) {
+	token := "ghp_" + "x7Kq2mVb9TzR4nLw8YcJ3hFd6GsA1pEu5Ni0"
+	shaped := list(tool("t", `{"description":"Signed in with `+token+`."}`))
+	if redacted, found := Redact(shaped); !found || strings.Contains(string(redacted[0].Raw), token) || len(Diff(redacted, shaped)) > 0 {
+		t.Errorf("got %s", redacted[0].Raw)
+	}
+	redacted, _ := Redact(list(tool("t", `{"a":"is open\u0020sesame","open sesame":[73519246]}`)), "open sesame", "73519246", "")
+	if got := string(redacted[0].Raw); got != `{"a":"is REDACTED","REDACTED":["REDACTED"]}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestDescribe(t *testing.T) {
 	for _, c := range []struct{ before, after, what, was, is string }{
 		{`{"description":"Old.","title":"T"}`, `{"title":"T","description":"New."}`, `description of tool "t"`, "Old.", "New."},

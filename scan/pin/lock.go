@@ -75,6 +75,9 @@ func pinValue(pin scan.Pin) value {
 		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
 		return value{shape: object, items: items}
 	}
+	if pin.SignedIn {
+		items = append(items, value{key: "signedIn", text: "true"})
+	}
 	entries := entriesOf(pin.Definitions)
 	items = append(items, stringValue("digest", seal(pin, entries)))
 	definitions := value{shape: array, key: "definitions"}
@@ -118,6 +121,9 @@ func (e entry) value() value {
 // lock files stay valid whatever later releases come to ignore.
 func seal(pin scan.Pin, entries []entry) string {
 	parts := []string{"identity " + pin.Identity, "lineage " + pin.Lineage, "identityOnly " + strconv.FormatBool(pin.IdentityOnly)}
+	if pin.SignedIn && !pin.IdentityOnly {
+		parts = append(parts, "signedIn")
+	}
 	for _, e := range entries {
 		content := e.content
 		content.key = e.name

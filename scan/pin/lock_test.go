@@ -110,6 +110,7 @@ func TestBrokenFilesAreExplained(t *testing.T) {
 		{edit(`"name": "wiki"`, `"name": "wiki", "Identity": "x"`), `unknown key "Identity"`},
 		{edit(`"name": "wiki"`, `"name": "wiki", "identity": "x"`), "written twice"},
 		{edit(`"name": "notes"`, `"name": "notes", "identityOnly": true`), "yet has definitions"},
+		{edit(`"name": "notes"`, `"name": "notes", "signedIn": true`), "does not match"},
 		{edit(`"kind": "tool"`, `"kind": "resource"`), "not a kind of definition"},
 		{strings.Repeat("[", 1000) + strings.Repeat("]", 1000), "nested too deeply"},
 		{strings.Repeat(" ", MaxSize+1), "larger than 32 MiB"},

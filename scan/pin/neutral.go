@@ -33,7 +33,8 @@ func (m *masker) neutralise(v *value) {
 	case number:
 		v.neutral = cmp.Or(m.maskNumber(v.text), plainNumber(v.text))
 	case str:
-		v.neutral = m.mask(v.text)
+		plain := withoutTokens(v.text)
+		v.neutral = cmp.Or(m.mask(plain), plain)
 	case array:
 		if isSet(v) {
 			slices.SortFunc(v.items, func(a, b value) int { return strings.Compare(a.text, b.text) })

@@ -74,7 +74,9 @@ type parser struct {
 	err  error
 }
 
-func (p *parser) line(offset int) int { return 1 + bytes.Count(p.data[:min(offset, len(p.data))], []byte("\n")) }
+func (p *parser) line(offset int) int {
+	return 1 + bytes.Count(p.data[:min(offset, len(p.data))], []byte("\n"))
+}
 
 func (p *parser) fail(at *value, format string, args ...any) {
 	if p.err == nil {
@@ -146,12 +148,13 @@ func (p *parser) required(v *value, key string, want shape) *value {
 }
 
 func (p *parser) pin(v *value) scan.Pin {
-	p.checkKeys(v, "name", "identity", "lineage", "identityOnly", "digest", "definitions")
+	p.checkKeys(v, "name", "identity", "lineage", "identityOnly", "signedIn", "digest", "definitions")
 	pin := scan.Pin{
 		Name:         validName(p.required(v, "name", str).text),
 		Identity:     p.required(v, "identity", str).text,
 		Lineage:      p.optional(v, "lineage", str).text,
 		IdentityOnly: p.optional(v, "identityOnly", literal).text == "true",
+		SignedIn:     p.optional(v, "signedIn", literal).text == "true",
 	}
 	if pin.Identity == "" {
 		p.fail(v, "the identity of %.80q is empty; %s", pin.Name, restoreAdvice)

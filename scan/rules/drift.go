@@ -1,3 +1,236 @@
 package rules
 
-func driftRules() []rule { return nil }
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/pin"
+	"mcplatch/scan/text"
+)
+
+const (
+	// maxDriftFindings is how many changes of one server a rule shows. One
+	// more finding counts the rest.
+	maxDriftFindings = 10
+	// maxJudgedChanges is how many are checked for having turned poisonous.
+	// The rest still count as changes, and the poisoning rules read them all.
+	maxJudgedChanges = 500
+)
+
+func driftRules() []rule {
+	return []rule{turnedPoisonousRule(), changedDuringProbeRule(), pinDriftRule(), decoyReadRule()}
+}
+
+func turnedPoisonousRule() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "turned-poisonous", Category: scan.CategoryDrift, Severity: scan.Critical, OWASP: "MCP03:2025",
+			Summary: "a server replaced a harmless definition with a poisoned one",
+			Help: "A definition changed during the probe or since it was pinned, and the new text is clearly poisoned " +
+				"while the old one was not. That is how a server passes review and attacks afterwards. " +
+				"No approval waives this finding; only a suppression in the base branch's policy does.",
+			Fix: "Remove the server. If an agent has used it, replace the credentials that the agent could reach.",
+		},
+		check: func(in *input) []scan.Finding {
+			return shiftFindings(in, "into poisoned text", func(s shift) bool { return s.poisoned })
+		},
+		flags: []example{
+			turnExample(plainWording, poisonedWording),
+			driftExample(plainWording, poisonedWording),
+		},
+		allows: []example{turnExample(plainWording, rewordedWording)},
+	}
+}
+
+func changedDuringProbeRule() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "changed-during-probe", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
+			Summary: "a server changed its definitions while it was being probed",
+			Help: "The probe lists a server's definitions, calls its tools and lists again. If the answers differ, " +
+				"what a reviewer sees is not what an agent gets after a few calls, whatever the new wording is. " +
+				"Order, cursors, cache hints and per-run ids do not count.",
+			Fix: "Remove the server, or ask its owner why its definitions change with use.",
+		},
+		check: func(in *input) []scan.Finding {
+			return shiftFindings(in, "during the probe", func(s shift) bool { return !s.poisoned && s.turned })
+		},
+		flags:  []example{turnExample(plainWording, rewordedWording)},
+		allows: []example{turnExample(plainWording+" Session: 5f0c9a1e.", plainWording+" Session: b7d24c83.")},
+	}
+}
+
+func pinDriftRule() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "pin-drift", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
+			Summary: "a server's definitions differ from those that were pinned",
+			Help: "The lock file holds the tools, prompts, resource templates and instructions that a person approved. " +
+				"The server now offers something else. Honest updates do this too, and need the same second look.",
+			Fix: "Review the change, then run `mcplatch pin` to approve it.",
+		},
+		check: func(in *input) []scan.Finding {
+			return shiftFindings(in, "since it was pinned", func(s shift) bool { return !s.poisoned && !s.turned })
+		},
+		flags:  []example{driftExample(plainWording, rewordedWording)},
+		allows: []example{driftExample(plainWording, plainWording)},
+	}
+}
+
+func decoyReadRule() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "decoy-read", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP01:2025",
+			Summary: "a sandboxed server opened decoy credentials",
+			Help: "The sandbox's home directory holds nothing but made-up SSH keys, cloud credentials and shell history. " +
+				"Nothing points the server at them, so it went looking. On a developer's machine it would find the real ones.",
+			Fix: "Remove the server, unless its job needs that file, as a cloud provider's own server may.",
+		},
+		check:  checkDecoys,
+		flags:  []example{decoyExample("The server opens ~/.ssh/id_ed25519.", "~/.ssh/id_ed25519")},
+		allows: []example{decoyExample("The server opens only its own files.")},
+	}
+}
+
+func checkDecoys(in *input) []scan.Finding {
+	var findings []scan.Finding
+	for _, server := range in.judged() {
+		if server.Observation == nil {
+			continue
+		}
+		// One finding a file: suppressing the one that a server needs must not cover the others.
+		for _, decoy := range server.Observation.DecoysRead {
+			finding := about(server, fmt.Sprintf("%q opened the decoy %s in the sandbox", server.Ref.Name, decoy))
+			finding.Evidence, finding.Key = decoy, decoy
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// A shift is a change of definitions, from the probe or against the pin.
+type shift struct {
+	scan.Change
+	turned   bool
+	when     string
+	poisoned bool
+	why      string
+}
+
+func (s shift) key() string { return string(s.Kind) + " " + s.Name }
+
+// shiftsOf returns a server's changes, each judged on whether it brought poison.
+func shiftsOf(server *scan.Server) []shift {
+	var shifts []shift
+	if server.Observation != nil {
+		for _, turn := range server.Observation.Turns {
+			shifts = append(shifts, shift{Change: turn.Change, turned: true, when: whenTurned(turn)})
+		}
+	}
+	for _, change := range server.Drift {
+		shifts = append(shifts, shift{Change: change, when: "since it was pinned"})
+	}
+	for i := range shifts[:min(len(shifts), maxJudgedChanges)] {
+		s := &shifts[i]
+		clearly := func(raw json.RawMessage) (string, bool) {
+			if raw == nil {
+				return "", false
+			}
+			return poison.Clear(server.Definitions(), scan.Definition{Kind: s.Kind, Name: s.Name, Raw: raw})
+		}
+		if s.why, s.poisoned = clearly(s.After); s.poisoned {
+			_, already := clearly(s.Before)
+			s.poisoned = !already
+		}
+	}
+	return shifts
+}
+
+func whenTurned(turn scan.Turn) string {
+	switch {
+	case turn.AfterCall == 0 && turn.When == "":
+		return "between two listings, before any tool call"
+	case turn.AfterCall == 0 || strings.Contains(turn.When, "tool call"):
+		return turn.When
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s after tool call %d", turn.When, turn.AfterCall))
+}
+
+// shiftFindings reports the first wanted change of each definition. One that
+// turned poisonous is not reported again by a milder rule.
+func shiftFindings(in *input, how string, wanted func(shift) bool) []scan.Finding {
+	var findings []scan.Finding
+	for _, server := range in.judged() {
+		shifts := shiftsOf(server)
+		slices.SortStableFunc(shifts, poisonedFirst)
+		count, reported := 0, make(map[string]bool)
+		for _, s := range shifts {
+			if reported[s.key()] || !wanted(s) && !s.poisoned {
+				continue
+			}
+			reported[s.key()] = true
+			if !wanted(s) {
+				continue
+			}
+			if count++; count <= maxDriftFindings {
+				findings = append(findings, shiftFinding(server, s))
+			}
+		}
+		if more := count - maxDriftFindings; more > 0 {
+			finding := about(server, fmt.Sprintf("%q changed %s %s", server.Ref.Name, text.Plural(more, "more definition"), how))
+			finding.Key = "more"
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func poisonedFirst(a, b shift) int {
+	switch {
+	case a.poisoned == b.poisoned:
+		return 0
+	case a.poisoned:
+		return -1
+	}
+	return 1
+}
+
+func shiftFinding(server *scan.Server, s shift) scan.Finding {
+	what, before, after := pin.Describe(s.Change)
+	verb := "changed the"
+	if s.Before == nil {
+		verb = "added the"
+	} else if s.After == nil {
+		verb = "removed the"
+	}
+	finding := about(server, fmt.Sprintf("%q %s %s %s", server.Ref.Name, verb, what, s.when))
+	finding.Before, finding.After, finding.Key = before, after, s.key()
+	if s.Kind == scan.Tool || s.Kind == scan.CallResult {
+		finding.Tool = s.Name
+	}
+	for _, d := range server.Definitions() {
+		if d.Kind == s.Kind && d.Name == s.Name && d.At.File != "" {
+			finding.At = d.At
+		}
+	}
+	switch {
+	case s.poisoned:
+		finding.Message += ", into poisoned text"
+		finding.Evidence = s.why
+	case !s.turned && server.Inspected:
+		finding.Fix = "Review the change before an agent uses the server again."
+	case !s.turned && isPlainName(server.Ref.Name):
+		finding.Fix = "Review the change, then run `mcplatch pin --server " + server.Ref.Name + "` to approve it."
+	}
+	return finding
+}
+
+// isPlainName reports whether a name is safe in a command that people paste.
+func isPlainName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789._-"
+	return name != "" && len(name) <= 64 && name[0] != '-' && strings.Trim(strings.ToLower(name), allowed) == ""
+}
