@@ -96,8 +96,15 @@ func capped[T any](items []T, most int, noun string, render func(T) string) (ren
 	return each(items[:most], render), when(most < len(items), "Not shown for lack of room: "+text.Plural(len(items)-most, noun)+".")
 }
 
-func code(s string, runes int) string { return text.Code(text.Line(s, runes)) }
-func sentence(s string) string        { return text.Prose(text.Line(s, maxSentence)) }
+// disowned spoils imitations of mcplatch's own command, so that the only one
+// that a reader can copy is the real one.
+func disowned(s string) string {
+	return strings.ReplaceAll(s, "/mcplatch approve", `/mcplatch\ approve`)
+}
+
+func code(s string, runes int) string   { return text.Code(disowned(text.Line(s, runes))) }
+func placeCode(at scan.Location) string { return text.Code(disowned(place(at))) }
+func sentence(s string) string          { return text.Prose(text.Line(s, maxSentence)) }
 
 func (p page) headline() string {
 	switch {
@@ -167,7 +174,7 @@ func (p page) serverTable() string {
 	slices.SortStableFunc(servers, func(a, b scan.ReportedServer) int { return cmp.Compare(rank(b), rank(a)) })
 	rows, rest := capped(servers, p.minor, "server", func(s scan.ReportedServer) string {
 		status := when(s.Status != scan.Present, text.Markdown(string(s.Status)))
-		return tableRow(joinSet("<br>", code(s.Name, maxName), joinSet(", ", status, traits(s))), text.Code(target(s)), text.Code(place(s.At)),
+		return tableRow(joinSet("<br>", code(s.Name, maxName), joinSet(", ", status, traits(s))), code(target(s), maxTarget), placeCode(s.At),
 			serverResult(s, worst[key{s.Name, s.Identity}]))
 	})
 	table := blocks(markdownTable(rows, "Server", "URL or command", "Where", "Result"), rest)
@@ -216,7 +223,7 @@ func (p page) blockers() string {
 		if critical && f.Severity < scan.Critical || !fixes.first(f.Fix) {
 			f.Fix = ""
 		}
-		return findingBlock(f, text.Code(place(f.At)))
+		return findingBlock(f, placeCode(f.At))
 	})
 	open := len(all)
 	if open > openFindings+1 {
@@ -251,7 +258,7 @@ func changeBlock(f scan.Finding) string {
 	was, is := sides(f.Before, f.After, plain, plain)
 	for _, side := range []struct{ label, sign, text string }{{"before", "- ", was}, {"after", "+ ", is}} {
 		lines = append(lines, "@@ "+side.label+" @@")
-		for _, line := range wrap(cmp.Or(side.text, "(nothing)"), blockWidth) {
+		for _, line := range wrap(cmp.Or(disowned(side.text), "(nothing)"), blockWidth) {
 			lines = append(lines, side.sign+line)
 		}
 	}
@@ -276,7 +283,7 @@ func (p page) burstTimeline() string {
 // milder folds away the findings that do not block, after the given lead.
 func (p page) milder(lead string) string {
 	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, "finding", func(f scan.Finding) string {
-		lines := []string{"- " + findingLine(f, text.Code(place(f.At)))}
+		lines := []string{"- " + findingLine(f, placeCode(f.At))}
 		if f.Waived != "" {
 			lines = append(lines, "Waived: "+sentence(f.Waived))
 		} else if f.Severity > scan.Info {
@@ -308,7 +315,7 @@ func (p page) gaps() string {
 
 func (p page) gapList(label string, gaps []scan.Gap) string {
 	items, rest := capped(gaps, p.minor, "item", func(gap scan.Gap) string {
-		return describeGap(gap, func(name string) string { return text.Code(cmp.Or(name, "the run")) }, text.Prose)
+		return describeGap(gap, func(name string) string { return cmp.Or(code(name, maxSentence), "this run") }, text.Prose)
 	})
 	list := blocks(when(len(items) > 0, "- "+strings.Join(items, "\n- ")), rest)
 	switch {

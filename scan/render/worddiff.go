@@ -42,21 +42,24 @@ func sides(before, after string, removed, added func([]string) string) (was, is 
 	hunks := compare(before, after)
 	side := func(changed func(hunk) []string, mark func([]string) string) string {
 		var out strings.Builder
-		room := maxChange
+		room, cut := maxChange, false
 		fit := func(words []string) []string {
 			if room <= 0 || len(words) == 0 {
+				cut = cut || len(words) > 0
 				return nil
 			}
-			whole := strings.Join(words, "")
-			shown := text.Truncate(whole, room+1)
-			room -= len([]rune(shown))
-			return []string{shown}
+			whole := []rune(strings.Join(words, ""))
+			if len(whole) > room { // the end stays, since padding is put first
+				whole = slices.Concat(whole[:room-room/3], []rune(" … "), whole[len(whole)-room/3:])
+			}
+			room -= len(whole)
+			return []string{string(whole)}
 		}
 		for _, h := range hunks {
 			out.WriteString(plain(fit(h.kept)))
 			out.WriteString(mark(fit(changed(h))))
 		}
-		return strings.TrimSpace(out.String())
+		return strings.TrimSpace(out.String()) + when(cut, " …")
 	}
 	was = side(func(h hunk) []string { return h.removed }, removed)
 	is = side(func(h hunk) []string { return h.added }, added)

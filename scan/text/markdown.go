@@ -93,8 +93,8 @@ func escape(out *strings.Builder, word string, first bool) {
 }
 
 // Code returns s as an inert code span that is also safe in a table cell. It
-// is empty for an empty s.
-func Code(s string) string { return codeSpans(Terminal(s)) }
+// is empty for a blank s.
+func Code(s string) string { return strings.TrimSpace(codeSpans(Terminal(s))) }
 
 // codeSpans leaves pipes between spans: no one spelling of a pipe inside a span
 // is right both in a table and outside one.

@@ -43,20 +43,7 @@ func Redact(s string, known ...string) string {
 
 // RedactURL takes the credentials out of a URL: a password, secret query
 // values and tokens. The rest stays as written, even if it is no valid URL.
-func RedactURL(s string) string {
-	address, query, ok := strings.Cut(Redact(s), "?")
-	if !ok {
-		return address
-	}
-	pairs := strings.Split(query, "&")
-	for i, pair := range pairs {
-		// Whatever its name, a long random value in a query is likely to grant access.
-		if name, value, _ := strings.Cut(pair, "="); len(value) >= 24 && looksRandom(value) && !isPlaceholder(value) {
-			pairs[i] = name + "=" + Mask
-		}
-	}
-	return address + "?" + strings.Join(pairs, "&")
-}
+func RedactURL(s string) string { return Redact(s) }
 
 // RedactArgs returns a copy of a command's arguments without their
 // credentials, including those that the flag before them announces.
@@ -69,8 +56,6 @@ func RedactArgs(args []string) []string {
 			redacted[i] = arg[:afterScheme(arg, 0)] + Mask
 		case assigned && skip(name, 0, isWord) == len(name) && mayBeSecret(name, value[afterScheme(value, 0):]):
 			redacted[i] = name + "=" + value[:afterScheme(value, 0)] + Mask
-		case hasAnyPrefix(arg, "http://", "https://"):
-			redacted[i] = RedactURL(arg)
 		default:
 			redacted[i] = Redact(arg)
 		}

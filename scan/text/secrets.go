@@ -60,6 +60,10 @@ func (f *finder) word(start, end int) {
 		f.userinfo(end + len("://"))
 	case s[end] == '/':
 		f.secretPath(start, end)
+	case s[end] == ':' && hasAnySuffix(s[:start], "//", "@") && skip(s, end+1, isDigit) > end+1:
+		// a host and its port
+	case s[end] == '=' && f.wary && hasAnySuffix(s[:start], "?", "&") && nameStrength(word) == plainName:
+		f.queryValue(end + 1)
 	case s[end] != ' ':
 		f.assignment(word, end)
 	case strings.HasSuffix(word, "-----BEGIN"):
@@ -106,6 +110,14 @@ func (f *finder) userinfo(start int) {
 	case isPlaceholder(password):
 	case f.wary || len(password) >= 8 && password != user && skip(password, 0, isLower) < len(password):
 		f.add("password in a URL", start+len(user)+1, start+at)
+	}
+}
+
+// queryValue takes a long random value whatever its name: it is likely to grant access.
+func (f *finder) queryValue(start int) {
+	end := skip(f.s, start, func(c byte) bool { return isWord(c) || strings.IndexByte(".%+~", c) >= 0 })
+	if value := f.s[start:end]; len(value) >= 24 && looksRandom(value) && !isPlaceholder(value) {
+		f.add("credential in a URL", start, end)
 	}
 }
 
@@ -218,12 +230,9 @@ func (f *finder) value(name string, start int, quote byte, prose bool) {
 }
 
 func (f *finder) believable(name, value string, prose bool) bool {
-	spaced := strings.Contains(value, " ")
 	if !f.wary {
-		return !spaced && looksRandom(value) && nameStrength(name) == secretName
+		return !strings.Contains(value, " ") && looksRandom(value) && nameStrength(name) == secretName
 	}
-	if prose || spaced {
-		return looksRandom(value) || strings.ContainsAny(value, "0123456789") && strings.Count(value, " ") < 4
-	}
-	return true
+	const longestPhrase = 5 // words; more make a description
+	return strings.Count(value, " ") < longestPhrase && (!prose || looksRandom(value) || strings.ContainsAny(value, "0123456789"))
 }
