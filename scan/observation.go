@@ -62,6 +62,9 @@ type Observation struct {
 	Succeeded int      // of which the server carried out
 	// DecoysRead names the decoy credentials that a sandboxed server opened.
 	DecoysRead []string
+	// OutOfReach marks a server that no stranger's probe could see, however
+	// often it tried: it needs sign-in, is local, or is not to be started.
+	OutOfReach bool
 	// Private marks an answer from a non-public address that is not this
 	// machine's loopback. Its text is not to be quoted in public.
 	Private bool
