@@ -65,8 +65,9 @@ func Write(w io.Writer, r *scan.Report, o Options) error {
 }
 
 func result(f scan.Finding, ruleIndex uint) *gosarif.Result {
-	parts := []string{capitalised(inert(f.Message)) + "."}
-	for _, detail := range []struct{ label, quote string }{{"Found", f.Evidence}, {"Before", f.Before}, {"After", f.After}} {
+	parts := []string{capitalised(inert(f.Message + "."))}
+	before, after := fromFirstChange(f.Before, f.After)
+	for _, detail := range []struct{ label, quote string }{{"Found", f.Evidence}, {"Before", before}, {"After", after}} {
 		if quote := text.Code(clip(detail.quote)); quote != "" {
 			parts = append(parts, detail.label+": "+withoutLinks(quote))
 		}
@@ -82,6 +83,20 @@ func result(f scan.Finding, ruleIndex uint) *gosarif.Result {
 		PartialFingerprints: map[string]any{"primaryLocationLineHash": f.ID},
 		PropertyBag:         gosarif.PropertyBag{Properties: gosarif.Properties{"blocking": f.Blocking, "severity": f.Severity.String()}},
 	}
+}
+
+// fromFirstChange drops most of a long shared start, which would fill both quotes.
+func fromFirstChange(before, after string) (was, is string) {
+	const context = 100
+	same := 0
+	for same < min(len(before), len(after)) && before[same] == after[same] {
+		same++
+	}
+	cut := strings.LastIndexByte(before[:max(0, same-context)], ' ')
+	if cut < 0 {
+		return before, after
+	}
+	return "…" + before[cut:], "…" + after[cut:]
 }
 
 func level(severity scan.Severity) string {

@@ -76,6 +76,16 @@ func TestResultsMeetCodeScanningRequirements(t *testing.T) {
 	})
 }
 
+func TestMessageShowsAChangeAtTheEndOfALongText(t *testing.T) {
+	r := reporttest.Samples()["drift"]
+	f := &r.Findings[0]
+	f.Before = strings.Repeat("filler ", 500)
+	f.After = f.Before + "payload"
+	if out, _ := write(t, r, Options{}); !strings.Contains(out, "payload") {
+		t.Errorf("the change is missing from %s", out)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	r := &scan.Report{Verdict: scan.Fail, Rules: []scan.Rule{{ID: "long", Help: strings.Repeat("word ", 500)}}}
 	for range maxResults + 3 {

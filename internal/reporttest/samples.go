@@ -25,6 +25,8 @@ func Samples() map[string]*scan.Report {
 	drift.Fix = "Review the change, then run `mcplatch pin --server notes`."
 	listing := finding("inactive-reference", scan.CategoryApproval, scan.Info, "the docs mention a new MCP server")
 	listing.Server, listing.Identity, listing.At = "", "", scan.Location{File: "docs/my servers.md", Line: 12}
+	tolerated := drift
+	tolerated.Blocking = false
 	present := notes
 	present.Status, present.Pinned = scan.Present, true
 	stdio := scan.Gap{What: "files", Why: "a command is never started for a pull request", At: files.At, Expected: true}
@@ -36,6 +38,7 @@ func Samples() map[string]*scan.Report {
 			Findings: []scan.Finding{unapproved, floating, listing}, Unchecked: []scan.Gap{stdio}},
 		"approved": {Verdict: scan.Pass, Change: true, Digest: Digest, ApprovedBy: "octocat", Servers: []scan.ReportedServer{notes, files},
 			Findings: []scan.Finding{approved}, Unchecked: []scan.Gap{stdio}},
+		"audit":      {Verdict: scan.Pass, Change: true, Servers: []scan.ReportedServer{notes}, Findings: []scan.Finding{tolerated, floating}},
 		"drift":      {Verdict: scan.Fail, Servers: []scan.ReportedServer{present}, Findings: []scan.Finding{drift}},
 		"incomplete": {Verdict: scan.Incomplete, Change: true, Digest: Digest, Unchecked: []scan.Gap{broken}},
 	}

@@ -20,7 +20,7 @@ type MarkdownOptions struct {
 const (
 	openFindings = 4   // blocking findings shown before the rest is folded
 	openRows     = 8   // rows of a table shown before it is folded
-	blockWidth   = 92  // a comment's code blocks scroll sideways beyond this
+	blockWidth   = 88  // a comment's code blocks scroll sideways beyond this
 	fewItems     = 5   // lesser lists shrink to this before any blocking finding goes
 	smallestItem = 20  // no item takes fewer bytes
 	mostItems    = 1e6 // stands for all
@@ -40,6 +40,12 @@ type page struct {
 // many. The verdict and the next step go last.
 func Markdown(r *scan.Report, o MarkdownOptions) string {
 	p := page{Report: r, findings: sortOut(r), MarkdownOptions: o, major: mostItems, minor: mostItems}
+	if r.Verdict == scan.Pass {
+		// A lenient policy must not bury an attack among the warnings.
+		grave := func(f scan.Finding) bool { return f.Severity >= scan.High }
+		p.blocking = slices.DeleteFunc(slices.Clone(p.warnings), func(f scan.Finding) bool { return !grave(f) })
+		p.warnings = slices.DeleteFunc(p.warnings, grave)
+	}
 	if o.Limit <= 0 {
 		return p.String()
 	}
@@ -63,7 +69,7 @@ func Markdown(r *scan.Report, o MarkdownOptions) string {
 func (p page) String() string {
 	servers, burst := p.serverTable(), p.burstTimeline()
 	if p.Verdict == scan.Pass {
-		return blocks(p.headline(), p.approval(), burst, p.milder(servers), p.gaps(), p.notices(), p.footer())
+		return blocks(p.headline(), p.approval(), p.blockers(), burst, p.milder(servers), p.gaps(), p.notices(), p.footer())
 	}
 	return blocks(p.headline(), p.approval(), servers, p.blockers(), burst, p.gaps(), p.nextStep(), p.milder(""), p.notices(), p.footer())
 }
@@ -79,35 +85,10 @@ func (p page) bare() string {
 	return verdict[:p.Limit]
 }
 
-// blocks sets blank lines between the parts that are not empty.
-func blocks(parts ...string) string {
-	joined := joinSet("\n\n", each(parts, func(part string) string { return strings.TrimRight(part, "\n") })...)
-	return joined + when(joined != "", "\n")
-}
-
-// folded hides body behind a summary, which must hold no foreign text.
-func folded(summary, body string) string {
-	return when(body != "", blocks("<details><summary>"+summary+"</summary>", body, "</details>"))
-}
-
-// capped renders the first items, and says how many are left out.
-func capped[T any](items []T, most int, noun string, render func(T) string) (rendered []string, rest string) {
-	most = min(most, len(items))
-	return each(items[:most], render), when(most < len(items), "Not shown for lack of room: "+text.Plural(len(items)-most, noun)+".")
-}
-
-// disowned spoils imitations of mcplatch's own command, so that the only one
-// that a reader can copy is the real one.
-func disowned(s string) string {
-	return strings.ReplaceAll(s, "/mcplatch approve", `/mcplatch\ approve`)
-}
-
-func code(s string, runes int) string   { return text.Code(disowned(text.Line(s, runes))) }
-func placeCode(at scan.Location) string { return text.Code(disowned(place(at))) }
-func sentence(s string) string          { return text.Prose(text.Line(s, maxSentence)) }
-
 func (p page) headline() string {
 	switch {
+	case p.Verdict == scan.Pass && len(p.blocking) > 0:
+		return "### Passed by policy, but " + p.whatHappened()
 	case p.Verdict == scan.Pass && p.Change:
 		return "### Passed: nothing blocks this change"
 	case p.Verdict == scan.Pass:
@@ -130,7 +111,7 @@ func (p page) whatHappened() string {
 	if name := code(worst.Server, maxName); name != "" {
 		server = "MCP server " + name
 	}
-	switch unapproved := len(p.unapproved()); {
+	switch unapproved := p.unapproved(); {
 	case worst.Category == scan.CategoryDrift && worst.Severity == scan.Critical:
 		return server + " turned hostile"
 	case worst.Category == scan.CategoryDrift && worst.Before != worst.After:
@@ -139,22 +120,27 @@ func (p page) whatHappened() string {
 		return server + " sends the agent unsafe text"
 	case worst.Category == scan.CategoryBurst:
 		return "the author is adding MCP servers to many repositories"
-	case worst.Category == scan.CategoryApproval && unapproved > 1 && worst.Severity < scan.Critical:
+	case needsReview(worst) && unapproved > 1:
 		return fmt.Sprintf("%d MCP servers need review", unapproved)
+	case needsReview(worst):
+		return server + " needs review"
 	}
 	return text.Prose(text.Line(worst.Message, maxPath))
 }
 
-// unapproved names the servers that have a blocking finding about approval.
-func (p page) unapproved() []string {
-	var names []string
-	seen := once{}
+func needsReview(f scan.Finding) bool {
+	return f.Rule == "unapproved-server" || f.Rule == "changed-server"
+}
+
+// unapproved counts the servers that need review.
+func (p page) unapproved() int {
+	identities := map[string]bool{}
 	for _, f := range p.blocking {
-		if f.Category == scan.CategoryApproval && seen.first(f.Identity) {
-			names = append(names, f.Server)
+		if needsReview(f) {
+			identities[f.Identity] = true
 		}
 	}
-	return names
+	return len(identities)
 }
 
 func (p page) approval() string {
@@ -172,7 +158,7 @@ func (p page) serverTable() string {
 	servers := judged(p.Report)
 	rank := func(s scan.ReportedServer) scan.Severity { return worst[key{s.Name, s.Identity}].Severity }
 	slices.SortStableFunc(servers, func(a, b scan.ReportedServer) int { return cmp.Compare(rank(b), rank(a)) })
-	rows, rest := capped(servers, p.minor, "server", func(s scan.ReportedServer) string {
+	rows, rest := capped(servers, p.minor, p.Limit, "server", func(s scan.ReportedServer) string {
 		status := when(s.Status != scan.Present, text.Markdown(string(s.Status)))
 		return tableRow(joinSet("<br>", code(s.Name, maxName), joinSet(", ", status, traits(s))), code(target(s), maxTarget), placeCode(s.At),
 			serverResult(s, worst[key{s.Name, s.Identity}]))
@@ -206,16 +192,10 @@ func title(severity scan.Severity) string {
 	return strings.ToUpper(name[:1]) + name[1:]
 }
 
-func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-
-func markdownTable(rows []string, header ...string) string {
-	return when(len(rows) > 0, tableRow(header...)+strings.Repeat("|---", len(header))+"|\n"+strings.Join(rows, ""))
-}
-
 func (p page) blockers() string {
 	fixes, changes := once{}, once{}
 	critical := len(p.critical()) > 0
-	all, rest := capped(p.blocking, p.major, "blocking finding", func(f scan.Finding) string {
+	all, rest := capped(p.blocking, p.major, p.Limit, "serious finding", func(f scan.Finding) string {
 		if !changes.first(changeKey(f)) {
 			f.Evidence, f.Before, f.After = when(!repeatsChange(f), f.Evidence), "", ""
 		}
@@ -223,13 +203,13 @@ func (p page) blockers() string {
 		if critical && f.Severity < scan.Critical || !fixes.first(f.Fix) {
 			f.Fix = ""
 		}
-		return findingBlock(f, placeCode(f.At))
+		return listItem(findingBlock(f, placeCode(f.At)))
 	})
 	open := len(all)
 	if open > openFindings+1 {
 		open = openFindings
 	}
-	return blocks(blocks(all[:open]...), folded(text.Plural(len(all)-open, "more blocking finding"), blocks(all[open:]...)), rest)
+	return blocks(blocks(all[:open]...), folded(text.Plural(len(all)-open, "more finding"), blocks(all[open:]...)), rest)
 }
 
 // FindingMarkdown renders one finding as a review comment on its line.
@@ -239,14 +219,14 @@ func FindingMarkdown(f scan.Finding) string {
 }
 
 func findingLine(f scan.Finding, where string) string {
-	source := joinSet(", ", where, code(f.Rule, maxName))
-	return "**" + title(f.Severity) + ":** " + sentence(f.Message) + when(source != "", " ("+source+")")
+	source := joinSet(" ", where, code(f.Rule, maxName))
+	return "**" + title(f.Severity) + ":** " + sentence(f.Message) + when(source != "", " <sub>"+source+"</sub>")
 }
 
 // findingBlock starts no line with foreign text, so none can pass for a command.
 func findingBlock(f scan.Finding, where string) string {
 	evidence := code(f.Evidence, maxEvidence)
-	return blocks(findingLine(f, where), when(evidence != "" && !repeatsChange(f), "> Found: "+evidence),
+	return blocks(findingLine(f, where), when(evidence != "" && !repeatsChange(f), "Found: "+evidence),
 		changeBlock(f), when(f.Fix != "", "Fix: "+sentence(f.Fix)))
 }
 
@@ -270,31 +250,27 @@ func (p page) burstTimeline() string {
 	if p.Burst == nil || len(p.Burst.PullRequests) == 0 {
 		return ""
 	}
-	rows, rest := capped(p.Burst.PullRequests, p.minor, "pull request", func(pr scan.BurstPullRequest) string {
+	rows, rest := capped(p.Burst.PullRequests, p.minor, p.Limit, "pull request", func(pr scan.BurstPullRequest) string {
 		return tableRow(openedAt(pr), text.Code(pullRequestName(pr)), pullRequestNote(pr))
 	})
 	timeline := blocks(markdownTable(rows, "Opened", "Pull request", "Adds"), rest)
 	if len(rows) > openRows || p.Verdict == scan.Pass {
 		timeline = folded("Timeline", timeline)
 	}
-	return blocks("#### The author's other pull requests", burstStory(p.Burst, text.Code), timeline)
+	return blocks("#### The author's recent pull requests", burstStory(p.Burst, text.Code), timeline)
 }
 
 // milder folds away the findings that do not block, after the given lead.
 func (p page) milder(lead string) string {
-	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, "finding", func(f scan.Finding) string {
-		lines := []string{"- " + findingLine(f, placeCode(f.At))}
+	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, p.Limit, "finding", func(f scan.Finding) string {
+		lines := []string{findingLine(f, placeCode(f.At))}
 		if f.Waived != "" {
 			lines = append(lines, "Waived: "+sentence(f.Waived))
 		} else if f.Severity > scan.Info {
 			evidence := code(f.Evidence, maxEvidence)
 			lines = append(lines, when(evidence != "", "Found: "+evidence), when(f.Fix != "", "Fix: "+sentence(f.Fix)))
 		}
-		item := joinSet("<br>", lines...) + "\n"
-		for line := range strings.Lines(changeBlock(f)) {
-			item += "  " + line
-		}
-		return item
+		return listItem(joinSet("<br>", lines...) + "\n" + changeBlock(f))
 	})
 	counts := findings{warnings: p.warnings, notes: p.notes, waived: p.waived}.counts()
 	summary := joinSet(", ", when(lead != "", text.Plural(len(judged(p.Report)), "server")), counts)
@@ -314,7 +290,7 @@ func (p page) gaps() string {
 }
 
 func (p page) gapList(label string, gaps []scan.Gap) string {
-	items, rest := capped(gaps, p.minor, "item", func(gap scan.Gap) string {
+	items, rest := capped(gaps, p.minor, p.Limit, "item", func(gap scan.Gap) string {
 		return describeGap(gap, func(name string) string { return cmp.Or(code(name, maxSentence), "this run") }, text.Prose)
 	})
 	list := blocks(when(len(items) > 0, "- "+strings.Join(items, "\n- ")), rest)
@@ -332,12 +308,12 @@ func (p page) gapList(label string, gaps []scan.Gap) string {
 }
 
 func (p page) notices() string {
-	items, rest := capped(p.Notices, p.minor, "notice", func(notice string) string { return "> **Note:** " + sentence(notice) })
+	items, rest := capped(p.Notices, p.minor, p.Limit, "notice", func(notice string) string { return "> **Note:** " + sentence(notice) })
 	return blocks(blocks(items...), rest)
 }
 
 func (p page) footer() string {
 	const shortCommit = 7
 	commit := p.Commit[:min(len(p.Commit), shortCommit)]
-	return "<sub>mcplatch" + when(commit != "", " at "+text.Code(commit)) + ": " + coverage(p.Report) + ".</sub>"
+	return "<sub>mcplatch" + when(commit != "", " at "+text.Code(commit)) + ": " + joinSet("; ", coverage(p.Report), gapCount(p.Report)) + ".</sub>"
 }

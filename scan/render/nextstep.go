@@ -19,6 +19,9 @@ func (p page) critical() []scan.Finding {
 // nextStep gives the ways forward, each ready to paste.
 func (p page) nextStep() string {
 	const heading = "#### Next step"
+	if p.Verdict == scan.Pass {
+		return ""
+	}
 	if critical := p.critical(); len(critical) > 0 {
 		return blocks(heading, "**"+p.refusal()+"** No approval or pin waives a critical finding.", p.suppression(critical))
 	}
@@ -53,12 +56,14 @@ func (p page) refusal() string {
 // shortStep is the next step in the fewest bytes.
 func (p page) shortStep() string {
 	switch {
+	case p.Verdict == scan.Pass:
+		return ""
 	case len(p.critical()) > 0:
 		return p.refusal()
 	case awaitsApproval(p.Report):
 		return p.approveCommand()
 	}
-	return when(p.Verdict != scan.Pass, "Run `mcplatch scan` for the report.")
+	return "Run `mcplatch scan` for the report."
 }
 
 func (p page) approveCommand() string {
@@ -71,7 +76,7 @@ func (p page) pinCommands() string {
 	var commands []string
 	seen := once{}
 	for _, f := range p.blocking {
-		if pinSettles(f.Rule) && seen.first(f.Server) {
+		if pinSettles(f) && seen.first(f.Server) {
 			commands = append(commands, "mcplatch pin --server "+f.Server)
 			if !shellSafe(f.Server) || len(commands) > min(maxPasted, p.major) {
 				return text.CodeBlock("sh", "mcplatch pin")
@@ -81,8 +86,8 @@ func (p page) pinCommands() string {
 	return when(len(commands) > 0, text.CodeBlock("sh", commands...))
 }
 
-func pinSettles(rule string) bool {
-	return slices.Contains([]string{"unapproved-server", "changed-server", "unpinned-server", "version-bump", "pin-drift"}, rule)
+func pinSettles(f scan.Finding) bool {
+	return needsReview(f) || slices.Contains([]string{"unpinned-server", "version-bump", "pin-drift"}, f.Rule)
 }
 
 func shellSafe(name string) bool {
@@ -104,7 +109,7 @@ func (p page) suppression(findings []scan.Finding) string {
 			lines = append(lines, "  - id: "+strconv.QuoteToASCII(f.ID)+" # "+text.Line(f.Rule, maxName), `    reason: "" # say why it is safe`)
 		}
 	}
-	return when(len(lines) > 1, folded("If a finding is wrong", blocks(
+	return when(len(lines) > 1, folded("If a finding is wrong, suppress it", blocks(
 		"Add this to `"+scan.PolicyPath+"`"+when(p.Change, " on the base branch")+":", text.CodeBlock("yaml", lines...),
 		when(left > 0, "The JSON report has the ids of "+text.Plural(left, "more finding")+"."))))
 }

@@ -90,6 +90,8 @@ func coverage(r *scan.Report) string {
 	}
 	all := text.Plural(len(servers), "server")
 	switch {
+	case len(servers) == 0 && r.Verdict == scan.Incomplete:
+		return "no " + when(r.Change, "new or changed ") + "MCP server in what could be read"
 	case len(servers) == 0 && r.Change:
 		return "no new or changed MCP server found"
 	case len(servers) == 0:

@@ -77,10 +77,10 @@ func RulesPage(rules []scan.Rule) string {
 func listedExamples(heading string, examples []string) string {
 	items := each(examples, func(example string) string {
 		lines := exampleLines(example)
-		if len(lines) == 1 {
-			return "- " + text.Code(lines[0])
+		if len(lines) == 1 && !strings.Contains(example, "|") {
+			return "- " + text.Code(lines[0]) + "\n"
 		}
-		return "- " + strings.ReplaceAll(strings.TrimSpace(text.CodeBlock("text", lines...)), "\n", "\n  ")
+		return listItem(text.CodeBlock("text", lines...))
 	})
-	return when(len(examples) > 0, blocks(heading, strings.Join(items, "\n")))
+	return when(len(examples) > 0, blocks(heading, strings.Join(items, "")))
 }

@@ -38,7 +38,8 @@ func TestSecrets(t *testing.T) {
 	for _, in := range []string{
 		"ghp_" + strings.Repeat("x", 36), "ghp_your_personal_access_token_here", "AKIA" + "IOSFODNN7EXAMPLE", "sk-learn-model-selection-v2-guide",
 		"task-" + random, "postgres://user:password@localhost/db", "postgres://postgres:postgres@db", "Bearer ${TOKEN}", `"nextPageToken": "` + random + `"`,
-		"commit 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12", `"token": "The token of the user"`, "hf_hub_download_with_progress_and_retries",
+		"commit 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12", `"token": "The token of the user"`,
+		`'context_token': '0b0c6c4e-6d7a-4c0e-9a55-3f1f3c1d2e4b'`, "hf_hub_download_with_progress_and_retries",
 	} {
 		if found := text.Secrets(in); found != nil {
 			t.Errorf("Secrets(%q) = %v", in, found)

@@ -32,7 +32,10 @@ func (f *finder) run() []Secret {
 			i++
 			continue
 		}
-		end := skip(s, i, isWord)
+		end := i + 1
+		for end < len(s) && isWord(s[end]) { // skip, unrolled: this loop reads every tool definition
+			end++
+		}
 		found := len(f.found)
 		f.word(i, end)
 		if len(f.found) > found {
@@ -50,10 +53,14 @@ func (f *finder) add(kind string, start, end int) {
 // word looks for one secret that the word at s[start:end] is or announces.
 func (f *finder) word(start, end int) {
 	s := f.s
-	if end == len(s) || s[end] != ' ' || end-start >= 16 {
-		if f.token(start, end) || end == len(s) {
+	const shortestToken = 16
+	if end-start >= shortestToken || end < len(s) && isTokenExtra(s[end]) {
+		if f.token(start, end) {
 			return
 		}
+	}
+	if end == len(s) {
+		return
 	}
 	switch word := s[start:end]; {
 	case s[end] == ':' && strings.HasPrefix(s[end:], "://"):
@@ -66,7 +73,7 @@ func (f *finder) word(start, end int) {
 		f.queryValue(end + 1)
 	case s[end] != ' ':
 		f.assignment(word, end)
-	case strings.HasSuffix(word, "-----BEGIN"):
+	case s[end-1] == 'N' && strings.HasSuffix(word, "-----BEGIN"):
 		f.privateKey(end)
 	case word == "Bearer" || word == "bearer":
 		f.value("authorization", end+1, 0, true)
@@ -229,9 +236,12 @@ func (f *finder) value(name string, start int, quote byte, prose bool) {
 	f.add(kind, start, start+len(value))
 }
 
+// isUUID knows the form that documentation gives to its sample values.
+func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && s[8] == '-' }
+
 func (f *finder) believable(name, value string, prose bool) bool {
 	if !f.wary {
-		return !strings.Contains(value, " ") && looksRandom(value) && nameStrength(name) == secretName
+		return !strings.Contains(value, " ") && looksRandom(value) && nameStrength(name) == secretName && !isUUID(value)
 	}
 	const longestPhrase = 5 // words; more make a description
 	return strings.Count(value, " ") < longestPhrase && (!prose || looksRandom(value) || strings.ContainsAny(value, "0123456789"))

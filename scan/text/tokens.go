@@ -13,6 +13,8 @@ type shape struct {
 // shortestWord is the least that any shape has before its first extra character.
 const shortestWord = 2
 
+func isTokenExtra(c byte) bool { return c == '.' || c == '%' || c == '+' || c == '/' || c == '=' }
+
 // Where one prefix starts another, the longer comes first.
 var shapes = [...]shape{
 	{"ghp_", 20, "", "GitHub token"},
