@@ -1,0 +1,306 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
+)
+
+// plainKey is a key without the letter case and separators that clients vary.
+func plainKey(key string) string {
+	const longestKey = 64
+	if len(key) > longestKey {
+		return ""
+	}
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, fold(key))
+}
+
+// document finds the servers and settings of a parsed document.
+func (v view) document(root *jsontree.Node) {
+	if root == nil || v.manifest(root) {
+		return
+	}
+	own, before := v.depth == 0, len(v.refs)
+	if own && v.client.is(dedicated|steering) || own && v.pointed {
+		v.duplicates(root, "")
+	}
+	v.walk(root, position{})
+	if !root.Get("mcpServers").Is(jsontree.Object) {
+		v.withoutContainer(root, len(v.refs) > before)
+	}
+	v.settingsOf(root)
+	if own {
+		v.applyLists(root, v.refs[before:])
+		v.pluginSources(root)
+	}
+}
+
+// withoutContainer reads a document that is itself a map of servers, or one.
+func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
+	loadsBare := v.depth == 0 && (v.pointed || v.client.is(bare)) || v.depth > 0 && v.sure
+	name := root.Get("name").Str()
+	switch {
+	case loadsBare && hasTarget(root) && isPlausible(root) || loadsBare && name != "" && isPlausible(root.Get("config")):
+		if name == "" && v.depth == 0 {
+			name = strings.TrimSuffix(path.Base(v.as), path.Ext(v.as))
+		}
+		v.entry(name, root, root.Start, position{})
+		fallthrough
+	case loadsBare:
+		strict := v.pointed || v.reader != anyClient
+		v.entries(root, position{}, func(entry *jsontree.Node) bool { return strict && hasTarget(entry) || isPlausible(entry) })
+	case hadServers:
+	case v.kind == scan.KindDocs && v.depth > 0, v.depth == 0 && strings.Contains(fold(path.Base(v.as)), "mcp"):
+		v.entries(root, position{}, isUnmistakable)
+	}
+}
+
+// A position is where in a document a value stands.
+type position struct {
+	key      string // the plain key that holds it
+	depth    int
+	shadowed bool // by a later key of the same name
+	runs     bool // it is under a key whose text is run
+	inputs   *jsontree.Node
+	owner    string // the nearest "name" above
+	source   string // the "source" beside it
+}
+
+func (v view) walk(node *jsontree.Node, p position) {
+	if node.Is(jsontree.String) {
+		v.embeddedString(node, p)
+		return
+	}
+	p.depth++
+	if node.Is(jsontree.Array) && v.embeddedList(node, p) {
+		return
+	}
+	for _, item := range node.Items {
+		v.walk(item, p)
+	}
+	if len(node.Members) == 0 || v.refusal != "" || v.hostedTool(node) {
+		return
+	}
+	if inputs := node.Get("inputs"); inputs != nil {
+		p.inputs = inputs
+	}
+	if name := node.Get("name").Str(); name != "" {
+		p.owner = name
+	}
+	p.source = node.Get("source").Str()
+	shadowed := shadowedIn(node)
+	for i, member := range node.Members {
+		inner := p
+		inner.key, inner.shadowed = plainKey(member.Key), p.shadowed || shadowed[i]
+		inner.runs = p.runs || isRunKey(inner.key)
+		before := len(v.refs)
+		if !v.container(member, p.key, inner) {
+			v.looseSetting(member, p.key)
+			v.walk(member.Value, inner)
+		}
+		if shadowed[i] && len(v.refs) > before {
+			v.duplicate(node.Members[lastIndex(node, member.Key)])
+		}
+	}
+}
+
+func lastIndex(object *jsontree.Node, key string) (i int) {
+	for i = len(object.Members) - 1; object.Members[i].Key != key; i-- {
+	}
+	return i
+}
+
+// shadowedIn marks the members that a later one with the same key overrides.
+func shadowedIn(object *jsontree.Node) []bool {
+	shadowed := make([]bool, len(object.Members))
+	later := map[string]bool{}
+	for i, member := range slices.Backward(object.Members) {
+		shadowed[i], later[member.Key] = later[member.Key], true
+	}
+	return shadowed
+}
+
+// container reads a member that holds servers, and reports whether it is one.
+func (v view) container(member jsontree.Member, parentKey string, p position) bool {
+	value, known := member.Value, v.client != nil || v.sure || v.kind == scan.KindCode
+	accept := isPlausible
+	if known {
+		accept = hasTarget
+	}
+	before := len(v.refs)
+	switch key := p.key; {
+	case oneOf(key[strings.LastIndexByte(key, '.')+1:], "mcpservers", "contextservers", "modelcontextprotocolservers"),
+		strings.HasSuffix(key, "mcp.servers"), key == "servers" && strings.HasSuffix(parentKey, "mcp"):
+		v.pointers(value, p.source)
+		if value.Is(jsontree.String) {
+			return false
+		}
+	case key == "servers" && v.sure && p.depth == 1, key == "plugins" && v.reader == reasonix:
+	case key == "servers" && p.depth == 1, key == "mcp" && !known, key == "mcps":
+		accept = isUnmistakable
+		if key != "servers" || value.Is(jsontree.Object) && strings.Contains(fold(path.Base(v.as)), "mcp") && v.depth == 0 {
+			accept = func(entry *jsontree.Node) bool {
+				return isUnmistakable(entry) || isPlausible(entry) && (key == "servers" || entry.Get("type") != nil)
+			}
+		}
+	case key == "mcp":
+		v.serverCommand(value)
+	case key == "extensions":
+		accept, v.reader = isGooseExtension, "Goose"
+	case key == "mcpconfig" && parentKey == "server" && hasTarget(value):
+		v.reader = "Claude Desktop"
+		v.entry(p.owner, value, member.KeyStart, p)
+		return true
+	default:
+		return false
+	}
+	v.entries(value, p, accept)
+	if len(v.refs) == before {
+		return false
+	}
+	v.duplicates(value, p.key)
+	if p.key == "mcp" { // servers may stand beside a "servers" key
+		v.walk(&jsontree.Node{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(value.Members), func(m jsontree.Member) bool { return accept(m.Value) })}, p)
+	}
+	return true
+}
+
+// entries reads a map of servers by name, or a list of named servers and maps.
+func (v view) entries(container *jsontree.Node, p position, accept func(*jsontree.Node) bool) {
+	for _, item := range container.Items {
+		if accept(item) {
+			v.entry(entryName(item), item, item.Start, p)
+		} else if item.Is(jsontree.Object) {
+			v.entries(item, p, accept)
+		}
+	}
+	shadowed := shadowedIn(container)
+	for i, member := range container.Members {
+		if v.refusal == "" && accept(member.Value) {
+			inner := p
+			inner.shadowed = p.shadowed || shadowed[i]
+			v.entry(member.Key, member.Value, member.KeyStart, inner)
+		}
+	}
+}
+
+func entryName(entry *jsontree.Node) string {
+	for _, key := range []string{"name", "server_label", "serverLabel", "id", "uses", "Name"} {
+		if name := entry.Get(key).Str(); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// serverCommand reads the nameless server of Gemini CLI.
+func (v view) serverCommand(mcp *jsontree.Node) {
+	if line := mcp.Get("serverCommand"); line.Str() != "" {
+		d := v.draft("", v.at(line))
+		d.line(line.Text, v.at(line))
+		d.finish()
+	}
+}
+
+// A target holds the values that say where an entry's server is.
+type target struct {
+	url, command, transport string
+	hasArgs, oddArgs, other bool
+}
+
+func targetOf(entry *jsontree.Node) (t target) {
+	for _, member := range entry.Pairs() {
+		value := member.Value
+		switch key := plainKey(member.Key); {
+		case isURLKey(key) && value.Str() != "":
+			t.url = value.Text
+		case key == "command" || key == "cmd" || key == "target":
+			if words := value.List(); len(words) > 0 {
+				value, t.hasArgs = words[0], true
+			} else if program := value.Get("path"); program != nil {
+				value = program
+			}
+			if value.Str() != "" {
+				t.command = value.Text
+			}
+		case key == "args":
+			t.hasArgs, t.oddArgs = value.Is(jsontree.Array), value.Is(jsontree.String)
+		case key == "transport" && value.Is(jsontree.Object) && t.url+t.command == "":
+			t = targetOf(value)
+		case isTransportKey(key):
+			t.transport = plainKey(value.Str())
+		case oneOf(key, "container", "uses", "connectorid") && value.Str() != "":
+			t.other = true
+		}
+	}
+	return t
+}
+
+func hasTarget(entry *jsontree.Node) bool {
+	t := targetOf(entry)
+	return t.url != "" || t.command != "" || t.other
+}
+
+// isPlausible tells a server from a translation or schema with the same keys.
+func isPlausible(entry *jsontree.Node) bool {
+	t := targetOf(entry)
+	switch {
+	case t.other || isAddress(t.url):
+		return true
+	case t.command == "":
+		return false
+	}
+	label := t.command[0] > 'z' || 'A' <= t.command[0] && t.command[0] <= 'Z' && !strings.ContainsAny(t.command, `/\._`)
+	return t.hasArgs || t.transport == "stdio" || t.command[0] == '~' || !label && !t.oddArgs && t.url == ""
+}
+
+func isAddress(text string) bool {
+	return strings.Contains(text, "://") || text != "" && strings.ContainsAny(text[:1], "${<")
+}
+
+// isUnmistakable is for places where nothing around an entry speaks of MCP.
+func isUnmistakable(entry *jsontree.Node) bool {
+	if !isPlausible(entry) {
+		return false
+	}
+	t := targetOf(entry)
+	words := t.command
+	for _, arg := range slices.Concat(entry.Get("args").List(), entry.Get("command").List()) {
+		words += " " + arg.Text[:min(len(arg.Text), longestSourceLine)]
+		if len(words) > maxCommand/16 {
+			break
+		}
+	}
+	return isEndpoint(t.url) || t.command != "" && (t.transport == "stdio" || t.hasArgs && mentionsMCP([]byte(words))) ||
+		t.url != "" && (oneOf(t.transport, "sse", "streamablehttp") || oneOf(t.transport, "http", "remote") && mentionsMCP([]byte(t.url)))
+}
+
+func isGooseExtension(entry *jsontree.Node) bool {
+	switch entry.Get("type").Str() {
+	case "stdio":
+		return entry.Get("cmd").Str() != ""
+	case "sse", "streamable_http", "streamable-http":
+		return entry.Get("uri").Str() != "" || entry.Get("url").Str() != ""
+	case "inline_python":
+		return entry.Get("code").Str() != ""
+	}
+	return false
+}
+
+// hostedTool reads a server that a model provider's API is told to call.
+func (v view) hostedTool(node *jsontree.Node) bool {
+	labelled := node.Get("server_label") != nil || node.Get("serverLabel") != nil
+	if !labelled && node.Get("type").Str() != "mcp" || !isPlausible(node) {
+		return false
+	}
+	v.entry(entryName(node), node, node.Start, position{})
+	return true
+}

@@ -1,0 +1,286 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"mcplatch/internal/decode"
+	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/syntax"
+)
+
+// A reading is one job under way.
+type reading struct {
+	job
+	findings
+	repo   *repository
+	source source
+
+	live, fields, work int
+	refusal            string // the limit that was passed
+}
+
+// A view is a text to read: a file, or something embedded in one.
+type view struct {
+	*reading
+	text   string
+	inFile func(offset int) int
+	kind   scan.Kind
+	reader string // the client's name
+	depth  int
+	// sure is set where the context shows that the text is about MCP, so that a
+	// plain "servers" key or a bare map needs no further proof.
+	sure bool
+}
+
+func (r *repository) readOne(j job) *findings {
+	if j.file.Mode != scan.Regular {
+		return r.follow(j)
+	}
+	data, err := r.content(j.file)
+	if err != nil {
+		return j.unreadable(err)
+	}
+	strict := j.pointed || j.client != nil && !j.client.is(shared)
+	text, err := decode.Text(data)
+	if err != nil || !bytes.HasSuffix(data, text) && !hinted(text, j.form) && hinted(data, j.form) {
+		if strict || j.client != nil && hinted(data, j.form) {
+			return j.unreadable(cmp.Or(err, errors.New("its byte order mark does not match its content; save it as UTF-8")))
+		}
+		text = bytes.ToValidUTF8(bytes.ReplaceAll(data, []byte{0}, nil), nil) // a shell reads on past such bytes
+	}
+	if j.format == unnamedFormat {
+		j.format = sniffUnnamed(j.as, text)
+	}
+	if j.format == unreadFormat || !strict && !hinted(text, j.form) {
+		return nil
+	}
+	const heavySize = 128 << 10
+	if len(text) > heavySize {
+		r.heavy.Lock()
+		defer r.heavy.Unlock()
+	}
+	reading := &reading{job: j, repo: r, source: source{path: j.file.Path, text: string(text)}}
+	reading.read(strict)
+	found := reading.findings
+	return &found
+}
+
+// unreadable reports a file that was not searched. Where no client or shell
+// would read it either, as with a large data set, the gap is an expected one.
+func (j job) unreadable(err error) *findings {
+	tooLarge := errors.Is(err, scan.ErrTooLarge)
+	if tooLarge && j.format == unnamedFormat && j.client == nil {
+		return nil // a compiled program
+	}
+	loaded := j.pointed || j.client != nil || j.format == scriptFormat || j.format == batchFormat || strings.Contains(fold(j.as), "mcp") && j.format.isData()
+	unread := gap(j.file.Path, "could not be read: "+err.Error())
+	unread.Expected = tooLarge && !loaded || j.fixture && !tooLarge || j.template
+	return &findings{gaps: []scan.Gap{unread}}
+}
+
+func sniffUnnamed(name string, text []byte) format {
+	switch start := bytes.TrimSpace(text[:min(len(text), 256)]); {
+	case bytes.HasPrefix(start, []byte("#!")):
+		if line, _, _ := strings.Cut(string(start), "\n"); containsAny(line, "python", "node", "deno", "bun", "uv ") {
+			return codeFormat
+		}
+		return scriptFormat
+	case bytes.HasPrefix(start, []byte("{")):
+		return jsonFormat
+	case strings.HasSuffix(fold(name), "readme"):
+		return proseFormat
+	}
+	return unreadFormat
+}
+
+func (r *reading) read(strict bool) {
+	v := view{reading: r, text: r.source.text, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, sure: r.pointed || r.client.is(dedicated)}
+	if r.client != nil {
+		v.reader = r.client.name
+	}
+	if r.template {
+		v.kind = scan.KindDocs
+	}
+	var err error
+	if len(v.text) > maxParse {
+		r.refuse("it is larger than %d MiB", maxParse>>20)
+	} else {
+		err = v.whole()
+	}
+	var fault *jsontree.Error
+	var at scan.Location
+	if errors.As(err, &fault) {
+		if at = r.source.locate(fault.Offset, fault.Offset+1); fault.Limit {
+			r.refuse("%s", fault.Reason)
+		}
+	}
+	if r.refusal == "" && fault == nil || !strict && len(r.refs) == 0 && r.fields == 0 && !r.signed() {
+		return
+	}
+	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
+	if r.refusal != "" {
+		r.refs, r.settings = nil, nil
+	} else {
+		unread.Why = fmt.Sprintf("is not valid at line %d: %s; mend it, since a client may read it differently", at.Line, fault.Reason)
+		unread.Expected = r.fixture || r.template || r.client == nil && !r.pointed && strings.Contains(v.text, "{{")
+	}
+	if fault != nil {
+		unread.At = at
+	}
+	r.gaps = append(r.gaps, unread)
+}
+
+// data reads text in a format of data.
+func (v view) data(f format) error {
+	documents, err := parse(v.text, f)
+	for _, document := range documents {
+		v.document(document)
+	}
+	return err
+}
+
+func parse(text string, f format) ([]*jsontree.Node, error) {
+	switch f {
+	case yamlFormat:
+		return syntax.YAML(text)
+	case tomlFormat:
+		root, err := syntax.TOML(text)
+		return []*jsontree.Node{root}, err
+	}
+	root, err := jsontree.ParseString(text)
+	return []*jsontree.Node{root}, err
+}
+
+func (r *reading) refuse(why string, values ...any) {
+	if r.refusal == "" {
+		r.refusal = fmt.Sprintf(why, values...)
+	}
+}
+
+// spend charges work to the file, and reports whether reading may go on.
+func (r *reading) spend(size int) bool {
+	if r.work += size; r.work > maxWork {
+		r.refuse("its values and embedded texts come to more than %d MiB", maxWork>>20)
+	}
+	return r.refusal == ""
+}
+
+func (v view) locate(start, end int) scan.Location {
+	start = min(start, len(v.text))
+	first := v.inFile(start)
+	if end <= start {
+		return v.source.locate(first, first)
+	}
+	return v.source.locate(first, v.inFile(min(end, len(v.text))-1)+1)
+}
+
+func (v view) at(node *jsontree.Node) scan.Location { return v.locate(node.Start, node.End) }
+
+// slice views a part of the text.
+func (v view) slice(start, end int) view {
+	outer := v.inFile
+	v.text, v.inFile = v.text[start:end], func(offset int) int { return outer(start + offset) }
+	return v
+}
+
+// embed views text that was decoded from the bytes at start. The view is empty
+// once a limit is passed.
+func (v view) embed(text string, start int) view {
+	if v.depth++; v.depth > maxEmbedding {
+		v.refuse("it has texts within texts more than %d deep", maxEmbedding)
+	}
+	if !v.spend(len(text)) {
+		text = ""
+	}
+	start = min(start, len(v.text))
+	outer, raw := v.inFile, v.text[start:]
+	var offsets []int32
+	v.text, v.sure = text, false
+	v.inFile = func(offset int) int {
+		if offsets == nil {
+			offsets = align(text, raw)
+		}
+		return outer(start + int(offsets[offset]))
+	}
+	return v
+}
+
+// hinted is the cheap test that a file must pass to be parsed. It errs towards yes.
+func hinted(text []byte, f form) bool {
+	has := func(words ...string) bool {
+		for _, word := range words {
+			if bytes.Contains(text, []byte(word)) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case f.client != nil && f.format != proseFormat && len(text) <= syntax.MaxSize, mentionsMCP(text):
+		return true
+	case f.format == codeFormat:
+		return has("ClientTransport", "StdioServerParam")
+	case f.format == proseFormat && f.client == nil:
+		return has("context_servers", "/sse", "goose://", `"command"`, "extensions:")
+	case f.format == scriptFormat || f.format == batchFormat:
+		return has("context_servers")
+	}
+	return f.client.is(steering) && has("hooks", "permissionMode") || has("context_servers", "streamable", "stdio", "inline_python") ||
+		has("extensions") && has("sse") || has(`\`) && mentionsMCP([]byte(unescapeLetters(string(text))))
+}
+
+// mentionsMCP looks for "mcp" in any letter case, but not for memcpy.
+func mentionsMCP(text []byte) bool {
+	for _, word := range []string{"mcp", "MCP", "Mcp", "modelcontextprotocol"} {
+		for rest := text; ; {
+			i := bytes.Index(rest, []byte(word))
+			if i < 0 {
+				break
+			}
+			if rest = rest[i+len(word):]; len(rest) == 0 || rest[0]|0x20 != 'y' {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unescapeLetters undoes the escapes with which JSON, YAML and TOML can spell a
+// key, and the escaped line ends with which YAML can split one.
+func unescapeLetters(text string) string {
+	var plain strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, `\`)
+		plain.WriteString(before)
+		if !found || rest == "" {
+			return plain.String()
+		}
+		if text = rest; rest[0] == '\n' || rest[0] == '\r' {
+			text = strings.TrimLeft(rest, " \t\r\n")
+		} else if i := strings.IndexByte("xuU", rest[0]); i >= 0 && len(rest) > 2<<i {
+			if code, err := strconv.ParseUint(rest[1:1+2<<i], 16, 7); err == nil {
+				plain.WriteByte(byte(code))
+				text = rest[1+2<<i:]
+			}
+		}
+	}
+}
+
+// signed reports whether a file that could not be read in full shows enough of
+// MCP that a server could hide in the rest.
+func (r *reading) signed() bool {
+	text := r.source.text
+	if r.format == proseFormat && r.refusal == "" {
+		text, _ = frontMatter(text)
+	}
+	text = strings.ToLower(unescapeLetters(text))
+	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install") ||
+		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
+		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_url")
+}

@@ -1,0 +1,259 @@
+package extract
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+)
+
+// finish works out all that follows from a draft's fields, and records it.
+func (d *draft) finish() {
+	if d.refusal != "" {
+		return
+	}
+	ref := &d.ref
+	d.unwrapProxy()
+	command, argv := d.commandLine()
+	url := d.chosen(scan.RoleURL, cmp.Or(d.urlKey(), "url"))
+	ref.URL, ref.Command = url.Value, command.Value
+	ref.At = cmp.Or(url.At, command.At, ref.At)
+	d.settleTransport()
+	if size := len(strings.Join(argv, " ")); size > maxCommand {
+		d.refuse("a command in it is longer than %d KiB", maxCommand>>10)
+	} else if !d.spend(size) {
+		return
+	}
+	var started launch.Result
+	if d.refusal == "" && command.Value != "" {
+		ref.Args, started = argv[1:], launch.Command(argv)
+	} else if ref.Launch.Package == nil {
+		d.namedPackage()
+	}
+	if started.TooDeep {
+		d.refuse("a command in it has more than %d wrappers", launch.MaxWrappers)
+	}
+	started.Package = cmp.Or(started.Package, ref.Launch.Package)
+	ref.Launch = started.Launch
+	d.bridgeTo(started)
+	ref.Launch.Files = d.launchers(started.Starts)
+	d.identify(started)
+	d.record()
+}
+
+func (d *draft) urlKey() string {
+	if d.client == nil {
+		return ""
+	}
+	return d.client.urlKey
+}
+
+// chosen returns the field of a role that has the client's own key, or else
+// the last one.
+func (d *draft) chosen(role scan.Role, key string) (chosen scan.Field) {
+	for _, field := range d.ref.Fields {
+		if field.Role == role && (chosen.Name != key || field.Name == key) && (chosen.Name != "url" || field.Name == key) {
+			chosen = field
+		}
+	}
+	return chosen
+}
+
+// commandLine returns the command, and it with its arguments. Those given in a
+// list with the command come before any others.
+func (d *draft) commandLine() (scan.Field, []string) {
+	command := d.chosen(scan.RoleCommand, "command")
+	argv, rest := []string{command.Value}, []string(nil)
+	args := d.ref.FieldsOf(scan.RoleArg)
+	exact := slices.ContainsFunc(args, func(arg scan.Field) bool { return arg.Name == "args" })
+	for _, arg := range args {
+		if arg.Name == command.Name {
+			argv = append(argv, arg.Value)
+		} else if !exact || arg.Name == "args" {
+			rest = append(rest, arg.Value)
+		}
+	}
+	return command, append(argv, rest...)
+}
+
+// settleTransport keeps the written transport as a field only where it decides
+// something: between a command and a URL, or for an unusual protocol.
+func (d *draft) settleTransport() {
+	ref := &d.ref
+	scheme, _, _ := strings.Cut(strings.ToLower(ref.URL), "://")
+	switch written := plainKey(d.transport); {
+	case oneOf(written, "stdio", "local") && ref.Command != "", ref.URL == "" && ref.Command != "":
+		ref.Transport = scan.Stdio
+	case oneOf(scheme, "ws", "wss", "unix", "pipe"):
+		ref.Transport = scan.OtherTransport
+	case written == "sse":
+		ref.Transport = scan.LegacySSE
+	case oneOf(written, "http", "streamablehttp", "streamable", "httpstream"),
+		written == "" && slices.ContainsFunc(ref.Fields, func(f scan.Field) bool { return plainKey(f.Name) == "httpurl" }):
+		ref.Transport = scan.StreamableHTTP
+	case written == "stdio" && ref.URL == "":
+		ref.Transport = scan.Stdio
+	case !oneOf(written, "", "remote", "url", "mcp", "stdio", "local"):
+		ref.Transport = scan.OtherTransport
+	}
+	if d.transport != "" && (ref.URL != "" && ref.Command != "" || ref.Transport == scan.OtherTransport) {
+		d.add(scan.RoleOther, "type", d.transport, ref.At)
+	}
+}
+
+// bridgeTo notes the remote that a command hides. It is already part of the
+// identity, as an argument.
+func (d *draft) bridgeTo(started launch.Result) {
+	if started.URL == "" || d.ref.URL != "" && d.ref.Transport != scan.Stdio {
+		return
+	}
+	d.ref.URL, d.ref.Transport = started.URL, started.Transport
+	for _, field := range d.ref.Fields {
+		if strings.Contains(field.Value, started.URL) && (field.Role == scan.RoleArg || field.Role == scan.RoleCommand) {
+			d.ref.At = field.At
+		}
+	}
+	d.add(scan.RoleURL, "bridged url", started.URL, d.ref.At)
+}
+
+// namedPackage reads an entry that names an image or a hub's block in place of a command.
+func (d *draft) namedPackage() {
+	for _, field := range d.ref.FieldsOf(scan.RoleOther) {
+		switch field.Name {
+		case "container":
+			d.ref.Launch.Package, d.ref.At = imageOf(field.Value), field.At
+		case "uses":
+			name, version, _ := strings.Cut(field.Value, "@")
+			d.ref.Launch.Package, d.ref.At = &scan.Package{Registry: "continue", Name: name, Version: version}, field.At
+		}
+	}
+}
+
+// unwrapProxy takes `mcplatch proxy` off, so that guarding a server with it
+// leaves the server's identity as it was.
+func (d *draft) unwrapProxy() {
+	command, argv := d.commandLine()
+	args := d.ref.FieldsOf(scan.RoleArg)
+	if command.Value != "mcplatch" || len(argv) < 3 || argv[1] != "proxy" || len(args) != len(argv)-1 || len(d.ref.FieldsOf(scan.RoleCommand)) > 1 {
+		return
+	}
+	inner := &draft{view: d.view}
+	for args = args[1:]; len(args) > 0; args = args[1:] {
+		arg := args[0]
+		flag, value, attached := strings.Cut(arg.Value, "=")
+		if oneOf(flag, "--lock", "--server", "--transport", "--header") && !attached && len(args) > 1 {
+			args = args[1:]
+			value = args[0].Value
+		}
+		switch {
+		case arg.Value == "--" && len(args) > 1:
+			inner.add(scan.RoleCommand, "command", args[1].Value, args[1].At)
+			for _, rest := range args[2:] {
+				inner.add(scan.RoleArg, "args", rest.Value, rest.At)
+			}
+			args = args[len(args)-1:]
+		case flag == "--header":
+			inner.pair(scan.RoleHeader, value, ":", args[0].At)
+		case flag == "--transport" && oneOf(value, "http", "sse"):
+			inner.transport = value
+		case oneOf(flag, "--lock", "--server", "--decoys"):
+		case isAddress(arg.Value) && !strings.HasPrefix(arg.Value, "-") && len(inner.ref.FieldsOf(scan.RoleURL)) == 0:
+			inner.add(scan.RoleURL, "url", arg.Value, arg.At)
+		default:
+			inner.add(scan.RoleOther, fmt.Sprint("proxy.", len(inner.ref.Fields)), strings.TrimSuffix(flag+"="+value, "="), arg.At)
+		}
+	}
+	if len(inner.ref.FieldsOf(scan.RoleURL))+len(inner.ref.FieldsOf(scan.RoleCommand)) == 1 {
+		kept := slices.DeleteFunc(d.ref.Fields, func(f scan.Field) bool { return f.Role == scan.RoleCommand || f.Role == scan.RoleArg })
+		d.ref.Fields, d.transport = append(inner.ref.Fields, kept...), inner.transport
+	}
+}
+
+func (d *draft) identify(started launch.Result) {
+	ref := &d.ref
+	files := digests(*ref)
+	ref.Identity = identity(ref.Fields, files)
+	spec, unversioned := started.Spec, started.Unversioned
+	if pkg := ref.Launch.Package; ref.Command == "" && pkg != nil && launch.IsVersion(pkg.Version) {
+		spec, unversioned = pkg.Name, pkg.Name
+		for _, field := range ref.FieldsOf(scan.RoleOther) {
+			if oneOf(field.Name, "container", "uses", packageField) {
+				spec = field.Value
+			}
+		}
+	}
+	fields, versioned := slices.Clone(ref.Fields), false
+	for i, field := range fields {
+		names := field.Role == scan.RoleArg || field.Role == scan.RoleCommand || field.Role == scan.RoleOther && ref.Command == ""
+		if spec != "" && names && strings.Contains(field.Value, spec) {
+			fields[i].Value, versioned = strings.ReplaceAll(field.Value, spec, unversioned), true
+		}
+	}
+	if versioned {
+		ref.Lineage = identity(fields, files)
+	}
+}
+
+func digests(ref scan.Ref) (all []string) {
+	for _, file := range ref.Launch.Files {
+		if file.Digest != "" {
+			all = append(all, file.Digest)
+		}
+	}
+	return all
+}
+
+// identity digests fields and the files that they start. Pins store it, so what
+// goes into it cannot change without a new label.
+//
+// A client's name for a URL, command or argument is left out unless an entry
+// uses two of them, since then the name decides which one counts.
+func identity(fields []scan.Field, files []string) string {
+	names := map[scan.Role]map[string]bool{scan.RoleURL: {}, scan.RoleCommand: {}, scan.RoleArg: {}, scan.RoleDir: {}}
+	for _, field := range fields {
+		if seen := names[field.Role]; seen != nil {
+			seen[field.Name] = true
+		}
+	}
+	var ordered, unordered []string
+	for _, field := range fields {
+		name := field.Name
+		if len(names[field.Role]) == 1 {
+			name = ""
+		} else if field.Role == scan.RoleHeader {
+			name = strings.ToLower(name)
+		}
+		line := fmt.Sprintf("%s %d:%s %d:%s\n", field.Role, len(name), name, len(field.Value), field.Value)
+		if field.Role == scan.RoleArg {
+			ordered = append(ordered, line)
+		} else {
+			unordered = append(unordered, line)
+		}
+	}
+	slices.Sort(unordered)
+	hash := sha256.New()
+	for _, line := range slices.Concat([]string{"mcplatch identity 1\n"}, slices.Compact(unordered), ordered, files) {
+		hash.Write([]byte(line))
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+func (d *draft) record() {
+	if d.ref.Live() {
+		d.live++
+	}
+	if d.live > maxLive {
+		d.refuse("it declares more than %d servers", maxLive)
+	} else if len(d.refs) >= maxMentions {
+		d.refuse("it names more than %d servers", maxMentions)
+	}
+	d.refs = append(d.refs, found{Ref: d.ref, as: d.as, claimed: d.pointed || d.client != nil})
+}
+
+func imageOf(name string) *scan.Package {
+	return launch.Command([]string{"docker", "run", "--", name}).Package
+}

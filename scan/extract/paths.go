@@ -1,0 +1,266 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcplatch/scan"
+)
+
+// format is how a file's text is read.
+type format uint8
+
+const (
+	unreadFormat format = iota
+	jsonFormat
+	yamlFormat
+	tomlFormat
+	proseFormat
+	scriptFormat
+	batchFormat
+	codeFormat
+	unnamedFormat // no extension: the first bytes decide
+)
+
+func (f format) isData() bool { return f == jsonFormat || f == yamlFormat || f == tomlFormat }
+
+// A form is what a path says about a file.
+type form struct {
+	format   format
+	client   *client // nil if no client is known to read the path
+	root     string  // the directory that the file's relative paths start from
+	template bool    // such as .mcp.json.example: a person copies it first
+	fixture  bool
+}
+
+// fold gives the spelling that a file system blind to letter case compares.
+func fold(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r > 0x7f }) {
+		name = strings.ToUpper(name)
+	}
+	return strings.ToLower(name)
+}
+
+func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func classify(name string) form {
+	folded := fold(name)
+	f := form{}
+	base := path.Base(folded)
+	f.format = formatOf(base)
+	plain, template := withoutTemplateMark(base)
+	if template {
+		f.format = formatOf(plain)
+	}
+	if f.format == unreadFormat {
+		return f
+	}
+	segments := strings.Split(folded, "/")
+	rootLength := len(segments) - 1
+	if f.format != codeFormat {
+		f.client, rootLength = clientOf(segments)
+	}
+	if f.client == nil && template {
+		f.template = true
+		segments[len(segments)-1] = plain
+		f.client, rootLength = clientOf(segments)
+	}
+	f.root = strings.Join(strings.Split(name, "/")[:rootLength], "/")
+	f.fixture = isFixture(segments[:rootLength], f.client != nil) || f.format == codeFormat && isTestCode(base)
+	return f
+}
+
+func withoutTemplateMark(base string) (string, bool) {
+	for _, mark := range []string{".example", ".sample", ".template", ".tmpl", ".dist", "-example", "_example", "-sample", "-template", ".bak"} {
+		if before, after, found := strings.Cut(base, mark); found && (after == "" && strings.Contains(before, ".") || formatOf(after).isData() && after[0] == '.') {
+			return before + after, true
+		}
+	}
+	return base, false
+}
+
+func formatOf(base string) format {
+	switch ext := path.Ext(base); ext {
+	case ".json", ".jsonc", ".json5", ".code-workspace":
+		return jsonFormat
+	case ".yaml", ".yml":
+		return yamlFormat
+	case ".toml":
+		return tomlFormat
+	case ".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".txt", ".html", ".htm", ".cursorrules", ".clinerules", ".windsurfrules":
+		return proseFormat
+	case ".sh", ".bash", ".zsh", ".fish", ".command", ".mk", ".just", ".dockerfile", ".envrc", ".crushrc", ".bashrc", ".zshrc", ".profile", ".nix":
+		return scriptFormat
+	case ".ps1", ".psm1", ".bat", ".cmd":
+		return batchFormat
+	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".go":
+		return codeFormat
+	default:
+		switch stem := strings.TrimSuffix(base, ext); {
+		case oneOf(stem, "makefile", "gnumakefile", "dockerfile", "containerfile", "justfile", "crushrc", "procfile") || ext == ".justfile":
+			return scriptFormat
+		case ext == "":
+			return unnamedFormat
+		}
+	}
+	return unreadFormat
+}
+
+func isPackageLock(name string) bool {
+	return oneOf(fold(path.Base(name)), "package-lock.json", "npm-shrinkwrap.json", ".package-lock.json", "pnpm-lock.yaml", "packages.lock.json", scan.LockPath)
+}
+
+// A pattern is one of a client's paths, split at its slashes and around **.
+type pattern struct {
+	client *client
+	dirs   []string
+	deep   bool
+	name   string
+}
+
+var patterns = sync.OnceValue(func() (all []pattern) {
+	for i := range clients {
+		for text := range strings.FieldsSeq(fold(clients[i].paths)) {
+			segments := strings.Split(strings.Replace(text, "**/", "", 1), "/")
+			last := len(segments) - 1
+			all = append(all, pattern{&clients[i], segments[:last], strings.Contains(text, "**"), segments[last]})
+		}
+	}
+	return all
+})
+
+// rootIn returns how many of dirs lie above the pattern's own, or -1.
+func (p pattern) rootIn(dirs []string) int {
+	for start := len(dirs) - len(p.dirs); start >= 0; start-- {
+		if slices.Equal(dirs[start:start+len(p.dirs)], p.dirs) {
+			return start
+		}
+		if !p.deep {
+			break
+		}
+	}
+	return -1
+}
+
+func clientOf(segments []string) (c *client, rootLength int) {
+	dirs, name := segments[:len(segments)-1], segments[len(segments)-1]
+	for _, p := range patterns() {
+		if name[len(name)-1] != p.name[len(p.name)-1] {
+			continue
+		}
+		if root := p.rootIn(dirs); root >= 0 {
+			if matched, _ := path.Match(p.name, name); matched {
+				return p.client, root
+			}
+		}
+	}
+	return nil, len(dirs)
+}
+
+// isClientDir reports whether a client looks for configs in such a directory.
+func isClientDir(name string) bool {
+	segments := strings.Split(fold(name), "/")
+	return slices.ContainsFunc(patterns(), func(p pattern) bool {
+		if len(p.dirs) == 0 || p.dirs[0][0] != '.' {
+			return false
+		}
+		for n := 1; n < len(p.dirs) && n <= len(segments); n++ {
+			if slices.Equal(segments[len(segments)-n:], p.dirs[:n]) {
+				return true
+			}
+		}
+		return p.rootIn(segments) >= 0 && (!p.deep || formatOf(segments[len(segments)-1]) == unnamedFormat || segments[len(segments)-1] == p.dirs[len(p.dirs)-1])
+	})
+}
+
+// isFixture judges the directories above a file's root. A client's own
+// directory is never test data. Nor is a config directly in tests/, where
+// people start their clients too.
+func isFixture(dirs []string, known bool) bool {
+	for i, dir := range dirs {
+		switch {
+		case strings.HasPrefix(dir, "."):
+			return false
+		case oneOf(dir, "testdata", "test-data", "test_data", "fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "__mocks__", "__snapshots__"):
+			return true
+		case oneOf(dir, "test", "tests", "__tests__", "spec", "e2e") && (!known || i < len(dirs)-1):
+			return true
+		}
+	}
+	return false
+}
+
+func isTestCode(base string) bool {
+	return containsAny(base, "_test.", ".test.", ".spec.") || strings.HasPrefix(base, "test_") || base == "conftest.py"
+}
+
+// Configs picks, by path alone, the files that clients load, and the symlinks
+// and submodules that could stand for one or for its directory.
+func Configs(files []scan.File) []scan.File {
+	var configs []scan.File
+	for _, file := range files {
+		if isConfig(file) {
+			configs = append(configs, file)
+		}
+	}
+	return configs
+}
+
+func isConfig(file scan.File) bool {
+	if !file.Exists() {
+		return false
+	}
+	if file.Mode != scan.Regular && isClientDir(file.Path) {
+		return true
+	}
+	if file.Mode == scan.Submodule || formatOf(fold(path.Base(file.Path))) == codeFormat {
+		return false
+	}
+	f := classify(file.Path)
+	return f.client != nil && !f.client.is(numerous) && !f.template
+}
+
+// Worth reports whether an edit could change what [Read] finds. With a patch,
+// it spares reading source, scripts and docs whose hunks give no hint of MCP,
+// of an endpoint or of a launch.
+func Worth(edit scan.Edit) bool {
+	return slices.ContainsFunc([]scan.File{edit.Before, edit.After}, func(file scan.File) bool {
+		if !file.Exists() || isConfig(file) {
+			return file.Exists()
+		}
+		f := classify(file.Path)
+		switch {
+		case f.format == unreadFormat || file.Mode == scan.Submodule || isPackageLock(file.Path):
+			return false
+		case edit.Patch == "" || f.format.isData() || file.Mode == scan.Symlink:
+			return true
+		case edit.Before.Exists() && edit.After.Exists() && classify(edit.Before.Path).standing() != classify(edit.After.Path).standing():
+			return true // the move alone may make its references live
+		}
+		return patchHints(edit.Patch, f.format)
+	})
+}
+
+func (f form) standing() form {
+	return form{format: f.format, template: f.template, fixture: f.fixture}
+}
+
+func patchHints(patch string, f format) bool {
+	patch = strings.ToLower(patch)
+	if containsAny(strings.ReplaceAll(patch, "memcp", ""), "mcp", "modelcontextprotocol", "context_servers", "/sse", `"url"`, `"command"`, `"args"`, "npx", "uvx") {
+		return true
+	}
+	switch f {
+	case proseFormat:
+		return false
+	case codeFormat:
+		return containsAny(patch, "://", "clienttransport", "stdio", "server_url", "command:", "command=", "args:", "args=", "headers", "env:", "env=", "approval")
+	}
+	return containsAny(patch, "://", "--header", "--env", " -e ", " -- ", "\\\n", "\\\r", "`\n", "`\r")
+}

@@ -1,0 +1,99 @@
+package extract
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
+)
+
+// pointers follows a plugin's "mcpServers" where it names files.
+// In a marketplace, they lie in the directory of the plugin's source.
+func (v view) pointers(value *jsontree.Node, source string) {
+	if !v.client.is(plugin) && path.Base(fold(v.as)) != "plugin.json" {
+		return
+	}
+	for _, item := range append([]*jsontree.Node{value}, value.Items...) {
+		if item.Str() != "" {
+			v.pointAt(item.Text, path.Join(v.root, source), v.at(item), true)
+		}
+	}
+}
+
+// pointAt has the config at a written path read as a live one. If it cannot be,
+// that is a gap: an expected one, unless a client is sure to load the path and
+// it leads somewhere that others could fill.
+func (v view) pointAt(written, root string, at scan.Location, certain bool) {
+	if v.kind == scan.KindDocs || v.fixture || !v.count("", written) {
+		return
+	}
+	name, start := anchorOf(written)
+	d := destination{path: written, outside: true}
+	if start != outside && !strings.Contains(written, "://") {
+		if d = v.repo.resolve(root + "/" + name); len(d.files) == 0 && !certain {
+			d = v.repo.resolve(name)
+		}
+	}
+	bundle := oneOf(path.Ext(fold(name)), ".mcpb", ".dxt")
+	if !bundle && len(d.files) > 0 {
+		v.readAsLive(d.files, root)
+		return
+	}
+	unread := scan.Gap{What: v.file.Path, At: at, Why: "takes servers from " + d.obstacle() + "; commit them as a file"}
+	if bundle {
+		unread.Why = fmt.Sprintf("takes servers from the bundle %q, which is not opened; declare them in JSON", written)
+	}
+	unread.Expected = !bundle && !d.submodule.Exists() && !strings.Contains(fold(written), "node_modules") && (!certain || !d.outside)
+	v.gaps = append(v.gaps, unread)
+}
+
+func (v view) readAsLive(files []scan.File, root string) {
+	for _, file := range files {
+		f := classify(file.Path)
+		if !f.format.isData() && (f.format != proseFormat || !strings.HasSuffix(fold(file.Path), ".md")) {
+			f.format = jsonFormat
+		}
+		f.root, f.fixture, f.template = root, false, false
+		if f.client == nil && v.client.is(plugin) {
+			f.client = v.client
+		}
+		v.further = append(v.further, job{file: file, as: file.Path, form: f, pointed: true})
+	}
+}
+
+// pluginSources follows a marketplace to its plugins in this repository, a
+// plugin to its hooks, and an agentic workflow to its imports.
+func (v view) pluginSources(root *jsontree.Node) {
+	if v.kind == scan.KindDocs || v.fixture {
+		return
+	}
+	if v.client.is(unattended) {
+		for _, imported := range root.Get("imports").List() {
+			if name := imported.Str(); strings.HasSuffix(name, ".md") && v.count("", name) {
+				v.readAsLive(append(v.repo.resolve(path.Dir(v.as)+"/"+name).files, v.repo.resolve(name).files...), v.root)
+			}
+		}
+	}
+	if !v.client.is(plugin) {
+		return
+	}
+	if hooks := root.Get("hooks").Str(); hooks != "" {
+		v.readAsLive(v.repo.resolve(v.root+"/"+hooks).files, v.root)
+	}
+	for _, entry := range root.Get("plugins").List() {
+		dir := entry.Get("source").Str()
+		if dir == "" || !v.count("", dir) {
+			continue
+		}
+		dir = path.Join(v.root, root.Get("metadata", "pluginRoot").Str(), dir)
+		for _, name := range []string{".mcp.json", "mcp.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"} {
+			d := v.repo.resolve(dir + "/" + name)
+			v.readAsLive(d.files, dir)
+			if d.submodule.Exists() {
+				v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(entry), Why: "takes a plugin from " + d.obstacle() + "; review it there"})
+			}
+		}
+	}
+}

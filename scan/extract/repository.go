@@ -1,0 +1,192 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcplatch/scan"
+)
+
+// A repository finds files as a checkout would: through symlinks, and in any
+// letter case. A failure of the tree ends the whole read through fail.
+type repository struct {
+	ctx   context.Context
+	tree  scan.Tree
+	fail  func(error)
+	index func() []indexed // lists the tree on first use
+	heavy sync.Mutex       // large files are parsed one at a time, to bound memory
+
+	targets, programs sync.Map // by path: of symlinks, and of files that entries start
+}
+
+type indexed struct {
+	folded string
+	scan.File
+}
+
+func newRepository(ctx context.Context, tree scan.Tree, fail func(error)) *repository {
+	return &repository{ctx: ctx, tree: tree, fail: fail, index: sync.OnceValue(func() []indexed {
+		files, err := tree.Files(ctx)
+		if err != nil {
+			fail(err)
+		}
+		index := make([]indexed, len(files))
+		for i, file := range files {
+			index[i] = indexed{fold(file.Path), file}
+		}
+		slices.SortFunc(index, func(a, b indexed) int { return strings.Compare(a.folded, b.folded) })
+		return index
+	})}
+}
+
+// once computes a value the first time that its key is asked for.
+func once[T any](cache *sync.Map, key string, compute func() T) T {
+	value, _ := cache.LoadOrStore(key, sync.OnceValue(compute))
+	return value.(func() T)()
+}
+
+// content returns an error only for a file that is too large or unreadable.
+func (r *repository) content(file scan.File) ([]byte, error) {
+	data, err := r.tree.Read(r.ctx, file, maxRead)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fs.ErrPermission
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fs.ErrNotExist
+	case errors.Is(err, scan.ErrTooLarge):
+		return nil, fmt.Errorf("%w: over %d MiB", scan.ErrTooLarge, maxRead>>20)
+	case err != nil:
+		r.fail(err)
+	}
+	return data, nil
+}
+
+// between returns the entries whose folded paths lie in [from, to).
+func (r *repository) between(from, to string) []indexed {
+	index := r.index()
+	position := func(name string) int {
+		i, _ := slices.BinarySearchFunc(index, name, func(e indexed, name string) int { return strings.Compare(e.folded, name) })
+		return i
+	}
+	return index[position(from):position(to)]
+}
+
+func (r *repository) under(dir string) []indexed {
+	if dir == "" {
+		return r.index()
+	}
+	return r.between(fold(dir)+"/", fold(dir)+"0") // "0" follows "/"
+}
+
+// A destination is where a path leads.
+type destination struct {
+	path      string      // from the root, free of symlinks; as written when outside
+	files     []scan.File // the regular files there: several if they differ only in case
+	submodule scan.File   // the one that the path enters
+	outside   bool
+	tangled   bool // it has too many symlinks or steps to follow
+}
+
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") || len(name) > 2 && name[1] == ':'
+}
+
+func (r *repository) resolve(name string) (d destination) {
+	const mostSteps = 1000
+	var reached []string
+	ahead := strings.Split(name, "/")
+	for links, steps := 0, 0; len(ahead) > 0; steps++ {
+		step := ahead[0]
+		switch ahead = ahead[1:]; {
+		case links > maxLinks || steps > mostSteps:
+			return destination{path: name, tangled: true}
+		case step == "" || step == ".":
+			continue
+		case step == ".." && len(reached) == 0:
+			return destination{path: path.Join(append([]string{".."}, ahead...)...), outside: true}
+		case step == "..":
+			reached = reached[:len(reached)-1]
+			continue
+		}
+		reached = append(reached, step)
+		here, target := fold(strings.Join(reached, "/")), ""
+		for _, entry := range r.between(here, here+"\x00") {
+			switch {
+			case entry.Mode == scan.Submodule && !slices.Contains(ahead, ".."):
+				return destination{path: path.Join(append(reached, ahead...)...), submodule: entry.File}
+			case entry.Mode == scan.Symlink:
+				target = r.target(entry.File)
+			case entry.Mode == scan.Regular && len(ahead) == 0:
+				d.files = append(d.files, entry.File)
+			}
+		}
+		if isAbsolute(target) {
+			return destination{path: path.Join(append([]string{target}, ahead...)...), outside: true, files: d.files}
+		}
+		if target != "" {
+			links++
+			reached, ahead = reached[:len(reached)-1], append(strings.Split(target, "/"), ahead...)
+		}
+	}
+	d.path = strings.Join(reached, "/")
+	return d
+}
+
+func (r *repository) target(link scan.File) string {
+	return once(&r.targets, link.Path, func() string {
+		const longestTarget = 4096
+		data, _ := r.content(link) // an unreadable link leads nowhere, which callers report
+		return string(data[:min(len(data), longestTarget)])
+	})
+}
+
+// obstacle says why nothing can be read at a destination.
+func (d destination) obstacle() string {
+	switch {
+	case d.outside:
+		return fmt.Sprintf("%q, outside the repository", d.path)
+	case d.tangled:
+		return "a loop of symlinks"
+	case d.submodule.Exists():
+		return fmt.Sprintf("the submodule %q at commit %s", d.submodule.Path, d.submodule.ID)
+	}
+	return fmt.Sprintf("%q, which is not in the repository", d.path)
+}
+
+// follow turns a symlink or submodule into jobs for the files behind it, each
+// to be read as its path through the link says.
+func (r *repository) follow(j job) *findings {
+	const mostNestedLinks = 4
+	directory := isClientDir(j.as)
+	loaded := directory || j.client != nil && !j.client.is(numerous) && !j.template
+	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat || j.file.Mode == scan.Submodule) {
+		return nil
+	}
+	f, d := &findings{}, r.resolve(j.file.Path)
+	for _, file := range d.files {
+		f.further = append(f.further, job{file: file, as: j.as, form: j.form})
+	}
+	var inside []indexed
+	if directory && !d.outside && !d.tangled && j.links < mostNestedLinks {
+		inside = r.under(d.path)
+	}
+	depth := len(strings.FieldsFunc(d.path, func(r rune) bool { return r == '/' }))
+	for _, entry := range inside {
+		as := j.as + "/" + strings.SplitN(entry.Path, "/", depth+1)[depth]
+		if next := (job{file: entry.File, as: as, form: classify(as), links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && isClientDir(as) {
+			f.further = append(f.further, next)
+		}
+	}
+	if loaded && len(d.files)+len(inside) == 0 {
+		unread := gap(j.file.Path, "a client loads this path, and it leads to "+d.obstacle()+"; commit the config itself")
+		unread.Expected = j.fixture
+		f.gaps = append(f.gaps, unread)
+	}
+	return f
+}
