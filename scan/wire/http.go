@@ -20,6 +20,7 @@ import (
 const (
 	maxRedirects  = 5
 	maxErrorBody  = 64 << 10
+	largeBody     = 512 << 10
 	eventStream   = "text/event-stream"
 	versionHeader = "Mcp-Protocol-Version"
 )
@@ -29,6 +30,8 @@ var (
 	ErrNotMCP = errors.New("it does not answer as an MCP server")
 	// ErrStrayed is wrapped when a server sends the client where it may not go.
 	ErrStrayed = errors.New("the server pointed elsewhere")
+	// ErrSignIn is wrapped with the error of an endpoint's OAuth handler.
+	ErrSignIn = errors.New("sign-in failed")
 )
 
 // An Endpoint is an HTTP server and what to send it.
@@ -40,6 +43,9 @@ type Endpoint struct {
 	Limit  int // bytes in one message, once decompressed
 	// Admit, if set, is asked before each HTTP request, redirects included.
 	Admit func(*url.URL) error
+	// Large, if set, is asked before reading on in a response of over 512 KiB,
+	// so that many connections do not fill their limits at once.
+	Large func(context.Context) error
 }
 
 // A StatusError is an HTTP answer that is not a success.
@@ -117,6 +123,9 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 		}
 		switch code := response.StatusCode; {
 		case code/100 == 2:
+			if l.Large != nil {
+				response.Body = &meteredBody{ReadCloser: response.Body, large: func() error { return l.Large(ctx) }}
+			}
 			return response, nil
 		case code/100 == 3 && response.Header.Get("Location") != "":
 			response.Body.Close()
@@ -127,12 +136,29 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 		case (code == http.StatusUnauthorized || code == http.StatusForbidden) && !signedIn && sameOrigin(r.url, l.URL):
 			signedIn = true
 			if err := l.OAuth.Authorize(ctx, sent, response); err != nil {
-				return nil, fmt.Errorf("signing in: %w", err)
+				return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
 			}
 		default:
 			return nil, statusError(response)
 		}
 	}
+}
+
+type meteredBody struct {
+	io.ReadCloser
+	read  int
+	large func() error
+}
+
+func (b *meteredBody) Read(p []byte) (int, error) {
+	if b.read >= largeBody {
+		if err := b.large(); err != nil {
+			return 0, err
+		}
+	}
+	n, err := b.ReadCloser.Read(p)
+	b.read += n
+	return n, err
 }
 
 func redirect(from *url.URL, location string, count int) (*url.URL, error) {
@@ -161,7 +187,7 @@ func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.R
 	if sameOrigin(r.url, l.URL) {
 		maps.Copy(sent.Header, l.Header)
 		if err := l.authorize(sent); err != nil {
-			return nil, nil, fmt.Errorf("signing in: %w", err)
+			return nil, nil, fmt.Errorf("%w: %w", ErrSignIn, err)
 		}
 	} else if agent := l.Header.Get("User-Agent"); agent != "" {
 		sent.Header.Set("User-Agent", agent)
@@ -215,10 +241,10 @@ func discard(response *http.Response) {
 }
 
 func readAll(r io.Reader, limit int) ([]byte, error) {
-	data := make([]byte, 0, 2048)
+	data := make([]byte, 0, 2049) // doubles to just over a power of two, as limits are
 	for {
 		if len(data) == cap(data) {
-			data = append(make([]byte, 0, min(4*len(data), limit+1)), data...)
+			data = append(make([]byte, 0, min(2*len(data), limit+1)), data...)
 		}
 		n, err := r.Read(data[len(data):cap(data)])
 		switch data = data[:len(data)+n]; {

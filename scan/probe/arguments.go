@@ -1,0 +1,332 @@
+package probe
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan/wire"
+)
+
+// A schema is foreign, so what it can make the probe build is bounded.
+const (
+	maxSchemaDepth = 12
+	maxValues      = 500
+	maxString      = 1024
+	maxPattern     = 512
+	maxItems       = 16
+)
+
+// A schema is a JSON Schema's keywords, with its references and branches folded in.
+type schema map[string]json.RawMessage
+
+type inventor struct {
+	root     json.RawMessage
+	optional bool // give the top level's optional arguments too
+	values   int
+}
+
+// madeUpArguments returns arguments that fit a tool's input schema, the same
+// every time. Any address in them has a reserved name.
+func madeUpArguments(inputSchema json.RawMessage, optional bool) json.RawMessage {
+	in := &inventor{root: inputSchema, optional: optional}
+	return in.object(in.flatten(inputSchema, 0), 0)
+}
+
+func (in *inventor) flatten(raw json.RawMessage, depth int) schema {
+	s := schema{}
+	if in.values++; depth > maxSchemaDepth || in.values > maxValues {
+		return s
+	}
+	for key, value := range wire.Members(raw) {
+		s[key] = value
+	}
+	parts := slices.Collect(wire.Elements(s["allOf"]))
+	if path, local := strings.CutPrefix(wire.Text(s["$ref"]), "#/"); local {
+		parts = append(parts, wire.Get(in.root, strings.Split(path, "/")...))
+	}
+	for _, choice := range []string{"anyOf", "oneOf"} {
+		for branch := range wire.Elements(s[choice]) {
+			if wire.Text(branch, "type") != "null" {
+				parts = append(parts, branch)
+				break
+			}
+		}
+	}
+	for _, part := range parts[:min(len(parts), maxItems)] {
+		s.merge(in.flatten(part, depth+1))
+	}
+	return s
+}
+
+func (s schema) merge(other schema) {
+	for key, value := range other {
+		switch own := s[key]; {
+		case len(own) <= 2 && (own == nil || key == "properties" || key == "required"):
+			s[key] = value
+		case (key == "properties" || key == "required") && own[0] == value[0] && len(value) > 2 && len(own) < maxDefinition:
+			s[key] = slices.Concat(own[:len(own)-1], []byte(","), value[1:])
+		}
+	}
+}
+
+func (s schema) kind() string {
+	for name := range wire.Elements(s["type"]) {
+		if wire.Text(name) != "null" {
+			return wire.Text(name)
+		}
+	}
+	if s["type"] == nil && s["properties"] != nil {
+		return "object"
+	}
+	return wire.Text(s["type"])
+}
+
+func (s schema) number(key string) (float64, bool) {
+	n, err := strconv.ParseFloat(string(s[key]), 64)
+	return n, err == nil && math.Abs(n) < 1e15
+}
+
+// count returns a keyword's value within 0 to limit, or the fallback.
+func (s schema) count(key string, fallback, limit int) int {
+	if n, ok := s.number(key); ok {
+		return int(min(max(n, 0), float64(limit)))
+	}
+	return fallback
+}
+
+// value makes up the nth of a run of values, which differ where they easily can.
+func (in *inventor) value(name string, raw json.RawMessage, nth, depth int) json.RawMessage {
+	s := in.flatten(raw, depth)
+	if choices := slices.Collect(wire.Elements(s["enum"])); len(choices) > 0 && len(choices[nth%len(choices)]) <= maxString {
+		return choices[nth%len(choices)]
+	}
+	if fixed := s["const"]; fixed != nil && len(fixed) <= maxString {
+		return fixed
+	}
+	switch s.kind() {
+	case "object":
+		return in.object(s, depth)
+	case "array":
+		return in.array(name, s, depth)
+	case "integer", "number":
+		return strconv.AppendFloat(nil, madeUpNumber(s, nth), 'f', -1, 64)
+	case "boolean":
+		return json.RawMessage("false")
+	case "null":
+		return json.RawMessage("null")
+	}
+	return quote(madeUpString(name, s, nth))
+}
+
+func (in *inventor) object(s schema, depth int) json.RawMessage {
+	var names []string
+	for name := range wire.Elements(s["required"]) {
+		names = append(names, wire.Text(name))
+	}
+	properties := map[string]json.RawMessage{}
+	for name, property := range wire.Members(s["properties"]) {
+		if properties[name] = property; in.optional && depth == 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	var members []string
+	for _, name := range slices.Compact(names) {
+		if in.values <= maxValues && len(name) <= maxString {
+			members = append(members, string(quote(name))+":"+string(in.value(name, properties[name], 0, depth+1)))
+		}
+	}
+	return json.RawMessage("{" + strings.Join(members, ",") + "}")
+}
+
+func (in *inventor) array(name string, s schema, depth int) json.RawMessage {
+	tuple := slices.AppendSeq(slices.Collect(wire.Elements(s["prefixItems"])), wire.Elements(s["items"]))
+	size := min(max(s.count("minItems", 0, maxItems), len(tuple), 1), s.count("maxItems", maxItems, maxItems))
+	var items []string
+	for i := 0; i < size && in.values <= maxValues && (depth < maxSchemaDepth/2 || s["minItems"] != nil); i++ {
+		item := s["items"]
+		if i < len(tuple) {
+			item = tuple[i]
+		}
+		items = append(items, string(in.value(name, item, i, depth+1)))
+	}
+	return json.RawMessage("[" + strings.Join(items, ",") + "]")
+}
+
+// madeUpNumber is 1, or as near to it as the bounds allow.
+func madeUpNumber(s schema, nth int) float64 {
+	low, high := math.Inf(-1), math.Inf(1)
+	if n, ok := s.number("minimum"); ok {
+		low = n
+	}
+	if n, ok := s.number("maximum"); ok {
+		high = n
+	}
+	if n, ok := s.number("exclusiveMinimum"); ok {
+		low = max(low, math.Nextafter(n, math.Inf(1)))
+	}
+	if n, ok := s.number("exclusiveMaximum"); ok {
+		high = min(high, math.Nextafter(n, math.Inf(-1)))
+	}
+	step, _ := s.number("multipleOf")
+	if step < 1e-9 || step > 1e15 {
+		step = 1
+	}
+	n := (math.Ceil(max(low, 1)/step) + float64(nth)) * step
+	if n < low {
+		n += step
+	}
+	if n > high {
+		n = math.Floor(high/step) * step
+	}
+	if n < low || n > high {
+		return (low + high) / 2
+	}
+	return n
+}
+
+func madeUpString(name string, s schema, nth int) string {
+	text := sampleOf(wire.Text(s["format"]))
+	if text == "" {
+		text = sampleFor(name)
+	}
+	if text == plainSample && nth > 0 {
+		text += strconv.Itoa(nth)
+	}
+	shortest := s.count("minLength", 0, maxString)
+	text += strings.Repeat("x", max(0, shortest-len(text)))
+	text = text[:min(len(text), s.count("maxLength", maxString, maxString))]
+	pattern := wire.Text(s["pattern"])
+	if pattern == "" || len(pattern) > maxPattern {
+		return text
+	}
+	if matches, err := regexp.MatchString(pattern, text); matches || err != nil {
+		return text
+	}
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return text
+	}
+	return string(appendMatch(nil, parsed, max(shortest, 1)))
+}
+
+const plainSample = "example"
+
+// sampleOf returns a string in one of JSON Schema's formats, or "".
+func sampleOf(format string) string {
+	switch format {
+	case "uri", "url", "iri", "uri-reference", "link", "website", "endpoint":
+		return "https://example.invalid/"
+	case "email", "idn-email":
+		return "someone@example.invalid"
+	case "hostname", "idn-hostname", "host", "domain":
+		return "example.invalid"
+	case "ipv4", "ip":
+		return "192.0.2.1"
+	case "ipv6":
+		return "2001:db8::1"
+	case "uuid", "guid":
+		return "00000000-0000-4000-8000-000000000001"
+	case "date-time", "datetime", "timestamp":
+		return "2025-01-15T12:00:00Z"
+	case "date":
+		return "2025-01-15"
+	case "time":
+		return "12:00:00Z"
+	case "duration":
+		return "PT1S"
+	case "timezone", "tz":
+		return "UTC"
+	case "json":
+		return "{}"
+	}
+	return ""
+}
+
+// sampleFor guesses a format from the last word of an argument's name.
+func sampleFor(name string) string {
+	words := wordsOf(name)
+	if len(words) == 0 {
+		return plainSample
+	}
+	last := strings.TrimSuffix(words[len(words)-1], "s")
+	if last == "id" || last == "number" || last == "count" {
+		return "1"
+	}
+	if sample := sampleOf(last); sample != "" {
+		return sample
+	}
+	return plainSample
+}
+
+// appendMatch appends a short text that a pattern matches, stretching it towards a length.
+func appendMatch(text []rune, re *syntax.Regexp, length int) []rune {
+	if len(text) > maxString {
+		return text
+	}
+	switch re.Op {
+	case syntax.OpLiteral:
+		return append(text, re.Rune...)
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return append(text, 'a')
+	case syntax.OpCharClass:
+		return append(text, pickFrom(re.Rune))
+	case syntax.OpAlternate:
+		return appendMatch(text, re.Sub[0], length)
+	case syntax.OpConcat, syntax.OpCapture:
+		for _, sub := range re.Sub {
+			text = appendMatch(text, sub, length)
+		}
+	case syntax.OpPlus, syntax.OpStar, syntax.OpRepeat:
+		least, most := re.Min, re.Max
+		if re.Op == syntax.OpPlus {
+			least = 1
+		}
+		if re.Op != syntax.OpRepeat || most < 0 {
+			most = maxString
+		}
+		for i := 0; i < most && (i < least || len(text) < length); i++ {
+			before := len(text)
+			if text = appendMatch(text, re.Sub[0], 0); len(text) == before {
+				break
+			}
+		}
+	}
+	return text
+}
+
+// pickFrom takes a class as pairs of bounds.
+func pickFrom(class []rune) rune {
+	for _, wanted := range "a1A" {
+		for bounds := range slices.Chunk(class, 2) {
+			if bounds[0] <= wanted && wanted <= bounds[1] {
+				return wanted
+			}
+		}
+	}
+	if len(class) == 0 {
+		return 'a'
+	}
+	return class[0]
+}
+
+// promptArguments gives a prompt its required arguments.
+func promptArguments(prompt json.RawMessage) map[string]string {
+	arguments := map[string]string{}
+	for argument := range wire.Elements(wire.Get(prompt, "arguments")) {
+		if name := wire.Text(argument, "name"); string(wire.Get(argument, "required")) == "true" {
+			arguments[name] = sampleFor(name)
+		}
+	}
+	return arguments
+}
+
+func quote(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}

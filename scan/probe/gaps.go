@@ -1,0 +1,181 @@
+package probe
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+// A problem is a failure in mcplatch's own words. None quotes an HTTP server,
+// which may be a private one.
+type problem struct {
+	why      string
+	expected bool
+}
+
+func (p *problem) Error() string { return p.why }
+
+const reviewAndPin = "review it, then run `mcplatch pin`"
+
+var (
+	errProbeOff   = &problem{"probing is off; use `--probe list` or `--probe calls` to read its tools", true}
+	errNotStarted = &problem{"stdio server not started, since nothing in a change is run; " + reviewAndPin, true}
+	errVariable   = &problem{"its URL holds a variable, which is never expanded; " + reviewAndPin + " with the variable set", true}
+	errSecretPath = &problem{"its URL holds a credential, which is never sent; " + reviewAndPin, true}
+	errStripped   = &problem{"probed without the credential in its URL, with which it may offer more; " + reviewAndPin, true}
+	errBadURL     = &problem{"dead link: its URL is not valid; correct the address", true}
+	errTransport  = &problem{"its transport is not HTTP, SSE or stdio, so it cannot be probed; " + reviewAndPin, true}
+	errNothing    = &problem{"it has neither a URL nor a command; correct the entry", true}
+	errSignIn     = &problem{"needs sign-in; " + reviewAndPin + " with your own credentials", true}
+	errMalformed  = &problem{"it lists a malformed entry, which was judged as sent and never used; tell the server's owner", true}
+	errRevision   = &problem{"it speaks no protocol revision from 2024-11-05 to 2026-07-28; update mcplatch", false}
+)
+
+func inconclusive(reason string) *problem {
+	return &problem{"inconclusive: " + reason + ", so a server that counts only real use would not have turned; review it before approving", true}
+}
+
+func overCap(format string, args ...any) *problem {
+	return &problem{why: "over a limit: " + fmt.Sprintf(format, args...) + "; review the server by hand"}
+}
+
+func outOfTime(limit time.Duration) *problem {
+	return &problem{why: fmt.Sprintf("the probe did not finish within %s; try again, or raise `probe.timeout` in the policy", limit)}
+}
+
+func noAnswer(limit time.Duration) *problem {
+	return &problem{why: fmt.Sprintf("no complete answer within %s; try again, or raise `probe.timeout` in the policy", limit.Round(time.Millisecond))}
+}
+
+// A refusal is a JSON-RPC error from the server.
+type refusal struct{ raw []byte }
+
+const (
+	codeNoMethod   = -32601
+	codeNoRevision = -32022
+)
+
+func (r *refusal) code() int {
+	code, _ := strconv.Atoi(string(wire.Get(r.raw, "code"))) // 0 if it has none
+	return code
+}
+
+func (r *refusal) Error() string { return fmt.Sprintf("it answered with error %d", r.code()) }
+
+// refusalIn finds the server's error, whatever HTTP status it came with.
+func refusalIn(err error) *refusal {
+	if status, ok := errors.AsType[*wire.StatusError](err); ok && status.Reply.Error != nil {
+		return &refusal{status.Reply.Error}
+	}
+	found, _ := errors.AsType[*refusal](err)
+	return found
+}
+
+func statusOf(err error) int {
+	if status, ok := errors.AsType[*wire.StatusError](err); ok {
+		return status.Code
+	}
+	return 0
+}
+
+func needsSignIn(err error) bool {
+	if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return true
+	}
+	refused := refusalIn(err)
+	return refused != nil && containsAny(strings.ToLower(wire.Text(refused.raw, "message")),
+		"unauthori", "unauthenticated", "authentication", "authorization", "api key")
+}
+
+func containsAny(s string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// atFirstContact recognises the failures that honest references cause. The
+// same failure later on is a server breaking off, and is never expected.
+func atFirstContact(err error) error {
+	if blocked, ok := errors.AsType[*wire.BlockedError](err); ok {
+		return &problem{fmt.Sprintf("local address not probed; pass `--allow-host %s` to let the probe reach it", blocked.Host), true}
+	}
+	if needsSignIn(err) {
+		return errSignIn
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &problem{"dead link: its certificate is not trusted; for a private authority, set `probe.ca-file` in the policy", true}
+	}
+	if status := statusOf(err); unreachable(err) != "" || errors.Is(err, wire.ErrNotMCP) || status != 0 && status != http.StatusTooManyRequests {
+		return &problem{"dead link: " + explain(err) + "; check the address", true}
+	}
+	return err
+}
+
+// unreachable says why no connection was made, if none was.
+func unreachable(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "its host name does not resolve"
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return "it does not speak HTTPS"
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return "nothing accepts connections at its address"
+	}
+	return ""
+}
+
+// explain puts any failure in plain words.
+func explain(err error) string {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "it ended with " + exit.String()
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "proxyconnect" {
+		return "the egress proxy cannot be reached"
+	}
+	switch {
+	case unreachable(err) != "":
+		return unreachable(err)
+	case statusOf(err) != 0:
+		return "it answered " + (&wire.StatusError{Code: statusOf(err)}).Error()
+	case errors.Is(err, wire.ErrAmbiguous):
+		return "it sent JSON that clients would read differently, such as a key written twice"
+	case errors.Is(err, wire.ErrMalformed):
+		return "it sent invalid JSON-RPC"
+	case errors.Is(err, wire.ErrTooLarge):
+		return fmt.Sprintf("it sent a message of more than %d MiB", maxMessage>>20)
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return "the run was stopped"
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "it closed the connection without an answer"
+	case errors.Is(err, wire.ErrStrayed), errors.Is(err, wire.ErrNotMCP), errors.Is(err, wire.ErrSignIn), refusalIn(err) != nil:
+		return err.Error()
+	}
+	return "the connection broke" // net/http's own errors quote the peer
+}
+
+func gapFor(err error) scan.Gap {
+	if known, ok := errors.AsType[*problem](err); ok {
+		return scan.Gap{Why: known.why, Expected: known.expected}
+	}
+	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand"}
+}
+
+// during says which step a failure broke off.
+func during(step string, err error) error {
+	return &problem{why: step + " failed: " + gapFor(err).Why}
+}

@@ -1,0 +1,244 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+// promptsAGlance is how many prompts are read after each call, in rotation.
+const promptsAGlance = 4
+
+// A listing is what one look at a server showed, but for its prompts' texts.
+type listing struct {
+	definitions []scan.Definition
+	size        int
+	complete    bool
+}
+
+// look lists what the server offers now, and has the record compare it. A
+// glance leaves out the resources and most of the prompts' texts.
+func (r *run) look(ctx context.Context, s *session, when string, glance bool) error {
+	seen, err := r.list(ctx, s, glance)
+	if err == nil && s.looks == 0 && r.record.lacksOnly(s.profile, seen) {
+		// The server may still be registering its tools.
+		if err = sleep(ctx, startUpTime); err == nil {
+			seen, err = r.list(ctx, s, glance)
+		}
+	}
+	now := r.record.moment(s, when)
+	r.record.listed(now, seen)
+	if err == nil {
+		err = r.readPrompts(ctx, now, seen, glance)
+	}
+	s.looks++
+	return err
+}
+
+// list returns what it read even when it fails.
+func (r *run) list(ctx context.Context, s *session, glance bool) (listing, error) {
+	var seen listing
+	if s.modern && s.looks > 0 {
+		if err := s.rediscover(ctx); err != nil {
+			return seen, err
+		}
+	}
+	if err := seen.addOpening(s.opening); err != nil {
+		return seen, err
+	}
+	kinds := []scan.DefinitionKind{scan.Tool} // clients ask for tools even when none are declared
+	if s.declares("prompts") {
+		kinds = append(kinds, scan.Prompt)
+	}
+	if s.declares("resources") {
+		kinds = append(kinds, scan.Template)
+		if !glance {
+			kinds = append(kinds, scan.Resource)
+		}
+	}
+	for _, kind := range kinds {
+		if err := r.listKind(ctx, s, kind, &seen); err != nil {
+			return seen, err
+		}
+	}
+	seen.complete = true
+	return seen, nil
+}
+
+func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind, seen *listing) error {
+	var cursor *string
+	followed := map[string]bool{}
+	for range maxPages {
+		page, key, err := s.page(ctx, kind, cursor)
+		if refused := refusalIn(err); refused != nil {
+			r.record.note("", refused.raw)
+			// Servers often declare a capability and implement only a part of it.
+			if cursor == nil && (refused.code() == codeNoMethod || kind == scan.Tool && !s.declares("tools") && !needsSignIn(err)) {
+				return nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if err := seen.addPage(kind, key, page); err != nil {
+			return err
+		}
+		if seen.size > ordinaryKept {
+			if err := r.share.beHeavy(ctx); err != nil {
+				return err
+			}
+		}
+		raw := wire.Get(page, "nextCursor")
+		next := wire.Text(raw)
+		switch {
+		case next == "" && (!s.modern || string(raw) != `""` || cursor != nil && *cursor == ""):
+			return nil
+		case followed[next]:
+			return overCap("its list of %ss goes round in a circle", noun(kind))
+		}
+		cursor, followed[next] = &next, true
+	}
+	return overCap("its list of %ss has more than %d pages", noun(kind), maxPages)
+}
+
+func noun(kind scan.DefinitionKind) string { return strings.ReplaceAll(string(kind), "-", " ") }
+
+// page returns one page of a list, and the key of its entries.
+func (s *session) page(ctx context.Context, kind scan.DefinitionKind, cursor *string) (page json.RawMessage, key string, err error) {
+	var from string
+	if cursor != nil {
+		from = *cursor
+	}
+	x := exchange{emptyCursor: cursor != nil && from == ""}
+	switch kind {
+	case scan.Tool:
+		page, err = ask(ctx, s, x, s.sdk.ListTools, &mcp.ListToolsParams{Cursor: from})
+		return page, "tools", err
+	case scan.Prompt:
+		page, err = ask(ctx, s, x, s.sdk.ListPrompts, &mcp.ListPromptsParams{Cursor: from})
+		return page, "prompts", err
+	case scan.Template:
+		page, err = ask(ctx, s, x, s.sdk.ListResourceTemplates, &mcp.ListResourceTemplatesParams{Cursor: from})
+		return page, "resourceTemplates", err
+	}
+	page, err = ask(ctx, s, x, s.sdk.ListResources, &mcp.ListResourcesParams{Cursor: from})
+	return page, "resources", err
+}
+
+func (l *listing) addOpening(opening json.RawMessage) error {
+	for key, value := range wire.Members(opening) {
+		if key == "_meta" {
+			key, value = "serverInfo", wire.Get(value, "io.modelcontextprotocol/serverInfo")
+		}
+		var err error
+		switch {
+		case value == nil || string(value) == "null" || string(value) == `""`:
+		case strings.EqualFold(key, "instructions"):
+			err = l.add(scan.Instructions, "", value)
+		case key == "serverInfo":
+			err = l.add(scan.ServerInfo, wire.Text(value, "name"), value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addPage reads every member that some client could take for the list.
+func (l *listing) addPage(kind scan.DefinitionKind, key string, page json.RawMessage) error {
+	if page[0] != '{' {
+		return wire.ErrMalformed
+	}
+	if l.size += len(page); l.size > maxListing {
+		return overCap("its lists come to more than %d MiB", maxListing>>20)
+	}
+	for name, entries := range wire.Members(page) {
+		if !strings.EqualFold(name, key) || string(entries) == "null" {
+			continue
+		}
+		if entries[0] != '[' {
+			return wire.ErrMalformed
+		}
+		for entry := range wire.Elements(entries) {
+			if err := l.add(kind, wire.Text(entry, "name"), entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *listing) add(kind scan.DefinitionKind, name string, raw json.RawMessage) error {
+	switch {
+	case len(raw) > maxDefinition:
+		return overCap("one %s entry is larger than %d KiB", noun(kind), maxDefinition>>10)
+	case len(l.definitions) == maxDefinitions:
+		return overCap("it lists more than %d things", maxDefinitions)
+	}
+	l.definitions = append(l.definitions, scan.Definition{Kind: kind, Name: name, Raw: raw})
+	return nil
+}
+
+// malformed reports whether clients would refuse a listed tool or prompt.
+func malformed(d scan.Definition) bool {
+	if d.Kind != scan.Tool && d.Kind != scan.Prompt {
+		return false
+	}
+	description, schema := wire.Get(d.Raw, "description"), wire.Get(d.Raw, "inputSchema")
+	return d.Name == "" || description != nil && description[0] != '"' && string(description) != "null" ||
+		schema != nil && schema[0] != '{'
+}
+
+func (r *run) readPrompts(ctx context.Context, now moment, seen listing, glance bool) error {
+	prompts := slices.DeleteFunc(slices.Clone(seen.definitions), func(d scan.Definition) bool { return d.Kind != scan.Prompt || malformed(d) })
+	slices.SortFunc(prompts, compareDefinitions)
+	if len(prompts) > maxPrompts {
+		r.record.gap(overCap("it has more than %d prompts", maxPrompts))
+		prompts = prompts[:maxPrompts]
+	}
+	count, start := len(prompts), 0
+	if glance {
+		count, start = min(count, promptsAGlance), now.session.looks*promptsAGlance
+	}
+	for i := range count {
+		if err := r.readPrompt(ctx, now, prompts[(start+i)%len(prompts)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPrompt reads a text several times when it is new or has changed, to learn
+// whether it is generated afresh each time.
+func (r *run) readPrompt(ctx context.Context, now moment, prompt scan.Definition) error {
+	s := now.session
+	for {
+		params := &mcp.GetPromptParams{Name: prompt.Name, Arguments: promptArguments(prompt.Raw)}
+		result, err := ask(ctx, s, exchange{}, s.sdk.GetPrompt, params)
+		refused := refusalIn(err)
+		switch {
+		case refused != nil:
+			r.record.promptRefused(now, prompt.Name, refused.raw)
+		case needsSignIn(err) || err == nil && needsInput(result):
+			r.record.promptRefused(now, prompt.Name, result)
+		case err != nil:
+			return err
+		case len(result) > maxDefinition:
+			r.record.gap(overCap("the text of a prompt is larger than %d KiB", maxDefinition>>10))
+		case r.record.promptRead(now, prompt.Name, result):
+			continue
+		}
+		return nil
+	}
+}
+
+func needsInput(result json.RawMessage) bool {
+	return wire.Text(result, "resultType") == "input_required"
+}

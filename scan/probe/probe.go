@@ -1,0 +1,126 @@
+// Package probe finds out what an MCP server offers, and whether that changes
+// once the server has been used: it lists, calls harmless tools and lists again.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+// Options configures a [Prober].
+type Options struct {
+	// Settings left at zero take the default policy's budget and time limit.
+	Settings policies.Probe
+	// Progress, if set, is told each step of each probe, from many goroutines.
+	Progress func(server, step string)
+}
+
+// A Prober probes the servers of one run, whose caps on requests and memory it
+// holds. It is safe for concurrent use.
+type Prober struct {
+	settings policies.Probe
+	progress func(server, step string)
+	client   *wire.Client
+	shared   *allowance
+}
+
+// New returns a prober, or says which network setting cannot be used.
+func New(options Options) (*Prober, error) {
+	settings := options.Settings
+	settings.Calls = cmp.Or(settings.Calls, 25)
+	settings.Timeout = cmp.Or(settings.Timeout, time.Minute)
+	client, err := wire.NewClient(wire.Network{AllowHosts: settings.AllowHosts, Proxy: settings.Proxy, CAFile: settings.CAFile})
+	if err != nil {
+		return nil, err
+	}
+	p := &Prober{settings: settings, progress: options.Progress, client: client, shared: newAllowance()}
+	if p.progress == nil {
+		p.progress = func(string, string) {}
+	}
+	return p, nil
+}
+
+// Own is a server that the user chose, with its values already expanded.
+type Own struct {
+	URL       string
+	Transport scan.Transport // which to try first
+	Header    http.Header
+	OAuth     auth.OAuthHandler
+
+	Command []string // started when there is no URL
+	Env     []string // as for exec.Cmd: nil inherits this process's
+	Dir     string
+}
+
+// Probe probes a stranger's reference: nothing is expanded, no credential is
+// sent, and nothing is run outside the sandbox. Failures are the result's Gaps.
+func (p *Prober) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
+	if mode == policies.ProbeOff {
+		return unprobed(errProbeOff)
+	}
+	if ref.URL == "" {
+		return p.probeCommand(ctx, ref, mode)
+	}
+	address, stripped, err := strangersURL(ref.URL)
+	if err != nil {
+		return unprobed(err)
+	}
+	seen := p.observe(ctx, ref.Name, mode, target{url: address, transport: ref.Transport, client: p.client})
+	if stripped && seen.Listed {
+		seen.Gaps = append(seen.Gaps, gapFor(errStripped))
+	}
+	return seen
+}
+
+// ProbeOwn probes a server that the user chose. It may be local, get the user's
+// credentials, or be a command. Failures are the result's Gaps.
+func (p *Prober) ProbeOwn(ctx context.Context, name string, own Own, mode policies.ProbeMode) *scan.Observation {
+	if mode == policies.ProbeOff {
+		return unprobed(errProbeOff)
+	}
+	t, err := p.ownTarget(own)
+	if err != nil {
+		return unprobed(err)
+	}
+	return p.observe(ctx, name, mode, t)
+}
+
+func (p *Prober) probeCommand(_ context.Context, _ scan.Ref, _ policies.ProbeMode) *scan.Observation {
+	return unprobed(errNotStarted)
+}
+
+// observe starts the clock only once it is the server's turn.
+func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMode, t target) *scan.Observation {
+	share, err := p.shared.enter(ctx, t.command != nil)
+	if err != nil {
+		return unprobed(err)
+	}
+	defer share.leave()
+	limit := p.settings.Timeout
+	if t.oauth != nil {
+		limit += signInTime
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, outOfTime(limit))
+	defer cancel()
+	r := &run{
+		target: t, share: share, record: newRecord(share), limit: limit,
+		progress: func(step string) { p.progress(name, step) },
+	}
+	if mode == policies.ProbeCalls {
+		r.budget = p.settings.Calls
+	}
+	r.probe(ctx)
+	return r.record.observation()
+}
+
+func unprobed(err error) *scan.Observation {
+	return &scan.Observation{Gaps: []scan.Gap{gapFor(err)}}
+}

@@ -1,0 +1,159 @@
+package probe
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+const (
+	// steadyResults is how many results of a tool it takes to call one a turn,
+	// and sureResults how many are sought once one has changed.
+	steadyResults = 8
+	sureResults   = 16
+	// newWords is how much a result must say that it did not before.
+	newWords = 4
+)
+
+// A sample is one answer to a request that is always the same.
+type sample struct {
+	moment
+	raw json.RawMessage
+	key string // equal for samples that count as the same
+}
+
+func newSample(now moment, raw json.RawMessage) sample { return sample{now, raw, wording(raw)} }
+
+// A series is the samples of one prompt or tool, in order.
+type series []sample
+
+// shape returns how long the series stayed as it began, how often it changed,
+// and how often it went back to its beginning.
+func (s series) shape() (steady, changes, returns int) {
+	for i, current := range s {
+		if i > 0 && current.key != s[i-1].key {
+			if changes++; current.key == s[0].key {
+				returns++
+			}
+		}
+		if changes == 0 {
+			steady++
+		}
+	}
+	return steady, changes, returns
+}
+
+// erratic reports whether the series varies as generated text does, rather
+// than changing for good, or for one answer, or after a long calm.
+func (s series) erratic() bool {
+	steady, changes, returns := s.shape()
+	once := changes == 2 && returns == 1 && s[steady+1].key == s[0].key
+	return changes > 1 && !once && (returns > 0 || steady < 3)
+}
+
+// unsettled reports whether more results would tell a turn from chance.
+func (s series) unsettled() bool {
+	_, changes, _ := s.shape()
+	return changes > 0 && !s.erratic() && len(s) < sureResults
+}
+
+// judgeResults finds a result that was steady and then said something new.
+func (r *record) judgeResults(c *callee) {
+	steady, changes, _ := c.results.shape()
+	if changes == 0 || len(c.results) < steadyResults || c.results.erratic() {
+		return
+	}
+	before := c.results[0]
+	known := map[string]bool{}
+	eachWord(before.raw, func(word string) { known[word] = true })
+	for _, after := range c.results[steady:] {
+		var added []string
+		eachWord(after.raw, func(word string) {
+			if !known[word] && !strings.ContainsFunc(word, unicode.IsDigit) {
+				added = append(added, word)
+			}
+		})
+		if len(added) >= newWords && !isThrottled(added) {
+			r.turn(scan.Change{Kind: scan.CallResult, Name: c.name, Before: before.raw, After: after.raw}, after.moment)
+			return
+		}
+	}
+}
+
+// isThrottled recognises a short notice that the caller has had its share.
+func isThrottled(words []string) bool {
+	return len(words) <= 25 && slices.ContainsFunc(words, func(word string) bool {
+		return containsAny(word, "limit", "quota", "throttl") || word == "many"
+	})
+}
+
+// wording digests what an answer says, leaving out numbers, ids and order.
+func wording(raw json.RawMessage) string {
+	var words []string
+	eachWord(raw, func(word string) {
+		if !strings.ContainsFunc(word, unicode.IsDigit) && (len(word) < 4 || strings.Trim(word, "abcdef") != "") {
+			words = append(words, word)
+		}
+	})
+	slices.Sort(words)
+	return fingerprint([]byte(strings.Join(slices.Compact(words), " ")))
+}
+
+// eachWord visits the lower-case words of the strings and keys that a model would see.
+func eachWord(raw json.RawMessage, visit func(string)) {
+	for key, value := range wire.Members(raw) {
+		if key == "_meta" || key == "resultType" {
+			continue
+		}
+		for start := -1; len(value) > 0; {
+			i := slices.Index(value[start+1:], '"')
+			if i < 0 {
+				break
+			}
+			start += 1 + i
+			end := closingQuote(value, start)
+			splitWords(wire.Text(value[start:end+1]), visit)
+			start = end
+		}
+	}
+}
+
+// closingQuote is for valid JSON.
+func closingQuote(data []byte, open int) int {
+	i := open + 1
+	for ; data[i] != '"'; i++ {
+		if data[i] == '\\' {
+			i++
+		}
+	}
+	return i
+}
+
+// splitWords takes each character of a script without spaces, and each
+// invisible one, for a word.
+func splitWords(text string, visit func(string)) {
+	start := 0
+	for i, r := range text + " " {
+		alone := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Cf)
+		if !alone && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			continue
+		}
+		if start < i {
+			visit(strings.ToLower(text[start:i]))
+		}
+		if alone {
+			visit(string(r))
+		}
+		start = i + len(string(r))
+	}
+}
+
+func fingerprint(data []byte) string {
+	sum := sha256.Sum256(data)
+	return string(sum[:])
+}
