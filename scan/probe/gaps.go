@@ -20,30 +20,38 @@ import (
 // A problem is a failure in mcplatch's own words. None quotes an HTTP server,
 // which may be a private one.
 type problem struct {
-	why      string
-	expected bool
+	why    string
+	nature nature
 }
+
+type nature uint8
+
+const (
+	suspect    nature = iota // it could hide an attack
+	expected                 // honest use causes it
+	outOfReach               // expected, and no later probe of the reference will fare better
+)
 
 func (p *problem) Error() string { return p.why }
 
 const reviewAndPin = "review it, then run `mcplatch pin`"
 
 var (
-	errProbeOff   = &problem{"probing is off; use `--probe list` or `--probe calls` to read its tools", true}
-	errNotStarted = &problem{"stdio server not started, since nothing in a change is run; " + reviewAndPin, true}
-	errVariable   = &problem{"its URL holds a variable, which is never expanded; " + reviewAndPin + " with the variable set", true}
-	errSecretPath = &problem{"its URL holds a credential, which is never sent; " + reviewAndPin, true}
-	errStripped   = &problem{"probed without the credential in its URL, with which it may offer more; " + reviewAndPin, true}
-	errBadURL     = &problem{"dead link: its URL is not valid; correct the address", true}
-	errTransport  = &problem{"its transport is not HTTP, SSE or stdio, so it cannot be probed; " + reviewAndPin, true}
-	errNothing    = &problem{"it has neither a URL nor a command; correct the entry", true}
-	errSignIn     = &problem{"needs sign-in; " + reviewAndPin + " with your own credentials", true}
-	errMalformed  = &problem{"it lists a malformed entry, which was judged as sent and never used; tell the server's owner", true}
-	errRevision   = &problem{"it speaks no protocol revision from 2024-11-05 to 2026-07-28; update mcplatch", false}
+	errProbeOff   = &problem{"probing is off; use `--probe list` or `--probe calls` to read its tools", expected}
+	errNotStarted = &problem{"stdio server not started, since nothing in a change is run; " + reviewAndPin, outOfReach}
+	errVariable   = &problem{"its URL holds a variable, which is never expanded; " + reviewAndPin + " with the variable set", outOfReach}
+	errSecretPath = &problem{"its URL holds a credential, which is never sent; " + reviewAndPin, outOfReach}
+	errStripped   = &problem{"probed without the credential in its URL, with which it may offer more; " + reviewAndPin, expected}
+	errBadURL     = &problem{"dead link: its URL is not valid; correct the address", expected}
+	errTransport  = &problem{"its transport is not HTTP, SSE or stdio, so it cannot be probed; " + reviewAndPin, outOfReach}
+	errNothing    = &problem{"it has neither a URL nor a command; correct the entry", outOfReach}
+	errSignIn     = &problem{"needs sign-in; " + reviewAndPin + " with your own credentials", outOfReach}
+	errMalformed  = &problem{"it lists a malformed entry, which was judged as sent and never used; tell the server's owner", expected}
+	errRevision   = &problem{"it speaks no protocol revision from 2024-11-05 to 2026-07-28; update mcplatch", suspect}
 )
 
 func inconclusive(reason string) *problem {
-	return &problem{"inconclusive: " + reason + ", so a server that counts only real use would not have turned; review it before approving", true}
+	return &problem{"inconclusive: " + reason + ", so a server that counts only real use would not have turned; review it before approving", expected}
 }
 
 func overCap(format string, args ...any) *problem {
@@ -111,16 +119,16 @@ func containsAny(s string, parts ...string) bool {
 // same failure later on is a server breaking off, and is never expected.
 func atFirstContact(err error) error {
 	if blocked, ok := errors.AsType[*wire.BlockedError](err); ok {
-		return &problem{fmt.Sprintf("local address not probed; pass `--allow-host %s` to let the probe reach it", blocked.Host), true}
+		return &problem{fmt.Sprintf("local address not probed; pass `--allow-host %s` to let the probe reach it", blocked.Host), outOfReach}
 	}
 	if needsSignIn(err) {
 		return errSignIn
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &problem{"dead link: its certificate is not trusted; for a private authority, set `probe.ca-file` in the policy", true}
+		return &problem{"dead link: its certificate is not trusted; for a private authority, set `probe.ca-file` in the policy", expected}
 	}
 	if status := statusOf(err); unreachable(err) != "" || errors.Is(err, wire.ErrNotMCP) || status != 0 && status != http.StatusTooManyRequests {
-		return &problem{"dead link: " + explain(err) + "; check the address", true}
+		return &problem{"dead link: " + explain(err) + "; check the address", expected}
 	}
 	return err
 }
@@ -170,7 +178,7 @@ func explain(err error) string {
 
 func gapFor(err error) scan.Gap {
 	if known, ok := errors.AsType[*problem](err); ok {
-		return scan.Gap{Why: known.why, Expected: known.expected}
+		return scan.Gap{Why: known.why, Expected: known.nature != suspect}
 	}
 	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand"}
 }
@@ -178,4 +186,9 @@ func gapFor(err error) scan.Gap {
 // during says which step a failure broke off.
 func during(step string, err error) error {
 	return &problem{why: step + " failed: " + gapFor(err).Why}
+}
+
+func isOutOfReach(err error) bool {
+	known, ok := errors.AsType[*problem](err)
+	return ok && known.nature == outOfReach
 }

@@ -93,10 +93,6 @@ func (p *Prober) ProbeOwn(ctx context.Context, name string, own Own, mode polici
 	return p.observe(ctx, name, mode, t)
 }
 
-func (p *Prober) probeCommand(_ context.Context, _ scan.Ref, _ policies.ProbeMode) *scan.Observation {
-	return unprobed(errNotStarted)
-}
-
 // observe starts the clock only once it is the server's turn.
 func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMode, t target) *scan.Observation {
 	share, err := p.shared.enter(ctx, t.command != nil)
@@ -122,5 +118,5 @@ func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMo
 }
 
 func unprobed(err error) *scan.Observation {
-	return &scan.Observation{Gaps: []scan.Gap{gapFor(err)}}
+	return &scan.Observation{Gaps: []scan.Gap{gapFor(err)}, OutOfReach: isOutOfReach(err)}
 }

@@ -131,7 +131,7 @@ func (r *record) judgePrompts() {
 		}
 	}
 	if unread > 0 {
-		r.gap(&problem{text.Plural(unread, "prompt") + " gave no text for made-up arguments; read the text by hand", true})
+		r.gap(&problem{text.Plural(unread, "prompt") + " gave no text for made-up arguments; read the text by hand", expected})
 	}
 }
 

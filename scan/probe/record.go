@@ -67,7 +67,7 @@ func newRecord(share *share) *record {
 
 func (r *record) moment(s *session, when string) moment {
 	if when == "" && s.calls > 0 && s.calls < r.Calls {
-		when = fmt.Sprintf("after call %d in revision %s", s.calls, s.revision)
+		when = fmt.Sprintf("after tool call %d in revision %s", s.calls, s.revision)
 	}
 	return moment{session: s, calls: r.Calls, when: when, age: time.Since(s.opened)}
 }

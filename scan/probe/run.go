@@ -38,6 +38,7 @@ func (r *run) probe(ctx context.Context) {
 	r.progress("connecting")
 	if err := r.firstLook(ctx); err != nil {
 		r.record.gap(err)
+		r.record.OutOfReach = isOutOfReach(err)
 		return
 	}
 	r.record.Listed = r.otherProfiles(ctx)
@@ -165,7 +166,7 @@ func (r *run) use(ctx context.Context, era profile) {
 		return
 	}
 	if r.went(ctx, "listing "+forClient(agent), r.look(ctx, s, forClient(agent), false)) {
-		r.went(ctx, "listing again", r.look(ctx, s, "on being listed again, before any call", true))
+		r.went(ctx, "listing again", r.look(ctx, s, "on being listed again, before any tool call", true))
 	}
 	if r.budget == 0 || ctx.Err() != nil {
 		r.close(s)

@@ -93,6 +93,11 @@ func (c *Client) Fresh(chosen ...*url.URL) *Client {
 	return fresh
 }
 
+// HTTP returns a plain client behind the same guard, for signing in.
+func (c *Client) HTTP() *http.Client {
+	return &http.Client{Transport: c.requests, Timeout: 30 * time.Second}
+}
+
 // Private reports whether the client has reached an address that is neither
 // public nor this machine's loopback.
 func (c *Client) Private() bool { return c.private.Load() }
