@@ -1,3 +1,263 @@
 package rules
 
-func approvalRules() []rule { return nil }
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+const shadowServers = "MCP09:2025"
+
+func approvalRules() []rule {
+	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), versionBump(), unpinnedServer(), inactiveReference()}
+}
+
+func unapprovedServer() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "unapproved-server", Category: scan.CategoryApproval, Severity: scan.High, OWASP: shadowServers,
+			Summary: "a change wires in a server that nobody has approved",
+			Help: "Agents obey what a server tells them, and a server can behave for as long as it is watched. " +
+				"So a person approves each new one, however quiet its probe was. A server is also new when it is " +
+				"switched on, or moved from docs, fixtures or an ignored path into a place that a client loads.",
+			Fix: "Remove the server, or have a maintainer review it and run `mcplatch pin`.",
+		},
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
+			finding := about(server, "new server "+label(server.Ref)+" has not been approved")
+			finding.Evidence, finding.Fix = reach(server.Ref), approvalFix(server)
+			return finding, server.Status == scan.Added && server.Ref.Live() && !in.approved(server)
+		}),
+		flags: []example{
+			situation("A pull request adds a remote server to .mcp.json.", notesServer(scan.Added, nil)),
+			situation("A stranger adds a server, and pins it in the same pull request.", notesServer(scan.Added, pinnedInHead)),
+		},
+		allows: []example{
+			situation("A pull request adds a server that the base branch has pinned.", notesServer(scan.Added, pinned)),
+			situation("A pull request renames a server that the base branch has.", notesServer(scan.Unchanged, nil)),
+		},
+	}
+}
+
+func changedServer() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "changed-server", Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP04:2025",
+			Summary: "a known name now stands for another server",
+			Help: "Clients remember consent by name, so a swapped URL, command, variable or launcher script inherits " +
+				"the trust that the old server had. In a whole tree, this is a server whose name is pinned with another identity.",
+			Fix: "Undo the change, or have a maintainer review it and run `mcplatch pin`.",
+		},
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
+			if !server.Ref.Live() || in.approved(server) {
+				return scan.Finding{}, false
+			}
+			if server.Status == scan.Changed {
+				return describeSwap(server), true
+			}
+			finding := about(server, "server "+label(server.Ref)+" is not the one that was pinned under this name")
+			finding.Evidence, finding.Fix = reach(server.Ref), approvalFix(server)
+			return finding, server.OldPin != nil && !bumpedSincePin(server)
+		}),
+		flags:  []example{situation("A pull request points an existing server at another URL.", notesServer(scan.Changed, formerlyElsewhere))},
+		allows: []example{situation("A pull request reformats a config.", notesServer(scan.Unchanged, nil))},
+	}
+}
+
+func deniedServer() rule {
+	const denying = "version: 1\ndeny:\n  - url: https://notes.example/mcp\n"
+	underDenyList := func(e example) example {
+		e.policy = denying
+		return e
+	}
+	return rule{
+		Rule: scan.Rule{
+			ID: "denied-server", Category: scan.CategoryApproval, Severity: scan.Critical, OWASP: shadowServers,
+			Summary: "a server is on the policy's deny list",
+			Help:    "The repository or its organisation has ruled this server out. Neither a pin nor an approval overrides that.",
+			Fix:     "Remove the server, or take it off the deny list in a change of its own.",
+		},
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
+			reason, denied := in.policy.Denies(server.Ref)
+			finding := about(server, "server "+label(server.Ref)+" is on the deny list")
+			finding.Evidence = cmp.Or(reason, reach(server.Ref))
+			return finding, denied && server.Ref.Live()
+		}),
+		flags:  []example{underDenyList(situation("A pull request adds a pinned server that the policy denies.", notesServer(scan.Added, pinned)))},
+		allows: []example{underDenyList(situation("A README mentions a server that the policy denies.", notesServer(scan.Added, inDocs)))},
+	}
+}
+
+func versionBump() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "version-bump", Category: scan.CategoryApproval, Severity: scan.Low, OWASP: "MCP04:2025",
+			Summary: "a server moves to another version of the same package",
+			Help:    "Nothing but the version of a registry package has changed. That is routine, though a release can bring new tools or code.",
+			Fix:     "Read the release's notes, then run `mcplatch pin` to pin its definitions.",
+		},
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
+			if server.Status != scan.Bumped && !bumpedSincePin(server) || !server.Ref.Live() || in.approved(server) {
+				return scan.Finding{}, false
+			}
+			from := "its pinned version"
+			if server.Before != nil {
+				from = versionOf(*server.Before)
+			}
+			finding := about(server, fmt.Sprintf("server %s moves from %s to %s", label(server.Ref), from, versionOf(server.Ref)))
+			if server.Before != nil {
+				finding.At = describeSwap(server).At
+			}
+			return finding, true
+		}),
+		flags:  []example{situation("notes-mcp@1.0.0 becomes notes-mcp@1.1.0.", notesServer(scan.Bumped, formerlyOlder))},
+		allows: []example{situation("A server stays as it is.", notesServer(scan.Unchanged, nil))},
+	}
+}
+
+func unpinnedServer() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "unpinned-server", Category: scan.CategoryApproval, Severity: scan.Low, OWASP: shadowServers,
+			Summary: "a server in the repository has no pin",
+			Help:    "Without a pin there is no record of what the server offered, so a later change to its tools goes unnoticed.",
+			Fix:     "Run `mcplatch pin`, and commit the lock file.",
+		},
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
+			wired := server.Status == scan.Present && server.Ref.Live() && !server.Inspected
+			return about(server, "server "+label(server.Ref)+" has no pin"), wired && server.OldPin == nil && !in.approved(server)
+		}),
+		flags:  []example{situation("A whole tree holds a server that its lock file lacks.", notesServer(scan.Present, nil))},
+		allows: []example{situation("A whole tree holds a pinned server.", notesServer(scan.Present, pinned))},
+	}
+}
+
+func inactiveReference() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: "inactive-reference", Category: scan.CategoryApproval, Severity: scan.Info, OWASP: shadowServers,
+			Summary: "a change names a server in docs, a link or a fixture",
+			Help:    "No client loads it from there, so it needs no approval. Readers may still copy it, which is why it is shown.",
+			Fix:     "Check that you would recommend this server to your readers.",
+		},
+		check: eachServer(func(_ *input, server *scan.Server) (scan.Finding, bool) {
+			where := map[scan.Kind]string{scan.KindDocs: "docs", scan.KindLink: "a link"}[server.Ref.Kind]
+			finding := about(server, "server "+label(server.Ref)+" is named in "+cmp.Or(where, "a test fixture"))
+			finding.Evidence = reach(server.Ref)
+			return finding, !server.Ref.Live() && (server.Status == scan.Added || server.Status == scan.Changed)
+		}),
+		flags:  []example{situation("A pull request adds a config snippet to a README.", notesServer(scan.Added, inDocs))},
+		allows: []example{situation("A pull request adds a server to .mcp.json, which needs approval instead.", notesServer(scan.Added, nil))},
+	}
+}
+
+func eachServer(check func(*input, *scan.Server) (scan.Finding, bool)) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		var findings []scan.Finding
+		for _, server := range in.judged() {
+			if finding, found := check(in, server); found {
+				findings = append(findings, finding)
+			}
+		}
+		return findings
+	}
+}
+
+func (in *input) trustsHeadPins() bool { return in.TrustHeadPins && in.policy.TrustHeadPins }
+
+func (in *input) approved(server *scan.Server) bool {
+	return server.Pin != nil || server.HeadPin != nil && in.trustsHeadPins() || in.policy.Allows(server.Ref)
+}
+
+func bumpedSincePin(server *scan.Server) bool {
+	return server.OldPin != nil && server.OldPin.Lineage != "" && server.OldPin.Lineage == server.Ref.Lineage
+}
+
+func approvalFix(server *scan.Server) string {
+	if server.HeadPin != nil {
+		return "A change's own pin counts only from someone with write access, on a branch of this repository " +
+			"(`--trust-head-pins` on the command line). Have a maintainer review the server."
+	}
+	return ""
+}
+
+// label names a server in a message.
+func label(ref scan.Ref) string {
+	return strconv.Quote(text.Truncate(cmp.Or(ref.Name, reach(ref)), 80))
+}
+
+// reach says how a server is reached: its command line, or else its URL.
+func reach(ref scan.Ref) string {
+	switch {
+	case ref.Command != "":
+		return strings.Join(text.RedactArgs(slices.Concat([]string{ref.Command}, ref.Args)), " ")
+	case ref.URL == "" && ref.Launch.Package != nil:
+		return ref.Launch.Package.Name
+	}
+	return text.RedactURL(ref.URL)
+}
+
+func versionOf(ref scan.Ref) string {
+	if ref.Launch.Package == nil || ref.Launch.Package.Version == "" {
+		return "an unstated version"
+	}
+	return ref.Launch.Package.Version
+}
+
+// describeSwap says what changed about a server, and points at the first line that did.
+func describeSwap(server *scan.Server) scan.Finding {
+	before, after := *server.Before, server.Ref
+	added, removed := fieldsOnlyIn(after, before), fieldsOnlyIn(before, after)
+	var parts []string
+	for _, field := range slices.Concat(added, removed) {
+		if part := fieldLabel(field); !slices.Contains(parts, part) && len(parts) < 5 {
+			parts = append(parts, part)
+		}
+	}
+	for _, file := range after.Launch.Files {
+		if len(parts) == 0 && !slices.Contains(before.Launch.Files, file) {
+			parts = append(parts, "launcher "+strconv.Quote(file.Path))
+		}
+	}
+	finding := about(server, fmt.Sprintf("server %s has changed without approval: %s", label(after), cmp.Or(strings.Join(parts, ", "), "what it starts")))
+	finding.Fix = approvalFix(server)
+	if len(added) > 0 && added[0].At.Line > 0 {
+		finding.At = added[0].At
+	}
+	if reach(before) != reach(after) {
+		finding.Before, finding.After = reach(before), reach(after)
+	}
+	return finding
+}
+
+func fieldsOnlyIn(ref, other scan.Ref) []scan.Field {
+	shared := map[scan.Field]bool{}
+	for _, field := range other.Fields {
+		field.At = scan.Location{}
+		shared[field] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ref.Fields), func(field scan.Field) bool {
+		field.At = scan.Location{}
+		return shared[field]
+	})
+}
+
+func fieldLabel(field scan.Field) string {
+	switch field.Role {
+	case scan.RoleURL:
+		return "URL"
+	case scan.RoleArg:
+		return "arguments"
+	case scan.RoleCommand, scan.RoleDir:
+		return string(field.Role)
+	case scan.RoleEnv:
+		return "variable " + strconv.Quote(field.Name)
+	case scan.RoleHeader:
+		return "header " + strconv.Quote(field.Name)
+	}
+	return "key " + strconv.Quote(field.Name)
+}
