@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/extract"
+)
+
+// Collect gathers what the trees say. It contacts no server and runs nothing.
+func Collect(ctx context.Context, in Input, policy *policies.Policy) (*scan.Evidence, error) {
+	evidence := &scan.Evidence{Change: in.Base != nil, Now: time.Now()}
+	collect := collectTree
+	if evidence.Change {
+		collect = collectChange
+	}
+	if err := collect(ctx, in, policy, evidence); err != nil {
+		return nil, err
+	}
+	if evidence.Change && evidence.Quiet() {
+		return evidence, nil
+	}
+	if err := attachPins(ctx, in, evidence); err != nil {
+		return nil, err
+	}
+	return evidence, nil
+}
+
+func collectTree(ctx context.Context, in Input, policy *policies.Policy, evidence *scan.Evidence) error {
+	files, err := in.Head.Files(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := extract.Read(ctx, in.Head, heeded(files, policy))
+	for _, ref := range found.Refs {
+		evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Present})
+	}
+	evidence.Settings = found.Settings
+	evidence.Gaps = slices.Concat(found.Gaps, skipped(files, policy, found.Gaps))
+	return err
+}
+
+func collectChange(ctx context.Context, in Input, policy *policies.Policy, evidence *scan.Evidence) error {
+	if len(in.Edits) == 0 {
+		return nil
+	}
+	headFiles, err := in.Head.Files(ctx)
+	if err != nil {
+		return err
+	}
+	baseFiles, err := in.MergeBase.Files(ctx)
+	if err != nil {
+		return err
+	}
+	// Unedited configs are read too: the change may edit a file that they start.
+	configs := extract.Configs(headFiles)
+	readHead, readBase := slices.Clone(configs), []scan.File(nil)
+	for _, config := range configs {
+		readBase = append(readBase, scan.Lookup(baseFiles, config.Path))
+	}
+	var edited []scan.File
+	for _, edit := range in.Edits {
+		if edit.After.Exists() {
+			edited = append(edited, edit.After)
+		}
+		if extract.Worth(edit) {
+			readHead, readBase = append(readHead, edit.After), append(readBase, edit.Before)
+		}
+	}
+	head, err := extract.Read(ctx, in.Head, heeded(readHead, policy))
+	if err != nil {
+		return err
+	}
+	var base scan.Inventory
+	if len(head.Refs)+len(head.Settings)+len(head.Gaps) > 0 {
+		if base, err = extract.Read(ctx, in.MergeBase, heeded(readBase, policy)); err != nil {
+			return err
+		}
+	}
+	evidence.Servers = compareRefs(base.Refs, head.Refs)
+	if err := recheckMoved(ctx, in, policy, base.Refs, evidence.Servers); err != nil {
+		return err
+	}
+	evidence.Settings = newSettings(base.Settings, head.Settings)
+	evidence.Gaps = slices.Concat(weighGaps(base.Gaps, head.Gaps, baseFiles, headFiles), skipped(edited, policy, head.Gaps))
+	evidence.Controls, err = controlEdits(ctx, in)
+	return err
+}
+
+// recheckMoved judges the servers that the change has copied, moved or renamed
+// against the tip of the base. Otherwise a branch from an old commit could
+// bring back a server that has since been removed.
+func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork []scan.Ref, servers []scan.Server) error {
+	moved := movedServers(atFork, servers)
+	if len(moved) == 0 {
+		return nil
+	}
+	files, err := in.Base.Files(ctx)
+	if err != nil {
+		return err
+	}
+	read := slices.Clone(extract.Configs(files))
+	for _, ref := range atFork {
+		read = append(read, scan.Lookup(files, cmp.Or(ref.Via, ref.At.File)))
+	}
+	tip, err := extract.Read(ctx, in.Base, heeded(read, policy))
+	refs := make([]scan.Ref, len(moved))
+	for i, server := range moved {
+		refs[i] = server.Ref
+	}
+	for i, server := range compareRefs(tip.Refs, refs) {
+		*moved[i] = server
+	}
+	return err
+}
+
+// heeded sorts files and drops the absent, repeated and ignored ones. Ignoring
+// files, not references, keeps whatever a heeded config points at.
+func heeded(files []scan.File, policy *policies.Policy) []scan.File {
+	files = slices.DeleteFunc(slices.Clone(files), func(file scan.File) bool {
+		return !file.Exists() || policy.Ignores(file.Path)
+	})
+	slices.SortFunc(files, func(a, b scan.File) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.Compact(files)
+}
+
+// skipped lists the submodules and the ignored configs among files.
+func skipped(files []scan.File, policy *policies.Policy, known []scan.Gap) []scan.Gap {
+	reported := map[string]bool{}
+	for _, gap := range known {
+		reported[gap.At.File] = true
+	}
+	var gaps []scan.Gap
+	note := func(file scan.File, why string) {
+		if !reported[file.Path] {
+			reported[file.Path] = true
+			gaps = append(gaps, scan.Gap{What: file.Path, Why: why, At: scan.Location{File: file.Path}, Expected: true})
+		}
+	}
+	for _, file := range files {
+		if file.Mode == scan.Submodule {
+			note(file, "a submodule's files are not read")
+		}
+	}
+	for _, file := range extract.Configs(files) {
+		if policy.Ignores(file.Path) {
+			note(file, "the policy ignores this path")
+		}
+	}
+	return gaps
+}
+
+// weighGaps excuses the gaps that the base has too, and binds the others to
+// the content that was not read.
+func weighGaps(base, head []scan.Gap, baseFiles, headFiles []scan.File) []scan.Gap {
+	old := map[scan.Gap]bool{}
+	for _, gap := range base {
+		old[gap] = true
+	}
+	gaps := slices.Clone(head)
+	for i, gap := range gaps {
+		file := scan.Lookup(headFiles, gap.At.File)
+		if file.Exists() && old[gap] && file == scan.Lookup(baseFiles, gap.At.File) {
+			gaps[i].Expected = true
+		} else {
+			gaps[i].Subject = cmp.Or(gap.Subject, file.ID)
+		}
+	}
+	return gaps
+}

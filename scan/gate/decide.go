@@ -1,0 +1,171 @@
+package gate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/rules"
+)
+
+// Decide judges the evidence. It has no network or clock: the same evidence
+// gives the same report.
+func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
+	report := &scan.Report{
+		Change:    evidence.Change,
+		Servers:   reportedServers(evidence),
+		Findings:  weigh(evidence, policy),
+		Unchecked: allGaps(evidence),
+		Burst:     evidence.Burst,
+	}
+	report.Rules = rulesOf(report.Findings)
+	report.Verdict = verdict(report)
+	applyApproval(report, evidence)
+	redact(report, evidence)
+	return report
+}
+
+// Inventory reports the references in the evidence without judging them.
+func Inventory(evidence *scan.Evidence) *scan.Report {
+	report := &scan.Report{Servers: reportedServers(evidence), Unchecked: allGaps(evidence)}
+	report.Verdict = verdict(report)
+	redact(report, evidence)
+	return report
+}
+
+func verdict(report *scan.Report) scan.Verdict {
+	switch {
+	case slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Blocking }):
+		return scan.Fail
+	case slices.ContainsFunc(report.Unchecked, func(gap scan.Gap) bool { return !gap.Expected }):
+		return scan.Incomplete
+	}
+	return scan.Pass
+}
+
+// weigh runs the rules and applies the policy to what they find.
+func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
+	via := map[[2]string]string{}
+	for _, server := range evidence.Servers {
+		if server.Ref.Via != "" {
+			via[[2]string{server.Ref.At.File, server.Ref.Identity}] = server.Ref.Via
+		}
+	}
+	var findings []scan.Finding
+	for _, finding := range withRemembered(identify(rules.Check(evidence, policy)), evidence) {
+		own := finding.Severity
+		finding.Severity = policy.Severity(finding.Rule, finding.At.File, own)
+		// A link from a strict place into a lenient one gains nothing.
+		if link := via[[2]string{finding.At.File, finding.Identity}]; link != "" {
+			finding.Severity = max(finding.Severity, policy.Severity(finding.Rule, link, own))
+		}
+		if finding.Severity == 0 {
+			continue
+		}
+		if reason, ok := policy.Suppresses(finding.ID, evidence.Now); ok {
+			finding.Waived = "suppressed: " + reason
+		}
+		finding.Blocking = finding.Waived == "" && finding.Severity >= policy.FailOn
+		findings = append(findings, finding)
+	}
+	slices.SortStableFunc(findings, func(a, b scan.Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+	})
+	return findings
+}
+
+// identify gives each finding its id. The server's identity is part of it, so
+// that a suppression does not pass to another server under the same name.
+func identify(findings []scan.Finding) []scan.Finding {
+	seen := map[string]int{}
+	for i, f := range findings {
+		id := digest(f.Rule, f.At.File, f.Server, f.Identity, f.Tool, f.Key)
+		if seen[id]++; seen[id] > 1 {
+			id = digest(id, strconv.Itoa(seen[id]))
+		}
+		findings[i].ID = id[:16]
+	}
+	return findings
+}
+
+// withRemembered adds the critical findings of earlier runs that this run did
+// not repeat, though the server is still part of the change.
+func withRemembered(findings []scan.Finding, evidence *scan.Evidence) []scan.Finding {
+	for _, old := range evidence.Remembered {
+		i := slices.IndexFunc(evidence.Servers, func(s scan.Server) bool { return s.Judged() && s.Ref.Identity == old.Identity })
+		repeated := slices.ContainsFunc(findings, func(f scan.Finding) bool {
+			return f.ID == old.ID || f.Rule == old.Rule && f.Identity == old.Identity && f.Tool == old.Tool
+		})
+		// What the files say is found again on every run, unless the policy has moved on.
+		if i >= 0 && !repeated && old.Category != scan.CategoryConfig && old.Category != scan.CategoryApproval {
+			old.At, old.Server, old.Waived = evidence.Servers[i].Ref.At, evidence.Servers[i].Ref.Name, ""
+			findings = append(findings, old)
+		}
+	}
+	return findings
+}
+
+// digest hashes a sequence of strings so that no two sequences collide.
+func digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func rulesOf(findings []scan.Finding) []scan.Rule {
+	worst := map[string]scan.Severity{}
+	for _, finding := range findings {
+		worst[finding.Rule] = max(worst[finding.Rule], finding.Severity)
+	}
+	var used []scan.Rule
+	for _, rule := range rules.All() {
+		if rule.Severity = worst[rule.ID]; rule.Severity != 0 {
+			used = append(used, rule)
+		}
+	}
+	return used
+}
+
+func allGaps(evidence *scan.Evidence) []scan.Gap {
+	gaps := slices.Clone(evidence.Gaps)
+	for i := range evidence.Servers {
+		if server := &evidence.Servers[i]; server.Judged() && server.Observation != nil {
+			for _, gap := range server.Observation.Gaps {
+				gaps = append(gaps, gapAbout(server, gap))
+			}
+		}
+	}
+	return gaps
+}
+
+func reportedServers(evidence *scan.Evidence) []scan.ReportedServer {
+	var servers []scan.ReportedServer
+	for _, server := range evidence.Servers {
+		if !server.Judged() {
+			continue
+		}
+		ref := server.Ref
+		reported := scan.ReportedServer{
+			Name: ref.Name, URL: ref.URL, Command: ref.Command, Args: ref.Args, Kind: ref.Kind, Client: ref.Client, At: ref.At,
+			Identity: ref.Identity, Status: server.Status, Live: ref.Live(), Disabled: ref.Disabled, Pinned: server.Pin != nil,
+		}
+		if seen := server.Observation; seen != nil {
+			tools := map[string]bool{}
+			for _, definition := range seen.Definitions {
+				if definition.Kind == scan.Tool {
+					tools[definition.Name] = true
+				}
+			}
+			reported.Probed, reported.Tools, reported.Calls = seen.Listed || len(tools) > 0, len(tools), seen.Calls
+		}
+		servers = append(servers, reported)
+	}
+	return servers
+}
