@@ -1,0 +1,114 @@
+package git_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mcplatch/forge/git"
+	"mcplatch/internal/scratchgit"
+	"mcplatch/scan"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// contents lists a tree as "path=content", with "@" in place of "=" for a symlink.
+func contents(t *testing.T, tree scan.Tree) []string {
+	t.Helper()
+	var lines []string
+	for _, file := range must(tree.Files(t.Context())) {
+		switch file.Mode {
+		case scan.Submodule:
+			lines = append(lines, file.Path+"/")
+		case scan.Symlink:
+			lines = append(lines, file.Path+"@"+string(must(tree.Read(t.Context(), file, 100))))
+		default:
+			lines = append(lines, file.Path+"="+string(must(tree.Read(t.Context(), file, 100))))
+		}
+	}
+	return lines
+}
+
+func check(t *testing.T, what string, tree scan.Tree, want ...string) {
+	t.Helper()
+	if got := contents(t, tree); !slices.Equal(got, want) {
+		t.Errorf("%s: got %q, want %q", what, got, want)
+	}
+}
+
+func open(t *testing.T, scratch *scratchgit.Repository, dir string) *git.Repository {
+	t.Helper()
+	if err := scratch.Err(); err != nil {
+		t.Fatal(err)
+	}
+	repository := must(git.Open(t.Context(), dir))
+	t.Cleanup(repository.Close)
+	return repository
+}
+
+func TestChangeRunsFromTheMergeBase(t *testing.T) {
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(map[string]string{"a": "1", "gone": "1", "sub/é x": "1"})
+	scratch.Git("checkout", "-b", "topic")
+	scratch.Git("rm", "gone")
+	_ = os.Symlink("sub/é x", filepath.Join(scratch.Dir, "link"))
+	scratch.Commit(map[string]string{"a": "2"})
+	scratch.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
+	scratch.Git("commit", "-m", "Add a submodule")
+	scratch.Git("checkout", "main")
+	scratch.Commit(map[string]string{"later": "1"})
+
+	repository := open(t, scratch, filepath.Join(scratch.Dir, "sub"))
+	in := must(repository.Change(t.Context(), "main", "topic"))
+	check(t, "base", in.Base, "a=1", "gone=1", "later=1", "sub/é x=1")
+	check(t, "merge base", in.MergeBase, "a=1", "gone=1", "sub/é x=1")
+	check(t, "head", in.Head, "a=2", "link@sub/é x", "module/", "sub/é x=1")
+	listed := must(must(repository.Tree(t.Context(), "topic")).Files(t.Context()))
+	if want := scan.Diff(must(in.MergeBase.Files(t.Context())), listed); !slices.Equal(in.Edits, want) {
+		t.Errorf("edits: got %v, want %v", in.Edits, want)
+	}
+}
+
+func TestWorkingTreeIsWhatGitWouldCommit(t *testing.T) {
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(map[string]string{".gitignore": "dist", "a": "1", "gone": "1", "unstaged": "1"})
+	scratch.Git("rm", "--cached", "unstaged")
+	_ = os.Remove(filepath.Join(scratch.Dir, "gone"))
+	scratch.Write(map[string]string{"a": "2", "new/b": "1", "dist/c": "1"})
+
+	want := []string{".gitignore=dist", "a=2", "new/b=1", "unstaged=1"}
+	check(t, "head", must(open(t, scratch, scratch.Dir).Change(t.Context(), "main", "")).Head, want...)
+	check(t, "work tree", must(git.WorkTree(t.Context(), scratch.Dir)), want...)
+	check(t, "ignored directory", must(git.WorkTree(t.Context(), filepath.Join(scratch.Dir, "dist"))), "c=1")
+	check(t, "directory", must(git.Dir(scratch.Dir)), ".gitignore=dist", "a=2", "dist/c=1", "new/b=1", "unstaged=1")
+}
+
+func TestReadingGoesOnAfterALargeFile(t *testing.T) {
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(map[string]string{"large": strings.Repeat("x", 1<<20), "small": "1"})
+	for _, tree := range []scan.Tree{must(open(t, scratch, scratch.Dir).Tree(t.Context(), "main")), must(git.Dir(scratch.Dir))} {
+		files := must(tree.Files(t.Context()))
+		if _, err := tree.Read(t.Context(), files[0], 10); !errors.Is(err, scan.ErrTooLarge) {
+			t.Errorf("got %v", err)
+		}
+		if got := must(tree.Read(t.Context(), files[1], 1)); string(got) != "1" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestARevisionIsNeverAnOption(t *testing.T) {
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(nil)
+	if _, err := open(t, scratch, scratch.Dir).Change(t.Context(), "--all", ""); !errors.Is(err, git.ErrNoRevision) {
+		t.Errorf("got %v", err)
+	}
+}
