@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"mcplatch/forge/git"
+	"mcplatch/scan/gate"
+	"mcplatch/scan/render"
+)
+
+func listCommand() *cobra.Command {
+	var output outputFlags
+	var source string
+	cmd := &cobra.Command{
+		Use:   "list [DIR]",
+		Short: "List every server that a directory names",
+		Long:  "List every reference to an MCP server under DIR. It works offline, and needs no git.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			tree, err := git.Dir(append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			// An inventory leaves nothing out unless it is asked to.
+			flags := policyFlags{source: source}
+			policy, err := flags.load(cmd.Context(), gate.Input{})
+			if err != nil {
+				return err
+			}
+			evidence, err := gate.Collect(cmd.Context(), gate.Input{Head: tree}, policy)
+			if err != nil {
+				return output.abandon(cmd, "the directory", err)
+			}
+			return output.finish(cmd, gate.Inventory(evidence))
+		},
+	}
+	output.register(cmd)
+	output.asText = render.Inventory
+	cmd.Flags().StringVar(&source, "policy", "", "leave out the paths that this policy `FILE` ignores")
+	return cmd
+}

@@ -1,0 +1,65 @@
+// Package mcplatch_test holds the house rules of the repository as tests.
+package mcplatch_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layer ranks a package: it may import only those of its own rank or below.
+func layer(path string) int {
+	path = strings.TrimPrefix(path, "mcplatch/")
+	switch {
+	case strings.HasPrefix(path, "cmd/"):
+		return 7
+	case strings.HasPrefix(path, "forge/git"):
+		return 6
+	case strings.HasPrefix(path, "forge"):
+		return 5
+	case path == "scan/gate":
+		return 4
+	case strings.HasPrefix(path, "scan/") || path == "sarif":
+		return 3
+	case strings.HasPrefix(path, "policies"):
+		return 2
+	}
+	return 1 // the vocabulary, and the small tools under internal/
+}
+
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := strings.Fields(line)
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, "mcplatch/") && layer(imported) > layer(paths[0]) {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
+
+func TestJudgingHasNoNetwork(t *testing.T) {
+	for _, path := range goList(t, "-deps", "./scan/gate") {
+		if slices.Contains([]string{"net/http", "os/exec"}, path) {
+			t.Errorf("the gate or the rules depend on %s", path)
+		}
+	}
+}
+
+func TestTheProductHoldsNoLabOrFake(t *testing.T) {
+	for _, path := range goList(t, "-deps", "./cmd/mcplatch") {
+		if strings.HasPrefix(path, "mcplatch/cmd/internal/lab") || path == "mcplatch/forge/githubtest" || path == "testing" {
+			t.Errorf("the product imports %s", path)
+		}
+	}
+}
