@@ -49,9 +49,9 @@ func TestImportsRunOneWay(t *testing.T) {
 }
 
 func TestJudgingHasNoNetwork(t *testing.T) {
-	for _, path := range goList(t, "-deps", "./scan/gate") {
-		if slices.Contains([]string{"net/http", "os/exec"}, path) {
-			t.Errorf("the gate or the rules depend on %s", path)
+	for _, path := range goList(t, "-f", `{{join .Imports "\n"}}`, "./scan/gate", "./scan/rules", "./scan/pin", "./scan/extract/...", "./policies") {
+		if slices.Contains([]string{"net/http", "os/exec", "mcplatch/scan/probe", "mcplatch/scan/wire"}, path) {
+			t.Errorf("collecting or judging imports %s", path)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func TestIdentityAndItsChanges(t *testing.T) {
 	launched := files{".mcp.json": config(`"notes": {"command": "node", "args": ["tools/notes.js"]}`), "tools/notes.js": "serve()"}
 	snippet := files{"README.md": "Use it:\n\n```json\n" + config(notes) + "```\n"}
 	fixture := files{"testdata/sample.json": config(notes)}
-	ignoring := files{scan.PolicyPath: "version: 1\npaths:\n  - match: [\"samples/**\"]\n    ignore: true\n"}
+	ignoring := files{scan.PolicyPath: "version: 1\nignore: [\"samples/**\"]\n"}
 	lenient := files{scan.PolicyPath: "version: 1\npaths:\n  - match: [\"samples/**\"]\n    rules: {unapproved-server: off}\n"}
 	sample := files{"samples/.mcp.json": config(notes)}
 	link := files{".mcp.json": "-> samples/.mcp.json"}

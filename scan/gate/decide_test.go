@@ -91,7 +91,7 @@ func TestOnlyASuppressionWaivesACriticalFinding(t *testing.T) {
 	expect(t, review{base: files{}, head: files{".mcp.json": config(wiki)}, adjust: remembering}.run(t), scan.Fail, "unapproved-server")
 
 	for expiry, blocks := range map[string]bool{"2999-01-01": false, "2020-01-01": true} {
-		base := files{scan.PolicyPath: fmt.Sprintf("version: 1\nsuppress:\n  - id: %q\n    reason: a drill\n    expires: %s\n", critical.ID, expiry)}
+		base := files{scan.PolicyPath: fmt.Sprintf("version: 1\nsuppressions:\n  - id: %q\n    reason: a drill\n    expires: %s\n", critical.ID, expiry)}
 		if got := (review{base: base, head: base.with(head), adjust: remembering}).run(t).Findings[0]; got.ID != critical.ID || got.Blocking != blocks {
 			t.Errorf("until %s: %+v", expiry, got)
 		}
