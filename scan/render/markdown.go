@@ -194,20 +194,20 @@ func title(severity scan.Severity) string {
 
 func (p page) blockers() string {
 	fixes, changes := once{}, once{}
-	critical := len(p.critical()) > 0
+	critical := len(p.critical())
 	all, rest := capped(p.blocking, p.major, p.Limit, "serious finding", func(f scan.Finding) string {
 		if !changes.first(changeKey(f)) {
 			f.Evidence, f.Before, f.After = when(!repeatsChange(f), f.Evidence), "", ""
 		}
 		// Beside a critical finding, advice on getting the others approved would mislead.
-		if critical && f.Severity < scan.Critical || !fixes.first(f.Fix) {
+		if critical > 0 && f.Severity < scan.Critical || !fixes.first(f.Fix) {
 			f.Fix = ""
 		}
 		return listItem(findingBlock(f, placeCode(f.At)))
 	})
 	open := len(all)
 	if open > openFindings+1 {
-		open = openFindings
+		open = min(openFindings, cmp.Or(critical, openFindings))
 	}
 	return blocks(blocks(all[:open]...), folded(text.Plural(len(all)-open, "more finding"), blocks(all[open:]...)), rest)
 }

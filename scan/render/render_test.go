@@ -54,6 +54,13 @@ func TestSnapshots(t *testing.T) {
 	reporttest.Golden(t, "rules.md", RulesPage([]scan.Rule{reporttest.Rule()}))
 }
 
+func TestAPassClaimsOnlyWhatWasRead(t *testing.T) {
+	r := &scan.Report{Verdict: scan.Pass, Servers: []scan.ReportedServer{{Name: "a"}}}
+	if got := asText(t, r, false); got != "pass: no findings; 1 server found, no tools read\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestJSONMeetsItsSchema(t *testing.T) {
 	validate := reporttest.Validator(t, "../../docs/schemas/report.schema.json")
 	samples := reporttest.Samples()

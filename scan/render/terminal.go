@@ -55,10 +55,11 @@ type terminal struct {
 	out           strings.Builder
 	lastPlace     scan.Location
 	fixes, change once
+	hostile       map[string]string // by server, the changed texts shown for critical findings
 }
 
 func newTerminal(o TextOptions) *terminal {
-	return &terminal{palette: palette(o.Color), fixes: once{}, change: once{}}
+	return &terminal{palette: palette(o.Color), fixes: once{}, change: once{}, hostile: map[string]string{}}
 }
 
 func (t *terminal) line(parts ...string) {
@@ -88,10 +89,19 @@ func shown(s string, runes int) string { return text.Terminal(text.Line(s, runes
 func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	t := newTerminal(o)
 	sorted := sortOut(r)
+	var echoes []scan.Finding
 	for _, f := range slices.Concat(sorted.blocking, sorted.warnings) {
+		if t.echoesCritical(f) {
+			echoes = append(echoes, f)
+			continue
+		}
 		t.finding(f)
 		t.paragraph()
 	}
+	for _, f := range echoes {
+		t.line(t.heading(f), t.paint(faint, " (id "+shown(f.ID, maxPath)+")"))
+	}
+	t.paragraph()
 	for _, f := range sorted.notes {
 		t.line(t.heading(f))
 	}
@@ -104,7 +114,8 @@ func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	if awaitsApproval(r) {
 		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
 	}
-	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", sorted.counts(), coverage(r), gapCount(r),
+	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r)) > 0, "no findings"))
+	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", counts, coverage(r), gapCount(r),
 		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
 	return t.flush(w)
 }
@@ -137,13 +148,16 @@ func (t *terminal) finding(f scan.Finding) {
 		t.source(f.At, severityStyle(f.Severity))
 		t.lastPlace = f.At
 	}
-	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) {
+	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) && !repeatsSource(f) {
 		t.labelled("found", text.Terminal(evidence))
 	}
 	if f.Before != f.After && t.change.first(changeKey(f)) {
 		was, is := sides(f.Before, f.After, t.removed, t.added)
 		t.labelled("before", cmp.Or(was, "(nothing)"))
 		t.labelled("after", cmp.Or(is, "(nothing)"))
+		if f.Severity == scan.Critical {
+			t.hostile[f.Server] += is
+		}
 	}
 	if t.fixes.first(f.Fix) {
 		t.labelled("next", shown(f.Fix, maxSentence))
@@ -151,6 +165,16 @@ func (t *terminal) finding(f scan.Finding) {
 	if f.Blocking || f.Severity >= scan.Medium {
 		t.labelled("id", shown(f.ID, maxPath))
 	}
+}
+
+// echoesCritical reports whether a critical finding has shown all that f would.
+func (t *terminal) echoesCritical(f scan.Finding) bool {
+	return f.Category == scan.CategoryPoisoning && f.Evidence != "" && strings.Contains(t.hostile[f.Server], shown(f.Evidence, maxEvidence))
+}
+
+// repeatsSource reports whether the source line shows the evidence.
+func repeatsSource(f scan.Finding) bool {
+	return f.At.Line > 0 && len(f.At.Source) <= sourceWidth && strings.Contains(f.At.Source, f.Evidence)
 }
 
 // repeatsChange reports whether the evidence is just the changed text once more.
