@@ -1,3 +1,173 @@
 package rules
 
-func wiringRules() []rule { return nil }
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"mcplatch/internal/memtree"
+	"mcplatch/scan"
+	"mcplatch/scan/extract"
+	"mcplatch/scan/text"
+)
+
+func wiringRules() []rule {
+	list := []rule{
+		knownCampaignRule(), campaignMentionRule(), suspiciousMentionRule(), vulnerablePackageRule(),
+		hiddenLauncherRule(), outsideLauncherRule(), downloadToShellRule(), encodedCommandRule(), inlineCodeRule(),
+		tunnelEndpointRule(), throwawayHostRule(), rawIPRule(), lookalikeEndpointRule(), plainHTTPRule(),
+		literalSecretRule(), forwardedSecretRule(), apiRedirectRule(),
+		trustSwitchRule(), autoApprovalRule(), helperCommandRule(), agentHookRule(), duplicateKeyRule(),
+		floatingVersionRule(), lookalikePackageRule(), unofficialSourceRule(), codeLoadingRule(), privilegedContainerRule(),
+	}
+	for i := range list {
+		list[i].Category = scan.CategoryConfig
+	}
+	return list
+}
+
+// A flaw is one thing that is wrong with an entry or a setting.
+type flaw struct {
+	field scan.Field // zero when no one field shows it
+	// what completes a sentence whose subject is the server or the setting.
+	what     string
+	evidence string
+	// key is the same for the same flaw in an edited entry. It defaults to what.
+	key string
+}
+
+// A flawFinder looks at one entry. A setting comes as an entry of one field.
+type flawFinder func(scan.Ref) []flaw
+
+// inLive judges the live servers.
+func inLive(find flawFinder) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding { return serverFlaws(in, scan.Ref.Live, find) }
+}
+
+// inLiveAndSettings also judges the settings beside them.
+func inLiveAndSettings(find flawFinder) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		return append(serverFlaws(in, scan.Ref.Live, find), settingFlaws(in, find)...)
+	}
+}
+
+// serverFlaws reports each flaw of the chosen servers once, unless the base had it.
+func serverFlaws(in *input, chosen func(scan.Ref) bool, find flawFinder) []scan.Finding {
+	var findings []scan.Finding
+	for _, server := range in.judged() {
+		if !chosen(server.Ref) {
+			continue
+		}
+		known := map[string]bool{}
+		if server.Before != nil && chosen(*server.Before) {
+			for _, f := range find(*server.Before) {
+				known[cmp.Or(f.key, f.what)] = true
+			}
+		}
+		for _, f := range find(server.Ref) {
+			if finding := f.fill(about(server, wiringSubject(server.Ref))); !known[finding.Key] {
+				known[finding.Key] = true
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+func settingFlaws(in *input, find flawFinder) []scan.Finding {
+	var findings []scan.Finding
+	for _, setting := range in.Settings {
+		known := map[string]bool{}
+		for _, f := range find(scan.Ref{Kind: scan.KindConfig, Fields: []scan.Field{setting}, At: setting.At}) {
+			finding := f.fill(scan.Finding{At: setting.At, Message: "the setting " + wiringQuote(setting.Name)})
+			// A setting has no identity, so only this keeps a suppression from passing to another value.
+			finding.Key += "\x00" + setting.Name + "\x00" + setting.Value
+			if !known[finding.Key] {
+				known[finding.Key] = true
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+// fill completes a finding whose message so far is the subject.
+func (f flaw) fill(finding scan.Finding) scan.Finding {
+	finding.Message += " " + f.what
+	finding.Key = cmp.Or(f.key, f.what)
+	// Cutting a credential short would hide it from redaction.
+	finding.Evidence = text.Truncate(text.Redact(f.evidence), 300)
+	if f.field.At.File != "" {
+		finding.At = f.field.At
+	}
+	return finding
+}
+
+func wiringSubject(ref scan.Ref) string {
+	switch {
+	case ref.Kind == scan.KindLink:
+		return "this link"
+	case ref.Name == "":
+		return "this server"
+	}
+	return wiringQuote(ref.Name)
+}
+
+func wiringQuote(s string) string { return `"` + wiringShort(s) + `"` }
+
+func wiringShort(s string) string { return text.Truncate(text.Redact(s), 100) }
+
+// fieldWith returns the command's word that holds part, or the zero Field.
+func fieldWith(ref scan.Ref, part string) scan.Field {
+	for _, field := range ref.Fields {
+		if (field.Role == scan.RoleArg || field.Role == scan.RoleCommand) && strings.Contains(field.Value, part) {
+			return field
+		}
+	}
+	return scan.Field{}
+}
+
+// wiringFile is an example in which a change adds one file.
+func wiringFile(path, content string) example {
+	return example{shown: path + ": " + content, evidence: func() *scan.Evidence {
+		tree := memtree.Of(map[string]string{path: content})
+		// A tree in memory cannot fail, and the tests notice an example that declares nothing.
+		files, _ := tree.Files(context.Background())
+		inventory, _ := extract.Read(context.Background(), tree, files)
+		evidence := &scan.Evidence{Change: true, Settings: inventory.Settings}
+		for _, ref := range inventory.Refs {
+			evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Added})
+		}
+		return evidence
+	}}
+}
+
+// wiringEntry is an example in which a change adds a server with these JSON members.
+func wiringEntry(members string) example {
+	e := wiringFile(".mcp.json", `{"mcpServers": {"notes": {`+members+`}}}`)
+	e.shown = "{" + members + "}"
+	return e
+}
+
+func wiringURL(address string) example { return wiringEntry(fmt.Sprintf(`"url": %q`, address)) }
+
+func wiringCommand(program string, args ...string) example {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = fmt.Sprintf("%q", arg)
+	}
+	return wiringEntry(fmt.Sprintf(`"command": %q, "args": [%s]`, program, strings.Join(quoted, ", ")))
+}
+
+func wiringSettings(members string) example {
+	return wiringFile(".claude/settings.json", "{"+members+"}")
+}
+
+func wiringHook(command string) example {
+	return wiringSettings(fmt.Sprintf(`"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": %q}]}]}`, command))
+}
+
+func wiringListed(address string) example {
+	return wiringFile("README.md", "- [Notes]("+address+") - an MCP server for notes")
+}
