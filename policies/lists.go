@@ -55,6 +55,8 @@ func (l *loader) allowEntry(key string, n *yaml.Node) *Error {
 	switch {
 	case e.pkg.name == "" && len(e.args)+len(e.env) > 0:
 		return errorAt(n, `%s: "args" and "env" go with "package"`, key)
+	case slices.Contains([]string{"git", "jsr", "smithery"}, e.pkg.registry):
+		return errorAt(n, "%s: a %s package can only be allowed by its identity", key, e.pkg.registry)
 	case below && sharedDomain(domain):
 		return errorAt(n, "%s: anyone can get a host under %s; name the one that you trust", key, domain)
 	case wild && !ownedPrefix(e.pkg.registry, owner):

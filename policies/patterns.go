@@ -56,7 +56,7 @@ type packagePattern struct {
 	versions       []versionRange // any of them; none for every version
 }
 
-var registries = []string{"npm", "pypi", "oci", "git", "go", "nuget", "jsr", "cargo"}
+var registries = []string{"npm", "pypi", "oci", "git", "go", "nuget", "jsr", "smithery"}
 
 // parsePackagePattern reads REGISTRY:NAME[@VERSIONS].
 func parsePackagePattern(text string) (packagePattern, error) {

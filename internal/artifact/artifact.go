@@ -37,7 +37,7 @@ func Exact(p scan.Package) (string, bool) {
 		return "", false
 	}
 	// Only on PyPI is 1.2 a release; elsewhere it follows 1.2.x.
-	return version, p.Registry == "pypi" || strings.Count(version, ".") >= 2 && !strings.HasSuffix(strings.ToLower(version), ".x")
+	return version, p.Registry == "pypi" || strings.Count(version, ".") >= 2 && !strings.Contains(strings.ToLower(version)+".", ".x.")
 }
 
 // Compare orders two exact versions, and reports false if it cannot.
