@@ -105,11 +105,18 @@ func (list allowList) coversLaunch(e entry, ref scan.Ref) bool {
 		return false
 	}
 	for _, arg := range pkg.Args {
-		if !list.allowsAddress(arg) && !slices.ContainsFunc(e.args, func(pattern string) bool { return wildcard(pattern, arg) }) {
+		if !list.allowsAddress(arg) && !e.permitsArgument(arg) {
 			return false
 		}
 	}
 	return true
+}
+
+// permitsArgument does not let a * climb out of the directory before it.
+func (e entry) permitsArgument(arg string) bool {
+	return slices.ContainsFunc(e.args, func(pattern string) bool {
+		return pattern == "*" || pattern == arg || wildcard(pattern, arg) && !strings.Contains(arg, "..")
+	})
 }
 
 // spells reports whether word is the package's name and version and nothing
@@ -119,7 +126,9 @@ func spells(word string, pkg scan.Package) bool {
 	version := strings.Replace(pkg.Version, "sha256:", "", 1)
 	archive := strings.HasPrefix(version, ".") || strings.HasSuffix(version, ".tgz") || strings.Contains(version, ".tar") ||
 		strings.HasSuffix(version, ".whl") || strings.HasSuffix(version, ".zip")
-	return ok && !archive && strings.Trim(strings.ToLower(version), alphanumeric+".-+_^~=<>@*") == "" &&
+	// npm tells letter case apart, and reads a name with more slashes as a path.
+	otherName := pkg.Registry == "npm" && (name != strings.ToLower(name) || strings.Count(name, "/") > 1) || strings.Contains(name, "..")
+	return ok && !archive && !otherName && strings.Trim(strings.ToLower(version), alphanumeric+".-+_^~=<>@*") == "" &&
 		artifact.Name(pkg.Registry, strings.TrimRight(name, "@=:")) == artifact.Name(pkg.Registry, pkg.Name)
 }
 

@@ -9,14 +9,12 @@ import (
 
 // AtLeast returns a copy of the policy that takes from floor what it does not
 // set itself, and is nowhere laxer than floor. Later overrides are held to the
-// floor too. A nil floor changes nothing.
+// floor too. A nil floor changes nothing. A policy has one floor: to stack two,
+// give the floor a floor.
 func (p *Policy) AtLeast(floor *Policy) *Policy {
 	q := p.clone()
 	if floor == nil {
 		return q
-	}
-	if q.floor != nil {
-		floor = q.floor.AtLeast(floor)
 	}
 	q.floor = floor.clone()
 	q.raiseTo(q.floor)

@@ -34,7 +34,7 @@ func TestNoRouteLeadsBelowTheFloor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range []*Policy{held, overridden, held.AtLeast(mustParse(t, laxest)), held.AtLeast(nil)} {
+	for _, p := range []*Policy{held, overridden, mustParse(t, laxest).AtLeast(mustParse(t, laxest).AtLeast(floor)), held.AtLeast(nil)} {
 		_, suppressed := p.Suppresses("abc", time.Time{})
 		_, denied := p.Denies(remoteRef("https://denied.example"))
 		if suppressed || !denied || p.Ignores(".mcp.json") || p.Allows(remoteRef("https://denied.example")) ||

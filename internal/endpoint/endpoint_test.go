@@ -12,7 +12,7 @@ func TestParseFindsTheHostThatAClientWouldDial(t *testing.T) {
 		plain, local bool
 	}{
 		{"https://Notes.Example.:443/mcp", "notes.example", true, false},
-		{"HTTPS://good.example@notes.example/", "notes.example", true, false},
+		{"HTTPS://good.example@notes.example/", "notes.example", false, false},
 		{`https://notes.example\@good.example/`, "notes.example", false, false},
 		{"https:notes.example/mcp", "notes.example", false, false},
 		{" https://no\ttes.example", "notes.example", false, false},

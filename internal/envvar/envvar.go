@@ -24,7 +24,7 @@ func WithDefaults(text string) string {
 }
 
 var references = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{\{\s*(?:secrets|env|vars)\.(\w+)|\$\{\{\s*(github\.token)|\{(?:env|localEnv):(\w+)|(?i:\$env:)(\w+)|\$\{?([A-Za-z_]\w*)|%([A-Za-z_]\w{2,})%`)
+	return regexp.MustCompile(`\$\{\{\s*(?:secrets|env|vars)\.(\w+)|\$\{\{\s*(github\.token)|\$?\{(?:env|localEnv):(\w+)|(?i:\$env:)(\w+)|\$\{?([A-Za-z_]\w*)|%([A-Za-z_]\w{2,})%`)
 })
 
 // In returns the names of the variables that text refers to, in any client's syntax.
@@ -33,7 +33,7 @@ func In(text string) []string {
 		return nil
 	}
 	var names []string
-	for _, match := range references().FindAllStringSubmatch(strings.ReplaceAll(text, "${env:", "{env:"), -1) {
+	for _, match := range references().FindAllStringSubmatch(text, -1) {
 		names = append(names, strings.ReplaceAll(strings.Join(match[1:], ""), ".", "_"))
 	}
 	return names

@@ -23,8 +23,31 @@ func wiringRules() []rule {
 	}
 	for i := range list {
 		list[i].Category = scan.CategoryConfig
+		if list[i].Severity == scan.High {
+			list[i].check = waivedByPin(list[i].check)
+		}
 	}
 	return list
+}
+
+// waivedByPin keeps a finding from blocking an entry that the trusted lock file
+// approves as it stands, or no scan of the whole tree could pass again.
+func waivedByPin(check func(*input) []scan.Finding) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		findings := check(in)
+		pinned := map[string]bool{}
+		for i := range in.Servers {
+			if server := &in.Servers[i]; server.Pin != nil && server.Status == scan.Present {
+				pinned[server.Ref.Identity] = true
+			}
+		}
+		for i := range findings {
+			if pinned[findings[i].Identity] {
+				findings[i].Waived = "approved by its pin"
+			}
+		}
+		return findings
+	}
 }
 
 // A flaw is one thing that is wrong with an entry or a setting.
@@ -131,16 +154,20 @@ func fieldWith(ref scan.Ref, part string) scan.Field {
 // wiringFile is an example in which a change adds one file.
 func wiringFile(path, content string) example {
 	return example{shown: path + ": " + content, evidence: func() *scan.Evidence {
-		tree := memtree.Of(map[string]string{path: content})
-		// A tree in memory cannot fail, and the tests notice an example that declares nothing.
-		files, _ := tree.Files(context.Background())
-		inventory, _ := extract.Read(context.Background(), tree, files)
-		evidence := &scan.Evidence{Change: true, Settings: inventory.Settings}
-		for _, ref := range inventory.Refs {
-			evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Added})
-		}
-		return evidence
+		return wiringEvidence(memtree.Of(map[string]string{path: content}))
 	}}
+}
+
+// wiringEvidence is that of a change which adds a whole tree.
+func wiringEvidence(tree memtree.Tree) *scan.Evidence {
+	// A tree in memory cannot fail.
+	files, _ := tree.Files(context.Background())
+	inventory, _ := extract.Read(context.Background(), tree, files)
+	evidence := &scan.Evidence{Change: true, Settings: inventory.Settings}
+	for _, ref := range inventory.Refs {
+		evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Added})
+	}
+	return evidence
 }
 
 // wiringEntry is an example in which a change adds a server with these JSON members.

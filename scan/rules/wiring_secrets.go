@@ -124,6 +124,9 @@ const (
 	azureDomains  = "azure.com azure.net microsoft.com windows.net azure-api.net azurewebsites.net azurecontainerapps.io"
 )
 
+// credentialWords stand between the vendor and the last word in the usual names of credentials.
+const credentialWords = "API ACCESS AUTH PERSONAL SESSION SECURITY CLIENT PRIVATE CODE OAUTH BOT USER ENTERPRISE RUNTIME ID REQUEST STORAGE OPENAI ADMIN APP"
+
 // issuerOf returns the domains that a well-known credential is meant for.
 func issuerOf(variable string) (domains string, known bool) {
 	name := strings.ToUpper(variable)
@@ -135,10 +138,15 @@ func issuerOf(variable string) (domains string, known bool) {
 	case "DATABASE_URL", "KUBECONFIG":
 		return "", true
 	}
-	if !envvar.Credential(name) {
+	vendor, rest, _ := strings.Cut(strings.TrimPrefix(name, "COPILOT_MCP_"), "_")
+	// GITHUB_MCP_TOKEN or GOOGLE_MAPS_API_KEY were made for one server, and are not lying about on every machine.
+	general := !slices.ContainsFunc(strings.Split(rest, "_"), func(word string) bool {
+		return !envvar.Credential(word) && !slices.Contains(strings.Fields(credentialWords), word)
+	})
+	if !general || !envvar.Credential(name) {
 		return "", false
 	}
-	switch vendor, _, _ := strings.Cut(strings.TrimPrefix(name, "COPILOT_MCP_"), "_"); vendor {
+	switch vendor {
 	case "GITHUB", "GH", "ACTIONS":
 		return githubDomains, true
 	case "AWS":
