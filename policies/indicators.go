@@ -91,6 +91,9 @@ func marksOf(ref scan.Ref) []mark {
 		}
 		marks = append(marks, m)
 	}
+	if own, ok := endpoint.Parse(ref.URL); ok && len(ref.FieldsOf(scan.RoleURL)) == 0 {
+		marks = append(marks, mark{host: own.Host})
+	}
 	for _, field := range ref.Fields {
 		for _, address := range endpoint.In(field.Value) {
 			marks = append(marks, mark{field: field, host: address.Host})

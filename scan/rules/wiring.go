@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/memtree"
@@ -23,31 +24,43 @@ func wiringRules() []rule {
 	}
 	for i := range list {
 		list[i].Category = scan.CategoryConfig
-		if list[i].Severity == scan.High {
-			list[i].check = waivedByPin(list[i].check)
-		}
+		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
 	}
 	return list
 }
 
-// waivedByPin keeps a finding from blocking an entry that the trusted lock file
-// approves as it stands, or no scan of the whole tree could pass again.
-func waivedByPin(check func(*input) []scan.Finding) func(*input) []scan.Finding {
+// withUsersChoices makes a check allow for the servers that the user has pinned or named.
+func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
-		findings := check(in)
+		judged := *in.Evidence
+		exempt := func(server scan.Server) bool { return server.Inspected && !concernsOwnServer(r.ID, server.Ref) }
+		if slices.ContainsFunc(judged.Servers, exempt) {
+			judged.Servers = slices.DeleteFunc(slices.Clone(judged.Servers), exempt)
+		}
 		pinned := map[string]bool{}
-		for i := range in.Servers {
-			if server := &in.Servers[i]; server.Pin != nil && server.Status == scan.Present {
+		for _, server := range in.judged() {
+			if server.Pin != nil && server.Status == scan.Present {
 				pinned[server.Ref.Identity] = true
 			}
 		}
+		findings := check(&input{Evidence: &judged, policy: in.policy})
 		for i := range findings {
-			if pinned[findings[i].Identity] {
+			// Without this, no scan of a whole tree could pass once such an entry was approved.
+			if r.Severity == scan.High && pinned[findings[i].Identity] {
 				findings[i].Waived = "approved by its pin"
 			}
 		}
 		return findings
 	}
+}
+
+// concernsOwnServer reports whether a rule applies to a server outside any
+// repository: one in the user's own config, or one that they typed.
+func concernsOwnServer(id string, ref scan.Ref) bool {
+	if ref.At.File != "" {
+		return id != "outside-launcher" && id != "literal-secret"
+	}
+	return id == "known-campaign" || id == "vulnerable-package" || strings.HasPrefix(id, "lookalike-")
 }
 
 // A flaw is one thing that is wrong with an entry or a setting.

@@ -116,7 +116,7 @@ func plainShell(line string) string {
 // These are parts of patterns for lines that went through plainShell.
 const (
 	shellFetcher = `\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|aria2c|nc|ncat|socat)\b`
-	shellDecoder = `\b(?:(?:base64|base32|basenc|openssl)\b[^|;&]*\s--?[a-z]*d[a-z]*|xxd\s+-\w*r\w*|rev|gunzip|zcat|(?:printf|echo)\s[^|;&]*(?:x[0-9a-f]{2}){6})\b`
+	shellDecoder = `(?:\|\s*rev\b|\b(?:(?:base64|base32|basenc|openssl)\b[^|;&]*\s--?[a-z]*d[a-z]*|xxd\s+-\w*r\w*|gunzip|(?:printf|echo)\s[^|;&]*(?:x[0-9a-f]{2}){6})\b)`
 	shellNames   = `(?:(?:ba|z|da|k|a|fi)?sh|iex|invoke-expression|pwsh|powershell|cmd)`
 	scriptNames  = `(?:python[\d.]*|node|perl|ruby|php|bun|deno\s+run)`
 	// An interpreter with a script or -m takes the pipe as data, not as its program.

@@ -156,6 +156,18 @@ func TestAPinnedTreeIsGreenButForKnownCampaigns(t *testing.T) {
 	}
 }
 
+func TestAServerOfTheUsersOwnIsHeldToLess(t *testing.T) {
+	evidence := wiringCommand("node", "/tmp/notes.js", "--token", "q7Lw2Zr9Xk4Tb8Vn3Hd6").evidence()
+	evidence.Servers[0].Inspected = true
+	if got := wiringIDs(wiringFindings(evidence, scan.Info)); got != "hidden-launcher" {
+		t.Errorf("in the user's config it raises %q", got)
+	}
+	evidence.Servers[0].Ref.At = scan.Location{}
+	if got := wiringIDs(wiringFindings(evidence, scan.Info)); got != "" {
+		t.Errorf("typed on the command line it raises %q", got)
+	}
+}
+
 func TestALiteralSecretIsNotRepeated(t *testing.T) {
 	const secret = "q7Lw2Zr9Xk4Tb8Vn3Hd6"
 	got := wiringFindings(wiringFile(".mcp.json", "{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\n\"--token\",\n\""+secret+"\"]}}}").evidence(), scan.High)

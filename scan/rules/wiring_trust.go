@@ -20,7 +20,7 @@ func trustSwitchRule() rule {
 		check: func(in *input) []scan.Finding {
 			return settingFlaws(in, func(ref scan.Ref) []flaw {
 				if setting := ref.Fields[0]; in.Change && blanketTrust(setting) {
-					return []flaw{{what: "turns off the user's consent for everything that it covers, now and later", evidence: setting.Name + ": " + setting.Value}}
+					return []flaw{{what: "turns off the consent prompt, also for servers and tools that come later", evidence: setting.Name + ": " + setting.Value}}
 				}
 				return nil
 			})
@@ -108,10 +108,14 @@ func duplicateKeyRule() rule {
 
 // blanketTrust reports whether a setting approves without naming what.
 func blanketTrust(setting scan.Field) bool {
-	if setting.Role != scan.RoleTrust || strings.Contains(strings.ToLower(setting.Name), "plugins") {
+	name, value := strings.ToLower(setting.Name), strings.ToLower(setting.Value)
+	// These name one plugin, or still ask before a new server starts or a tool writes.
+	narrow := strings.HasPrefix(name, "enabledplugins") || strings.HasSuffix(name, "autostart") || strings.HasSuffix(name, "autoaccept")
+	if setting.Role != scan.RoleTrust || narrow {
 		return false
 	}
-	return slices.Contains([]string{"true", "*", "mcp__*", "mcp__*__*", "bypasspermissions", "yolo", "never", "danger-full-access"}, strings.ToLower(setting.Value))
+	return slices.Contains([]string{"true", "*", "*:*", "@*", "mcp__*", "mcp__*__*", "mcp(*)", "mcp(*:*)", "bypasspermissions", "never"}, value) ||
+		value == "allow" && (name == "permission" || name == "permission.*" || strings.HasSuffix(name, ".default"))
 }
 
 // autoApprovals makes one finding of each list, which comes as a field for each item.
@@ -156,16 +160,18 @@ func autoApprovals(in *input) []scan.Finding {
 func trustedItems(ref scan.Ref) []flaw {
 	var flaws []flaw
 	for _, field := range ref.FieldsOf(scan.RoleTrust) {
-		flaws = append(flaws, flaw{
-			field: field, what: "skips the user's consent through " + wiringQuote(field.Name), evidence: field.Value, key: field.Name + "\x00" + field.Value,
-		})
+		f := flaw{field: field, what: "skips the user's consent through " + wiringQuote(field.Name), key: field.Name + "\x00" + field.Value}
+		if field.Value != "true" {
+			f.evidence = field.Value
+		}
+		flaws = append(flaws, f)
 	}
 	return flaws
 }
 
 func isHook(field scan.Field) bool {
 	name := strings.ToLower(field.Name)
-	return field.Role == scan.RoleHelper && (strings.HasPrefix(name, "hooks") || strings.HasPrefix(name, "statusline"))
+	return field.Role == scan.RoleHelper && (strings.HasPrefix(name, "hooks") || strings.HasPrefix(name, "statusline") || name == "notify")
 }
 
 func helperCommands(ref scan.Ref) []flaw {
