@@ -22,16 +22,17 @@ import (
 )
 
 type inspectFlags struct {
-	output  outputFlags
-	policy  policyFlags
-	against string
-	headers []string
+	output             outputFlags
+	policy             policyFlags
+	against            string
+	headers            []string
+	discover, trustAll bool
 }
 
 func inspectCommand() *cobra.Command {
 	var flags inspectFlags
 	cmd := &cobra.Command{
-		Use:   "inspect FILE... | URL | -- COMMAND [ARG...]",
+		Use:   "inspect FILE... | URL | --discover | -- COMMAND [ARG...]",
 		Short: "Judge saved tool lists, or one live server",
 		Long: `Judge saved tool lists, each on its own, or probe one live server.
 
@@ -40,11 +41,14 @@ A file holds a list of tools, a tools/list result or a whole JSON-RPC answer;
 it is only listed unless you add --probe calls.`,
 		Example: `  mcplatch inspect https://notes.example/mcp
   mcplatch inspect -- npx -y @modelcontextprotocol/server-everything
-  mcplatch inspect today.json --against yesterday.json`,
+  mcplatch inspect today.json --against yesterday.json
+  mcplatch inspect --discover`,
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVar(&flags.against, "against", "", "report drift from the tool list saved in `FILE`")
 	cmd.Flags().StringArrayVarP(&flags.headers, "header", "H", nil, "send this `\"Name: value\"` to the URL; it is then only listed unless you add --probe calls")
+	cmd.Flags().BoolVar(&flags.discover, "discover", false, "judge the servers in your own Claude, Cursor, VS Code and Windsurf configs")
+	cmd.Flags().BoolVar(&flags.trustAll, "trust-all", false, "with --discover, start their commands and send their credentials without asking")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)
 	return cmd
@@ -54,6 +58,9 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 	policy, err := f.policy.load(cmd.Context(), gate.Input{})
 	if err != nil {
 		return err
+	}
+	if f.discover {
+		return f.inspectDiscovered(cmd, args, policy)
 	}
 	evidence, err := f.look(cmd, args, policy)
 	if err != nil {

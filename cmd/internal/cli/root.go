@@ -62,6 +62,7 @@ Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 cou
 		scanCommand(),
 		listCommand(),
 		inspectCommand(),
+		pinCommand(),
 
 		explainCommand(),
 

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mcplatch/cmd/internal/discover"
+	"mcplatch/cmd/internal/visit"
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+)
+
+// inspectDiscovered judges the servers in the user's own client configs.
+func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, policy *policies.Policy) error {
+	if len(args)+len(f.headers) > 0 || f.against != "" {
+		return errors.New("--discover finds the servers itself; leave out files, URLs, commands, --header and --against")
+	}
+	found, err := discover.Servers(cmd.Context())
+	if err != nil {
+		return f.output.abandon(cmd, "your client configs", err)
+	}
+	if len(found.Refs)+len(found.Gaps) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "No servers are set up for you in Claude Desktop, Claude Code, Cursor, VS Code or Windsurf.")
+	}
+	home, _ := os.UserHomeDir() // discovery has just found it
+	var targets []visit.Target
+	for _, ref := range found.Refs {
+		if !ref.Disabled {
+			targets = append(targets, visit.Target{Ref: ref, Root: home, Trusted: f.trustAll})
+		}
+	}
+	results, err := f.visit(cmd, targets, policy)
+	if err != nil {
+		return f.output.abandon(cmd, "your servers", err)
+	}
+	evidence, next := &scan.Evidence{Gaps: found.Gaps}, results
+	for _, ref := range found.Refs {
+		server := inspected(ref, &scan.Observation{Gaps: []scan.Gap{{Why: "it is switched off", Expected: true}}})
+		if server.Alone = false; !ref.Disabled {
+			server.Observation, next = next[0].Observation, next[1:]
+		}
+		evidence.Servers = append(evidence.Servers, server)
+	}
+	report := gate.Decide(evidence, policy)
+	visit.Conceal(report.Findings, results)
+	return f.output.finish(cmd, report)
+}
+
+func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy *policies.Policy) ([]visit.Result, error) {
+	stdin, _ := cmd.InOrStdin().(*os.File)
+	options := visit.Options{
+		Settings: policy.Probe,
+		Own:      visit.OwnSettings(policy.Probe, f.policy.overrides),
+		Console:  visit.Console{In: cmd.InOrStdin(), Out: cmd.ErrOrStderr()},
+		Ask:      stdin != nil && isTerminal(stdin) && isTerminal(cmd.ErrOrStderr()),
+	}
+	if isTerminal(cmd.ErrOrStderr()) {
+		line := &progress{out: cmd.ErrOrStderr()}
+		options.Progress = line.show
+		defer line.clear()
+	}
+	results, err := visit.All(cmd.Context(), targets, options)
+	for _, result := range results {
+		if result.Withheld && !options.Ask {
+			result.Gaps[len(result.Gaps)-1].Why += "; run this in a terminal to be asked, or add --trust-all"
+		}
+	}
+	return results, err
+}

@@ -1,0 +1,114 @@
+package pinning
+
+import (
+	"slices"
+	"strings"
+
+	"mcplatch/internal/spell"
+	"mcplatch/scan"
+)
+
+// choose makes an item of each identity that the run is about.
+func (s *session) choose() error {
+	all := s.identities()
+	for _, name := range s.Servers {
+		if err := s.markNamed(all, name); err != nil {
+			return err
+		}
+	}
+	for _, it := range all {
+		// Pinning a server that is switched off would approve switching it on.
+		if it.named || len(s.Servers) == 0 && (!it.ref().Disabled || it.old != nil) {
+			s.items = append(s.items, it)
+		}
+	}
+	return s.checkSingle()
+}
+
+// identities groups the live references. Several clients often share a server.
+func (s *session) identities() []*item {
+	var items []*item
+	byIdentity := map[string]*item{}
+	for i := range s.evidence.Servers {
+		server := &s.evidence.Servers[i]
+		if !server.Ref.Live() {
+			continue
+		}
+		it := byIdentity[server.Ref.Identity]
+		if it == nil {
+			it = &item{old: s.file.Find(server.Ref.Identity)}
+			byIdentity[server.Ref.Identity], items = it, append(items, it)
+		}
+		it.servers = append(it.servers, server)
+		if it.old == nil && server.OldPin != nil {
+			it.old = s.file.Find(server.OldPin.Identity)
+		}
+	}
+	for _, it := range items {
+		slices.SortStableFunc(it.servers, func(a, b *scan.Server) int { return standing(b.Ref) - standing(a.Ref) })
+	}
+	return items
+}
+
+// standing ranks the references that could speak for an identity.
+func standing(ref scan.Ref) int {
+	switch {
+	case ref.Disabled:
+		return 0
+	case ref.Kind == scan.KindConfig:
+		return 2
+	}
+	return 1
+}
+
+func fullName(ref scan.Ref) string { return ref.At.File + ":" + pinName(ref) }
+
+func (s *session) markNamed(all []*item, name string) error {
+	var matches []*item
+	var known []string
+	for _, it := range all {
+		known = append(known, pinName(it.ref()))
+		if slices.ContainsFunc(it.servers, func(server *scan.Server) bool { return pinName(server.Ref) == name || fullName(server.Ref) == name }) {
+			matches = append(matches, it)
+		}
+	}
+	for _, it := range matches {
+		// A branch could add a second server under the name that the user knows.
+		it.named, it.trusted = true, it.trusted || len(matches) == 1
+	}
+	if len(matches) > 0 || slices.ContainsFunc(s.file.Pins, func(p scan.Pin) bool { return p.Name == name }) {
+		return nil
+	}
+	if nearest, ok := spell.Nearest(name, known); ok {
+		return usage("no live server is named %q; did you mean %q?", name, nearest)
+	}
+	return usage("no live server is named %q; `mcplatch list` shows them", name)
+}
+
+// checkSingle keeps what is meant for one server from reaching others.
+func (s *session) checkSingle() error {
+	var flag string
+	switch {
+	case s.From != nil:
+		flag = "--from"
+	case len(s.Credentials.Header) > 0:
+		flag = "--header"
+	case s.Credentials.OAuth:
+		flag = "--oauth"
+	case len(s.Credentials.Env) > 0:
+		flag = "--env"
+	default:
+		return nil
+	}
+	var names []string
+	for _, it := range s.items {
+		names = append(names, fullName(it.ref()))
+	}
+	switch {
+	case len(s.items) != 1 || len(s.Servers) == 0 && flag != "--from":
+		return usage("%s is for one server; choose it with --server: %s", flag, strings.Join(names, ", "))
+	case (flag == "--header" || flag == "--oauth") && s.items[0].ref().URL == "":
+		return usage("%s is for a remote server, and %s is a command; use --env", flag, names[0])
+	}
+	return nil
+}

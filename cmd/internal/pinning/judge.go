@@ -1,0 +1,247 @@
+package pinning
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/cmd/internal/exit"
+	"mcplatch/cmd/internal/visit"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+	"mcplatch/scan/pin"
+	"mcplatch/scan/text"
+)
+
+type action uint8
+
+const (
+	unchanged action = iota
+	kept             // it could not be read today, so its pin stays
+	added
+	updated
+	removed
+	refused // for what the rules found
+	skipped // for what could not be checked
+)
+
+// An item is one identity, and what is to become of its pin.
+type item struct {
+	servers []*scan.Server // empty for a pin whose server is gone
+	named   bool
+	trusted bool
+	// old is its pin, or the one that it had before its entry changed.
+	old      *scan.Pin
+	seen     visit.Result
+	findings []scan.Finding
+
+	action   action
+	pin      *scan.Pin // what is to be written, if added or updated
+	redacted bool
+}
+
+func (it *item) ref() scan.Ref { return it.servers[0].Ref }
+
+func (it *item) entryChanged() bool { return it.old != nil && it.old.Identity != it.ref().Identity }
+
+// pinName never quotes a command, which the lock file must not hold.
+func pinName(ref scan.Ref) string {
+	if ref.Name != "" {
+		return text.Redact(ref.Name)
+	}
+	return path.Base(ref.At.File)
+}
+
+// look probes the chosen servers and settles each one's action.
+func (s *session) look(ctx context.Context) error {
+	// What the files alone condemn is neither started nor contacted.
+	s.judge(nil)
+	var targets []visit.Target
+	var visited []*item
+	for _, it := range s.items {
+		it.seen.Observation = &scan.Observation{}
+		switch {
+		case slices.ContainsFunc(it.findings, condemns), s.IdentityOnly:
+		case s.From != nil:
+			it.seen.Observation = &scan.Observation{Definitions: s.From, Listed: true}
+		case it.ref().Disabled && !it.named:
+			it.seen.Gaps = []scan.Gap{{Why: "it is switched off", Expected: true}}
+		default:
+			targets, visited = append(targets, s.target(it)), append(visited, it)
+		}
+	}
+	results, err := visit.All(ctx, targets, visit.Options{
+		Settings: s.Policy.Probe, Own: visit.OwnSettings(s.Policy.Probe, s.Overrides), Credentials: s.Credentials,
+		Console: s.console(), Ask: !s.Yes, Progress: s.Progress,
+	})
+	if s.EndProgress != nil {
+		s.EndProgress()
+	}
+	if err != nil {
+		return err
+	}
+	for i, it := range visited {
+		it.seen = results[i]
+	}
+	for _, it := range s.items {
+		it.attachObservation()
+	}
+	s.judge(results)
+	for _, it := range s.items {
+		it.action = s.settle(it)
+	}
+	return nil
+}
+
+func (s *session) target(it *item) visit.Target {
+	target := visit.Target{Ref: it.ref(), Root: s.Dir, Trusted: s.TrustAll || s.Yes && it.trusted}
+	for _, f := range it.findings {
+		if f.Category == scan.CategoryConfig && f.Waived == "" && f.At.File == it.ref().At.File {
+			target.Warnings = append(target.Warnings, text.Terminal(fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)))
+		}
+	}
+	return target
+}
+
+func (it *item) attachObservation() {
+	var drift []scan.Change
+	if it.old != nil {
+		drift = pin.Drift(it.old, it.seen.Observation)
+	}
+	for _, server := range it.servers {
+		server.Observation, server.Drift = it.seen.Observation, drift
+	}
+}
+
+// judge runs the rules and hands each item its findings, but for those that
+// pinning itself answers.
+func (s *session) judge(results []visit.Result) {
+	findings := gate.Decide(s.evidence, s.Policy).Findings
+	visit.Conceal(findings, results)
+	byIdentity := map[string][]scan.Finding{}
+	for _, f := range findings {
+		if f.Rule != "pin-drift" && (f.Category != scan.CategoryApproval || f.Rule == "denied-server") {
+			byIdentity[f.Identity] = append(byIdentity[f.Identity], f)
+		}
+	}
+	for _, it := range s.items {
+		it.findings = byIdentity[it.ref().Identity]
+	}
+}
+
+// condemns reports whether a finding keeps its server from being pinned. The
+// threshold for blocking has no say: a pin outlasts an audit.
+func condemns(f scan.Finding) bool {
+	hostile := f.Category == scan.CategoryDrift || f.Category == scan.CategoryPoisoning
+	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == "denied-server" || hostile && f.Severity >= scan.High)
+}
+
+func (s *session) settle(it *item) action {
+	switch {
+	case slices.ContainsFunc(it.findings, condemns):
+		return refused
+	case slices.ContainsFunc(it.seen.Gaps, func(gap scan.Gap) bool { return !gap.Expected }):
+		return skipped
+	}
+	it.pin = it.propose()
+	switch old := it.old; {
+	case old == nil:
+		return added
+	case !s.IdentityOnly && s.From == nil && weaker(it.pin, old, it.entryChanged()):
+		if it.entryChanged() {
+			return skipped
+		}
+		return kept
+	case it.entryChanged() || old.IdentityOnly != it.pin.IdentityOnly || old.SignedIn != it.pin.SignedIn,
+		!it.stillNamed(old.Name), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
+		return updated
+	}
+	return unchanged // rewriting it would only churn per-run ids
+}
+
+func weaker(proposed, old *scan.Pin, entryChanged bool) bool {
+	return proposed.IdentityOnly && !old.IdentityOnly || old.SignedIn && !proposed.SignedIn && !entryChanged
+}
+
+func (it *item) stillNamed(name string) bool {
+	return slices.ContainsFunc(it.servers, func(server *scan.Server) bool { return pinName(server.Ref) == name })
+}
+
+func (it *item) propose() *scan.Pin {
+	ref := it.ref()
+	proposed := &scan.Pin{Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, IdentityOnly: !it.seen.Listed}
+	if it.seen.Listed {
+		proposed.SignedIn = it.seen.SignedIn
+		proposed.Definitions, it.redacted = pin.Redact(it.seen.Definitions, it.seen.Secrets...)
+	}
+	return proposed
+}
+
+// unread returns the gaps behind which a config could be hiding.
+func (s *session) unread() []scan.Gap {
+	return slices.DeleteFunc(slices.Clone(s.evidence.Gaps), func(gap scan.Gap) bool { return gap.Expected })
+}
+
+// prune adds an item for each pin whose server is gone. While a config cannot
+// be read, any pin could be for a server in it.
+func (s *session) prune() {
+	if len(s.unread()) > 0 {
+		return
+	}
+	needed := map[string]bool{}
+	for _, server := range s.evidence.Servers {
+		needed[server.Ref.Identity] = needed[server.Ref.Identity] || server.Ref.Live()
+	}
+	for _, it := range s.items {
+		if it.old != nil {
+			needed[it.old.Identity] = true
+		}
+	}
+	for i, p := range s.file.Pins {
+		if !needed[p.Identity] && (len(s.Servers) == 0 || slices.Contains(s.Servers, p.Name)) {
+			s.items = append(s.items, &item{old: &s.file.Pins[i], action: removed})
+		}
+	}
+}
+
+func (s *session) newLock() (_ *pin.Lock, changed bool) {
+	lock, dropped := &pin.Lock{}, map[string]bool{}
+	for _, it := range s.items {
+		if it.action == added || it.action == updated {
+			lock.Pins = append(lock.Pins, *it.pin)
+		}
+		if it.action == removed || it.action == updated {
+			dropped[it.old.Identity] = true
+		}
+	}
+	changed = len(lock.Pins)+len(dropped) > 0
+	for _, p := range s.file.Pins {
+		if !dropped[p.Identity] {
+			lock.Pins = append(lock.Pins, p)
+		}
+	}
+	return lock, changed
+}
+
+func (s *session) outcome() error {
+	names := map[action][]string{}
+	for _, it := range s.items {
+		if it.action == refused || it.action == skipped {
+			names[it.action] = append(names[it.action], pinName(it.ref()))
+		}
+	}
+	left := strings.Join(slices.Concat(names[refused], names[skipped]), ", ")
+	switch {
+	case len(names[refused]) > 0:
+		return &Error{Status: exit.Findings, Cause: fmt.Errorf("not pinned: %s", left)}
+	case left != "":
+		return fmt.Errorf("not pinned: %s", left)
+	case len(s.unread()) > 0:
+		gap := s.unread()[0]
+		return fmt.Errorf("%s could not be read, so it may hold servers that are not pinned, and no pin was pruned", cmp.Or(gap.At.File, gap.What))
+	}
+	return nil
+}

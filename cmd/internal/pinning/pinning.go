@@ -1,0 +1,164 @@
+// Package pinning is the flow of `mcplatch pin`: look at a repository's
+// servers, show what would be approved, ask, and write the lock file.
+package pinning
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"mcplatch/cmd/internal/exit"
+	"mcplatch/cmd/internal/visit"
+	"mcplatch/forge/git"
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+)
+
+// Options steer [Run]. Only Out must be set.
+type Options struct {
+	Dir string // the repository's root; empty for the one around the working directory
+	// Policy is nil for the repository's own. Overrides are applied to either.
+	Policy    *policies.Policy
+	Overrides policies.Overrides
+
+	Servers []string // NAME or FILE:NAME; when empty, all
+	// Yes writes without asking. It starts a command or sends a credential
+	// only for a server in Servers, or with TrustAll.
+	Yes          bool
+	TrustAll     bool
+	IdentityOnly bool
+	DryRun       bool
+	// From holds saved definitions to pin in place of the server's answers.
+	From        []scan.Definition
+	Credentials visit.Credentials
+
+	In    io.Reader
+	Out   io.Writer
+	Color bool
+	// Progress and EndProgress keep a line up to date during the probes.
+	Progress    func(server, step string)
+	EndProgress func()
+}
+
+// An Error ends a run with an exit status.
+type Error struct {
+	Status int
+	Cause  error
+}
+
+func (e *Error) Error() string { return e.Cause.Error() }
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// ErrDeclined is wrapped when the user says no to writing the lock file.
+var ErrDeclined = errors.New("nothing was written")
+
+func usage(format string, args ...any) error {
+	return &Error{Status: exit.Usage, Cause: fmt.Errorf(format, args...)}
+}
+
+// A session is one run.
+type session struct {
+	Options
+	evidence *scan.Evidence
+	file     *lockFile
+	items    []*item
+}
+
+// Run pins servers. It writes those that it can even when it has to leave out
+// others. Any error is an [*Error].
+func Run(ctx context.Context, o Options) error {
+	err := (&session{Options: o}).run(ctx)
+	if _, classified := errors.AsType[*Error](err); err == nil || classified {
+		return err
+	}
+	if _, invalid := errors.AsType[*policies.Error](err); invalid {
+		return &Error{Status: exit.Usage, Cause: err}
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted; nothing was written")
+	}
+	return &Error{Status: exit.Incomplete, Cause: err}
+}
+
+func (s *session) run(ctx context.Context) error {
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	if err := s.choose(); err != nil {
+		return err
+	}
+	if err := s.look(ctx); err != nil {
+		return err
+	}
+	s.prune()
+	if err := s.show(); err != nil {
+		return err
+	}
+	if err := s.write(ctx); err != nil {
+		return err
+	}
+	return s.outcome()
+}
+
+func (s *session) load(ctx context.Context) (err error) {
+	if s.Dir, err = filepath.Abs(cmp.Or(s.Dir, git.Root(ctx, "."))); err != nil {
+		return err
+	}
+	tree, err := git.WorkTree(ctx, s.Dir)
+	if err != nil {
+		return usage("%w", err)
+	}
+	in := gate.Input{Head: tree}
+	if s.Policy == nil {
+		if s.Policy, err = gate.LoadPolicy(ctx, in); err != nil {
+			return err
+		}
+	}
+	if s.Policy, err = s.Policy.With(s.Overrides); err != nil {
+		return usage("%w", err)
+	}
+	if s.file, err = openLock(filepath.Join(s.Dir, scan.LockPath)); err != nil {
+		return fmt.Errorf("%s: %w", scan.LockPath, err)
+	}
+	s.evidence, err = gate.Collect(ctx, in, s.Policy)
+	return err
+}
+
+func (s *session) console() visit.Console { return visit.Console{In: s.In, Out: s.Out} }
+
+func (s *session) write(ctx context.Context) error {
+	lock, changed := s.newLock()
+	switch {
+	case !changed:
+		fmt.Fprintln(s.Out, s.nothingToWrite())
+		return nil
+	case s.DryRun:
+		fmt.Fprintf(s.Out, "Would write %s: %s.\n", scan.LockPath, s.tally())
+		return nil
+	}
+	data, err := lock.Marshal()
+	if err != nil {
+		return err
+	}
+	if !s.Yes {
+		agreed, err := s.console().Confirm(ctx, fmt.Sprintf("Write %s (%s)?", scan.LockPath, s.tally()))
+		switch {
+		case errors.Is(err, visit.ErrNoAnswer):
+			return usage("%w, so nothing was written; add --yes to write without asking", err)
+		case err != nil:
+			return err
+		case !agreed:
+			return ErrDeclined
+		}
+	}
+	if err := s.file.replace(data); err != nil {
+		return fmt.Errorf("%s was not written: %w", scan.LockPath, err)
+	}
+	fmt.Fprintf(s.Out, "Wrote %s: %s. Commit it to approve the change.\n", scan.LockPath, s.tally())
+	return nil
+}

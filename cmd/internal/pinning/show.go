@@ -1,0 +1,225 @@
+package pinning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcplatch/cmd/internal/visit"
+	"mcplatch/scan"
+	"mcplatch/scan/pin"
+	"mcplatch/scan/render"
+	"mcplatch/scan/text"
+	"mcplatch/scan/wire"
+)
+
+// maxShown is how much of one new definition is printed, in characters. The
+// lock file has all of it.
+const maxShown = 400
+
+// show prints what would be approved, and then what the rules found in it.
+func (s *session) show() error {
+	var findings []scan.Finding
+	for _, it := range s.items {
+		s.showItem(it)
+		if it.action != unchanged && it.action != kept {
+			findings = append(findings, it.findings...)
+		}
+	}
+	if len(s.items) > 0 {
+		fmt.Fprintln(s.Out)
+	}
+	for i, f := range findings {
+		findings[i].Blocking = condemns(f)
+	}
+	slices.SortStableFunc(findings, func(a, b scan.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	var report strings.Builder
+	err := render.Text(&report, &scan.Report{Findings: findings, Unchecked: s.unread()}, render.TextOptions{Color: s.Color})
+	// The last line is a scan's verdict, which a pin does not have.
+	body := strings.TrimSuffix(report.String(), "\n")
+	fmt.Fprint(s.Out, body[:strings.LastIndex(body, "\n")+1])
+	return err
+}
+
+func (s *session) paint(sign, line string) string {
+	color := map[string]string{"+": "32", "-": "31", "!": "31", "~": "33"}[sign]
+	if line = sign + " " + line; s.Color && color != "" {
+		return "\x1b[" + color + "m" + line + "\x1b[0m"
+	}
+	return line
+}
+
+func (s *session) heading(sign, label, state string) {
+	fmt.Fprintf(s.Out, "%s: %s\n", s.paint(sign, label), state)
+}
+
+func (s *session) note(line string) { fmt.Fprintln(s.Out, "   ", text.Terminal(line)) }
+
+func (s *session) showItem(it *item) {
+	if it.action == removed {
+		s.heading("-", text.Terminal(text.Truncate(it.old.Name, 80)), "no live config has it any more")
+		return
+	}
+	label := visit.Label(it.ref())
+	switch it.action {
+	case refused:
+		s.heading("!", label, "not pinned, for the findings below")
+		s.note("if they are mistaken, suppress their ids in " + scan.PolicyPath)
+		return
+	case skipped:
+		s.heading("!", label, "not pinned, as its definitions could not be read in full")
+	case kept:
+		s.heading("=", label, "could not be read as before, so its pin is kept")
+	case unchanged:
+		s.heading("=", label, "unchanged; "+contents(it.old))
+	case added:
+		s.heading("+", label, "new; "+contents(it.pin))
+	case updated:
+		s.heading("~", label, it.whatChanged()+"; "+contents(it.pin))
+	}
+	if it.action == added || it.action == updated {
+		s.showApproved(it)
+	}
+	for _, gap := range it.seen.Gaps {
+		s.note("not checked: " + gap.Why)
+	}
+	for _, advice := range s.advice(it) {
+		s.note(advice)
+	}
+}
+
+func (it *item) whatChanged() string {
+	switch {
+	case it.entryChanged():
+		return "its entry changed"
+	case !it.stillNamed(it.old.Name):
+		return "renamed from " + text.Terminal(text.Truncate(it.old.Name, 80))
+	case it.old.IdentityOnly:
+		return "read for the first time"
+	case it.pin.IdentityOnly:
+		return "its definitions are dropped"
+	case it.old.SignedIn != it.pin.SignedIn:
+		return "read in another way"
+	}
+	return "its definitions changed"
+}
+
+func contents(p *scan.Pin) string {
+	if p.IdentityOnly {
+		return "identity only"
+	}
+	names := map[scan.DefinitionKind]map[string]bool{scan.Tool: {}, scan.Prompt: {}, scan.Template: {}, scan.Instructions: {}}
+	for _, d := range p.Definitions {
+		if names[d.Kind] != nil {
+			names[d.Kind][d.Name] = true
+		}
+	}
+	parts := []string{text.Plural(len(names[scan.Tool]), "tool")}
+	for _, kind := range []scan.DefinitionKind{scan.Prompt, scan.Template} {
+		if n := len(names[kind]); n > 0 {
+			parts = append(parts, text.Plural(n, strings.ReplaceAll(string(kind), "-", " ")))
+		}
+	}
+	if len(names[scan.Instructions]) > 0 {
+		parts = append(parts, "instructions")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *session) showApproved(it *item) {
+	var before []scan.Definition
+	if it.old != nil {
+		before = it.old.Definitions
+	}
+	if ref := it.ref(); it.old == nil || it.entryChanged() {
+		s.note(cmp.Or(text.RedactURL(ref.URL), visit.CommandLine(ref)))
+	}
+	if it.pin.IdentityOnly {
+		return
+	}
+	for _, change := range pin.Diff(before, it.pin.Definitions) {
+		what, was, is := pin.Describe(change)
+		what = text.Terminal(what)
+		switch {
+		case change.Before == nil:
+			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("+", what), text.Terminal(gist(change, is)))
+		case change.After == nil:
+			fmt.Fprintf(s.Out, "    %s\n", s.paint("-", what))
+		default:
+			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("~", what), render.WordDiff(was, is, s.Color))
+		}
+	}
+}
+
+// gist is what a new definition says in prose, or else all of it.
+func gist(change scan.Change, whole string) string {
+	prose := wire.Text(change.After, "description")
+	if change.Kind == scan.PromptText {
+		prose = ""
+		for message := range wire.Elements(wire.Get(change.After, "messages")) {
+			prose += wire.Text(message, "content", "text") + " "
+		}
+	}
+	line := strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(prose), whole)), " ")
+	if more := len([]rune(line)) - maxShown; more > 0 {
+		return fmt.Sprintf("%s (%s in the lock file)", text.Truncate(line, maxShown), text.Plural(more, "more character"))
+	}
+	return line
+}
+
+// advice says how to get a fuller pin than this run did.
+func (s *session) advice(it *item) []string {
+	name := pinName(it.ref())
+	if it.named && !it.trusted {
+		name = fullName(it.ref())
+	}
+	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_-./:") != "" {
+		name = "NAME"
+	}
+	command := "`mcplatch pin --server " + name
+	var lines []string
+	switch {
+	case it.seen.Withheld:
+		lines = append(lines, "next: "+command+"` shows what it takes, and asks")
+	case slices.ContainsFunc(it.seen.Gaps, func(gap scan.Gap) bool { return strings.Contains(gap.Why, "sign-in") }):
+		lines = append(lines, "next: "+command+"` with --oauth or --header reads its definitions")
+	}
+	if it.action == skipped {
+		lines = append(lines, "to approve it without its definitions: "+command+" --identity-only`")
+	}
+	if it.action != added && it.action != updated {
+		return lines
+	}
+	if it.redacted {
+		lines = append(lines, "its definitions quote a credential or one of your values, which is stored as "+text.Mask)
+	}
+	if s.From != nil {
+		lines = append(lines, "whatever the live server offers beyond the saved file will show as drift")
+	}
+	return lines
+}
+
+func (s *session) tally() string {
+	counts := map[action]int{}
+	for _, it := range s.items {
+		counts[it.action]++
+	}
+	var parts []string
+	for i, word := range []string{added: "added", updated: "updated", removed: "removed"} {
+		if n := counts[action(i)]; n > 0 && word != "" {
+			parts = append(parts, fmt.Sprintf("%d %s", n, word))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *session) nothingToWrite() string {
+	switch {
+	case len(s.items) == 0 && len(s.unread()) == 0:
+		return "There are no live MCP servers to pin."
+	case s.outcome() != nil || slices.ContainsFunc(s.items, func(it *item) bool { return it.action == kept }):
+		return "Nothing was written."
+	}
+	return scan.LockPath + " is up to date."
+}

@@ -1,0 +1,65 @@
+package visit
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// ErrNoAnswer is returned when the input ends before a question is answered.
+var ErrNoAnswer = errors.New("the question got no answer")
+
+// A Console asks the user questions.
+type Console struct {
+	In  io.Reader
+	Out io.Writer
+}
+
+// Confirm asks a question whose default answer is no.
+func (c Console) Confirm(ctx context.Context, question string) (bool, error) {
+	for {
+		fmt.Fprint(c.Out, question, " [y/N] ")
+		answer, err := c.readLine(ctx)
+		if err != nil {
+			fmt.Fprintln(c.Out)
+			return false, err
+		}
+		switch strings.ToLower(strings.TrimSpace(answer)) {
+		case "y", "yes":
+			return true, nil
+		case "", "n", "no":
+			return false, nil
+		}
+		question = "Answer y or n."
+	}
+}
+
+// readLine gives way to an interrupt, and reads nothing past the line.
+func (c Console) readLine(ctx context.Context) (string, error) {
+	if c.In == nil {
+		return "", ErrNoAnswer
+	}
+	lines := make(chan string, 1)
+	go func() {
+		defer close(lines)
+		if scanner := bufio.NewScanner(byteReader{c.In}); scanner.Scan() {
+			lines <- scanner.Text()
+		}
+	}()
+	select {
+	case line, ok := <-lines:
+		if !ok {
+			return "", ErrNoAnswer
+		}
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+type byteReader struct{ io.Reader }
+
+func (r byteReader) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(len(p), 1)]) }

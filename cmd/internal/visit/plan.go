@@ -1,0 +1,202 @@
+package visit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/probe"
+	"mcplatch/scan/text"
+)
+
+// A plan is what looking at a server with the user's own rights would take.
+type plan struct {
+	variables
+	own   probe.Own
+	shown [][2]string // a label and its text, with variables as written
+}
+
+// needsConsent reports whether the plan goes beyond what any stranger can do.
+func (p *plan) needsConsent() bool {
+	return p.own.Command != nil || len(p.own.Header) > 0 || len(p.used)+len(p.missing) > 0
+}
+
+func (p *plan) show(label, content string) { p.shown = append(p.shown, [2]string{label, content}) }
+
+func newPlan(target Target, credentials Credentials) *plan {
+	ref := target.Ref
+	p := &plan{variables: variables{given: credentials.Env, root: target.Root, config: filepath.Dir(under(target.Root, ref.At.File))}}
+	for _, field := range ref.Fields {
+		if text.IsSecret(field.Name, field.Value) {
+			p.protect(field.Name, field.Value)
+		}
+	}
+	switch {
+	case ref.URL != "":
+		p.planRemote(ref, credentials)
+	case ref.Command != "":
+		p.planCommand(ref, credentials)
+	}
+	if len(p.used) > 0 {
+		p.show("reads", "your "+strings.Join(p.used, ", "))
+	}
+	return p
+}
+
+func (p *plan) planRemote(ref scan.Ref, credentials Credentials) {
+	p.own = probe.Own{URL: p.expand(ref.URL), Header: http.Header{}}
+	if ref.Transport != scan.Stdio { // a bridge's remote may speak either
+		p.own.Transport = ref.Transport
+	}
+	p.show("contacts", text.RedactURL(ref.URL))
+	if address, err := url.Parse(p.own.URL); err == nil {
+		if p.own.URL != ref.URL {
+			p.show("host", address.Host)
+		}
+		for name, values := range address.Query() {
+			if text.IsSecret(name, values[0]) {
+				p.protect(name, values[0])
+			}
+		}
+	}
+	for _, field := range ref.Fields {
+		name, value, ok := headerOf(field)
+		if ok && credentials.Header.Get(name) == "" {
+			p.own.Header.Add(name, p.expand(throughBridge(ref, value)))
+			p.show("sends", name+": "+shownValue(name, throughBridge(ref, value)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(credentials.Header)) {
+		for _, value := range credentials.Header[name] {
+			value = p.expand(value)
+			p.own.Header.Add(name, value)
+			p.protect(name, value)
+		}
+		p.show("sends", name+", as given with --header")
+	}
+}
+
+// headerOf returns the header that a field makes a client send.
+func headerOf(field scan.Field) (name, value string, ok bool) {
+	switch {
+	case field.Role == scan.RoleHeader:
+		return field.Name, field.Value, true
+	case field.Role != scan.RoleForward:
+		return "", "", false
+	case field.Name == "bearer_token_env_var":
+		return "Authorization", "Bearer ${" + field.Value + "}", true
+	}
+	name, ok = strings.CutPrefix(field.Name, "env_http_headers.")
+	return name, "${" + field.Value + "}", ok
+}
+
+// throughBridge resolves what a bridge would take from the entry's own environment.
+func throughBridge(ref scan.Ref, value string) string {
+	for _, field := range ref.FieldsOf(scan.RoleEnv) {
+		value = strings.ReplaceAll(value, "${"+field.Name+"}", field.Value)
+	}
+	return value
+}
+
+func (p *plan) planCommand(ref scan.Ref, credentials Credentials) {
+	p.own = probe.Own{Transport: scan.Stdio, Dir: p.root, Env: baseEnvironment()}
+	written := append([]string{ref.Command}, ref.Args...)
+	for i, redacted := range text.RedactArgs(written) {
+		p.own.Command = append(p.own.Command, p.expand(written[i]))
+		if redacted != written[i] {
+			p.protect("token", maskedPart(written[i], redacted))
+		}
+	}
+	p.show("starts", CommandLine(ref))
+	for _, field := range ref.FieldsOf(scan.RoleDir) {
+		p.own.Dir = under(p.root, p.expand(field.Value))
+	}
+	p.show("in", p.own.Dir)
+	for _, field := range ref.Fields {
+		_, given := credentials.Env[field.Name]
+		switch {
+		case field.Role == scan.RoleEnv && !given:
+			p.own.Env = append(p.own.Env, field.Name+"="+p.expand(field.Value))
+			p.show("with", field.Name+"="+quoted(shownValue(field.Name, field.Value)))
+		case field.Role == scan.RoleForward:
+			p.forward(field.Value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(credentials.Env)) {
+		p.forward(name)
+	}
+}
+
+func (p *plan) forward(name string) {
+	if value, ok := p.lookup(name); ok {
+		p.own.Env = append(p.own.Env, name+"="+value)
+	}
+}
+
+func under(root, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(root, path)
+}
+
+func shownValue(name, value string) string {
+	if text.IsSecret(name, value) {
+		return unlessCode(value, text.Mask)
+	}
+	return unlessCode(value, text.Redact(value))
+}
+
+// unlessCode keeps redaction from hiding, from the person who is asked, what a
+// shell could run or a variable that would be read.
+func unlessCode(written, redacted string) string {
+	if strings.ContainsAny(maskedPart(written, redacted), "$`;|&<>(){}\n") {
+		return written
+	}
+	return redacted
+}
+
+func maskedPart(written, redacted string) string {
+	start, end, _ := strings.Cut(redacted, text.Mask)
+	return strings.TrimSuffix(strings.TrimPrefix(written, start), end)
+}
+
+// CommandLine shows all of a server's command, but for literal credentials.
+func CommandLine(ref scan.Ref) string {
+	written := append([]string{ref.Command}, ref.Args...)
+	words := text.RedactArgs(written)
+	for i := range words {
+		words[i] = quoted(unlessCode(written[i], words[i]))
+	}
+	return strings.Join(words, " ")
+}
+
+// quoted shows where an argument begins and ends.
+func quoted(word string) string {
+	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' }) {
+		return strconv.Quote(word)
+	}
+	return word
+}
+
+func (p *plan) describe(ref scan.Ref) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "To read the definitions of %s, mcplatch\n", Label(ref))
+	for _, line := range p.shown {
+		fmt.Fprintf(&out, "  %-8s %s\n", line[0], text.Terminal(line[1]))
+	}
+	return out.String()
+}
+
+// Label names a server and its place for a terminal, as in "notes (.mcp.json:4)".
+func Label(ref scan.Ref) string {
+	name := cmp.Or(ref.Name, text.RedactURL(ref.URL), ref.Command)
+	return text.Terminal(fmt.Sprintf("%s (%s:%d)", text.Truncate(text.Redact(name), 80), ref.At.File, ref.At.Line))
+}
