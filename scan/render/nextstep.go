@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcplatch/scan"
 	"mcplatch/scan/text"
@@ -78,7 +77,7 @@ func (p page) pinCommands() string {
 	for _, f := range p.blocking {
 		if pinSettles(f) && seen.first(f.Server) {
 			commands = append(commands, "mcplatch pin --server "+f.Server)
-			if !shellSafe(f.Server) || len(commands) > min(maxPasted, p.major) {
+			if !text.IsPlainName(f.Server) || len(commands) > min(maxPasted, p.major) {
 				return text.CodeBlock("sh", "mcplatch pin")
 			}
 		}
@@ -88,11 +87,6 @@ func (p page) pinCommands() string {
 
 func pinSettles(f scan.Finding) bool {
 	return needsReview(f) || slices.Contains([]string{"unpinned-server", "version-bump", "pin-drift"}, f.Rule)
-}
-
-func shellSafe(name string) bool {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
-	return len(name) <= maxName && !strings.HasPrefix(name, "-") && strings.Trim(name, safe) == ""
 }
 
 // suppression offers the policy entries for findings that could be false alarms.

@@ -54,6 +54,16 @@ func TestSnapshots(t *testing.T) {
 	reporttest.Golden(t, "rules.md", RulesPage([]scan.Rule{reporttest.Rule()}))
 }
 
+func TestFindingsIsTextWithoutItsLastLine(t *testing.T) {
+	for _, name := range []string{"quiet", "sleeper"} {
+		r := reporttest.Samples()[name]
+		got := written(t, func(w io.Writer) error { return Findings(w, r, TextOptions{}) })
+		if rest, ok := strings.CutPrefix(asText(t, r, false), got); !ok || strings.Count(rest, "\n") != 1 {
+			t.Errorf("%s gave:\n%s", name, got)
+		}
+	}
+}
+
 func TestAPassClaimsOnlyWhatWasRead(t *testing.T) {
 	r := &scan.Report{Verdict: scan.Pass, Servers: []scan.ReportedServer{{Name: "a"}}}
 	if got := asText(t, r, false); got != "pass: no findings; 1 server found, no tools read\n" {

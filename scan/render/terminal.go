@@ -89,6 +89,25 @@ func shown(s string, runes int) string { return text.Terminal(text.Line(s, runes
 func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	t := newTerminal(o)
 	sorted := sortOut(r)
+	t.details(r, sorted)
+	if awaitsApproval(r) {
+		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
+	}
+	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r)) > 0, "no findings"))
+	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", counts, coverage(r), gapCount(r),
+		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
+	return t.flush(w)
+}
+
+// Findings writes what [Text] does, without the closing verdict: nothing, if
+// there is no finding and no gap.
+func Findings(w io.Writer, r *scan.Report, o TextOptions) error {
+	t := newTerminal(o)
+	t.details(r, sortOut(r))
+	return t.flush(w)
+}
+
+func (t *terminal) details(r *scan.Report, sorted findings) {
 	var echoes []scan.Finding
 	for _, f := range slices.Concat(sorted.blocking, sorted.warnings) {
 		if t.echoesCritical(f) {
@@ -111,13 +130,6 @@ func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	t.paragraph()
 	t.burst(r.Burst)
 	t.gaps(r.Unchecked)
-	if awaitsApproval(r) {
-		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
-	}
-	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r)) > 0, "no findings"))
-	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", counts, coverage(r), gapCount(r),
-		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
-	return t.flush(w)
 }
 
 func gapCount(r *scan.Report) string {

@@ -154,6 +154,14 @@ func Line(s string, runes int) string {
 	return Truncate(strings.Join(strings.Fields(Reveal(s)), " "), runes)
 }
 
+// IsPlainName reports whether name can stand unquoted in a command that people
+// paste: no shell reads anything into it, and it is no flag.
+func IsPlainName(name string) bool {
+	const longest = 100
+	plain := func(c byte) bool { return isWord(c) || c == '.' || c == '/' || c == ':' }
+	return name != "" && len(name) <= longest && name[0] != '-' && skip(name, 0, plain) == len(name)
+}
+
 // Plural counts a regular English noun: "1 server", "2 servers", "3 repositories".
 func Plural(n int, noun string) string {
 	stem, endsInY := strings.CutSuffix(noun, "y")
