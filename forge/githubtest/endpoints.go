@@ -37,7 +37,9 @@ func endpoints() []endpoint {
 		{"GET" + repo + "/git/blobs/{file_sha}", "contents", getBlob},
 		{"GET" + repo + "/git/commits/{commit_sha}", "contents", getGitCommit},
 		{"GET" + repo + "/git/ref/{ref...}", "contents", getRef},
+		{"GET" + repo + "/git/matching-refs/{ref...}", "contents", listRefs},
 		{"GET" + repo + "/git/trees/{tree_sha...}", "contents", getTree},
+		{"GET" + repo + "/tarball/{ref...}", "contents", getTarball},
 
 		{"GET" + repo + "/pulls", "pull-requests", listPulls},
 		{"GET" + repo + "/commits/{commit_sha}/pulls", "pull-requests", listPullsOfCommit},

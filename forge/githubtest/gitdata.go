@@ -3,6 +3,7 @@ package githubtest
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"net/http"
 	"path"
 	"slices"
@@ -23,10 +24,24 @@ func getRef(c *call) reply {
 	if at == nil || !strings.HasPrefix(ref, "heads/") && !strings.HasPrefix(ref, "pull/") {
 		return notFound()
 	}
-	return ok(object{
-		"ref": "refs/" + ref, "node_id": "REF", "url": c.repo.api("/git/refs/" + ref),
-		"object": object{"type": "commit", "sha": at.sha, "url": c.repo.api("/git/commits/" + at.sha)},
-	})
+	return ok(c.repo.refJSON(ref, at))
+}
+
+func listRefs(c *call) reply {
+	refs := []object{}
+	for _, branch := range slices.Sorted(maps.Keys(c.repo.branches)) {
+		if strings.HasPrefix("heads/"+branch, c.PathValue("ref")) {
+			refs = append(refs, c.repo.refJSON("heads/"+branch, c.repo.branches[branch]))
+		}
+	}
+	return ok(refs)
+}
+
+func (r *Repo) refJSON(ref string, at *commit) object {
+	return object{
+		"ref": "refs/" + ref, "node_id": "REF", "url": r.api("/git/refs/" + ref),
+		"object": object{"type": "commit", "sha": at.sha, "url": r.api("/git/commits/" + at.sha)},
+	}
 }
 
 func getCommit(c *call) reply {

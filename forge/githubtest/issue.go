@@ -107,6 +107,12 @@ func (i *Issue) Close() {
 	i.closed = i.repo.s.now()
 }
 
+// Reopen undoes Close.
+func (i *Issue) Reopen() {
+	defer i.repo.s.lock()()
+	i.closed = time.Time{}
+}
+
 // Closed says whether the issue or pull request is closed.
 func (i *Issue) Closed() bool {
 	defer i.repo.s.lock()()

@@ -1,0 +1,29 @@
+package githubtest
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"maps"
+	"slices"
+)
+
+// getTarball answers with the archive itself, where GitHub redirects to it.
+func getTarball(c *call) reply {
+	at := c.repo.resolve(c.PathValue("ref"))
+	if at == nil {
+		return notFound()
+	}
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(packer)
+	for _, path := range slices.Sorted(maps.Keys(at.files)) {
+		if file := at.files[path]; file.mode == modeFile {
+			contents := c.repo.blobs[file.sha]
+			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Mode: 0o644, Size: int64(len(contents))})
+			_, _ = archive.Write([]byte(contents))
+		}
+	}
+	_, _ = archive.Close(), packer.Close()
+	return ok(packed.Bytes())
+}
