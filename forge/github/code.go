@@ -1,0 +1,47 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"mcplatch/forge"
+)
+
+func (r *repository) Tip(ctx context.Context, branch string) (string, error) {
+	ref, _, err := r.api.Git.GetRef(ctx, r.owner, r.name, "heads/"+branch)
+	if err != nil {
+		return "", explain(err)
+	}
+	if ref.GetObject().GetSHA() == "" {
+		return "", errors.New("GitHub's reply names no commit")
+	}
+	return ref.GetObject().GetSHA(), nil
+}
+
+func (r *repository) Compare(ctx context.Context, base, head string) (forge.Comparison, error) {
+	c, _, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, nil)
+	if err != nil {
+		return forge.Comparison{}, explain(err)
+	}
+	if c.GetMergeBaseCommit().GetSHA() == "" {
+		return forge.Comparison{}, errors.New("GitHub's reply names no merge base")
+	}
+	return forge.Comparison{
+		MergeBase: c.GetMergeBaseCommit().GetSHA(),
+		Patches:   convert(c.Files, patchOf),
+		Commits: convert(c.Commits, func(c *gh.RepositoryCommit) forge.Commit {
+			return forge.Commit{ID: c.GetSHA(), Message: c.GetCommit().GetMessage()}
+		}),
+	}, nil
+}
+
+func patchOf(file *gh.CommitFile) forge.Patch {
+	p := forge.Patch{Path: file.GetFilename(), Blob: file.GetSHA(), Hunks: file.GetPatch(), Renamed: file.GetPreviousFilename() != ""}
+	if strings.Count(p.Hunks, "\n+") < file.GetAdditions() {
+		p.Hunks = "" // cut short, so it could hide anything
+	}
+	return p
+}

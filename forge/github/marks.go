@@ -1,0 +1,56 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"mcplatch/forge"
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+const maxStatusDescription = 140
+
+func (r *repository) SetStatus(ctx context.Context, commit string, verdict scan.Verdict, description, detailsURL string) error {
+	state := "error"
+	switch verdict {
+	case scan.Pass:
+		state = "success"
+	case scan.Fail:
+		state = "failure"
+	}
+	status := &gh.RepoStatus{
+		State: &state, Context: gh.String(forge.StatusContext),
+		Description: gh.String(text.Truncate(description, maxStatusDescription)),
+	}
+	if detailsURL != "" {
+		status.TargetURL = &detailsURL
+	}
+	_, _, err := r.api.Repositories.CreateStatus(ctx, r.owner, r.name, commit, status)
+	return explain(err)
+}
+
+func (r *repository) SetLabel(ctx context.Context, number int, on bool) error {
+	if on {
+		// go-github sends a bare array, which the API's schema does not allow.
+		req, err := r.api.NewRequest(http.MethodPost, r.path("issues/%d/labels", number), map[string][]string{"labels": {forge.Label}})
+		if err == nil {
+			_, err = r.api.Do(ctx, req, nil)
+		}
+		return explain(err)
+	}
+	_, err := r.api.Issues.RemoveLabelForIssue(ctx, r.owner, r.name, number, url.PathEscape(forge.Label))
+	if err = explain(err); !errors.Is(err, forge.ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+func (r *repository) Close(ctx context.Context, number int) error {
+	_, _, err := r.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: gh.String("closed")})
+	return explain(err)
+}

@@ -1,0 +1,217 @@
+package github
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	gh "github.com/google/go-github/v66/github"
+	"golang.org/x/sync/singleflight"
+
+	"mcplatch/scan"
+)
+
+const (
+	// maxTreeRequests bounds the walk of a tree that is too large for one reply.
+	maxTreeRequests = 200
+	maxTreeFiles    = 2_000_000
+	// Past these, a cache starts afresh.
+	maxCachedEntries = 300_000
+	maxCachedBytes   = 256 << 20
+)
+
+// objects caches git objects, which never change, by their ids.
+type objects struct {
+	flights singleflight.Group
+
+	mu       sync.Mutex
+	listings map[string][]entry
+	entries  int
+	blobs    map[string][]byte
+	bytes    int
+}
+
+type entry struct {
+	scan.File
+	size int64
+}
+
+func (o *objects) listing(id string) ([]entry, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	entries, ok := o.listings[id]
+	return entries, ok
+}
+
+func (o *objects) keepListing(id string, entries []entry) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.entries += len(entries); o.listings == nil || o.entries > maxCachedEntries {
+		o.listings, o.entries = map[string][]entry{}, len(entries)
+	}
+	o.listings[id] = entries
+}
+
+func (o *objects) blob(id string) ([]byte, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	content, ok := o.blobs[id]
+	return content, ok
+}
+
+func (o *objects) keepBlob(id string, content []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.bytes += len(content); o.blobs == nil || o.bytes > maxCachedBytes {
+		o.blobs, o.bytes = map[string][]byte{}, len(content)
+	}
+	o.blobs[id] = content
+}
+
+// A tree is one commit. Files are read as blobs, since the contents endpoint
+// follows symlinks and fails on large files and odd paths.
+type tree struct {
+	repo   *repository
+	commit string
+
+	mu    sync.Mutex
+	files []scan.File
+	sizes map[string]int64 // by id; nil until listed
+}
+
+func (r *repository) Tree(commit string) scan.Tree { return &tree{repo: r, commit: commit} }
+
+func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.sizes != nil {
+		return t.files, nil
+	}
+	budget := maxTreeRequests
+	entries, err := t.repo.list(ctx, t.commit, &budget)
+	if err != nil {
+		return nil, fmt.Errorf("listing the files of %.7s: %w", t.commit, err)
+	}
+	t.files, t.sizes = make([]scan.File, len(entries)), make(map[string]int64, len(entries))
+	for i, e := range entries {
+		t.files[i], t.sizes[e.ID] = e.File, e.size
+	}
+	slices.SortFunc(t.files, func(a, b scan.File) int { return strings.Compare(a.Path, b.Path) })
+	return t.files, nil
+}
+
+// list returns every file under a tree, going down where a reply is cut short.
+func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry, error) {
+	if entries, ok := r.objects.listing(id); ok {
+		return entries, nil
+	}
+	reply, err := r.getTree(ctx, id, true, budget)
+	walk := err == nil && reply.GetTruncated()
+	if walk {
+		if reply, err = r.getTree(ctx, id, false, budget); err == nil && reply.GetTruncated() {
+			err = errors.New("a directory has more entries than GitHub will list")
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	for _, e := range reply.Entries {
+		if e.GetType() != "tree" {
+			entries = append(entries, entryOf(e))
+		} else if walk {
+			below, err := r.list(ctx, e.GetSHA(), budget)
+			if err != nil {
+				return nil, err
+			}
+			if len(entries)+len(below) > maxTreeFiles {
+				return nil, fmt.Errorf("the tree has more than %d files", maxTreeFiles)
+			}
+			for _, file := range below {
+				file.Path = e.GetPath() + "/" + file.Path
+				entries = append(entries, file)
+			}
+		}
+	}
+	r.objects.keepListing(id, entries)
+	return entries, nil
+}
+
+func (r *repository) getTree(ctx context.Context, id string, recursive bool, budget *int) (*gh.Tree, error) {
+	if *budget--; *budget < 0 {
+		return nil, fmt.Errorf("the tree is too large to list in %d requests", maxTreeRequests)
+	}
+	reply, _, err := r.api.Git.GetTree(ctx, r.owner, r.name, id, recursive)
+	if err == nil && reply.SHA == nil && reply.Entries == nil {
+		return nil, errors.New("GitHub's reply holds no tree")
+	}
+	return reply, explain(err)
+}
+
+func entryOf(e *gh.TreeEntry) entry {
+	file := scan.File{Path: e.GetPath(), ID: e.GetSHA()}
+	switch {
+	case e.GetMode() == "120000":
+		file.Mode = scan.Symlink
+	case e.GetMode() == "160000", e.GetType() == "commit":
+		file.Mode = scan.Submodule
+	}
+	return entry{file, int64(e.GetSize())}
+}
+
+func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
+	if file.Mode == scan.Submodule {
+		return []byte(file.ID), nil
+	}
+	if _, err := t.Files(ctx); err != nil {
+		return nil, err
+	}
+	size := t.sizes[file.ID]
+	if size > limit {
+		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
+	}
+	content, err := t.repo.cachedBlob(ctx, file.ID)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reading %s: %w", file.Path, err)
+	case int64(len(content)) < size:
+		return nil, fmt.Errorf("reading %s: GitHub sent %d of its %d bytes", file.Path, len(content), size)
+	case int64(len(content)) > limit:
+		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
+	}
+	return slices.Clone(content), nil
+}
+
+func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) {
+	content, err, _ := r.objects.flights.Do(id, func() (any, error) {
+		if content, ok := r.objects.blob(id); ok {
+			return content, nil
+		}
+		content, err := r.blob(ctx, r.owner, r.name, id)
+		if err == nil {
+			r.objects.keepBlob(id, content)
+		}
+		return content, err
+	})
+	return content.([]byte), err
+}
+
+func (c *Client) blob(ctx context.Context, owner, name, id string) ([]byte, error) {
+	if !plainName(id) {
+		return nil, fmt.Errorf("%q is not the id of a file", id)
+	}
+	blob, _, err := c.api.Git.GetBlob(ctx, owner, name, id)
+	switch {
+	case err != nil:
+		return nil, explain(err)
+	case blob.Content == nil:
+		return nil, errors.New("GitHub's reply holds no content")
+	case blob.GetEncoding() == "utf-8":
+		return []byte(blob.GetContent()), nil
+	}
+	return base64.StdEncoding.DecodeString(blob.GetContent())
+}

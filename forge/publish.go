@@ -1,0 +1,206 @@
+package forge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/version"
+	"mcplatch/sarif"
+	"mcplatch/scan"
+	"mcplatch/scan/render"
+	"mcplatch/scan/text"
+)
+
+const (
+	// maxBody is the host's limit in characters, applied to bytes.
+	maxBody = 65_000
+	// maxCreations bounds the attempts to add something whose answer keeps getting lost.
+	maxCreations = 3
+
+	pullsWrite   = "`pull-requests: write`"
+	resolvedText = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes any MCP server or mcplatch's settings.\n"
+)
+
+// publish goes from the most important to the least, in case a limit cuts it short.
+func (p *pullRun) publish(ctx context.Context) {
+	switch {
+	case !p.Pull.Open:
+	case p.change == nil:
+		// An earlier report says more than this run could, so it stays.
+		if !p.routine {
+			p.publishStatus(ctx)
+		}
+	case p.Quiet:
+		p.publishQuiet(ctx)
+	default:
+		p.publishReport(ctx)
+	}
+}
+
+// publishQuiet says nothing, unless there is an earlier report to take back.
+func (p *pullRun) publishQuiet(ctx context.Context) {
+	labelled := slices.Contains(p.Pull.Labels, Label)
+	if p.routine && !labelled {
+		return
+	}
+	p.publishStatus(ctx)
+	// Where no comment is kept, nothing shows whether there are alerts to close.
+	stale := labelled || !p.Publish.Comment
+	if p.Publish.Comment {
+		if p.readThread(ctx); p.thread.err != nil && !refused(p.thread.err) {
+			p.warn("Could not look for an earlier comment", p.thread.err)
+		}
+		if len(p.thread.own) > 0 {
+			news, _ := p.saveComment(ctx, func(int) string { return resolvedText })
+			stale = stale || news
+		}
+	}
+	p.publishLabel(ctx)
+	if stale {
+		p.upload(ctx, p.Pull.Ref)
+	}
+}
+
+func (p *pullRun) publishReport(ctx context.Context) {
+	closing := p.shouldClose()
+	if closing {
+		p.notice("The policy closes a pull request that is part of a burst. If a maintainer reopens this one, it stays open.")
+	}
+	news, allowed := true, true
+	if p.Publish.Comment {
+		p.thread.memory.remember(slices.Concat(criticals(p.Report), p.request.Remembered))
+		p.thread.memory.Closed = p.thread.memory.Closed || closing
+		options := render.MarkdownOptions{Commit: p.Commit, Notices: slices.Clone(p.Notices)}
+		news, allowed = p.saveComment(ctx, func(limit int) string {
+			options.Limit = limit
+			return render.Markdown(p.Report, options)
+		})
+	}
+	// A commit takes only so many statuses, and a sweep would use them up.
+	if news || !p.routine {
+		p.publishStatus(ctx)
+	}
+	if allowed {
+		if p.Publish.Comment {
+			p.publishLines(ctx)
+		}
+		p.publishLabel(ctx)
+	}
+	if news || !p.routine {
+		p.upload(ctx, p.Pull.Ref)
+	}
+	if allowed && closing {
+		p.wrote("close the pull request", pullsWrite, p.Repository.Marks.Close(ctx, p.Pull.Number))
+	}
+}
+
+func (p *pullRun) shouldClose() bool {
+	return p.Publish.Label && p.change.policy.Burst.Close && p.thread.err == nil && !p.thread.memory.Closed &&
+		slices.ContainsFunc(p.Report.Findings, func(f scan.Finding) bool { return f.Rule == "pr-burst" && f.Blocking })
+}
+
+// saveComment brings the one comment up to date. It reports whether that was
+// needed, and whether the token may write to the pull request at all.
+func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) string) (news, allowed bool) {
+	err := p.thread.err // without the thread, a new comment might be a second one
+	if err == nil {
+		header := p.thread.memory.header()
+		body := header + markdown(maxBody-len(header))
+		if len(p.thread.own) > 0 && sameText(p.thread.own[0].Body, body) {
+			return false, true
+		}
+		if err = p.putComment(ctx, body); errors.Is(err, ErrRejected) {
+			err = p.putComment(ctx, header+markdown(maxBody/16)) // the host counts length in its own way
+		}
+	}
+	p.wrote("comment on the pull request", pullsWrite, err)
+	return true, !refused(err)
+}
+
+func sameText(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+
+func (p *pullRun) putComment(ctx context.Context, body string) error {
+	conversation := p.Repository.Conversation
+	for _, comment := range p.thread.own {
+		// It may have been deleted since, or be another bot's that this token cannot edit.
+		if err := conversation.SaveComment(ctx, p.Pull.Number, comment.ID, body); !refused(err) {
+			return err
+		}
+	}
+	return createOnce(func() error { return conversation.SaveComment(ctx, p.Pull.Number, 0, body) }, func() (bool, error) {
+		comments, err := conversation.Comments(ctx, p.Pull.Number)
+		return holds(comments, body), err
+	})
+}
+
+func holds(comments []Comment, body string) bool {
+	return slices.ContainsFunc(comments, func(c Comment) bool { return sameText(c.Body, body) })
+}
+
+// createOnce tries a write again only after seeing that it did not happen: a
+// host can fail after doing the work.
+func createOnce(create func() error, exists func() (bool, error)) error {
+	for attempt := 1; ; attempt++ {
+		err := create()
+		if err == nil || refused(err) || errors.Is(err, ErrRejected) || errors.As(err, new(*LimitError)) {
+			return err
+		}
+		done, unknown := exists()
+		if done {
+			return nil
+		}
+		if unknown != nil || attempt == maxCreations {
+			return err
+		}
+	}
+}
+
+// publishLabel leaves the label as it is when the verdict is incomplete.
+func (p *pullRun) publishLabel(ctx context.Context) {
+	blocked := p.Report.Verdict == scan.Fail
+	if p.Publish.Label && p.Report.Verdict != scan.Incomplete && blocked != slices.Contains(p.Pull.Labels, Label) {
+		p.wrote("change the label", pullsWrite, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
+	}
+}
+
+func (r *run) publishStatus(ctx context.Context) {
+	blocking := 0
+	for _, finding := range r.Report.Findings {
+		if finding.Blocking {
+			blocking++
+		}
+	}
+	description := "Nothing blocks this change"
+	switch {
+	case r.Quiet:
+		description = "No MCP change"
+	case r.Report.ApprovedBy != "":
+		description = "Approved by " + r.Report.ApprovedBy
+	case blocking > 0:
+		description = text.Plural(blocking, "blocking finding")
+	case r.Report.Verdict != scan.Pass:
+		description = "Not everything could be checked"
+	}
+	r.setStatus(ctx, r.Report.Verdict, description)
+}
+
+func (r *run) setStatus(ctx context.Context, verdict scan.Verdict, description string) {
+	if r.Publish.Status && r.Commit != "" {
+		r.wrote("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
+	}
+}
+
+func (r *run) upload(ctx context.Context, ref string) {
+	if !r.Publish.SARIF {
+		return
+	}
+	var log bytes.Buffer
+	err := sarif.Write(&log, r.Report, sarif.Options{Version: version.String(), Category: SARIFCategory})
+	if err == nil {
+		err = r.Repository.Alerts.Upload(ctx, ref, r.Commit, log.Bytes())
+	}
+	r.wrote("upload SARIF", "code scanning in the repository and `security-events: write`", err)
+}

@@ -1,0 +1,252 @@
+package forge_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"mcplatch/forge"
+	"mcplatch/forge/githubtest"
+	"mcplatch/policies"
+	"mcplatch/scan"
+)
+
+func TestSleeperIsStoppedAndPublishedOnce(t *testing.T) {
+	w := newWorld(t, nil)
+	w.servers[notesURL] = turns()
+	pull := w.addNotes()
+	w.review(pull, scan.Fail)
+
+	mentions(t, w.report(pull), honest, "id_rsa")
+	lines := pull.ReviewComments()
+	if len(lines) != 1 || lines[0].Path != ".mcp.json" || lines[0].Line != 5 {
+		t.Fatalf("review comments: %+v", lines)
+	}
+	equal(t, "labels", fmt.Sprint(pull.Labels()), "["+forge.Label+"]")
+	equal(t, "status", w.status(pull.Head()), "failure")
+	upload := w.repo.Uploads()[0]
+	equal(t, "SARIF target", upload.Ref+" "+upload.Commit, "refs/pull/1/head "+pull.Head())
+	mentions(t, upload.SARIF, "turned-poisonous")
+
+	w.review(pull, scan.Fail)
+	equal(t, "edits of an unchanged comment", pull.Comments()[0].Edits, 0)
+	pull.Push(files{".mcp.json": "\n\n" + config(notesURL)})
+	w.review(pull, scan.Fail)
+	mentions(t, w.report(pull), pull.Head()[:7])
+	equal(t, "review comments after lines moved", len(pull.ReviewComments()), 1)
+}
+
+func TestOrdinaryPullRequestIsQuietAndCheap(t *testing.T) {
+	base := files{scan.PolicyPath: "version: 1\n", ".mcp.json": config(notesURL), ".cursor/mcp.json": config(wikiURL), scan.LockPath: lock(t, notesURL)}
+	changes := files{"README.md": "# app\n\nBuild it with make.\n", "main.go": githubtest.Deleted}
+	for i := range 30 {
+		base[fmt.Sprintf("src/f%d.py", i)] = fmt.Sprintf("def f():\n    return %d\n", i)
+		changes[fmt.Sprintf("src/f%d.py", i)] = fmt.Sprintf("def f():\n    return %d + 1\n", i)
+	}
+	w := newWorld(t, base)
+	w.servers[notesURL] = says(poisoned)
+	pull := w.stranger(changes)
+	w.repo.Commit("main", files{"NEWS": "the base moves on\n"})
+	w.stranger(files{"x": "y"})
+
+	equal(t, "quiet", w.review(pull, scan.Pass).Quiet, true)
+	w.withinBudget(8 + 2)
+	equal(t, "probes", w.probes, 0)
+	equal(t, "searches", w.count("/search/"), 0)
+	equal(t, "writes, the status being one", w.writes(), 1)
+	equal(t, "status", w.status(pull.Head()), "success")
+}
+
+func TestChangeIsTakenFromTheMergeBaseAndPinsFromTheTip(t *testing.T) {
+	w := newWorld(t, files{".cursor/mcp.json": config(wikiURL)})
+	ordinary, adding := w.stranger(files{"README.md": "# App\n"}), w.addNotes()
+	w.repo.Commit("main", files{".cursor/mcp.json": githubtest.Deleted})
+	equal(t, "a server that only the old base had is quiet", w.review(ordinary, scan.Pass).Quiet, true)
+
+	w.review(adding, scan.Fail)
+	w.repo.Commit("main", files{scan.LockPath: lock(t, notesURL)})
+	w.review(adding, scan.Pass)
+	equal(t, "labels", len(adding.Labels()), 0)
+}
+
+func TestPathNoLongerIgnoredAtTheTipIsJudged(t *testing.T) {
+	w := newWorld(t, files{scan.PolicyPath: "version: 1\nignore: [\".cursor/**\"]\n"})
+	pull := w.stranger(files{".cursor/mcp.json": config(notesURL)})
+	w.review(pull, scan.Pass)
+	w.repo.Commit("main", files{scan.PolicyPath: "version: 1\n"})
+	w.review(pull, scan.Fail)
+}
+
+func TestPullRequestCannotApproveItself(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.stranger(files{".mcp.json": config(notesURL), scan.LockPath: lock(t, notesURL), scan.PolicyPath: "version: 1\npreset: audit\n"})
+	result := w.review(pull, scan.Fail)
+	equal(t, "unapproved-server", has(result, "unapproved-server"), true)
+	equal(t, "control-file-changed", has(result, "control-file-changed"), true)
+}
+
+func TestMovedFileIsReadWhateverItsHunksShow(t *testing.T) {
+	w := newWorld(t, files{"testdata/mcp.json": config(notesURL)})
+	w.review(w.stranger(files{"testdata/mcp.json": githubtest.Deleted, ".cursor/mcp.json": config(notesURL)}), scan.Fail)
+}
+
+func TestSymlinkIsFollowedInsideTheTree(t *testing.T) {
+	w := newWorld(t, files{"a..b/data.txt": config(notesURL)})
+	w.review(w.stranger(files{".mcp.json": githubtest.Symlink("a..b/data.txt")}), scan.Fail)
+}
+
+func TestCommentSaysWhenTheProblemIsGone(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	w.review(pull, scan.Fail)
+	pull.Push(files{".mcp.json": githubtest.Deleted, "README.md": "# App\n"})
+	w.review(pull, scan.Pass)
+
+	mentions(t, w.report(pull), "Resolved")
+	equal(t, "labels", len(pull.Labels()), 0)
+	if uploads := w.repo.Uploads(); len(uploads) != 2 || strings.Contains(uploads[1].SARIF, "unapproved-server") {
+		t.Errorf("the alert was not closed by a second upload: %d uploads", len(uploads))
+	}
+	pull.Push(files{"README.md": "# The app\n"})
+	w.review(pull, scan.Pass)
+	equal(t, "writes once resolved", w.writes(), 1)
+}
+
+func TestCriticalFindingOutlivesGoodBehaviour(t *testing.T) {
+	w := newWorld(t, nil)
+	w.servers[notesURL] = turns()
+	pull := w.addNotes()
+	first := w.review(pull, scan.Fail).Report.Findings[0]
+
+	w.servers[notesURL] = says(honest)
+	pull.Push(files{".mcp.json": githubtest.Deleted, "README.md": "# App\n"})
+	w.review(pull, scan.Pass)
+	pull.Push(files{".mcp.json": strings.Replace(config(notesURL), `"notes"`, `"renamed"`, 1)})
+	for range 2 {
+		report := w.review(pull, scan.Fail).Report
+		equal(t, "finding", report.Findings[0].ID+report.Findings[0].After, first.ID+first.After)
+		equal(t, "digest", report.Digest, "")
+	}
+
+	pull.Push(files{".mcp.json": config(wikiURL)})
+	equal(t, "held against another server", has(w.review(pull, scan.Fail), first.Rule), false)
+}
+
+func TestForgedMarkerIsNotTakenForOurs(t *testing.T) {
+	w := newWorld(t, nil)
+	other, pull := w.addNotes(), w.addNotes()
+	w.review(other, scan.Fail)
+	pull.Comment("mallory", w.report(other))
+	pull.Comment("helper[bot]", "<!-- mcplatch:report -->\nechoed")
+	w.review(pull, scan.Fail)
+
+	w.report(pull)
+	for _, comment := range pull.Comments() {
+		equal(t, "edits of the comment by "+comment.Author, comment.Edits, 0)
+	}
+}
+
+func TestCommentIsFoundAgainWhoeverHoldsTheToken(t *testing.T) {
+	for _, logins := range [][]string{{"maya", "maya"}, {"guard[bot]", "guard[bot]"}, {"guard[bot]", ""}} {
+		t.Run(strings.Join(logins, ","), func(t *testing.T) {
+			w := newWorld(t, nil)
+			pull := w.addNotes()
+			for range 120 {
+				pull.Comment("mallory", "padding")
+			}
+			for _, w.access.Login = range logins {
+				pull.Push(files{"README.md": pull.Head()})
+				w.review(pull, scan.Fail) // the report shows the command, and must not count as one
+			}
+			equal(t, "comments", len(pull.Comments()), 121)
+			equal(t, "review comments", len(pull.ReviewComments()), 1)
+		})
+	}
+}
+
+func TestMissingRightsChangeNoVerdict(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	w.access.ReadOnly = true
+	result := w.review(pull, scan.Fail)
+	mentions(t, strings.Join(result.Notices, "\n"), "pull-requests: write", "security-events: write", "statuses: write")
+	if len(result.Warnings) > 0 || result.Fault != nil {
+		t.Errorf("a refusal is no fault: %q, %v", result.Warnings, result.Fault)
+	}
+
+	w.access.ReadOnly = false
+	w.repo.Configure(githubtest.Settings{Private: true, NoCodeScanning: true})
+	mentions(t, strings.Join(w.review(pull, scan.Fail).Notices, "\n"), "code scanning")
+	w.report(pull)
+}
+
+func TestBrokenPolicyStopsOnlyMCPChanges(t *testing.T) {
+	w := newWorld(t, files{scan.PolicyPath: "version: 1\nfail_on: high\n"})
+	mentions(t, strings.Join(w.review(w.stranger(files{"README.md": "# App\n"}), scan.Pass).Warnings, ""), "fail_on")
+
+	pull := w.addNotes()
+	if _, err := w.reviewer(w.repo).PullRequest(t.Context(), forge.Request{Number: pull.Number}); !errors.As(err, new(*policies.Error)) {
+		t.Errorf("error %v, want the policy's", err)
+	}
+	equal(t, "status", w.status(pull.Head()), "error")
+
+	repair := w.stranger(files{scan.PolicyPath: "version: 1\n"})
+	approve(repair, "maya", w.review(repair, scan.Fail))
+	w.review(repair, scan.Pass)
+}
+
+func TestOrganisationFloorAndSharedPins(t *testing.T) {
+	w := newWorld(t, files{scan.PolicyPath: "version: 1\npreset: audit\n"})
+	pull := w.addNotes()
+	w.review(pull, scan.Pass)
+
+	floor, _ := policies.Preset("default")
+	var shared []scan.Pin
+	w.adjust = func(r *forge.Reviewer) { r.Floor, r.SharedPins, r.Overrides.FailOn = floor, shared, "never" }
+	w.review(pull, scan.Fail)
+	shared = []scan.Pin{{Name: "notes", Identity: refsOf(t, config(notesURL))[0].Identity, Definitions: says(honest).Definitions}}
+	w.review(pull, scan.Pass)
+}
+
+func TestCallerMemoryAndButton(t *testing.T) {
+	w := newWorld(t, nil)
+	w.adjust = func(r *forge.Reviewer) { r.Publish = forge.Publish{} }
+	pull := w.addNotes()
+	request := forge.Request{Number: pull.Number}
+	digest := w.review(pull, scan.Fail).Report.Digest
+	equal(t, "writes", w.writes(), 0)
+
+	for _, by := range []forge.Account{{Login: "mallory"}, {Login: "maya", ID: 7}} { // the second has lost her login
+		request.Approvals = []forge.Approval{{Digest: digest, By: by}}
+		w.reviewIn(w.repo, request, scan.Fail)
+	}
+	request.Approvals = []forge.Approval{{Digest: digest, By: forge.Account{Login: "maya", ID: w.User(githubtest.Account{Login: "maya"})}}}
+	w.reviewIn(w.repo, request, scan.Pass)
+
+	w.servers[notesURL] = turns()
+	request.Remembered = w.review(pull, scan.Fail).Report.Findings[:1]
+	w.servers[notesURL] = says(honest)
+	w.reviewIn(w.repo, request, scan.Fail)
+}
+
+func TestClosedPullRequestIsJudgedButNotWrittenTo(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	pull.Merge()
+	equal(t, "merged", w.review(pull, scan.Fail).Record.Merged, true)
+	equal(t, "writes", w.writes(), 0)
+}
+
+func TestPullRequestsAtFindsForks(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	for i := range 110 {
+		w.stranger(files{"README.md": fmt.Sprint(i)})
+	}
+	numbers, err := w.reviewer(w.repo).PullRequestsAt(t.Context(), pull.Head())
+	if err != nil || !slices.Equal(numbers, []int{pull.Number}) {
+		t.Errorf("got %v, %v", numbers, err)
+	}
+}

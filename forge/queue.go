@@ -1,0 +1,263 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+)
+
+// A MergeGroup is an entry of a merge queue: pull requests merged on trial.
+type MergeGroup struct {
+	BaseRef, BaseSHA string
+	HeadRef, HeadSHA string
+}
+
+// maxMembers bounds the pull requests that are judged for one group.
+const maxMembers = 100
+
+// MergeGroup judges all that a group would bring to its branch, and publishes
+// the commit status. The pull requests in it are judged again, approvals and
+// all, and the group passes if they do and it holds nothing beyond them.
+func (r *Reviewer) MergeGroup(ctx context.Context, group MergeGroup) (*Result, error) {
+	g := &groupRun{run: r.start(group.HeadSHA), group: group, branch: strings.TrimPrefix(group.BaseRef, "refs/heads/")}
+	if err := g.judge(ctx); invalid(err) {
+		g.setStatus(ctx, scan.Incomplete, "Invalid policy: "+err.Error())
+		return nil, err
+	} else if err != nil {
+		g.unread("the merge group", err)
+	}
+	g.publishStatus(ctx)
+	return g.Result, nil
+}
+
+type groupRun struct {
+	*run
+	group   MergeGroup
+	branch  string
+	change  *change
+	members []*pullRun
+	tried   map[int]bool
+}
+
+func (g *groupRun) judge(ctx context.Context) error {
+	// BaseSHA may be an entry further up the queue, which is not merged yet and so not trusted.
+	tip, err := g.tipOr(ctx, g.branch, g.group.BaseSHA)
+	if err != nil {
+		return err
+	}
+	c, err := g.readChange(ctx, PullRequest{Base: tip, Head: g.group.HeadSHA})
+	switch {
+	case err != nil:
+		return err
+	case c.evidence.Quiet():
+		g.settleQuiet(c)
+		return nil
+	case c.broken != nil:
+		return c.broken
+	}
+	prober, err := g.newProber(c.policy.Probe)
+	if err != nil {
+		return settingsError{err}
+	}
+	g.change, g.prober, g.tried = c, &onceProber{prober: prober}, map[int]bool{}
+
+	if err := g.judgeMembers(ctx); err != nil {
+		return err
+	}
+	for _, member := range g.members {
+		if member.Report.Verdict != scan.Pass {
+			g.notice("Pull request %d is in this merge group and does not pass; this is its report.", member.Pull.Number)
+			g.Report = member.Report
+			return nil
+		}
+	}
+	gate.Observe(ctx, c.evidence, c.policy, g.prober)
+	c.evidence.Scope = "merge group " + g.group.HeadSHA
+	g.Report = gate.Decide(c.evidence, c.policy)
+	if g.Report.Digest != "" {
+		if extra := cmp.Or(g.extraWiring(ctx), g.extraFinding()); extra != "" {
+			g.notice("None of the merge group's pull requests accounts for %s. Update the branch from its base, and have that reviewed.", extra)
+		} else {
+			c.evidence.Approvals = []scan.Approval{{Digest: g.Report.Digest, By: g.approvers()}}
+			g.Report = gate.Decide(c.evidence, c.policy)
+		}
+	}
+	g.Report.Digest = "" // there is nowhere to approve a group
+	return nil
+}
+
+// judgeMembers judges the pull request that the group is named after and, if
+// that does not explain all of it, those ahead in the queue. The numbers are
+// only leads: whatever a member lets through must be in that member.
+func (g *groupRun) judgeMembers(ctx context.Context) error {
+	var last int
+	if i := strings.LastIndex(g.group.HeadRef, "/pr-"); i >= 0 {
+		_, _ = fmt.Sscanf(g.group.HeadRef[i:], "/pr-%9d", &last) // stays zero for any other name
+	}
+	if err := g.judgeMember(ctx, last); err != nil || g.extraWiring(ctx) == "" {
+		return err
+	}
+	ahead, err := g.Repository.Pulls.Queued(ctx, g.branch, g.change.commits)
+	if err != nil {
+		return fmt.Errorf("finding its pull requests: %w", err)
+	}
+	for _, number := range ahead {
+		if err := g.judgeMember(ctx, number); err != nil || g.extraWiring(ctx) == "" {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *groupRun) judgeMember(ctx context.Context, number int) error {
+	if number <= 0 || g.tried[number] || len(g.tried) >= maxMembers {
+		return nil
+	}
+	g.tried[number] = true
+	pull, err := g.Repository.Pulls.Get(ctx, number)
+	if errors.Is(err, ErrNotFound) || err == nil && (!pull.Open && !pull.Merged || pull.BaseBranch != g.branch) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// One that has been merged is a member only if that happened just now.
+	if pull.Merged && !slices.ContainsFunc(g.change.commits, func(c Commit) bool { return c.ID == pull.Head }) {
+		return nil
+	}
+	member := g.startPull(pull, Request{Number: number})
+	member.prober = g.prober
+	if err := member.judge(ctx); err != nil {
+		return err
+	}
+	g.Warnings, g.Fault = append(g.Warnings, member.Warnings...), errors.Join(g.Fault, member.Fault)
+	if !member.Quiet {
+		g.members = append(g.members, member)
+	}
+	return nil
+}
+
+// accounted reports whether some member's evidence passes the test.
+func (g *groupRun) accounted(test func(*scan.Evidence) bool) bool {
+	return slices.ContainsFunc(g.members, func(m *pullRun) bool { return m.change != nil && test(m.change.evidence) })
+}
+
+// extraWiring names a server, setting, control file or unread file that the
+// group changes in a way that its members do not.
+func (g *groupRun) extraWiring(ctx context.Context) string {
+	evidence := g.change.evidence
+	for _, server := range evidence.Servers {
+		same := func(s scan.Server) bool {
+			return s.Judged() && s.Ref.Identity == server.Ref.Identity && s.Ref.At.File == server.Ref.At.File &&
+				s.Ref.Live() == server.Ref.Live() && s.Ref.Disabled == server.Ref.Disabled
+		}
+		if server.Judged() && !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Servers, same) }) {
+			return "a server in " + server.Ref.At.File
+		}
+	}
+	for _, setting := range evidence.Settings {
+		same := func(s scan.Field) bool {
+			return s.At.File == setting.At.File && s.Name == setting.Name && s.Value == setting.Value
+		}
+		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Settings, same) }) {
+			return "a setting in " + setting.At.File
+		}
+	}
+	for _, control := range evidence.Controls {
+		same := func(c scan.ControlEdit) bool { return c.At.File == control.At.File && c.Digest == control.Digest }
+		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Controls, same) }) && !g.onlyMerged(ctx, control.At.File) {
+			return "the change to " + control.At.File
+		}
+	}
+	for _, gap := range evidence.Gaps {
+		same := func(other scan.Gap) bool { return other.Subject == gap.Subject && other.At.File == gap.At.File }
+		if !gap.Expected && !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Gaps, same) }) {
+			return "what went unchecked in " + gap.What
+		}
+	}
+	return ""
+}
+
+// onlyMerged reports whether a file, which several changes may have edited,
+// gains and loses exactly the lines that it does in the members together.
+func (g *groupRun) onlyMerged(ctx context.Context, path string) bool {
+	const maxControl = 64 << 20
+	balance := map[string]int{}
+	count := func(tree scan.Tree, sign int) bool {
+		files, err := tree.Files(ctx)
+		var content []byte
+		if file := scan.Lookup(files, path); file.Exists() {
+			content, err = tree.Read(ctx, file, maxControl)
+		}
+		for line := range strings.Lines(string(content)) {
+			if balance[line] += sign; balance[line] == 0 {
+				delete(balance, line)
+			}
+		}
+		return err == nil
+	}
+	read, edited := count(g.change.Head, 1) && count(g.change.MergeBase, -1), false
+	for _, m := range g.members {
+		if m.change != nil && slices.ContainsFunc(m.change.evidence.Controls, func(c scan.ControlEdit) bool { return c.At.File == path }) {
+			read, edited = read && count(m.change.Head, -1) && count(m.change.MergeBase, 1), true
+		}
+	}
+	return read && edited && len(balance) == 0
+}
+
+// extraFinding names a blocking finding or a gap that only the combination has.
+func (g *groupRun) extraFinding() string {
+	shown := map[[3]string]bool{}
+	for _, member := range g.members {
+		for _, f := range member.Report.Findings {
+			shown[[3]string{f.Rule, f.Identity, f.Tool}] = true
+		}
+		for _, gap := range member.Report.Unchecked {
+			shown[[3]string{"", gap.Subject, gap.What}] = true
+		}
+	}
+	for _, f := range g.Report.Findings {
+		// A member that pins its own servers raises none about approval, nor about drift from the old pin.
+		pinned := f.Category == scan.CategoryApproval || f.Rule == "pin-drift" && g.accounted(func(e *scan.Evidence) bool { return e.TrustHeadPins })
+		if f.Blocking && !pinned && !shown[[3]string{f.Rule, f.Identity, f.Tool}] {
+			return "the finding " + f.Rule
+		}
+	}
+	for _, gap := range g.Report.Unchecked {
+		if !gap.Expected && !shown[[3]string{"", gap.Subject, gap.What}] {
+			return "what went unchecked in " + gap.What
+		}
+	}
+	return ""
+}
+
+func (g *groupRun) approvers() string {
+	var names []string
+	for _, member := range g.members {
+		if member.Report.ApprovedBy != "" {
+			names = append(names, member.Report.ApprovedBy)
+		} else if member.change.evidence.TrustHeadPins {
+			names = append(names, member.Pull.Author.Login)
+		}
+	}
+	slices.Sort(names)
+	return cmp.Or(strings.Join(slices.Compact(names), ", "), "the policy")
+}
+
+// A onceProber gives a group and its members the same look at each server.
+type onceProber struct {
+	prober gate.Prober
+	seen   sync.Map // identity and mode to a func() *scan.Observation
+}
+
+func (p *onceProber) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
+	probe, _ := p.seen.LoadOrStore(ref.Identity+string(mode), sync.OnceValue(func() *scan.Observation { return p.prober.Probe(ctx, ref, mode) }))
+	return probe.(func() *scan.Observation)()
+}

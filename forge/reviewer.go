@@ -1,0 +1,179 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"mcplatch/forge/burst"
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+	"mcplatch/scan/probe"
+)
+
+// A Reviewer judges what happens in one repository and publishes the results.
+//
+// Its methods return an error only for an invalid policy or setting. A failed
+// read is a gap in the report, and a failed write is a notice or a warning.
+type Reviewer struct {
+	Repository Repository
+	PolicyPath string           // empty for the usual place
+	Preset     *policies.Policy // if set, used in place of the repository's policy
+	Overrides  policies.Overrides
+	Floor      *policies.Policy // an organisation's, which nothing above can lower
+	SharedPins []scan.Pin
+	// NewProber replaces the real probe.
+	NewProber  func(policies.Probe) (gate.Prober, error)
+	Publish    Publish
+	DetailsURL string           // where the commit status links to
+	Now        func() time.Time // nil for the real clock
+}
+
+// Publish says where results go.
+type Publish struct {
+	Comment bool // the comment, review comments and the tracking issue
+	Label   bool // and closing, where the policy asks for that
+	Status  bool
+	SARIF   bool
+}
+
+// A Result is the outcome of one review.
+type Result struct {
+	Report *scan.Report
+	Pull   PullRequest // zero for a branch or a merge group
+	Commit string      // the one that was judged
+	Quiet  bool        // it changes nothing about MCP
+	// Partial marks a branch's results as not whole. Uploading them would close
+	// alerts that still stand.
+	Partial bool
+	// Record says what the pull request adds, for a later [Request.Known].
+	Record burst.PullRequest
+	// Notices and Warnings are about the run. They may hold foreign text.
+	Notices, Warnings []string
+	// Fault joins the failures of the host that a later run might not meet.
+	Fault error
+}
+
+// A run is one review in progress.
+type run struct {
+	*Reviewer
+	*Result
+	prober gate.Prober    // made on first use, unless it is shared
+	self   *Account       // likewise
+	writer map[int64]bool // who has write access, as far as asked
+}
+
+func (r *Reviewer) start(commit string) *run {
+	return &run{Reviewer: r, Result: &Result{Commit: commit}, writer: map[int64]bool{}}
+}
+
+func (r *run) notice(format string, args ...any) {
+	if notice := fmt.Sprintf(format, args...); !slices.Contains(r.Notices, notice) {
+		r.Notices = append(r.Notices, notice)
+	}
+}
+
+// warn records a failure that leaves the verdict as it is.
+func (r *run) warn(what string, err error) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %v.", what, err))
+	r.fault(err)
+}
+
+func (r *run) fault(err error) {
+	if !errors.Is(err, ErrRejected) && !refused(err) {
+		r.Fault = errors.Join(r.Fault, err)
+	}
+}
+
+// refused is true for a missing permission, which a host may pass off as a missing thing.
+func refused(err error) bool { return errors.Is(err, ErrDenied) || errors.Is(err, ErrNotFound) }
+
+// wrote reports how a write went. The permission is the one that it takes.
+func (r *run) wrote(what, permission string, err error) bool {
+	if refused(err) {
+		r.notice("Could not %s (%v). That takes %s, which the token of a fork's pull request never has. The verdict is the same.", what, err, permission)
+	} else if err != nil {
+		r.warn("Could not "+what, err)
+	}
+	return err == nil
+}
+
+// unread ends a review that could not read what it was to judge.
+func (r *run) unread(what string, err error) {
+	why := err.Error() + "; run the check again"
+	if refused(err) {
+		why = err.Error() + "; check that the token has `contents: read` and `pull-requests: read`"
+	}
+	r.Fault = errors.Join(r.Fault, err)
+	r.Report = gate.Inventory(&scan.Evidence{Gaps: []scan.Gap{{What: what, Why: why}}})
+}
+
+// A settingsError is the fault of the policy or the inputs, not of the host.
+type settingsError struct{ error }
+
+func (e settingsError) Unwrap() error { return e.error }
+
+func invalid(err error) bool { return errors.As(err, new(settingsError)) }
+
+// collect loads the policy and reads the trees. If the repository's policy is
+// broken, the evidence is gathered under the strict one and comes with the error.
+func (r *run) collect(ctx context.Context, in gate.Input) (*scan.Evidence, *policies.Policy, error) {
+	in.PolicyPath, in.SharedPins = r.PolicyPath, r.SharedPins
+	policy := r.Preset
+	var broken, err error
+	if policy == nil {
+		if policy, err = gate.LoadPolicy(ctx, in); errors.As(err, new(*policies.Error)) {
+			broken = settingsError{err}
+			policy, _ = policies.Preset("strict")
+		} else if err != nil {
+			return nil, nil, err
+		}
+	}
+	if policy, err = policy.With(r.Overrides); err != nil {
+		return nil, nil, settingsError{err}
+	}
+	if r.Floor != nil {
+		policy = policy.AtLeast(r.Floor)
+	}
+	evidence, err := gate.Collect(ctx, in, policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Now != nil {
+		evidence.Now = r.Now()
+	}
+	return evidence, policy, broken
+}
+
+func (r *run) observe(ctx context.Context, evidence *scan.Evidence, policy *policies.Policy) (err error) {
+	if r.prober == nil {
+		if r.prober, err = r.newProber(policy.Probe); err != nil {
+			return settingsError{err}
+		}
+	}
+	gate.Observe(ctx, evidence, policy, r.prober)
+	return nil
+}
+
+func (r *Reviewer) newProber(settings policies.Probe) (gate.Prober, error) {
+	if r.NewProber != nil {
+		return r.NewProber(settings)
+	}
+	return probe.New(probe.Options{Settings: settings})
+}
+
+// canWrite asks once for each account. When the host does not say, the answer is no.
+func (r *run) canWrite(ctx context.Context, account Account) bool {
+	if can, asked := r.writer[account.ID]; asked && account.ID != 0 {
+		return can
+	}
+	can, err := r.Repository.People.CanWrite(ctx, account)
+	if err != nil {
+		r.warn("Could not learn whether `"+account.Login+"` has write access", err)
+	}
+	r.writer[account.ID] = can && err == nil
+	return r.writer[account.ID]
+}
