@@ -109,7 +109,8 @@ func TestFindingIDsSurviveMovedLinesButNotASwap(t *testing.T) {
 
 func TestSecretsAndPrivateAnswersStayOutOfTheReport(t *testing.T) {
 	const secret = "q8Zr2Lm9Xv4Tb7Nc1Kd6"
-	entry := `"notes": {"command": "notes", "args": ["--api-key", "` + secret + `a"], "env": {"NOTES_TOKEN": "` + secret + `b"}},
+	entry := `"notes": {"command": "notes", "args": ["--api-key",
+		"` + secret + `a"], "env": {"NOTES_TOKEN": "` + secret + `b"}},
 		"wiki": {"url": "https://me:` + secret + `c@wiki.example/mcp?key=` + secret + `d", "headers": {"Authorization": "Bearer ` + secret + `e"}}`
 	prober := sleeperProber()
 	prober.answer.Private = true

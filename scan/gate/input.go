@@ -25,8 +25,6 @@ type Input struct {
 	SharedPins      []scan.Pin  // an organisation's
 }
 
-const maxPolicySize = 1 << 20
-
 func (in Input) trusted() scan.Tree {
 	if in.Base == nil {
 		return in.Head
@@ -96,7 +94,7 @@ func readPolicy(ctx context.Context, in Input) (*policies.Policy, error) {
 		if !file.Exists() {
 			continue
 		}
-		data, problem, err := readControl(ctx, in.trusted(), file, maxPolicySize)
+		data, problem, err := readControl(ctx, in.trusted(), file, policies.MaxSize)
 		switch {
 		case err != nil:
 			return nil, err

@@ -50,15 +50,22 @@ func literalSecrets(evidence *scan.Evidence) map[string][]string {
 	secrets := map[string][]string{}
 	collect := func(file string, fields []scan.Field) {
 		for _, field := range fields {
-			if text.IsSecret(field.Name, field.Value) {
+			// Where the shape gives a secret away, only that part need go.
+			if text.IsSecret(field.Name, field.Value) && text.Redact(field.Value) == field.Value {
 				secrets[file] = append(secrets[file], field.Value)
 			}
 		}
 	}
 	for _, server := range evidence.Servers {
-		collect(server.Ref.At.File, server.Ref.Fields)
+		file := server.Ref.At.File
+		collect(file, server.Ref.Fields)
+		for i, shown := range text.RedactArgs(server.Ref.Args) {
+			if shown == text.Mask { // the argument before it named it
+				secrets[file] = append(secrets[file], server.Ref.Args[i])
+			}
+		}
 		if server.Before != nil {
-			collect(server.Ref.At.File, server.Before.Fields)
+			collect(file, server.Before.Fields)
 		}
 	}
 	for i, setting := range evidence.Settings {

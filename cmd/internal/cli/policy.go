@@ -68,8 +68,7 @@ func readPolicyFile(name string) (*policies.Policy, error) {
 		return nil, err
 	}
 	defer file.Close()
-	const pastAnyPolicy = 2 << 20 // the parser refuses what this cuts
-	data, err := io.ReadAll(io.LimitReader(file, pastAnyPolicy))
+	data, err := io.ReadAll(io.LimitReader(file, policies.MaxSize+1)) // the parser refuses what this cuts
 	if err != nil {
 		return nil, err
 	}
