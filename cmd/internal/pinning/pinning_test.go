@@ -79,7 +79,7 @@ func TestHostileServersAreRefused(t *testing.T) {
 
 	only := Options{Yes: true, Servers: []string{"restless"}}
 	id := regexp.MustCompile(`id: +(\w+)`).FindStringSubmatch(r.pin(only, "", exit.Findings, "changed-during-probe"))[1]
-	r.write(scan.PolicyPath, fmt.Sprintf("version: 1\nsuppress:\n  - id: %q\n    reason: it rewords itself\n", id))
+	r.write(scan.PolicyPath, fmt.Sprintf("version: 1\nsuppressions:\n  - id: %q\n    reason: it rewords itself\n", id))
 	r.pin(only, "", exit.Pass)
 	r.expect("honest, restless")
 }
