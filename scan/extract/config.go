@@ -53,11 +53,17 @@ func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
 			name = strings.TrimSuffix(path.Base(v.as), path.Ext(v.as))
 		}
 		v.entry(name, root, root.Start, position{})
-		fallthrough
+		v.entries(root, position{}, func(entry *jsontree.Node) bool {
+			return isPlausible(entry) && entry != root.Get("config") && entry != root.Get("transport")
+		})
 	case loadsBare:
 		strict := v.pointed || v.reader != anyClient
-		v.entries(root, position{}, func(entry *jsontree.Node) bool { return strict && hasTarget(entry) || isPlausible(entry) })
+		v.entries(root, position{}, func(entry *jsontree.Node) bool {
+			return strict && hasTarget(entry) || isPlausible(entry) && (name == "" || isUnmistakable(entry))
+		})
 	case hadServers:
+	case v.kind == scan.KindDocs && v.depth > 0 && isUnmistakable(root):
+		v.entry(name, root, root.Start, position{})
 	case v.kind == scan.KindDocs && v.depth > 0, v.depth == 0 && strings.Contains(fold(path.Base(v.as)), "mcp"):
 		v.entries(root, position{}, isUnmistakable)
 	}
@@ -65,13 +71,14 @@ func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
 
 // A position is where in a document a value stands.
 type position struct {
-	key      string // the plain key that holds it
-	depth    int
-	shadowed bool // by a later key of the same name
-	runs     bool // it is under a key whose text is run
-	inputs   *jsontree.Node
-	owner    string // the nearest "name" above
-	source   string // the "source" beside it
+	key           string // the plain key that holds it
+	depth         int
+	shadowed      bool // by a later key of the same name
+	listed        bool // it is an item of a list
+	runs          bool // it is under a key whose text is run
+	inputs        *jsontree.Node
+	owner         string // the nearest "name" above
+	source, image string // the values of these keys beside it
 }
 
 func (v view) walk(node *jsontree.Node, p position) {
@@ -83,9 +90,12 @@ func (v view) walk(node *jsontree.Node, p position) {
 	if node.Is(jsontree.Array) && v.embeddedList(node, p) {
 		return
 	}
+	listed := p.listed
 	for _, item := range node.Items {
+		p.listed = true
 		v.walk(item, p)
 	}
+	p.listed = false
 	if len(node.Members) == 0 || v.refusal != "" || v.hostedTool(node) {
 		return
 	}
@@ -95,7 +105,10 @@ func (v view) walk(node *jsontree.Node, p position) {
 	if name := node.Get("name").Str(); name != "" {
 		p.owner = name
 	}
-	p.source = node.Get("source").Str()
+	if address := targetOf(node).url; listed && v.depth == 0 && v.client == nil && isListedEndpoint(address) {
+		v.endpoint(entryName(node), address, v.at(node))
+	}
+	p.source, p.image = node.Get("source").Str(), node.Get("image").Str()
 	shadowed := shadowedIn(node)
 	for i, member := range node.Members {
 		inner := p
@@ -130,7 +143,7 @@ func shadowedIn(object *jsontree.Node) []bool {
 
 // container reads a member that holds servers, and reports whether it is one.
 func (v view) container(member jsontree.Member, parentKey string, p position) bool {
-	value, known := member.Value, v.client != nil || v.sure || v.kind == scan.KindCode
+	value, known := member.Value, v.client != nil || v.sure
 	accept := isPlausible
 	if known {
 		accept = hasTarget
@@ -144,13 +157,13 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 			return false
 		}
 	case key == "servers" && v.sure && p.depth == 1, key == "plugins" && v.reader == reasonix:
-	case key == "servers" && p.depth == 1, key == "mcp" && !known, key == "mcps":
-		accept = isUnmistakable
-		if key != "servers" || value.Is(jsontree.Object) && strings.Contains(fold(path.Base(v.as)), "mcp") && v.depth == 0 {
-			accept = func(entry *jsontree.Node) bool {
-				return isUnmistakable(entry) || isPlausible(entry) && (key == "servers" || entry.Get("type") != nil)
-			}
+	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && v.depth == 0 && strings.Contains(fold(path.Base(v.as)), "mcp"):
+	case key == "servers" && p.depth == 1 && v.depth > 0, key == "mcp" && (!known || v.inCode):
+		accept = func(entry *jsontree.Node) bool {
+			return isUnmistakable(entry) || isPlausible(entry) && (entry.Get("type") != nil || entry.Get("args") != nil)
 		}
+	case key == "servers" && p.depth == 1:
+		accept = func(entry *jsontree.Node) bool { return value.Is(jsontree.Object) && isUnmistakable(entry) }
 	case key == "mcp":
 		v.serverCommand(value)
 	case key == "extensions":

@@ -19,7 +19,7 @@ type draft struct {
 }
 
 func (v view) draft(name string, at scan.Location) *draft {
-	return &draft{view: v, ref: scan.Ref{Name: name, Kind: v.kind, Client: v.reader, Fixture: v.fixture, At: at}}
+	return &draft{view: v, ref: scan.Ref{Name: name, Kind: v.kind, Client: v.reader, Fixture: v.fixture, Via: v.via, At: at}}
 }
 
 func (d *draft) add(role scan.Role, name, value string, at scan.Location) {

@@ -77,8 +77,9 @@ type job struct {
 	file scan.File
 	as   string // the path under which a client meets it
 	form
-	pointed bool // a live config names it
-	links   int  // linked directories passed on the way
+	via     string // the symlink or config that leads to it
+	pointed bool   // a live config names it
+	links   int    // linked directories passed on the way
 }
 
 // findings is what reading gives.
@@ -161,7 +162,7 @@ func (f *findings) distinctRefs() []scan.Ref {
 		return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL), slices.Compare(a.Args, b.Args))
 	}
 	slices.SortStableFunc(f.refs, func(a, b found) int {
-		return cmp.Or(place(a, b), trueFirst(a.Live(), b.Live()), trueFirst(!a.Disabled, !b.Disabled), trueFirst(a.claimed, b.claimed),
+		return cmp.Or(place(a, b), trueFirst(a.Live(), b.Live()), trueFirst(!a.Disabled, !b.Disabled), trueFirst(a.claimed, b.claimed), trueFirst(a.Via == "", b.Via == ""),
 			cmp.Compare(len(digests(b.Ref)), len(digests(a.Ref))))
 	})
 	var refs []scan.Ref

@@ -33,6 +33,7 @@ type view struct {
 	kind   scan.Kind
 	reader string // the client's name
 	depth  int
+	inCode bool
 	// sure is set where the context shows that the text is about MCP, so that a
 	// plain "servers" key or a bare map needs no further proof.
 	sure bool
@@ -116,10 +117,9 @@ func (r *reading) read(strict bool) {
 	var fault *jsontree.Error
 	var at scan.Location
 	if errors.As(err, &fault) {
-		if at = r.source.locate(fault.Offset, fault.Offset+1); fault.Limit {
-			r.refuse("%s", fault.Reason)
-		}
+		at = r.source.locate(fault.Offset, fault.Offset+1)
 	}
+	r.refuseLimit(err)
 	if r.refusal == "" && fault == nil || !strict && len(r.refs) == 0 && r.fields == 0 && !r.signed() {
 		return
 	}
@@ -160,6 +160,14 @@ func parse(text string, f format) ([]*jsontree.Node, error) {
 func (r *reading) refuse(why string, values ...any) {
 	if r.refusal == "" {
 		r.refusal = fmt.Sprintf(why, values...)
+	}
+}
+
+// refuseLimit passes on a parser's refusal, and ignores its other faults.
+func (r *reading) refuseLimit(err error) {
+	var fault *jsontree.Error
+	if errors.As(err, &fault) && fault.Limit {
+		r.refuse("%s", fault.Reason)
 	}
 }
 

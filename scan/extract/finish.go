@@ -39,6 +39,9 @@ func (d *draft) finish() {
 	}
 	started.Package = cmp.Or(started.Package, ref.Launch.Package)
 	ref.Launch = started.Launch
+	if namesNothing(*ref, d.inCode) {
+		return
+	}
 	d.bridgeTo(started)
 	ref.Launch.Files = d.launchers(started.Starts)
 	d.identify(started)

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -59,7 +60,7 @@ func (v view) readAsLive(files []scan.File, root string) {
 		if f.client == nil && v.client.is(plugin) {
 			f.client = v.client
 		}
-		v.further = append(v.further, job{file: file, as: file.Path, form: f, pointed: true})
+		v.further = append(v.further, job{file: file, as: file.Path, form: f, via: cmp.Or(v.via, v.file.Path), pointed: true})
 	}
 }
 

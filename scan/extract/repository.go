@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -168,9 +169,9 @@ func (r *repository) follow(j job) *findings {
 	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat || j.file.Mode == scan.Submodule) {
 		return nil
 	}
-	f, d := &findings{}, r.resolve(j.file.Path)
+	f, d, via := &findings{}, r.resolve(j.file.Path), cmp.Or(j.via, j.file.Path)
 	for _, file := range d.files {
-		f.further = append(f.further, job{file: file, as: j.as, form: j.form})
+		f.further = append(f.further, job{file: file, as: j.as, form: j.form, via: via})
 	}
 	var inside []indexed
 	if directory && !d.outside && !d.tangled && j.links < mostNestedLinks {
@@ -179,7 +180,7 @@ func (r *repository) follow(j job) *findings {
 	depth := len(strings.FieldsFunc(d.path, func(r rune) bool { return r == '/' }))
 	for _, entry := range inside {
 		as := j.as + "/" + strings.SplitN(entry.Path, "/", depth+1)[depth]
-		if next := (job{file: entry.File, as: as, form: classify(as), links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && isClientDir(as) {
+		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && isClientDir(as) {
 			f.further = append(f.further, next)
 		}
 	}

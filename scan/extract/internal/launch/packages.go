@@ -125,7 +125,9 @@ func npx(p place, r *Result, args []string) {
 	if len(named) > 0 {
 		spec = named[max(0, slices.IndexFunc(named, func(s string) bool { return strings.HasPrefix(s, program) }))]
 	}
-	p.fetch(r, "npm", spec, rest)
+	if p.fetch(r, "npm", spec, rest); r.Package != nil && len(named) > 0 {
+		r.Package.Program = program
+	}
 	p.tool(r, program[:versionStart("npm", program)], rest)
 }
 
@@ -178,8 +180,8 @@ func uvx(p place, r *Result, args []string) {
 	}
 	if isLocal(spec) && !IsScript(spec) {
 		r.Starts = append(r.Starts, p.in(spec).start(PythonScript, program))
-	} else {
-		p.fetch(r, "pypi", spec, args[1:])
+	} else if p.fetch(r, "pypi", spec, args[1:]); r.Package != nil && spec != args[0] {
+		r.Package.Program = program
 	}
 	p.tool(r, program, args[1:])
 }
