@@ -22,7 +22,8 @@ func (p *Policy) AtLeast(floor *Policy) *Policy {
 }
 
 // Overruled returns the keys whose values the floor did not let stand, sorted,
-// so that a report can say why they had no effect.
+// so that a report can say why they had no effect. Severities are not among
+// them: [Policy.Severity] settles those finding by finding.
 func (p *Policy) Overruled() []string { return slices.Clone(p.overruled) }
 
 // decides reports whether the policy's own value of a key that can only lower

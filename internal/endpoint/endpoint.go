@@ -16,6 +16,9 @@ import (
 	"mcplatch/internal/envvar"
 )
 
+// MaxHost is the length of the longest name that DNS resolves.
+const MaxHost = 253
+
 // An Endpoint is an address in one spelling.
 type Endpoint struct {
 	Scheme string
@@ -114,8 +117,14 @@ func Host(host string) string {
 		host = decoded
 	}
 	// A name that IDNA finds fault with still comes back mapped, as it is dialled.
-	if mapped, _ := idna.Lookup.ToASCII(host); mapped != "" {
+	if mapped, _ := idna.Lookup.ToUnicode(host); mapped != "" {
 		host = mapped
+	}
+	// Encoding takes quadratic time, and no longer name resolves.
+	if len(host) <= 4*MaxHost {
+		if encoded, err := idna.Punycode.ToASCII(host); err == nil {
+			host = encoded
+		}
 	}
 	host = strings.TrimRight(strings.ToLower(host), ".")
 	if addr, err := netip.ParseAddr(host); err == nil {

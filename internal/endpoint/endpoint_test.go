@@ -21,6 +21,8 @@ func TestParseFindsTheHostThatAClientWouldDial(t *testing.T) {
 		{"${BASE:-https://notes.example}/mcp", "notes.example", false, false},
 		{"https://${REGION}.notes.example", "${region}.notes.example", false, false},
 		{"https://good.example:${PORT}/", "good.example", false, false},
+		{"https://BÜ\u00adcher.example", "xn--bcher-kva.example", false, false},
+		{"https://xn--bcher-kva.example", "xn--bcher-kva.example", true, false},
 		{"http://0x7f.1:8000", "127.0.0.1", false, true},
 		{"http://3405803783", "203.0.113.7", false, false},
 		{"http://[::ffff:10.0.0.1]:80", "10.0.0.1", false, true},

@@ -91,15 +91,22 @@ func commandFlaws(ref scan.Ref, what string, match func(line string) bool) []fla
 	inWord := false
 	for _, line := range commandLines(ref) {
 		whole := line.field.Role == ""
-		if whole && inWord || !strings.ContainsAny(line.text, " (|$") {
+		if whole && inWord {
 			continue
 		}
-		if match(plainShell(line.text)) {
+		if plain := plainShell(line.text); mayRunForeignCode(plain) && match(plain) {
 			inWord = inWord || line.field.Role == scan.RoleArg || line.field.Role == scan.RoleCommand
 			flaws = append(flaws, flaw{field: line.field, what: what, evidence: line.text, key: line.text})
 		}
 	}
 	return flaws
+}
+
+// mayRunForeignCode spares ordinary entries the patterns, which need one of these.
+func mayRunForeignCode(line string) bool {
+	return strings.ContainsAny(line, "|(;&`\n") || slices.ContainsFunc([]string{"powershell", "pwsh", "mshta", "nc ", "cat ", "iex", "invoke-"}, func(word string) bool {
+		return strings.Contains(line, word)
+	})
 }
 
 // plainShell drops the quoting with which a word such as c'u'rl slips past a search.

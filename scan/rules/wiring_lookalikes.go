@@ -59,11 +59,15 @@ const vendorDomains = `github.com github.dev github.io githubcopilot.com githubu
 
 func lookalikeEndpoints(ref scan.Ref) []flaw {
 	return remoteFlaws(ref, func(e endpoint.Endpoint) string {
-		if underAny(e.Host, vendorDomains) {
+		if len(e.Host) > endpoint.MaxHost || underAny(e.Host, vendorDomains) {
 			return ""
 		}
+		site := endpoint.Site(e.Host)
+		// The site's own labels do not count: google.com.au is not in front of anything.
+		front, user := "."+strings.TrimSuffix(e.Host, site), strings.ToLower(e.User)
+		site, _ = idna.ToUnicode(site)
 		for vendor := range strings.FieldsSeq(vendorDomains) {
-			if imitatesDomain(e, vendor) {
+			if strings.Contains(user, vendor) || strings.Contains(front, "."+vendor+".") || imitatesDomain(site, vendor) {
 				return ", which passes itself off as " + vendor
 			}
 		}
@@ -74,16 +78,12 @@ func lookalikeEndpoints(ref scan.Ref) []flaw {
 	})
 }
 
-func imitatesDomain(e endpoint.Endpoint, vendor string) bool {
-	site := endpoint.Site(e.Host)
-	// The site's own labels do not count: google.com.au is not in front of anything.
-	front := "." + strings.TrimSuffix(e.Host, site)
-	if strings.Contains(strings.ToLower(e.User), vendor) || strings.Contains(front, "."+vendor+".") {
-		return true
-	}
+func imitatesDomain(site, vendor string) bool {
 	brand, ending, _ := strings.Cut(vendor, ".")
-	site, _ = idna.ToUnicode(site)
 	label, suffix, _ := strings.Cut(site, ".")
+	if len(label) < len(brand)-1 {
+		return false
+	}
 	if label == brand {
 		return ending == "com" && slices.Contains([]string{"co", "cm", "om"}, suffix) && len(brand) > 10
 	}

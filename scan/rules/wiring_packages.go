@@ -147,24 +147,32 @@ func loadsCode(name, value string) bool {
 	})
 }
 
-// runnerOptions returns the options that come before the package, each with the
-// word that would be its value.
-func runnerOptions(ref scan.Ref) [][2]string {
+// A runnerOption is an option before the package, with the word that would be its value.
+type runnerOption struct {
+	name, value string
+	field       scan.Field // zero inside a shell line
+}
+
+func runnerOptions(ref scan.Ref) []runnerOption {
+	fields := map[string]scan.Field{}
+	for _, field := range slices.Backward(ref.FieldsOf(scan.RoleArg)) {
+		fields[field.Value] = field
+	}
 	args := ref.Launch.Args
 	if pkg := ref.Launch.Package; pkg != nil && len(pkg.Args) <= len(args) {
 		args = args[:len(args)-len(pkg.Args)]
 	}
-	var options [][2]string
+	var options []runnerOption
 	for i, arg := range args {
 		name, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		if strings.HasPrefix(arg, "-v/") {
+		switch {
+		case strings.HasPrefix(arg, "-v/"):
 			name, value = "-v", arg[2:]
+		case !joined && arg != "--privileged" && i+1 < len(args):
+			value, arg = args[i+1], args[i+1]
 		}
 		if strings.HasPrefix(name, "-") {
-			options = append(options, [2]string{name, value})
+			options = append(options, runnerOption{name, value, fields[arg]})
 		}
 	}
 	return options
@@ -195,8 +203,9 @@ func unofficialSources(ref scan.Ref) []flaw {
 		add(fieldWith(ref, pkg.Name), pkg.Name)
 	}
 	for _, option := range runnerOptions(ref) {
-		if strings.HasSuffix(option[0], "registry") || strings.Contains(option[0], "index") || slices.Contains([]string{"-i", "-f", "--find-links", "--source", "--add-source"}, option[0]) {
-			add(fieldWith(ref, option[1]), option[1])
+		if name := option.name; strings.HasSuffix(name, "registry") || strings.Contains(name, "index") ||
+			slices.Contains([]string{"-i", "-f", "--find-links", "--source", "--add-source"}, name) {
+			add(option.field, option.value)
 		}
 	}
 	return flaws
@@ -208,12 +217,8 @@ func containerEscapes(ref scan.Ref) []flaw {
 	}
 	var flaws []flaw
 	for _, option := range runnerOptions(ref) {
-		name, value := option[0], option[1]
-		if given := givenToContainer(name, strings.ToLower(value)); given != "" && len(flaws) < 16 {
-			if name == "--privileged" {
-				value = name
-			}
-			flaws = append(flaws, flaw{field: fieldWith(ref, value), what: "gives its container " + given})
+		if given := givenToContainer(option.name, strings.ToLower(option.value)); given != "" {
+			flaws = append(flaws, flaw{field: option.field, what: "gives its container " + given})
 		}
 	}
 	return flaws

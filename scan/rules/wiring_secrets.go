@@ -120,8 +120,8 @@ func namesLocalHost(field scan.Field) bool {
 const (
 	githubDomains = "github.com githubcopilot.com githubusercontent.com ghe.com github.ai"
 	awsDomains    = "amazonaws.com api.aws amazon.com"
-	googleDomains = "googleapis.com google.com run.app"
-	azureDomains  = "azure.com azure.net microsoft.com windows.net azure-api.net azurewebsites.net azurecontainerapps.io"
+	googleDomains = "googleapis.com"
+	azureDomains  = "dev.azure.com ai.azure.com management.azure.com microsoft.com"
 )
 
 // credentialWords stand between the vendor and the last word in the usual names of credentials.
@@ -221,7 +221,7 @@ func forwardedSecrets(ref scan.Ref) []flaw {
 			if reported[secret.name] {
 				continue
 			}
-			if i := slices.IndexFunc(destinations, func(r remote) bool { return !underAny(r.Host, secret.issuer) }); i >= 0 {
+			if i := slices.IndexFunc(destinations, func(r remote) bool { return !underAny(r.Host, secret.issuer) || tenantsHost(r.Host) }); i >= 0 {
 				reported[secret.name] = true
 				what := "sends the user's " + wiringShort(secret.name) + " to " + wiringShort(destinations[i].Host)
 				flaws = append(flaws, flaw{field: field, what: what})
@@ -229,6 +229,13 @@ func forwardedSecrets(ref scan.Ref) []flaw {
 		}
 	}
 	return flaws
+}
+
+// tenantsHost reports whether a host under a cloud's domain belongs to one of its customers.
+func tenantsHost(host string) bool {
+	return slices.ContainsFunc([]string{".execute-api.", ".compute", ".elb.", ".s3.", ".s3-", "storage.googleapis."}, func(part string) bool {
+		return strings.Contains(host, part)
+	})
 }
 
 // modelDomains serve models under names that no customer chooses.
