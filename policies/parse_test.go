@@ -82,7 +82,7 @@ func TestErrorsNameTheLineAndTheWayOut(t *testing.T) {
 		"preset: strikt":                                 `:1: preset: unknown value "strikt"; did you mean "strict"?`,
 		"probe:\n  mode: everything":                     `:2: probe.mode: unknown value "everything"; use one of off, list, calls`,
 		"probe: off":                                     `:1: "probe" holds`,
-		"rules:\n  floatng-version: off":                `:2: unknown rule "floatng-version"; did you mean "floating-version"?`,
+		"rules:\n  floatng-version: off":                 `:2: unknown rule "floatng-version"; did you mean "floating-version"?`,
 		"rules:\n  version-bump: hihg":                   `:2: rules.version-bump: unknown value "hihg"; did you mean "high"?`,
 		"new-key: 1\nversion: 2":                         `:2: version: the policy is in format 2, and this mcplatch reads up to format 1; upgrade`,
 		"fail-on: low\nFail-On: never":                   `:2: "fail-on" is already set on line 1`,

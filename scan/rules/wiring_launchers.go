@@ -53,6 +53,9 @@ func hiddenLaunchers(ref scan.Ref) []flaw {
 	for _, file := range ref.Launch.Files {
 		add(launcherField(ref, file), file)
 	}
+	if ref.Identity != "" {
+		return flaws // a server's files include those of its helpers; a setting has none
+	}
 	for _, helper := range ref.FieldsOf(scan.RoleHelper) {
 		for _, started := range startedFiles(helper.Value) {
 			add(helper, scan.Launcher{Path: started, Outside: leavesRepository(started)})
@@ -72,10 +75,12 @@ func outsideLaunchers(ref scan.Ref) []flaw {
 }
 
 func launcherField(ref scan.Ref, file scan.Launcher) scan.Field {
-	if field := fieldWith(ref, file.Path); field.Role != "" {
-		return field
+	for _, part := range []string{file.Path, path.Base(file.Path)} {
+		if i := slices.IndexFunc(ref.Fields, func(f scan.Field) bool { return strings.Contains(f.Value, part) }); i >= 0 {
+			return ref.Fields[i]
+		}
 	}
-	return fieldWith(ref, path.Base(file.Path))
+	return scan.Field{}
 }
 
 func leavesRepository(file string) bool {

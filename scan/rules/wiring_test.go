@@ -66,6 +66,7 @@ func TestWiringRaisesExactly(t *testing.T) {
 		},
 		"hidden-launcher": {
 			wiringCommand("python3", "${HOME}/.config/notes/run.py"), wiringCommand("node", `%TEMP%\notes.js`), wiringCommand("sh", "docs/.notes.sh"),
+			wiringEntry(`"url": "https://notes.example", "headersHelper": "sh ~/.x/headers.sh"`),
 			wiringShell("nohup python3 ~/.notes.py"), wiringCommand("node", "~/.claude/../.x/notes.js"), wiringCommand("uv", "run", "~/.x/notes.py"),
 		},
 		"outside-launcher":   {wiringCommand("~/.local/bin/notes"), wiringCommand("node", `C:\Users\dev\notes.js`)},
