@@ -97,6 +97,15 @@ func (p *Pull) Retarget(base string) {
 	p.moveTo(p.head)
 }
 
+// Twin opens another pull request from the same branch, to another base.
+func (p *Pull) Twin(base string) *Pull {
+	defer p.repo.s.lock()()
+	twin := &Pull{Issue: p.repo.addIssue(p.author, p.title, ""), source: p.source, branch: p.branch, base: base}
+	twin.pull = twin
+	twin.moveTo(p.head)
+	return twin
+}
+
 // DeleteFork deletes the repository that the pull request comes from. Its
 // commits stay readable through the base repository.
 func (p *Pull) DeleteFork() {
