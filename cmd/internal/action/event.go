@@ -1,0 +1,104 @@
+package action
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"mcplatch/internal/decode"
+)
+
+// maxPayload is above the 25 MB that GitHub sends at most.
+const maxPayload = 32 << 20
+
+// event is what started the workflow. Its keys are GitHub's own; strangers
+// choose only values.
+type event struct {
+	name string
+
+	PullRequest struct {
+		Number int
+		Head   struct{ SHA string }
+	} `json:"pull_request"`
+	Issue struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	Comment, Review struct {
+		Body string
+		User struct{ Type string }
+	}
+	Changes struct {
+		Body struct{ From string }
+	}
+	WorkflowRun struct {
+		Event   string
+		HeadSHA string `json:"head_sha"`
+	} `json:"workflow_run"`
+	MergeGroup struct {
+		BaseRef string `json:"base_ref"`
+		BaseSHA string `json:"base_sha"`
+		HeadRef string `json:"head_ref"`
+		HeadSHA string `json:"head_sha"`
+	} `json:"merge_group"`
+	Ref        string
+	After      string
+	Deleted    bool
+	Repository struct {
+		FullName      string `json:"full_name"`
+		DefaultBranch string `json:"default_branch"`
+	}
+}
+
+func readEvent(r runner) (event, error) {
+	e := event{name: r.getenv("GITHUB_EVENT_NAME")}
+	name := r.getenv("GITHUB_EVENT_PATH")
+	switch {
+	case e.name == "":
+		return e, errors.New("GITHUB_EVENT_NAME is not set: `mcplatch action` runs in GitHub Actions; elsewhere, use `mcplatch scan`")
+	case name == "" && (e.name == "schedule" || e.name == "workflow_dispatch"):
+		return e, nil
+	case name == "":
+		return e, errors.New("GITHUB_EVENT_PATH is not set: it must name the file that holds the event's payload")
+	}
+	if err := e.load(name); err != nil {
+		return e, fmt.Errorf("the event's payload (GITHUB_EVENT_PATH) cannot be read: %w", err)
+	}
+	return e, nil
+}
+
+func (e *event) load(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxPayload+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxPayload {
+		return fmt.Errorf("it is larger than %d MiB", maxPayload>>20)
+	}
+	if data, err = decode.Text(data); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, e)
+}
+
+// runsProposedWorkflow says whether the workflow file is the pull request's own.
+func (e event) runsProposedWorkflow() bool {
+	return e.name == "pull_request" || e.name == "pull_request_review"
+}
+
+// standsIn says whether the run belongs to the default branch's commit while it
+// judges a pull request. Its annotations and GITHUB_REF then point at the wrong files.
+func (e event) standsIn() bool {
+	return e.name == "workflow_run" || e.name == "issue_comment"
+}
+
+func (e event) lacks(key string) error {
+	return fmt.Errorf("the payload of this %s event has no %s", e.name, key)
+}

@@ -1,0 +1,94 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mcplatch/policies"
+)
+
+// inputs are the step's `with:` block. The defaults are here, not in action.yml,
+// so that the binary behaves the same however it is started.
+type inputs struct {
+	token      string
+	preset     *policies.Policy
+	policyPath string
+	overrides  policies.Overrides
+
+	comment, label, status, uploadSARIF bool
+	failJob                             bool
+	sarifFile                           string
+	format, output                      string
+}
+
+func readInputs(r runner, e event) (inputs, error) {
+	var problems []error
+	boolean := func(name string, otherwise bool) bool {
+		switch value := r.input(name); strings.ToLower(value) {
+		case "":
+		case "true", "yes", "on", "1":
+			return true
+		case "false", "no", "off", "0":
+			return false
+		default:
+			problems = append(problems, fmt.Errorf("input %s: %q is neither true nor false", name, value))
+		}
+		return otherwise
+	}
+	in := inputs{
+		token: cmp.Or(r.input("github-token"), r.getenv("GITHUB_TOKEN")),
+		overrides: policies.Overrides{
+			FailOn:     r.input("fail-on"),
+			Probe:      r.input("probe"),
+			AllowHosts: strings.FieldsFunc(r.input("allow-host"), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }),
+			Sandbox:    boolean("sandbox", false),
+			Proxy:      r.input("egress-proxy"),
+			CAFile:     r.input("ca-file"),
+		},
+		comment:     boolean("comment", true),
+		label:       boolean("label", true),
+		status:      boolean("status", !e.runsProposedWorkflow()),
+		uploadSARIF: boolean("upload-sarif", true),
+		failJob:     boolean("fail-job", true),
+		sarifFile:   r.input("sarif-file"),
+		format:      strings.ToLower(cmp.Or(r.input("format"), "text")),
+		output:      r.input("output"),
+	}
+	if !slices.Contains([]string{"text", "json", "sarif", "markdown"}, in.format) {
+		problems = append(problems, fmt.Errorf("input format: %q is not text, json, sarif or markdown", in.format))
+	}
+	// A wrong value shows on the first run, not on the first that has something to judge.
+	defaults, _ := policies.Preset("default")
+	if _, err := defaults.With(in.overrides); err != nil {
+		problems = append(problems, fmt.Errorf("input %w", err))
+	}
+	problems = append(problems, in.choosePolicy(r.input("policy"), r.getenv("GITHUB_WORKSPACE")))
+	return in, errors.Join(problems...)
+}
+
+// choosePolicy takes a preset, or a path to read from the base branch. The
+// workspace is never read: it may hold the pull request's own files.
+func (in *inputs) choosePolicy(value, workspace string) error {
+	if preset, isPreset := policies.Preset(value); isPreset || value == "" {
+		in.preset = preset
+		return nil
+	}
+	name := filepath.ToSlash(value)
+	if workspace != "" {
+		name = strings.TrimPrefix(name, path.Clean(filepath.ToSlash(workspace))+"/")
+	}
+	switch name = path.Clean(name); {
+	case !filepath.IsLocal(name):
+		return fmt.Errorf("input policy: %q is outside the repository; the policy is read from the base branch, so give its path there", value)
+	case !strings.ContainsAny(name, "./"):
+		return fmt.Errorf("input policy: %q is neither a preset (default, strict, audit) nor a file such as .github/mcplatch.yml", value)
+	}
+	in.policyPath = name
+	return nil
+}

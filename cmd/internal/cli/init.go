@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"mcplatch/cmd/internal/pinning"
+	"mcplatch/cmd/internal/setup"
+)
+
+func initCommand() *cobra.Command {
+	var o setup.Options
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Set a repository up: workflows, a policy and pins",
+		Long: `Write the GitHub workflows and a short policy, and pin the servers that the
+repository already has. It asks before replacing a workflow, and keeps an
+existing policy.`,
+		Example: `  mcplatch init --action OWNER/mcplatch@COMMIT
+  mcplatch init --action OWNER/mcplatch@NEWER_COMMIT --force`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				o.Pin.Dir = args[0]
+			}
+			o.Pin.In, o.Pin.Out, o.Pin.Color = cmd.InOrStdin(), cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout())
+			if isTerminal(cmd.ErrOrStderr()) {
+				line := &progress{out: cmd.ErrOrStderr()}
+				o.Pin.Progress, o.Pin.EndProgress = line.show, line.clear
+			}
+			err := setup.Run(cmd.Context(), o)
+			if failure, ok := errors.AsType[*pinning.Error](err); ok {
+				return &exitError{status: failure.Status, cause: failure.Cause}
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Action, "action", "", "where the workflows get the Action, as `OWNER/REPO@REF`")
+	flags.StringVar(&o.Branch, "branch", "", "the default branch's `NAME`, if git does not know it")
+	flags.BoolVar(&o.Force, "force", false, "replace workflows that differ, without asking")
+	flags.BoolVarP(&o.Pin.Yes, "yes", "y", false, "pin without asking; this starts no command and sends no credential")
+	choiceFlag(cmd, &o.Pin.Overrides.Probe, "probe", "how far to probe servers before pinning", "off", "list", "calls")
+	flags.StringSliceVar(&o.Pin.Overrides.AllowHosts, "allow-host", nil, "let probes reach this loopback or private `HOST[:PORT]`")
+	return cmd
+}

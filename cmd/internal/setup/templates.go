@@ -1,0 +1,45 @@
+package setup
+
+import (
+	"embed"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Placeholder stands for the Action until the user names it. No commit has this
+// SHA, so whoever owns the name, nothing can be fetched from it.
+const Placeholder = "OWNER/mcplatch@0000000000000000000000000000000000000000"
+
+var (
+	//go:embed templates/workflows
+	templates embed.FS
+	//go:embed templates/mcplatch.yml
+	policy string
+)
+
+type file struct{ name, contents string }
+
+func workflows(action, branch string) ([]file, error) {
+	if !regexp.MustCompile(`^\w[\w.-]*(/[\w.-]+)+@\w[\w./-]*$`).MatchString(action) {
+		return nil, fmt.Errorf("--action %q is not OWNER/REPO@REF", action)
+	}
+	// A branch filter is a pattern, in which these characters must be escaped.
+	filter := strconv.Quote(regexp.MustCompile(`[*?+\[\]!\\]`).ReplaceAllString(branch, `\$0`))
+	fill := strings.NewReplacer("uses: ACTION", "uses: "+action, "[BRANCH]", "["+filter+"]", "\r\n", "\n")
+	var files []file
+	for _, name := range []string{"mcplatch.yml", "mcplatch-status.yml", "mcplatch-signal.yml", "mcplatch-watch.yml"} {
+		template, err := templates.ReadFile(path.Join("templates/workflows", name))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file{path.Join(".github/workflows", name), fill.Replace(string(template))})
+	}
+	return files, nil
+}
+
+func pinnedToCommit(action string) bool {
+	return regexp.MustCompile(`@[0-9a-f]{40}$`).MatchString(action)
+}
