@@ -40,6 +40,8 @@ func (p *pullRun) approvals(ctx context.Context) []scan.Approval {
 		switch {
 		case p.Report.Digest == "":
 			why = "no approval waives a critical finding or a failed read"
+		case c.Digest == "":
+			why = "it names no digest; copy the whole command from this report"
 		case !strings.EqualFold(c.Digest, p.Report.Digest):
 			why = "it names another digest; this one changes with the servers, their definitions and the findings"
 		case why != "":

@@ -77,6 +77,7 @@ func TestApprovalIsRefused(t *testing.T) {
 		"part of the digest": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
 			pull.Comment("maya", command(shown)[:30])
 		}, "another digest"},
+		"no digest":         {func(_ *world, pull *githubtest.Pull, _ *forge.Result) { pull.Comment("maya", "/mcplatch approve") }, "no digest"},
 		"access lost since": {then(func(w *world, _ *githubtest.Pull) { w.repo.Grant("maya", "") }), "no write access"},
 		"address changed": {then(func(_ *world, pull *githubtest.Pull) {
 			pull.Push(files{".mcp.json": config(notesURL + "2")})

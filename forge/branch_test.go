@@ -49,6 +49,11 @@ func TestDriftWatch(t *testing.T) {
 	w.watch(scan.Pass)
 	equal(t, "closed", issue.Closed(), true)
 	equal(t, "uploads", len(w.repo.Uploads()), 4)
+
+	w.servers[notesURL] = says(poisoned)
+	w.watch(scan.Fail)
+	equal(t, "closed", issue.Closed(), false)
+	equal(t, "issues", len(w.repo.Issues()), 2)
 }
 
 func TestServerThatIsNeverProbedHoldsNothingUp(t *testing.T) {

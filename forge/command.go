@@ -20,8 +20,8 @@ func approvedDigests(body string) []string {
 	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(body, "\r\n", "\n"), "\r", "\n")) {
 		quoted := q.next(line)
 		words := strings.Fields(line)
-		if !quoted && len(words) == 3 && strings.EqualFold(words[0], "/mcplatch") && strings.EqualFold(words[1], "approve") {
-			digests = append(digests, words[2])
+		if !quoted && (len(words) == 2 || len(words) == 3) && strings.EqualFold(words[0], "/mcplatch") && strings.EqualFold(words[1], "approve") {
+			digests = append(digests, strings.Join(words[2:], "")) // none at all still deserves an answer
 		}
 	}
 	return digests

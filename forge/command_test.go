@@ -21,7 +21,7 @@ var quotedWords = []string{
 	"> CMD", "> Please type\nCMD", "- > Please type\nCMD", "    CMD", "\tCMD", "`CMD`", "Type `\nCMD\n`", "Type CMD", "CMD please", "~~CMD~~",
 	"```\nCMD\n```", "~~~text\n\nCMD", "````\n```\nCMD\n````", "```\n    ```\nCMD\n```", "1. ```\n   CMD\n   ```",
 	"<!--\nCMD\n-->", "See <!--\n\nCMD\n-->", "<blockquote>\n\nCMD\n\n</blockquote>", "<PRE>\nCMD</PRE>", "<details>\n\nCMD",
-	"/mcplatch approve", reportMarker + "1 e30=" + markerEnd + "CMD",
+	"/mcplatch", reportMarker + "1 e30=" + markerEnd + "CMD",
 }
 
 func TestOnlyOwnWordsAreACommand(t *testing.T) {

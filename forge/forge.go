@@ -180,6 +180,8 @@ type Alert struct {
 // Issues keeps the tracking issue.
 type Issues interface {
 	OpenIssues(ctx context.Context) ([]Comment, error)
+	// ClosedIssues may leave out all but the latest that SaveIssue opened.
+	ClosedIssues(ctx context.Context) ([]Comment, error)
 	// SaveIssue replaces the issue with that number, or opens one if it is zero.
 	SaveIssue(ctx context.Context, number int, title, body string, open bool) error
 }

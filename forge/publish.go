@@ -70,7 +70,9 @@ func (p *pullRun) publishReport(ctx context.Context) {
 		p.notice("The policy closes a pull request that is part of a burst. If a maintainer reopens this one, it stays open.")
 	}
 	news, allowed := true, true
-	if p.Publish.Comment {
+	if len(p.thread.own) == 0 && p.onlyMentions() {
+		news = false
+	} else if p.Publish.Comment {
 		p.thread.memory.remember(slices.Concat(criticals(p.Report), p.request.Remembered))
 		p.thread.memory.Closed = p.thread.memory.Closed || closing
 		options := render.MarkdownOptions{Commit: p.Commit, Notices: slices.Clone(p.Notices)}
@@ -95,6 +97,16 @@ func (p *pullRun) publishReport(ctx context.Context) {
 	if allowed && closing {
 		p.wrote("close the pull request", pullsWrite, p.Repository.Marks.Close(ctx, p.Pull.Number))
 	}
+}
+
+// onlyMentions reports whether the change passes with no more than notes about
+// docs and links. That is for the job summary, not worth a notification.
+func (p *pullRun) onlyMentions() bool {
+	report := p.Report
+	return report.Verdict == scan.Pass && report.ApprovedBy == "" && report.Burst == nil &&
+		!slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Live }) &&
+		!slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Severity > scan.Info }) &&
+		!slices.ContainsFunc(report.Unchecked, func(gap scan.Gap) bool { return gap.What == historyGap })
 }
 
 func (p *pullRun) shouldClose() bool {

@@ -27,6 +27,8 @@ type Request struct {
 // maxHeads is how many commits one review follows a moving pull request through.
 const maxHeads = 3
 
+const historyGap = "pull request history"
+
 // PullRequest judges a pull request and, if it is open, publishes the result.
 // When a push overtakes the review, the new head is judged and published too,
 // and the worst result is returned.
@@ -194,7 +196,7 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 		if answer.Err != nil {
 			why += " (" + answer.Err.Error() + ")"
 		}
-		evidence.Gaps = append(evidence.Gaps, scan.Gap{What: "pull request history", Why: "unknown: " + why, Expected: true})
+		evidence.Gaps = append(evidence.Gaps, scan.Gap{What: historyGap, Why: "unknown: " + why, Expected: true})
 	}
 	if answer.Burst == nil {
 		return nil

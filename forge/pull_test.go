@@ -59,6 +59,14 @@ func TestOrdinaryPullRequestIsQuietAndCheap(t *testing.T) {
 	equal(t, "status", w.status(pull.Head()), "success")
 }
 
+func TestHarmlessMentionGetsNoComment(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.stranger(files{"README.md": listed})
+	equal(t, "servers", len(w.review(pull, scan.Pass).Report.Servers), 1)
+	equal(t, "comments", len(pull.Comments()), 0)
+	equal(t, "status", w.status(pull.Head()), "success")
+}
+
 func TestChangeIsTakenFromTheMergeBaseAndPinsFromTheTip(t *testing.T) {
 	w := newWorld(t, files{".cursor/mcp.json": config(wikiURL)})
 	ordinary, adding := w.stranger(files{"README.md": "# App\n"}), w.addNotes()

@@ -16,16 +16,9 @@ import (
 // Its first line names the branch and, shortened, the servers that it is about.
 func (b *branchRun) track(ctx context.Context, unseen []scan.Server) error {
 	marker := fmt.Sprintf("%swatch 1 %s", markerStart, short(b.ref))
-	issues, err := b.Repository.Issues.OpenIssues(ctx)
-	if err == nil {
-		issues, err = b.own(ctx, issues, marker)
-	}
+	issue, err := b.findIssue(ctx, b.Repository.Issues.OpenIssues, marker)
 	if err != nil {
 		return err
-	}
-	var issue Comment
-	if len(issues) > 0 {
-		issue = issues[len(issues)-1]
 	}
 
 	var servers []string
@@ -57,6 +50,10 @@ func (b *branchRun) track(ctx context.Context, unseen []scan.Server) error {
 	if sameText(body, issue.Body) {
 		return nil
 	}
+	if issue.ID == 0 {
+		// Reopening keeps the history in one place, but a new issue will do.
+		issue, _ = b.findIssue(ctx, b.Repository.Issues.ClosedIssues, marker)
+	}
 	save := func() error { return b.Repository.Issues.SaveIssue(ctx, int(issue.ID), b.issueTitle(), body, open) }
 	if issue.ID != 0 {
 		return save()
@@ -65,6 +62,17 @@ func (b *branchRun) track(ctx context.Context, unseen []scan.Server) error {
 		issues, err := b.Repository.Issues.OpenIssues(ctx)
 		return holds(issues, body), err
 	})
+}
+
+func (b *branchRun) findIssue(ctx context.Context, list func(context.Context) ([]Comment, error), marker string) (Comment, error) {
+	issues, err := list(ctx)
+	if err == nil {
+		issues, err = b.own(ctx, issues, marker)
+	}
+	if err != nil || len(issues) == 0 {
+		return Comment{}, err
+	}
+	return issues[0], nil
 }
 
 func (b *branchRun) issueTitle() string {

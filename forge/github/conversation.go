@@ -72,25 +72,3 @@ func (r *repository) AddLineComments(ctx context.Context, number int, commit str
 	})
 	return explain(err)
 }
-
-func (r *repository) OpenIssues(ctx context.Context) ([]forge.Comment, error) {
-	issues, err := pages(maxListed, func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		return r.api.Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{State: "open", ListOptions: page})
-	})
-	return convert(slices.DeleteFunc(issues, (*gh.Issue).IsPullRequest), func(issue *gh.Issue) forge.Comment {
-		return forge.Comment{ID: int64(issue.GetNumber()), Author: accountOf(issue.GetUser()), Body: issue.GetBody()}
-	}), err
-}
-
-func (r *repository) SaveIssue(ctx context.Context, number int, title, body string, open bool) (err error) {
-	issue := &gh.IssueRequest{Title: &title, Body: &body}
-	if !open {
-		issue.State = gh.String("closed")
-	}
-	if number == 0 {
-		_, _, err = r.api.Issues.Create(sendOnce(ctx), r.owner, r.name, issue)
-	} else {
-		_, _, err = r.api.Issues.Edit(ctx, r.owner, r.name, number, issue)
-	}
-	return explain(err)
-}
