@@ -93,7 +93,7 @@ func TestHonestRunsAreNoBurst(t *testing.T) {
 		count         int
 		base, changes files
 	}{
-		"typo sweep":       {30, files{"README.md": listed + "Teh MCP server.\n"}, files{"README.md": listed + "The MCP server.\n"}},
+		"typo sweep":       {30, files{"README.md": listed + "An MCP servr.\n"}, files{"README.md": listed + "An MCP server.\n"}},
 		"typo in a config": {5, files{".mcp.json": config(wikiURL)}, files{".mcp.json": strings.Replace(config(wikiURL), `"wiki"`, `"Wiki"`, 1)}},
 		"version bumps":    {12, packaged("1.0.0"), packaged("1.1.0")},
 	} {
@@ -265,6 +265,9 @@ func TestSweepPublishesOnlyNews(t *testing.T) {
 			return results[0], err
 		})
 	}
+	sweep()
+	equal(t, "status of one that no event has reached", w.status(ordinary.Head()), "success")
+	equal(t, "writes", w.writes(), 1)
 	sweep()
 	equal(t, "writes", w.writes(), 0)
 

@@ -159,6 +159,8 @@ type LineComment struct {
 
 // Marks shows a verdict on a commit or a pull request.
 type Marks interface {
+	// Status returns the verdict that a commit shows; empty if it has none.
+	Status(ctx context.Context, commit string) (scan.Verdict, error)
 	SetStatus(ctx context.Context, commit string, verdict scan.Verdict, description, detailsURL string) error
 	SetLabel(ctx context.Context, number int, on bool) error
 	Close(ctx context.Context, number int) error

@@ -11,7 +11,6 @@ import (
 	"mcplatch/sarif"
 	"mcplatch/scan"
 	"mcplatch/scan/render"
-	"mcplatch/scan/text"
 )
 
 const (
@@ -43,10 +42,9 @@ func (p *pullRun) publish(ctx context.Context) {
 // publishQuiet says nothing, unless there is an earlier report to take back.
 func (p *pullRun) publishQuiet(ctx context.Context) {
 	labelled := slices.Contains(p.Pull.Labels, Label)
-	if p.routine && !labelled {
+	if p.publishHeadStatus(ctx, false); p.routine && !labelled {
 		return
 	}
-	p.publishStatus(ctx)
 	// Where no comment is kept, nothing shows whether there are alerts to close.
 	stale := labelled || !p.Publish.Comment
 	if p.Publish.Comment {
@@ -81,10 +79,7 @@ func (p *pullRun) publishReport(ctx context.Context) {
 			return render.Markdown(p.Report, options)
 		})
 	}
-	// A commit takes only so many statuses, and a sweep would use them up.
-	if news || !p.routine {
-		p.publishStatus(ctx)
-	}
+	p.publishHeadStatus(ctx, news && p.Publish.Comment)
 	if allowed {
 		if p.Publish.Comment {
 			p.publishLines(ctx)
@@ -175,33 +170,6 @@ func (p *pullRun) publishLabel(ctx context.Context) {
 	blocked := p.Report.Verdict == scan.Fail
 	if p.Publish.Label && p.Report.Verdict != scan.Incomplete && blocked != slices.Contains(p.Pull.Labels, Label) {
 		p.wrote("change the label", pullsWrite, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
-	}
-}
-
-func (r *run) publishStatus(ctx context.Context) {
-	blocking := 0
-	for _, finding := range r.Report.Findings {
-		if finding.Blocking {
-			blocking++
-		}
-	}
-	description := "Nothing blocks this change"
-	switch {
-	case r.Quiet:
-		description = "No MCP change"
-	case r.Report.ApprovedBy != "":
-		description = "Approved by " + r.Report.ApprovedBy
-	case blocking > 0:
-		description = text.Plural(blocking, "blocking finding")
-	case r.Report.Verdict != scan.Pass:
-		description = "Not everything could be checked"
-	}
-	r.setStatus(ctx, r.Report.Verdict, description)
-}
-
-func (r *run) setStatus(ctx context.Context, verdict scan.Verdict, description string) {
-	if r.Publish.Status && r.Commit != "" {
-		r.wrote("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
 	}
 }
 

@@ -111,7 +111,7 @@ func worse(earlier, later *Result) *Result {
 		chosen = *earlier
 	}
 	chosen.Notices, chosen.Warnings = slices.Concat(earlier.Notices, later.Notices), slices.Concat(earlier.Warnings, later.Warnings)
-	chosen.Fault = later.Fault
+	chosen.Fault, chosen.StatusFailed = later.Fault, earlier.StatusFailed || later.StatusFailed
 	return &chosen
 }
 

@@ -45,11 +45,13 @@ func TestOrdinaryPullRequestIsQuietAndCheap(t *testing.T) {
 		base[fmt.Sprintf("src/f%d.py", i)] = fmt.Sprintf("def f():\n    return %d\n", i)
 		changes[fmt.Sprintf("src/f%d.py", i)] = fmt.Sprintf("def f():\n    return %d + 1\n", i)
 	}
+	for i := range 5 {
+		changes[fmt.Sprintf("data/new%d.json", i)] = fmt.Sprintf("{\"n\": %d}\n", i)
+	}
 	w := newWorld(t, base)
 	w.servers[notesURL] = says(poisoned)
 	pull := w.stranger(changes)
 	w.repo.Commit("main", files{"NEWS": "the base moves on\n"})
-	w.stranger(files{"x": "y"})
 
 	equal(t, "quiet", w.review(pull, scan.Pass).Quiet, true)
 	w.withinBudget(8 + 2)
@@ -180,6 +182,7 @@ func TestMissingRightsChangeNoVerdict(t *testing.T) {
 	w.access.ReadOnly = true
 	result := w.review(pull, scan.Fail)
 	mentions(t, strings.Join(result.Notices, "\n"), "pull-requests: write", "security-events: write", "statuses: write")
+	equal(t, "status failed", result.StatusFailed, true)
 	if len(result.Warnings) > 0 || result.Fault != nil {
 		t.Errorf("a refusal is no fault: %q, %v", result.Warnings, result.Fault)
 	}
@@ -237,6 +240,20 @@ func TestCallerMemoryAndButton(t *testing.T) {
 	request.Remembered = w.review(pull, scan.Fail).Report.Findings[:1]
 	w.servers[notesURL] = says(honest)
 	w.reviewIn(w.repo, request, scan.Fail)
+}
+
+func TestLenientBranchCannotTurnASharedCommitGreen(t *testing.T) {
+	w := newWorld(t, nil)
+	w.repo.Commit("sandbox", files{scan.PolicyPath: "version: 1\npreset: audit\n"})
+	pull := w.addNotes()
+	twin := pull.Twin("sandbox")
+	shown := w.review(pull, scan.Fail)
+	w.review(twin, scan.Pass)
+	equal(t, "status", w.status(pull.Head()), "failure")
+
+	approve(pull, "maya", shown)
+	w.review(pull, scan.Pass)
+	equal(t, "status", w.status(pull.Head()), "success")
 }
 
 func TestClosedPullRequestIsJudgedButNotWrittenTo(t *testing.T) {

@@ -49,6 +49,8 @@ type Result struct {
 	// Partial marks a branch's results as not whole. Uploading them would close
 	// alerts that still stand.
 	Partial bool
+	// StatusFailed is set when the commit status was asked for and not written.
+	StatusFailed bool
 	// Record says what the pull request adds, for a later [Request.Known].
 	Record burst.PullRequest
 	// Notices and Warnings are about the run. They may hold foreign text.

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	maxOpen = 3000
+	// Open pull requests are listed a page at first, and never more than this.
+	firstOpen, maxOpen = 100, 3000
 	// maxSwept keeps a sweep to about half of a workflow's hourly requests.
 	maxSwept = 100
 )
@@ -17,7 +18,7 @@ const (
 // commit. Events leave that out for pull requests from forks.
 func (r *Reviewer) PullRequestsAt(ctx context.Context, head string) ([]int, error) {
 	// One that has just been pushed to is nearly always on the first page.
-	for _, limit := range []int{100, maxOpen} {
+	for _, limit := range []int{firstOpen, maxOpen} {
 		open, err := r.Repository.Pulls.Open(ctx, limit)
 		if err != nil {
 			return nil, fmt.Errorf("listing the open pull requests: %w", err)

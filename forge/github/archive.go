@@ -4,8 +4,6 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
-	"crypto/sha1"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -68,11 +66,8 @@ func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
 		if _, err := io.ReadFull(archive, content); err != nil {
 			return
 		}
-		// Attributes in the commit can rewrite what an archive holds, so content
-		// is filed under the id that git gives it, never under the one expected.
-		id := sha1.New()
-		fmt.Fprintf(id, "blob %d\x00%s", len(content), content)
-		r.objects.keepBlob(fmt.Sprintf("%x", id.Sum(nil)), content)
+		// Attributes in the commit can rewrite what an archive holds, so its path proves nothing.
+		r.objects.keepContent(content)
 		kept += len(content)
 	}
 }

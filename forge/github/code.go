@@ -8,6 +8,9 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"mcplatch/forge"
+	"mcplatch/forge/internal/patch"
+	"mcplatch/scan"
+	"mcplatch/scan/extract"
 )
 
 func (r *repository) Tip(ctx context.Context, branch string) (string, error) {
@@ -31,11 +34,25 @@ func (r *repository) Compare(ctx context.Context, base, head string) (forge.Comp
 	}
 	return forge.Comparison{
 		MergeBase: c.GetMergeBaseCommit().GetSHA(),
-		Patches:   convert(c.Files, patchOf),
+		Patches:   convert(c.Files, r.learnPatch),
 		Commits: convert(c.Commits, func(c *gh.RepositoryCommit) forge.Commit {
 			return forge.Commit{ID: c.GetSHA(), Message: c.GetCommit().GetMessage()}
 		}),
 	}, nil
+}
+
+// learnPatch spares the request for a file that its hunks show in full, as they
+// do a new one. Only the right text has the right id, so a wrong guess is never
+// read. A config is always fetched, as the budget allows for that.
+func (r *repository) learnPatch(file *gh.CommitFile) forge.Patch {
+	p := patchOf(file)
+	if hunks := patch.Parse(p.Hunks); hunks.Shows(1) && len(extract.Configs([]scan.File{{Path: p.Path}})) == 0 {
+		before, after := hunks.Sides()
+		for _, content := range []string{before, before + "\n", after, after + "\n"} {
+			r.objects.keepContent([]byte(content))
+		}
+	}
+	return p
 }
 
 func patchOf(file *gh.CommitFile) forge.Patch {

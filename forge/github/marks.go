@@ -15,6 +15,16 @@ import (
 
 const maxStatusDescription = 140
 
+func (r *repository) Status(ctx context.Context, commit string) (scan.Verdict, error) {
+	statuses, _, err := r.api.Repositories.ListStatuses(ctx, r.owner, r.name, commit, &gh.ListOptions{PerPage: pageSize})
+	for _, status := range statuses { // newest first
+		if status.GetContext() == forge.StatusContext {
+			return map[string]scan.Verdict{"success": scan.Pass, "failure": scan.Fail, "error": scan.Incomplete}[status.GetState()], nil
+		}
+	}
+	return "", explain(err)
+}
+
 func (r *repository) SetStatus(ctx context.Context, commit string, verdict scan.Verdict, description, detailsURL string) error {
 	state := "error"
 	switch verdict {

@@ -46,7 +46,7 @@ func (r *repository) Patches(ctx context.Context, number int) ([]forge.Patch, er
 	if err != nil && !errors.Is(err, errTooLong) {
 		return nil, err
 	}
-	return convert(files, patchOf), nil
+	return convert(files, r.learnPatch), nil
 }
 
 func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {

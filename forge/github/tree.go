@@ -2,7 +2,9 @@ package github
 
 import (
 	"context"
+	"crypto/sha1"
 	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -70,6 +72,13 @@ func (o *objects) keepBlob(id string, content []byte) {
 		o.blobs, o.bytes = map[string][]byte{}, len(content)
 	}
 	o.blobs[id] = content
+}
+
+// keepContent files content under the id that git gives it.
+func (o *objects) keepContent(content []byte) {
+	id := sha1.New()
+	_, _ = fmt.Fprintf(id, "blob %d\x00%s", len(content), content)
+	o.keepBlob(hex.EncodeToString(id.Sum(nil)), content)
 }
 
 // A tree is one commit. Files are read as blobs, since the contents endpoint

@@ -1,0 +1,84 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// maxTwins bounds the other branches against which one commit is judged.
+const maxTwins = 3
+
+// publishHeadStatus sets the status of a pull request's head. A commit takes
+// only so many, so a routine review with no news leaves a right one alone.
+func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
+	if !p.Publish.Status {
+		return
+	}
+	verdict, description := p.Report.Verdict, p.describe()
+	if verdict == scan.Pass && !p.Quiet {
+		if twin, found := p.blockedTwin(ctx); found {
+			verdict, description = scan.Fail, fmt.Sprintf("The same commit does not pass in pull request %d", twin)
+			p.notice("%s, so its status stays red.", description)
+		}
+	}
+	if p.routine && !news {
+		if shown, err := p.Repository.Marks.Status(ctx, p.Commit); err == nil && shown == verdict {
+			return
+		}
+	}
+	p.setStatus(ctx, verdict, description)
+}
+
+// blockedTwin finds a pull request that proposes the same commit to another
+// branch and does not pass. They share the status, and that branch's policy
+// and approvals are its own.
+func (p *pullRun) blockedTwin(ctx context.Context) (number int, found bool) {
+	open, err := p.Repository.Pulls.Open(ctx, firstOpen)
+	if err != nil {
+		p.warn("Could not look for other pull requests with this commit", err)
+	}
+	judged := map[string]bool{p.Pull.BaseBranch: true}
+	for _, pull := range open {
+		if pull.Head != p.Commit || judged[pull.BaseBranch] {
+			continue
+		}
+		judged[pull.BaseBranch] = true
+		twin := p.startPull(pull, Request{Number: pull.Number})
+		if len(judged) > maxTwins+1 || twin.judge(ctx) != nil || twin.Report.Verdict != scan.Pass {
+			return pull.Number, true
+		}
+	}
+	return 0, false
+}
+
+func (r *run) publishStatus(ctx context.Context) { r.setStatus(ctx, r.Report.Verdict, r.describe()) }
+
+func (r *run) describe() string {
+	blocking := 0
+	for _, finding := range r.Report.Findings {
+		if finding.Blocking {
+			blocking++
+		}
+	}
+	switch {
+	case r.Quiet:
+		return "No MCP change"
+	case r.Report.ApprovedBy != "":
+		return "Approved by " + r.Report.ApprovedBy
+	case blocking > 0:
+		return text.Plural(blocking, "blocking finding")
+	case r.Report.Verdict != scan.Pass:
+		return "Not everything could be checked"
+	}
+	return "Nothing blocks this change"
+}
+
+func (r *run) setStatus(ctx context.Context, verdict scan.Verdict, description string) {
+	if r.Publish.Status {
+		r.StatusFailed = r.Commit == "" ||
+			!r.wrote("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
+	}
+}
