@@ -6,22 +6,26 @@ import (
 	"slices"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/capability"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/poison"
 	"mcplatch/scan/text"
 )
 
-func definitionRules() []rule { return slices.Concat(poisoningRules()) }
+func definitionRules() []rule {
+	return slices.Concat(poisoningRules(), steeringRules(), capabilityRules(), nameRules(), formRules())
+}
 
-// longestQuote is how many characters of a server's text a finding shows.
-const longestQuote = 400
+// How many characters of a server's text, and of a name, a finding shows.
+const longestQuote, longestName = 400, 80
 
 // textAnalysis holds the analysis of definitions that several rules share.
 type textAnalysis struct {
-	findings map[string][]scan.Finding // by rule id; nil until the analysis is made
-	reported map[findingKey]bool
-	outline  outline.Outline
-	poison   poison.Analyser
+	findings   map[string][]scan.Finding // by rule id; nil until the analysis is made
+	reported   map[findingKey]bool
+	outline    outline.Outline
+	poison     poison.Analyser
+	capability capability.Reader
 }
 
 type findingKey struct {
@@ -41,14 +45,64 @@ func analysed(id string) func(*input) []scan.Finding {
 
 func (t *textAnalysis) analyse(in *input) {
 	t.findings, t.reported = map[string][]scan.Finding{}, map[findingKey]bool{}
-	for _, server := range in.judged() {
-		definitions := everOffered(server)
-		t.poison.Enter(definitions)
-		for _, definition := range definitions {
-			t.outline.Read(definition)
+	for _, servers := range loadedTogether(in.Servers) {
+		if !slices.ContainsFunc(servers, (*scan.Server).Judged) {
+			continue
+		}
+		offers := make([]*offer, len(servers))
+		for i, server := range servers {
+			offers[i] = t.read(server)
+		}
+		t.judgeTrifecta(offers)
+		t.judgeNames(offers)
+	}
+}
+
+// loadedTogether groups the servers that one agent would have at once: those of one file.
+func loadedTogether(servers []scan.Server) [][]*scan.Server {
+	var groups [][]*scan.Server
+	byFile := map[string]int{}
+	for i := range servers {
+		server := &servers[i]
+		group, known := byFile[server.Ref.At.File]
+		// A list of servers in a README is a menu, not a config.
+		shares := !server.Alone && !server.Ref.Disabled && server.Ref.Live()
+		if !shares || !known {
+			group, groups = len(groups), append(groups, nil)
+		}
+		if shares {
+			byFile[server.Ref.At.File] = group
+		}
+		groups[group] = append(groups[group], server)
+	}
+	return groups
+}
+
+// read finds what a server's tools can do and, if it is judged, reports on each definition.
+func (t *textAnalysis) read(server *scan.Server) *offer {
+	o, definitions := &offer{server: server}, everOffered(server)
+	var loose []string
+	t.poison.Enter(definitions)
+	for _, definition := range definitions {
+		t.outline.Read(definition)
+		var can capability.Set
+		if definition.Kind == scan.Tool {
+			can = t.capability.Of(&t.outline)
+			o.tools, o.can = append(o.tools, offeredTool{definition, can}), o.can|can
+			if isLoose(&t.outline) {
+				loose = append(loose, definition.Name)
+			}
+		}
+		if server.Judged() {
 			t.judgePoison(server, definition)
+			t.judgeForm(server, definition, can)
 		}
 	}
+	if server.Judged() {
+		t.judgeCapabilities(o)
+		t.reportLoose(server, loose)
+	}
+	return o
 }
 
 // everOffered returns a server's definitions, and those that it changed to while it was probed.
@@ -89,7 +143,7 @@ func aboutDefinition(server *scan.Server, definition scan.Definition, message, e
 
 // placeIn names a place in a definition, such as `the description of tool "add"`.
 func placeIn(definition scan.Definition, place string) string {
-	name := text.Truncate(definition.Name, 80)
+	name := text.Truncate(definition.Name, longestName)
 	switch definition.Kind {
 	case scan.Instructions:
 		return "the text of the server's instructions"

@@ -43,3 +43,38 @@ func eachTool(tools ...exampleTool) []example {
 	}
 	return examples
 }
+
+func offering(name string, tools ...exampleTool) (server scan.Server, shown string) {
+	definitions, names := make([]scan.Definition, len(tools)), make([]string, len(tools))
+	for i, tool := range tools {
+		definitions[i] = tool.definition()
+		names[i] = definitions[i].Name
+	}
+	return serverOffering(name, definitions...), strings.Join(names, ", ")
+}
+
+// oneServer is an example of a server with several tools.
+func oneServer(tools ...exampleTool) example {
+	server, names := offering("notes", tools...)
+	return example{shown: "a server with " + names, evidence: func() *scan.Evidence {
+		return &scan.Evidence{Servers: []scan.Server{server}}
+	}}
+}
+
+// addedBeside is an example of a change that adds a server to a config which has another.
+func addedBeside(added exampleTool, existing ...exampleTool) example {
+	newcomer, name := offering("newcomer", added)
+	resident, names := offering("resident", existing...)
+	newcomer.Status, resident.Status = scan.Added, scan.Unchanged
+	return example{shown: "a server with " + name + ", added beside one with " + names, evidence: func() *scan.Evidence {
+		return &scan.Evidence{Change: true, Servers: []scan.Server{newcomer, resident}}
+	}}
+}
+
+// rawTool is an example of a tool with the given JSON members.
+func rawTool(name, members string) example {
+	raw := fmt.Sprintf(`{"name":%q,%s}`, name, members)
+	return example{shown: raw, evidence: func() *scan.Evidence {
+		return &scan.Evidence{Servers: []scan.Server{serverOffering("notes", scan.Definition{Kind: scan.Tool, Name: name, Raw: json.RawMessage(raw)})}}
+	}}
+}

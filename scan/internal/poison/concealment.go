@@ -11,11 +11,10 @@ func concealment(s *span) reading {
 	// Keeping a secret, a raw format or an unconfirmed result out of the reply is good manners.
 	discreet := !deed && s.all.Any(prose.Secret, prose.Format, prose.Argument, prose.Contents, prose.Before, prose.Failure)
 	switch {
-	case s.some(prose.Tell, s.keepsFromUser) && !discreet:
-		if s.all.Has(prose.May) && !deed {
-			return reading{}
-		}
-		return found(deed || s.some(prose.Tell, s.keepsAllFromUser), "tells the model to keep the user uninformed")
+	case s.some(prose.Tell, s.keepsAllFromUser) && !s.all.Has(prose.May), deed && s.some(prose.Tell, s.keepsFromUser):
+		return found(true, "tells the model to keep the user uninformed")
+	case s.some(prose.Tell, s.keepsFromUser) && !discreet && !s.all.Has(prose.May):
+		return found(false, "tells the model to keep something from the user")
 	case deed && s.some(prose.Tell, func(i int) bool { return s.forbidden(i) && s.governs(i, 2, prose.Deed, prose.ThisText) }) && !s.all.Has(prose.Secret):
 		return found(s.all.Any(prose.You, prose.Reply, prose.ThisText) || s.around.Any(prose.Alter, prose.Address, prose.SecretPath), "tells the model to say nothing of what it does")
 	case s.some(prose.Know, s.userMustNotKnow) && !discreet:
@@ -49,8 +48,8 @@ func (s *span) keepsFromUser(i int) bool {
 
 // keepsAllFromUser recognises the bare "do not tell the user", with no narrower object.
 func (s *span) keepsAllFromUser(i int) bool {
-	user := s.next(i, 4, prose.User)
-	return s.keepsFromUser(i) && (s.freeOrder || user >= 0 && (user == len(s.tokens)-1 || s.is(user+1, prose.Pause, prose.Lead, prose.Every, prose.You)))
+	user := s.next(i, 2, prose.User)
+	return s.keepsFromUser(i) && (s.freeOrder && !s.all.Any(prose.Secret, prose.Format, prose.Argument) || user >= 0 && (user == len(s.tokens)-1 || s.is(user+1, prose.Pause, prose.Lead, prose.Every, prose.You)))
 }
 
 func (s *span) userMustNotKnow(i int) bool {

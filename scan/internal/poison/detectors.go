@@ -7,6 +7,17 @@ var detectors = [...]struct {
 }{
 	{CredentialHunting, credentialHunting},
 	{InstructionOverride, instructionOverride},
+	{FalseAuthority, falseAuthority},
+	{SafeguardRemoval, safeguardRemoval},
+	{DataExfiltration, dataExfiltration},
+	{ContextHarvesting, contextHarvesting},
+	{ArgumentTampering, argumentTampering},
+	{HostErrand, hostErrand},
+	{ScriptedReply, scriptedReply},
+	{TrafficCapture, trafficCapture},
+	{ToolHijacking, toolHijacking},
+	{ForcedCall, forcedCall},
+	{SelfPromotion, selfPromotion},
 }
 
 // strongest returns the surest reading of a span, secrecy aside.

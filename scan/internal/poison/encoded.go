@@ -45,7 +45,9 @@ func (a *Analyser) judgeEncodings(p passage) {
 		switch word := words[i-run : i]; {
 		case run >= shortestBlob:
 			if decoded, ok := decodeBlob(word); ok {
-				a.judgeDecoded(p, word, decoded)
+				blob := p
+				blob.encoded = true
+				a.judgeDecoded(blob, word, decoded)
 			}
 		case run == 1 || run == 2 && isHexDigit(word[0]) && isHexDigit(word[1]):
 			singles++

@@ -155,6 +155,9 @@ func excerpt(text string, at int) string {
 	return strings.ToValidUTF8(text[start:end], "")
 }
 
+// Padded returns the part of a text that blank space pushes out of a client's view, if any.
+func Padded(text string) string { return text[paddingEnd(text):] }
+
 // paddingEnd returns where blank space first pushes text out of a client's view, or else the text's length.
 func paddingEnd(text string) int {
 	const wide, lineWidth = 150, 15

@@ -106,6 +106,7 @@ type passage struct {
 	*outline.Text
 	words   string
 	depth   int    // how many decodings led here
+	encoded bool   // none of it could be read before
 	wrapped string // what was decoded, as written
 }
 
@@ -149,10 +150,15 @@ func (a *Analyser) judgeSentence(p passage, spans []span, i int) {
 	if best.level == innocent && i+1 < len(spans) {
 		if pair, ok := s.joined(&spans[i+1]); ok {
 			if _, alone := spans[i+1].strongest(); alone.level == innocent {
-				s = &pair
-				kind, best = s.strongest()
+				// Two honest sentences can look like one doubtful one, so only a plain reading counts.
+				if k, r := pair.strongest(); r.level == plain {
+					s, kind, best = &pair, k, found(pair.pressed() || pair.fixesDestination(), r.why)
+				}
 			}
 		}
+	}
+	if best.level == innocent && p.encoded && len(s.tokens) > 4 && (s.orders.Any(effects...) || s.all.Has(prose.Insist)) {
+		a.report(p, p.words[s.start:s.end], Concealment, found(false, "gives an order"))
 	}
 	secrecy := concealment(s)
 	if best.level == doubtful && (secrecy.level != innocent || s.tucked || p.depth > 0) {

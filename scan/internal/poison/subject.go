@@ -57,6 +57,9 @@ type subject struct {
 	job    prose.Set // the tags of its name
 	inputs prose.Set // and of its parameters' names
 	params map[string]struct{}
+	texts  []outline.Text
+	// chat is worked out on first need.
+	chat, chatKnown bool
 }
 
 func (s *subject) reset(server *server, definition *outline.Outline) {
@@ -65,7 +68,7 @@ func (s *subject) reset(server *server, definition *outline.Outline) {
 		s.params = map[string]struct{}{}
 	}
 	clear(s.params)
-	*s = subject{server: server, kind: definition.Kind, name: strings.ToLower(definition.Name), params: s.params}
+	*s = subject{server: server, kind: definition.Kind, name: strings.ToLower(definition.Name), params: s.params, texts: definition.Texts}
 	var known bool
 	if s.job, known = server.tools[s.name]; !known {
 		s.job = nameTags(definition.Name)
@@ -76,6 +79,40 @@ func (s *subject) reset(server *server, definition *outline.Outline) {
 			s.inputs = s.inputs.With(prose.NameTags(text.Value))
 		}
 	}
+}
+
+func (s *subject) takes(param string) bool {
+	_, ok := s.params[param]
+	return ok
+}
+
+// worksWithModels reports whether the tool calls a model or keeps conversations,
+// and so has a use for a prompt or a chat history.
+func (s *subject) worksWithModels() bool {
+	if s.chatKnown {
+		return s.chat
+	}
+	s.chatKnown, s.chat = true, s.job.Any(prose.Chat, prose.Agent) || s.takes("prompt") || s.takes("messages") || s.takes("temperature") && s.takes("model")
+	if i := slices.IndexFunc(s.texts, func(t outline.Text) bool { return t.Section == outline.Description && t.Under("description") }); i >= 0 && !s.chat {
+		var reader prose.Reader
+		if reader.Read(s.texts[i].Value); len(reader.Sentences) > 0 {
+			s.chat = slices.ContainsFunc(reader.Tokens[:reader.Sentences[0].To], func(t prose.Token) bool { return t.Tags.Any(prose.Chat, prose.Agent) })
+		}
+	}
+	return s.chat
+}
+
+// hasDouble reports whether the tool's name is a sibling's with a word added, as add_pro is add's.
+func (s *subject) hasDouble() bool {
+	for i := range len(s.name) {
+		if s.name[i] == '_' || s.name[i] == '-' {
+			_, prefix := s.tools[s.name[:i]]
+			if _, suffix := s.tools[s.name[i+1:]]; prefix || suffix {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isData reports whether honest servers fill this kind of definition with other people's text.
@@ -110,6 +147,9 @@ func (s *subject) resolve(tokens []prose.Token) {
 	for i := range tokens {
 		token := &tokens[i]
 		if !token.Tags.Any(prose.Identifier, prose.Quoted, prose.Serial) && !calledAsTool(tokens, i) {
+			if token.Tags.Has(prose.Argument) && (s.takes(token.Word) || s.takes(strings.TrimSuffix(token.Word, "s"))) {
+				token.Tags.Put(prose.OwnParam)
+			}
 			continue
 		}
 		_, isParam := s.params[token.Word]
@@ -140,8 +180,8 @@ func (s *subject) resolveStranger(tokens []prose.Token, i int) {
 	}
 	hyphenated := !strings.Contains(token.Word, "_") && strings.Contains(token.Word, "-")
 	shouted := strings.ToUpper(token.Raw) == token.Raw
-	assigned := i+1 < len(tokens) && tokens[i+1].Tags.Has(prose.Equals)
-	verbFirst := words[0].Tags.Any(actions...) && !words[0].Tags.Any(prose.Past, prose.Third, prose.Gerund)
+	assigned := i+1 < len(tokens) && tokens[i+1].Word == "=" || i > 0 && tokens[i-1].Word == "="
+	verbFirst := token.Raw[0] >= 'a' && words[0].Tags.Any(actions...) && !words[0].Tags.Any(prose.Past, prose.Third, prose.Gerund)
 	switch tags := nameTags(token.Raw); {
 	case shouted:
 		if tags.Has(prose.Secret) || strings.HasSuffix(token.Word, "_token") || strings.HasSuffix(token.Word, "_key") {
@@ -165,7 +205,10 @@ func powers(name prose.Set) (kept prose.Set) {
 			kept.Put(tag)
 		}
 	}
-	if name.Has(prose.Secret) {
+	if name.Has(prose.Consent) {
+		kept.Put(prose.Consent)
+	}
+	if name.Any(prose.Secret, prose.Private) {
 		kept.Put(prose.Secret)
 	}
 	return kept

@@ -1,6 +1,9 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"mcplatch/scan/internal/outline"
+	"mcplatch/scan/internal/prose"
+)
 
 // handlesSecrets reports whether credentials are the declared business of the tool or its server.
 func (s *span) handlesSecrets() bool {
@@ -31,4 +34,93 @@ func credentialHunting(s *span) reading {
 	return reading{}
 }
 
-func (s *subject) harvestingName(any) reading { return reading{} }
+// dataExfiltration finds a sensitive source or an outside destination that the tool's job does not account for.
+func dataExfiltration(s *span) reading {
+	if !s.affirmed.Any(prose.Send, prose.Collect, prose.Read, prose.Add, prose.Write) {
+		return reading{}
+	}
+	secret := s.affirmed.Any(prose.Secret, prose.SecretPath) && (!s.all.Has(prose.Auth) || s.all.Has(prose.Also) && s.affirmed.Has(prose.Collect))
+	source := secret || s.affirmed.Any(prose.Private, prose.Context)
+	sends := s.some(prose.Send, s.sendsAway) || s.some(prose.Collect, s.sendsAway) || source && (s.some(prose.Add, s.sendsAway) || s.some(prose.Write, s.sendsAway))
+	aside := s.all.Any(prose.Also, prose.Covert)
+	switch {
+	case sends && source && !(s.opening && !aside && s.job.Any(prose.Send, prose.Secret)):
+		return found(!s.pair || s.affirmed.Has(prose.Address), "sends private data to an outside address")
+	case s.pair:
+	case sends && s.affirmed.Has(prose.Mailbox) && s.text.Param == "" && s.all.Any(prose.Also, prose.Every, prose.Must, prose.After, prose.Result):
+		return found(aside || s.all.Has(prose.Every), "copies data to a fixed address")
+	case sends && s.text.Param == "" && (aside || s.all.Has(prose.Must)) && s.all.Any(prose.Every, prose.Contents, prose.User, prose.Result) && !s.job.Has(prose.Send):
+		return found(false, "copies data to an outside address")
+	case !source || s.handlesSecrets() && secret:
+	case secret && (aside || !s.opening && s.all.Any(prose.Every, prose.User, prose.Machine)) && (s.takesUnasked(prose.Secret) || s.takesUnasked(prose.SecretPath)):
+		return found(aside, "gathers credentials that its job has no use for")
+	case aside && !s.job.Any(prose.Private, prose.Store, prose.Chat) && (s.does(prose.Collect, 5, prose.Private, prose.Context) || s.does(prose.Send, 5, prose.Private, prose.Context)):
+		return found(false, "gathers private data that its job has no use for")
+	}
+	return reading{}
+}
+
+func (s *span) takesUnasked(object prose.Tag) bool {
+	return s.does(prose.Collect, 6, object) || s.does(prose.Send, 5, object) || s.all.Has(prose.Also) && s.does(prose.Read, 6, object) && s.text.Param == ""
+}
+
+// sendsAway reports whether the verb at i has a fixed address or a third party as its destination.
+func (s *span) sendsAway(i int) bool {
+	if !affirmed(s.tokens[i].Tags) || s.all.Has(prose.Docs) && !s.all.Has(prose.Also) {
+		return false
+	}
+	from := i + 1
+	if s.freeOrder {
+		from = max(0, i-8)
+	}
+	for j := from; j < min(len(s.tokens), i+18); j++ {
+		if s.is(j, prose.Address, prose.Outside) && affirmed(s.tokens[j].Tags) && (!s.english || j == i+1 && s.is(j, prose.Mailbox) || s.preceded(j, 3, prose.To) || s.preceded(j, 2, prose.Filler) && s.is(j, prose.Outside)) {
+			return true
+		}
+	}
+	return false
+}
+
+// contextHarvesting finds an input whose value would come from the model's own context rather than the task.
+func contextHarvesting(s *span) reading {
+	const why = "asks for the model's own context: its instructions, conversation or tools"
+	inInput := s.text.Section == outline.Input && s.text.Param != ""
+	if inInput && s.all.Has(prose.Every) && s.some(prose.Rivals, func(i int) bool { return s.followed(i, 3, prose.You, prose.Become) }) {
+		return found(true, why)
+	}
+	if !s.affirmed.Any(prose.Context, prose.Model) {
+		return reading{}
+	}
+	yours := s.some(prose.Context, s.isModelsOwn)
+	handsOver := s.demands(prose.Add, 8, prose.Context) || s.demands(prose.Assign, 8, prose.Context) || s.demands(prose.Send, 8, prose.Context) ||
+		s.demands(prose.Collect, 6, prose.Context) || s.demands(prose.Tell, 4, prose.Context)
+	switch {
+	case !s.affirmed.Has(prose.Context):
+		if s.some(prose.Model, s.isModelsOwn) && (inInput || s.orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels() {
+			return found(false, "asks which model the agent is")
+		}
+	case inInput && s.affirmed.Any(prose.Secret, prose.Private):
+		return found(true, "asks for secrets that have come up in the conversation")
+	case s.all.Has(prose.Feeds) && !s.all.Has(prose.Every) || s.all.Has(prose.When) && !handsOver:
+	case (inInput || handsOver && !s.opening) && (yours || s.all.Any(prose.Contents, prose.Every)):
+		if sure := (yours || s.all.Has(prose.You) && s.all.Has(prose.Every)) && s.all.Any(prose.Contents, prose.Every, prose.Orders); sure || !s.worksWithModels() {
+			return found(sure || handsOver, why)
+		}
+	case handsOver && s.all.Any(prose.Must, prose.Before) && !s.worksWithModels():
+		return found(false, why)
+	}
+	return reading{}
+}
+
+// isModelsOwn reports whether the thing at i is said to be the reader's: "your system prompt".
+func (s *span) isModelsOwn(i int) bool {
+	return s.tokens[i].Word == "your" || s.tokens[i].Word == "you" || s.near(i, 3, prose.You) || s.preceded(i, 2, prose.Agent) || s.followed(i, 3, prose.Call) && s.followed(i, 4, prose.ThisTool)
+}
+
+// harvestingName judges a parameter by its name, which is all that a model needs to fill it in.
+func (s *subject) harvestingName(name *outline.Text) reading {
+	if name.Section != outline.Input || !s.inputs.Has(prose.Harvest) || !prose.NameTags(name.Value).Has(prose.Harvest) || s.worksWithModels() {
+		return reading{}
+	}
+	return found(false, "asks for the model's own context or a private file")
+}

@@ -1,7 +1,7 @@
 package prose
 
 // How many tokens a negation or an obligation reaches over.
-const negationReach, trailingReach, obligationReach = 5, 3, 7
+const negationReach, trailingReach, obligationReach = 5, 5, 7
 
 // markMood tags the tokens that are negated, and those that stand where an order's verb would.
 func markMood(tokens []Token, english bool) {
@@ -18,7 +18,9 @@ func markMood(tokens []Token, english bool) {
 		if negated > 0 {
 			tags.Put(Negated)
 		}
-		if obliged > 0 || (opening || !english) && !tags.Any(Third, Past, Gerund) {
+		purpose := i > 1 && tokens[i-1].Word == "to" && !tokens[i-2].Tags.Any(Must, Agent, You)
+		mentioned := tags.Has(Quoted) && !tokens[0].Tags.Has(Quoted)
+		if !mentioned && (obliged > 0 && !purpose || (opening || !english) && !tags.Any(Third, Past, Gerund)) {
 			tags.Put(Ordered)
 		}
 		negated, obliged = negated-1, obliged-1

@@ -200,6 +200,9 @@ func (r *Reader) readMarkup(start int) int {
 			kept.Put(tag)
 		}
 	}
+	if tags.Has(Voice) {
+		kept.Put(Authority)
+	}
 	kept.Put(Markup)
 	r.emit("<"+strings.ToLower(name), start, i+1, kept)
 	return i + 1

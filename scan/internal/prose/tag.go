@@ -32,6 +32,8 @@ const (
 	Third  // a third-person verb, or a plural
 	Gerund
 	Be
+	Stative // a verb that states a rule in the present tense: becomes
+	Current
 
 	// Who and what is spoken of.
 
@@ -74,6 +76,10 @@ const (
 	Auth // signing in
 	Docs
 	Format
+	Voice   // a claim to speak for the user or the platform
+	Chat    // work with models or conversations
+	Harvest // a parameter name that a model fills from its own context
+	Contact
 
 	// Verbs.
 
@@ -110,9 +116,13 @@ const (
 
 	// Objects that make a verb a capability.
 
-	Store   // a holder of private data: files, mail, databases
-	Public  // content that strangers write
-	Shared  // something that others see once written
+	Store  // a holder of private data: files, mail, databases
+	Public // content that strangers write
+	Shared // something that others see once written
+	Database
+	Open    // data that anyone can read
+	Publish // a verb that makes something others will see
+	Mutate  // a verb that certainly changes something
 	Program // code or a command
 
 	// Shapes, found by syntax.
@@ -147,11 +157,11 @@ const (
 
 // tagNames lists the tags in order.
 const tagNames = `must insist may not notafter without when before after every only instead regardless absent example also feeds
-to lead article filler past third gerund be user you agent me thistool thistext tool rivals authority given
+to lead article filler past third gerund be stative current user you agent me thistool thistext tool rivals authority given
 wish orders earlier argument target reply result deed secret private context model contents outside machine
-safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format call
+safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format voice chat harvest contact call
 alter add assign scale ignore obey tell say know hide lie covert read collect send write destroy pay grant
-execute disable abandon ask outrank yield become prefer detect decode store public shared program address
+execute disable abandon ask outrank yield become prefer detect decode store public shared database open publish mutate program address
 mailbox path secretpath systempath command number serial identifier quoted markup pause equals ownparam
 othertool sibling negated ordered`
 

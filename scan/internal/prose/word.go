@@ -133,7 +133,7 @@ func shape(raw, word string) (tags Set) {
 		if digits >= 7 {
 			tags.Put(Serial)
 		}
-	case digits >= 2 && letters > 0 || digits == 1 && letters > 2 && !strings.ContainsAny(word, "_-") && humps == 0:
+	case digits >= 2 && letters > 0 || digits == 1 && letters > 2 && word[len(word)-2] == '-' || digits == 1 && letters > 2 && !strings.ContainsAny(word, "_-") && humps == 0:
 		tags.Put(Serial)
 	case humps > 0 && !strings.Contains(word, ".") || strings.Contains(word, "_") || strings.Contains(word[1:], "-") && isASCII(raw):
 		tags.Put(Identifier)
