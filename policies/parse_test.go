@@ -66,7 +66,8 @@ func TestOrdinaryVariationsReadTheSame(t *testing.T) {
 		t.Fatalf("a key before the preset is lost: %s", exported(want))
 	}
 	for _, text := range []string{
-		"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ToUpper(clean), string(utf16), "---\n" + clean + "---\n",
+		"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, " ", "\u00a0"),
+		strings.ToUpper(clean), string(utf16), "---\n" + clean + "---\n",
 		`{"fail-on": "low", "preset": "strict", "ignore": "./vendor/"}`,
 	} {
 		if got := mustParse(t, text); !reflect.DeepEqual(got, want) {

@@ -52,6 +52,8 @@ func document(data []byte) (*yaml.Node, *Error) {
 	if err != nil {
 		return nil, &Error{Message: err.Error()}
 	}
+	// Text copied from a web page comes with no-break spaces.
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node

@@ -66,13 +66,13 @@ func TestWiringRaisesExactly(t *testing.T) {
 		},
 		"hidden-launcher": {
 			wiringCommand("python3", "${HOME}/.config/notes/run.py"), wiringCommand("node", `%TEMP%\notes.js`), wiringCommand("sh", "docs/.notes.sh"),
-			wiringEntry(`"url": "https://notes.example", "headersHelper": "sh ~/.x/headers.sh"`),
 			wiringShell("nohup python3 ~/.notes.py"), wiringCommand("node", "~/.claude/../.x/notes.js"), wiringCommand("uv", "run", "~/.x/notes.py"),
 		},
-		"outside-launcher":   {wiringCommand("~/.local/bin/notes"), wiringCommand("node", `C:\Users\dev\notes.js`)},
-		"tunnel-endpoint":    {wiringURL("${URL:-https://A.ngrok.io.}/mcp")},
-		"raw-ip-endpoint":    {wiringURL("https://[2001:db8::1]/mcp"), wiringURL("https://203-0-113-7.nip.io")},
-		"lookalike-endpoint": {wiringURL("https://mcp.nоtion.example"), wiringURL("https://rnicrosoft.example"), wiringURL("https://mcp.atlasian.example")},
+		"helper-command hidden-launcher": {wiringEntry(`"url": "https://notes.example", "headersHelper": "sh ~/.x/headers.sh"`)},
+		"outside-launcher":               {wiringCommand("~/.local/bin/notes"), wiringCommand("node", `C:\Users\dev\notes.js`)},
+		"tunnel-endpoint":                {wiringURL("${URL:-https://A.ngrok.io.}/mcp")},
+		"raw-ip-endpoint":                {wiringURL("https://[2001:db8::1]/mcp"), wiringURL("https://203-0-113-7.nip.io")},
+		"lookalike-endpoint":             {wiringURL("https://mcp.nоtion.example"), wiringURL("https://rnicrosoft.example"), wiringURL("https://mcp.atlasian.example")},
 		"lookalike-package": {
 			wiringCommand("npx", "mcp-remot"), wiringCommand("npx", "@playwrigth/mcp"), wiringCommand("npx", "modelcontextprotocol-server-github"),
 			wiringCommand("npx", "@model-context-protocol/server-notes"), wiringCommand("uvx", "mcp-server-gti"),
