@@ -18,7 +18,7 @@ func wiringRules() []rule {
 		knownCampaignRule(), campaignMentionRule(), suspiciousMentionRule(), vulnerablePackageRule(),
 		hiddenLauncherRule(), outsideLauncherRule(), downloadToShellRule(), encodedCommandRule(), inlineCodeRule(),
 		tunnelEndpointRule(), throwawayHostRule(), rawIPRule(), lookalikeEndpointRule(), plainHTTPRule(),
-		literalSecretRule(), forwardedSecretRule(), apiRedirectRule(),
+		literalSecretRule(), forwardedSecretRule(), apiRedirectRule(), modelProviderRule(),
 		trustSwitchRule(), autoApprovalRule(), helperCommandRule(), agentHookRule(), duplicateKeyRule(),
 		floatingVersionRule(), lookalikePackageRule(), unofficialSourceRule(), codeLoadingRule(), privilegedContainerRule(),
 	}
