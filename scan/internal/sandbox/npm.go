@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/semver"
+
 	"mcplatch/scan"
 )
 
@@ -66,6 +68,9 @@ func npmInstall(ctx context.Context, app string, env []string, name, version str
 	}
 	// Older releases of npm lack the allow settings; checkRegistryOnly covers for them.
 	env = append(env, fmt.Sprintf("NODE_OPTIONS=--require %q", guard), "npm_config_allow_git=none", "npm_config_allow_remote=none")
+	if semver.Canonical("v"+version) == "v"+version {
+		env = append(env, "npm_config_prefer_offline=true") // a tag or a range must be looked up afresh
+	}
 	_, err := run(ctx, app, env, "npm", "install", "--prefix", app, "--global=false", "--ignore-scripts", "--bin-links",
 		"--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved", "--no-audit", "--no-fund",
 		"--no-update-notifier", "--loglevel=error")
