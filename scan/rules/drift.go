@@ -223,14 +223,8 @@ func shiftFinding(server *scan.Server, s shift) scan.Finding {
 		finding.Evidence = s.why
 	case !s.turned && server.Inspected:
 		finding.Fix = "Review the change before an agent uses the server again."
-	case !s.turned && isPlainName(server.Ref.Name):
+	case !s.turned && text.IsPlainName(server.Ref.Name):
 		finding.Fix = "Review the change, then run `mcplatch pin --server " + server.Ref.Name + "` to approve it."
 	}
 	return finding
-}
-
-// isPlainName reports whether a name is safe in a command that people paste.
-func isPlainName(name string) bool {
-	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789._-"
-	return name != "" && len(name) <= 64 && name[0] != '-' && strings.Trim(strings.ToLower(name), allowed) == ""
 }

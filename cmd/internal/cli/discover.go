@@ -58,6 +58,8 @@ func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy 
 		Console:  visit.Console{In: cmd.InOrStdin(), Out: cmd.ErrOrStderr()},
 		Ask:      stdin != nil && isTerminal(stdin) && isTerminal(cmd.ErrOrStderr()),
 	}
+	// A personal URL can be a credential that nothing marks as one, so no server gets calls unasked.
+	options.Settings.Mode = options.Own.Mode
 	if isTerminal(cmd.ErrOrStderr()) {
 		line := &progress{out: cmd.ErrOrStderr()}
 		options.Progress = line.show

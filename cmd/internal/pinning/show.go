@@ -34,12 +34,7 @@ func (s *session) show() error {
 		findings[i].Blocking = condemns(f)
 	}
 	slices.SortStableFunc(findings, func(a, b scan.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	var report strings.Builder
-	err := render.Text(&report, &scan.Report{Findings: findings, Unchecked: s.unread()}, render.TextOptions{Color: s.Color})
-	// The last line is a scan's verdict, which a pin does not have.
-	body := strings.TrimSuffix(report.String(), "\n")
-	fmt.Fprint(s.Out, body[:strings.LastIndex(body, "\n")+1])
-	return err
+	return render.Findings(s.Out, &scan.Report{Findings: findings, Unchecked: s.unread()}, render.TextOptions{Color: s.Color})
 }
 
 func (s *session) paint(sign, line string) string {
@@ -174,7 +169,7 @@ func (s *session) advice(it *item) []string {
 	if it.named && !it.trusted {
 		name = fullName(it.ref())
 	}
-	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_-./:") != "" {
+	if !text.IsPlainName(name) {
 		name = "NAME"
 	}
 	command := "`mcplatch pin --server " + name

@@ -25,7 +25,8 @@ type plan struct {
 
 // needsConsent reports whether the plan goes beyond what any stranger can do.
 func (p *plan) needsConsent() bool {
-	return p.own.Command != nil || len(p.own.Header) > 0 || len(p.used)+len(p.missing) > 0
+	return p.own.Command != nil || len(p.own.Header) > 0 || len(p.used)+len(p.missing) > 0 ||
+		text.RedactURL(p.own.URL) != p.own.URL
 }
 
 func (p *plan) show(label, content string) { p.shown = append(p.shown, [2]string{label, content}) }

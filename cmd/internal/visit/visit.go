@@ -15,6 +15,7 @@ import (
 
 	"mcplatch/policies"
 	"mcplatch/scan"
+	"mcplatch/scan/pin"
 	"mcplatch/scan/probe"
 	"mcplatch/scan/text"
 )
@@ -182,8 +183,13 @@ func (v *visit) run(ctx context.Context, stranger, owner *probe.Prober) Result {
 }
 
 func merge(into, other *scan.Observation) {
+	for _, change := range pin.Diff(into.Definitions, other.Definitions) {
+		if change.After != nil {
+			into.Definitions = append(into.Definitions, scan.Definition{Kind: change.Kind, Name: change.Name, Raw: change.After})
+		}
+	}
 	for _, d := range other.Definitions {
-		if !slices.ContainsFunc(into.Definitions, func(seen scan.Definition) bool { return seen.Kind == d.Kind && slices.Equal(seen.Raw, d.Raw) }) {
+		if d.Kind == scan.CallResult {
 			into.Definitions = append(into.Definitions, d)
 		}
 	}
