@@ -238,7 +238,7 @@ func changeBlock(f scan.Finding) string {
 	was, is := sides(f.Before, f.After, plain, plain)
 	for _, side := range []struct{ label, sign, text string }{{"before", "- ", was}, {"after", "+ ", is}} {
 		lines = append(lines, "@@ "+side.label+" @@")
-		for _, line := range wrap(cmp.Or(disowned(side.text), "(nothing)"), blockWidth) {
+		for _, line := range Wrap(cmp.Or(disowned(side.text), "(nothing)"), blockWidth) {
 			lines = append(lines, side.sign+line)
 		}
 	}

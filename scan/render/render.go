@@ -137,8 +137,8 @@ func when(condition bool, s string) string {
 	return ""
 }
 
-// wrap breaks a line between words, and inside only those that are too long.
-func wrap(line string, width int) []string {
+// Wrap breaks a line between words, and inside only those that are too long.
+func Wrap(line string, width int) []string {
 	var lines []string
 	var current []rune
 	used := 0

@@ -31,7 +31,7 @@ func reflow(markdown string) string {
 				return paragraph
 			}
 		}
-		return strings.Join(wrap(paragraph, pageWidth), "\n")
+		return strings.Join(Wrap(paragraph, pageWidth), "\n")
 	})
 	return blocks(paragraphs...)
 }

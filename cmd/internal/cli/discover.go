@@ -68,7 +68,7 @@ func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy 
 	results, err := visit.All(cmd.Context(), targets, options)
 	for _, result := range results {
 		if result.Withheld && !options.Ask {
-			result.Gaps[len(result.Gaps)-1].Why += "; run this in a terminal to be asked, or add --trust-all"
+			result.Gaps[len(result.Gaps)-1].Why += "; use a terminal to be asked, or add --trust-all"
 		}
 	}
 	return results, err

@@ -16,7 +16,10 @@ import (
 
 // maxShown is how much of one new definition is printed, in characters. The
 // lock file has all of it.
-const maxShown = 400
+const maxShown = 1000
+
+// width leaves room for indentation in 80 columns.
+const width = 72
 
 // show prints what would be approved, and then what the rules found in it.
 func (s *session) show() error {
@@ -138,12 +141,24 @@ func (s *session) showApproved(it *item) {
 		what = text.Terminal(what)
 		switch {
 		case change.Before == nil:
-			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("+", what), text.Terminal(gist(change, is)))
+			s.showNew(what, gist(change, is))
 		case change.After == nil:
 			fmt.Fprintf(s.Out, "    %s\n", s.paint("-", what))
 		default:
 			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("~", what), render.WordDiff(was, is, s.Color))
 		}
+	}
+}
+
+func (s *session) showNew(what, prose string) {
+	fmt.Fprint(s.Out, "    ", s.paint("+", what), ":")
+	if len(what)+len(prose) <= width {
+		fmt.Fprintln(s.Out, "", text.Terminal(prose))
+		return
+	}
+	fmt.Fprintln(s.Out)
+	for _, line := range render.Wrap(text.Reveal(prose), width) {
+		s.note("    " + line)
 	}
 }
 
