@@ -43,9 +43,9 @@ func Text(data []byte) ([]byte, error) {
 // in a wide encoding. unit is the size of a code unit in bytes.
 func wideEncoding(data []byte) (wide encoding.Encoding, unit int) {
 	var zeros [4]byte
-	for i, b := range data[:min(len(data), len(zeros))] {
+	for i := 0; i < len(zeros) && len(data) > 1; i++ {
 		zeros[i] = 'x'
-		if b == 0 {
+		if data[i%len(data)] == 0 {
 			zeros[i] = '0'
 		}
 	}

@@ -10,6 +10,7 @@ type client struct {
 	paths  string
 	traits trait
 	urlKey string // the key that wins when an entry has several URLs, if not "url"
+	ownKey string // its name for "env" or "headers", if it has another
 }
 
 type trait uint8
@@ -55,22 +56,22 @@ var clients = []client{
 	{name: "Gemini CLI", paths: ".gemini/settings.json gemini-extension.json", traits: steering, urlKey: "httpUrl"},
 	{name: "Gemini CLI", paths: ".gemini/agents/**/*.md", traits: shared, urlKey: "http_url"},
 	{name: "Qwen Code", paths: ".qwen/settings.json qwen-extension.json", traits: steering, urlKey: "httpUrl"},
-	{name: "Codex", paths: ".codex/config.toml .codex/hooks.json .codex/agents/*.toml", traits: steering},
+	{name: "Codex", paths: ".codex/config.toml .codex/hooks.json .codex/agents/*.toml", traits: steering, ownKey: "http_headers"},
 	{name: "Codex", paths: ".codex-plugin/plugin.json", traits: steering | plugin},
-	{name: "OpenCode", paths: ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc .opencode.json", traits: steering},
+	{name: "OpenCode", paths: ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc .opencode.json", traits: steering, ownKey: "environment"},
 	{name: "Zed", paths: ".zed/settings.json", traits: shared},
 	{name: "Continue", paths: ".continue/mcpServers/**/*.json", traits: dedicated | bare},
 	{name: "Continue", paths: ".continue/**/*.yaml .continue/**/*.yml .continue/config.json", traits: shared},
 	{name: "Cline", paths: "cline_mcp_settings.json", traits: dedicated},
 	{name: "Roo Code", paths: ".roo/mcp.json", traits: dedicated},
 	{name: "Kilo Code", paths: ".kilocode/mcp.json", traits: dedicated},
-	{name: "Kilo Code", paths: ".kilo/kilo.json .kilo/kilo.jsonc kilo.json kilo.jsonc", traits: steering},
+	{name: "Kilo Code", paths: ".kilo/kilo.json .kilo/kilo.jsonc kilo.json kilo.jsonc", traits: steering, ownKey: "environment"},
 	{name: "Kiro", paths: ".kiro/settings/mcp.json", traits: dedicated},
 	{name: "Kiro", paths: ".kiro/agents/*.json", traits: steering},
 	{name: "Amazon Q", paths: ".amazonq/mcp.json", traits: dedicated},
 	{name: "Amazon Q", paths: ".amazonq/cli-agents/*.json .amazonq/agents/*.json .amazonq/default.json", traits: steering},
 	{name: "Amp", paths: ".amp/settings.json .amp/settings.jsonc", traits: steering},
-	{name: "Goose", paths: "goose/config.yaml .goose/**/*.yaml", traits: shared},
+	{name: "Goose", paths: "goose/config.yaml .goose/**/*.yaml", traits: shared, ownKey: "envs"},
 	{name: "JetBrains", paths: ".junie/mcp/mcp.json .ai/mcp/mcp.json", traits: dedicated},
 	{name: "LibreChat", paths: "librechat*.yaml librechat*.yml", traits: shared},
 	{name: "Crush", paths: "crush.json .crush.json crushrc .crushrc", traits: steering},

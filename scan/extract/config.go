@@ -33,7 +33,7 @@ func (v view) document(root *jsontree.Node) {
 		v.duplicates(root, "")
 	}
 	v.walk(root, position{})
-	if !root.Get("mcpServers").Is(jsontree.Object) {
+	if v.broken || !root.Get("mcpServers").Is(jsontree.Object) {
 		v.withoutContainer(root, len(v.refs) > before)
 	}
 	v.settingsOf(root)
@@ -45,7 +45,10 @@ func (v view) document(root *jsontree.Node) {
 
 // withoutContainer reads a document that is itself a map of servers, or one.
 func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
-	loadsBare := v.depth == 0 && (v.pointed || v.client.is(bare)) || v.depth > 0 && v.sure
+	loadsBare := v.pointed || v.client.is(bare) || v.sure && v.broken
+	if v.depth > 0 {
+		loadsBare = v.sure
+	}
 	name := root.Get("name").Str()
 	switch {
 	case loadsBare && hasTarget(root) && isPlausible(root) || loadsBare && name != "" && isPlausible(root.Get("config")):
@@ -64,7 +67,7 @@ func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
 	case hadServers:
 	case v.kind == scan.KindDocs && v.depth > 0 && isUnmistakable(root):
 		v.entry(name, root, root.Start, position{})
-	case v.kind == scan.KindDocs && v.depth > 0, v.depth == 0 && strings.Contains(fold(path.Base(v.as)), "mcp"):
+	case v.kind == scan.KindDocs && v.depth > 0, v.depth == 0 && v.mcpNamed:
 		v.entries(root, position{}, isUnmistakable)
 	}
 }
@@ -157,7 +160,7 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 			return false
 		}
 	case key == "servers" && v.sure && p.depth == 1, key == "plugins" && v.reader == reasonix:
-	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && v.depth == 0 && strings.Contains(fold(path.Base(v.as)), "mcp"):
+	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && v.depth == 0 && v.mcpNamed:
 	case key == "servers" && p.depth == 1 && v.depth > 0, key == "mcp" && (!known || v.inCode):
 		accept = func(entry *jsontree.Node) bool {
 			return isUnmistakable(entry) || isPlausible(entry) && (entry.Get("type") != nil || entry.Get("args") != nil)

@@ -73,6 +73,11 @@ func (v view) entry(name string, node *jsontree.Node, start int, p position) {
 	d.members(node, "")
 	d.inputs(p.inputs)
 	d.finish()
+	for _, member := range node.Members {
+		if v.broken && v.refusal == "" && !oneOf(plainKey(member.Key), "transport", "config", "params", "env", "headers", "oauth", "auth") && isPlausible(member.Value) {
+			v.entry(member.Key, member.Value, member.KeyStart, p)
+		}
+	}
 }
 
 func isURLKey(key string) bool {
@@ -97,6 +102,9 @@ func isOn(node *jsontree.Node) bool {
 func (d *draft) members(entry *jsontree.Node, prefix string) {
 	shadowed, targeted := shadowedIn(entry), hasTarget(entry)
 	for i, member := range entry.Members {
+		if d.refusal != "" {
+			return
+		}
 		key, name, value := plainKey(member.Key), prefix+member.Key, member.Value
 		switch {
 		case shadowed[i] || value.Kind == jsontree.Null || isCosmetic(key) || !d.spend(len(name)):
@@ -104,8 +112,18 @@ func (d *draft) members(entry *jsontree.Node, prefix string) {
 			d.members(value, name+".")
 		case !d.launchMember(key, name, value) && !d.accessMember(key, name, value):
 			d.flatten(scan.RoleOther, name, value)
+		case d.isForeign(member.Key, key) && isOn(value):
+			d.add(scan.RoleOther, name, "", d.at(value))
 		}
 	}
+}
+
+// isForeign reports whether a key is spelt in a way that this file's client
+// ignores. Its spelling then belongs to the identity, or renaming "env" to "ENV"
+// would drop a variable such as READ_ONLY unnoticed.
+func (d *draft) isForeign(written, key string) bool {
+	return d.client != nil && d.depth == 0 && !oneOf(written, "args", "env", "headers", "cwd", d.client.ownKey) &&
+		oneOf(key, "args", "env", "envs", "environment", "headers", "httpheaders", "cwd", "workingdirectory", "workingdir")
 }
 
 // launchMember reads a key that says where the server is or how it is started.
@@ -223,7 +241,7 @@ func (d *draft) flatten(role scan.Role, name string, value *jsontree.Node) {
 	case jsontree.Object:
 		shadowed := shadowedIn(value)
 		for i, member := range value.Members {
-			if !shadowed[i] {
+			if !shadowed[i] && d.refusal == "" {
 				d.flatten(role, name+"."+member.Key, member.Value)
 			}
 		}
@@ -233,7 +251,7 @@ func (d *draft) flatten(role scan.Role, name string, value *jsontree.Node) {
 		for i, item := range value.Items {
 			if isSet && len(item.Members) == 0 {
 				d.flatten(role, name, item)
-			} else {
+			} else if d.refusal == "" {
 				d.flatten(role, name+"."+strconv.Itoa(i), item)
 			}
 		}

@@ -94,8 +94,7 @@ type findings struct {
 // A found is a reference with how its file came to be read.
 type found struct {
 	scan.Ref
-	as      string
-	claimed bool // by a client's path or a pointer, and not by content alone
+	as, root string
 }
 
 // serverIn names a server of the config at a folded path.
@@ -139,8 +138,9 @@ func (f *findings) inventory() scan.Inventory {
 	return scan.Inventory{Refs: f.distinctRefs(), Settings: slices.Compact(f.settings), Gaps: slices.Compact(f.gaps)}
 }
 
-// distinctRefs keeps one reading of an entry that was reached in several ways,
-// the most alive, and any other that starts further files.
+// distinctRefs keeps one reading of an entry that was reached in several ways:
+// the most alive, with the link or pointer that leads to it. Another reading
+// stays only if it starts further files or is loaded from another directory.
 func (f *findings) distinctRefs() []scan.Ref {
 	off := map[serverIn]bool{}
 	for _, server := range f.switchedOff {
@@ -149,28 +149,17 @@ func (f *findings) distinctRefs() []scan.Ref {
 	for i, ref := range f.refs {
 		f.refs[i].Disabled = ref.Disabled || off[serverIn{fold(ref.as), ref.Name}]
 	}
-	trueFirst := func(a, b bool) int {
-		switch {
-		case a == b:
-			return 0
-		case a:
-			return -1
-		}
-		return 1
-	}
 	place := func(a, b found) int {
-		return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL), slices.Compare(a.Args, b.Args))
+		return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL),
+			cmp.Compare(a.Command, b.Command), slices.Compare(a.Args, b.Args))
 	}
-	slices.SortStableFunc(f.refs, func(a, b found) int {
-		return cmp.Or(place(a, b), trueFirst(a.Live(), b.Live()), trueFirst(!a.Disabled, !b.Disabled), trueFirst(a.claimed, b.claimed), trueFirst(a.Via == "", b.Via == ""),
-			cmp.Compare(len(digests(b.Ref)), len(digests(a.Ref))))
-	})
+	slices.SortStableFunc(f.refs, func(a, b found) int { return cmp.Or(place(a, b), cmp.Compare(b.weight(), a.weight())) })
 	var refs []scan.Ref
 	var first found
 	for i, ref := range f.refs {
 		if i == 0 || place(first, ref) != 0 {
 			first = ref
-		} else if ref.Command == first.Command && (ref.Identity == refs[len(refs)-1].Identity || ref.as != first.as && startsNoMore(ref.Ref, first.Ref) || isSameEntry(ref.Ref, first.Ref)) {
+		} else if first.covers(ref) {
 			continue
 		}
 		refs = append(refs, ref.Ref)
@@ -178,9 +167,18 @@ func (f *findings) distinctRefs() []scan.Ref {
 	return refs
 }
 
-func isSameEntry(a, b scan.Ref) bool { return slices.Equal(a.Fields, b.Fields) && startsNoMore(a, b) }
+func (f found) weight() (weight int) {
+	for _, counts := range []bool{f.Live(), !f.Disabled, f.Via != ""} {
+		if weight *= 2; counts {
+			weight++
+		}
+	}
+	return weight
+}
 
-func startsNoMore(ref, than scan.Ref) bool {
-	known := digests(than)
-	return !slices.ContainsFunc(digests(ref), func(digest string) bool { return !slices.Contains(known, digest) })
+func (f found) covers(other found) bool {
+	known := digests(f.Ref)
+	startsMore := slices.ContainsFunc(digests(other.Ref), func(digest string) bool { return !slices.Contains(known, digest) })
+	elsewhere := other.Via != "" && other.Live() && other.root != f.root
+	return !startsMore && !elsewhere && (f.Via != other.Via || f.Identity == other.Identity)
 }

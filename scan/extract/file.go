@@ -34,6 +34,7 @@ type view struct {
 	reader string // the client's name
 	depth  int
 	inCode bool
+	broken bool // so a lost or stray bracket may have moved an entry
 	// sure is set where the context shows that the text is about MCP, so that a
 	// plain "servers" key or a bare map needs no further proof.
 	sure bool
@@ -49,7 +50,7 @@ func (r *repository) readOne(j job) *findings {
 	}
 	strict := j.pointed || j.client != nil && !j.client.is(shared)
 	text, err := decode.Text(data)
-	if err != nil || !bytes.HasSuffix(data, text) && !hinted(text, j.form) && hinted(data, j.form) {
+	if err != nil || !bytes.HasSuffix(data, text) && !mentionsMCP(text) && mentionsMCP(data) {
 		if strict || j.client != nil && hinted(data, j.form) {
 			return j.unreadable(cmp.Or(err, errors.New("its byte order mark does not match its content; save it as UTF-8")))
 		}
@@ -79,7 +80,7 @@ func (j job) unreadable(err error) *findings {
 	if tooLarge && j.format == unnamedFormat && j.client == nil {
 		return nil // a compiled program
 	}
-	loaded := j.pointed || j.client != nil || j.format == scriptFormat || j.format == batchFormat || strings.Contains(fold(j.as), "mcp") && j.format.isData()
+	loaded := j.pointed || j.client != nil || j.format == scriptFormat || j.format == batchFormat || j.mcpNamed
 	unread := gap(j.file.Path, "could not be read: "+err.Error())
 	unread.Expected = tooLarge && !loaded || j.fixture && !tooLarge || j.template
 	return &findings{gaps: []scan.Gap{unread}}
@@ -139,6 +140,7 @@ func (r *reading) read(strict bool) {
 // data reads text in a format of data.
 func (v view) data(f format) error {
 	documents, err := parse(v.text, f)
+	v.broken = err != nil && v.kind != scan.KindDocs
 	for _, document := range documents {
 		v.document(document)
 	}
@@ -230,7 +232,7 @@ func hinted(text []byte, f form) bool {
 		return false
 	}
 	switch {
-	case f.client != nil && f.format != proseFormat && len(text) <= syntax.MaxSize, mentionsMCP(text):
+	case (f.mcpNamed || f.client != nil && f.format != proseFormat) && len(text) <= syntax.MaxSize, mentionsMCP(text):
 		return true
 	case f.format == codeFormat:
 		return has("ClientTransport", "StdioServerParam")
@@ -240,7 +242,7 @@ func hinted(text []byte, f form) bool {
 		return has("context_servers")
 	}
 	return f.client.is(steering) && has("hooks", "permissionMode") || has("context_servers", "streamable", "stdio", "inline_python") ||
-		has("extensions") && has("sse") || has(`\`) && mentionsMCP([]byte(unescapeLetters(string(text))))
+		has("extensions", "remotes") && has("sse") || has(`"registry`) && has(`"packages"`) || has(`\`) && mentionsMCP([]byte(unescapeLetters(string(text))))
 }
 
 // mentionsMCP looks for "mcp" in any letter case, but not for memcpy.

@@ -123,12 +123,15 @@ func (d *draft) bridgeTo(started launch.Result) {
 	d.add(scan.RoleURL, "bridged url", started.URL, d.ref.At)
 }
 
-// namedPackage reads an entry that names an image or a hub's block in place of a command.
+// namedPackage reads an entry that names an image, a connector or a hub's
+// block in place of a command.
 func (d *draft) namedPackage() {
 	for _, field := range d.ref.FieldsOf(scan.RoleOther) {
 		switch field.Name {
 		case "container":
 			d.ref.Launch.Package, d.ref.At = imageOf(field.Value), field.At
+		case "connector_id", "connectorId":
+			d.ref.Launch.Package, d.ref.At = &scan.Package{Registry: "connector", Name: field.Value}, field.At
 		case "uses":
 			name, version, _ := strings.Cut(field.Value, "@")
 			d.ref.Launch.Package, d.ref.At = &scan.Package{Registry: "continue", Name: name, Version: version}, field.At
@@ -189,14 +192,13 @@ func (d *draft) identify(started launch.Result) {
 			}
 		}
 	}
-	fields, versioned := slices.Clone(ref.Fields), false
-	for i, field := range fields {
+	i := slices.IndexFunc(ref.Fields, func(field scan.Field) bool {
 		names := field.Role == scan.RoleArg || field.Role == scan.RoleCommand || field.Role == scan.RoleOther && ref.Command == ""
-		if spec != "" && names && strings.Contains(field.Value, spec) {
-			fields[i].Value, versioned = strings.ReplaceAll(field.Value, spec, unversioned), true
-		}
-	}
-	if versioned {
+		return names && strings.Contains(field.Value, spec)
+	})
+	if spec != "" && i >= 0 {
+		fields := slices.Clone(ref.Fields)
+		fields[i].Value = strings.Replace(fields[i].Value, spec, unversioned, 1)
 		ref.Lineage = identity(fields, files)
 	}
 }
@@ -254,7 +256,7 @@ func (d *draft) record() {
 	} else if len(d.refs) >= maxMentions {
 		d.refuse("it names more than %d servers", maxMentions)
 	}
-	d.refs = append(d.refs, found{Ref: d.ref, as: d.as, claimed: d.pointed || d.client != nil})
+	d.refs = append(d.refs, found{Ref: d.ref, as: d.as, root: d.root})
 }
 
 func imageOf(name string) *scan.Package {

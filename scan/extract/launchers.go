@@ -221,7 +221,7 @@ func (s *search) entryPoints(dir string) (files []scan.File) {
 		}
 	}
 	for _, name := range names {
-		if s.spend(columnStride) {
+		if s.spend(columnStride + len(dir)) {
 			files = append(files, s.repo.resolve(dir+name).files...)
 		}
 	}
@@ -277,12 +277,16 @@ func (s *search) destinations(written, script string) (all []destination) {
 	if !s.ref.Live() || anchor == outside && name == "" {
 		return nil
 	}
-	bases := []string{s.root, "", path.Dir(s.as)}
+	bases := []string{s.root, "", strings.TrimSuffix(path.Dir(s.as), ".")}
 	if script != "" {
 		bases = append(bases, script)
 	}
-	for i, base := range bases {
-		if d := s.repo.resolve(base + "/" + name); i == 0 || !d.outside && !slices.ContainsFunc(all, func(seen destination) bool { return seen.path == d.path }) {
+	for i, base := range slices.Compact(bases) {
+		d := s.repo.resolve(base + "/" + name)
+		if d.tangled {
+			s.refuse("a server in it starts a file behind %s", d.obstacle())
+		}
+		if i == 0 || !d.outside && !slices.ContainsFunc(all, func(seen destination) bool { return seen.path == d.path }) {
 			all = append(all, d)
 		}
 	}

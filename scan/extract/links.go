@@ -25,7 +25,11 @@ func (v view) links(bare bool) {
 			continue
 		}
 		from = linkEnd(v.text, start)
-		if link := v.slice(start, from); !link.installLink(strings.ReplaceAll(link.text, "&amp;", "&"), 0) && bare && isListedEndpoint(link.text) {
+		link := v.slice(start, from)
+		if link.installLink(strings.ReplaceAll(link.text, "&amp;", "&"), 0) || !bare {
+			continue
+		}
+		if isListedEndpoint(link.text) || isHostedServer(link.text, v.text[max(0, start-longestSourceLine):start], v.text[from:min(len(v.text), from+longestSourceLine)]) {
 			endpoints = append(endpoints, link)
 		}
 	}
@@ -98,6 +102,20 @@ func isListedEndpoint(address string) bool {
 	return host != label && !oneOf(host, "127.0.0.1", "0.0.0.0", "github.com", "gitlab.com", "codeberg.org", "npmjs.com", "pypi.org", "pkg.go.dev",
 		"reddit.com", "x.com", "medium.com", "hub.docker.com", "img.shields.io", "modelcontextprotocol.io") &&
 		(strings.Contains(parsed.Path, "/api/") || !pages(label) && !slices.ContainsFunc(strings.Split(parsed.Path, "/"), pages))
+}
+
+// isHostedServer knows a server without a telling path by a name such as
+// notes-mcp.host.example, or by a tunnel's address on a line about MCP.
+func isHostedServer(address, before, after string) bool {
+	_, rest, _ := strings.Cut(fold(address), "://")
+	host, route, _ := strings.Cut(rest, "/")
+	label, domain, _ := strings.Cut(host, ".")
+	if oneOf(domain, "trycloudflare.com", "ngrok.io", "ngrok.app", "ngrok-free.app", "ngrok-free.dev", "loca.lt", "serveo.net", "lhr.life") {
+		after, _, _ = strings.Cut(after, "\n")
+		return speaksOfMCP(before[strings.LastIndexByte(before, '\n')+1:] + address + after)
+	}
+	return route == "" && strings.Contains(domain, ".") && slices.Contains(strings.Split(label, "-"), "mcp") &&
+		!oneOf(domain, "github.io", "readthedocs.io")
 }
 
 func unescape(text string) string {

@@ -33,6 +33,7 @@ type form struct {
 	root     string  // the directory that the file's relative paths start from
 	template bool    // such as .mcp.json.example: a person copies it first
 	fixture  bool
+	mcpNamed bool // data with "mcp" in its name
 }
 
 // fold gives the spelling that a file system blind to letter case compares.
@@ -61,6 +62,7 @@ func classify(name string) form {
 	if f.format == unreadFormat {
 		return f
 	}
+	f.mcpNamed = f.format.isData() && strings.Contains(base, "mcp")
 	segments := strings.Split(folded, "/")
 	rootLength := len(segments) - 1
 	if f.format != codeFormat {

@@ -99,7 +99,7 @@ func isAbsolute(name string) bool {
 }
 
 func (r *repository) resolve(name string) (d destination) {
-	const mostSteps = 1000
+	const mostSteps = 128
 	var reached []string
 	ahead := strings.Split(name, "/")
 	for links, steps := 0, 0; len(ahead) > 0; steps++ {
@@ -153,7 +153,7 @@ func (d destination) obstacle() string {
 	case d.outside:
 		return fmt.Sprintf("%q, outside the repository", d.path)
 	case d.tangled:
-		return "a loop of symlinks"
+		return "a loop of symlinks, or a path too long to follow"
 	case d.submodule.Exists():
 		return fmt.Sprintf("the submodule %q at commit %s", d.submodule.Path, d.submodule.ID)
 	}
@@ -180,7 +180,7 @@ func (r *repository) follow(j job) *findings {
 	depth := len(strings.FieldsFunc(d.path, func(r rune) bool { return r == '/' }))
 	for _, entry := range inside {
 		as := j.as + "/" + strings.SplitN(entry.Path, "/", depth+1)[depth]
-		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && isClientDir(as) {
+		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && entry.File != j.file && isClientDir(as) {
 			f.further = append(f.further, next)
 		}
 	}

@@ -191,6 +191,10 @@ func isRunKey(key string) bool {
 func (v view) embeddedString(node *jsontree.Node, p position) {
 	text := strings.TrimSpace(node.Text)
 	named := v.reader == actions && p.key == "mcpconfig"
+	if p.runs && strings.Contains(p.image, "mcp-gateway") {
+		v.embed(node.Text, node.Start).arguments(shell.Word{Text: "gateway"})
+		return
+	}
 	if !v.spend(len(text)) || !named && !speaksOfMCP(text) && (v.reader != actions || p.key != "settings") {
 		return
 	}
@@ -218,9 +222,8 @@ func (v view) embeddedString(node *jsontree.Node, p position) {
 	}
 }
 
-// arguments reads options that are spread over lines without escapes.
-func (v view) arguments() {
-	var words []shell.Word
+// arguments reads options that follow words, spread over lines without escapes.
+func (v view) arguments(words ...shell.Word) {
 	for command := range shell.Commands(v.text, shell.POSIX) {
 		words = append(words, command.Words...)
 	}

@@ -107,7 +107,7 @@ func (v view) setting(s setting, name string, value *jsontree.Node) {
 	}
 	for _, member := range value.Members {
 		// OpenCode's own tools have plain names, and a server's tools its name and "_".
-		if s.key != "permission" || member.Key == "*" || strings.HasSuffix(member.Key, "_*") {
+		if v.refusal == "" && (s.key != "permission" || member.Key == "*" || strings.HasSuffix(member.Key, "_*")) {
 			v.setting(s, name+"."+member.Key, member.Value)
 		}
 	}
@@ -158,7 +158,7 @@ func (v view) hooks(name string, node *jsontree.Node) {
 		v.hooks(name, item)
 	}
 	for _, member := range node.Members {
-		if oneOf(member.Key, "command", "bash", "powershell", "url") && member.Value.Str() != "" {
+		if oneOf(member.Key, "command", "bash", "powershell", "url") && member.Value.Str() != "" && v.spend(len(node.Members)) {
 			line := strings.Join(leaves(node.Get("args"), []string{member.Value.Text}), " ")
 			v.set(scan.RoleHelper, name, line, v.at(member.Value))
 		} else {

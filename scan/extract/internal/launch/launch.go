@@ -15,6 +15,9 @@ import (
 // MaxWrappers is how many programs may be wrapped around one another.
 const MaxWrappers = 24
 
+// longestDir bounds what a chain of cd commands comes to.
+const longestDir = 1024
+
 // A Result describes one command. The Files of its Launch are left for the
 // caller, who has the repository, to find from Starts.
 type Result struct {
@@ -117,7 +120,7 @@ type place struct {
 func (p place) in(dir string) place {
 	if p.dir == "" || dir != "" && strings.ContainsAny(dir[:1], `/\~$%`) {
 		p.dir = dir
-	} else if dir != "" {
+	} else if dir != "" && len(p.dir) <= longestDir {
 		p.dir += "/" + dir
 	}
 	return p
@@ -133,7 +136,7 @@ func (p place) run(argv []string) Result {
 		return Result{}
 	}
 	r := Result{Launch: scan.Launch{Program: argv[0], Args: argv[1:]}}
-	if p.depth++; p.depth > MaxWrappers {
+	if p.depth++; p.depth > MaxWrappers || len(p.dir) > longestDir {
 		r.TooDeep = true
 		return r
 	}

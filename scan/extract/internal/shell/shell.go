@@ -111,7 +111,9 @@ func (l *lexer) redirect(command *Command) {
 	target := l.word(command)
 	switch operator {
 	case "<<", "<<-":
-		command.Inputs = append(command.Inputs, l.hereDocument(target.Text))
+		if strings.IndexAny(target.Text, "$0123456789") != 0 { // else it is a shift, as in ((1 << 2))
+			command.Inputs = append(command.Inputs, l.hereDocument(target.Text))
+		}
 	case "<", "<<<":
 		command.Inputs = append(command.Inputs, target)
 	case ">", ">>":

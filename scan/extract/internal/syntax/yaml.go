@@ -22,6 +22,10 @@ const (
 	MaxValues = 200_000
 )
 
+// freeValues is how many values aliases may make beyond two for each byte, so
+// that the cost of a file follows its size.
+const freeValues = 2000
+
 func fault(text string, offset int, reason string, limit bool) error {
 	offset = min(offset, len(text))
 	return &jsontree.Error{Offset: offset, Line: 1 + strings.Count(text[:offset], "\n"), Reason: reason, Limit: limit}
@@ -43,7 +47,7 @@ func YAML(text string) ([]*jsontree.Node, error) {
 	if marks := strings.Count(text, ",") + strings.Count(text, "\n") + strings.Count(text, "- ") + strings.Count(text, ":"); marks > MaxValues {
 		return nil, fault(text, 0, fmt.Sprintf("it has more than %d values", MaxValues), true)
 	}
-	r := &yamlReader{text: text, rereads: maxRereads * len(text)}
+	r := &yamlReader{text: text, mostValues: min(MaxValues, freeValues+2*len(text)), rereads: maxRereads * len(text)}
 	documents, err := r.parse(text, 0)
 	if err != nil && r.refusal == nil {
 		documents = []*jsontree.Node{r.recover([]byte(text), 0, len(text), 0)}
@@ -55,10 +59,10 @@ func YAML(text string) ([]*jsontree.Node, error) {
 }
 
 type yamlReader struct {
-	text    string
-	values  int
-	rereads int // how many bytes recovery may still parse
-	refusal error
+	text               string
+	values, mostValues int
+	rereads            int // how many bytes recovery may still parse
+	refusal            error
 
 	positions *positions // of the piece being converted
 }
@@ -101,8 +105,8 @@ func (r *yamlReader) convert(from *yaml.Node, depth int) *jsontree.Node {
 	node := &jsontree.Node{Start: start, End: start}
 	switch r.values++; {
 	case r.refusal != nil:
-	case r.values > MaxValues:
-		r.refusal = fault(r.text, start, fmt.Sprintf("with its aliases expanded it has more than %d values", MaxValues), true)
+	case r.values > r.mostValues:
+		r.refusal = fault(r.text, start, fmt.Sprintf("with its aliases expanded it has more than %d values", r.mostValues), true)
 	case depth > jsontree.MaxDepth:
 		r.refusal = tooDeep(r.text, start)
 	case from.Kind == yaml.AliasNode:
