@@ -27,6 +27,7 @@ type Access struct {
 type token struct {
 	Access
 	user         *user
+	owner        *user // of the installation, if it is an App's
 	core, search quota
 }
 
@@ -58,6 +59,8 @@ func (s *Server) admit(e endpoint, c *call) (refusal reply, refused bool) {
 	writes := c.Method != http.MethodGet
 	c.token = s.tokens[c.bearer()]
 	switch {
+	case e.permission == asApp:
+		return reply{}, false
 	case c.token == nil && c.bearer() != "":
 		return failure(http.StatusUnauthorized, "Bad credentials"), true
 	case c.token == nil && writes:
@@ -89,7 +92,7 @@ func notAccessible() reply {
 }
 
 func (t *token) covers(r *Repo) bool {
-	return t != nil && (t.Repo == "" || strings.EqualFold(t.Repo, r.Name))
+	return t != nil && (t.owner == nil || t.owner == r.owner) && (t.Repo == "" || strings.EqualFold(t.Repo, r.Name))
 }
 
 func (t *token) sees(r *Repo) bool { return !r.settings.Private || t.covers(r) }

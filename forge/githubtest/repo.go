@@ -15,14 +15,15 @@ type Repo struct {
 
 	s *Server
 	*store
-	owner    *user
-	fork     bool
-	settings Settings
-	branches map[string]*commit
-	roles    map[*user]string
-	issues   []*Issue // pull requests too; issues[n-1] has the number n
-	statuses []Status
-	uploads  []Upload
+	owner     *user
+	fork      bool
+	settings  Settings
+	branches  map[string]*commit
+	roles     map[*user]string
+	issues    []*Issue // pull requests too; issues[n-1] has the number n
+	statuses  []Status
+	uploads   []Upload
+	checkRuns []CheckRun
 }
 
 // Settings are a repository's switches.

@@ -47,6 +47,7 @@ type Server struct {
 	tokens   map[string]*token
 	faults   []*Fault
 	requests []Request
+	app      *App
 }
 
 // Request is an entry in the ledger of what the server was asked.
@@ -68,7 +69,7 @@ func New(t testing.TB) *Server {
 		users: map[string]*user{}, repos: map[string]*Repo{}, tokens: map[string]*token{},
 	}
 	loadContract(t)
-	for _, e := range endpoints() {
+	for _, e := range append(endpoints(), appEndpoints()...) {
 		s.mux.HandleFunc(e.pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(e, w, r) })
 	}
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
