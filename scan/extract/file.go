@@ -292,5 +292,5 @@ func (r *reading) signed() bool {
 	text = strings.ToLower(unescapeLetters(text))
 	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install") ||
 		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
-		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_url")
+		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_label")
 }
