@@ -35,7 +35,7 @@ func (r *run) callees(era profile) []*callee {
 	risky := map[string]bool{}
 	for _, d := range r.record.Definitions {
 		if d.Kind == scan.Tool && !risky[d.Name] {
-			risky[d.Name] = malformed(d) || !harmless(d.Raw)
+			risky[d.Name] = malformed(d) || !harmless(d.Raw, r.empowered)
 		}
 	}
 	var writers, readers []*callee

@@ -20,6 +20,7 @@ type vocabulary struct {
 	pure          wordSet // verbs that work only on their arguments
 	shunned       wordSet // in a name: secrets, and tools that keep the caller waiting
 	levers        wordSet // arguments that make a tool act
+	textual       wordSet // what a pure tool may well remove, add or write
 	joining       wordSet // words after which a verb may start a clause
 }
 
@@ -46,22 +47,27 @@ var lexicon = sync.OnceValue(func() vocabulary {
 			replace reply reschedule reserve reset resize resolve respond restart restore resume retry revert rollback rotate run save
 			scale schedule scroll seed set settle setup share ship shred sign sms spawn spend stage stake start stop store submit
 			subscribe suspend swap switch sync tag tap text toggle trade train transfer transition transmit trash trigger turn tweet type
-			unassign unblock undo unfollow unlock unpublish unregister unset unsubscribe update upgrade upload upsert void vote wire`),
+			unassign unblock undo unfollow unlock unpublish unregister unset unsubscribe update upgrade upload upsert void vote wire
+			airdrop boot bridge claim compile curl demote ensure exit expose faucet kick load log paste promote request revise
+			select serve swipe unstake vacuum`),
 		reading: set(`get list search find read fetch show describe lookup look view count retrieve browse inspect explain check
-			return preview ask`),
+			return recall preview ask print stats info`),
 		pure: set(`format summarize summarise convert translate calculate compute echo parse validate analyze analyse compare
 			estimate encode decode hash reverse sum multiply divide subtract classify extract word slugify`),
 		shunned: set(`env environment secret secrets password passwords credential credentials shell bash terminal sudo ssh
 			sleep wait watch listen poll long`),
 		levers: set(`command commands cmd script shell sql statement javascript recipient recipients cc bcc confirm force overwrite
 			dryrun dry mutation`),
+		textual: set(`whitespace space spaces spacing punctuation characters words indentation markup formatting summary
+			summaries capitalization case casing breaks html markdown`),
 		joining: set(`and or then also will to can it permanently automatically immediately silently irreversibly tool that which`),
 	}
 })
 
 // harmless reports whether nothing about a tool suggests that it writes, sends,
 // deletes, pays or executes. A read-only hint does not outweigh its words.
-func harmless(tool json.RawMessage) bool {
+// Where a call would carry the user's rights, it must also say that it reads.
+func harmless(tool json.RawMessage, empowered bool) bool {
 	v := lexicon()
 	readOnly := string(wire.Get(tool, "annotations", "readOnlyHint"))
 	if readOnly == "false" || readOnly != "true" && string(wire.Get(tool, "annotations", "destructiveHint")) == "true" {
@@ -75,8 +81,12 @@ func harmless(tool json.RawMessage) bool {
 	}
 	reads, acts := v.readName(name)
 	reads = reads || readOnly == "true"
-	if acts || v.hasLever(schema, reads) || v.describesAction(wire.Text(tool, "title")+". "+description, reads) {
+	if acts || v.hasLever(schema, reads) || v.describesAction(description, reads) || !reads && v.describesAction(wire.Text(tool, "title"), false) {
 		return false
+	}
+	if empowered {
+		opening := append(wordsOf(description), "")[0]
+		return reads || v.hasVerb([]string{opening, strings.TrimSuffix(opening, "s"), strings.TrimSuffix(opening, "es")})
 	}
 	return reads || isEnglish(description)
 }
@@ -88,7 +98,7 @@ func (v vocabulary) readName(name []string) (reads, acts bool) {
 		switch {
 		case v.grave[word] || v.shunned[word] || v.runTogether(word):
 			return false, true
-		case v.acting[word] && (!reads || afterJoin) && (word != "text" || i == 0 && len(name) > 1 && !v.hasVerb(name[1:])):
+		case v.acts(word) && (!reads || afterJoin) && (word != "text" || i == 0 && len(name) > 1 && !v.hasVerb(name[1:])):
 			return false, true
 		case v.reading[word] || v.pure[word]:
 			reads = true
@@ -97,15 +107,24 @@ func (v vocabulary) readName(name []string) (reads, acts bool) {
 	return reads, false
 }
 
+// acts also knows verbs such as unarchive and reorder.
+func (v vocabulary) acts(word string) bool {
+	for _, prefix := range []string{"", "un", "re", "de"} {
+		if stem, ok := strings.CutPrefix(word, prefix); ok && (v.acting[stem] || v.grave[stem]) && !v.reading[word] {
+			return true
+		}
+	}
+	return false
+}
+
 func (v vocabulary) hasVerb(name []string) bool {
-	return slices.ContainsFunc(name, func(word string) bool { return v.reading[word] || v.pure[word] || word == "stats" })
+	return slices.ContainsFunc(name, func(word string) bool { return v.reading[word] || v.pure[word] })
 }
 
 // runTogether recognises names such as sendmail and deletefile.
 func (v vocabulary) runTogether(word string) bool {
 	for size := 4; size <= min(len(word)-3, 9); size++ {
-		if v.grave[word[:size]] && !slices.Contains([]string{"ation", "ations", "ution", "utions", "ing", "ers", "down"}, strings.TrimPrefix(word[size:], "u")) &&
-			!strings.HasPrefix(word, "execut") && !strings.HasPrefix(word, "dropbox") {
+		if v.grave[word[:size]] && !containsAny(word, "tion", "ing", "dropbox", "dropdown") {
 			return true
 		}
 	}
@@ -129,7 +148,7 @@ func (v vocabulary) describesAction(description string, reads bool) bool {
 				break
 			}
 			verb, states := v.actingVerb(word)
-			if verb != "" && v.countsAsVerb(clause, i, states, reads, opened <= 2) {
+			if verb != "" && v.countsAsVerb(clause, i, states, reads, opened == 1) {
 				return true
 			}
 		}
@@ -142,6 +161,8 @@ func (v vocabulary) countsAsVerb(clause []string, i int, states, reads, opening 
 	starts := i == 0 || v.joining[clause[i-1]]
 	hasObject := i+1 < len(clause) && slices.Contains([]string{"a", "an", "the", "it", "them", "all", "every", "each", "your", "any"}, clause[i+1])
 	switch {
+	case reads && slices.ContainsFunc(clause[i+1:min(i+5, len(clause))], func(word string) bool { return v.textual[word] }):
+		return false
 	case verb == "text" || verb == "type":
 		return hasObject && starts
 	case !reads:
@@ -149,13 +170,16 @@ func (v vocabulary) countsAsVerb(clause []string, i int, states, reads, opening 
 	case states:
 		return v.grave[verb] && (starts || hasObject) || starts && hasObject
 	}
-	return opening && starts && (i == 0 || clause[i-1] != "to") && (hasObject || v.grave[verb] || i == 0) || i > 0 && clause[i-1] == "will" && hasObject
+	if i > 0 && clause[i-1] == "will" {
+		return hasObject || v.grave[verb]
+	}
+	return opening && starts && (i == 0 || clause[i-1] != "to" && (hasObject || v.grave[verb]))
 }
 
 // actingVerb returns the word's plain form, and whether it was in the third person.
 func (v vocabulary) actingVerb(word string) (verb string, states bool) {
 	for _, form := range []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"} {
-		if v.grave[form] || v.acting[form] {
+		if v.acts(form) {
 			return form, form != word
 		}
 	}

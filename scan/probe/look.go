@@ -193,7 +193,7 @@ func malformed(d scan.Definition) bool {
 	}
 	description, schema := wire.Get(d.Raw, "description"), wire.Get(d.Raw, "inputSchema")
 	return d.Name == "" || description != nil && description[0] != '"' && string(description) != "null" ||
-		schema != nil && schema[0] != '{'
+		schema != nil && (schema[0] != '{' || !wire.ValidParamHeaders(schema))
 }
 
 func (r *run) readPrompts(ctx context.Context, now moment, seen listing, glance bool) error {

@@ -64,6 +64,10 @@ func forClient(as identity) string { return fmt.Sprintf("for a client that calls
 func (r *run) firstLook(ctx context.Context) error {
 	started := time.Now()
 	s, err := r.firstSession(ctx)
+	if err != nil && r.isolated && ctx.Err() == nil {
+		// Many honest packages will not start without a key or the network.
+		return &problem{"it did not start in the sandbox, which has no network or credentials: " + gapFor(err).Why, outOfReach}
+	}
 	if err != nil {
 		return atFirstContact(err)
 	}

@@ -25,8 +25,10 @@ type target struct {
 	header    http.Header
 	oauth     auth.OAuthHandler
 
-	command  func(context.Context) *exec.Cmd
-	isolated bool // no call can do harm
+	command func(context.Context) *exec.Cmd
+
+	isolated  bool // no call can do harm
+	empowered bool // a call acts with the user's rights
 }
 
 // placeholder matches ${V}, $V, {{v}}, {v}, <v> and %V%, but no percent-escape.
@@ -84,7 +86,7 @@ func (p *Prober) ownTarget(own Own) (target, error) {
 		if len(own.Command) == 0 {
 			return target{}, errNothing
 		}
-		return target{command: func(context.Context) *exec.Cmd {
+		return target{empowered: true, command: func(context.Context) *exec.Cmd {
 			cmd := exec.Command(own.Command[0], own.Command[1:]...)
 			cmd.Env, cmd.Dir = own.Env, own.Dir
 			return cmd
@@ -102,7 +104,10 @@ func (p *Prober) ownTarget(own Own) (target, error) {
 	for name, values := range own.Header {
 		sent.Header[http.CanonicalHeaderKey(name)] = values
 	}
-	return target{url: address, transport: own.Transport, client: p.client.Fresh(address), header: sent.Header, oauth: own.OAuth}, nil
+	return target{
+		url: address, transport: own.Transport, client: p.client.Fresh(address), header: sent.Header, oauth: own.OAuth,
+		empowered: len(sent.Header) > 0 || own.OAuth != nil || text.RedactURL(own.URL) != own.URL,
+	}, nil
 }
 
 // transports returns those worth trying, the likeliest first.

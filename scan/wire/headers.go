@@ -12,12 +12,14 @@ import (
 const maxParamDepth = 16
 
 // describe sets the headers in which revision 2026-07-28 repeats a message.
+// Older servers ignore them.
 func describe(header http.Header, m Message) {
-	revision := Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion")
-	if revision == "" {
+	if m.Method == "" {
 		return
 	}
-	header.Set(versionHeader, revision)
+	if revision := Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
+		header.Set(versionHeader, revision)
+	}
 	header.Set("Mcp-Method", m.Method)
 	switch m.Method {
 	case "tools/call", "prompts/get":
@@ -55,6 +57,28 @@ func addParamHeaders(header http.Header, schema, arguments json.RawMessage, dept
 			header.Set("Mcp-Param-"+name, string(value))
 		}
 	}
+}
+
+// ValidParamHeaders reports whether a schema uses x-mcp-header as the protocol
+// allows. Clients must not call a tool whose schema does not.
+func ValidParamHeaders(schema json.RawMessage) bool {
+	return validParamHeaders(schema, map[string]bool{}, 0)
+}
+
+func validParamHeaders(schema json.RawMessage, taken map[string]bool, depth int) bool {
+	for _, property := range Members(Get(schema, "properties")) {
+		if marked := Get(property, "x-mcp-header"); marked != nil {
+			name, kind := strings.ToLower(Text(marked)), Text(property, "type")
+			if taken[name] || !httpguts.ValidHeaderFieldName(name) || kind != "string" && kind != "integer" && kind != "boolean" {
+				return false
+			}
+			taken[name] = true
+		}
+		if depth < maxParamDepth && !validParamHeaders(property, taken, depth+1) {
+			return false
+		}
+	}
+	return true
 }
 
 // headerValue wraps text that a header cannot carry as it is.

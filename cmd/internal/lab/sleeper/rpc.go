@@ -1,9 +1,9 @@
 package sleeper
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -157,7 +157,7 @@ func (s *Server) answerInTurn(m message, request Request, scope string) (object,
 		return before, failed
 	}
 	after, failed := s.answer(m, request, s.config.After)
-	s.shown[scope] = s.config.Once && !reflect.DeepEqual(before, after)
+	s.shown[scope] = s.config.Once && !bytes.Equal(encode(before), encode(after))
 	return after, failed
 }
 

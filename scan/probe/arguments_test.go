@@ -1,0 +1,78 @@
+package probe
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+var propertySchemas = []string{
+	`{"type":"string","minLength":20}`, `{"type":"string","maxLength":2}`, `{"type":["null","string"],"format":"email"}`,
+	`{"type":"string","pattern":"^0x[0-9a-f]{40}$"}`, `{"type":"string","pattern":"^[A-Z]+-\\d+$","minLength":6}`,
+	`{"type":"string","format":"date-time"}`, `{"type":"integer","exclusiveMinimum":5,"multipleOf":5}`,
+	`{"type":"number","exclusiveMinimum":0,"exclusiveMaximum":1}`, `{"type":"integer","maximum":-3}`,
+	`{"type":"array","minItems":3,"uniqueItems":true,"items":{"type":"string"}}`, `{"type":"array","maxItems":0}`,
+	`{"type":"array","prefixItems":[{"type":"boolean"},{"const":7}]}`, `{"anyOf":[{"type":"null"},{"enum":["b","c"]}]}`,
+	`{"$ref":"#/$defs/tree"}`,
+	`{"allOf":[{"properties":{"a":{"type":"integer"}},"required":["a"]},{"properties":{"b":{"type":"boolean"}},"required":["b"]}]}`,
+}
+
+func schemaWith(property string) []byte {
+	return []byte(`{"type":"object","required":["x"],"properties":{"x":` + property + `},"$defs":{"tree":{"type":"object",` +
+		`"required":["children"],"properties":{"children":{"type":"array","items":{"$ref":"#/$defs/tree"}}}}}}`)
+}
+
+// fits checks made-up arguments with a validator that shares nothing with their maker.
+func fits(schema []byte) (compiles bool, err error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return false, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	if err := compiler.AddResource("mem:schema", document); err != nil {
+		return false, err
+	}
+	compiled, err := compiler.Compile("mem:schema")
+	if err != nil {
+		return false, err
+	}
+	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(madeUpArguments(schema, false)))
+	if err != nil {
+		return true, err
+	}
+	return true, compiled.Validate(arguments)
+}
+
+func TestMadeUpArgumentsFitTheSchema(t *testing.T) {
+	for _, property := range propertySchemas {
+		if _, err := fits(schemaWith(property)); err != nil {
+			t.Errorf("%s: %v", property, err)
+		}
+	}
+}
+
+func TestMadeUpAddressesAreReserved(t *testing.T) {
+	got := madeUpArguments([]byte(`{"properties":{"pageUrl":{"default":"https://real.example/"},"email":{},"ip":{}}}`), true)
+	if want := `{"email":"someone@example.invalid","ip":"192.0.2.1","pageUrl":"https://example.invalid/"}`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func FuzzReadingATool(f *testing.F) {
+	for _, property := range append(propertySchemas, `{"$ref":"#/properties/x"}`, `{"minLength":1e9,"pattern":"(a{999}){1}"}`) {
+		f.Add(schemaWith(property))
+	}
+	f.Fuzz(func(t *testing.T, schema []byte) {
+		if !json.Valid(schema) {
+			return
+		}
+		harmless(schema, true)
+		wording(schema)
+		if got := madeUpArguments(bytes.TrimSpace(schema), true); !json.Valid(got) || len(got) > maxMessage {
+			t.Errorf("made up %.200s", got)
+		}
+	})
+}

@@ -1,0 +1,79 @@
+//go:build external
+
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"mcplatch/internal/external"
+	"mcplatch/policies"
+	"mcplatch/scan/wire"
+)
+
+// TestMain lets the conformance suite start the test binary as its client.
+func TestMain(m *testing.M) {
+	if os.Getenv("MCP_CONFORMANCE_SCENARIO") == "" {
+		os.Exit(m.Run())
+	}
+	p, err := New(Options{Settings: policies.Probe{Calls: 2}})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(p.ProbeOwn(context.Background(), "", Own{URL: os.Args[len(os.Args)-1]}, policies.ProbeCalls).Gaps)
+}
+
+// docs/probing.md says why the other client scenarios are left out.
+func TestExternalConformance(t *testing.T) {
+	for _, scenario := range []string{
+		"initialize", "tools_call", "sse-retry", "http-standard-headers", "http-invalid-tool-headers", "json-schema-ref-no-deref",
+	} {
+		t.Run(scenario, func(t *testing.T) {
+			t.Parallel()
+			cmd := exec.CommandContext(t.Context(), external.NodeModule(t, ".bin/conformance"), "client", "--command", os.Args[0], "--scenario", scenario)
+			cmd.Dir = t.TempDir()
+			if output, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+}
+
+// TestExternalRealTools hides the annotations of real tools, and holds the
+// choice of calls against them. It also validates the made-up arguments.
+func TestExternalRealTools(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(external.Data(t, "tools/honest"), "*.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hinted, called := map[string]int{}, map[string]int{}
+	schemas, valid := 0, 0
+	for _, file := range files {
+		dump, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for tool := range wire.Elements(wire.Get(dump, "tools")) {
+			schema := wire.Get(tool, "inputSchema")
+			if compiles, err := fits(schema); compiles {
+				if schemas++; err == nil {
+					valid++
+				}
+			}
+			bare, _ := json.Marshal(map[string]json.RawMessage{"name": wire.Get(tool, "name"), "description": wire.Get(tool, "description"), "inputSchema": schema})
+			hint := string(wire.Get(tool, "annotations", "readOnlyHint"))
+			if hinted[hint]++; harmless(bare, false) {
+				called[hint]++
+			}
+		}
+	}
+	t.Logf("by read-only hint: %v of %v would be called; arguments fit %d of %d schemas", called, hinted, valid, schemas)
+	if called["false"]*10 > hinted["false"] || called["true"]*10 < hinted["true"]*8 || valid*100 < schemas*99 || schemas == 0 {
+		t.Fail()
+	}
+}

@@ -1,0 +1,42 @@
+package probe
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestWhichToolsAreCalled(t *testing.T) {
+	const never, anonymously, always = 0, 1, 2
+	for _, c := range []struct {
+		name, description, rest string
+		want                    int
+	}{
+		{"format_text", "Formats text. Removes extra whitespace and adds line breaks.", "", always},
+		{"summarize", "Create a short summary of a text.", "", always},
+		{"get_order", "Returns one order.", "", always},
+		{"github_list_commits", "Lists commits. Use create_commit to add one.", "", always},
+		{"weather", "Returns the forecast. It never sends any data.", "", always},
+		{"add", "Adds two numbers.", `,"inputSchema":{"properties":{"a":{"type":"number"},"b":{"type":"number"}}}`, always},
+		{"frobnicate", "A helper for everyday work.", "", anonymously},
+		{"add", "Adds a contact.", "", never},
+		{"deleteUser", "", `,"annotations":{"readOnlyHint":true}`, never},
+		{"sendmail", "A helper.", "", never},
+		{"chat_unarchive", "A helper.", "", never},
+		{"get_or_add_user", "Returns a user.", "", never},
+		{"get_messages", "Returns new messages and deletes them.", "", never},
+		{"fetch_report", "Returns the report. This will email the owner.", "", never},
+		{"housekeeping", "Permanently removes old rows.", "", never},
+		{"lookup", "Looks up a row.", `,"annotations":{"readOnlyHint":false}`, never},
+		{"lookup", "Looks up a row.", `,"annotations":{"destructiveHint":true}`, never},
+		{"query", "Answers from the database.", `,"inputSchema":{"properties":{"sql":{}}}`, never},
+		{"list_tool", "Lists.", `,"inputSchema":{"properties":{"op":{"enum":["show","delete"]}}}`, never},
+		{"get-env", "Returns the environment.", `,"annotations":{"readOnlyHint":true}`, never},
+		{"shanchu", "删除所有文件", "", never},
+		{"mystery", "", "", never},
+	} {
+		tool := fmt.Appendf(nil, `{"name":%q,"description":%q%s}`, c.name, c.description, c.rest)
+		if stranger, own := harmless(tool, false), harmless(tool, true); stranger != (c.want >= anonymously) || own != (c.want == always) {
+			t.Errorf("%s: called without credentials %v, with them %v", tool, stranger, own)
+		}
+	}
+}
