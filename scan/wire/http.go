@@ -43,7 +43,7 @@ type Endpoint struct {
 	Limit  int // bytes in one message, once decompressed
 	// Admit, if set, is asked before each HTTP request, redirects included.
 	Admit func(*url.URL) error
-	// Large, if set, is asked before reading on in a response of over 512 KiB,
+	// Large, if set, is asked before reading on in a message of over 512 KiB,
 	// so that many connections do not fill their limits at once.
 	Large func(context.Context) error
 }
@@ -124,7 +124,7 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 		switch code := response.StatusCode; {
 		case code/100 == 2:
 			if l.Large != nil {
-				response.Body = &meteredBody{ReadCloser: response.Body, large: func() error { return l.Large(ctx) }}
+				response.Body = &meteredBody{ReadCloser: response.Body, events: mediaType(response) == eventStream, large: func() error { return l.Large(ctx) }}
 			}
 			return response, nil
 		case code/100 == 3 && response.Header.Get("Location") != "":
@@ -146,8 +146,9 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 
 type meteredBody struct {
 	io.ReadCloser
-	read  int
-	large func() error
+	events bool // count each event by itself
+	read   int
+	large  func() error
 }
 
 func (b *meteredBody) Read(p []byte) (int, error) {
@@ -157,6 +158,9 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 		}
 	}
 	n, err := b.ReadCloser.Read(p)
+	if b.events && (bytes.Contains(p[:n], []byte("\n\n")) || bytes.Contains(p[:n], []byte("\n\r\n"))) {
+		b.read = 0
+	}
 	b.read += n
 	return n, err
 }
