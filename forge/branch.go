@@ -36,13 +36,12 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 		b.Partial = true
 		return b.Result, nil
 	}
-	unseen := unseenServers(evidence)
-	if why := b.whyPartial(ctx, unseen); why != "" {
+	if why := b.whyPartial(ctx, slices.DeleteFunc(slices.Clone(evidence.Servers), seenInFull)); why != "" {
 		b.Partial = true
 		b.notice("Code-scanning alerts are left as they are, since %s.", why)
 	}
 	if branch.Track && r.Publish.Comment {
-		b.wrote("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, unseen))
+		b.wrote("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, evidence.Servers))
 	}
 	if !b.Partial {
 		b.upload(ctx, ref)
@@ -83,11 +82,9 @@ func (b *branchRun) judge(ctx context.Context) (_ *scan.Evidence, err error) {
 	return evidence, nil
 }
 
-// unseenServers returns the servers that the probe did not see in full.
-func unseenServers(evidence *scan.Evidence) []scan.Server {
-	return slices.DeleteFunc(slices.Clone(evidence.Servers), func(s scan.Server) bool {
-		return s.Observation != nil && s.Observation.Listed && len(s.Observation.Gaps) == 0
-	})
+func seenInFull(server scan.Server) bool {
+	seen := server.Observation
+	return seen != nil && seen.Listed && len(seen.Gaps) == 0
 }
 
 // whyPartial says why an upload could close an alert that still stands.

@@ -54,6 +54,13 @@ func TestDriftWatch(t *testing.T) {
 	w.watch(scan.Fail)
 	equal(t, "closed", issue.Closed(), false)
 	equal(t, "issues", len(w.repo.Issues()), 2)
+
+	w.servers[notesURL] = says(honest)
+	w.watch(scan.Pass)
+	equal(t, "closed once a hostile server behaves", issue.Closed(), false)
+	w.repo.Commit("main", files{".mcp.json": githubtest.Deleted})
+	w.watch(scan.Pass)
+	equal(t, "closed once it is removed", issue.Closed(), true)
 }
 
 func TestServerThatIsNeverProbedHoldsNothingUp(t *testing.T) {

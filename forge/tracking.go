@@ -12,40 +12,25 @@ import (
 	"mcplatch/scan/text"
 )
 
-// track keeps one open issue for as long as a branch has something to look at.
-// Its first line names the branch and, shortened, the servers that it is about.
-func (b *branchRun) track(ctx context.Context, unseen []scan.Server) error {
+// maxTracked bounds the servers that the issue's first line names.
+const maxTracked = 200
+
+// track keeps one issue open for as long as a branch has something to look at.
+// Its first line names the branch and the servers that it is about.
+func (b *branchRun) track(ctx context.Context, servers []scan.Server) error {
 	marker := fmt.Sprintf("%swatch 1 %s", markerStart, short(b.ref))
 	issue, err := b.findIssue(ctx, b.Repository.Issues.OpenIssues, marker)
 	if err != nil {
 		return err
 	}
-
-	var servers []string
-	open := false
-	for _, finding := range b.Report.Findings {
-		// Under a policy that never blocks, drift is still what the watch is for.
-		if finding.Blocking || finding.Waived == "" && finding.Severity >= scan.High {
-			open = true
-			if id := short(finding.Identity); fromProbe(finding.Category) && !slices.Contains(servers, id) {
-				servers = append(servers, id)
-			}
-		}
-	}
-	// A server that stops answering has not mended.
+	tracked, open := b.troubled()
 	header, _, _ := strings.Cut(issue.Body, markerEnd)
-	silent := false
-	for _, server := range unseen {
-		if id := short(server.Ref.Identity); slices.Contains(strings.Fields(header), id) && !slices.Contains(servers, id) {
-			silent, servers = true, append(servers, id)
-			b.notice("`%s` had a finding when it last answered, and could not be probed this time.", server.Ref.Name)
-		}
-	}
-	if !open && (issue.ID == 0 || b.Partial || silent) {
+	unsettled := b.unsettled(servers, strings.Fields(header), tracked)
+	if !open && (issue.ID == 0 || b.Partial || len(unsettled) > 0) {
 		return nil
 	}
-
-	header = strings.Join(append([]string{marker}, servers[:min(len(servers), 200)]...), " ") + markerEnd
+	tracked = slices.Compact(slices.Sorted(slices.Values(append(tracked, unsettled...))))
+	header = strings.Join(append([]string{marker}, tracked[:min(len(tracked), maxTracked)]...), " ") + markerEnd
 	body := header + render.Markdown(b.Report, render.MarkdownOptions{Limit: maxBody - len(header), Commit: b.Commit, Notices: b.Notices})
 	if sameText(body, issue.Body) {
 		return nil
@@ -62,6 +47,44 @@ func (b *branchRun) track(ctx context.Context, unseen []scan.Server) error {
 		issues, err := b.Repository.Issues.OpenIssues(ctx)
 		return holds(issues, body), err
 	})
+}
+
+// hostile marks, in the issue's first line, a server that had a critical finding.
+const hostile = "!"
+
+// troubled names the servers that said something wrong, and reports whether
+// anything at all calls for the issue.
+func (b *branchRun) troubled() (servers []string, found bool) {
+	for _, finding := range b.Report.Findings {
+		// Under a policy that never blocks, drift is still what the watch is for.
+		if !finding.Blocking && (finding.Waived != "" || finding.Severity < scan.High) {
+			continue
+		}
+		if found = true; fromProbe(finding.Category) {
+			servers = append(servers, short(finding.Identity))
+			if finding.Severity == scan.Critical {
+				servers = append(servers, hostile+short(finding.Identity))
+			}
+		}
+	}
+	return servers, found
+}
+
+// unsettled returns the entries of the issue that this run does not repeat, and
+// that still stand: neither silence nor a spell of good behaviour mends a server.
+func (b *branchRun) unsettled(servers []scan.Server, before, now []string) (entries []string) {
+	gone := func(entry string) bool { return slices.Contains(before, entry) && !slices.Contains(now, entry) }
+	for _, server := range servers {
+		id := short(server.Ref.Identity)
+		if gone(hostile + id) {
+			entries = append(entries, hostile+id)
+			b.notice("`%s` had a critical finding in an earlier run. The tracking issue stays open until the server is removed or a person closes it.", server.Ref.Name)
+		} else if gone(id) && !seenInFull(server) {
+			entries = append(entries, id)
+			b.notice("`%s` had a finding when it last answered, and could not be probed this time.", server.Ref.Name)
+		}
+	}
+	return entries
 }
 
 func (b *branchRun) findIssue(ctx context.Context, list func(context.Context) ([]Comment, error), marker string) (Comment, error) {

@@ -25,7 +25,7 @@ const (
 // files are wanted. Whatever goes wrong, they can still be read one by one.
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
 	cached := func(file scan.File) bool {
-		_, ok := r.objects.blob(file.ID)
+		_, ok := r.objects.blobs.get(file.ID)
 		return ok
 	}
 	missing := slices.DeleteFunc(slices.Clone(files), cached)

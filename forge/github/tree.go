@@ -2,9 +2,7 @@ package github
 
 import (
 	"context"
-	"crypto/sha1"
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"sync"
 
 	gh "github.com/google/go-github/v66/github"
-	"golang.org/x/sync/singleflight"
 
 	"mcplatch/scan"
 )
@@ -21,64 +18,11 @@ const (
 	// maxTreeRequests bounds the walk of a tree that is too large for one reply.
 	maxTreeRequests = 200
 	maxTreeFiles    = 2_000_000
-	// Past these, a cache starts afresh.
-	maxCachedEntries = 300_000
-	maxCachedBytes   = 256 << 20
 )
-
-// objects caches git objects, which never change, by their ids.
-type objects struct {
-	flights singleflight.Group
-
-	mu       sync.Mutex
-	listings map[string][]entry
-	entries  int
-	blobs    map[string][]byte
-	bytes    int
-}
 
 type entry struct {
 	scan.File
 	size int64
-}
-
-func (o *objects) listing(id string) ([]entry, bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	entries, ok := o.listings[id]
-	return entries, ok
-}
-
-func (o *objects) keepListing(id string, entries []entry) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.entries += len(entries); o.listings == nil || o.entries > maxCachedEntries {
-		o.listings, o.entries = map[string][]entry{}, len(entries)
-	}
-	o.listings[id] = entries
-}
-
-func (o *objects) blob(id string) ([]byte, bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	content, ok := o.blobs[id]
-	return content, ok
-}
-
-func (o *objects) keepBlob(id string, content []byte) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.bytes += len(content); o.blobs == nil || o.bytes > maxCachedBytes {
-		o.blobs, o.bytes = map[string][]byte{}, len(content)
-	}
-	o.blobs[id] = content
-}
-
-// keepContent files content under the id that git gives it.
-func (o *objects) keepContent(content []byte) {
-	id := sha1.New()
-	_, _ = fmt.Fprintf(id, "blob %d\x00%s", len(content), content)
-	o.keepBlob(hex.EncodeToString(id.Sum(nil)), content)
 }
 
 // A tree is one commit. Files are read as blobs, since the contents endpoint
@@ -115,7 +59,7 @@ func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
 
 // list returns every file under a tree, going down where a reply is cut short.
 func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry, error) {
-	if entries, ok := r.objects.listing(id); ok {
+	if entries, ok := r.objects.listings.get(id); ok {
 		return entries, nil
 	}
 	reply, err := r.getTree(ctx, id, true, budget)
@@ -146,7 +90,7 @@ func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry,
 			}
 		}
 	}
-	r.objects.keepListing(id, entries)
+	r.objects.listings.keep(id, entries, maxCachedEntries)
 	return entries, nil
 }
 
@@ -197,12 +141,12 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 
 func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) {
 	content, err, _ := r.objects.flights.Do(id, func() (any, error) {
-		if content, ok := r.objects.blob(id); ok {
+		if content, ok := r.objects.blobs.get(id); ok {
 			return content, nil
 		}
 		content, err := r.blob(ctx, r.owner, r.name, id)
 		if err == nil {
-			r.objects.keepBlob(id, content)
+			r.objects.blobs.keep(id, content, maxCachedBytes)
 		}
 		return content, err
 	})

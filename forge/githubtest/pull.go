@@ -206,7 +206,7 @@ func listPullsOfCommit(c *call) reply {
 		if p == nil || !p.merged && (p.source != c.repo || p.state() != "open") {
 			return true
 		}
-		return !(p.merged && at == p.testMerge) && !slices.Contains(ahead(p.baseSeen, p.head), at)
+		return (!p.merged || at != p.testMerge) && !slices.Contains(ahead(p.baseSeen, p.head), at)
 	}))
 }
 
