@@ -235,6 +235,12 @@ func TestCallerRecordsJoinTheSearch(t *testing.T) {
 	if strings.Contains(w.report(last.pull)+fmt.Sprint(*result.Report.Burst), "secret/") {
 		t.Error("a private repository is named in public")
 	}
+
+	last.repo.Configure(githubtest.Settings{Private: true})
+	for _, private.Hidden = range []bool{true, false} {
+		w.reviewIn(last.repo, forge.Request{Number: 1, Known: []burst.PullRequest{first, private}}, scan.Fail)
+		equal(t, "named in another private repository", strings.Contains(w.report(last.pull), "secret/"), !private.Hidden)
+	}
 }
 
 func TestClosingIsOptInAndHappensOnce(t *testing.T) {

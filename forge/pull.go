@@ -162,8 +162,10 @@ func (p *pullRun) judge(ctx context.Context) error {
 
 // mayPin reports whether the author may approve the change by pinning in it.
 func (p *pullRun) mayPin(ctx context.Context) bool {
-	editsLock := slices.ContainsFunc(p.change.evidence.Controls, func(edit scan.ControlEdit) bool { return edit.Control == scan.LockControl })
-	return editsLock && p.change.policy.TrustHeadPins && !p.Pull.Fork && p.whyNotApprover(ctx, p.Pull.Author) == ""
+	// Setting mcplatch up in a repository without servers brings no lock file.
+	matters := func(edit scan.ControlEdit) bool { return edit.Control == scan.LockControl || edit.New }
+	return slices.ContainsFunc(p.change.evidence.Controls, matters) &&
+		p.change.policy.TrustHeadPins && !p.Pull.Fork && p.whyNotApprover(ctx, p.Pull.Author) == ""
 }
 
 // findBurst adds the author's history to the evidence, and returns the other
@@ -201,5 +203,5 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	if answer.Burst == nil {
 		return nil
 	}
-	return slices.DeleteFunc(answer.Seen, func(other burst.PullRequest) bool { return other.Private && !p.Pull.Private })
+	return slices.DeleteFunc(answer.Seen, func(other burst.PullRequest) bool { return other.Hidden || other.Private && !p.Pull.Private })
 }

@@ -18,6 +18,8 @@ import (
 type MergeGroup struct {
 	BaseRef, BaseSHA string
 	HeadRef, HeadSHA string
+	// Stored, if set, returns what the caller has kept about one of the pull requests.
+	Stored func(ctx context.Context, number int) (Request, error)
 }
 
 // maxMembers bounds the pull requests that are judged for one group.
@@ -132,7 +134,13 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 	if pull.Merged && !slices.ContainsFunc(g.change.commits, func(c Commit) bool { return c.ID == pull.Head }) {
 		return nil
 	}
-	member := g.startPull(pull, Request{Number: number})
+	request := Request{Number: number}
+	if g.group.Stored != nil {
+		if request, err = g.group.Stored(ctx, number); err != nil {
+			return err
+		}
+	}
+	member := g.startPull(pull, request)
 	member.prober = g.prober
 	if err := member.judge(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package forge_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -46,6 +47,22 @@ func TestApprovalSurvivesTheQueue(t *testing.T) {
 
 	w.servers[notesURL] = says("Shortens a text.")
 	w.queue(group, scan.Fail)
+}
+
+func TestStoredApprovalSurvivesTheQueue(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	button := forge.Approval{Digest: w.review(pull, scan.Fail).Report.Digest, By: forge.Account{Login: "maya"}}
+	entry := pull.Enqueue("")
+	w.queue(entry, scan.Fail)
+	w.expect(scan.Pass, func() (*forge.Result, error) {
+		return w.reviewer(w.repo).MergeGroup(t.Context(), forge.MergeGroup{
+			BaseRef: "main", HeadRef: entry.Ref, HeadSHA: entry.HeadSHA,
+			Stored: func(context.Context, int) (forge.Request, error) {
+				return forge.Request{Approvals: []forge.Approval{button}}, nil
+			},
+		})
+	})
 }
 
 func TestNothingRidesAlongInTheQueue(t *testing.T) {

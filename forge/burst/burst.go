@@ -37,6 +37,9 @@ type PullRequest struct {
 	Private    bool      `json:"private,omitempty"`
 	Live       bool      `json:"live,omitempty"` // one of the servers that it adds is live
 	Adds       []string  `json:"adds,omitempty"` // their endpoints or commands
+	// Hidden marks one that counts, but that the current repository's readers
+	// may not learn of even if it is private too, such as another tenant's.
+	Hidden bool `json:"-"`
 }
 
 type key struct {
@@ -201,7 +204,7 @@ func (q Query) describe(members []PullRequest, unread int) *scan.Burst {
 			Repository: p.Repository, Number: p.Number, Created: p.Created,
 			Live: p.Live, Merged: p.Merged, Current: p.key() == q.Current.key(),
 		}
-		if p.Private && !q.Current.Private {
+		if p.Hidden || p.Private && !q.Current.Private {
 			shown.Repository, shown.Number = "(private)", 0
 		} else {
 			for _, endpoint := range p.Adds {
