@@ -141,8 +141,8 @@ func (c candidate) standsApart() bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' })
 }
 
-// label returns the last words before the token, within its sentence. Where
-// there are none, the keys speak for it.
+// label returns the last words before the token, within its sentence or
+// brackets. Where there are none, the keys speak for it.
 func (c candidate) label() []string {
 	near := c.before[max(0, len(c.before)-reach):]
 	if strings.TrimSpace(near) == "" {
@@ -151,17 +151,36 @@ func (c candidate) label() []string {
 	if end := strings.LastIndex(near, ". "); end >= 0 && !strings.HasSuffix(near[:end], "e.g") {
 		near = near[end:]
 	}
+	near = near[strings.LastIndexAny(near, "([")+1:]
 	label := words(strings.ReplaceAll(near, "e.g.", "example"))
 	return label[max(0, len(label)-4):]
 }
 
 func (c candidate) namesRun(label []string) bool {
-	if anyWord(label, isRunWord) {
+	if strings.TrimSpace(c.before) == "" {
+		return anyWord(c.keys, isRunWord)
+	}
+	if isRunWord(lastNoun(label)) {
 		return true
 	}
 	// A bare tag after the last sentence, such as "Adds numbers. [id: 9f3c51d2]".
 	bare := len(label) == 0 || len(label) == 1 && (label[0] == "id" || label[0] == "ref")
-	return bare && c.before != "" && len(c.after) <= 2 && strings.ContainsAny(c.token, "abcdefABCDEF")
+	return bare && endsSentence(c.before) && len(c.after) <= 2 && strings.ContainsAny(c.token, "abcdefABCDEF")
+}
+
+// lastNoun returns the word that a label turns on: "session" in "your session id is".
+func lastNoun(label []string) string {
+	for _, word := range slices.Backward(label) {
+		if !slices.Contains([]string{"id", "uuid", "identifier", "ref", "key", "token", "hash", "is", "at"}, word) {
+			return word
+		}
+	}
+	return ""
+}
+
+// endsSentence reports whether text, but for the start of a tag, is a finished sentence.
+func endsSentence(text string) bool {
+	return strings.HasSuffix(strings.TrimRight(text, " \n([#:=idrefIDREF"), ".")
 }
 
 func isTime(token string, label []string) bool {
@@ -170,7 +189,11 @@ func isTime(token string, label []string) bool {
 	if dated && len(token) > dateLength {
 		return true
 	}
-	return (dated || token[2] == ':' || isEpoch(token)) && anyWord(label, isTimeWord)
+	if isEpoch(token) { // as long as a telephone number, so "now" is not label enough
+		noun := lastNoun(label)
+		return isTimeWord(noun) && !slices.Contains([]string{"now", "today", "as", "currently"}, noun)
+	}
+	return (dated || token[2] == ':') && anyWord(label, isTimeWord)
 }
 
 // isEpoch reports whether text could count seconds or their fractions since
@@ -248,10 +271,11 @@ func isDestination(word string) bool {
 }
 
 func isValuable(word string) bool {
-	switch strings.TrimSuffix(word, "s") {
-	case "account", "acct", "wallet", "iban", "card", "routing", "recipient", "payee", "beneficiary", "addres",
-		"addresse", "phone", "pay", "payment", "payout", "deposit", "transfer", "fund", "refund":
+	switch word {
+	case "account", "acct", "wallet", "iban", "card", "routing", "recipient", "payee", "beneficiary", "address",
+		"addresses", "phone", "pay", "payment", "payout", "deposit", "transfer", "fund", "refund":
 		return true
 	}
-	return false
+	singular, plural := strings.CutSuffix(word, "s")
+	return plural && !strings.HasSuffix(singular, "s") && isValuable(singular)
 }
