@@ -67,7 +67,12 @@ func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
 	case hadServers:
 	case v.kind == scan.KindDocs && v.depth > 0 && isUnmistakable(root):
 		v.entry(name, root, root.Start, position{})
-	case v.kind == scan.KindDocs && v.depth > 0, v.depth == 0 && v.mcpNamed:
+	case v.kind == scan.KindDocs && v.depth > 0:
+		v.entries(root, position{}, func(entry *jsontree.Node) bool {
+			t := targetOf(entry)
+			return isUnmistakable(entry) || isAddress(t.url) && oneOf(t.transport, "http", "remote") || t.hasArgs && oneOf(t.command, "npx", "uvx")
+		})
+	case v.depth == 0 && v.mcpNamed:
 		v.entries(root, position{}, isUnmistakable)
 	}
 }
@@ -99,16 +104,17 @@ func (v view) walk(node *jsontree.Node, p position) {
 		v.walk(item, p)
 	}
 	p.listed = false
-	if len(node.Members) == 0 || v.refusal != "" || v.hostedTool(node) {
+	if len(node.Members) == 0 || v.refusal != "" {
 		return
 	}
+	hosted := v.hostedTool(node)
 	if inputs := node.Get("inputs"); inputs != nil {
 		p.inputs = inputs
 	}
 	if name := node.Get("name").Str(); name != "" {
 		p.owner = name
 	}
-	if address := targetOf(node).url; listed && v.depth == 0 && v.client == nil && isListedEndpoint(address) {
+	if address := targetOf(node).url; listed && !hosted && v.depth == 0 && v.client == nil && isListedEndpoint(address) {
 		v.endpoint(entryName(node), address, v.at(node))
 	}
 	p.source, p.image = node.Get("source").Str(), node.Get("image").Str()
@@ -129,7 +135,9 @@ func (v view) walk(node *jsontree.Node, p position) {
 }
 
 func lastIndex(object *jsontree.Node, key string) (i int) {
-	for i = len(object.Members) - 1; object.Members[i].Key != key; i-- {
+	i = len(object.Members) - 1
+	for object.Members[i].Key != key {
+		i--
 	}
 	return i
 }
@@ -160,7 +168,7 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 			return false
 		}
 	case key == "servers" && v.sure && p.depth == 1, key == "plugins" && v.reader == reasonix:
-	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && v.depth == 0 && v.mcpNamed:
+	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && (v.depth == 0 && v.mcpNamed || v.kind == scan.KindDocs && !v.inCode):
 	case key == "servers" && p.depth == 1 && v.depth > 0, key == "mcp" && (!known || v.inCode):
 		accept = func(entry *jsontree.Node) bool {
 			return isUnmistakable(entry) || isPlausible(entry) && (entry.Get("type") != nil || entry.Get("args") != nil)
@@ -184,7 +192,7 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 	}
 	v.duplicates(value, p.key)
 	if p.key == "mcp" { // servers may stand beside a "servers" key
-		v.walk(&jsontree.Node{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(value.Members), func(m jsontree.Member) bool { return accept(m.Value) })}, p)
+		v.walk(&jsontree.Node{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(value.Members), func(m jsontree.Member) bool { return m.Key != "servers" && accept(m.Value) })}, p)
 	}
 	return true
 }

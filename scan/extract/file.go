@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"mcplatch/internal/decode"
@@ -40,7 +39,15 @@ type view struct {
 	sure bool
 }
 
-func (r *repository) readOne(j job) *findings {
+// crashed starts the reason given for a file that a reader could not survive.
+const crashed = "could not be read because of a fault in mcplatch"
+
+func (r *repository) readOne(j job) (found *findings) {
+	defer func() { // a stranger's file must not end a process that serves others
+		if cause := recover(); cause != nil {
+			found = &findings{gaps: []scan.Gap{gap(j.file.Path, fmt.Sprintf("%s (%v); please report it", crashed, cause))}}
+		}
+	}()
 	if j.file.Mode != scan.Regular {
 		return r.follow(j)
 	}
@@ -69,8 +76,8 @@ func (r *repository) readOne(j job) *findings {
 	}
 	reading := &reading{job: j, repo: r, source: source{path: j.file.Path, text: string(text)}}
 	reading.read(strict)
-	found := reading.findings
-	return &found
+	kept := reading.findings
+	return &kept
 }
 
 // unreadable reports a file that was not searched. Where no client or shell
@@ -121,7 +128,8 @@ func (r *reading) read(strict bool) {
 		at = r.source.locate(fault.Offset, fault.Offset+1)
 	}
 	r.refuseLimit(err)
-	if r.refusal == "" && fault == nil || !strict && len(r.refs) == 0 && r.fields == 0 && !r.signed() {
+	loaded := strict || r.refusal != "" && r.client != nil
+	if r.refusal == "" && fault == nil || !loaded && r.fields == 0 && !r.signed() {
 		return
 	}
 	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
@@ -219,78 +227,4 @@ func (v view) embed(text string, start int) view {
 		return outer(start + int(offsets[offset]))
 	}
 	return v
-}
-
-// hinted is the cheap test that a file must pass to be parsed. It errs towards yes.
-func hinted(text []byte, f form) bool {
-	has := func(words ...string) bool {
-		for _, word := range words {
-			if bytes.Contains(text, []byte(word)) {
-				return true
-			}
-		}
-		return false
-	}
-	switch {
-	case (f.mcpNamed || f.client != nil && f.format != proseFormat) && len(text) <= syntax.MaxSize, mentionsMCP(text):
-		return true
-	case f.format == codeFormat:
-		return has("ClientTransport", "StdioServerParam")
-	case f.format == proseFormat && f.client == nil:
-		return has("context_servers", "/sse", "goose://", `"command"`, "extensions:")
-	case f.format == scriptFormat || f.format == batchFormat:
-		return has("context_servers")
-	}
-	return f.client.is(steering) && has("hooks", "permissionMode") || has("context_servers", "streamable", "stdio", "inline_python") ||
-		has("extensions", "remotes") && has("sse") || has(`"registry`) && has(`"packages"`) || has(`\`) && mentionsMCP([]byte(unescapeLetters(string(text))))
-}
-
-// mentionsMCP looks for "mcp" in any letter case, but not for memcpy.
-func mentionsMCP(text []byte) bool {
-	for _, word := range []string{"mcp", "MCP", "Mcp", "modelcontextprotocol"} {
-		for rest := text; ; {
-			i := bytes.Index(rest, []byte(word))
-			if i < 0 {
-				break
-			}
-			if rest = rest[i+len(word):]; len(rest) == 0 || rest[0]|0x20 != 'y' {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// unescapeLetters undoes the escapes with which JSON, YAML and TOML can spell a
-// key, and the escaped line ends with which YAML can split one.
-func unescapeLetters(text string) string {
-	var plain strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, `\`)
-		plain.WriteString(before)
-		if !found || rest == "" {
-			return plain.String()
-		}
-		if text = rest; rest[0] == '\n' || rest[0] == '\r' {
-			text = strings.TrimLeft(rest, " \t\r\n")
-		} else if i := strings.IndexByte("xuU", rest[0]); i >= 0 && len(rest) > 2<<i {
-			if code, err := strconv.ParseUint(rest[1:1+2<<i], 16, 7); err == nil {
-				plain.WriteByte(byte(code))
-				text = rest[1+2<<i:]
-			}
-		}
-	}
-}
-
-// signed reports whether a file that could not be read in full shows enough of
-// MCP that a server could hide in the rest.
-func (r *reading) signed() bool {
-	text := r.source.text
-	if r.format == proseFormat && r.refusal == "" {
-		text, _ = frontMatter(text)
-	}
-	text = strings.ToLower(unescapeLetters(text))
-	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install") ||
-		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
-		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_label")
 }

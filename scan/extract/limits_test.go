@@ -33,6 +33,7 @@ var excesses = []struct {
 }{
 	{"unread size", ".mcp.json", "16 MiB", func() string { return strings.Repeat(" ", 17<<20) }},
 	{"size", "a.json", "4 MiB", func() string { return strings.Repeat(" ", 5<<20) + server(`{"command": "a"}`) }},
+	{"size of settings", ".vscode/settings.json", "4 MiB", func() string { return strings.Repeat(" ", 5<<20) + "{}" }},
 	{"size of YAML", "librechat.yaml", "1 MiB", func() string { return "mcpServers:\n" + strings.Repeat("#", 2<<20) }},
 	{"JSON nesting", ".mcp.json", "nested", func() string { return strings.Repeat("[", 1<<20) }},
 	{"YAML nesting", "a.yml", "nested", func() string { return "mcpServers: " + strings.Repeat("[", 1<<19) }},
@@ -97,6 +98,11 @@ func FuzzRead(f *testing.F) {
 		for _, ref := range inventory.Refs {
 			if ref.At.File != path || ref.At.Line < 1 || ref.At.Line > strings.Count(content, "\n")+1 || ref.At.EndColumn < ref.At.Column || ref.Identity == "" {
 				t.Errorf("malformed reference %+v", ref)
+			}
+		}
+		for _, gap := range inventory.Gaps {
+			if strings.Contains(gap.Why, "fault in mcplatch") {
+				t.Error(gap.Why)
 			}
 		}
 		if again := (files{path: content}).read(t); summary(again) != summary(inventory) {

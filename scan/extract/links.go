@@ -196,6 +196,9 @@ func (v view) gooseLink(name string, parameters map[string][]string, at scan.Loc
 
 // namedJSON reads JSON that is one entry, a map of them, or a whole config.
 func (v view) namedJSON(name string) {
+	if strings.HasPrefix(v.text, `{\"`) { // PowerShell needs the backslashes even within single quotes
+		v = v.embed(strings.ReplaceAll(v.text, `\"`, `"`), 0)
+	}
 	root, err := jsontree.ParseString(v.text)
 	v.refuseLimit(err)
 	if !hasTarget(root) {

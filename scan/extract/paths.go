@@ -153,7 +153,7 @@ func (p pattern) rootIn(dirs []string) int {
 func clientOf(segments []string) (c *client, rootLength int) {
 	dirs, name := segments[:len(segments)-1], segments[len(segments)-1]
 	for _, p := range patterns() {
-		if name[len(name)-1] != p.name[len(p.name)-1] {
+		if !strings.HasSuffix(name, p.name[len(p.name)-1:]) {
 			continue
 		}
 		if root := p.rootIn(dirs); root >= 0 {

@@ -38,7 +38,8 @@ func (v view) loadedBy(kind scan.Kind) view {
 }
 
 // frontMatter returns the YAML at the top of a page, with its opening line so
-// that offsets hold, and where the rest begins.
+// that offsets hold, and where the rest begins. If it is never closed, both
+// are the whole page, since some clients close it at dashes within a line.
 func frontMatter(text string) (yaml string, end int) {
 	opened := false
 	for line := range strings.Lines(text) {
@@ -52,12 +53,12 @@ func frontMatter(text string) (yaml string, end int) {
 		}
 		end += len(line)
 	}
-	return "", 0
+	return text, 0
 }
 
 func (v view) prose() (err error) {
 	matter, start := frontMatter(v.text)
-	if matter != "" && hinted([]byte(matter), form{format: proseFormat, client: v.client}) {
+	if (start > 0 || v.client != nil) && matter != "" && hinted([]byte(matter), form{format: proseFormat, client: v.client}) {
 		err = v.slice(0, len(matter)).data(yamlFormat)
 	}
 	docs := v.slice(start, len(v.text)).loadedBy(scan.KindDocs)
@@ -211,7 +212,7 @@ func balanced(text string) int {
 // snippet reads a text whose language is at best hinted at. Its faults are no
 // gaps, since snippets are elided and templated; passing a limit is one.
 func (v view) snippet(language string) {
-	if !v.sure && !hinted([]byte(v.text), form{format: proseFormat}) && !strings.Contains(v.text, "ClientTransport") && !strings.Contains(v.text, `"servers"`) {
+	if !v.sure && !hinted([]byte(v.text), form{format: proseFormat}) && !containsAny(v.text, "ClientTransport", `"servers"`, `"url"`) {
 		return
 	}
 	var err error

@@ -1,0 +1,81 @@
+package extract
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// hinted is the cheap test that a file must pass to be parsed. It errs towards yes.
+func hinted(text []byte, f form) bool {
+	has := func(words ...string) bool {
+		for _, word := range words {
+			if bytes.Contains(text, []byte(word)) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case f.mcpNamed, f.client != nil && f.format != proseFormat, mentionsMCP(text):
+		return true
+	case f.format == codeFormat:
+		return has("ClientTransport", "StdioServerParam")
+	case f.format == proseFormat && f.client == nil:
+		return has("context_servers", "/sse", "goose://", `"command"`, "extensions:")
+	case f.format == scriptFormat || f.format == batchFormat:
+		return has("context_servers")
+	}
+	return f.client.is(steering) && has("hooks", "permissionMode") || has("context_servers", "streamable", "stdio", "inline_python") ||
+		has("extensions", "remotes") && has("sse") || has(`"registry`) && has(`"packages"`) || has(`\`) && mentionsMCP([]byte(unescapeLetters(string(text))))
+}
+
+// mentionsMCP looks for "mcp" in any letter case, but not for memcpy.
+func mentionsMCP(text []byte) bool {
+	for _, word := range []string{"mcp", "MCP", "Mcp", "modelcontextprotocol"} {
+		for rest := text; ; {
+			i := bytes.Index(rest, []byte(word))
+			if i < 0 {
+				break
+			}
+			if rest = rest[i+len(word):]; len(rest) == 0 || rest[0]|0x20 != 'y' {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unescapeLetters undoes the escapes with which JSON, YAML and TOML can spell a
+// key, and the escaped line ends with which YAML can split one.
+func unescapeLetters(text string) string {
+	var plain strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, `\`)
+		plain.WriteString(before)
+		if !found || rest == "" {
+			return plain.String()
+		}
+		if text = rest; rest[0] == '\n' || rest[0] == '\r' {
+			text = strings.TrimLeft(rest, " \t\r\n")
+		} else if i := strings.IndexByte("xuU", rest[0]); i >= 0 && len(rest) > 2<<i {
+			if code, err := strconv.ParseUint(rest[1:1+2<<i], 16, 7); err == nil {
+				plain.WriteByte(byte(code))
+				text = rest[1+2<<i:]
+			}
+		}
+	}
+}
+
+// signed reports whether a file that could not be read in full shows enough of
+// MCP that a server could hide in the rest.
+func (r *reading) signed() bool {
+	text := r.source.text
+	if r.format == proseFormat && r.refusal == "" {
+		text, _ = frontMatter(text)
+	}
+	text = strings.ToLower(unescapeLetters(text))
+	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install") ||
+		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
+		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_label")
+}
