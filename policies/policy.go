@@ -52,7 +52,7 @@ type Policy struct {
 type Probe struct {
 	Mode       ProbeMode     // for live servers
 	Docs       ProbeMode     // for docs and link references; never more than Mode
-	Calls      int           // the budget of valid tool calls for one server
+	Calls      int           // the budget of valid tool calls for one server, in each protocol era
 	Timeout    time.Duration // for one server
 	MaxServers int
 	AllowHosts []string // HOST or HOST:PORT that may be loopback or private

@@ -162,11 +162,11 @@ func (r *run) call(ctx context.Context, s *session, c *callee, listed bool) erro
 		r.record.note(name, refused.raw)
 		return nil
 	}
-	if statusOf(err) != 0 || errors.Is(err, wire.ErrSignIn) {
-		return nil
-	}
-	if c.stalls = err != nil; c.stalls {
+	if c.stalls = err != nil && statusOf(err) == 0 && !errors.Is(err, wire.ErrSignIn); c.stalls {
 		return err
+	}
+	if result == nil {
+		return nil
 	}
 	kept := r.record.note(name, result)
 	if listed && string(wire.Get(result, "isError")) != "true" && !needsInput(result) {

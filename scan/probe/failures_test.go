@@ -166,6 +166,49 @@ func TestBadServersGiveAPlainReason(t *testing.T) {
 	}
 }
 
+func TestServerThatIgnoresTheNewerOpening(t *testing.T) {
+	t.Parallel()
+	if seen := probeMock(t, mock("server/discover", silence), 0); len(seen.Gaps) > 0 || seen.Succeeded != 3 {
+		t.Errorf("%d calls succeeded, gaps %v", seen.Succeeded, seen.Gaps)
+	}
+}
+
+func TestRateLimitIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	var lists atomic.Int32
+	seen := probeMock(t, mock("tools/list", func(w http.ResponseWriter, r *http.Request, m wire.Message) {
+		if lists.Add(1) == 8 {
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		result(`{"tools":[`+goodTool+`]}`)(w, r, m)
+	}), 0)
+	if len(seen.Gaps) > 0 || lists.Load() < 9 {
+		t.Errorf("%d listings, gaps %v", lists.Load(), seen.Gaps)
+	}
+}
+
+func TestEmptyCursorContinuesInTheNewerEra(t *testing.T) {
+	discover := mock("server/discover", result(`{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`))
+	list := mock("tools/list", func(w http.ResponseWriter, r *http.Request, m wire.Message) {
+		if wire.Get(m.Params, "cursor") == nil {
+			result(`{"tools":[],"nextCursor":""}`)(w, r, m)
+		} else {
+			result(`{"tools":[`+goodTool+`]}`)(w, r, m)
+		}
+	})
+	seen := probeMock(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "server/discover" {
+			discover(w, r)
+		} else {
+			list(w, r)
+		}
+	}), 0)
+	if !hasGoodTool(seen) || len(seen.Gaps) > 0 {
+		t.Errorf("the second page was not read; gaps %v", seen.Gaps)
+	}
+}
+
 func TestListingThatBreaksAfterCallsIsNotExpected(t *testing.T) {
 	var called atomic.Bool
 	sound := mock("tools/call", func(w http.ResponseWriter, r *http.Request, m wire.Message) {

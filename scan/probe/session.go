@@ -136,6 +136,8 @@ func (s *session) handshake(ctx context.Context, discoverPatience time.Duration)
 }
 
 // newClient declines whatever a server asks of it: it has no roots, model or user.
+//
+//nolint:staticcheck // roots and sampling are deprecated, but servers still tailor their lists to them
 func (s *session) newClient() *mcp.Client {
 	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
 	if !s.bare {

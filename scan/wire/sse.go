@@ -15,7 +15,7 @@ import (
 func (c *Client) SSE(ctx context.Context, endpoint Endpoint) (Conn, error) {
 	conn := &legacySSE{link: c.link(endpoint)}
 	defer context.AfterFunc(ctx, func() { conn.end(context.Cause(ctx)) })()
-	response, err := conn.openStream(conn.life, http.Header{})
+	response, err := conn.openStream(conn.life, http.Header{}) //nolint:bodyclose // the goroutine below closes it
 	if err != nil {
 		conn.end(err)
 		return nil, err
