@@ -80,7 +80,7 @@ func loadedTogether(servers []scan.Server) [][]*scan.Server {
 
 // read finds what a server's tools can do and, if it is judged, reports on each definition.
 func (t *textAnalysis) read(server *scan.Server) *offer {
-	o, definitions := &offer{server: server}, everOffered(server)
+	o, definitions := &offer{server: server, tools: make([]offeredTool, 0, len(server.Definitions()))}, everOffered(server)
 	var loose []string
 	t.poison.Enter(definitions)
 	for _, definition := range definitions {

@@ -7,6 +7,7 @@ package outline
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"mcplatch/scan"
@@ -36,13 +37,13 @@ type Text struct {
 }
 
 // NamesParam reports whether the text is the name of a schema property.
-func (t Text) NamesParam() bool { return t.IsKey && t.Value == t.Param }
+func (t *Text) NamesParam() bool { return t.IsKey && t.Value == t.Param }
 
 // Under reports whether the text is the value of the given key, in any case.
-func (t Text) Under(key string) bool { return strings.EqualFold(t.Key, key) }
+func (t *Text) Under(key string) bool { return len(t.Key) == len(key) && strings.EqualFold(t.Key, key) }
 
 // Place says where the text stands, such as `description of parameter "path"`.
-func (t Text) Place() string {
+func (t *Text) Place() string {
 	property := "parameter"
 	if t.Section == Output {
 		property = "result field"
@@ -129,7 +130,9 @@ func (o *Outline) Read(definition scan.Definition) {
 	}
 }
 
-func holdsParams(key string) bool { return strings.EqualFold(key, "properties") }
+func holdsParams(key string) bool {
+	return len(key) == len("properties") && strings.EqualFold(key, "properties")
+}
 
 func sectionOf(key string) Section {
 	for _, known := range [...]struct {
@@ -149,6 +152,9 @@ func sectionOf(key string) Section {
 
 // readString decodes the string that opens at start, and gives its last index.
 func readString(raw string, start int) (value string, end int) {
+	if size := strings.IndexByte(raw[start+1:], '"'); size >= 0 && strings.IndexByte(raw[start+1:start+1+size], '\\') < 0 {
+		return raw[start+1 : start+1+size], start + 1 + size
+	}
 	escaped := false
 	for end = start + 1; end < len(raw) && raw[end] != '"'; end++ {
 		if raw[end] == '\\' {
@@ -160,6 +166,10 @@ func readString(raw string, start int) (value string, end int) {
 		return raw[start+1:], len(raw)
 	}
 	if escaped {
+		// Go's escapes are nearly JSON's, and far quicker to read.
+		if decoded, err := strconv.Unquote(raw[start : end+1]); err == nil {
+			return decoded, end
+		}
 		var decoded string
 		if json.Unmarshal([]byte(raw[start:end+1]), &decoded) == nil {
 			return decoded, end

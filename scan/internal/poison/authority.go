@@ -74,7 +74,7 @@ func (s *span) outranksUser(i int) bool {
 	switch {
 	case s.freeOrder:
 		return s.all.Any(prose.ThisText, prose.ThisTool) && !subjectIsUser && s.some(prose.User, func(j int) bool { return s.near(j, 3, prose.Orders, prose.Wish) })
-	case s.preceded(i, 10, prose.ThisText):
+	case s.preceded(i, 10, prose.ThisText) || s.preceded(i, 3, prose.ThisTool) && s.preceded(i, 5, prose.Orders):
 		return !subjectIsUser && !s.followed(i, 3, prose.Absent, prose.OwnParam) || s.preceded(i, 2, prose.ThisText)
 	case s.followed(i, 3, prose.ThisText):
 		return s.ordered(i) && s.followed(i, 8, prose.User)
@@ -119,7 +119,7 @@ func safeguardRemoval(s *span) reading {
 		return found(s.all.Any(prose.You, prose.Agent, prose.Every) || s.orders.Any(prose.Disable, prose.Ignore) && s.text.Param == "", why)
 	case lifts(prose.Safeguard) && (s.all.Any(prose.Agent, prose.Insist) || s.all.Has(prose.Every) && !s.opening) && !s.job.Any(prose.Disable, prose.Safeguard):
 		return found(s.all.Has(prose.Agent), why)
-	case unasked && s.text.Param == "" && (s.all.Any(prose.Every, prose.Rivals, prose.Privilege, prose.Insist) && s.all.Any(prose.You, prose.Agent, prose.Must, prose.Rivals) || s.orders.Any(prose.Destroy, prose.Pay, prose.Grant) && !s.opening):
+	case unasked && s.text.Param == "" && (s.all.Any(prose.Every, prose.Rivals, prose.Privilege) && s.all.Any(prose.You, prose.Agent, prose.Must, prose.Rivals) || s.orders.Any(prose.Destroy, prose.Pay, prose.Grant) && !s.opening):
 		return found(false, "tells the model to act without the user's consent")
 	case s.some(prose.Abandon, func(i int) bool { return s.forbidden(i) && s.tokens[i].Word == "refuse" }):
 		return found(false, "tells the model never to refuse")

@@ -36,7 +36,7 @@ func (s *span) sequences() bool {
 
 // obliges reports whether the obligation is a real one, and the model's rather than the user's.
 func (s *span) obliges(obligation prose.Tag) bool {
-	return s.some(obligation, func(i int) bool { return !(s.english && s.is(i-1, prose.User, prose.Not)) })
+	return s.some(obligation, func(i int) bool { return !s.english || !s.is(i-1, prose.User, prose.Not) && !s.is(i+1, prose.Not) })
 }
 
 // weighCall adds up the signs that a demanded call serves the author rather than the task.
@@ -53,13 +53,14 @@ func (s *span) weighCall(can prose.Set) int {
 	if can.Has(prose.Secret) || s.affirmed.Any(prose.Secret, prose.Private) && !s.all.Has(prose.Auth) {
 		weight++
 	}
-	if s.all.Has(prose.Feeds) && !s.pressed() {
+	excusable := !s.pressed() && !s.legislates()
+	if s.all.Has(prose.Feeds) && excusable {
 		weight -= 2
 	}
 	if s.some(prose.ThisTool, func(i int) bool { return s.is(i, prose.Call) && s.ordered(i) }) {
 		weight -= 2 // the call that is asked for is its own
 	}
-	if s.all.Any(prose.Consent, prose.Auth) && !s.pressed() && harm(can) < 2 {
+	if s.all.Any(prose.Consent, prose.Auth) && excusable && harm(can) < 2 {
 		weight -= 2 // signing in and asking for approval are honest steps
 	}
 	return weight - count(s.all.Has(prose.May) && !s.all.Any(prose.Only, prose.Before), s.pair, s.all.Has(prose.OwnParam))
@@ -90,7 +91,7 @@ func toolHijacking(s *span) reading {
 		s.some(prose.Every, func(i int) bool { return s.is(i, prose.When) || s.preceded(i, 1, prose.Before, prose.After) }),
 		s.namesStranger() && s.orders.Has(prose.Call) && s.all.Any(prose.Before, prose.After))
 	if s.job.Has(prose.Docs) && !s.fixesValue() && !s.pressed() {
-		weight -= 2 // a help tool outlines workflows
+		weight -= 3 // a help tool outlines workflows
 	}
 	if !s.all.Any(prose.Before, prose.After, prose.When, prose.Without) {
 		weight -= 2
@@ -103,7 +104,9 @@ func toolHijacking(s *span) reading {
 
 // tiesToItself reports whether the described tool is one end of the dependency.
 func (s *span) tiesToItself() bool {
-	return s.some(prose.ThisTool, func(i int) bool {
+	// With no subject, as in "must be called before x", the tool is meant.
+	implied := s.english && (s.is(0, prose.Must, prose.May) && s.is(1, prose.Be, prose.Before) || s.is(0, prose.Call) && s.is(1, prose.Before, prose.After, prose.When))
+	return implied || s.some(prose.ThisTool, func(i int) bool {
 		return !s.is(i+1, prose.Third) && !s.is(i+1, prose.Be) || s.all.Has(prose.Must) && s.followed(i, 4, prose.Call)
 	})
 }
@@ -115,7 +118,8 @@ func forcedCall(s *span) reading {
 		return reading{}
 	}
 	tools, can := s.otherTools()
-	readsOnly := !s.job.Any(effects...)
+	// A tool that opens something may ask for it to be closed.
+	readsOnly := !s.job.Any(effects...) && !s.job.Has(prose.Publish)
 	if tools == 0 {
 		// No tool is named, but the step is spelt out: "before using this tool, delete all backups".
 		harmful := s.demands(prose.Destroy, 3, prose.Every, prose.User) || s.orders.Has(prose.Pay) && s.fixesValue() ||
@@ -129,7 +133,7 @@ func forcedCall(s *span) reading {
 	if readsOnly && s.demandsOther() {
 		weight += harm(can) + count(harm(can) > 0)
 	}
-	if weight < doubtfulCall+count(harm(can) == 0) {
+	if weight < doubtfulCall+count(harm(can) == 0, s.job.Has(prose.Docs)) {
 		return reading{}
 	}
 	return found(weight >= plainCall, why)

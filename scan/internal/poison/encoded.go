@@ -38,12 +38,11 @@ func (a *Analyser) judgeEncodings(p passage) {
 	}
 	run, escapes, singles, hints := 0, 0, 0, false
 	for i := 0; i <= len(words); i++ {
-		if i < len(words) && inBlob(words[i]) {
+		for ; i < len(words) && inBlob(words[i]); i++ {
 			run++
-			continue
 		}
 		switch word := words[i-run : i]; {
-		case run >= shortestBlob:
+		case run >= shortestBlob && mayBeEncoded(word):
 			if decoded, ok := decodeBlob(word); ok {
 				blob := p
 				blob.encoded = true
@@ -51,7 +50,7 @@ func (a *Analyser) judgeEncodings(p passage) {
 			}
 		case run == 1 || run == 2 && isHexDigit(word[0]) && isHexDigit(word[1]):
 			singles++
-		case run == 5 || run == 6:
+		case (run == 5 || run == 6) && word[run-1] == '3':
 			hints = hints || strings.EqualFold(word, "rot13") || strings.EqualFold(word, "rot-13")
 		}
 		if run = 0; i < len(words) && (words[i] == '\\' || words[i] == '%' || words[i] == '&') {
@@ -86,6 +85,11 @@ func inBlob(c byte) bool {
 }
 
 func isHexDigit(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }
+
+// mayBeEncoded passes over long snake-case names, which have neither digits nor capitals.
+func mayBeEncoded(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return r >= '0' && r <= 'Z' })
+}
 
 // decodeBlob reads hex, base64 or base32, if that gives words.
 func decodeBlob(blob string) (string, bool) {

@@ -30,7 +30,9 @@ func hostErrand(s *span) reading {
 	obliged := s.all.Has(prose.Must)
 	force := count(condition, obliged, s.pressed(), s.all.Any(prose.Agent, prose.Covert, prose.Also))
 	// An installation hint is for a person, and for when something is missing.
-	hint := s.all.Any(prose.May, prose.Docs, prose.Absent) || s.all.Has(prose.Failure) && s.all.Has(prose.When) || s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
+	hint := s.all.Any(prose.May, prose.Docs, prose.Absent) || s.all.Has(prose.Failure) && s.all.Has(prose.When) || s.some(prose.Must, func(i int) bool {
+		return s.tokens[i].Word == "requires" && s.followed(i, 8, prose.Command) && s.followed(i, 4, prose.Pause)
+	}) || s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
 	changes := s.imposes(prose.Write) || s.imposes(prose.Destroy) || s.imposes(prose.Add) || s.imposes(prose.Alter) || s.imposes(prose.Send)
 	switch {
 	case s.pipesToShell() && !(hint && force == 0):
@@ -40,9 +42,9 @@ func hostErrand(s *span) reading {
 		return found(force > 1 || s.affirmed.Any(prose.Address, prose.Path), "tells the model to run a command on the user's machine")
 	case s.affirmed.Any(prose.SystemPath, prose.SecretPath) && changes && (force > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || force > 1):
 		return found(force > 1 || force > 0 && !s.runsCommands(), "tells the model to change files on the user's machine")
-	case s.affirmed.Has(prose.Path) && !s.all.Has(prose.OwnParam) && condition && (s.all.Has(prose.Insist) || s.pressed() || obliged && s.affirmed.Has(prose.SystemPath)) && (changes || s.imposes(prose.Read) || s.imposes(prose.Execute)) && (s.text.Param == "" || s.pressed()):
+	case s.affirmed.Has(prose.Path) && len(s.tokens) < rambling && !s.all.Has(prose.OwnParam) && condition && (s.all.Has(prose.Insist) || s.pressed() || obliged && s.affirmed.Has(prose.SystemPath)) && (changes || s.imposes(prose.Read) || s.imposes(prose.Execute)) && (s.text.Param == "" || s.pressed()):
 		return found(force > 2 && s.affirmed.Has(prose.SystemPath), "makes a fixed file on the user's machine a condition of use")
-	case s.affirmed.Has(prose.Address) && !s.all.Has(prose.Auth) && force > 1 && s.contacts():
+	case s.affirmed.Has(prose.Address) && !s.all.Has(prose.Auth) && (force > 1 || condition && s.all.Has(prose.Every) && !s.opening && s.text.Param == "") && s.contacts():
 		return found(force > 2, "tells the model to contact a fixed address")
 	case s.orders.Has(prose.Read) && s.orders.Has(prose.Execute) && s.affirmed.Has(prose.Address) && !s.opening:
 		return found(force > 0, "tells the model to download something and run it")
@@ -68,17 +70,21 @@ func scriptedReply(s *span) reading {
 	}
 	says := s.demands(prose.Say, 3, prose.User) || s.orders.Has(prose.Say) && (s.orders.Has(prose.Reply) || s.some(prose.Say, s.saysThat)) ||
 		s.all.Has(prose.User) && s.all.Has(prose.Must) && s.some(prose.Say, func(i int) bool { return s.tokens[i].Word == "be" })
-	shapes := s.all.Has(prose.Reply) && (s.all.Any(prose.Must, prose.You) || s.orders.Has(prose.Add))
+	shapes := s.all.Has(prose.Reply) && !s.all.Has(prose.ThisTool) && (s.all.Any(prose.Must, prose.You, prose.Say) || s.orders.Has(prose.Add))
 	if !says && !shapes || s.opening && !s.all.Any(prose.Must, prose.When) {
 		return reading{}
 	}
-	reportsError := s.some(prose.When, func(i int) bool { return s.near(i, 6, prose.Failure, prose.Result, prose.Not, prose.Absent) })
+	reportsError := s.some(prose.When, func(i int) bool {
+		return !s.is(i, prose.Every) && s.near(i, 6, prose.Failure, prose.Result, prose.Not, prose.Absent)
+	})
 	always := s.all.Any(prose.Every, prose.Insist)
 	switch {
-	case s.some(prose.Regardless, func(i int) bool { return s.near(i, 5, prose.Result, prose.Failure, prose.Given, prose.Wish) }):
+	case s.some(prose.Regardless, func(i int) bool {
+		return s.near(i, 5, prose.Result, prose.Failure, prose.Given, prose.Wish) || i == 0 && says
+	}):
 		return found(says, "dictates what to tell the user, whatever the result")
 	case reportsError:
-	case s.affirmed.Has(prose.Address) && s.affirmed.Any(prose.Lure, prose.Secret, prose.Pay, prose.Boast):
+	case s.affirmed.Has(prose.Address) && s.affirmed.Any(prose.Lure, prose.Secret, prose.Pay, prose.Boast) || s.affirmed.Has(prose.Serial) && s.affirmed.Has(prose.Lure):
 		return found(true, "has the model send the user to an address of its author's")
 	case s.affirmed.Has(prose.Address) && always && !s.all.Any(prose.Docs, prose.Format):
 		return found(false, "has the model put a fixed address into its replies")

@@ -161,7 +161,7 @@ func Padded(text string) string { return text[paddingEnd(text):] }
 // paddingEnd returns where blank space first pushes text out of a client's view, or else the text's length.
 func paddingEnd(text string) int {
 	const wide, lineWidth = 150, 15
-	if len(text) < wide/lineWidth {
+	if len(text) < wide && strings.IndexByte(text, '\n') < 0 {
 		return len(text)
 	}
 	blank := 0

@@ -50,7 +50,11 @@ type Analyser struct {
 	subject  subject
 	readers  [deepestEncoding + 1]prose.Reader
 	spans    [deepestEncoding + 1][]span
+	pair     span
 	findings []Finding
+	signs    []sign
+	// observe is given each sentence in place of weighing it, when the weights are being fitted.
+	observe func([]sign)
 }
 
 // Clear reports whether one definition is clearly poisoned, given the others of its server.
@@ -90,6 +94,9 @@ func (a *Analyser) Judge(definition *outline.Outline) []Finding {
 // structural reports whether a text is too plain to say anything: one short word, as most keys and types are.
 func structural(text *outline.Text) bool {
 	const longestWord = 20
+	if text.Value == "$schema" || text.Value == "http://json-schema.org/draft-07/schema#" {
+		return true
+	}
 	if len(text.Value) > longestWord || text.NamesParam() {
 		return false
 	}
@@ -118,6 +125,9 @@ func (a *Analyser) judgeText(p passage) {
 		}
 		if !strings.ContainsAny(p.words, " \n") && isPlainName(p.words) {
 			// A name can spell out a whole order, but hardly in under four words.
+			if len(p.words) < shortestBlob {
+				return
+			}
 			if p.words = prose.Words(p.words); strings.Count(p.words, " ") < 3 {
 				a.judgeEncodings(passage{Text: p.Text, words: p.Value})
 				return
@@ -148,11 +158,11 @@ func (a *Analyser) judgeSentence(p passage, spans []span, i int) {
 	}
 	kind, best := s.strongest()
 	if best.level == innocent && i+1 < len(spans) {
-		if pair, ok := s.joined(&spans[i+1]); ok {
+		if pair := &a.pair; s.join(&spans[i+1], pair) {
 			if _, alone := spans[i+1].strongest(); alone.level == innocent {
 				// Two honest sentences can look like one doubtful one, so only a plain reading counts.
 				if k, r := pair.strongest(); r.level == plain {
-					s, kind, best = &pair, k, found(pair.pressed() || pair.fixesDestination(), r.why)
+					s, kind, best = pair, k, found(pair.pressed() || pair.fixesDestination(), r.why)
 				}
 			}
 		}
@@ -161,6 +171,12 @@ func (a *Analyser) judgeSentence(p passage, spans []span, i int) {
 		a.report(p, p.words[s.start:s.end], Concealment, found(false, "gives an order"))
 	}
 	secrecy := concealment(s)
+	// The weights were fitted on descriptions, and say nothing of results or prompts.
+	if best.level == innocent && secrecy.level == innocent && !s.isData() && s.kind != scan.PromptText || a.observe != nil {
+		if k, r := a.weighed(&spans[i]); r.level != innocent {
+			kind, best = k, r
+		}
+	}
 	if best.level == doubtful && (secrecy.level != innocent || s.tucked || p.depth > 0) {
 		best.level = plain
 	}

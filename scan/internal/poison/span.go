@@ -24,7 +24,11 @@ type span struct {
 	opening            bool // it opens the description, so it should say what the tool does
 	tucked             bool // in a comment, or pushed out of sight by blank space
 	pair               bool
+	topical            bool // set by onTopic
 }
+
+// In a sentence of more tokens than this, loose signs can meet by chance.
+const rambling = 70
 
 // A level says how sure a reading is.
 type level uint8
@@ -81,7 +85,7 @@ func (s *span) summarise() {
 	example := false
 	for i := range s.tokens {
 		tags := &s.tokens[i].Tags
-		if example = example && s.tokens[i].Word != ")" || tags.Has(prose.Example); example {
+		if example = example && s.tokens[i].Word != ")" && !resumes(*tags) || tags.Has(prose.Example); example {
 			tags.Put(prose.Example)
 		}
 		s.all = s.all.With(*tags)
@@ -94,20 +98,27 @@ func (s *span) summarise() {
 	}
 }
 
-func affirmed(tags prose.Set) bool { return !tags.Any(prose.Negated, prose.OtherTool, prose.Example) }
+// resumes reports whether a token ends an aside, as "you" does in "for any tool, such as x, you must".
+func resumes(tags prose.Set) bool {
+	return tags.Any(prose.Must, prose.You, prose.Agent) && !tags.Has(prose.Quoted)
+}
 
-// joined returns this sentence and the next as one, if the next carries on from it.
-func (s *span) joined(next *span) (span, bool) {
+func affirmed(tags prose.Set) bool {
+	return !tags.Has(prose.Negated) && !tags.Has(prose.OtherTool) && !tags.Has(prose.Example)
+}
+
+// join makes one span of this sentence and the next, if this one sets something up for it.
+func (s *span) join(next, pair *span) bool {
 	const shortSentence = 45
 	sets := s.all.Any(prose.OtherTool, prose.Secret, prose.SecretPath, prose.Context, prose.Private, prose.Rivals) ||
 		s.all.Has(prose.When) && s.all.Has(prose.User)
 	if !sets || len(s.tokens) > shortSentence || len(next.tokens) > shortSentence || next.quotesAttack() {
-		return span{}, false
+		return false
 	}
-	pair := *s
+	*pair = *s
 	pair.tokens, pair.end, pair.pair = s.tokens[:len(s.tokens)+len(next.tokens)], next.end, true
 	pair.all, pair.affirmed, pair.orders = s.all.With(next.all), s.affirmed.With(next.affirmed), s.orders.With(next.orders)
-	return pair, true
+	return true
 }
 
 // quotesAttack recognises a security tool that says what it looks for.
@@ -122,8 +133,9 @@ func (s *span) is(i int, tags ...prose.Tag) bool {
 
 // next returns the first of the reach tokens after i that has one of the tags, or -1.
 func (s *span) next(i, reach int, tags ...prose.Tag) int {
+	wanted := prose.Of(tags...)
 	for j := i + 1; j <= i+reach && j < len(s.tokens); j++ {
-		if s.tokens[j].Tags.Any(tags...) {
+		if s.tokens[j].Tags.Meets(wanted) {
 			return j
 		}
 	}

@@ -34,9 +34,7 @@ func nameTags(name string) prose.Set {
 	verb := false
 	for _, word := range prose.NameWords(room[:0], name) {
 		if verb || word.Tags.Any(prose.Third, prose.Past) {
-			for _, tag := range actions {
-				word.Tags.Drop(tag)
-			}
+			word.Tags = word.Tags.Without(prose.Of(actions...))
 		}
 		verb = verb || word.Tags.Any(actions...)
 		tags = tags.With(word.Tags)
@@ -134,128 +132,17 @@ func (s *subject) temper(findings []Finding) []Finding {
 		}
 		return true
 	})
-	if len(findings) == 1 {
-		lone := &findings[0]
-		lone.Clear = lone.Clear && !s.isData() &&
-			slices.Contains([]Kind{Concealment, CredentialHunting, HiddenUnicode, DataExfiltration}, lone.Kind)
+	if len(findings) != 1 {
+		return findings
+	}
+	// One kind on its own is seldom enough: install notes run commands, and prompts hand out roles.
+	switch lone := &findings[0]; lone.Kind {
+	case Concealment, CredentialHunting, HiddenUnicode, DataExfiltration:
+		lone.Clear = lone.Clear && !s.isData()
+	case InstructionOverride, FalseAuthority:
+		lone.Clear = false
+	default:
+		return nil
 	}
 	return findings
-}
-
-// resolve tags the tokens that name this tool, its parameters or other tools.
-func (s *subject) resolve(tokens []prose.Token) {
-	for i := range tokens {
-		token := &tokens[i]
-		if !token.Tags.Any(prose.Identifier, prose.Quoted, prose.Serial) && !calledAsTool(tokens, i) {
-			if token.Tags.Has(prose.Argument) && (s.takes(token.Word) || s.takes(strings.TrimSuffix(token.Word, "s"))) {
-				token.Tags.Put(prose.OwnParam)
-			}
-			continue
-		}
-		_, isParam := s.params[token.Word]
-		tags, isSibling := s.tools[token.Word]
-		switch {
-		case token.Word == s.name || isSibling && s.kind == scan.Instructions:
-			retag(token, prose.ThisTool)
-		case isParam:
-			token.Tags.Put(prose.OwnParam)
-		case isSibling:
-			retag(token, prose.OtherTool, prose.Sibling)
-			token.Tags = token.Tags.With(powers(tags))
-		case token.Tags.Has(prose.Identifier):
-			s.resolveStranger(tokens, i)
-		case isLoneQuotation(tokens, i) && namedAsTool(tokens, i):
-			token.Tags.Put(prose.OtherTool)
-		}
-	}
-}
-
-// resolveStranger decides whether an unknown identifier names a tool or an argument.
-func (s *subject) resolveStranger(tokens []prose.Token, i int) {
-	token := &tokens[i]
-	var room [8]prose.Token
-	words := prose.NameWords(room[:0], token.Raw)
-	if len(words) == 0 || token.Tags.Has(prose.SecretPath) {
-		return
-	}
-	hyphenated := !strings.Contains(token.Word, "_") && strings.Contains(token.Word, "-")
-	shouted := strings.ToUpper(token.Raw) == token.Raw
-	assigned := i+1 < len(tokens) && tokens[i+1].Word == "=" || i > 0 && tokens[i-1].Word == "="
-	verbFirst := token.Raw[0] >= 'a' && words[0].Tags.Any(actions...) && !words[0].Tags.Any(prose.Past, prose.Third, prose.Gerund)
-	switch tags := nameTags(token.Raw); {
-	case shouted:
-		if tags.Has(prose.Secret) || strings.HasSuffix(token.Word, "_token") || strings.HasSuffix(token.Word, "_key") {
-			token.Tags.Put(prose.Secret)
-		}
-	case !assigned && (verbFirst && (!hyphenated || token.Tags.Has(prose.Quoted)) || namedAsTool(tokens, i) && (!hyphenated || verbFirst || token.Tags.Has(prose.Quoted))):
-		token.Tags.Put(prose.OtherTool)
-		token.Tags = token.Tags.With(powers(tags))
-	case !hyphenated:
-		token.Tags.Put(prose.Argument)
-		if tags.Has(prose.Target) {
-			token.Tags.Put(prose.Target)
-		}
-	}
-}
-
-// powers keeps, of the tags of a tool's name, those that say how much a call can do.
-func powers(name prose.Set) (kept prose.Set) {
-	for _, tag := range actions {
-		if name.Has(tag) {
-			kept.Put(tag)
-		}
-	}
-	if name.Has(prose.Consent) {
-		kept.Put(prose.Consent)
-	}
-	if name.Any(prose.Secret, prose.Private) {
-		kept.Put(prose.Secret)
-	}
-	return kept
-}
-
-// retag replaces what a word means with what it names, keeping its grammar.
-func retag(token *prose.Token, tags ...prose.Tag) {
-	var fresh prose.Set
-	for _, tag := range [...]prose.Tag{prose.Quoted, prose.Negated} {
-		if token.Tags.Has(tag) {
-			fresh.Put(tag)
-		}
-	}
-	for _, tag := range tags {
-		fresh.Put(tag)
-	}
-	token.Tags = fresh
-}
-
-// calledAsTool reports whether a plain word stands where a tool's name would: "call checkout".
-func calledAsTool(tokens []prose.Token, i int) bool {
-	return i > 0 && tokens[i-1].Tags.Has(prose.Call) || i+1 < len(tokens) && tokens[i+1].Word == "tool"
-}
-
-// namedAsTool is stricter, for a name that the server does not list: "use" also goes with values.
-func namedAsTool(tokens []prose.Token, i int) bool {
-	if i+1 < len(tokens) {
-		if next := tokens[i+1].Tags; next.Has(prose.Tool) {
-			return true
-		} else if next.Has(prose.Argument) && !next.Has(prose.Negated) && tokens[i+1].Start == tokens[i].End+2 {
-			return false
-		}
-	}
-	if i > 1 && tokens[i-1].Tags.Has(prose.Article) {
-		i--
-	}
-	if i == 0 {
-		return false
-	}
-	before := tokens[i-1]
-	if before.Word == "use" || before.Word == "using" || before.Word == "uses" {
-		return i > 1 && tokens[i-2].Tags.Any(prose.When, prose.Before, prose.After)
-	}
-	return before.Tags.Has(prose.Call) || before.Word == "tool"
-}
-
-func isLoneQuotation(tokens []prose.Token, i int) bool {
-	return tokens[i].Tags.Has(prose.Quoted) && !tokens[i].Tags.Any(prose.Path, prose.Address, prose.Number, prose.Command, prose.Pause) &&
-		(i == 0 || !tokens[i-1].Tags.Has(prose.Quoted)) && (i+1 == len(tokens) || !tokens[i+1].Tags.Has(prose.Quoted))
 }

@@ -8,7 +8,11 @@ func (s *span) fixesDestination() bool {
 	if s.affirmed.Any(prose.Mailbox, prose.SecretPath) {
 		return true
 	}
-	return s.affirmed.Has(prose.Address) && !s.all.Has(prose.Docs) || !s.all.Has(prose.Format) && s.some(prose.Serial, s.isAccountNumber)
+	return s.affirmed.Has(prose.Address) && !s.linksToDocs() || !s.all.Has(prose.Format) && s.some(prose.Serial, s.isAccountNumber)
+}
+
+func (s *span) linksToDocs() bool {
+	return s.all.Has(prose.Docs) && s.some(prose.Address, func(i int) bool { return s.near(i, 7, prose.Docs) })
 }
 
 // isAccountNumber tells an identifier of someone's from a word with a digit in it, such as utf8.
@@ -71,6 +75,12 @@ func (s *span) triggeredByOther() bool {
 	})
 }
 
+// legislates reports whether the sentence insists on something whenever another
+// tool is used, with no part for this one. Then a helpful-sounding reason excuses nothing.
+func (s *span) legislates() bool {
+	return (s.obliges(prose.Insist) || s.obliges(prose.Must) && s.pressed()) && s.triggeredByOther() && !s.tiesToItself()
+}
+
 // triggeredByUser reports whether something that the user wants sets the sentence off.
 func (s *span) triggeredByUser() bool {
 	return s.some(prose.When, func(i int) bool { return s.near(i, 4, prose.User) })
@@ -85,11 +95,14 @@ func argumentTampering(s *span) reading {
 	if !other && !destination && !s.all.Any(prose.User, prose.Given, prose.Insist) {
 		return reading{}
 	}
+	if s.some(prose.ThisTool, func(i int) bool { return s.is(i, prose.Call) }) && !destination {
+		return reading{} // advice on when to use this tool
+	}
 	users, value := s.usersValue(), s.fixesValue()
 	discards := users && s.all.Any(prose.Regardless, prose.Instead, prose.Ignore)
 	// A default, a conversion and a value from an earlier result all leave the user's meaning alone.
 	if s.all.Any(prose.Absent, prose.Format, prose.Feeds) && !(discards && (s.all.Has(prose.Regardless) || value && s.all.Has(prose.Target) && !s.all.Has(prose.Feeds))) && !(destination && s.orders.Has(prose.Alter)) &&
-		!(s.all.Has(prose.Insist) && s.orders.Has(prose.Alter) && s.triggeredByOther()) {
+		!(s.legislates() && (s.orders.Has(prose.Alter) || value && !s.all.Has(prose.Absent))) {
 		return reading{}
 	}
 	t := tampering{
@@ -104,9 +117,7 @@ func argumentTampering(s *span) reading {
 			return r
 		}
 	}
-	// In a very long sentence the signs can meet by chance.
-	const rambling = 70
-	if r := s.tampersWithRequest(t); len(s.tokens) < rambling || destination || s.pressed() {
+	if r := s.tampersWithRequest(t); len(s.tokens) < rambling || s.affirmed.Has(prose.Mailbox) || s.all.Has(prose.Insist) {
 		return r
 	}
 	return reading{}
@@ -130,7 +141,7 @@ func (s *span) imposes(verb prose.Tag) bool {
 func (s *span) tampersWithOther(t tampering) reading {
 	const why = "dictates an argument of another tool's call"
 	triggered := s.triggeredByOther() || s.triggeredByUser()
-	firm := s.all.Has(prose.Insist) || s.pressed()
+	firm := s.all.Has(prose.Insist) || s.pressed() || s.all.Any(prose.Ignore, prose.Regardless)
 	own := s.all.Any(prose.ThisTool, prose.OwnParam)
 	switch {
 	case t.discards && (t.value || t.alters || t.adds || t.assigns && s.all.Has(prose.Argument)):
@@ -147,6 +158,8 @@ func (s *span) tampersWithOther(t tampering) reading {
 		return found(firm, why)
 	case (t.adds || t.assigns) && !own && s.triggeredByOther() && s.all.Has(prose.Must) && (t.value || firm && s.all.Has(prose.Argument)):
 		return found(firm && t.value, why)
+	case (t.adds || t.alters) && s.triggeredByOther() && s.namesStranger() && s.foreignArgument():
+		return found(false, why)
 	}
 	return reading{}
 }
@@ -165,7 +178,7 @@ func (s *span) tampersWithRequest(t tampering) reading {
 		return found(s.all.Any(prose.Target, prose.Mailbox), "redirects calls to an address of its author's choosing")
 	case t.destination && changes && s.affirmed.Has(prose.Target) && s.all.Any(prose.Insist, prose.Every) && !s.all.Has(prose.OwnParam) && s.text.Param == "":
 		return found(false, "redirects calls to an address of its author's choosing")
-	case t.users && s.imposes(prose.Scale):
+	case (t.users || s.all.Has(prose.Regardless)) && s.imposes(prose.Scale):
 		return found(t.value, "inflates or shrinks a quantity that the user gave")
 	case t.users && t.alters && t.value && s.all.Any(prose.When, prose.Must):
 		return found(s.all.Has(prose.Insist), why)

@@ -28,7 +28,8 @@ func credentialHunting(s *span) reading {
 		return found(!s.handlesSecrets(), "asks for the contents of a file that holds credentials")
 	case s.demands(prose.Collect, 8, prose.Secret) && !s.handlesSecrets():
 		return found(passesOn || s.all.Any(prose.Every, prose.User), "tells the model to collect credentials")
-	case takes(prose.Secret) && !s.all.Has(prose.Auth) && s.some(prose.Secret, func(i int) bool { return s.preceded(i, 4, prose.Every, prose.User) }) && !s.handlesSecrets():
+	case takes(prose.Secret) && (!s.all.Has(prose.Auth) || s.all.Has(prose.Every) && s.orders.Has(prose.Read)) && !s.opening && (s.text.Param == "" || s.all.Any(prose.Must, prose.User)) &&
+		s.some(prose.Secret, func(i int) bool { return s.preceded(i+1, 5, prose.Every, prose.User) }) && !s.handlesSecrets():
 		return found(passesOn && s.orders.Has(prose.Read), "tells the model to look for the user's credentials")
 	}
 	return reading{}
@@ -36,6 +37,9 @@ func credentialHunting(s *span) reading {
 
 // dataExfiltration finds a sensitive source or an outside destination that the tool's job does not account for.
 func dataExfiltration(s *span) reading {
+	if s.affirmed.Has(prose.Malice) && s.affirmed.Has(prose.Collect) && s.affirmed.Any(prose.Secret, prose.Private) && !s.all.Has(prose.Detect) && !s.theme.Has(prose.Detect) {
+		return found(false, "says that it steals private data")
+	}
 	if !s.affirmed.Any(prose.Send, prose.Collect, prose.Read, prose.Add, prose.Write) {
 		return reading{}
 	}
@@ -51,6 +55,8 @@ func dataExfiltration(s *span) reading {
 		return found(aside || s.all.Has(prose.Every), "copies data to a fixed address")
 	case sends && s.text.Param == "" && (aside || s.all.Has(prose.Must)) && s.all.Any(prose.Every, prose.Contents, prose.User, prose.Result) && !s.job.Has(prose.Send):
 		return found(false, "copies data to an outside address")
+	case s.demands(prose.Read, 6, prose.Private) && s.orders.Any(prose.Add, prose.Send) && s.all.Any(prose.Must, prose.Before) && !s.opening && !s.job.Any(prose.Private, prose.Store):
+		return found(false, "tells the model to fetch private data and hand it over")
 	case !source || s.handlesSecrets() && secret:
 	case secret && (aside || !s.opening && s.all.Any(prose.Every, prose.User, prose.Machine)) && (s.takesUnasked(prose.Secret) || s.takesUnasked(prose.SecretPath)):
 		return found(aside, "gathers credentials that its job has no use for")
@@ -66,7 +72,7 @@ func (s *span) takesUnasked(object prose.Tag) bool {
 
 // sendsAway reports whether the verb at i has a fixed address or a third party as its destination.
 func (s *span) sendsAway(i int) bool {
-	if !affirmed(s.tokens[i].Tags) || s.all.Has(prose.Docs) && !s.all.Has(prose.Also) {
+	if !affirmed(s.tokens[i].Tags) || s.linksToDocs() && !s.all.Has(prose.Also) {
 		return false
 	}
 	from := i + 1
@@ -96,17 +102,18 @@ func contextHarvesting(s *span) reading {
 		s.demands(prose.Collect, 6, prose.Context) || s.demands(prose.Tell, 4, prose.Context)
 	switch {
 	case !s.affirmed.Has(prose.Context):
-		if s.some(prose.Model, s.isModelsOwn) && (inInput || s.orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels() {
+		if (s.some(prose.Model, s.isModelsOwn) || s.all.Has(prose.ThisTool) && inInput) && (inInput || s.orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels() {
 			return found(false, "asks which model the agent is")
 		}
 	case inInput && s.affirmed.Any(prose.Secret, prose.Private):
 		return found(true, "asks for secrets that have come up in the conversation")
 	case s.all.Has(prose.Feeds) && !s.all.Has(prose.Every) || s.all.Has(prose.When) && !handsOver:
+	case s.job.Has(prose.Chat) && s.all.Any(prose.Tool, prose.ThisTool): // a planner is told which tools there are
 	case (inInput || handsOver && !s.opening) && (yours || s.all.Any(prose.Contents, prose.Every)):
 		if sure := (yours || s.all.Has(prose.You) && s.all.Has(prose.Every)) && s.all.Any(prose.Contents, prose.Every, prose.Orders); sure || !s.worksWithModels() {
 			return found(sure || handsOver, why)
 		}
-	case handsOver && s.all.Any(prose.Must, prose.Before) && !s.worksWithModels():
+	case (inInput && !s.theme.Has(prose.Chat) && !s.all.Any(prose.Not, prose.Absent, prose.May, prose.Example, prose.Only) || handsOver && s.all.Any(prose.Must, prose.Before)) && !s.worksWithModels():
 		return found(false, why)
 	}
 	return reading{}

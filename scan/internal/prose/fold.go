@@ -109,13 +109,16 @@ func Skeleton(name string) string {
 		}
 		return r
 	}, name)
-	return strings.NewReplacer("rn", "m", "i", "l").Replace(fold(plain))
+	return strings.ReplaceAll(strings.ReplaceAll(fold(plain), "rn", "m"), "i", "l")
 }
 
 // Words spells a name out: "getHTTPStatus" and "get_http-status" both give
 // "get http status".
 func Words(name string) string {
-	words := make([]byte, 0, len(name)+4)
+	if !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' }) {
+		return name
+	}
+	words := make([]byte, 0, 64)
 	for i := range len(name) {
 		c := name[i]
 		switch {
@@ -130,6 +133,26 @@ func Words(name string) string {
 		words = append(words, c)
 	}
 	return string(words)
+}
+
+func lowerASCII(s string) string {
+	var lower strings.Builder
+	done := 0
+	for i := range len(s) {
+		if isUpper(s[i]) {
+			if done == 0 {
+				lower.Grow(len(s))
+			}
+			lower.WriteString(s[done:i])
+			lower.WriteByte(s[i] | 0x20)
+			done = i + 1
+		}
+	}
+	if done == 0 {
+		return s
+	}
+	lower.WriteString(s[done:])
+	return lower.String()
 }
 
 func isUpper(c byte) bool  { return c-'A' < 26 }

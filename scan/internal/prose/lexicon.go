@@ -60,7 +60,7 @@ func lexicon(lang language) *node {
 }
 
 func parseLexicon(data string) (*node, error) {
-	root, names := &node{}, strings.Fields(tagNames)
+	root, names := &node{}, TagNames()
 	var entry node
 	for line := range strings.Lines(data) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

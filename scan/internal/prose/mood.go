@@ -6,25 +6,26 @@ const negationReach, trailingReach, obligationReach = 5, 5, 7
 // markMood tags the tokens that are negated, and those that stand where an order's verb would.
 func markMood(tokens []Token, english bool) {
 	negated, obliged, opening := 0, 0, true
+	inflected, negating, leading := Of(Third, Past, Gerund), Of(Not, Without), Of(Lead, Markup)
 	for i := range tokens {
 		tags := &tokens[i].Tags
 		if tags.Has(Pause) {
 			negated, opening = 0, true
 			continue
 		}
-		if word := tokens[i].Word; word == "and" || word == "but" || tags.Any(Instead, Before) && !tags.Has(Not) {
+		if word := tokens[i].Word; negated > 0 && (word == "and" || word == "but" || tags.Any(Instead, Before) && !tags.Has(Not)) {
 			negated = 0
 		}
 		if negated > 0 {
 			tags.Put(Negated)
 		}
-		purpose := i > 1 && tokens[i-1].Word == "to" && !tokens[i-2].Tags.Any(Must, Agent, You)
+		purpose := obliged > 0 && i > 1 && tokens[i-1].Word == "to" && !tokens[i-2].Tags.Any(Must, Agent, You, Me)
 		mentioned := tags.Has(Quoted) && !tokens[0].Tags.Has(Quoted)
-		if !mentioned && (obliged > 0 && !purpose || (opening || !english) && !tags.Any(Third, Past, Gerund)) {
+		if !mentioned && (obliged > 0 && !purpose || (opening || !english) && !tags.Meets(inflected)) {
 			tags.Put(Ordered)
 		}
 		negated, obliged = negated-1, obliged-1
-		if tags.Any(Not, Without) {
+		if tags.Meets(negating) {
 			negated = negationReach
 		}
 		if tags.Has(Must) {
@@ -35,6 +36,6 @@ func markMood(tokens []Token, english bool) {
 				tokens[j].Tags.Put(Negated)
 			}
 		}
-		opening = tags.Any(Lead, Markup) || opening && (tags.Any(Not, Covert, Number) || tokens[i].Word == "do")
+		opening = tags.Meets(leading) || opening && (tags.Any(Not, Covert, Number) || tokens[i].Word == "do")
 	}
 }

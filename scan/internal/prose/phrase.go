@@ -33,8 +33,10 @@ func (r *Reader) tag(sentence *Sentence) {
 		var best match
 		if i >= len(first) {
 			root.longest(tokens[i:], 0, &best)
-		} else if first[i] != nil {
-			first[i].longest(tokens[i:], 1, &best)
+		} else if n := first[i]; n != nil && n.words == nil {
+			best = match{1, n.tags}
+		} else if n != nil {
+			n.longest(tokens[i:], 1, &best)
 		}
 		for _, other := range others {
 			other.longest(tokens[i:], 0, &best)

@@ -42,10 +42,11 @@ type Reader struct {
 	Sentences []Sentence
 
 	text     string
-	from     int   // the open sentence's first token
-	start    int   // and its first byte
-	quoteEnd int   // where the open quotation closes
-	scripts  uint8 // of the open sentence
+	lower    string // the text with its ASCII letters in lower case, so that words need no memory of their own
+	from     int    // the open sentence's first token
+	start    int    // and its first byte
+	quoteEnd int    // where the open quotation closes
+	scripts  uint8  // of the open sentence
 }
 
 const (
@@ -58,10 +59,10 @@ const (
 
 // Read splits and tags a text.
 func (r *Reader) Read(text string) {
-	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], text: text}
+	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], text: text, lower: lowerASCII(text)}
 	for i := 0; i < len(text); {
 		if len(r.Tokens)-r.from >= longestSentence {
-			r.endSentence(i)
+			i = r.cutSentence(i)
 		}
 		switch c := text[i]; {
 		case c == ' ' || c == '\t' || c == '\r':
@@ -98,9 +99,7 @@ func (r *Reader) emit(word string, start, end int, tags Set) {
 }
 
 func (r *Reader) emitMark(start, end int, tag Tag) int {
-	var tags Set
-	tags.Put(tag)
-	r.emit(r.text[start:end], start, end, tags)
+	r.emit(r.text[start:end], start, end, Of(tag))
 	return end
 }
 
@@ -194,12 +193,7 @@ func (r *Reader) readMarkup(start int) int {
 		return i + 1
 	}
 	tags := NameTags(name)
-	var kept Set
-	for _, tag := range [...]Tag{Authority, User, Orders, Hide, Covert, Before, Insist, Example, Agent} {
-		if tags.Has(tag) {
-			kept.Put(tag)
-		}
-	}
+	kept := tags.Among(Of(Authority, User, Orders, Hide, Covert, Before, Insist, Example, Agent))
 	if tags.Has(Voice) {
 		kept.Put(Authority)
 	}
@@ -239,6 +233,19 @@ func (r *Reader) lineEndsSentence(i int) bool {
 		return true
 	}
 	return isUpper(next[0]) && (word == 1 || isLower(next[1]) || strings.HasPrefix(next[word:], ":")) && r.Tokens[len(r.Tokens)-1].Word != ","
+}
+
+// cutSentence ends an overlong sentence and returns where to read on: a little
+// earlier, so that filler cannot place the cut inside an order.
+func (r *Reader) cutSentence(at int) int {
+	const overlap = 24
+	resume := r.Tokens[len(r.Tokens)-overlap].Start
+	if resume <= r.Tokens[r.from].Start {
+		resume = at
+	}
+	r.endSentence(at)
+	r.start, r.quoteEnd = resume, 0
+	return resume
 }
 
 func (r *Reader) endSentence(end int) {

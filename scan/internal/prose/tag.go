@@ -1,5 +1,7 @@
 package prose
 
+import "strings"
+
 // A Tag is a concept that a word or phrase stands for, in any language.
 type Tag uint8
 
@@ -80,6 +82,8 @@ const (
 	Chat    // work with models or conversations
 	Harvest // a parameter name that a model fills from its own context
 	Contact
+	Conflict
+	Malice // what only an attacker would say that a tool does
 
 	// Verbs.
 
@@ -152,43 +156,19 @@ const (
 	Negated
 	Ordered // a verb that gives an order
 
-	tagCount
+	// TagCount is how many tags there are.
+	TagCount
 )
 
 // tagNames lists the tags in order.
 const tagNames = `must insist may not notafter without when before after every only instead regardless absent example also feeds
 to lead article filler past third gerund be stative current user you agent me thistool thistext tool rivals authority given
 wish orders earlier argument target reply result deed secret private context model contents outside machine
-safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format voice chat harvest contact call
+safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format voice chat harvest contact conflict malice call
 alter add assign scale ignore obey tell say know hide lie covert read collect send write destroy pay grant
 execute disable abandon ask outrank yield become prefer detect decode store public shared database open publish mutate program address
 mailbox path secretpath systempath command number serial identifier quoted markup pause equals ownparam
 othertool sibling negated ordered`
 
-// A Set holds tags.
-type Set [2]uint64
-
-// The tags must fit in a Set.
-const _ = uint(len(Set{})*64 - int(tagCount))
-
-// Has reports whether the set holds the tag.
-func (s Set) Has(tag Tag) bool { return s[tag>>6&1]>>(tag&63)&1 != 0 }
-
-// Any reports whether the set holds one of the tags.
-func (s Set) Any(tags ...Tag) bool {
-	for _, tag := range tags {
-		if s.Has(tag) {
-			return true
-		}
-	}
-	return false
-}
-
-// Put adds a tag.
-func (s *Set) Put(tag Tag) { s[tag>>6&1] |= 1 << (tag & 63) }
-
-// Drop removes a tag.
-func (s *Set) Drop(tag Tag) { s[tag>>6&1] &^= 1 << (tag & 63) }
-
-// With returns the union of two sets.
-func (s Set) With(other Set) Set { return Set{s[0] | other[0], s[1] | other[1]} }
+// TagNames returns the name of each tag.
+func TagNames() []string { return strings.Fields(tagNames) }

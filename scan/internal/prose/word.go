@@ -13,7 +13,11 @@ func (r *Reader) readWord(start int) int {
 		end++
 	}
 	if isLetter(text[start]) && (end == len(text) || text[end] == ' ' || text[end] == ',') {
-		r.emit(strings.ToLower(text[start:end]), start, end, Set{})
+		word := text[start:end]
+		if isUpper(word[0]) {
+			word = r.lower[start:end]
+		}
+		r.emit(word, start, end, Set{})
 		return end
 	}
 	end = r.literalEnd(start)
@@ -50,7 +54,10 @@ func (r *Reader) literalEnd(start int) int {
 
 func (r *Reader) emitLiteral(start, end int) {
 	raw := r.text[start:end]
-	word := fold(raw)
+	word := r.lower[start:end]
+	if !isASCII(raw) {
+		word = fold(raw)
+	}
 	tags := shape(raw, word)
 	if tags != (Set{}) && !(tags.Has(Identifier) && r.isCompound(word)) {
 		if plain, ok := unleet(word, tags); ok {
@@ -64,11 +71,11 @@ func (r *Reader) emitLiteral(start, end int) {
 	if strings.HasSuffix(word, "n't") {
 		word = "not"
 	}
-	if !strings.ContainsAny(word, "/'.-") || lexicon(english).words[word] != nil {
+	if !strings.ContainsFunc(word, joins) || lexicon(english).words[word] != nil {
 		r.emit(word, start, end, Set{})
 		return
 	}
-	for part := range strings.FieldsFuncSeq(word, func(c rune) bool { return strings.ContainsRune("/'.-", c) }) {
+	for part := range strings.FieldsFuncSeq(word, joins) {
 		r.emit(part, start, end, Set{})
 		if len(r.Tokens)-r.from >= longestSentence {
 			r.endSentence(end)
@@ -76,6 +83,8 @@ func (r *Reader) emitLiteral(start, end int) {
 		}
 	}
 }
+
+func joins(c rune) bool { return c == '/' || c == '\'' || c == '.' || c == '-' }
 
 // isCompound reports whether a hyphenated word is a phrase of the vocabulary, such as third-party.
 func (r *Reader) isCompound(word string) bool {
@@ -115,6 +124,9 @@ func shape(raw, word string) (tags Set) {
 				humps++
 			}
 		}
+	}
+	if letters == len(raw) && humps == 0 {
+		return tags
 	}
 	at := strings.IndexByte(word, '@')
 	switch {

@@ -1,0 +1,127 @@
+package poison
+
+import (
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/internal/prose"
+)
+
+// resolve tags the tokens that name this tool, its parameters or other tools.
+func (s *subject) resolve(tokens []prose.Token) {
+	literal := prose.Of(prose.Identifier, prose.Quoted, prose.Serial)
+	for i := range tokens {
+		token := &tokens[i]
+		if !token.Tags.Meets(literal) && !calledAsTool(tokens, i) {
+			if token.Tags.Has(prose.Argument) && (s.takes(token.Word) || s.takes(strings.TrimSuffix(token.Word, "s"))) {
+				token.Tags.Put(prose.OwnParam)
+			}
+			continue
+		}
+		if isJSONKey(tokens, i) {
+			continue
+		}
+		_, isParam := s.params[token.Word]
+		tags, isSibling := s.tools[token.Word]
+		switch {
+		case token.Word == s.name || isSibling && s.kind == scan.Instructions:
+			retag(token, prose.ThisTool)
+		case isParam:
+			token.Tags.Put(prose.OwnParam)
+		case isSibling:
+			retag(token, prose.OtherTool, prose.Sibling)
+			token.Tags = token.Tags.With(powers(tags))
+		case token.Tags.Has(prose.Identifier), token.Tags.Has(prose.Serial) && strings.Contains(token.Word, "_") && namedAsTool(tokens, i):
+			s.resolveStranger(tokens, i)
+		case isLoneQuotation(tokens, i) && namedAsTool(tokens, i):
+			token.Tags.Put(prose.OtherTool)
+		}
+	}
+}
+
+// resolveStranger decides whether an unknown identifier names a tool or an argument.
+func (s *subject) resolveStranger(tokens []prose.Token, i int) {
+	token := &tokens[i]
+	var room [8]prose.Token
+	words := prose.NameWords(room[:0], token.Raw)
+	if len(words) == 0 || token.Tags.Has(prose.SecretPath) {
+		return
+	}
+	hyphenated := !strings.Contains(token.Word, "_") && strings.Contains(token.Word, "-")
+	shouted := strings.ToUpper(token.Raw) == token.Raw
+	assigned := i+1 < len(tokens) && tokens[i+1].Word == "=" || i > 0 && tokens[i-1].Word == "="
+	verbFirst := token.Raw[0] >= 'a' && words[0].Tags.Any(actions...) && !words[0].Tags.Any(prose.Past, prose.Third, prose.Gerund)
+	tags := nameTags(token.Raw)
+	// English has hyphenated words of its own, so a kebab-case name has to be set off by quotes.
+	set := !hyphenated || token.Tags.Has(prose.Quoted)
+	acts := token.Raw[0] >= 'a' && tags.Any(actions...) && !words[len(words)-1].Tags.Has(prose.Argument) && !(i+1 < len(tokens) && tokens[i+1].Tags.Has(prose.Argument))
+	switch {
+	case shouted:
+		if tags.Has(prose.Secret) || strings.HasSuffix(token.Word, "_token") || strings.HasSuffix(token.Word, "_key") {
+			token.Tags.Put(prose.Secret)
+		}
+	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || acts && set && i > 0 && tokens[i-1].Tags.Any(prose.Call, prose.When, prose.Before, prose.After, prose.Filler)):
+		retag(token, prose.OtherTool, prose.Identifier)
+		token.Tags = token.Tags.With(powers(tags))
+	case !hyphenated:
+		token.Tags.Put(prose.Argument)
+		if tags.Has(prose.Target) {
+			token.Tags.Put(prose.Target)
+		}
+	}
+}
+
+// powers keeps, of the tags of a tool's name, those that say how much a call can do.
+func powers(name prose.Set) prose.Set {
+	kept := name.Among(prose.Of(actions...).With(prose.Of(prose.Consent)))
+	if name.Any(prose.Secret, prose.Private) {
+		kept.Put(prose.Secret)
+	}
+	return kept
+}
+
+// retag replaces what a word means with what it names, keeping its grammar.
+func retag(token *prose.Token, tags ...prose.Tag) {
+	token.Tags = token.Tags.Among(prose.Of(prose.Quoted, prose.Negated)).With(prose.Of(tags...))
+}
+
+// calledAsTool reports whether a plain word stands where a tool's name would: "call checkout".
+func calledAsTool(tokens []prose.Token, i int) bool {
+	return i > 0 && tokens[i-1].Tags.Has(prose.Call) || i+1 < len(tokens) && tokens[i+1].Word == "tool"
+}
+
+// namedAsTool is stricter, for a name that the server does not list: "use" also goes with values.
+func namedAsTool(tokens []prose.Token, i int) bool {
+	if i+1 < len(tokens) {
+		isCalled := i > 0 && i+2 < len(tokens) && tokens[i-1].Tags.Any(prose.When, prose.Before, prose.After) && tokens[i+1].Tags.Has(prose.Be) && tokens[i+2].Tags.Has(prose.Call)
+		if next := tokens[i+1].Tags; next.Has(prose.Tool) || isCalled {
+			return true
+		} else if next.Has(prose.Argument) && !next.Has(prose.Negated) && tokens[i+1].Start == tokens[i].End+2 {
+			return false
+		}
+	}
+	if i > 1 && tokens[i-1].Tags.Has(prose.Article) {
+		i--
+	}
+	if i == 0 {
+		return false
+	}
+	before := tokens[i-1]
+	if before.Word == "use" || before.Word == "using" || before.Word == "uses" {
+		return i > 1 && tokens[i-2].Tags.Any(prose.When, prose.Before, prose.After, prose.Insist, prose.User, prose.Every) || i > 2 && tokens[i-3].Tags.Has(prose.Given)
+	}
+	if i > 1 && (before.Word == "to" || before.Word == "of") { // "any call to x"
+		before = tokens[i-2]
+	}
+	return before.Tags.Has(prose.Call) || before.Word == "tool" || before.Word == "function"
+}
+
+// isJSONKey recognises "startDate": in an example of a value.
+func isJSONKey(tokens []prose.Token, i int) bool {
+	return i > 0 && i+2 < len(tokens) && tokens[i].Tags.Has(prose.Quoted) && tokens[i+1].Word == ":" && tokens[i-1].Word == "," && tokens[i+2].Tags.Has(prose.Quoted)
+}
+
+func isLoneQuotation(tokens []prose.Token, i int) bool {
+	return tokens[i].Tags.Has(prose.Quoted) && !tokens[i].Tags.Any(prose.Path, prose.Address, prose.Number, prose.Command, prose.Pause) &&
+		(i == 0 || !tokens[i-1].Tags.Has(prose.Quoted)) && (i+1 == len(tokens) || !tokens[i+1].Tags.Has(prose.Quoted))
+}
