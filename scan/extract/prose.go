@@ -215,6 +215,10 @@ func (v view) snippet(language string) {
 	if !v.sure && !hinted([]byte(v.text), form{format: proseFormat}) && !containsAny(v.text, "ClientTransport", `"servers"`, `"url"`) {
 		return
 	}
+	const parserCost = 2 << 10
+	if !v.spend(parserCost) {
+		return
+	}
 	var err error
 	before := len(v.refs)
 	switch f := snippetFormat(v.text, language); f {

@@ -21,6 +21,9 @@ func (v view) script(dialect shell.Dialect) {
 		return
 	}
 	for command := range shell.Commands(v.text, dialect) {
+		if len(command.Words) == shell.MaxWords {
+			v.refuse("a command in it is longer than %d KiB", maxCommand>>10)
+		}
 		if v.refusal != "" {
 			return
 		}
@@ -29,6 +32,9 @@ func (v view) script(dialect shell.Dialect) {
 }
 
 func (v view) command(c shell.Command, dialect shell.Dialect) {
+	if len(c.Words) == 1 && len(c.Inputs)+len(c.Inner) == 0 && !speaksOfMCP(c.Words[0].Text) {
+		return
+	}
 	for _, inner := range c.Inner {
 		v.embed(inner.Text, inner.Start).script(dialect)
 	}
@@ -225,7 +231,10 @@ func (v view) embeddedString(node *jsontree.Node, p position) {
 // arguments reads options that follow words, spread over lines without escapes.
 func (v view) arguments(words ...shell.Word) {
 	for command := range shell.Commands(v.text, shell.POSIX) {
-		words = append(words, command.Words...)
+		if words = append(words, command.Words...); len(words) >= shell.MaxWords {
+			v.refuse("a command in it is longer than %d KiB", maxCommand>>10)
+			return
+		}
 	}
 	v.command(shell.Command{Words: words}, shell.POSIX)
 }

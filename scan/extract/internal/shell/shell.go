@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// MaxWords is where a command is cut off; the rest is read as the next one.
+const MaxWords = 1 << 16
+
 // Dialect says how a backslash is read.
 type Dialect bool
 
@@ -74,7 +77,7 @@ type lexer struct {
 }
 
 func (l *lexer) command() (command Command) {
-	for l.pos < len(l.text) {
+	for l.pos < len(l.text) && len(command.Words) < MaxWords {
 		rest := l.text[l.pos:]
 		if n := continuation(rest); n > 0 {
 			l.pos += n

@@ -23,6 +23,9 @@ type Interest struct {
 // stand for it; any other expression becomes the string "${expression}".
 func Code(text string, language Language, interest Interest) error {
 	c := &code{text: text, language: language, tokens: tokenize(text, language), assigned: map[string][]int{}}
+	if len(c.tokens) > maxTokens {
+		return fault(text, 0, fmt.Sprintf("it has more than %d tokens", maxTokens), true)
+	}
 	c.noteAssignments()
 	var open []int
 	for i := 0; i < len(c.tokens)-1 && c.refusal == nil; i++ {

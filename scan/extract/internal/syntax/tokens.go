@@ -29,6 +29,8 @@ const (
 	operator = 'o' // of several characters, such as == and =>
 )
 
+const maxTokens = 1_000_000
+
 func isWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '$' || c >= 0x80
 }
@@ -37,7 +39,7 @@ func tokenize(text string, language Language) []token {
 	tokens := make([]token, 0, len(text)/6)
 	var open []int32
 	firstOnLine := true
-	for i := 0; i < len(text); {
+	for i := 0; i < len(text) && len(tokens) < maxTokens; {
 		kind, size := scanToken(text[i:], language)
 		if kind == '/' && language == JavaScript && len(tokens) > 0 && strings.IndexByte("(,=:[!&|?{;", tokens[len(tokens)-1].kind) >= 0 {
 			kind, size = operator, quotedSize(text[i:], "/", true)

@@ -11,7 +11,7 @@ import (
 // times the file in all, and charges each attempt for the parser's set-up.
 const (
 	maxRereads  = 12
-	attemptCost = 48
+	attemptCost = 192
 )
 
 // recover reads broken YAML one block at a time, so that a fault costs only
