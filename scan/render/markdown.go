@@ -220,14 +220,17 @@ func FindingMarkdown(f scan.Finding) string {
 
 func findingLine(f scan.Finding, where string) string {
 	source := joinSet(" ", where, code(f.Rule, maxName))
-	return "**" + title(f.Severity) + ":** " + sentence(f.Message) + when(source != "", " <sub>"+source+"</sub>")
+	return "**" + title(f.Severity) + ":** " + sentence(f.Message) + when(source != "", "<br><sub>"+source+"</sub>")
 }
 
 // findingBlock starts no line with foreign text, so none can pass for a command.
 func findingBlock(f scan.Finding, where string) string {
 	evidence := code(f.Evidence, maxEvidence)
-	return blocks(findingLine(f, where), when(evidence != "" && !repeatsChange(f), "Found: "+evidence),
-		changeBlock(f), when(f.Fix != "", "Fix: "+sentence(f.Fix)))
+	found, why := when(evidence != "" && !repeatsChange(f), "Found: "+evidence), ""
+	if found != "" && f.Rule == "turned-poisonous" { // its evidence explains, and quotes nothing
+		found, why = "", "The new text "+sentence(f.Evidence)+"."
+	}
+	return blocks(findingLine(f, where), found, changeBlock(f), why, when(f.Fix != "", "Fix: "+sentence(f.Fix)))
 }
 
 func changeBlock(f scan.Finding) string {
