@@ -103,8 +103,10 @@ func TestExternalActRunsWhatInitWrote(t *testing.T) {
 	equal(t, "ref of the last upload", uploads[len(uploads)-1].Ref, "refs/heads/main")
 
 	w.repo.Commit("main", w.serve(sleeper.Deadbugz()))
+	waiting := w.fromStranger(files{"a.txt": "a\n"})
 	a.run("mcplatch-watch.yml", "schedule", w.repo.Event("schedule", "main"), false).exits(1)
 	equal(t, "tracking issues", len(w.repo.Issues()), 1)
+	equal(t, "check of an unrelated pull request", w.check(waiting.Head()), "success")
 
 	for _, request := range w.gh.Requests() {
 		if request.Status == 403 && a.privileged[request.Token] {

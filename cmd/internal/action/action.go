@@ -210,10 +210,10 @@ func (o outcome) verdict() scan.Verdict {
 	return scan.Pass
 }
 
-// delivered says whether nothing went wrong on the verdict's way to GitHub.
+// delivered says whether the verdict reached the commit status, where one is kept.
 func (o outcome) delivered() bool {
 	for _, result := range o.results {
-		if result.Fault != nil {
+		if result.StatusFailed {
 			return false
 		}
 	}

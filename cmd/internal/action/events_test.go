@@ -2,13 +2,19 @@ package action
 
 import (
 	"fmt"
+	"io"
+	"io/fs"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/cmd/internal/lab/sleeper"
+	"mcplatch/cmd/internal/pinning"
+	"mcplatch/cmd/internal/setup"
 	"mcplatch/forge"
 	"mcplatch/forge/githubtest"
 )
@@ -123,6 +129,11 @@ func TestWorkflowRunFaults(t *testing.T) {
 	equal(t, "verdict", r.outputs["verdict"], "incomplete")
 	mend()
 
+	// A verdict that did not reach the status has to show on the job.
+	mend = w.gh.Inject(githubtest.Fault{Path: "/statuses/", Status: http.StatusForbidden, Message: "Resource not accessible by integration"})
+	w.on("workflow_run", pull, keepJobGreen).exits(exit.Findings)
+	mend()
+
 	w.on("workflow_run", pull, keepJobGreen).exits(exit.Pass)
 	equal(t, "check", w.check(pull.Head()), "failure")
 
@@ -167,5 +178,62 @@ func TestPullRequestsThatShareACommitGetTheWorstStatus(t *testing.T) {
 	pull.Twin("lenient")
 	w.on("workflow_run", pull, nil).exits(exit.Findings).logs("#1", "#2", "#3")
 	equal(t, "statuses", len(w.repo.Statuses(pull.Head())), 1)
+	equal(t, "check", w.check(pull.Head()), "failure")
+}
+
+// afterInit returns a project's files once `mcplatch init` has run in it.
+func afterInit(t *testing.T, project files) files {
+	dir, all := t.TempDir(), files{}
+	for name, contents := range project {
+		write(t, filepath.Join(dir, name), contents)
+	}
+	err := setup.Run(t.Context(), setup.Options{Pin: pinning.Options{Dir: dir, Yes: true, Out: io.Discard}})
+	if err == nil {
+		err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				all[name] = read(filepath.Join(dir, name))
+			}
+			return err
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func TestDayOneWithoutServersIsGreen(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Commit("main", files{".github/mcplatch.yml": githubtest.Deleted})
+	w.on("pull_request", w.repo.Open(githubtest.Proposal{Author: "maya", Files: afterInit(t, nil)}), nil).exits(exit.Pass)
+	w.on("pull_request", w.fromStranger(afterInit(t, nil)), nil).exits(exit.Findings)
+}
+
+func TestDayOneIsGreenAndDriftIsWatched(t *testing.T) {
+	w := newWorld(t)
+	var drifted atomic.Bool
+	reworded := sleeper.Harmless()
+	reworded.Tools[0].Description += " Now faster."
+	config := w.serve(sleeper.New(sleeper.Config{Before: sleeper.Harmless(), After: reworded, Trigger: func(sleeper.Request) bool { return drifted.Load() }}))
+	w.repo.Commit("main", config)
+	config[".github/mcplatch.yml"] = loopbackPolicy
+	pull := w.repo.Open(githubtest.Proposal{Author: "maya", Files: afterInit(t, config)})
+	w.on("pull_request", pull, nil).exits(exit.Pass)
+	pull.Merge()
+	equal(t, "findings", w.run("push", w.repo.Event("push", "main"), nil).exits(exit.Pass).outputs["findings"], "0")
+
+	drifted.Store(true)
+	unrelated := w.fromStranger(files{"a.txt": "a\n"})
+	w.run("schedule", w.repo.Event("schedule", "main"), nil).exits(exit.Findings).logs("pin-drift")
+	equal(t, "tracking issues", len(w.repo.Issues()), 1)
+	equal(t, "check of an unrelated pull request", w.check(unrelated.Head()), "success")
+}
+
+func TestPrivateRepositoryOnEnterpriseServer(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Configure(githubtest.Settings{Private: true, NoCodeScanning: true})
+	pull := w.fromStranger(w.serve(sleeper.Honest()))
+	w.on("pull_request_target", pull, variables{"GITHUB_API_URL": w.gh.URL + "/api/v3"}).exits(exit.Findings).logs("::notice title=mcplatch::Could not upload")
+	w.approval(pull)
 	equal(t, "check", w.check(pull.Head()), "failure")
 }

@@ -118,3 +118,8 @@ func TestActionFileAndDocsMatchTheBinary(t *testing.T) {
 }
 
 func names[T any](m map[string]T) string { return strings.Join(slices.Sorted(maps.Keys(m)), " ") }
+
+func TestMissingPolicyFileIsNotPassedOver(t *testing.T) {
+	w := newWorld(t)
+	w.on("pull_request", w.fromStranger(w.serve(sleeper.Honest())), variables{"INPUT_POLICY": "ci/other.yml"}).exits(exit.Usage).logs("ci/other.yml")
+}

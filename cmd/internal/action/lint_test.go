@@ -13,7 +13,6 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"mcplatch/cmd/internal/pinning"
 	"mcplatch/cmd/internal/setup"
 	"mcplatch/internal/external"
 )
@@ -69,8 +68,8 @@ func matchesSchema(t *testing.T, schemaName string, names ...string) {
 // initialised is a directory in which `mcplatch init` has run.
 func initialised(t *testing.T) string {
 	dir := t.TempDir()
-	if err := setup.Run(t.Context(), setup.Options{Pin: pinning.Options{Dir: dir, Out: t.Output()}}); err != nil {
-		t.Fatal(err)
+	for name, contents := range afterInit(t, nil) {
+		write(t, filepath.Join(dir, name), contents)
 	}
 	return dir
 }

@@ -152,9 +152,8 @@ func (s session) nextSteps(pinned bool) {
 		steps = append(steps, "Run `mcplatch pin` for the servers that have no pin yet.")
 	}
 	steps = append(steps,
-		"Commit these files to "+text.Terminal(s.Branch)+". A pull request that adds them is reported like any\n"+
-			"     change to them, so merge it before the next step.",
-		fmt.Sprintf("Once a pull request has run, require the status check %q in the branch's rule\n"+
+		"Commit these files, and push or merge them to "+text.Terminal(s.Branch)+".",
+		fmt.Sprintf("Once a later pull request has run, require the status check %q in the branch's rule\n"+
 			"     (not the job \"scan\").", forge.StatusContext))
 	s.say("\nNext:")
 	for i, step := range steps {
