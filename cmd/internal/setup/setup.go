@@ -25,7 +25,7 @@ import (
 
 // Options steer [Run].
 type Options struct {
-	Action string // OWNER/REPO@REF; empty for [Placeholder]
+	Action string // OWNER/REPO@REF; empty for the one in use, or else [Placeholder]
 	Branch string // the default branch; empty to ask git
 	Force  bool   // replace workflows that differ, without asking
 	// Pin steers the pinning, and gives the directory and the console for all of the run.
@@ -35,6 +35,7 @@ type Options struct {
 type session struct {
 	Options
 	root *os.Root // no symlink leads out of it
+	kept []string // workflows that differ, and were left alone
 }
 
 // Run sets a repository up. An error is a [*pinning.Error], or else wrong usage.
@@ -45,7 +46,8 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer root.Close()
-	o.Action = cmp.Or(o.Action, Placeholder)
+	current, _ := root.ReadFile(mainWorkflow) // there is none on the first run
+	o.Action = cmp.Or(o.Action, actionIn(current), Placeholder)
 	if o.Branch == "" {
 		o.Branch = defaultBranch(ctx, o.Pin.Dir)
 	}
@@ -53,7 +55,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	s := session{o, root}
+	s := &session{Options: o, root: root}
 	if err := s.writeAll(ctx, files); err != nil {
 		return &pinning.Error{Status: exit.Incomplete, Cause: err}
 	}
@@ -83,7 +85,7 @@ func defaultBranch(ctx context.Context, dir string) string {
 	return "main"
 }
 
-func (s session) writeAll(ctx context.Context, files []file) error {
+func (s *session) writeAll(ctx context.Context, files []file) error {
 	for _, f := range files {
 		if err := s.writeWorkflow(ctx, f); err != nil {
 			return err
@@ -98,7 +100,7 @@ func (s session) writeAll(ctx context.Context, files []file) error {
 	return s.write(file{scan.PolicyPath, policy})
 }
 
-func (s session) writeWorkflow(ctx context.Context, f file) error {
+func (s *session) writeWorkflow(ctx context.Context, f file) error {
 	old, err := s.root.ReadFile(f.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -118,7 +120,8 @@ func (s session) writeWorkflow(ctx context.Context, f file) error {
 	case err != nil && !errors.Is(err, visit.ErrNoAnswer):
 		return err
 	}
-	s.say("Kept %s; --force replaces it.", f.name)
+	s.say("Kept %s.", f.name)
+	s.kept = append(s.kept, path.Base(f.name))
 	return nil
 }
 
@@ -127,7 +130,7 @@ func sameText(old []byte, contents string) bool {
 	return err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == contents
 }
 
-func (s session) write(f file) error {
+func (s *session) write(f file) error {
 	err := s.root.MkdirAll(path.Dir(f.name), 0o755)
 	if err == nil {
 		err = s.root.WriteFile(f.name, []byte(f.contents), 0o644)
@@ -139,8 +142,11 @@ func (s session) write(f file) error {
 	return nil
 }
 
-func (s session) nextSteps(pinned bool) {
+func (s *session) nextSteps(pinned bool) {
 	var steps []string
+	if len(s.kept) > 0 {
+		steps = append(steps, "Check the workflows that were kept, or replace them by adding --force:\n     "+strings.Join(s.kept, ", "))
+	}
 	switch {
 	case s.Action == Placeholder:
 		steps = append(steps, "Say where the Action lives: `mcplatch init --force --action OWNER/mcplatch@COMMIT`.\n"+
@@ -161,4 +167,4 @@ func (s session) nextSteps(pinned bool) {
 	}
 }
 
-func (s session) say(format string, args ...any) { fmt.Fprintf(s.Pin.Out, format+"\n", args...) }
+func (s *session) say(format string, args ...any) { fmt.Fprintf(s.Pin.Out, format+"\n", args...) }

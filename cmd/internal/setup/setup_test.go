@@ -18,10 +18,7 @@ import (
 	"mcplatch/scan/gate"
 )
 
-const (
-	scanWorkflow  = ".github/workflows/mcplatch.yml"
-	watchWorkflow = ".github/workflows/mcplatch-watch.yml"
-)
+const watchWorkflow = ".github/workflows/mcplatch-watch.yml"
 
 type project struct {
 	*testing.T
@@ -78,7 +75,7 @@ func TestFirstAndSecondRun(t *testing.T) {
 	p := withServer(t, sleeper.Honest())
 	o := Options{Action: "acme/tools/mcplatch@" + strings.Repeat("ab", 20)}
 	p.says(o, "y\n", `require the status check "mcplatch"`)
-	p.holds(scanWorkflow, "uses: "+o.Action+"\n")
+	p.holds(mainWorkflow, "uses: "+o.Action+"\n")
 	p.holds(scan.LockPath, "summarize")
 	p.holds(scan.PolicyPath, policy)
 	if _, err := gate.ParsePolicy(scan.PolicyPath, []byte(policy)); err != nil {
@@ -86,7 +83,7 @@ func TestFirstAndSecondRun(t *testing.T) {
 	}
 
 	p.Commit(nil)
-	p.says(o, "", scanWorkflow+" is up to date")
+	p.says(o, "", mainWorkflow+" is up to date")
 	if changed := p.Git("status", "--porcelain"); changed != "" {
 		t.Errorf("a second run changed %s", changed)
 	}
@@ -94,14 +91,15 @@ func TestFirstAndSecondRun(t *testing.T) {
 
 func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	const mine = "version: 1 # mine\n"
-	p := newProject(t, map[string]string{scanWorkflow: mine, ".github/mcplatch.yaml": mine})
+	p := newProject(t, map[string]string{mainWorkflow: mine, ".github/mcplatch.yaml": mine})
 	for _, answers := range []string{"", "\n", "n\n"} {
-		p.says(Options{Pin: pinning.Options{Yes: true}}, answers, "Kept "+scanWorkflow)
-		p.holds(scanWorkflow, mine)
+		p.says(Options{Pin: pinning.Options{Yes: true}}, answers, "Check the workflows that were kept")
+		p.holds(mainWorkflow, mine)
 	}
-	p.says(Options{}, "y\n", "Wrote "+scanWorkflow)
-	p.holds(scanWorkflow, Placeholder)
+	p.says(Options{}, "y\n", "Wrote "+mainWorkflow)
+	p.holds(mainWorkflow, Placeholder)
 	p.says(Options{Force: true, Action: "acme/mcplatch@v1"}, "", "a tag or a branch can be moved")
+	p.says(Options{Force: true}, "", watchWorkflow+" is up to date")
 	p.holds(watchWorkflow, "acme/mcplatch@v1")
 	p.holds(".github/mcplatch.yaml", mine)
 	p.lacks(scan.PolicyPath)
@@ -126,7 +124,7 @@ func TestSleeperIsNotPinned(t *testing.T) {
 		t.Errorf("%v:\n%s", err, out)
 	}
 	p.lacks(scan.LockPath)
-	p.holds(scanWorkflow, Placeholder)
+	p.holds(mainWorkflow, Placeholder)
 }
 
 func TestDefaultBranch(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 // SHA, so whoever owns the name, nothing can be fetched from it.
 const Placeholder = "OWNER/mcplatch@0000000000000000000000000000000000000000"
 
+const mainWorkflow = ".github/workflows/mcplatch.yml"
+
 var (
 	//go:embed templates/workflows
 	templates embed.FS
@@ -38,6 +40,16 @@ func workflows(action, branch string) ([]file, error) {
 		files = append(files, file{path.Join(".github/workflows", name), fill.Replace(string(template))})
 	}
 	return files, nil
+}
+
+// actionIn finds the Action's reference in a workflow, so that a second run
+// does not put the placeholder back.
+func actionIn(workflow []byte) string {
+	match := regexp.MustCompile(`(?im)^[ -]*uses: *["']?(\w[\w./-]*mcplatch[\w./-]*@\w[\w./-]*)`).FindSubmatch(workflow)
+	if match == nil {
+		return ""
+	}
+	return string(match[1])
 }
 
 func pinnedToCommit(action string) bool {
