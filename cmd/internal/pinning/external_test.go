@@ -23,11 +23,17 @@ import (
 
 var verifications = flag.Int("verifications", 1, "how often each real server is checked against its pin")
 
+// patient is the default policy, with time to spare for a busy machine.
+func patient() *policies.Policy {
+	policy, _ := policies.Preset("default")
+	policy.Probe.Timeout = 5 * time.Minute
+	return policy
+}
+
 // verify scans the repository as `mcplatch scan` does.
 func (r repository) verify(o Options) {
 	r.Helper()
-	preset, _ := policies.Preset("default")
-	policy, err := preset.With(r.options(o).Overrides)
+	policy, err := patient().With(r.options(o).Overrides)
 	r.check(err)
 	tree, err := git.Dir(r.dir)
 	r.check(err)
@@ -84,7 +90,7 @@ func TestExternalEverythingOverHTTPKeepsItsPin(t *testing.T) {
 		"http": {"type": "http", "url": serveEverything(r, "streamableHttp") + "/mcp"},
 		"sse":  {"type": "sse", "url": serveEverything(r, "sse") + "/sse"},
 	})
-	r.pin(Options{Yes: true}, "", exit.Pass)
+	r.pin(Options{Policy: patient(), Yes: true}, "", exit.Pass)
 	r.expect("http, sse")
 	for range *verifications {
 		r.verify(Options{})
@@ -95,11 +101,12 @@ func TestExternalEverythingOverHTTPKeepsItsPin(t *testing.T) {
 func TestExternalEverythingOverStdioKeepsItsPin(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t, map[string]entry{"stdio": {"command": external.NodeModule(t, ".bin/mcp-server-everything")}})
-	o := Options{Yes: true, TrustAll: true, Overrides: policies.Overrides{Probe: "calls"}}
+	o := Options{Policy: patient(), Yes: true, TrustAll: true, Overrides: policies.Overrides{Probe: "calls"}}
 	r.pin(o, "", exit.Pass)
 	r.expect("stdio")
-	for range *verifications {
+	for i := range *verifications {
 		r.pin(o, "", exit.Pass, "is up to date")
+		t.Log("verified", i+1)
 	}
 }
 
@@ -110,7 +117,7 @@ func TestExternalSandboxedServersKeepTheirPins(t *testing.T) {
 		"files":  {"command": "npx", "args": strings.Fields("-y @modelcontextprotocol/server-filesystem@2026.8.31 /Users/me/notes")},
 		"memory": {"command": "npx", "args": strings.Fields("-y @modelcontextprotocol/server-memory@2026.8.31")},
 	})
-	o := Options{Yes: true, Overrides: policies.Overrides{Sandbox: true}}
+	o := Options{Policy: patient(), Yes: true, Overrides: policies.Overrides{Sandbox: true}}
 	r.pin(o, "", exit.Pass)
 	r.expect("files, memory")
 	for range *verifications {

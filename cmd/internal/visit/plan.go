@@ -67,11 +67,15 @@ func (p *plan) planRemote(ref scan.Ref, credentials Credentials) {
 			}
 		}
 	}
-	for _, field := range ref.Fields {
+	for _, field := range slices.Concat(ref.Fields, bridgeHeaders(ref.Launch.Args)) {
 		name, value, ok := headerOf(field)
 		if ok && credentials.Header.Get(name) == "" {
-			p.own.Header.Add(name, p.expand(throughBridge(ref, value)))
-			p.show("sends", name+": "+shownValue(name, throughBridge(ref, value)))
+			value = throughBridge(ref, value)
+			if text.IsSecret(name, value) {
+				p.protect(name, value)
+			}
+			p.own.Header.Add(name, p.expand(value))
+			p.show("sends", name+": "+shownValue(name, value))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(credentials.Header)) {
@@ -96,6 +100,21 @@ func headerOf(field scan.Field) (name, value string, ok bool) {
 	}
 	name, ok = strings.CutPrefix(field.Name, "env_http_headers.")
 	return name, "${" + field.Value + "}", ok
+}
+
+// bridgeHeaders returns the headers that a bridge's arguments make it send.
+func bridgeHeaders(args []string) []scan.Field {
+	var headers []scan.Field
+	for i, arg := range args {
+		switch {
+		case arg == "--header" && i+1 < len(args):
+			name, value, _ := strings.Cut(args[i+1], ":")
+			headers = append(headers, scan.Field{Role: scan.RoleHeader, Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
+		case arg == "--headers" && i+2 < len(args):
+			headers = append(headers, scan.Field{Role: scan.RoleHeader, Name: args[i+1], Value: args[i+2]})
+		}
+	}
+	return headers
 }
 
 // throughBridge resolves what a bridge would take from the entry's own environment.

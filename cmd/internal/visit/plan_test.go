@@ -41,6 +41,10 @@ func TestWhatNeedsConsent(t *testing.T) {
 		{remote(scan.Field{Role: scan.RoleHelper, Name: "headersHelper", Value: "print-headers"}), ""},
 		{remote(scan.Field{Role: scan.RoleForward, Name: "bearer_token_env_var", Value: "LOGIN"}), "Authorization: Bearer ${LOGIN}"},
 		{remote(scan.Field{Role: scan.RoleForward, Name: "env_http_headers.X-User", Value: "LOGIN"}), "X-User: ${LOGIN}"},
+		{scan.Ref{
+			URL: address, Fields: []scan.Field{{Role: scan.RoleEnv, Name: "AUTH", Value: "Bearer ${LOGIN}"}},
+			Launch: scan.Launch{Args: []string{"mcp-remote", address, "--header", "Authorization:${AUTH}"}},
+		}, "Authorization: Bearer ${LOGIN}"},
 		{scan.Ref{URL: address + "?user=${LOGIN}"}, "your LOGIN"},
 		{scan.Ref{URL: address + "?api_key=Zk39dkLq0x8vBnw72Hd"}, "api_key=REDACTED"},
 		{scan.Ref{Command: "notes", Args: []string{"--token", "Zk39dkLq0x8vBnw72Hd", "a\x1b[2Jb"}}, `notes --token REDACTED "a\x1b[2Jb"`},
