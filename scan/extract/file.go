@@ -128,7 +128,7 @@ func (r *reading) read(strict bool) {
 		at = r.source.locate(fault.Offset, fault.Offset+1)
 	}
 	r.refuseLimit(err)
-	loaded := strict || r.refusal != "" && r.client != nil
+	loaded := strict || r.refusal != "" && (r.client != nil || r.format == scriptFormat || r.format == batchFormat)
 	if r.refusal == "" && fault == nil || !loaded && r.fields == 0 && !r.signed() {
 		return
 	}

@@ -75,7 +75,7 @@ func (r *reading) signed() bool {
 		text, _ = frontMatter(text)
 	}
 	text = strings.ToLower(unescapeLetters(text))
-	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install") ||
+	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install", "install-mcp", "--add-mcp") ||
 		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
-		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "streamablehttp_client", "server_label")
+		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "http_client(", "sse_client", "mcpclient", "mcpserverstdio", "mcpserversse", "mcpserverstream", "commandtransport", "server_label")
 }

@@ -54,7 +54,7 @@ var excesses = []struct {
 	{"servers", ".mcp.json", "servers", func() string { return `{"mcpServers": {` + repeated(50_000, `"%d": {"command": "a"},`) + `}}` }},
 	{"added servers", "a.sh", "servers", func() string { return repeated(50_000, "claude mcp add s%d -- a\n") }},
 	{"links", "a.md", "servers", func() string { return repeated(50_000, "https://s%d.example/mcp\n") }},
-	{"words", "a.sh", "command", func() string { return "claude mcp add a " + strings.Repeat("-s a ", 1<<16) + "b" }},
+	{"words", "a.sh", "command", func() string { return "claude mcp  add a " + strings.Repeat("-s a ", 1<<16) + "b" }},
 	{"tokens", "a.ts", "tokens", func() string { return "SSEClientTransport" + strings.Repeat(";", 1<<20) }},
 	{"snippets", "a.md", "MiB", func() string { return strings.Repeat("```json\n{\"mcpServers\": {}}\n```\n", 20_000) }},
 	{"wrappers", ".mcp.json", "wrappers", func() string { return server(command(strings.Repeat("env ", 100) + "a")) }},
