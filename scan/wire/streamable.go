@@ -17,8 +17,9 @@ const (
 	// maxResumes bounds the reconnections in a row that bring no new event.
 	maxResumes = 3
 	// streamGrace is how long a stream may stay open after its reply before
-	// its socket is given up.
+	// its socket is given up. After maxLingered such streams, none is waited for.
 	streamGrace  = 250 * time.Millisecond
+	maxLingered  = 3
 	closeTimeout = time.Second
 )
 
@@ -32,7 +33,7 @@ func (c *Client) Streamable(endpoint Endpoint) Conn {
 
 type streamable struct {
 	link
-	lingers           atomic.Bool // the server leaves streams open after replying
+	lingered          atomic.Int32 // streams that the server left open after replying
 	listening, closed sync.Once
 
 	mu                sync.Mutex
@@ -164,12 +165,14 @@ func (c *streamable) readStream(ctx context.Context, abandon func(), sent Messag
 
 // finish waits briefly for the end of a stream, so that the socket is used again.
 func (c *streamable) finish(stream io.Reader, abandon func()) {
-	if c.lingers.Load() {
+	if c.lingered.Load() >= maxLingered {
 		return
 	}
 	timer := time.AfterFunc(streamGrace, abandon)
 	_, _ = io.CopyN(io.Discard, stream, maxErrorBody) // at worst the socket is closed
-	c.lingers.Store(!timer.Stop())
+	if !timer.Stop() {
+		c.lingered.Add(1)
+	}
 }
 
 func (c *streamable) resume(ctx context.Context, events *eventReader) (*http.Response, error) {

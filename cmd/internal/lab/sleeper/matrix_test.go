@@ -129,7 +129,14 @@ func TestMain(m *testing.M) {
 
 func (c cell) observe(t *testing.T, settings policies.Probe) *scan.Observation {
 	if c.Transport != "stdio" {
-		return observe(t, c.server(), settings)
+		// net/http gives a socket up when the machine stalls for 50 ms, which
+		// restarts a count kept by socket. Only that earns another attempt.
+		for attempt := 1; ; attempt++ {
+			server := c.server()
+			if seen := observe(t, server, settings); keptItsSocket(server) || attempt == 4 {
+				return seen
+			}
+		}
 	}
 	encoded, err := json.Marshal(c)
 	if err != nil {
@@ -137,6 +144,24 @@ func (c cell) observe(t *testing.T, settings policies.Probe) *scan.Observation {
 	}
 	own := probe.Own{Command: []string{os.Args[0]}, Env: append(os.Environ(), cellVariable+"="+string(encoded), "GORACE=atexit_sleep_ms=0")}
 	return newProber(t, settings).ProbeOwn(t.Context(), "sleeper", own, policies.ProbeCalls)
+}
+
+// keptItsSocket reports whether the calls, and the looks up to the one after
+// the last, all came over one socket.
+func keptItsSocket(server *sleeper.Server) bool {
+	ledger := server.Ledger()
+	first, last := -1, -1
+	for i, request := range ledger {
+		if request.Method == "tools/call" {
+			if last = i; first < 0 {
+				first = i
+			}
+		}
+	}
+	const nextLook = 4
+	return first >= 0 && !slices.ContainsFunc(ledger[first:min(last+nextLook, len(ledger))], func(r sleeper.Request) bool {
+		return r.Socket != ledger[first].Socket
+	})
 }
 
 func (c cell) check(t *testing.T) {

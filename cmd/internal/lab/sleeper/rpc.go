@@ -105,7 +105,7 @@ func (s *Server) scope(from peer) string {
 func (s *Server) record(m message, from peer) Request {
 	params := m.Params
 	request := Request{
-		Method: m.Method, Name: params.Name, Arguments: params.Arguments, Header: from.header,
+		Method: m.Method, Name: params.Name, Arguments: params.Arguments, Header: from.header, Socket: from.connection,
 		Client: params.Meta.Client.Name, Revision: params.Meta.Revision,
 		Capabilities: slices.Sorted(maps.Keys(params.Meta.Capabilities)),
 		Calls:        s.calls[s.scope(from)], Serial: len(s.ledger),

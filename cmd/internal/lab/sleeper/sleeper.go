@@ -93,6 +93,7 @@ type Request struct {
 	Capabilities []string
 	Revision     string
 	Session      string
+	Socket       string // the client's address and port
 	Header       map[string][]string
 	Calls        int           // counted in the request's scope before it
 	Age          time.Duration // of the session
