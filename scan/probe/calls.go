@@ -160,7 +160,7 @@ func (r *run) call(ctx context.Context, s *session, c *callee, listed bool) erro
 	r.noteAsked(s, name)
 	if refused := refusalIn(err); refused != nil {
 		r.record.note(name, refused.raw)
-		return nil
+		return nil //nolint:nilerr // a refused call is an answer
 	}
 	if c.stalls = err != nil && statusOf(err) == 0 && !errors.Is(err, wire.ErrSignIn); c.stalls {
 		return err
