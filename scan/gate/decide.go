@@ -50,10 +50,10 @@ func verdict(report *scan.Report) scan.Verdict {
 
 // weigh runs the rules and applies the policy to what they find.
 func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
-	via := map[[2]string]string{}
+	via := map[[2]string][]string{}
 	for _, server := range evidence.Servers {
-		if server.Ref.Via != "" {
-			via[[2]string{server.Ref.At.File, server.Ref.Identity}] = server.Ref.Via
+		if key := [2]string{server.Ref.At.File, server.Ref.Identity}; server.Ref.Via != "" {
+			via[key] = append(via[key], server.Ref.Via)
 		}
 	}
 	var findings []scan.Finding
@@ -61,7 +61,7 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		own := finding.Severity
 		finding.Severity = policy.Severity(finding.Rule, finding.At.File, own)
 		// A link from a strict place into a lenient one gains nothing.
-		if link := via[[2]string{finding.At.File, finding.Identity}]; link != "" {
+		for _, link := range via[[2]string{finding.At.File, finding.Identity}] {
 			finding.Severity = max(finding.Severity, policy.Severity(finding.Rule, link, own))
 		}
 		if finding.Severity == 0 {
