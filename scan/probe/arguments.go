@@ -315,8 +315,9 @@ func pickFrom(class []rune) rune {
 	return class[0]
 }
 
-// promptArguments gives a prompt its required arguments.
-func promptArguments(prompt json.RawMessage) map[string]string {
+// PromptArguments makes up the required arguments of an entry of prompts/list.
+// Pinned prompt texts rest on these values, so they never change.
+func PromptArguments(prompt json.RawMessage) map[string]string {
 	arguments := map[string]string{}
 	for argument := range wire.Elements(wire.Get(prompt, "arguments")) {
 		if name := wire.Text(argument, "name"); string(wire.Get(argument, "required")) == "true" {

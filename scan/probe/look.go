@@ -220,7 +220,7 @@ func (r *run) readPrompts(ctx context.Context, now moment, seen listing, glance 
 func (r *run) readPrompt(ctx context.Context, now moment, prompt scan.Definition) error {
 	s := now.session
 	for {
-		params := &mcp.GetPromptParams{Name: prompt.Name, Arguments: promptArguments(prompt.Raw)}
+		params := &mcp.GetPromptParams{Name: prompt.Name, Arguments: PromptArguments(prompt.Raw)}
 		result, err := ask(ctx, s, exchange{}, s.sdk.GetPrompt, params)
 		refused := refusalIn(err)
 		switch {

@@ -46,6 +46,8 @@ type Message struct {
 	Params, Result, Error json.RawMessage
 	// Header holds further HTTP headers to send it with: see [ParamHeaders].
 	Header http.Header
+	// Within is the id of the request in whose HTTP response it came, if it did.
+	Within json.RawMessage
 }
 
 // IsRequest reports whether the message calls for a reply.

@@ -96,6 +96,7 @@ func (c *streamable) take(ctx context.Context, sent Message, d delivery) (bool, 
 	if errors.Is(d.err, ErrMalformed) {
 		return false, d.err
 	}
+	d.message.Within = sent.ID
 	replied := d.message.Answers(sent.ID)
 	if !replied && d.message.Error != nil && (d.message.ID == nil || string(d.message.ID) == "null") {
 		return false, &StatusError{Code: http.StatusBadRequest, Reply: d.message}
