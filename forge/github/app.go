@@ -8,7 +8,9 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -90,6 +92,8 @@ type Installation struct {
 	mu      sync.Mutex
 	token   string
 	renewAt time.Time
+
+	scarceUntil atomic.Int64 // in Unix seconds
 }
 
 // Installation signs in to an installation. The error wraps [forge.ErrNotFound]
@@ -170,10 +174,29 @@ func (t withToken) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
 	resp, err := t.app.transport.RoundTrip(req)
-	if err == nil && resp.StatusCode == http.StatusUnauthorized {
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode == http.StatusUnauthorized {
 		t.forget()
 	}
-	return resp, err
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(resp.Header.Get("X-Ratelimit-"+name), 10, 64) // all are zero where there is no limit
+		return n
+	}
+	if resp.Header.Get("X-Ratelimit-Resource") == "core" && number("Remaining") < number("Limit")/2 {
+		t.scarceUntil.Store(number("Reset"))
+	}
+	return resp, nil
+}
+
+// Spare returns a [*forge.LimitError] once half of the hour's requests are
+// used, so that work which can wait leaves the rest to pull requests.
+func (i *Installation) Spare() error {
+	if until := time.Unix(i.scarceUntil.Load(), 0); time.Now().Before(until) {
+		return &forge.LimitError{Until: until}
+	}
+	return nil
 }
 
 // Repositories maps the name of each repository that is not archived to whether it is private.

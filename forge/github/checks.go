@@ -75,14 +75,14 @@ func (i *Installation) CheckRun(ctx context.Context, fullName, commit string) (*
 }
 
 // Set makes the commit show a check. GitHub only ever adds to a run's
-// annotations, so if one has to go, a new run takes the old one's place.
+// annotations and does not reopen a run, so for either a new run takes its place.
 func (c *CheckRun) Set(ctx context.Context, check Check) error {
 	shown, err := c.annotations(ctx)
 	if err != nil && !errors.Is(err, forge.ErrNotFound) {
 		return err
 	}
 	outdated := func(a Annotation) bool { return !slices.Contains(check.Annotations, a) }
-	if c.id != 0 && err == nil && !slices.ContainsFunc(shown, outdated) {
+	if c.id != 0 && check.Verdict != "" && err == nil && !slices.ContainsFunc(shown, outdated) {
 		if err := c.send(ctx, check, shown); !errors.Is(err, forge.ErrNotFound) {
 			return err
 		}

@@ -125,3 +125,17 @@ func (s *Sink) post(ctx context.Context, body []byte, pause time.Duration) (time
 	}
 	return pause, fmt.Errorf("the receiver answered %d", status)
 }
+
+// Sinks returns a sink for each address that is not empty.
+func Sinks(webhookURL, webhookSecret, slackURL string) ([]*Sink, error) {
+	var sinks []*Sink
+	var problems error
+	add := func(sink *Sink, err error) { sinks, problems = append(sinks, sink), errors.Join(problems, err) }
+	if webhookURL != "" {
+		add(Webhook(webhookURL, webhookSecret))
+	}
+	if slackURL != "" {
+		add(Slack(slackURL))
+	}
+	return sinks, problems
+}

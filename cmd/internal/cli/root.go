@@ -65,6 +65,7 @@ Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 cou
 		pinCommand(),
 		initCommand(),
 		actionCommand(),
+		serveCommand(),
 
 		explainCommand(),
 

@@ -1,0 +1,179 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+	"mcplatch/forge/burst"
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+const (
+	// widestWindow is the longest that a policy can make a burst's.
+	widestWindow = 30 * 24 * time.Hour
+	// An account or endpoint gets another alert only after being quiet this long.
+	campaignQuiet = 24 * time.Hour
+	// An endpoint is reported when this many outsiders propose it within arrivalSpan.
+	severalAccounts = 3
+	arrivalSpan     = 24 * time.Hour
+
+	mergedMarker = "<!-- mcplatch:merged -->\n"
+)
+
+// nearby returns the author's other pull requests that add servers, in any installation.
+func (r *review) nearby(ctx context.Context, pull forge.PullRequest) ([]store.Pull, error) {
+	pulls, err := r.store.Nearby(ctx, pull.Author.ID, pull.Created, widestWindow)
+	return slices.DeleteFunc(pulls, func(p store.Pull) bool {
+		return p.Number == pull.Number && strings.EqualFold(p.Repository, r.task.Repository)
+	}), err
+}
+
+// known lets another installation's private pull requests count, and never show.
+func (r *review) known(pulls []store.Pull) []burst.PullRequest {
+	known := make([]burst.PullRequest, len(pulls))
+	for i, p := range pulls {
+		known[i] = burst.PullRequest{
+			Repository: p.Repository, Number: p.Number, Created: p.Created, Merged: p.State == store.Merged, Live: p.Live, Adds: p.Adds,
+			Private: p.Private, Hidden: p.Private && p.Installation != r.task.Installation,
+		}
+	}
+	return known
+}
+
+func burstLevel(report *scan.Report) store.BurstLevel {
+	switch {
+	case slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Rule == "pr-burst" }):
+		return store.LiveBurst
+	case report.Burst != nil:
+		return store.ListingBurst
+	}
+	return store.NoBurst
+}
+
+// followBurst runs after the pull request is stored. Reviews of one author run
+// side by side, and each looks again here, so the last to finish sees them all.
+func (r *review) followBurst(ctx context.Context, past past, now store.Pull, result *forge.Result) error {
+	if len(result.Record.Adds) == 0 {
+		return nil
+	}
+	nearby, err := r.nearby(ctx, result.Pull)
+	if err != nil {
+		return err
+	}
+	var again []store.Task
+	unchanged := func(a, b store.Pull) bool {
+		return a.Repository == b.Repository && a.Number == b.Number && a.Live == b.Live && a.Burst == b.Burst
+	}
+	if now.Burst < store.LiveBurst && !slices.EqualFunc(past.nearby, nearby, unchanged) {
+		again = append(again, r.task)
+	}
+	found := result.Report.Burst
+	if found == nil {
+		return r.store.Want(ctx, again...)
+	}
+
+	var members []store.BurstPull
+	for _, p := range found.PullRequests {
+		if p.Number != 0 { // the report withholds a private one's name
+			members = append(members, store.BurstPull{Repository: p.Repository, Number: p.Number, Live: p.Live, Merged: p.Merged, Created: p.Created})
+		}
+	}
+	first, last := found.PullRequests[0].Created, found.PullRequests[len(found.PullRequests)-1].Created
+	for _, p := range nearby {
+		if p.Created.Before(first) || p.Created.After(last) {
+			continue
+		}
+		members = append(members, store.BurstPull{Repository: p.Repository, Number: p.Number, Live: p.Live, Merged: p.State == store.Merged, Created: p.Created})
+		if p.Burst < now.Burst && p.State != store.Closed {
+			again = append(again, p.Task())
+		}
+	}
+	for i := range members {
+		members[i].AuthorID, members[i].Author = now.AuthorID, now.Author
+	}
+	if err := errors.Join(r.store.SaveBurst(ctx, members), r.store.Want(ctx, again...)); err != nil || now.Burst < store.LiveBurst {
+		return err
+	}
+	return errors.Join(r.alertBurst(ctx, now, first), r.callOutMerged(ctx, result))
+}
+
+func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Time) error {
+	timeline, err := r.store.Timeline(ctx, pull.AuthorID, first.Add(-campaignQuiet))
+	if err != nil {
+		return err
+	}
+	var merged, others []string
+	for _, p := range timeline {
+		line := fmt.Sprintf("%s#%d, opened %s", p.Repository, p.Number, p.Created.Format("2006-01-02 15:04 MST"))
+		if p.Merged {
+			merged = append(merged, "MERGED: "+line)
+		} else {
+			others = append(others, line)
+		}
+	}
+	summary := fmt.Sprintf("%s has opened %s that add MCP servers, such as %s.", pull.Author, text.Plural(len(timeline), "pull request"), pull.Adds[0])
+	if len(merged) > 0 {
+		summary += fmt.Sprintf(" Already merged: %d.", len(merged))
+	}
+	return r.raise(ctx, fmt.Sprint("burst ", pull.AuthorID), campaignQuiet, alert.Alert{
+		Kind: "burst", Severity: scan.High, Subject: pull.Author, Summary: summary, Details: append(merged, others...),
+	})
+}
+
+// callOutMerged says so, once, on a pull request that it is too late to block.
+// The comment is a new one, since an edit would notify nobody.
+func (r *review) callOutMerged(ctx context.Context, result *forge.Result) error {
+	if !result.Pull.Merged || result.Report.ApprovedBy != "" {
+		return nil
+	}
+	conversation := r.reviewer.Repository.Conversation
+	comments, err := conversation.Comments(ctx, r.task.Number)
+	if err != nil || slices.ContainsFunc(comments, func(c forge.Comment) bool { return c.Author.Bot && strings.HasPrefix(c.Body, mergedMarker) }) {
+		return err
+	}
+	var added strings.Builder
+	for _, endpoint := range result.Record.Adds {
+		added.WriteString("- " + text.Code(endpoint) + "\n")
+	}
+	return conversation.SaveComment(ctx, r.task.Number, 0, fmt.Sprintf(mergedMarker+
+		"### This merged pull request is part of a burst\n\nIts author opened %s that add MCP servers within a short time. This one added:\n\n%s\n"+
+		"**Revert it unless you know the author and the server.** If an agent has loaded the server since, replace the credentials that the agent could read.\n",
+		text.Plural(len(result.Report.Burst.PullRequests), "pull request"), &added))
+}
+
+// followEndpoints catches a campaign that spreads its pull requests over accounts.
+func (r *review) followEndpoints(ctx context.Context, result *forge.Result) error {
+	pull := result.Pull
+	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Identity != "" }
+	if pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
+		return nil
+	}
+	for _, endpoint := range result.Record.Adds {
+		arrivals, err := r.store.Arrive(ctx, endpoint,
+			store.Arrival{Repository: r.task.Repository, Number: pull.Number, AuthorID: pull.Author.ID, Author: pull.Author.Login}, arrivalSpan)
+		accounts := map[int64]bool{}
+		var details []string
+		for _, a := range arrivals {
+			accounts[a.AuthorID] = true
+			details = append(details, fmt.Sprintf("%s#%d by %s", a.Repository, a.Number, a.Author))
+		}
+		if len(accounts) >= severalAccounts {
+			err = r.raise(ctx, "endpoint "+endpoint, campaignQuiet, alert.Alert{
+				Kind: "shared-endpoint", Severity: scan.High, Subject: endpoint, Details: details,
+				Summary: fmt.Sprintf("%d outside accounts have proposed %s within a day.", len(accounts), endpoint),
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/forge"
+	"mcplatch/forge/github"
+	"mcplatch/scan"
+	"mcplatch/scan/render"
+	"mcplatch/scan/text"
+)
+
+// maxSummary is GitHub's limit in characters, applied to bytes.
+const maxSummary = 65_000
+
+// subjectOf begins a run's external id: the number, as events about forks lack
+// it, and the base branch, as a run against another says nothing. The digest follows.
+func subjectOf(pull forge.PullRequest) string {
+	return fmt.Sprintf("%d:%.6x:", pull.Number, sha256.Sum256([]byte(pull.BaseBranch)))
+}
+
+func parseSubject(subject string) (number int64, digest string) {
+	parts := strings.Split(subject, ":")
+	number, _ = strconv.ParseInt(parts[0], 10, 32) // zero for a merge group's
+	if len(parts) == 3 && buttonFor(parts[2]) != "" {
+		digest = parts[2]
+	}
+	return number, digest
+}
+
+// buttonFor packs as much of a digest as fits a button's 20 characters: 120 of its 128 bits.
+func buttonFor(digest string) string {
+	bits, err := hex.DecodeString(digest)
+	if err != nil || len(bits) != 16 {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString(bits[:15])
+}
+
+// startCheck shows that a review is under way, unless an earlier one of the
+// same change stands. It reports whether it got so far; the verdict comes either way.
+func (r *review) startCheck(ctx context.Context, pull forge.PullRequest) bool {
+	run, err := r.installation.CheckRun(ctx, r.task.Repository, pull.Head)
+	if err == nil && !strings.HasPrefix(run.Subject, subjectOf(pull)) {
+		err = run.Set(ctx, github.Check{Subject: subjectOf(pull), Title: "Checking MCP servers", Summary: "mcplatch is looking at this change."})
+	}
+	return err == nil
+}
+
+func (r *review) finishCheck(ctx context.Context, result *forge.Result) error {
+	if r.hopeful(result) {
+		r.startCheck(ctx, result.Pull)
+		return nil
+	}
+	check := checkOf(result, subjectOf(result.Pull)+result.Report.Digest)
+	if check.Verdict == scan.Pass {
+		twins, err := r.twins(ctx, result.Commit)
+		if err != nil {
+			return err
+		}
+		for _, twin := range twins {
+			if twin.Verdict != scan.Pass {
+				check.Verdict, check.Title = twin.Verdict, fmt.Sprintf("Pull request #%d has the same commit and does not pass", twin.Number)
+				check.Summary = "A commit shows one check on all its pull requests. Settle or close the other one, or push a commit here."
+			}
+		}
+	}
+	return r.publishCheck(ctx, result.Commit, check)
+}
+
+func (r *review) publishCheck(ctx context.Context, commit string, check github.Check) error {
+	run, err := r.installation.CheckRun(ctx, r.task.Repository, commit)
+	if err != nil {
+		return err
+	}
+	if err = run.Set(ctx, check); errors.Is(err, forge.ErrRejected) {
+		// Foreign paths and text must not be able to cost the verdict.
+		check.Annotations, check.Summary = nil, "GitHub refused the report here. The comment on the pull request has it."
+		err = run.Set(ctx, check)
+	}
+	return err
+}
+
+func checkOf(result *forge.Result, subject string) github.Check {
+	report := result.Report
+	check := github.Check{Subject: subject, Verdict: report.Verdict, Title: headline(report), Annotations: annotations(report)}
+	notices := slices.Concat(result.Notices, result.Warnings)
+	if more := len(check.Annotations) - github.MaxAnnotations; more > 0 {
+		check.Annotations = check.Annotations[:github.MaxAnnotations]
+		notices = append(notices, fmt.Sprintf("The diff shows the %d most severe findings, and %d are only here.", github.MaxAnnotations, more))
+	}
+	if result.Quiet {
+		check.Title = "No MCP change"
+	}
+	check.Summary = render.Markdown(report, render.MarkdownOptions{Limit: maxSummary, Commit: result.Commit, Notices: notices})
+	if report.Digest != "" && report.Verdict != scan.Pass {
+		check.Button = &github.Button{Label: "Approve", Description: "Accept exactly what this report shows", Identifier: buttonFor(report.Digest)}
+	}
+	return check
+}
+
+func headline(report *scan.Report) string {
+	blocking := len(slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool { return !f.Blocking }))
+	switch {
+	case report.ApprovedBy != "":
+		return "Approved by " + report.ApprovedBy
+	case blocking > 0:
+		return text.Plural(blocking, "blocking finding")
+	case report.Verdict != scan.Pass:
+		return "Not everything could be checked"
+	}
+	return "No blocking findings"
+}
+
+// annotations are plain text on GitHub.
+func annotations(report *scan.Report) []github.Annotation {
+	const longest = 1000
+	var all []github.Annotation
+	for _, f := range report.Findings {
+		if f.At.File == "" || f.Waived != "" || f.Severity == scan.Info && !f.Blocking {
+			continue
+		}
+		a := github.Annotation{Path: f.At.File, Line: max(f.At.Line, 1), Level: "warning", Title: fmt.Sprintf("%s (%s)", f.Rule, f.Severity)}
+		if f.Blocking {
+			a.Level = "failure"
+		} else if f.Severity == scan.Low {
+			a.Level = "notice"
+		}
+		a.Message = text.Line(f.Message, longest)
+		for _, part := range [][2]string{{"Found", f.Evidence}, {"Fix", f.Fix}} {
+			if part[1] != "" {
+				a.Message += "\n" + part[0] + ": " + text.Line(part[1], longest)
+			}
+		}
+		all = append(all, a)
+	}
+	return all
+}

@@ -1,0 +1,166 @@
+package app
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+	"mcplatch/scan"
+	"mcplatch/scan/extract"
+	"mcplatch/scan/wire"
+)
+
+// matters reports whether an event can change a verdict or the inventory.
+func matters(event, action string) bool {
+	switch event {
+	case "pull_request":
+		return slices.Contains([]string{"opened", "synchronize", "reopened", "closed", "edited", "ready_for_review"}, action)
+	case "check_run", "check_suite":
+		return action == "rerequested" || action == "requested_action"
+	case "merge_group":
+		return action == "checks_requested"
+	case "issue_comment", "pull_request_review", "push", "repository", "installation", "installation_repositories":
+		return true
+	}
+	return false
+}
+
+// A payload is a webhook's body, split at its top level.
+type payload map[string]json.RawMessage
+
+func parsePayload(body []byte) payload { return maps.Collect(wire.Members(body)) }
+
+func (p payload) get(key string, path ...string) json.RawMessage { return wire.Get(p[key], path...) }
+func (p payload) text(key string, path ...string) string         { return wire.Text(p[key], path...) }
+func (p payload) number(key string, path ...string) int64        { return integer(p.get(key, path...)) }
+
+func integer(raw []byte) int64 {
+	n, _ := strconv.ParseInt(string(raw), 10, 64) // zero stands for absent
+	return n
+}
+
+// delivery says what to look at. Apart from the press of a button, it takes no
+// fact from the payload, which may be stale by the time that it arrives.
+func (p payload) delivery(event string, appID int64) store.Delivery {
+	about := store.Task{Installation: p.number("installation", "id"), Repository: p.text("repository", "full_name")}
+	switch {
+	case about.Installation == 0:
+	case strings.HasPrefix(event, "installation") || event == "repository":
+		return store.Delivery{Tasks: p.installationTasks(about.Installation)}
+	case about.Repository == "":
+	case event == "check_run":
+		return p.checkRunDelivery(about, appID)
+	default:
+		return store.Delivery{Tasks: p.repositoryTasks(event, about)}
+	}
+	return store.Delivery{}
+}
+
+func (p payload) repositoryTasks(event string, about store.Task) []store.Task {
+	switch event {
+	case "pull_request":
+		// An edit matters only if it moves the pull request to another base.
+		if p.text("action") != "edited" || p.get("changes") == nil || p.get("changes", "base") != nil {
+			return pullTasks(about, p.number("pull_request", "number"))
+		}
+	case "issue_comment":
+		// Editing or deleting a command takes an approval back.
+		if p.get("issue", "pull_request") != nil && p.holdsCommand("comment") {
+			return pullTasks(about, p.number("issue", "number"))
+		}
+	case "pull_request_review":
+		if p.holdsCommand("review") {
+			return pullTasks(about, p.number("pull_request", "number"))
+		}
+	case "check_suite":
+		about.Kind, about.Commit = store.ReviewCommit, p.text("check_suite", "head_sha")
+		return []store.Task{about}
+	case "merge_group":
+		about.Kind, about.Commit = store.ReviewGroup, p.text(event, "head_sha")
+		about.Group = store.Group{BaseRef: p.text(event, "base_ref"), BaseSHA: p.text(event, "base_sha"), HeadRef: p.text(event, "head_ref")}
+		return []store.Task{about}
+	case "push":
+		return p.pushTasks(about)
+	}
+	return nil
+}
+
+func pullTasks(about store.Task, number int64) []store.Task {
+	if number <= 0 {
+		return nil
+	}
+	about.Kind, about.Number = store.ReviewPull, int(number)
+	return []store.Task{about}
+}
+
+// holdsCommand passes over bots, which cannot approve: the App's own report shows the command.
+func (p payload) holdsCommand(key string) bool {
+	return p.text(key, "user", "type") != "Bot" && (forge.HasCommand(p.text(key, "body")) || forge.HasCommand(p.text("changes", "body", "from")))
+}
+
+func (p payload) checkRunDelivery(about store.Task, appID int64) store.Delivery {
+	if owner := p.number("check_run", "app", "id"); owner != 0 && owner != appID {
+		return store.Delivery{}
+	}
+	number, digest := parseSubject(p.text("check_run", "external_id"))
+	if number == 0 {
+		about.Kind, about.Commit = store.ReviewCommit, p.text("check_run", "head_sha")
+		return store.Delivery{Tasks: []store.Task{about}}
+	}
+	delivery := store.Delivery{Tasks: pullTasks(about, number)}
+	// The run may have been updated since the page was drawn. The button says what that page showed.
+	if p.text("action") == "requested_action" && digest != "" && p.text("requested_action", "identifier") == buttonFor(digest) {
+		sender := forge.Account{ID: p.number("sender", "id"), Login: p.text("sender", "login"), Bot: p.text("sender", "type") == "Bot"}
+		delivery.Click = &store.Click{Repository: about.Repository, Number: int(number), Approval: forge.Approval{Digest: digest, By: sender}}
+	}
+	return delivery
+}
+
+// installationTasks also names the first few new repositories, so that their
+// inventory does not wait for the installation to be listed.
+func (p payload) installationTasks(installation int64) []store.Task {
+	const named = 100
+	tasks := []store.Task{{Kind: store.SyncInstallation, Installation: installation}}
+	added := p.get("repositories_added")
+	if p.text("action") == "created" {
+		added = p.get("repositories")
+	}
+	for repository := range wire.Elements(added) {
+		if len(tasks) <= named {
+			tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: installation, Repository: wire.Text(repository, "full_name")})
+		}
+	}
+	return tasks
+}
+
+func (p payload) pushTasks(about store.Task) []store.Task {
+	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") || !p.pushesWiring() {
+		return nil
+	}
+	about.Kind = store.Inventory
+	if about.Repository == policyRepository(about.Repository) {
+		return []store.Task{about, {Kind: store.ApplyPolicy, Installation: about.Installation}}
+	}
+	return []store.Task{about}
+}
+
+// pushesWiring reports whether a push may touch a config, the policy or the
+// pins. Other references wait for their pull request's merge or the next look.
+func (p payload) pushesWiring() bool {
+	const listedCommits = 20 // a longer list may have been cut short
+	var files []scan.File
+	commits := slices.Collect(wire.Elements(p.get("commits")))
+	for _, commit := range commits {
+		for _, change := range []string{"added", "modified", "removed"} {
+			for path := range wire.Elements(wire.Get(commit, change)) {
+				files = append(files, scan.File{Path: wire.Text(path)})
+			}
+		}
+	}
+	return len(commits) == 0 || len(commits) >= listedCommits || string(p.get("forced")) == "true" || len(extract.Configs(files)) > 0 ||
+		slices.ContainsFunc(files, func(file scan.File) bool { return strings.Contains(file.Path, "mcplatch") })
+}

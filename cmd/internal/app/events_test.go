@@ -1,0 +1,67 @@
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"mcplatch/policies"
+)
+
+func TestPoliciesChooseNoNetworkFileOrSandbox(t *testing.T) {
+	operator := policies.Probe{AllowHosts: []string{"wiki.internal"}}
+	asked := policies.Probe{Calls: 40, AllowHosts: []string{"vault.internal"}, Sandbox: true, Proxy: "http://proxy.internal", CAFile: "ca.pem"}
+	if diff := cmp.Diff(policies.Probe{Calls: 40, AllowHosts: operator.AllowHosts}, probeSettings(operator, asked)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+const eventStart = `{"installation": {"id": 7}, "repository": {"full_name": "Acme/site", "default_branch": "main"}, `
+
+var eventCases = []struct{ event, rest, want string }{
+	{"pull_request", `"action": "edited", "changes": {"title": {}}, "pull_request": {"number": 4}}`, "[]"},
+	{"pull_request", `"action": "edited", "changes": {"base": {}}, "pull_request": {"number": 4}}`, "[pull acme/site#4]"},
+	{"pull_request", `"action": "opened", "pull_request": {"Number": 4}}`, "[]"},
+	{"issue_comment", `"issue": {"number": 4}, "comment": {"body": "/mcplatch approve 0123456789abcdef0123456789abcdef"}}`, "[]"},
+	{"issue_comment", `"issue": {"number": 4, "pull_request": {}}, "comment": {"body": "Thanks"}}`, "[]"},
+	{"issue_comment", `"issue": {"number": 4, "pull_request": {}}, "comment": {"body": "No"},
+		"changes": {"body": {"from": "/mcplatch approve 0123456789abcdef0123456789abcdef"}}}`, "[pull acme/site#4]"},
+	{"pull_request_review", `"pull_request": {"number": 4}, "review": {"body": "/mcplatch approve 0123456789abcdef0123456789abcdef"}}`, "[pull acme/site#4]"},
+	{"check_run", `"action": "rerequested", "check_run": {"external_id": "4", "app": {"id": 2}}}`, "[]"},
+	{"check_suite", `"action": "rerequested", "check_suite": {"head_sha": "abc"}}`, "[commit acme/site abc]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"modified": ["main.go"]}]}`, "[]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".cursor/mcp.json"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"removed": ["mcplatch.lock.json"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/other", "commits": [{"added": [".mcp.json"]}]}`, "[]"},
+	{"repository", `"action": "privatized"}`, "[installation 7]"},
+}
+
+func TestWhatEventsAskFor(t *testing.T) {
+	for _, c := range eventCases {
+		if got := fmt.Sprint(parsePayload([]byte(eventStart + c.rest)).delivery(c.event, 1).Tasks); got != c.want {
+			t.Errorf("%s %s: got %s, want %s", c.event, c.rest, got, c.want)
+		}
+	}
+}
+
+func FuzzEvents(f *testing.F) {
+	for _, c := range eventCases {
+		f.Add(c.event, []byte(eventStart+c.rest))
+	}
+	f.Fuzz(func(t *testing.T, event string, body []byte) {
+		if !json.Valid(body) {
+			return
+		}
+		delivery := parsePayload(body).delivery(event, 1)
+		for _, task := range delivery.Tasks {
+			if task.Kind == "" || task.Installation == 0 {
+				t.Errorf("got %#v", task)
+			}
+		}
+		if delivery.Click != nil && len(delivery.Click.Digest) != 32 {
+			t.Errorf("got %#v", delivery.Click)
+		}
+	})
+}

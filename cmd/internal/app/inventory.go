@@ -1,0 +1,155 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// routineLook is the time between looks at a repository with nothing pinned.
+const routineLook = 7 * 24 * time.Hour
+
+// listInstallations makes up for installation events that never came.
+func (a *App) listInstallations(ctx context.Context) error {
+	listed, err := a.github.Installations(ctx)
+	if refused(err) {
+		a.log.Debug("this GitHub does not list installations", "error", err)
+	} else if err != nil {
+		return err
+	}
+	stored, err := a.store.Installations(ctx)
+	var tasks []store.Task
+	for _, id := range slices.Concat(listed, stored) {
+		tasks = append(tasks, store.Task{Kind: store.SyncInstallation, Installation: id})
+	}
+	return errors.Join(err, a.store.Want(ctx, tasks...))
+}
+
+// syncInstallation asks GitHub what the installation covers now, so the order of its events does not matter.
+func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error {
+	a.github.Forget(id)
+	installation, err := a.github.Installation(ctx, id)
+	if refused(err) && attempt >= patientAttempts {
+		a.log.Info("an installation is removed or suspended", "installation", id)
+		return a.store.SetRepositories(ctx, id, nil)
+	} else if err != nil {
+		return err
+	}
+	repositories, err := installation.Repositories(ctx)
+	if refused(err) {
+		a.log.Debug("this GitHub does not list an installation's repositories", "error", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := a.store.SetRepositories(ctx, id, repositories); err != nil {
+		return err
+	}
+	return a.store.QueueDueLooks(ctx)
+}
+
+// inventory judges a default branch. It writes nothing to GitHub.
+func (a *App) inventory(ctx context.Context, task store.Task, attempt int) error {
+	var branch, tip string
+	r, err := a.startReview(ctx, task, attempt)
+	if err == nil {
+		err = r.installation.Spare()
+	}
+	if err == nil {
+		branch, tip, err = r.installation.DefaultTip(ctx, task.Repository)
+	}
+	if refused(err) && attempt >= patientAttempts {
+		return a.store.DropRepository(ctx, task.Installation, task.Repository)
+	} else if err != nil {
+		return err
+	}
+	result := &forge.Result{Report: &scan.Report{Verdict: scan.Pass}}
+	if tip != "" {
+		result = r.judge(ctx, tip, func() (*forge.Result, error) { return r.reviewer.Branch(ctx, forge.Branch{Ref: branch, Commit: tip}) })
+	}
+	if ctx.Err() != nil || r.hopeful(result) {
+		return errors.Join(ctx.Err(), result.Fault)
+	}
+	// The next look comes on schedule, which spares a repository that can never be read a day of attempts.
+	return errors.Join(r.store.SaveLook(ctx, r.lookOf(result)), r.alertFindings(ctx, result.Report))
+}
+
+func (r *review) lookOf(result *forge.Result) store.Look {
+	report, now := result.Report, time.Now()
+	look := store.Look{
+		Repository: store.Repository{
+			Name: r.task.Repository, Installation: r.task.Installation, Head: result.Commit,
+			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineLook, r.config.Reprobe)),
+		},
+		Partial: result.Partial, Unread: result.Partial && len(report.Servers) == 0,
+	}
+	if result.Partial || slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Pinned }) {
+		look.Due = now.Add(r.config.Reprobe)
+	}
+	type place struct{ file, identity string }
+	worst := map[place]scan.Finding{}
+	for _, f := range slices.Backward(report.Findings) {
+		if f.Waived != "" {
+			continue
+		}
+		f = shortened(f)
+		worst[place{f.At.File, f.Identity}] = f
+		if f.Category == scan.CategoryDrift && f.Severity >= scan.Medium {
+			look.Drift = append(look.Drift, store.Drift{
+				Finding: f.ID, Server: f.Server, Severity: f.Severity.String(), Message: f.Message, Before: f.Before, After: f.After,
+			})
+		}
+	}
+	for _, s := range report.Servers {
+		server := store.Server{
+			Endpoint: endpointOf(s), Name: s.Name, Kind: s.Kind, File: s.At.File, Line: s.At.Line,
+			Live: s.Live && !s.Disabled, Pinned: s.Pinned, Probed: s.Probed,
+		}
+		if f, ok := worst[place{s.At.File, s.Identity}]; ok {
+			server.Severity, server.Finding = f.Severity.String(), f.Message
+		}
+		look.Servers = append(look.Servers, server)
+	}
+	return look
+}
+
+func endpointOf(s scan.ReportedServer) string {
+	const longest = 500
+	if s.URL != "" {
+		return text.Truncate(s.URL, longest)
+	}
+	return text.Truncate(strings.Join(append([]string{s.Command}, s.Args...), " "), longest)
+}
+
+// alertFindings reports drift, and anything critical, once for each server,
+// however many of an installation's repositories use it.
+func (r *review) alertFindings(ctx context.Context, report *scan.Report) error {
+	var err error
+	told := map[string]bool{}
+	for _, f := range report.Findings {
+		kind := "critical-finding"
+		if f.Category == scan.CategoryDrift {
+			kind = "drift"
+		}
+		if f.Waived != "" || told[f.Identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind != "drift" {
+			continue
+		}
+		told[f.Identity] = true
+		// The quiet time outlasts the wait for the next look, so a standing finding is told once.
+		quiet := 2 * max(routineLook, r.config.Reprobe)
+		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", f.Identity), quiet, alert.Alert{
+			Kind: kind, Severity: f.Severity, Subject: f.Server, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
+			Details: []string{fmt.Sprintf("%s: %s:%d", r.task.Repository, f.At.File, f.At.Line), "The dashboard shows where else it is used."},
+		}))
+	}
+	return err
+}

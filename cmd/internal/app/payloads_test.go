@@ -1,0 +1,49 @@
+//go:build external
+
+package app
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"mcplatch/internal/external"
+)
+
+func TestExternalRealPayloads(t *testing.T) {
+	for name, want := range map[string]string{
+		"check_run.requested_action":              "",
+		"check_run.rerequested":                   "",
+		"installation.created":                    "",
+		"installation.deleted":                    "",
+		"installation_repositories.added":         "",
+		"issue_comment.created.with-installation": "[]",
+		"merge_group.checks_requested":            "",
+		"ping.with-app_id":                        "ignored",
+		"pull_request.closed":                     "[pull codertocat/hello-world#2]",
+		"pull_request.labeled":                    "ignored",
+		"pull_request.opened":                     "[pull codertocat/hello-world#2]",
+		"pull_request.opened.with-null-body":      "[pull codertocat/hello-world#2]",
+		"pull_request.reopened":                   "[pull codertocat/hello-world#2]",
+		"pull_request.synchronize":                "[pull codertocat/hello-world#2]",
+		"push":                                    "[]",
+		"workflow_run.completed":                  "ignored",
+	} {
+		body, err := os.ReadFile(external.Data(t, "github/webhooks/"+name+".json"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		event, _, _ := strings.Cut(name, ".")
+		p, got := parsePayload(body), "ignored"
+		if matters(event, p.text("action")) {
+			delivery := p.delivery(event, p.number("check_run", "app", "id"))
+			if got = fmt.Sprint(delivery.Tasks); delivery.Click != nil {
+				t.Errorf("%s counts as an approval", name)
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,225 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+	"mcplatch/scan"
+	"mcplatch/scan/text"
+)
+
+// maxCriticals bounds the critical findings kept for one pull request.
+const maxCriticals = 200
+
+// A past is what the database knows when the review of a pull request begins.
+type past struct {
+	stored  store.Pull // zero at the first review
+	nearby  []store.Pull
+	request forge.Request
+}
+
+func (r *review) recall(ctx context.Context, pull forge.PullRequest) (p past, err error) {
+	if p.stored, err = r.store.Pull(ctx, r.task.Repository, pull.Number); err != nil {
+		return p, err
+	}
+	if p.nearby, err = r.nearby(ctx, pull); err != nil {
+		return p, err
+	}
+	p.request = forge.Request{Number: pull.Number, Remembered: p.stored.Criticals, Known: r.known(p.nearby)}
+	p.request.Approvals, err = r.store.Clicks(ctx, r.task.Repository, pull.Number)
+	return p, err
+}
+
+// watchedPulls spares the reviewer a request that has just been made, and notes its later answers.
+type watchedPulls struct {
+	forge.Pulls
+	latest forge.PullRequest
+	asked  bool
+}
+
+func (w *watchedPulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
+	if !w.asked {
+		w.asked = true
+		return w.latest, nil
+	}
+	pull, err := w.Pulls.Get(ctx, number)
+	if err == nil {
+		w.latest = pull
+	}
+	return pull, err
+}
+
+func (r *review) pull(ctx context.Context) error {
+	pull, err := r.reviewer.Repository.Pulls.Get(ctx, r.task.Number)
+	if err != nil {
+		return err
+	}
+	past, err := r.recall(ctx, pull)
+	if err != nil {
+		return err
+	}
+	// Once closed, only one that has put a server in place is worth another look.
+	if was := past.stored; !pull.Open && was.Head == pull.Head && was.Verdict != scan.Incomplete && !(pull.Merged && len(was.Adds) > 0) {
+		now := was
+		now.State = stateOf(pull)
+		return r.save(ctx, was, now)
+	}
+
+	watched := &watchedPulls{Pulls: r.reviewer.Repository.Pulls, latest: pull}
+	started := false
+	r.reviewer.Repository.Pulls, r.reviewer.Publish = watched, forge.Publish{Comment: true, Label: true, SARIF: true}
+	r.probing = func() { started = watched.latest.Open && r.startCheck(ctx, watched.latest) }
+	result := r.judge(ctx, pull.Head, func() (*forge.Result, error) { return r.reviewer.PullRequest(ctx, past.request) })
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if result.Pull.Number == 0 {
+		result.Pull = pull
+	}
+	now := r.record(past.stored, result)
+	if err := r.save(ctx, past.stored, now); err != nil {
+		return err
+	}
+	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()
+	r.log.Info("reviewed", "repository", r.task.Repository, "number", pull.Number, "head", now.Head, "verdict", string(now.Verdict), "quiet", result.Quiet)
+
+	err = errors.Join(result.Fault, r.recordApproval(ctx, past, result), r.followBurst(ctx, past, now, result), r.followEndpoints(ctx, result))
+	if result.Pull.Open || started {
+		err = errors.Join(err, r.finishCheck(ctx, result))
+	}
+	// The reviewer returns the worse of two heads, which may be the older.
+	if latest := watched.latest; latest.Head != result.Commit || latest.BaseBranch != result.Pull.BaseBranch {
+		err = errors.Join(err, r.store.Want(ctx, r.task))
+	}
+	return err
+}
+
+func stateOf(pull forge.PullRequest) store.State {
+	switch {
+	case pull.Merged:
+		return store.Merged
+	case pull.Open:
+		return store.Opened
+	}
+	return store.Closed
+}
+
+// record turns a result into the pull request's row.
+func (r *review) record(was store.Pull, result *forge.Result) store.Pull {
+	pull := result.Pull
+	now := store.Pull{
+		Repository: r.task.Repository, Number: pull.Number, Installation: r.task.Installation, Private: pull.Private,
+		AuthorID: pull.Author.ID, Author: pull.Author.Login, State: stateOf(pull), Head: result.Commit, Verdict: result.Report.Verdict,
+		Live: result.Record.Live, Adds: result.Record.Adds, Burst: burstLevel(result.Report), Created: pull.Created, Judged: time.Now(),
+	}
+	if !result.Quiet {
+		now.Reason = reason(result.Report)
+	}
+	// A review that could not read the change, or came after its merge, does not undo what is known of it.
+	if len(now.Adds) == 0 && (now.Verdict == scan.Incomplete || pull.Merged && was.Head == now.Head) {
+		now.Live, now.Adds, now.Burst, now.Reason = was.Live, was.Adds, was.Burst, cmp.Or(now.Reason, was.Reason)
+	}
+	// What counts for a closed one is the verdict that it was closed under.
+	if !pull.Open && was.Head == now.Head && was.Verdict == scan.Fail {
+		now.Verdict, now.Reason = was.Verdict, was.Reason
+	}
+	for _, finding := range slices.Concat(was.Criticals, result.Report.Findings) {
+		same := func(f scan.Finding) bool { return f.ID == finding.ID }
+		if finding.Severity == scan.Critical && len(now.Criticals) < maxCriticals && !slices.ContainsFunc(now.Criticals, same) {
+			now.Criticals = append(now.Criticals, shortened(finding))
+		}
+	}
+	return now
+}
+
+func shortened(f scan.Finding) scan.Finding {
+	const longest = 2000
+	f.At.Source, f.Evidence, f.Before, f.After = "", text.Truncate(f.Evidence, longest), text.Truncate(f.Before, longest), text.Truncate(f.After, longest)
+	return f
+}
+
+// reason sums a report up in a line.
+func reason(report *scan.Report) string {
+	const longest = 300
+	if i := slices.IndexFunc(report.Findings, func(f scan.Finding) bool { return f.Blocking }); i >= 0 {
+		return text.Line(fmt.Sprintf("%s: %s", report.Findings[i].Severity, report.Findings[i].Message), longest)
+	}
+	if i := slices.IndexFunc(report.Unchecked, func(gap scan.Gap) bool { return !gap.Expected }); i >= 0 && report.Verdict != scan.Pass {
+		return text.Line(report.Unchecked[i].What+": "+report.Unchecked[i].Why, longest)
+	}
+	return headline(report)
+}
+
+// save stores the row and asks for what its change calls for. A repeated run
+// finds its own row, so it takes the change for granted.
+func (r *review) save(ctx context.Context, was, now store.Pull) error {
+	if err := r.store.SavePull(ctx, now); err != nil {
+		return err
+	}
+	var tasks []store.Task
+	if now.State == store.Merged && now.Reason != "" {
+		tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: now.Installation, Repository: now.Repository})
+	}
+	blocks := func(p store.Pull) bool { return p.State == store.Opened && p.Verdict != scan.Pass }
+	if r.attempt > 1 || blocks(was) != blocks(now) || blocks(now) && was.Head != now.Head {
+		// A commit shows one check, so pull requests that share a head share its failure.
+		for _, head := range slices.Compact([]string{was.Head, now.Head}) {
+			twins, err := r.twins(ctx, head)
+			if err != nil {
+				return err
+			}
+			tasks = append(tasks, tasksOf(slices.DeleteFunc(twins, blocks))...)
+		}
+	}
+	return r.store.Want(ctx, tasks...)
+}
+
+// twins returns the other open pull requests with a head.
+func (r *review) twins(ctx context.Context, head string) ([]store.Pull, error) {
+	pulls, err := r.store.PullsAt(ctx, r.task.Repository, head)
+	return slices.DeleteFunc(pulls, func(p store.Pull) bool { return p.Number == r.task.Number }), err
+}
+
+func (r *review) recordApproval(ctx context.Context, past past, result *forge.Result) error {
+	report := result.Report
+	if report.ApprovedBy != "" {
+		approval := store.Approval{
+			Repository: r.task.Repository, Number: r.task.Number, Digest: report.Digest, By: report.ApprovedBy,
+			Via: "comment", Covers: covered(report), Time: time.Now(),
+		}
+		if slices.ContainsFunc(past.request.Approvals, func(a forge.Approval) bool { return a.Digest == report.Digest && a.By.Login == report.ApprovedBy }) {
+			approval.Via = "button"
+		}
+		if err := r.store.SaveApproval(ctx, approval); err != nil {
+			return err
+		}
+	}
+	var err error
+	for _, click := range past.request.Approvals {
+		if result.Fault == nil {
+			err = errors.Join(err, r.store.DropIdleClick(ctx, store.Click{Repository: r.task.Repository, Number: r.task.Number, Approval: click}))
+		}
+	}
+	return err
+}
+
+// covered lists what an approval let through.
+func covered(report *scan.Report) []string {
+	const most, longest = 20, 300
+	var lines []string
+	for _, server := range report.Servers {
+		lines = append(lines, text.Line(endpointOf(server), longest))
+	}
+	for _, finding := range report.Findings {
+		if finding.Waived == "approved by "+report.ApprovedBy {
+			lines = append(lines, text.Line(finding.Rule+": "+finding.Message, longest))
+		}
+	}
+	return lines[:min(len(lines), most)]
+}

@@ -1,0 +1,137 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+	"mcplatch/forge/github"
+	"mcplatch/policies"
+	"mcplatch/scan"
+	"mcplatch/scan/gate"
+	"mcplatch/scan/probe"
+)
+
+// A review is one run of a task about one repository.
+type review struct {
+	*App
+	task         store.Task
+	attempt      int
+	installation *github.Installation
+	reviewer     forge.Reviewer
+	// probing, if set, is told when the slow part begins.
+	probing func()
+}
+
+func (a *App) startReview(ctx context.Context, task store.Task, attempt int) (*review, error) {
+	installation, err := a.github.Installation(ctx, task.Installation)
+	if err != nil {
+		return nil, err
+	}
+	repository, err := installation.Repository(task.Repository)
+	if err != nil {
+		return nil, errors.Join(err, forge.ErrRejected)
+	}
+	r := &review{App: a, task: task, attempt: attempt, installation: installation}
+	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber}
+	return r, nil
+}
+
+// judge runs a review under the organisation's policy. Whatever stops it comes
+// back as an incomplete result, so that nothing passes unjudged.
+func (r *review) judge(ctx context.Context, commit string, run func() (*forge.Result, error)) *forge.Result {
+	unjudged := func(what, why string, fault error) *forge.Result {
+		report := gate.Inventory(&scan.Evidence{Gaps: []scan.Gap{{What: what, Why: why}}})
+		report.Change = r.task.Kind != store.Inventory
+		return &forge.Result{Report: report, Commit: commit, Partial: true, Fault: fault}
+	}
+	err := r.loadFloor(ctx)
+	home := policyRepository(r.task.Repository)
+	if broken, ok := errors.AsType[*brokenFile](err); ok {
+		// The parser's message may quote a private repository, so only the log gets it.
+		r.log.Warn("an organisation's policy is invalid", "repository", home, "error", broken.cause)
+		return unjudged("the organisation's policy", fmt.Sprintf("%s in %s %s", broken.path, home, broken.advice), nil)
+	} else if err != nil {
+		return unjudged("the organisation's policy", fmt.Sprintf("%s could not be read: %v", home, err), err)
+	}
+	result, err := run()
+	if err != nil {
+		return unjudged("the repository's policy", err.Error(), nil)
+	}
+	return result
+}
+
+// policyRepository names the repository that holds the policy of another's owner.
+func policyRepository(repository string) string {
+	owner, _, _ := strings.Cut(repository, "/")
+	return owner + "/.github"
+}
+
+// probeSettings takes from a policy how hard to look, and never where the probe may
+// go or what it may run: policies are written by tenants, and this is not their machine.
+func probeSettings(operator, asked policies.Probe) policies.Probe {
+	settings := operator
+	settings.Calls, settings.Timeout, settings.MaxServers = asked.Calls, asked.Timeout, asked.MaxServers
+	return settings
+}
+
+func (r *review) newProber(asked policies.Probe) (gate.Prober, error) {
+	prober, err := probe.New(probe.Options{Settings: probeSettings(r.network, asked)})
+	if r.probing != nil {
+		r.probing()
+	}
+	return cappedProber{prober, r.network.Mode}, err
+}
+
+// A cappedProber holds to the operator's --probe, which an organisation's floor would otherwise raise.
+type cappedProber struct {
+	gate.Prober
+	most policies.ProbeMode
+}
+
+func (p cappedProber) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
+	if p.most == policies.ProbeOff || mode == policies.ProbeCalls {
+		mode = p.most
+	}
+	return p.Prober.Probe(ctx, ref, mode)
+}
+
+func (r *review) commit(ctx context.Context) error {
+	numbers, err := r.reviewer.PullRequestsAt(ctx, r.task.Commit)
+	var tasks []store.Task
+	for _, number := range numbers {
+		tasks = append(tasks, store.Pull{Installation: r.task.Installation, Repository: r.task.Repository, Number: number}.Task())
+	}
+	return errors.Join(err, r.store.Want(ctx, tasks...))
+}
+
+func (r *review) group(ctx context.Context) error {
+	g := r.task.Group
+	result := r.judge(ctx, r.task.Commit, func() (*forge.Result, error) {
+		return r.reviewer.MergeGroup(ctx, forge.MergeGroup{
+			BaseRef: g.BaseRef, BaseSHA: g.BaseSHA, HeadRef: g.HeadRef, HeadSHA: r.task.Commit,
+			Stored: func(ctx context.Context, number int) (forge.Request, error) {
+				stored, err := r.store.Pull(ctx, r.task.Repository, number)
+				if err != nil {
+					return forge.Request{}, err
+				}
+				past, err := r.recall(ctx, forge.PullRequest{Number: number, Author: forge.Account{ID: stored.AuthorID}, Created: stored.Created})
+				return past.request, err
+			},
+		})
+	})
+	if r.hopeful(result) {
+		return result.Fault
+	}
+	return errors.Join(result.Fault, r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
+}
+
+// hopeful is true while a result is not worth showing, as the next attempt may
+// well do better. A failed check would throw a group out of its queue.
+func (r *review) hopeful(result *forge.Result) bool {
+	return result.Report.Verdict == scan.Incomplete && result.Fault != nil &&
+		(r.attempt < patientAttempts || errors.As(result.Fault, new(*forge.LimitError)))
+}

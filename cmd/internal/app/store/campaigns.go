@@ -1,0 +1,126 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"mcplatch/cmd/internal/alert"
+)
+
+// A BurstPull is one pull request of a burst, in an installation or anywhere
+// else on GitHub. Its JSON is the API's.
+type BurstPull struct {
+	AuthorID   int64     `json:"author_id"`
+	Author     string    `json:"author"`
+	Repository string    `json:"repository"`
+	Number     int       `json:"number"`
+	Live       bool      `json:"live"`
+	Merged     bool      `json:"merged"`
+	Created    time.Time `json:"created"`
+}
+
+const burstColumns = "author_id, repository, number, author, live, merged, created_at"
+
+func (b *BurstPull) fields() []any {
+	return []any{&b.AuthorID, &b.Repository, &b.Number, &b.Author, &b.Live, &b.Merged, timeColumn{&b.Created}}
+}
+
+// SaveBurst adds pull requests to their author's timeline.
+func (s *Store) SaveBurst(ctx context.Context, pulls []BurstPull) error {
+	// In order, so that replicas do not deadlock.
+	pulls = slices.SortedFunc(slices.Values(pulls), func(a, b BurstPull) int {
+		return cmp.Or(cmp.Compare(key(a.Repository), key(b.Repository)), a.Number-b.Number)
+	})
+	return transact(ctx, s.writer, func(t *transaction) {
+		for _, b := range pulls {
+			t.exec("INSERT INTO bursts ("+burstColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7)
+				ON CONFLICT (author_id, repository, number) DO UPDATE SET live = bursts.live OR $5, merged = bursts.merged OR $6`,
+				b.AuthorID, key(b.Repository), b.Number, b.Author, b.Live, b.Merged, b.Created)
+		}
+	})
+}
+
+// Timeline returns the pull requests of an account's bursts from a time on, oldest first.
+func (s *Store) Timeline(ctx context.Context, author int64, from time.Time) ([]BurstPull, error) {
+	return all(query(ctx, s.reader, (*BurstPull).fields,
+		"SELECT "+burstColumns+" FROM bursts WHERE author_id = $1 AND created_at >= $2 ORDER BY created_at, repository, number", author, from))
+}
+
+// An Arrival is a pull request that proposes an endpoint.
+type Arrival struct {
+	Repository string
+	Number     int
+	AuthorID   int64
+	Author     string
+}
+
+// Arrive records an arrival, and returns those of the endpoint within the last span.
+func (s *Store) Arrive(ctx context.Context, endpoint string, a Arrival, span time.Duration) ([]Arrival, error) {
+	now := time.Now()
+	if err := s.write(ctx, "INSERT INTO arrivals VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+		endpoint, key(a.Repository), a.Number, a.AuthorID, a.Author, now); err != nil {
+		return nil, err
+	}
+	return all(query(ctx, s.reader, func(a *Arrival) []any { return []any{&a.Repository, &a.Number, &a.AuthorID, &a.Author} },
+		"SELECT repository, number, author_id, author FROM arrivals WHERE endpoint = $1 AND seen_at >= $2 ORDER BY seen_at", endpoint, now.Add(-span)))
+}
+
+// An Alert is one that was raised. Its JSON is the API's.
+type Alert struct {
+	alert.Alert
+	SentTo []string `json:"sent_to"`
+}
+
+const alertColumns = "id, kind, severity, subject, summary, details, sent_to, raised_at"
+
+func (a *Alert) fields() []any {
+	return []any{&a.ID, &a.Kind, textColumn(a.Severity.UnmarshalText), &a.Subject, &a.Summary, fromJSON(&a.Details),
+		textColumn(func(names []byte) error {
+			a.SentTo = strings.Fields(string(names))
+			return nil
+		}), timeColumn{&a.Time}}
+}
+
+// A textColumn hands a column's text to a parser.
+type textColumn func([]byte) error
+
+func (parse textColumn) Scan(value any) error {
+	stored, _ := value.(string)
+	return parse([]byte(stored))
+}
+
+// Raise records an alert and queues it for each sink. If the topic has come up
+// within the last span, it only brings that alert's text up to date, and returns false.
+func (s *Store) Raise(ctx context.Context, topic string, span time.Duration, a alert.Alert, sinks []string) (fresh bool, err error) {
+	err = transact(ctx, s.writer, func(t *transaction) {
+		proposed, now := rand.Text(), time.Now()
+		id := oneIn[string](t, `INSERT INTO topics VALUES ($1, $2, $3) ON CONFLICT (topic)
+			DO UPDATE SET seen_at = $3, alert = CASE WHEN topics.seen_at < $4 THEN $2 ELSE topics.alert END RETURNING alert`,
+			topic, proposed, now, now.Add(-span))
+		t.exec(`INSERT INTO alerts (id, topic, kind, severity, subject, summary, details, raised_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (id) DO UPDATE SET summary = $6, details = $7`,
+			id, topic, a.Kind, a.Severity.String(), a.Subject, a.Summary, encode(append([]string{}, a.Details...)), now)
+		if fresh = id == proposed; fresh {
+			var tasks []Task
+			for _, sink := range sinks {
+				tasks = append(tasks, Task{Kind: SendAlert, Alert: id, Sink: sink})
+			}
+			s.want(t, tasks)
+		}
+	})
+	return fresh && err == nil, err
+}
+
+// Alert returns the zero Alert for one that has been pruned.
+func (s *Store) Alert(ctx context.Context, id string) (Alert, error) {
+	return first(query(ctx, s.reader, (*Alert).fields, "SELECT "+alertColumns+" FROM alerts WHERE id = $1", id))
+}
+
+// MarkSent records that a sink has taken an alert.
+func (s *Store) MarkSent(ctx context.Context, id, sink string) error {
+	return s.write(ctx, "UPDATE alerts SET sent_to = sent_to || $2 WHERE id = $1", id, " "+sink)
+}

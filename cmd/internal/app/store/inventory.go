@@ -1,0 +1,151 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"mcplatch/scan"
+)
+
+// A Repository is the last look at one default branch. Its JSON is the API's.
+type Repository struct {
+	Name         string       `json:"repository"`
+	Installation int64        `json:"installation"`
+	Head         string       `json:"head"`
+	Verdict      scan.Verdict `json:"verdict"` // empty until the first look
+	Reason       string       `json:"reason"`
+	Checked      time.Time    `json:"checked,omitzero"`
+	Due          time.Time    `json:"due,omitzero"`
+}
+
+// A Server is one reference on a default branch. Its JSON is the API's.
+type Server struct {
+	Endpoint   string    `json:"endpoint"` // the URL or command
+	Repository string    `json:"repository"`
+	Name       string    `json:"name"`
+	Kind       scan.Kind `json:"kind"`
+	File       string    `json:"file"`
+	Line       int       `json:"line"`
+	Live       bool      `json:"live"`
+	Pinned     bool      `json:"pinned"`
+	Probed     bool      `json:"probed"`
+	Severity   string    `json:"severity"` // of its worst finding, if it has one
+	Finding    string    `json:"finding"`
+}
+
+// A Drift is a change to the definitions of a server on a default branch. Its JSON is the API's.
+type Drift struct {
+	Repository string    `json:"repository"`
+	Finding    string    `json:"id"`
+	Server     string    `json:"server"`
+	Severity   string    `json:"severity"`
+	Message    string    `json:"message"`
+	Before     string    `json:"before"`
+	After      string    `json:"after"`
+	Standing   bool      `json:"standing"` // no whole look since has been free of it
+	First      time.Time `json:"first_seen"`
+	Last       time.Time `json:"last_seen"`
+}
+
+// A Look is what one review of a default branch found.
+type Look struct {
+	Repository
+	Servers []Server
+	Drift   []Drift
+	// Unread keeps the servers of the last look, and Partial its drift.
+	Unread, Partial bool
+}
+
+// SaveLook replaces what is known of a repository.
+func (s *Store) SaveLook(ctx context.Context, look Look) error {
+	name := key(look.Name)
+	return transact(ctx, s.writer, func(t *transaction) {
+		t.exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7`,
+			name, look.Installation, look.Head, string(look.Verdict), look.Reason, look.Checked, look.Due)
+		if look.Unread {
+			return
+		}
+		t.exec("DELETE FROM servers WHERE repository = $1", name)
+		for _, v := range look.Servers {
+			t.exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding)
+		}
+		if !look.Partial {
+			t.exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
+		}
+		for _, d := range look.Drift {
+			t.exec(`INSERT INTO drift VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $8) ON CONFLICT (repository, finding)
+				DO UPDATE SET severity = $4, message = $5, text_before = $6, text_after = $7, standing = TRUE, last_at = $8`,
+				name, d.Finding, d.Server, d.Severity, d.Message, d.Before, d.After, look.Checked)
+		}
+	})
+}
+
+// SetRepositories makes an installation's repositories those given, which map
+// to whether they are private. New ones are due at once.
+func (s *Store) SetRepositories(ctx context.Context, installation int64, private map[string]bool) error {
+	stored, err := all(query(ctx, s.reader, alone[string], "SELECT name FROM repositories WHERE installation = $1", installation))
+	var names []string
+	for name := range private {
+		names = append(names, name)
+	}
+	kept := map[string]bool{}
+	const perTransaction = 200
+	for some := range slices.Chunk(names, perTransaction) {
+		if err != nil {
+			return err
+		}
+		err = transact(ctx, s.writer, func(t *transaction) {
+			for _, name := range some {
+				kept[key(name)] = true
+				t.exec("INSERT INTO repositories (name, installation) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET installation = $2", key(name), installation)
+				t.exec("UPDATE pulls SET private = $2 WHERE repository = $1 AND private <> $2", key(name), private[name])
+			}
+		})
+	}
+	for _, name := range stored {
+		if err == nil && !kept[name] {
+			err = s.DropRepository(ctx, installation, name)
+		}
+	}
+	return err
+}
+
+// DropRepository takes a repository out of the inventory, unless another
+// installation has taken it over. Its history stays until it is pruned.
+func (s *Store) DropRepository(ctx context.Context, installation int64, name string) error {
+	return transact(ctx, s.writer, func(t *transaction) {
+		if t.exec("DELETE FROM repositories WHERE name = $1 AND installation = $2", key(name), installation) > 0 {
+			t.exec("UPDATE drift SET standing = FALSE WHERE repository = $1", key(name))
+		}
+	})
+}
+
+// Installations lists those that have a repository in the inventory.
+func (s *Store) Installations(ctx context.Context) ([]int64, error) {
+	return all(query(ctx, s.reader, alone[int64], "SELECT DISTINCT installation FROM repositories"))
+}
+
+// ExpireLooks makes due the repositories of an installation that a policy has a say in.
+func (s *Store) ExpireLooks(ctx context.Context, installation int64) error {
+	return s.write(ctx, `UPDATE repositories SET due_at = 0 WHERE installation = $1
+		AND (verdict <> 'pass' OR EXISTS (SELECT 1 FROM servers WHERE repository = repositories.name))`, installation)
+}
+
+// QueueDueLooks asks for a look at the repositories whose time has come. It
+// takes a few from each installation and keeps few waiting, so that a large
+// installation holds up no other.
+func (s *Store) QueueDueLooks(ctx context.Context) error {
+	const perInstallation, perCall = 100, 1000
+	due, err := all(query(ctx, s.reader, func(t *Task) []any { return []any{&t.Kind, &t.Repository, &t.Installation} },
+		`SELECT 'inventory', name, installation FROM
+			(SELECT name, installation, ROW_NUMBER() OVER (PARTITION BY installation ORDER BY due_at, name) AS place FROM repositories WHERE due_at <= $1) AS due
+		WHERE place <= $2 AND NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.name = 'inventory ' || due.name) ORDER BY place LIMIT $3`,
+		time.Now(), perInstallation, perCall))
+	if err != nil {
+		return err
+	}
+	return s.Want(ctx, due...)
+}

@@ -1,0 +1,111 @@
+// Package store is the App's database: its records and its queue of work, in
+// SQLite or PostgreSQL. One set of statements serves both.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// Connections per replica to PostgreSQL, and for reading from SQLite.
+const postgresConnections, sqliteReaders = 16, 4
+
+// A Store is an open database. It is safe for concurrent use.
+type Store struct {
+	// SQLite takes one writer at a time, so writes have a pool of one
+	// connection to themselves. With PostgreSQL both are the same pool.
+	writer, reader *sql.DB
+	postgres       bool
+	// now is the database's clock as an expression, since replicas' clocks differ.
+	now    string
+	driver riverdriver.Driver[*sql.Tx]
+	jobs   *river.Client[*sql.Tx] // inserts and lists; Work starts a client of its own
+	log    *slog.Logger
+	intake intake
+}
+
+// Open opens a postgres:// URL or a SQLite file, which it creates if need be,
+// and brings the schema up to date.
+func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error) {
+	s := &Store{log: log}
+	var err error
+	if scheme, _, isURL := strings.Cut(database, "://"); isURL && (scheme == "postgres" || scheme == "postgresql") {
+		err = s.openPostgres(database)
+	} else if isURL && scheme != "sqlite" && scheme != "file" {
+		err = fmt.Errorf("%s:// is not supported; give a file for SQLite, or a postgres:// URL", scheme)
+	} else {
+		err = s.openSQLite(database)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = s.migrate(ctx); err == nil {
+		s.jobs, err = river.NewClient(s.driver, &river.Config{Logger: s.riverLog(), PollOnly: true})
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) openPostgres(address string) error {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		// The parser's message can quote a password that it failed to recognise.
+		return errors.New("the PostgreSQL URL is not valid; it looks like postgres://USER:PASSWORD@HOST:5432/NAME, with special characters percent-encoded")
+	}
+	db := stdlib.OpenDB(*config)
+	db.SetMaxOpenConns(postgresConnections)
+	db.SetMaxIdleConns(postgresConnections)
+	s.writer, s.reader, s.postgres, s.driver = db, db, true, riverdatabasesql.New(db)
+	s.now = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
+	return nil
+}
+
+func (s *Store) openSQLite(path string) error {
+	for _, prefix := range []string{"sqlite://", "sqlite:", "file://", "file:"} {
+		path = strings.TrimPrefix(path, prefix)
+	}
+	// Made here so that only its owner can read it; SQLite gives its side files the same mode.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return fmt.Errorf("%w; name a file in a directory that this user can write to", err)
+	}
+	file.Close()
+	source := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
+	// Neither call connects, so neither can fail.
+	s.writer, _ = sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate")
+	s.reader, _ = sql.Open("sqlite", source+"&_pragma=query_only(1)")
+	s.writer.SetMaxOpenConns(1)
+	s.reader.SetMaxOpenConns(sqliteReaders)
+	s.reader.SetMaxIdleConns(sqliteReaders)
+	s.driver, s.now = riversqlite.New(s.writer), "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
+	return nil
+}
+
+// Close ends all connections.
+func (s *Store) Close() {
+	s.reader.Close()
+	s.writer.Close()
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := one[int](ctx, s.reader, "SELECT version FROM schema_version")
+	return err
+}

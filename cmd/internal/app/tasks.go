@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
+)
+
+// patientAttempts is how often a task runs before a failure is believed. GitHub
+// can answer 404 for what it has only just announced.
+const patientAttempts = 3
+
+// refused is true of a failure that waiting will not mend.
+func refused(err error) bool {
+	return errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrRejected)
+}
+
+// run is the [store.Handler].
+func (a *App) run(ctx context.Context, task store.Task, attempt int) error {
+	began := time.Now()
+	err := a.dispatch(ctx, task, attempt)
+	result, log := "done", a.log.With("task", task.String(), "installation", task.Installation, "attempt", attempt)
+	switch {
+	case err == nil:
+		log.Debug("task done")
+	case errors.As(err, new(*forge.LimitError)):
+		result = "limited"
+		log.Info("task waits for a rate limit", "error", err)
+	case refused(err) && attempt >= patientAttempts:
+		log.Warn("task dropped, as GitHub refuses it", "error", err)
+		result, err = "refused", nil
+	default:
+		result = "failed"
+		log.Warn("task failed", "error", err)
+	}
+	a.metrics.tasks.WithLabelValues(string(task.Kind), result).Inc()
+	a.metrics.working.WithLabelValues(string(task.Kind)).Observe(time.Since(began).Seconds())
+	return err
+}
+
+func (a *App) dispatch(ctx context.Context, task store.Task, attempt int) error {
+	inRepository := func(do func(*review, context.Context) error) error {
+		r, err := a.startReview(ctx, task, attempt)
+		if err != nil {
+			return err
+		}
+		return do(r, ctx)
+	}
+	switch task.Kind {
+	case store.ReviewPull:
+		return inRepository((*review).pull)
+	case store.ReviewCommit:
+		return inRepository((*review).commit)
+	case store.ReviewGroup:
+		return inRepository((*review).group)
+	case store.Inventory:
+		return a.inventory(ctx, task, attempt)
+	case store.SyncInstallation:
+		return a.syncInstallation(ctx, task.Installation, attempt)
+	case store.ApplyPolicy:
+		return a.applyPolicy(ctx, task.Installation)
+	case store.ListInstallations:
+		return a.listInstallations(ctx)
+	case store.CatchUp:
+		return a.catchUp(ctx)
+	case store.SendAlert:
+		return a.sendAlert(ctx, task)
+	case store.Prune:
+		return a.store.Prune(ctx, time.Now().Add(-a.config.Retention))
+	}
+	return fmt.Errorf("tasks of the kind %q are for a newer mcplatch", task.Kind)
+}
+
+// schedule asks for recurring work until ctx ends. The times are in the
+// database, so they hold across replicas and restarts.
+func (a *App) schedule(ctx context.Context) {
+	ticker := time.NewTicker(min(a.config.Reprobe, 15*time.Second))
+	defer ticker.Stop()
+	// Whatever was missed while this replica was down is fetched at once.
+	for catchUp := time.Duration(0); ; catchUp = 5 * time.Minute {
+		err := errors.Join(
+			a.store.Every(ctx, catchUp, store.Task{Kind: store.CatchUp}),
+			a.store.Every(ctx, 24*time.Hour, store.Task{Kind: store.ListInstallations}),
+			a.store.Every(ctx, time.Hour, store.Task{Kind: store.Prune}),
+			a.store.QueueDueLooks(ctx),
+		)
+		if err != nil && ctx.Err() == nil {
+			a.log.Warn("could not schedule recurring work", "error", err)
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

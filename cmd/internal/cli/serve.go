@@ -1,0 +1,152 @@
+//go:build !noapp
+
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app"
+	"mcplatch/cmd/internal/app/manifest"
+	"mcplatch/internal/decode"
+	"mcplatch/scan/gate"
+)
+
+const minAdminToken = 16
+
+type serveFlags struct {
+	config                              app.Config
+	policy                              policyFlags
+	keyFile, envFile, logLevel          string
+	webhookURL, webhookSecret, slackURL string
+	retentionDays                       int
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the GitHub App",
+		Long: `Run the GitHub App, which guards every repository that it is installed on.
+Make the App first with "mcplatch serve setup".
+
+Each flag has a variable: --app-id is MCPLATCH_APP_ID. Use those, or --env-file, for
+secrets, since other users of a machine can read a command line. Webhooks arrive at
+POST /webhook. --policy is a floor under every organisation's policy.`,
+		Example: "  mcplatch serve --env-file mcplatch-app.env",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
+	}
+	flags, c := cmd.Flags(), &f.config
+	flags.StringVar(&f.envFile, "env-file", "", "read MCPLATCH_* variables from `FILE`")
+	flags.StringVar(&c.Listen, "listen", ":8080", "the `ADDRESS` to serve HTTP on")
+	flags.Int64Var(&c.AppID, "app-id", 0, "the App's `ID`")
+	flags.StringVar(&f.keyFile, "private-key-file", "", "the `FILE` with the App's private key")
+	flags.StringVar(&c.WebhookSecret, "webhook-secret", "", "the `SECRET` that GitHub signs webhooks with")
+	flags.StringVar(&c.APIURL, "api-url", "https://api.github.com", "the `URL` of GitHub's API")
+	flags.StringVar(&c.Database, "database", "mcplatch.db", "a SQLite `FILE`, or a postgres:// URL")
+	flags.StringVar(&c.AdminToken, "admin-token", "", "the `TOKEN` for the dashboard, API and metrics, which are off without one")
+	flags.StringVar(&f.webhookURL, "alert-webhook-url", "", "post alerts as signed JSON to `URL`")
+	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "the `SECRET` to sign alerts with")
+	flags.StringVar(&f.slackURL, "alert-slack-url", "", "post alerts to the Slack incoming webhook at `URL`")
+	flags.IntVar(&c.Workers, "workers", 16, "run `N` reviews at once, and as many again for busy installations")
+	flags.DurationVar(&c.Reprobe, "reprobe-every", 6*time.Hour, "the `TIME` between probes of a pinned server")
+	flags.IntVar(&f.retentionDays, "retention-days", 180, "keep history for `N` days")
+	f.logLevel = "info"
+	choiceFlag(cmd, &f.logLevel, "log-level", "the least that is logged", "debug", "info", "warn", "error")
+	f.policy.register(cmd)
+	cmd.AddCommand(setupCommand())
+	return cmd
+}
+
+func (f *serveFlags) serve(cmd *cobra.Command) error {
+	if err := flagsFromEnvironment(cmd, f.envFile); err != nil {
+		return err
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	if err := f.complete(cmd); err != nil {
+		return err
+	}
+	replica, err := app.New(f.config)
+	if err != nil {
+		return err
+	}
+	if _, err = replica.Open(cmd.Context()); err == nil {
+		err = replica.Serve(cmd.Context())
+	}
+	if err != nil {
+		return unfinished(err)
+	}
+	return nil
+}
+
+func (f *serveFlags) check() error {
+	missing := func(flag string) error {
+		return fmt.Errorf("the App needs --%s or %s; `mcplatch serve setup` makes an App and saves its settings", flag, variableOf(flag))
+	}
+	switch c := f.config; {
+	case c.AppID <= 0:
+		return missing("app-id")
+	case f.keyFile == "":
+		return missing("private-key-file")
+	case strings.TrimSpace(c.WebhookSecret) == "":
+		return missing("webhook-secret")
+	case c.AdminToken != "" && len(c.AdminToken) < minAdminToken:
+		return fmt.Errorf("--admin-token is short enough to guess; use at least %d random characters", minAdminToken)
+	case c.Workers < 1 || c.Workers > 256:
+		return errors.New("--workers takes a number from 1 to 256")
+	case c.Reprobe < time.Second:
+		return errors.New("--reprobe-every takes a time of a second or more, such as 6h")
+	case f.retentionDays < 1 || f.retentionDays > 36500:
+		return errors.New("--retention-days takes a number from 1 to 36500")
+	}
+	return nil
+}
+
+// complete fills in the settings that are not a flag's value as it stands.
+func (f *serveFlags) complete(cmd *cobra.Command) (err error) {
+	c := &f.config
+	c.Log, c.Overrides, c.Retention = cmd.ErrOrStderr(), f.policy.overrides, time.Duration(f.retentionDays)*24*time.Hour
+	_ = c.LogLevel.UnmarshalText([]byte(f.logLevel)) // one of the choices
+	if c.PrivateKey, err = os.ReadFile(f.keyFile); err == nil {
+		c.PrivateKey, err = decode.Text(c.PrivateKey)
+	}
+	if err != nil {
+		return fmt.Errorf("--private-key-file: %w", err)
+	}
+	if f.policy.source != "" {
+		if c.Floor, err = f.policy.choose(cmd.Context(), gate.Input{}); err != nil {
+			return err
+		}
+	}
+	c.Sinks, err = alert.Sinks(f.webhookURL, f.webhookSecret, f.slackURL)
+	return err
+}
+
+func setupCommand() *cobra.Command {
+	var o manifest.Options
+	cmd := &cobra.Command{
+		Use:     "setup",
+		Short:   "Make the GitHub App and save its settings",
+		Example: "  mcplatch serve setup --org acme --url https://mcplatch.example.com",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return manifest.Run(cmd.Context(), o, cmd.OutOrStdout()) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.URL, "url", "", "the `URL` at which GitHub will reach the App")
+	flags.StringVar(&o.Organisation, "org", "", "the `ORGANISATION` that owns the App; by default, your own account")
+	flags.StringVar(&o.Name, "name", "", "the App's `NAME`; by default mcplatch-ORGANISATION")
+	flags.BoolVar(&o.Public, "public", false, "let other accounts install it, as several organisations need")
+	flags.StringVar(&o.APIURL, "api-url", os.Getenv(variableOf("api-url")), "the `URL` of GitHub's API, if it is not github.com's")
+	flags.StringVar(&o.Listen, "listen", "127.0.0.1:0", "the `ADDRESS` of the page that starts the flow")
+	flags.StringVar(&o.Directory, "dir", ".", "the `DIRECTORY` to save the settings in")
+	return cmd
+}
