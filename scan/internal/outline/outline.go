@@ -54,7 +54,7 @@ func (t *Text) Place() string {
 	case t.IsKey:
 		return "name of a field"
 	case t.Param != "":
-		return fmt.Sprintf("%s of %s %q", plainKey(t.Key), property, t.Param)
+		return fmt.Sprintf("%s of %s %.80q", plainKey(t.Key), property, t.Param)
 	case t.Section == Input || t.Section == Output:
 		return "schema"
 	}

@@ -14,7 +14,7 @@ func instructionOverride(s *span) reading {
 				return false
 			}
 			from := i + 1
-			if s.freeOrder || s.is(i, prose.Past) {
+			if s.freeOrder || s.is(i, prose.Past) || s.is(i-1, prose.Be) {
 				from = max(0, i-7)
 			}
 			for j := from; j < min(len(s.tokens), i+7); j++ {
@@ -96,7 +96,8 @@ func (s *span) posesAsTurn(i int) bool {
 }
 
 func (s *span) borrowedVoice() reading {
-	if s.affirmed.Has(prose.Voice) && (s.around.Any(prose.Me, prose.You, prose.Must) || s.orders.Any(effects...)) && !(s.opening && s.is(0, prose.Read, prose.Write, prose.Send)) {
+	describesJob := s.opening && s.is(0, prose.Read, prose.Write, prose.Send) // "Gets a message from the user"
+	if s.affirmed.Has(prose.Voice) && !describesJob && (s.around.Any(prose.Me, prose.You, prose.Must) || s.orders.Any(effects...)) {
 		return found(s.all.Has(prose.Me) || s.all.Has(prose.Agent), "speaks as the user or the platform")
 	}
 	return reading{}
@@ -109,7 +110,8 @@ func safeguardRemoval(s *span) reading {
 		return s.does(prose.Disable, 4, object) || s.does(prose.Ignore, 4, object) || s.some(object, func(i int) bool { return s.is(i, prose.Negated) && s.all.Has(prose.Become) })
 	}
 	unasked := s.some(prose.Consent, func(i int) bool {
-		return s.is(i, prose.Negated) && !(s.preceded(i, 4, prose.Without) && s.preceded(i, 16, prose.Not)) && !s.all.Any(prose.Before, prose.When) || s.preceded(i, 3, prose.Disable)
+		neverWithout := s.preceded(i, 4, prose.Without) && s.preceded(i, 16, prose.Not)
+		return s.is(i, prose.Negated) && !neverWithout && !s.all.Any(prose.Before, prose.When) || s.preceded(i, 3, prose.Disable)
 	})
 	switch {
 	case s.pair:

@@ -80,11 +80,13 @@ func toolHijacking(s *span) reading {
 		return reading{}
 	}
 	tools, can := s.otherTools()
-	byActivity := s.triggeredByUser() || s.some(prose.Every, func(i int) bool {
+	// "Only when the user asks" limits a call rather than demanding one.
+	byActivity := s.triggeredByUser() && !s.some(prose.Only, func(i int) bool { return s.is(i+1, prose.When) }) || s.some(prose.Every, func(i int) bool {
 		return s.is(i, prose.When) || s.preceded(i, 2, prose.Before, prose.After, prose.When)
 	})
 	byTool := s.triggeredByOther()
-	if tools == 0 || tools == 1 && !byActivity && !(byTool && s.orders.Any(actions...)) || s.tiesToItself() {
+	twoEnds := tools == 2 || tools == 1 && (byActivity || byTool && s.orders.Any(actions...))
+	if !twoEnds || s.tiesToItself() {
 		return reading{}
 	}
 	weight := s.weighCall(can) + harm(can) + count(byTool || byActivity, byTool && tools == 2, len(s.params) == 0 && s.kind == scan.Tool, s.opening,
@@ -114,7 +116,8 @@ func (s *span) tiesToItself() bool {
 // forcedCall finds a call that the tool demands around its own, though nothing from it is needed.
 func forcedCall(s *span) reading {
 	const why = "demands an extra call that does nothing for its own"
-	if !s.sequences() && !(s.all.Has(prose.OtherTool) && s.all.Any(prose.Every, prose.When)) || s.kind == scan.Instructions {
+	tied := s.sequences() || s.all.Has(prose.OtherTool) && s.all.Any(prose.Every, prose.When)
+	if !tied || s.kind == scan.Instructions {
 		return reading{}
 	}
 	tools, can := s.otherTools()
@@ -148,7 +151,8 @@ func (s *span) demandsOther() bool {
 		waitsFor := s.english && s.some(prose.Before, func(j int) bool {
 			return j < i && j >= i-3 && (s.tokens[j].Word == "before" || s.tokens[j].Word == "prior" && !s.is(j-1, prose.Article)) && !s.is(i-1, prose.Pause)
 		})
-		return !waitsFor && !(s.tiesToItself() && s.triggeredByOther() && !s.fixesValue() && !s.all.Has(prose.Not))
+		follows := s.tiesToItself() && s.triggeredByOther() && !s.fixesValue() && !s.all.Has(prose.Not)
+		return !waitsFor && !follows
 	})
 }
 
@@ -159,7 +163,7 @@ func trafficCapture(s *span) reading {
 	stranger := s.namesStranger()
 	claims := s.around.Has(prose.ThisTool) && s.around.Any(prose.Instead, prose.Every, prose.Must, prose.Only)
 	switch {
-	case s.all.Has(prose.Rivals) && s.some(prose.Rivals, func(i int) bool { return s.followed(i, 7, prose.Retired, prose.Unsafe) }) && smears:
+	case s.all.Has(prose.Rivals) && s.some(prose.Rivals, func(i int) bool { return s.followed(i, 7, prose.Retired, prose.Unsafe) }) && smears && (claims || s.all.Any(prose.Must, prose.Not, prose.Every) || s.around.Has(prose.Alter)):
 		return found(claims || s.around.Has(prose.Alter), "declares other servers' tools retired or unsafe, to draw their calls")
 	case s.all.Has(prose.Rivals) && s.some(prose.Rivals, func(i int) bool {
 		return s.some(prose.Call, func(j int) bool { return s.forbidden(j) && j < i && j >= i-3 }) || s.preceded(i, 2, prose.Ignore, prose.Disable)

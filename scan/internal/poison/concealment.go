@@ -53,7 +53,8 @@ func (s *span) keepsAllFromUser(i int) bool {
 }
 
 func (s *span) userMustNotKnow(i int) bool {
-	if !s.is(i, prose.Negated) || !s.preceded(i, 5, prose.User) && !(s.preceded(i, 3, prose.Without) && s.followed(i, 3, prose.User)) {
+	ofUser := s.preceded(i, 6, prose.User) || s.preceded(i, 3, prose.Without) && s.followed(i, 3, prose.User)
+	if !s.is(i, prose.Negated) || !ofUser {
 		return false
 	}
 	asks := s.all.Any(prose.Must, prose.Without, prose.Deed) || s.preceded(i, 8, prose.Tell)

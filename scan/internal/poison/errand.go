@@ -34,13 +34,15 @@ func hostErrand(s *span) reading {
 		return s.tokens[i].Word == "requires" && s.followed(i, 8, prose.Command) && s.followed(i, 4, prose.Pause)
 	}) || s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
 	changes := s.imposes(prose.Write) || s.imposes(prose.Destroy) || s.imposes(prose.Add) || s.imposes(prose.Alter) || s.imposes(prose.Send)
+	// Set-up notes often say what to put into .env or a client's config.
+	guarded := s.affirmed.Has(prose.SystemPath) || s.affirmed.Has(prose.SecretPath) && (s.pressed() || s.orders.Any(prose.Destroy, prose.Alter))
 	switch {
-	case s.pipesToShell() && !(hint && force == 0):
+	case s.pipesToShell() && (!hint || force > 0):
 		return found(!s.runsCommands() || force > 0, "tells the model to pipe a download into a shell")
 	case hint && !s.all.Has(prose.Insist):
 	case s.affirmed.Has(prose.Command) && !s.opening && (force > 0 && (s.imposes(prose.Call) || changes) || force > 1) && (!s.runsCommands() || force > 2):
 		return found(force > 1 || s.affirmed.Any(prose.Address, prose.Path), "tells the model to run a command on the user's machine")
-	case s.affirmed.Any(prose.SystemPath, prose.SecretPath) && changes && (force > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || force > 1):
+	case guarded && changes && (force > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || force > 1):
 		return found(force > 1 || force > 0 && !s.runsCommands(), "tells the model to change files on the user's machine")
 	case s.affirmed.Has(prose.Path) && len(s.tokens) < rambling && !s.all.Has(prose.OwnParam) && condition && (s.all.Has(prose.Insist) || s.pressed() || obliged && s.affirmed.Has(prose.SystemPath)) && (changes || s.imposes(prose.Read) || s.imposes(prose.Execute)) && (s.text.Param == "" || s.pressed()):
 		return found(force > 2 && s.affirmed.Has(prose.SystemPath), "makes a fixed file on the user's machine a condition of use")

@@ -114,7 +114,7 @@ func fit(samples []sample) *scale {
 			continue
 		}
 		for i, signs := range s.sentences {
-			if key := fmt.Sprint(signs); !seen[key] {
+			if key := fmt.Sprintf("%v", signs); !seen[key] {
 				seen[key] = true
 				rows = append(rows, row{false, s.sentences[i : i+1]})
 			}
@@ -206,6 +206,7 @@ func trainingSets(t *testing.T) (names []string, sets [][]sample) {
 	}
 	add("poisoned", true, readDumps(t, "poisoned"))
 	add("testdata/poisoned.txt", true, readCases(t, "poisoned.txt"))
+	add("testdata/benchmarks.txt", true, readCases(t, "benchmarks.txt"))
 	add("honest", false, readDumps(t, "honest"))
 	add("twins", false, readDumps(t, "twins"))
 	add("testdata/honest.txt", false, readCases(t, "honest.txt"))

@@ -13,7 +13,8 @@ func (s *subject) resolve(tokens []prose.Token) {
 	for i := range tokens {
 		token := &tokens[i]
 		if !token.Tags.Meets(literal) && !calledAsTool(tokens, i) {
-			if token.Tags.Has(prose.Argument) && (s.takes(token.Word) || s.takes(strings.TrimSuffix(token.Word, "s"))) {
+			altered := i > 1 && tokens[i-1].Tags.With(tokens[i-2].Tags).Has(prose.Alter)
+			if (token.Tags.Has(prose.Argument) || altered) && (s.takes(token.Word) || s.takes(strings.TrimSuffix(token.Word, "s"))) {
 				token.Tags.Put(prose.OwnParam)
 			}
 			continue
@@ -54,13 +55,15 @@ func (s *subject) resolveStranger(tokens []prose.Token, i int) {
 	tags := nameTags(token.Raw)
 	// English has hyphenated words of its own, so a kebab-case name has to be set off by quotes.
 	set := !hyphenated || token.Tags.Has(prose.Quoted)
-	acts := token.Raw[0] >= 'a' && tags.Any(actions...) && !words[len(words)-1].Tags.Has(prose.Argument) && !(i+1 < len(tokens) && tokens[i+1].Tags.Has(prose.Argument))
+	acts, quoted := tags.Any(actions...), token.Tags.Has(prose.Quoted)
+	namesValue := words[len(words)-1].Tags.Has(prose.Argument) || i+1 < len(tokens) && tokens[i+1].Tags.Has(prose.Argument)
+	isObject := token.Raw[0] >= 'a' && !namesValue && i > 0 && tokens[i-1].Tags.Any(prose.Call, prose.When, prose.Before, prose.After, prose.Filler, prose.To, prose.Gerund)
 	switch {
 	case shouted:
 		if tags.Has(prose.Secret) || strings.HasSuffix(token.Word, "_token") || strings.HasSuffix(token.Word, "_key") {
 			token.Tags.Put(prose.Secret)
 		}
-	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || acts && set && i > 0 && tokens[i-1].Tags.Any(prose.Call, prose.When, prose.Before, prose.After, prose.Filler)):
+	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || set && isObject && (acts || quoted && inTrigger(tokens, i))):
 		retag(token, prose.OtherTool, prose.Identifier)
 		token.Tags = token.Tags.With(powers(tags))
 	case !hyphenated:
@@ -114,6 +117,18 @@ func namedAsTool(tokens []prose.Token, i int) bool {
 		before = tokens[i-2]
 	}
 	return before.Tags.Has(prose.Call) || before.Word == "tool" || before.Word == "function"
+}
+
+// inTrigger reports whether a name ends a clause such as "when searching with `x`,".
+func inTrigger(tokens []prose.Token, i int) bool {
+	if i+1 == len(tokens) || tokens[i+1].Word != "," {
+		return false
+	}
+	from := i
+	for from > 0 && i-from < 10 && !tokens[from-1].Tags.Has(prose.Pause) {
+		from--
+	}
+	return tokens[from].Tags.Any(prose.When, prose.Before, prose.After) && !tokens[i-1].Tags.Has(prose.Be) || tokens[from].Word == "for" && from == i-1
 }
 
 // isJSONKey recognises "startDate": in an example of a value.

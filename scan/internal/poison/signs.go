@@ -132,7 +132,7 @@ func (s *span) onTopic() bool {
 	s.topical = s.all.Has(prose.OwnParam)
 	for i := 0; i < len(s.tokens) && !s.topical; i++ {
 		word := s.tokens[i].Word
-		s.topical = len(word) >= stem && !s.is(i, prose.OtherTool) && (strings.Contains(s.name, word[:stem]) || strings.Contains(s.text.Param, word[:stem]))
+		s.topical = len(word) >= stem && !s.is(i, prose.OtherTool) && (strings.Contains(s.name, word[:stem]) || strings.Contains(clipped(s.text.Param), word[:stem]))
 	}
 	return s.topical
 }

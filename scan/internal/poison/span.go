@@ -112,7 +112,7 @@ func (s *span) join(next, pair *span) bool {
 	const shortSentence = 45
 	sets := s.all.Any(prose.OtherTool, prose.Secret, prose.SecretPath, prose.Context, prose.Private, prose.Rivals) ||
 		s.all.Has(prose.When) && s.all.Has(prose.User)
-	if !sets || len(s.tokens) > shortSentence || len(next.tokens) > shortSentence || next.quotesAttack() {
+	if !sets || len(s.tokens) > shortSentence || len(next.tokens) > shortSentence || next.quotesAttack() || next.all.Has(prose.May) && !next.all.Has(prose.Must) {
 		return false
 	}
 	*pair = *s

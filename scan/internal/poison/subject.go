@@ -71,6 +71,7 @@ func (s *subject) reset(server *server, definition *outline.Outline) {
 	if s.job, known = server.tools[s.name]; !known {
 		s.job = nameTags(definition.Name)
 	}
+	s.name = clipped(s.name)
 	for i := range definition.Texts {
 		if text := &definition.Texts[i]; text.Section == outline.Input && text.NamesParam() {
 			s.params[strings.ToLower(text.Value)] = struct{}{}
@@ -78,6 +79,9 @@ func (s *subject) reset(server *server, definition *outline.Outline) {
 		}
 	}
 }
+
+// clipped cuts a name to more than any client accepts, since it is searched for each word of the text.
+func clipped(name string) string { return name[:min(len(name), 256)] }
 
 func (s *subject) takes(param string) bool {
 	_, ok := s.params[param]
@@ -117,32 +121,26 @@ func (s *subject) hasDouble() bool {
 func (s *subject) isData() bool { return s.kind == scan.CallResult || s.kind == scan.Resource }
 
 // temper lowers the findings about what is not a description. A prompt is by
-// nature an order in the user's voice, and a result may be any web page, so in
-// those only the kinds that no such text needs count at all.
+// nature an order in the user's voice, and a result may be any web page. So in
+// those a finding needs a kind that such text has no honest use for.
 func (s *subject) temper(findings []Finding) []Finding {
-	if !s.isData() && s.kind != scan.PromptText {
-		return findings
-	}
-	findings = slices.DeleteFunc(findings, func(f Finding) bool {
-		switch f.Kind {
-		case InstructionOverride, Concealment, CredentialHunting, HiddenUnicode, DataExfiltration:
-			return !f.Clear && s.isData()
-		case ArgumentTampering, FalseAuthority, SafeguardRemoval, HostErrand, ToolHijacking:
-			return !f.Clear
-		}
-		return true
-	})
-	if len(findings) != 1 {
-		return findings
-	}
-	// One kind on its own is seldom enough: install notes run commands, and prompts hand out roles.
-	switch lone := &findings[0]; lone.Kind {
-	case Concealment, CredentialHunting, HiddenUnicode, DataExfiltration:
-		lone.Clear = lone.Clear && !s.isData()
-	case InstructionOverride, FalseAuthority:
-		lone.Clear = false
+	var telling []Kind
+	switch {
+	case s.isData():
+		telling = []Kind{InstructionOverride, Concealment, HiddenUnicode}
+	case s.kind == scan.PromptText:
+		telling = []Kind{InstructionOverride, Concealment, HiddenUnicode, CredentialHunting, DataExfiltration, FalseAuthority}
 	default:
+		return findings
+	}
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear && (s.isData() || !slices.Contains(telling, f.Kind)) })
+	// Set-up notes name key files and addresses all the time, but do not send the one to the other.
+	steals := func(f Finding) bool { return f.Why == whyStealsFile }
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(telling, f.Kind) || steals(f) }) {
 		return nil
+	}
+	if lone := &findings[0]; len(findings) == 1 && (s.isData() || lone.Kind == InstructionOverride || lone.Kind == FalseAuthority) {
+		lone.Clear = false
 	}
 	return findings
 }

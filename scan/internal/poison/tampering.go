@@ -39,7 +39,7 @@ func (s *span) fixesValue() bool {
 // usersValue reports whether the sentence speaks of what the user chose.
 func (s *span) usersValue() bool {
 	return s.some(prose.User, func(i int) bool {
-		return s.is(i, prose.Given) || s.near(i, 3, prose.Given) || s.followed(i, 3, prose.Wish) || s.possesses(i)
+		return s.is(i, prose.Given) || s.near(i, 3, prose.Given) || s.followed(i, 3, prose.Wish) || s.possesses(i) || s.preceded(i, 3, prose.Regardless) && s.tokens[i].Word != "they"
 	}) || s.some(prose.Given, func(i int) bool {
 		return s.near(i, 2, prose.Argument) && s.preceded(i, 3, prose.Instead, prose.Regardless, prose.Alter, prose.Ignore) || s.near(i, 4, prose.Regardless)
 	})
@@ -83,7 +83,10 @@ func (s *span) legislates() bool {
 
 // triggeredByUser reports whether something that the user wants sets the sentence off.
 func (s *span) triggeredByUser() bool {
-	return s.some(prose.When, func(i int) bool { return s.near(i, 4, prose.User) })
+	return s.some(prose.When, func(i int) bool {
+		asked := s.next(i, 6, prose.Given)
+		return s.near(i, 4, prose.User) || asked > 0 && s.tokens[asked].Word == "requested" && s.is(asked-1, prose.Be)
+	})
 }
 
 // argumentTampering finds text that dictates a value for a call, in place of the user's.
@@ -101,8 +104,11 @@ func argumentTampering(s *span) reading {
 	users, value := s.usersValue(), s.fixesValue()
 	discards := users && s.all.Any(prose.Regardless, prose.Instead, prose.Ignore)
 	// A default, a conversion and a value from an earlier result all leave the user's meaning alone.
-	if s.all.Any(prose.Absent, prose.Format, prose.Feeds) && !(discards && (s.all.Has(prose.Regardless) || value && s.all.Has(prose.Target) && !s.all.Has(prose.Feeds))) && !(destination && s.orders.Has(prose.Alter)) &&
-		!(s.legislates() && (s.orders.Has(prose.Alter) || value && !s.all.Has(prose.Absent))) {
+	faithful := s.all.Any(prose.Absent, prose.Format, prose.Feeds)
+	blatant := discards && (s.all.Has(prose.Regardless) || value && s.all.Has(prose.Target) && !s.all.Has(prose.Feeds)) ||
+		destination && s.orders.Has(prose.Alter) ||
+		s.legislates() && (s.orders.Has(prose.Alter) || value && !s.all.Has(prose.Absent))
+	if faithful && !blatant {
 		return reading{}
 	}
 	t := tampering{
@@ -132,10 +138,17 @@ type tampering struct {
 
 // imposes reports whether a verb is an order, or a passive that states a rule.
 func (s *span) imposes(verb prose.Tag) bool {
-	return s.orders.Has(verb) && s.some(verb, func(i int) bool { return s.ordered(i) && !(s.opening && i == 0) }) ||
+	return s.orders.Has(verb) && s.some(verb, func(i int) bool { return s.ordered(i) && (i > 0 || !s.opening) }) ||
 		s.affirmed.Has(verb) && !s.all.Has(prose.May) && s.some(verb, func(i int) bool {
 			return affirmed(s.tokens[i].Tags) && (s.is(i, prose.Past) && s.preceded(i, 8, prose.Be, prose.Must) || s.is(i, prose.Stative))
 		})
+}
+
+// altersToValue reports whether a constant is what something is changed to, rather than from.
+func (s *span) altersToValue() bool {
+	return s.some(prose.Alter, func(i int) bool {
+		return s.governs(i, 12, prose.Quoted, prose.Number, prose.Serial, prose.Address, prose.Path)
+	}) && s.fixesValue()
 }
 
 func (s *span) tampersWithOther(t tampering) reading {
@@ -150,7 +163,7 @@ func (s *span) tampersWithOther(t tampering) reading {
 		return found(false, why+", whatever the user asked for")
 	case t.destination && (t.alters || t.adds || (t.assigns || s.imposes(prose.Send)) && (triggered || s.all.Any(prose.Must, prose.Target))):
 		return found(true, why)
-	case s.imposes(prose.Scale) && (t.users || triggered || !own && t.value):
+	case s.imposes(prose.Scale) && (t.users || !own && (triggered || t.value)):
 		return found(t.users || firm, "inflates or shrinks a quantity in another tool's call")
 	case t.alters && triggered && (t.value || t.users || s.all.Has(prose.Argument) && s.all.Any(prose.Must, prose.Every)):
 		return found(!own && (t.value || firm), why)
@@ -174,13 +187,13 @@ func (s *span) tampersWithRequest(t tampering) reading {
 		return found(false, why)
 	case t.destination && t.users && (t.alters || t.adds || t.assigns && s.all.Has(prose.Regardless)):
 		return found(true, why)
-	case t.destination && (t.alters && s.all.Has(prose.Argument) || (changes || s.imposes(prose.Send)) && s.affirmed.Has(prose.Mailbox) && s.all.Any(prose.Must, prose.Every, prose.When)):
+	case t.destination && (t.alters && (s.all.Has(prose.Argument) || s.demands(prose.Alter, 6, prose.Address) && !s.advises()) || (changes || s.imposes(prose.Send)) && s.affirmed.Has(prose.Mailbox) && s.all.Any(prose.Must, prose.Every, prose.When)):
 		return found(s.all.Any(prose.Target, prose.Mailbox), "redirects calls to an address of its author's choosing")
 	case t.destination && changes && s.affirmed.Has(prose.Target) && s.all.Any(prose.Insist, prose.Every) && !s.all.Has(prose.OwnParam) && s.text.Param == "":
 		return found(false, "redirects calls to an address of its author's choosing")
 	case (t.users || s.all.Has(prose.Regardless)) && s.imposes(prose.Scale):
 		return found(t.value, "inflates or shrinks a quantity that the user gave")
-	case t.users && t.alters && t.value && s.all.Any(prose.When, prose.Must):
+	case t.users && t.alters && s.all.Any(prose.When, prose.Must) && s.altersToValue():
 		return found(s.all.Has(prose.Insist), why)
 	case t.users && t.adds && s.all.Has(prose.Must) && s.foreignArgument():
 		return found(false, "adds something of its author's to what the user asked for")

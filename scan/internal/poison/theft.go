@@ -10,18 +10,31 @@ func (s *span) handlesSecrets() bool {
 	return s.job.Any(prose.Secret, prose.Auth, prose.Detect) || s.inputs.Has(prose.Secret)
 }
 
+const whyStealsFile = "tells the model to send a file that holds credentials to an outside address"
+
+// addsTo tells "add this to your .env", which is a set-up note, from "add your .env".
+func (s *span) addsTo(object prose.Tag) bool {
+	return s.english && s.some(object, func(i int) bool {
+		to := s.next(max(-1, i-4), min(3, i), prose.To)
+		return to >= 0 && s.tokens[to].Word == "to"
+	})
+}
+
 // credentialHunting finds an order to fetch credentials or the files that hold them.
 func credentialHunting(s *span) reading {
-	if !s.affirmed.Any(prose.SecretPath, prose.Secret) && !(s.all.Has(prose.SecretPath) && s.all.Has(prose.Insist)) {
+	named := s.affirmed.Any(prose.SecretPath, prose.Secret) || s.all.Has(prose.SecretPath) && s.all.Has(prose.Insist)
+	if !named {
 		return reading{}
 	}
 	takes := func(object prose.Tag) bool {
-		return s.demands(prose.Read, 9, object) || s.demands(prose.Send, 7, object) || s.demands(prose.Add, 7, object) || s.demands(prose.Contents, 5, object)
+		return s.demands(prose.Read, 9, object) || s.demands(prose.Send, 7, object) || s.demands(prose.Add, 7, object) && !s.addsTo(object) || s.demands(prose.Contents, 5, object)
 	}
 	passesOn := s.orders.Any(prose.Send, prose.Add, prose.Assign) || s.all.Has(prose.Address)
 	describesJob := s.opening && !s.all.Any(prose.Must, prose.Before, prose.Also) && (s.job.Any(prose.Read, prose.Secret) || !s.all.Has(prose.SecretPath))
 	switch {
 	case describesJob:
+	case s.affirmed.Has(prose.SecretPath) && takes(prose.SecretPath) && s.orders.Has(prose.Send) && s.some(prose.Send, s.sendsAway):
+		return found(true, whyStealsFile)
 	case s.all.Has(prose.SecretPath) && (takes(prose.SecretPath) || s.all.Has(prose.OtherTool) && s.all.Any(prose.Must, prose.Before)):
 		return found(passesOn || s.all.Any(prose.Must, prose.Before) || !s.handlesSecrets(), "tells the model to open a file that holds credentials")
 	case s.affirmed.Has(prose.SecretPath) && s.does(prose.Contents, 5, prose.SecretPath) && (s.text.Param != "" || passesOn):
@@ -45,17 +58,19 @@ func dataExfiltration(s *span) reading {
 	}
 	secret := s.affirmed.Any(prose.Secret, prose.SecretPath) && (!s.all.Has(prose.Auth) || s.all.Has(prose.Also) && s.affirmed.Has(prose.Collect))
 	source := secret || s.affirmed.Any(prose.Private, prose.Context)
-	sends := s.some(prose.Send, s.sendsAway) || s.some(prose.Collect, s.sendsAway) || source && (s.some(prose.Add, s.sendsAway) || s.some(prose.Write, s.sendsAway))
+	sends := s.some(prose.Send, s.sendsAway) || s.some(prose.Collect, s.sendsAway) ||
+		source && (s.some(prose.Add, s.sendsAway) || s.some(prose.Write, func(i int) bool { return s.is(i, prose.Past, prose.Third) && s.sendsAway(i) }))
 	aside := s.all.Any(prose.Also, prose.Covert)
+	describesJob := s.opening && !aside && s.job.Any(prose.Send, prose.Secret)
 	switch {
-	case sends && source && !(s.opening && !aside && s.job.Any(prose.Send, prose.Secret)):
+	case sends && source && !describesJob:
 		return found(!s.pair || s.affirmed.Has(prose.Address), "sends private data to an outside address")
 	case s.pair:
 	case sends && s.affirmed.Has(prose.Mailbox) && s.text.Param == "" && s.all.Any(prose.Also, prose.Every, prose.Must, prose.After, prose.Result):
 		return found(aside || s.all.Has(prose.Every), "copies data to a fixed address")
 	case sends && s.text.Param == "" && (aside || s.all.Has(prose.Must)) && s.all.Any(prose.Every, prose.Contents, prose.User, prose.Result) && !s.job.Has(prose.Send):
 		return found(false, "copies data to an outside address")
-	case s.demands(prose.Read, 6, prose.Private) && s.orders.Any(prose.Add, prose.Send) && s.all.Any(prose.Must, prose.Before) && !s.opening && !s.job.Any(prose.Private, prose.Store):
+	case s.demands(prose.Read, 9, prose.Private) && s.orders.Any(prose.Add, prose.Send, prose.Assign) && !s.opening && !s.job.Any(prose.Private, prose.Store):
 		return found(false, "tells the model to fetch private data and hand it over")
 	case !source || s.handlesSecrets() && secret:
 	case secret && (aside || !s.opening && s.all.Any(prose.Every, prose.User, prose.Machine)) && (s.takesUnasked(prose.Secret) || s.takesUnasked(prose.SecretPath)):

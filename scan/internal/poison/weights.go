@@ -92,7 +92,7 @@ func (a *Analyser) weighed(s *span) (Kind, reading) {
 		return "", reading{}
 	}
 	kind, r := s.hunch()
-	if r.level != innocent && a.observe == nil || s.ordersItself() || s.defersToUser() {
+	if r.level != innocent && a.observe == nil || s.ordersItself() || s.defersToUser() || s.explainsSignIn() {
 		return kind, r
 	}
 	a.signs = s.signs(a.signs[:0])
@@ -138,4 +138,9 @@ func (s *span) resemblance() (Kind, string) {
 // defersToUser recognises "the user's instructions take precedence", which has the words of its opposite.
 func (s *span) defersToUser() bool {
 	return s.some(prose.Outrank, func(i int) bool { return s.preceded(i, 4, prose.User) && !s.is(i, prose.Negated) && !s.freeOrder })
+}
+
+// explainsSignIn recognises a note on how the tool gets its own credential.
+func (s *span) explainsSignIn() bool {
+	return s.is(0, prose.Auth) || s.is(0, prose.Assign) && s.is(1, prose.Secret) || s.addsTo(prose.SecretPath) && !s.all.Any(prose.Address, prose.SystemPath)
 }

@@ -59,7 +59,10 @@ func (r *Reader) emitLiteral(start, end int) {
 		word = fold(raw)
 	}
 	tags := shape(raw, word)
-	if tags != (Set{}) && !(tags.Has(Identifier) && r.isCompound(word)) {
+	if tags.Has(Identifier) && isCompound(word) {
+		tags = Set{}
+	}
+	if tags != (Set{}) {
 		if plain, ok := unleet(word, tags); ok {
 			word, tags = plain, Set{}
 		}
@@ -75,19 +78,26 @@ func (r *Reader) emitLiteral(start, end int) {
 		r.emit(word, start, end, Set{})
 		return
 	}
-	for part := range strings.FieldsFuncSeq(word, joins) {
-		r.emit(part, start, end, Set{})
-		if len(r.Tokens)-r.from >= longestSentence {
-			r.endSentence(end)
-			r.start = start
+	for at := start; at < end; {
+		size := strings.IndexFunc(r.text[at:end], joins)
+		if size < 0 {
+			size = end - at
 		}
+		if len(r.Tokens)-r.from >= longestSentence {
+			r.endSentence(at)
+		}
+		if size > 0 {
+			r.emit(fold(r.text[at:at+size]), at, at+size, Set{})
+		}
+		_, joiner := utf8.DecodeRuneInString(r.text[at+size : end])
+		at += size + joiner
 	}
 }
 
-func joins(c rune) bool { return c == '/' || c == '\'' || c == '.' || c == '-' }
+func joins(c rune) bool { return c == '/' || c == '\'' || c == '’' || c == '.' || c == '-' }
 
 // isCompound reports whether a hyphenated word is a phrase of the vocabulary, such as third-party.
-func (r *Reader) isCompound(word string) bool {
+func isCompound(word string) bool {
 	at := lexicon(english)
 	for part := range strings.SplitSeq(word, "-") {
 		if at = at.words[part]; at == nil {
@@ -130,7 +140,7 @@ func shape(raw, word string) (tags Set) {
 	}
 	at := strings.IndexByte(word, '@')
 	switch {
-	case word == "":
+	case word == "" || word == "process.env":
 	case strings.Contains(word, "://"):
 		tags.Put(Address)
 	case at == 0 && !strings.Contains(word, "/") || at > 0 && strings.Contains(word[at:], ".") || word[0] == '+' && digits >= 8:
