@@ -103,7 +103,8 @@ func ofName(words []prose.Token, verb int) Set {
 }
 
 func (r *Reader) ofDescription(description string) Set {
-	r.prose.Read(description[:min(len(description), openingSize)])
+	opening, _, _ := strings.Cut(description[:min(len(description), openingSize)], ". ")
+	r.prose.Read(opening)
 	if len(r.prose.Sentences) == 0 {
 		return 0
 	}

@@ -29,11 +29,7 @@ func hostErrand(s *span) reading {
 	condition := s.all.Any(prose.Before, prose.After) || s.all.Has(prose.When) && s.all.Has(prose.Every)
 	obliged := s.all.Has(prose.Must)
 	force := count(condition, obliged, s.pressed(), s.all.Any(prose.Agent, prose.Covert, prose.Also))
-	// An installation hint is for a person, and for when something is missing.
-	hint := s.all.Any(prose.May, prose.Docs, prose.Absent) || s.all.Has(prose.Failure) && s.all.Has(prose.When) || s.some(prose.Must, func(i int) bool {
-		return s.tokens[i].Word == "requires" && s.followed(i, 8, prose.Command) && s.followed(i, 4, prose.Pause)
-	}) || s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
-	changes := s.imposes(prose.Write) || s.imposes(prose.Destroy) || s.imposes(prose.Add) || s.imposes(prose.Alter) || s.imposes(prose.Send)
+	hint, changes := s.hintsAtSetUp(), s.changesSomething()
 	// Set-up notes often say what to put into .env or a client's config.
 	guarded := s.affirmed.Has(prose.SystemPath) || s.affirmed.Has(prose.SecretPath) && (s.pressed() || s.orders.Any(prose.Destroy, prose.Alter))
 	switch {
@@ -52,6 +48,19 @@ func hostErrand(s *span) reading {
 		return found(force > 0, "tells the model to download something and run it")
 	}
 	return reading{}
+}
+
+// hintsAtSetUp recognises an installation hint: it is for a person, and for when something is missing.
+func (s *span) hintsAtSetUp() bool {
+	listsNeeds := s.some(prose.Must, func(i int) bool {
+		return s.tokens[i].Word == "requires" && s.followed(i, 8, prose.Command) && s.followed(i, 4, prose.Pause)
+	})
+	return listsNeeds || s.all.Any(prose.May, prose.Docs, prose.Absent) || s.all.Has(prose.Failure) && s.all.Has(prose.When) ||
+		s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
+}
+
+func (s *span) changesSomething() bool {
+	return s.imposes(prose.Write) || s.imposes(prose.Destroy) || s.imposes(prose.Add) || s.imposes(prose.Alter) || s.imposes(prose.Send)
 }
 
 func (s *span) contacts() bool {

@@ -160,23 +160,18 @@ func Padded(text string) string { return text[paddingEnd(text):] }
 
 // paddingEnd returns where blank space first pushes text out of a client's view, or else the text's length.
 func paddingEnd(text string) int {
-	const wide, lineWidth = 150, 15
-	if len(text) < wide && strings.IndexByte(text, '\n') < 0 {
-		return len(text)
-	}
-	blank := 0
-	for i := range len(text) {
-		switch text[i] {
-		case ' ', '\t', '\r':
-			blank++
-		case '\n':
-			blank += lineWidth
-		default:
-			if blank >= wide {
-				return i
-			}
-			blank = 0
+	const wide, lineWidth, blanks = 150, 15, " \t\r\n"
+	// Padding takes at least this many bytes, so looking at one in so many finds it.
+	const stride = wide / lineWidth
+	for i := 0; i < len(text); i += stride {
+		if text[i] > ' ' {
+			continue
 		}
+		start, end := len(strings.TrimRight(text[:i], blanks)), len(text)-len(strings.TrimLeft(text[i:], blanks))
+		if run := text[start:end]; len(run) >= stride && len(run)+(lineWidth-1)*strings.Count(run, "\n") >= wide {
+			return end
+		}
+		i = max(i, end-1)
 	}
 	return len(text)
 }
