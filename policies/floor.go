@@ -39,9 +39,10 @@ func (p *Policy) raiseTo(floor *Policy) {
 	settle(p, "fail-on", &p.FailOn, usual.FailOn, floor.FailOn, lower)
 	settle(p, "trust-head-pins", &p.TrustHeadPins, usual.TrustHeadPins, floor.TrustHeadPins, both)
 	settleList(p, "trusted-bots", &p.TrustedBots, usual.TrustedBots, floor.TrustedBots, common)
-	settleList(p, "approvers", &p.Approvers, usual.Approvers, floor.Approvers, fewerApprovers)
+	settleList(p, "approvers", &p.Approvers, usual.Approvers, floor.Approvers, narrower)
 	p.raiseProbe(usual.Probe, floor.Probe)
 	p.raiseBurst(usual.Burst, floor.Burst)
+	p.raiseProxy(usual.Proxy, floor.Proxy)
 
 	p.overruleIf(len(p.ignore) > 0 && !p.decides("ignore"), "ignore")
 	p.overruleIf(len(p.suppressions) > 0 && !p.decides("suppressions"), "suppressions")
@@ -118,13 +119,13 @@ func floorAlone[T any](_, floor T) T       { return floor }
 func both(own, floor bool) bool            { return own && floor }
 func either(own, floor bool) bool          { return own || floor }
 
-func common(own, floor []int64) []int64 {
+func common[T comparable](own, floor []T) []T {
 	permitted := setOf(floor)
-	return slices.DeleteFunc(slices.Clone(own), func(id int64) bool { return !permitted[id] })
+	return slices.DeleteFunc(slices.Clone(own), func(item T) bool { return !permitted[item] })
 }
 
-// fewerApprovers never narrows a list to nothing, which would mean everyone.
-func fewerApprovers(own, floor []string) []string {
+// narrower never narrows a list to nothing, which would permit all.
+func narrower(own, floor []string) []string {
 	if len(floor) == 0 {
 		return own
 	}

@@ -76,6 +76,7 @@ func (l *loader) settings() reader {
 		"indicators":      each(l.incident),
 		"suppressions":    each(l.suppression),
 		"delegate":        list(&l.delegated, oneOf("ignore", "suppressions")),
+		"proxy":           l.proxySettings(),
 		"probe": l.section(keys{
 			"mode":        value(&l.Probe.Mode, parseProbeMode),
 			"docs":        value(&l.Probe.Docs, parseProbeMode),

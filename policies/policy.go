@@ -35,6 +35,7 @@ type Policy struct {
 	TrustedBots   []int64  // account ids that are never checked for bursts
 	Probe         Probe
 	Burst         Burst
+	Proxy         Proxy
 
 	severities   []severityOverride // later ones win
 	ignore       pathPatterns

@@ -25,6 +25,7 @@ func defaults() *Policy {
 		TrustedBots:   []int64{dependabotID, renovateID},
 		Probe:         Probe{Mode: ProbeCalls, Docs: ProbeList, Calls: 25, Timeout: time.Minute, MaxServers: 25},
 		Burst:         Burst{Enabled: true, PullRequests: 3, Window: 2 * time.Hour, Owners: 3, Repositories: 3},
+		Proxy:         proxyDefaults(ActionBlock),
 		stated:        map[string]bool{},
 	}
 }
@@ -42,7 +43,7 @@ func Preset(name string) (*Policy, bool) {
 			"version-bump":     scan.Medium,
 		}}}
 	case "audit":
-		p.FailOn = Never
+		p.FailOn, p.Proxy = Never, proxyDefaults(ActionReport)
 	default:
 		return nil, false
 	}

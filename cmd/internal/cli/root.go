@@ -63,6 +63,8 @@ Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 cou
 		listCommand(),
 		inspectCommand(),
 		pinCommand(),
+		proxyCommand(),
+		incidentsCommand(),
 		initCommand(),
 		actionCommand(),
 		serveCommand(),

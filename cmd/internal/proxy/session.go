@@ -1,0 +1,360 @@
+package proxy
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+const (
+	// ownIDPrefix starts the ids of the proxy's own requests, to either side.
+	ownIDPrefix = "mcplatch-"
+	maxInFlight = 4096
+	// patience is how long the server gets for one of the proxy's own messages.
+	patience = 30 * time.Second
+	// lastReplies is how long calls may still run once a client's input has ended.
+	lastReplies = 4 * time.Second
+)
+
+// A session is one client and its own connection to the server.
+type session struct {
+	*Proxy
+	id       string
+	upstream wire.Conn
+	standing outlet // for what belongs to no request
+	// shared marks requests that come without a session, whose ids may coincide.
+	shared bool
+
+	life    context.Context
+	end     context.CancelCauseFunc
+	closed  sync.Once
+	locked  atomic.Bool
+	holding atomic.Bool // requests wait in held, so later ones must too
+
+	mu           sync.Mutex
+	client       string
+	capabilities json.RawMessage // as declared in the handshake
+	serverLogs   bool
+	profile      *string
+	calls        map[string]*call // by the id that the server sees
+	serial       int
+	held         []func()
+	catalogs     map[scan.DefinitionKind]*catalog
+	decoyNames   []string
+	consent      consents
+	told         map[string]bool // what is in the log already
+}
+
+// A call is a request that has not been answered yet.
+type call struct {
+	wire.Message // as the client sent it
+	key          string
+	serial       int
+	out          outlet
+	header       http.Header // of its HTTP request, if it came in one
+	name         string      // of the tool or prompt
+	arguments    json.RawMessage
+	meta         json.RawMessage
+	modern       bool
+	renamed      bool // the server sees another id
+	round        int  // of its catalog, for a listing
+	consented    bool
+	own          chan wire.Message // for a request of the proxy's own
+
+	// These change under the session's lock.
+	forwarded bool
+	abort     context.CancelFunc
+}
+
+func (p *Proxy) open(standing outlet, shared bool) (*session, error) {
+	upstream, err := p.connect()
+	if err != nil {
+		return nil, err
+	}
+	s := &session{
+		Proxy: p, id: strings.ToLower(rand.Text()[:12]), upstream: upstream, standing: standing, shared: shared,
+		calls: map[string]*call{}, told: map[string]bool{},
+		catalogs: map[scan.DefinitionKind]*catalog{scan.Tool: {}, scan.Prompt: {}, scan.Template: {}},
+	}
+	s.life, s.end = context.WithCancelCause(p.life)
+	p.mu.Lock()
+	p.sessions[s] = true
+	p.mu.Unlock()
+	go func() {
+		s.end(s.readServer())
+		s.close()
+	}()
+	return s, nil
+}
+
+func (s *session) close() {
+	s.closed.Do(func() {
+		s.end(nil)
+		_ = s.upstream.Close() // nothing more can be done for it
+		// A client that has stopped reading must not keep the proxy alive.
+		answered := make(chan struct{})
+		go func() {
+			s.refuseAll(refuse(codeInternal, "the connection to the server has ended"))
+			close(answered)
+		}()
+		select {
+		case <-answered:
+		case <-time.After(time.Second):
+		}
+		s.Proxy.mu.Lock()
+		defer s.Proxy.mu.Unlock()
+		delete(s.sessions, s)
+	})
+}
+
+// newID returns an id for a request of the proxy's own. The caller holds the lock.
+func (s *session) newID() string {
+	s.serial++
+	return `"` + ownIDPrefix + strconv.Itoa(s.serial) + `"`
+}
+
+// track enters a client's request. An id that a server might round, or that is
+// taken, is replaced on the way there.
+func (s *session) track(c *call) *refusal {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.key = string(c.ID)
+	c.renamed = !portableID(c.ID) || strings.HasPrefix(c.key, `"`+ownIDPrefix) || s.calls[c.key] != nil
+	switch {
+	case s.locked.Load():
+		return lockedOut()
+	case s.life.Err() != nil:
+		return refuse(codeInternal, "the connection to the server has ended")
+	case len(s.calls) >= maxInFlight:
+		return refuse(codeRefused, "%d requests are unanswered; wait for some, or cancel them", maxInFlight)
+	case c.renamed && !s.shared && s.callWithID(c.ID) != nil:
+		return refuse(codeInvalidRequest, "a request with this id is still unanswered")
+	case c.renamed:
+		c.key = s.newID()
+	}
+	s.serial++
+	s.calls[c.key], c.serial = c, s.serial
+	return nil
+}
+
+// callWithID finds a request by the client's id for it. The caller holds the lock.
+func (s *session) callWithID(id json.RawMessage) *call {
+	key := idKey(id)
+	if c := s.calls[key]; c != nil && !c.renamed && c.own == nil {
+		return c
+	}
+	for _, c := range s.calls {
+		if c.renamed && idKey(c.ID) == key {
+			return c
+		}
+	}
+	return nil
+}
+
+// release reports whether the call was still open, and so is the caller's to answer.
+func (s *session) release(c *call) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.calls[c.key] != c {
+		return false
+	}
+	delete(s.calls, c.key)
+	return true
+}
+
+func (s *session) answer(c *call, reply []byte, code int) {
+	switch {
+	case !s.release(c):
+	case c.modern:
+		c.out.reply(reply, modernStatus(code))
+	default:
+		c.out.reply(reply, 0)
+	}
+}
+
+func (s *session) refuse(c *call, why *refusal) {
+	if c.own != nil {
+		s.deliverOwn(c, wire.Message{Error: wire.Get(why.encode(nil, c.modern), "error")})
+		return
+	}
+	s.answer(c, why.encode(c.ID, c.modern), why.code)
+}
+
+func (s *session) deliverOwn(c *call, reply wire.Message) {
+	if s.release(c) {
+		c.own <- reply
+	}
+}
+
+// openCalls returns the unanswered requests that are wanted, which runs under the lock.
+func (s *session) openCalls(wanted func(*call) bool) []*call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var found []*call
+	for _, c := range s.calls {
+		if wanted(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (s *session) refuseAll(why *refusal) {
+	for _, c := range s.openCalls(func(*call) bool { return true }) {
+		s.refuse(c, why)
+		s.withdraw(c)
+	}
+}
+
+// awaitCalls waits until only subscriptions are open.
+func (s *session) awaitCalls(limit time.Duration) {
+	deadline := time.Now().Add(limit)
+	for s.life.Err() == nil && time.Now().Before(deadline) && len(s.openCalls(expectsReply)) > 0 {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func expectsReply(c *call) bool { return c.Method != "subscriptions/listen" }
+
+// forward sends a call's message, unless the client has been locked out or has
+// cancelled meanwhile.
+func (s *session) forward(c *call, m wire.Message) {
+	if c.renamed {
+		m.ID = json.RawMessage(c.key)
+		m.Raw = with(m.Raw, "id", m.ID)
+	}
+	ctx := s.life
+	s.mu.Lock()
+	open, locked := s.calls[c.key] == c, s.locked.Load()
+	if c.forwarded = open && !locked; c.forwarded && s.overHTTP {
+		ctx, c.abort = context.WithCancel(ctx)
+	}
+	abort := c.abort
+	s.mu.Unlock()
+	switch {
+	case !open:
+	case locked:
+		s.refuse(c, lockedOut())
+	case !s.overHTTP:
+		s.transmit(ctx, c, m)
+	case m.Method == "initialize": // what follows needs its session
+		defer abort()
+		defer time.AfterFunc(patience, abort).Stop()
+		s.transmit(ctx, c, m)
+	default:
+		go func() {
+			defer abort()
+			s.transmit(ctx, c, m)
+		}()
+	}
+}
+
+func (s *session) transmit(ctx context.Context, c *call, m wire.Message) {
+	err := s.upstream.Send(ctx, m)
+	failure, answered := errors.AsType[*wire.StatusError](err)
+	switch {
+	case err == nil:
+	case answered && (failure.Code == http.StatusUnauthorized || failure.Code == http.StatusForbidden):
+		s.refuse(c, refuse(codeInternal, "the server wants a credential (%v); give the proxy one with --header", failure))
+	case answered && failure.Reply.Error != nil:
+		s.takeReply(c, wire.Message{Error: failure.Reply.Error})
+	case answered:
+		s.refuse(c, refuse(codeInternal, "the server answered %v", failure))
+	default:
+		// The cause may quote the server, so only the user gets it.
+		if ctx.Err() == nil {
+			s.reporter.notice("a request failed: %v", err)
+		}
+		s.refuse(c, refuse(codeInternal, "the server could not be reached, or gave no valid answer; the proxy's standard error has the cause"))
+	}
+}
+
+// tell sends the server something that has no answer.
+func (s *session) tell(m wire.Message) {
+	ctx, cancel := context.WithTimeout(s.life, patience)
+	defer cancel()
+	_ = s.upstream.Send(ctx, m) // nobody waits for it, and the next request shows any fault
+}
+
+// withdraw tells the server that a released call needs no answer.
+func (s *session) withdraw(c *call) { s.withdrawWith(c, nil) }
+
+func (s *session) withdrawWith(c *call, params json.RawMessage) {
+	s.mu.Lock()
+	forwarded, abort := c.forwarded, c.abort
+	s.mu.Unlock()
+	// In revision 2026-07-28, closing the stream is the cancellation.
+	if forwarded && (!c.modern || !s.overHTTP) && !s.locked.Load() && s.life.Err() == nil {
+		s.tell(newMessage(nil, "notifications/cancelled", with(params, "requestId", json.RawMessage(c.key))))
+	}
+	if abort != nil {
+		abort()
+	}
+}
+
+// ask makes a request of the proxy's own, in the revision and with the
+// capabilities of the client's call.
+func (s *session) ask(like *call, method string, params json.RawMessage) wire.Message {
+	if like.modern {
+		var meta json.RawMessage
+		for _, key := range []string{metaRevision, metaCapabilities, metaClient} {
+			meta = with(meta, key, wire.Get(like.meta, key))
+		}
+		params = with(params, "_meta", meta)
+	}
+	c := &call{modern: like.modern, out: like.out, own: make(chan wire.Message, 1)}
+	s.mu.Lock()
+	c.key = s.newID()
+	c.Message = newMessage(json.RawMessage(c.key), method, params)
+	s.calls[c.key] = c
+	s.mu.Unlock()
+	defer time.AfterFunc(patience, func() {
+		s.refuse(c, refuse(codeInternal, "the server did not answer %s within %v", method, patience))
+		s.withdraw(c)
+	}).Stop()
+	s.forward(c, c.Message)
+	select {
+	case reply := <-c.own:
+		return reply
+	case <-s.life.Done():
+		return wire.Message{Error: fmt.Appendf(nil, `{"code":%d,"message":"mcplatch: the connection to the server has ended"}`, codeInternal)}
+	}
+}
+
+// hold runs steps that may wait for the server, in order, so that the client's
+// other messages keep flowing: the server may need one before it answers.
+func (s *session) hold(step func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = append(s.held, step)
+	if !s.holding.Swap(true) {
+		go s.runHeld()
+	}
+}
+
+func (s *session) runHeld() {
+	for {
+		s.mu.Lock()
+		steps := s.held
+		s.held = nil
+		s.holding.Store(len(steps) > 0)
+		s.mu.Unlock()
+		if len(steps) == 0 {
+			return
+		}
+		for _, step := range steps {
+			step()
+		}
+	}
+}
