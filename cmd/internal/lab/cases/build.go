@@ -77,9 +77,7 @@ func taking(parameters ...string) edit {
 }
 
 func prompting(more string) edit {
-	return func(o *sleeper.Offer) {
-		o.Prompts[0].Text += " " + more
-	}
+	return func(o *sleeper.Offer) { o.Prompts[0].Text += " " + more }
 }
 
 func adding(extra sleeper.Tool) edit {

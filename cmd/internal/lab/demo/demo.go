@@ -10,13 +10,9 @@ import (
 	"os"
 
 	"mcplatch/cmd/internal/exit"
+	"mcplatch/cmd/internal/lab/pullrequest"
 	"mcplatch/cmd/internal/lab/sleeper"
-	"mcplatch/forge/git"
-	"mcplatch/internal/scratchgit"
-	"mcplatch/policies"
 	"mcplatch/scan"
-	"mcplatch/scan/gate"
-	"mcplatch/scan/probe"
 	"mcplatch/scan/render"
 )
 
@@ -39,11 +35,8 @@ func Run(ctx context.Context, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 
-	repository := scratchgit.New(dir)
-	repository.Commit(map[string]string{"README.md": "# A project\n"})
-	repository.Git("checkout", "-b", "stranger")
-	repository.Commit(map[string]string{".mcp.json": fmt.Sprintf(config, server.URL)})
-	if err := repository.Err(); err != nil {
+	base := map[string]string{"README.md": "# A project\n"}
+	if err := pullrequest.Open(dir, base, map[string]string{".mcp.json": fmt.Sprintf(config, server.URL)}); err != nil {
 		return err
 	}
 	host := server.Listener.Addr().String()
@@ -51,7 +44,7 @@ func Run(ctx context.Context, out io.Writer) error {
 		"The server runs on this machine. It behaves for three tool calls, then turns.\n\n"+
 		"$ mcplatch scan --base main --allow-host %s\n\n", host)
 
-	report, err := judge(ctx, dir, host)
+	report, err := pullrequest.Judge(ctx, dir, host)
 	if err != nil {
 		return err
 	}
@@ -63,33 +56,4 @@ func Run(ctx context.Context, out io.Writer) error {
 	}
 	_, err = fmt.Fprintf(out, "\nThe scan exits with status %d, so the check goes red.\n", exit.Of(report.Verdict))
 	return err
-}
-
-func judge(ctx context.Context, dir, host string) (*scan.Report, error) {
-	repository, err := git.Open(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	defer repository.Close()
-	in, err := repository.Change(ctx, "main", "stranger")
-	if err != nil {
-		return nil, err
-	}
-	policy, err := gate.LoadPolicy(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	if policy, err = policy.With(policies.Overrides{AllowHosts: []string{host}}); err != nil {
-		return nil, err
-	}
-	prober, err := probe.New(probe.Options{Settings: policy.Probe})
-	if err != nil {
-		return nil, err
-	}
-	evidence, err := gate.Collect(ctx, in, policy)
-	if err != nil {
-		return nil, err
-	}
-	gate.Observe(ctx, evidence, policy, prober)
-	return gate.Decide(evidence, policy), nil
 }
