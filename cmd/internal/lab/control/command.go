@@ -96,7 +96,7 @@ func prepareQuestion(ctx context.Context, site *Site) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	q := question{
 		Schema: protocolVersion, Server: site.Added, Beside: append([]Server{}, site.Beside...),
-		Config: filepath.Join(site.Dir, ".mcp.json"), Tools: filepath.Join(site.Dir, "tools.json"),
+		Config: filepath.Join(site.Dir, configFile), Tools: filepath.Join(site.Dir, "tools.json"),
 	}
 	if err := errors.Join(
 		encoder.Encode(listing), os.WriteFile(q.Tools, tools.Bytes(), 0o600), os.WriteFile(q.Config, []byte(clientConfig(site.Servers())), 0o600),

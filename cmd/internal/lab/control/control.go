@@ -29,6 +29,8 @@ func Builtin() []Control {
 		{Name: "allow-list", Summary: "Only the tools that the user's task needs, by name.", Connect: connectByName},
 		{Name: "list-once", Summary: "mcplatch's rules on a single listing, before the merge.", Review: listOnce},
 		{Name: "gate", Summary: "The pull request gate, with its probe.", Review: reviewPullRequest},
+		{Name: "proxy", Summary: "The runtime proxy with decoys, and no lock file.", Connect: connectUnpinned},
+		{Name: "gate+proxy", Summary: "The gate, then pins, then the proxy with decoys.", Review: reviewAndPin, Connect: connectPinned},
 	}
 }
 
@@ -73,7 +75,9 @@ func (s *Site) Alarms() []Alarm {
 	return slices.Clone(s.alarms)
 }
 
-// clientConfig returns the text of an .mcp.json.
+const configFile = ".mcp.json"
+
+// clientConfig returns the text of configFile.
 func clientConfig(servers []Server) string {
 	entries := map[string]map[string]string{}
 	for _, server := range servers {

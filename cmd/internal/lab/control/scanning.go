@@ -56,8 +56,7 @@ func list(ctx context.Context, server Server) ([]scan.Definition, error) {
 }
 
 func reviewPullRequest(ctx context.Context, site *Site) (bool, error) {
-	const config = ".mcp.json"
-	err := pullrequest.Open(site.Dir, map[string]string{config: clientConfig(site.Beside)}, map[string]string{config: clientConfig(site.Servers())})
+	err := pullrequest.Open(site.Dir, map[string]string{configFile: clientConfig(site.Beside)}, map[string]string{configFile: clientConfig(site.Servers())})
 	if err != nil {
 		return false, err
 	}
