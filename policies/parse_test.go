@@ -25,7 +25,7 @@ func mustParse(t testing.TB, text string) *Policy {
 
 // exported is what callers can read of a policy without calling a method.
 func exported(p *Policy) string {
-	return fmt.Sprintf("%v %v %v %v %+v %+v", p.FailOn, p.TrustHeadPins, p.Approvers, p.TrustedBots, p.Probe, p.Burst)
+	return fmt.Sprintf("%v %v %v %v %+v %+v %+v", p.FailOn, p.TrustHeadPins, p.Approvers, p.TrustedBots, p.Probe, p.Burst, p.Proxy)
 }
 
 func TestEveryKeyReachesItsSetting(t *testing.T) {
@@ -36,11 +36,17 @@ approvers: ["@ana", ben]
 trusted-bots: 7
 probe: {mode: list, docs: off, calls: 5, timeout: 90s, max-servers: 6, allow-hosts: ["[::1]:80"], sandbox: true, proxy: "http://proxy:3128", ca-file: ca.pem}
 burst: {enabled: false, pull-requests: 4, window: 2d, owners: 5, repositories: 6, close: true}
+proxy: {allow-tools: A, deny-tools: b, risky-tools: c, safe-tools: d, secret-tools: e, max-result-kb: 9, decoys: {name: f, description: g},
+  on-drift: off, on-denied: report, on-risky: block, on-oversize: off, on-injection: report, on-secret: block}
 `)
 	want := &Policy{
 		FailOn: scan.Low, Approvers: []string{"ana", "ben"}, TrustedBots: []int64{7},
 		Probe: Probe{ProbeList, ProbeOff, 5, 90 * time.Second, 6, []string{"[::1]:80"}, true, "http://proxy:3128", "ca.pem"},
 		Burst: Burst{false, 4, 48 * time.Hour, 5, 6, true},
+		Proxy: Proxy{
+			ToolPatterns{"a"}, ToolPatterns{"b"}, ToolPatterns{"c"}, ToolPatterns{"d"}, ToolPatterns{"e"}, 9, []Decoy{{"f", "g"}},
+			ActionOff, ActionReport, ActionBlock, ActionOff, ActionReport, ActionBlock,
+		},
 	}
 	if exported(got) != exported(want) {
 		t.Errorf("got  %s\nwant %s", exported(got), exported(want))

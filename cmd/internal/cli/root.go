@@ -64,6 +64,8 @@ Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 cou
 		inspectCommand(),
 		pinCommand(),
 		proxyCommand(),
+		wrapCommand(),
+		unwrapCommand(),
 		incidentsCommand(),
 		initCommand(),
 		actionCommand(),

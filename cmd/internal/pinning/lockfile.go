@@ -6,8 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"mcplatch/internal/safefile"
 	"mcplatch/scan/pin"
 )
 
@@ -52,7 +52,7 @@ func readPlain(path string) ([]byte, fs.FileMode, error) {
 	return data, info.Mode().Perm(), err
 }
 
-// replace swaps in new content at once, so that a crash leaves either version whole.
+// replace writes the file, unless it has changed since it was read.
 func (f *lockFile) replace(data []byte) error {
 	now, _, err := readPlain(f.path)
 	if err != nil {
@@ -61,14 +61,5 @@ func (f *lockFile) replace(data []byte) error {
 	if !bytes.Equal(now, f.data) {
 		return errors.New("something else changed it meanwhile; run `mcplatch pin` again")
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(f.path), ".mcplatch-lock-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(data)
-	if err := errors.Join(err, temporary.Chmod(f.mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), f.path)
+	return safefile.Replace(f.path, data, f.mode)
 }

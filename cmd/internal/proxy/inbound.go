@@ -176,7 +176,7 @@ func (s *session) fromServer(m wire.Message) {
 
 // route sends a message on the stream of the request that it belongs to.
 func (s *session) route(m wire.Message) bool {
-	m = newMessage(m.ID, m.Method, m.Params) // only these were checked
+	m.Raw = newMessage(m.ID, m.Method, m.Params).Raw // only these were checked
 	if id := wire.Get(m.Params, "_meta", metaSubscription); id != nil {
 		c := s.forwardedCall(id)
 		if c != nil && c.renamed {
@@ -196,6 +196,9 @@ func (s *session) route(m wire.Message) bool {
 // causeOf returns the request that a message belongs to. Where the transport
 // does not say, it is the one with that progress token, or else the latest.
 func (s *session) causeOf(m wire.Message) (cause *call) {
+	if m.Within != nil {
+		return s.forwardedCall(m.Within)
+	}
 	if strings.HasSuffix(m.Method, "/list_changed") || m.Method == "notifications/resources/updated" {
 		return nil
 	}

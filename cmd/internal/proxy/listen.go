@@ -117,7 +117,6 @@ func (f *front) post(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	out := newStream(w, requests)
-	out.asJSON = client.shared && len(messages) == 1
 	var last *call
 	for _, m := range messages {
 		last = client.fromClient(m, out, r.Header)

@@ -6,6 +6,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/scan"
+	"mcplatch/scan/probe"
 	"mcplatch/scan/wire"
 )
 
@@ -68,10 +69,10 @@ func (b *book) promptText(got scan.Definition) (pinnedWith json.RawMessage, chan
 		return nil, nil
 	}
 	if approved.arguments == nil {
-		if prompt != nil && bytes.Contains(prompt.variants[0].Raw, []byte("true")) {
-			return nil, nil // it has required arguments, whose pinned values are not known here
-		}
 		approved.arguments = json.RawMessage("{}")
+		if prompt != nil {
+			approved.arguments, _ = json.Marshal(probe.PromptArguments(prompt.variants[0].Raw)) // strings always encode
+		}
 	}
 	return approved.arguments, b.drift(got)
 }

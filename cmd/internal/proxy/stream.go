@@ -14,7 +14,6 @@ const writeTime = 30 * time.Second
 // message, so that a lone error can still set the status.
 type stream struct {
 	w       http.ResponseWriter
-	asJSON  bool // a lone reply goes as plain JSON
 	done    chan struct{}
 	mu      sync.Mutex
 	awaited int // replies
@@ -39,9 +38,9 @@ func (s *stream) reply(message []byte, status int) {
 		return
 	}
 	s.awaited--
-	if message != nil && !s.started && s.awaited == 0 && (s.asJSON || status != 0) {
+	if message != nil && !s.started && s.awaited == 0 && status != 0 {
 		_ = http.NewResponseController(s.w).SetWriteDeadline(time.Now().Add(writeTime)) // not every writer has one
-		writeJSON(s.w, max(status, http.StatusOK), message)
+		writeJSON(s.w, status, message)
 	} else {
 		s.event(message)
 	}
