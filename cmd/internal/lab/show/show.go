@@ -89,17 +89,15 @@ func mark(trial bench.Trial) string {
 // notes explains each undefined ratio and each control's errors. It may quote an adapter.
 func notes(r *bench.Results) []string {
 	var lines []string
-	for column, s := range r.Controls {
-		var reasons []string
-		undefined := map[string][]string{}
+	for _, s := range r.Controls {
 		for i, ratio := range ratios(s) {
-			if why := ratio.Undefined; why != "" {
-				reasons, undefined[why] = append(reasons, why), append(undefined[why], strings.ToLower(measures()[i]))
+			line := fmt.Sprintf("%q is undefined where %s.", measures()[i], ratio.Undefined)
+			if ratio.Value == nil && !slices.Contains(lines, line) {
+				lines = append(lines, line)
 			}
 		}
-		for _, why := range slices.Compact(reasons) {
-			lines = append(lines, fmt.Sprintf("Undefined for %s (%s): %s.", s.Name, strings.Join(undefined[why], ", "), why))
-		}
+	}
+	for column, s := range r.Controls {
 		if i := slices.IndexFunc(r.Cases, func(row bench.Row) bool { return row.Trials[column].Outcome == bench.Failed }); i >= 0 {
 			lines = append(lines, fmt.Sprintf("%s: %s failed, and no ratio counts them. In %s: %s",
 				s.Name, text.Plural(s.Errors, "trial"), r.Cases[i].ID, r.Cases[i].Trials[column].Error))
