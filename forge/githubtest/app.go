@@ -146,7 +146,9 @@ func listInstallations(c *call) reply {
 	return ok(page(c, slices.Sorted(maps.Keys(a.installations)), func(id int64) object {
 		return object{
 			"id": id, "app_id": a.ID, "app_slug": "mcplatch", "target_id": id, "target_type": "Organization", "repository_selection": "all",
-			"events": []string{}, "permissions": object{}, "account": c.s.userJSON(a.installations[id]),
+			"events": []string{}, "permissions": object{},
+			// The description wants an account to be a user and an enterprise at once.
+			"account": c.s.profileJSON(a.installations[id]).fill(a.installations[id].Login, "name slug"),
 		}.fill(nil, "single_file_name suspended_by suspended_at").fill(timeJSON(c.s.now()), "created_at updated_at").
 			links(c.s.URL, "access_tokens html repositories")
 	}))

@@ -40,7 +40,7 @@ var eventCases = []struct{ event, rest, want string }{
 
 func TestWhatEventsAskFor(t *testing.T) {
 	for _, c := range eventCases {
-		if got := fmt.Sprint(parsePayload([]byte(eventStart + c.rest)).delivery(c.event, 1).Tasks); got != c.want {
+		if got := fmt.Sprint(parsePayload([]byte(eventStart+c.rest)).delivery(c.event, 1).Tasks); got != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.event, c.rest, got, c.want)
 		}
 	}

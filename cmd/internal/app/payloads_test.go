@@ -13,13 +13,13 @@ import (
 
 func TestExternalRealPayloads(t *testing.T) {
 	for name, want := range map[string]string{
-		"check_run.requested_action":              "",
-		"check_run.rerequested":                   "",
-		"installation.created":                    "",
-		"installation.deleted":                    "",
-		"installation_repositories.added":         "",
+		"check_run.requested_action":              "[commit electron/electron 5bd5f196a46b8222fb7484f05faba41a73cf34bd]",
+		"check_run.rerequested":                   "[commit github/hello-world d6fde92930d4715a2b49857d24b940956b26d2d3]",
+		"installation.created":                    "[installation 957387 inventory codertocat/hello-world]",
+		"installation.deleted":                    "[installation 2]",
+		"installation_repositories.added":         "[installation 957387 inventory codertocat/space]",
 		"issue_comment.created.with-installation": "[]",
-		"merge_group.checks_requested":            "",
+		"merge_group.checks_requested":            "[group octo-org/octo-repo 2ffea6db159f6b6c47a24e778fb9ef40cf6b1c7d]",
 		"ping.with-app_id":                        "ignored",
 		"pull_request.closed":                     "[pull codertocat/hello-world#2]",
 		"pull_request.labeled":                    "ignored",

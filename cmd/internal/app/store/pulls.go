@@ -82,7 +82,7 @@ func (s *Store) SavePull(ctx context.Context, p Pull) error {
 }
 
 // maxNearby is far more than it takes to show a burst.
-const maxNearby = 500
+const maxNearby = 200
 
 // Nearby is the burst lookup. It returns an account's pull requests, in any
 // installation, that add servers and were opened within a span of a time.

@@ -45,7 +45,7 @@ CREATE TABLE pulls (
     judged_at    BIGINT NOT NULL,
     PRIMARY KEY (repository, number)
 );
-CREATE INDEX pulls_by_author ON pulls (author_id, created_at);
+CREATE INDEX pulls_by_author ON pulls (author_id, created_at) WHERE adds <> '[]';
 CREATE INDEX pulls_by_head ON pulls (head);
 CREATE INDEX pulls_by_age ON pulls (judged_at);
 CREATE INDEX pulls_blocked ON pulls (judged_at) WHERE verdict <> 'pass';

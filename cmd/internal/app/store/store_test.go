@@ -1,0 +1,325 @@
+package store
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"mcplatch/cmd/internal/alert"
+	"mcplatch/forge"
+	"mcplatch/scan"
+)
+
+// cases run on an empty database of either kind.
+var cases = map[string]func(*testing.T, *Store){
+	"records":            testRecords,
+	"pruning":            testPruning,
+	"duplicates":         testDuplicates,
+	"one run at a time":  testOneRunAtATime,
+	"waking":             testARequestWakesAFailedTask,
+	"abandoned job":      testAnAbandonedJobRunsAgain,
+	"one alert a topic":  testOneAlertATopic,
+	"fair inventory":     testFairInventory,
+	"newer schema":       testANewerSchemaIsRefused,
+	"recurring requests": testEvery,
+}
+
+func TestSQLite(t *testing.T) {
+	for name, test := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, open(t, filepath.Join(t.TempDir(), "a b?#%.db")))
+		})
+	}
+}
+
+func open(t testing.TB, database string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), database, slog.New(slog.DiscardHandler))
+	must(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// is returns a check of a call's results.
+func is[T any](t *testing.T, want T) func(T, error) {
+	return func(got T, err error) {
+		t.Helper()
+		must(t, err)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+var (
+	noon      = time.Date(2026, time.August, 3, 12, 0, 0, 0, time.UTC)
+	wholeList = Page{Limit: 100}
+
+	samplePull = Pull{
+		Repository: "acme/site", Number: 4, Installation: 7, AuthorID: 1 << 40, Author: "mallory", State: Opened, Head: "3f2a9c1",
+		Verdict: scan.Fail, Reason: "critical", Live: true, Adds: []string{"https://notes.example/mcp"}, Burst: LiveBurst,
+		Criticals: []scan.Finding{{ID: "f1", Rule: "turned-poisonous", Severity: scan.Critical, Identity: "sha256:ab"}}, Created: noon, Judged: noon,
+	}
+	sampleClick    = Click{"acme/site", 4, forge.Approval{Digest: "d1", By: forge.Account{ID: 9, Login: "maria"}}}
+	sampleApproval = Approval{"acme/site", 4, "d1", "maria", "button", []string{"notes"}, noon}
+	sampleBurst    = BurstPull{1 << 40, "mallory", "acme/site", 4, true, false, noon}
+	sampleLook     = Look{
+		Repository: Repository{"acme/site", 7, "9c1", scan.Fail, "drift", noon, noon.Add(time.Hour)},
+		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted"}},
+		Drift:      []Drift{{"acme/site", "f2", "wiki", "high", "it drifted", "old", "new", true, noon, noon}},
+	}
+)
+
+// fill is also what made the databases in testdata.
+func fill(t *testing.T, s *Store) {
+	ctx := t.Context()
+	is(t, true)(s.Accept(ctx, Delivery{GUID: "g1", Tasks: []Task{samplePull.Task()}, Click: &sampleClick}))
+	is(t, true)(s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Kind: "burst", Severity: scan.High, Subject: "mallory"}, nil))
+	must(t, errors.Join(s.SavePull(ctx, samplePull), s.SaveApproval(ctx, sampleApproval), s.SaveBurst(ctx, []BurstPull{sampleBurst}), s.SaveLook(ctx, sampleLook)))
+}
+
+func checkFilled(t *testing.T, s *Store) {
+	ctx := t.Context()
+	is(t, true)(s.Has(ctx, "g1"))
+	is(t, samplePull)(s.Pull(ctx, "Acme/Site", 4))
+	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
+	is(t, []Approval{sampleApproval})(all(s.Approvals(ctx, wholeList)))
+	is(t, []BurstPull{sampleBurst})(all(s.Bursts(ctx, wholeList)))
+	is(t, []Repository{sampleLook.Repository})(all(s.Repositories(ctx, wholeList)))
+	is(t, sampleLook.Servers)(all(s.Servers(ctx, wholeList)))
+	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
+	raised, err := first(s.Alerts(ctx, wholeList))
+	is(t, scan.High)(raised.Severity, err)
+	is(t, Totals{Repositories: 1, Servers: 1, Blocked: 1, Bursts: 1, Drift: 1, Backlog: 1})(s.Totals(ctx))
+	ran := make(chan Task, 1)
+	work(t, s, func(_ context.Context, task Task, _ int) error {
+		ran <- task
+		return nil
+	})
+	is(t, samplePull.Task())(<-ran, nil)
+}
+
+// TestVersion1Opens holds later releases to the first one's files. Never remake the fixture.
+func TestVersion1Opens(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "v1.db")
+	must(t, os.WriteFile(path, fixture(t, "v1.sqlite.gz"), 0o600))
+	checkFilled(t, open(t, "sqlite://"+path))
+}
+
+func fixture(t *testing.T, name string) []byte {
+	file, err := os.Open(filepath.Join("testdata", name))
+	must(t, err)
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	must(t, err)
+	data, err := io.ReadAll(unpacked)
+	must(t, err)
+	return data
+}
+
+func testRecords(t *testing.T, s *Store) {
+	fill(t, s)
+	checkFilled(t, s)
+	ctx := t.Context()
+	odd := samplePull
+	odd.Number, odd.Reason, odd.Adds, odd.Created = 5, "a\x00b\xff", []string{"c\x00"}, noon.Add(3*time.Hour)
+	must(t, s.SavePull(ctx, odd))
+	near, err := s.Nearby(ctx, odd.AuthorID, odd.Created, 2*time.Hour)
+	is(t, "a\uFFFDb\uFFFD1")(fmt.Sprint(near[0].Reason, len(near)), err)
+
+	must(t, s.SetRepositories(ctx, 7, map[string]bool{"Acme/Site": true}))
+	stored, err := s.Pull(ctx, "acme/site", 4)
+	is(t, true)(stored.Private, err)
+	must(t, s.SaveLook(ctx, Look{Repository: sampleLook.Repository, Unread: true, Partial: true}))
+	is(t, sampleLook.Servers)(all(s.Servers(ctx, wholeList)))
+	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
+	must(t, s.SetRepositories(ctx, 7, nil))
+	is(t, []Server(nil))(all(s.Servers(ctx, wholeList)))
+}
+
+func testPruning(t *testing.T, s *Store) {
+	ctx, later := t.Context(), time.Now().AddDate(10, 0, 0)
+	fill(t, s)
+	must(t, s.Prune(ctx, later))
+	is(t, samplePull)(s.Pull(ctx, "acme/site", 4))
+	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
+	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
+	is(t, true)(s.Has(ctx, "g1"))
+
+	closed := samplePull
+	closed.State = Closed
+	must(t, errors.Join(s.SavePull(ctx, closed), s.SaveLook(ctx, Look{Repository: sampleLook.Repository}), s.write(ctx, "UPDATE deliveries SET received_at = 1")))
+	must(t, s.Prune(ctx, noon))
+	is(t, closed)(s.Pull(ctx, "acme/site", 4))
+	must(t, s.Prune(ctx, later))
+	for _, table := range strings.Fields("deliveries pulls clicks approvals bursts drift topics alerts") {
+		is(t, table+" 0")(one[string](ctx, s.reader, "SELECT '"+table+" ' || COUNT(*) FROM "+table))
+	}
+}
+
+func testDuplicates(t *testing.T, s *Store) {
+	var fresh atomic.Int32
+	var senders sync.WaitGroup
+	for i := range 300 {
+		senders.Go(func() {
+			if isFresh, err := s.Accept(t.Context(), Delivery{GUID: fmt.Sprint(i % 100), Tasks: []Task{{Kind: ReviewPull, Number: i % 10}}}); err != nil {
+				t.Error(err)
+			} else if isFresh {
+				fresh.Add(1)
+			}
+		})
+	}
+	senders.Wait()
+	is(t, int32(100))(fresh.Load(), nil)
+	is(t, map[string]int{express: expressPlaces, overflow: 10 - expressPlaces, background: 0})(s.Backlog(t.Context()))
+	is(t, 10)(one[int](t.Context(), s.reader, "SELECT COUNT(*) FROM river_job"))
+}
+
+func work(t *testing.T, s *Store, handle Handler) {
+	ended := make(chan error)
+	go func() { ended <- s.Work(t.Context(), 4, handle) }()
+	t.Cleanup(func() { must(t, <-ended) })
+}
+
+func settle(t *testing.T, s *Store) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if totals, err := s.Totals(t.Context()); err == nil && totals.Backlog == 0 {
+			return
+		}
+	}
+	t.Fatal("tasks are left")
+}
+
+func testOneRunAtATime(t *testing.T, s *Store) {
+	var running, asked, seen atomic.Int32
+	for range 2 {
+		work(t, s, func(context.Context, Task, int) error {
+			if running.Add(1) > 1 {
+				t.Error("two runs at once")
+			}
+			seen.Store(asked.Load())
+			time.Sleep(60 * time.Millisecond)
+			running.Add(-1)
+			return nil
+		})
+	}
+	for range 100 {
+		asked.Add(1)
+		must(t, s.Want(t.Context(), samplePull.Task()))
+		time.Sleep(5 * time.Millisecond)
+	}
+	settle(t, s)
+	is(t, int32(100))(seen.Load(), nil) // a run began after the last request
+}
+
+func testARequestWakesAFailedTask(t *testing.T, s *Store) {
+	ctx := t.Context()
+	must(t, s.Want(ctx, samplePull.Task()))
+	must(t, s.write(ctx, "UPDATE river_job SET attempt = 20")) // the next pause is an hour
+	work(t, s, func(_ context.Context, _ Task, attempt int) error {
+		if attempt > 1 {
+			return errors.New("GitHub is down")
+		}
+		return nil
+	})
+	for resting := false; !resting; time.Sleep(20 * time.Millisecond) {
+		resting, _ = one[bool](ctx, s.reader, "SELECT resting FROM tasks")
+	}
+	must(t, s.Want(ctx, samplePull.Task()))
+	settle(t, s)
+}
+
+func testAnAbandonedJobRunsAgain(t *testing.T, s *Store) {
+	ctx := t.Context()
+	must(t, s.Want(ctx, samplePull.Task()))
+	// What a killed replica leaves behind, with a lease that has a little while to run.
+	minuteAgo := time.Now().UTC().Add(-time.Minute).Format("2006-01-02 15:04:05.000+00:00")
+	must(t, s.write(ctx, "UPDATE river_job SET state = 'running', attempt = 1, attempted_at = '"+minuteAgo+"'"))
+	free := time.Now().Add(1500 * time.Millisecond)
+	must(t, s.write(ctx, "UPDATE tasks SET holder = 'killed', held_until = $1", free))
+	work(t, s, func(context.Context, Task, int) error {
+		if time.Now().Before(free) {
+			t.Error("it ran under another's lease")
+		}
+		return nil
+	})
+	settle(t, s)
+}
+
+func testOneAlertATopic(t *testing.T, s *Store) {
+	ctx := t.Context()
+	raise := func() (bool, error) {
+		return s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Severity: scan.High}, []string{"slack"})
+	}
+	var raisers sync.WaitGroup
+	for range 20 {
+		raisers.Go(func() {
+			if _, err := raise(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	raisers.Wait()
+	is(t, 1)(one[int](ctx, s.reader, "SELECT COUNT(*) FROM tasks"))
+	must(t, s.write(ctx, "UPDATE topics SET seen_at = $1", time.Now().Add(-2*time.Hour)))
+	is(t, true)(raise())
+}
+
+func testFairInventory(t *testing.T, s *Store) {
+	ctx, many := t.Context(), map[string]bool{}
+	for i := range 450 {
+		many[fmt.Sprint("large/r", i)] = false
+	}
+	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, map[string]bool{"small/r": false}), s.QueueDueLooks(ctx), s.QueueDueLooks(ctx)))
+	is(t, []int{100, 1})(all(query(ctx, s.reader, alone[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
+}
+
+func testANewerSchemaIsRefused(t *testing.T, s *Store) {
+	must(t, s.write(t.Context(), "UPDATE schema_version SET version = 99"))
+	if err := s.migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "version 99") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func testEvery(t *testing.T, s *Store) {
+	for _, interval := range []time.Duration{time.Hour, time.Hour, 0} {
+		must(t, s.Every(t.Context(), interval, Task{Kind: Prune}))
+	}
+	is(t, 2)(one[int](t.Context(), s.reader, "SELECT wanted FROM tasks"))
+}
+
+func TestBadDatabasesAreExplained(t *testing.T) {
+	notOne := filepath.Join(t.TempDir(), "notes.txt")
+	must(t, os.WriteFile(notOne, []byte(strings.Repeat("notes\n", 100)), 0o600))
+	for database, want := range map[string]string{
+		"mysql://db.example/app":               "postgres://",
+		"postgres://app:hunter2%@db.example/x": "percent-encoded",
+		filepath.Join(notOne, "app.db"):        "can write to",
+		notOne:                                 "not a database",
+	} {
+		if _, err := Open(t.Context(), database, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", database, err)
+		}
+	}
+}
