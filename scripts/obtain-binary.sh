@@ -40,7 +40,7 @@ fi
 
 directory=$(mktemp -d "${RUNNER_TEMP:-${TMPDIR:-/tmp}}/mcplatch.XXXXXX")
 # The trailing slash has Go name the file, with .exe on Windows.
-if ! "$go" build -buildvcs=false -ldflags='-s -w' -o "$directory/" ./cmd/mcplatch; then
+if ! "$go" build -tags noapp -buildvcs=false -ldflags='-s -w' -o "$directory/" ./cmd/mcplatch; then
   fail "mcplatch could not be built. The runner must reach a Go module proxy; if it cannot, set the input 'binary'."
 fi
 echo "path=$directory/mcplatch" >>"$GITHUB_OUTPUT"

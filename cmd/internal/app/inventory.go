@@ -34,7 +34,8 @@ func (a *App) listInstallations(ctx context.Context) error {
 	return errors.Join(err, a.store.Want(ctx, tasks...))
 }
 
-// syncInstallation asks GitHub what the installation covers now, so the order of its events does not matter.
+// syncInstallation runs daily and after each event of the installation. It asks
+// GitHub what that covers now, so the order of the events does not matter.
 func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error {
 	a.github.Forget(id)
 	installation, err := a.github.Installation(ctx, id)
@@ -42,6 +43,12 @@ func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error
 		a.log.Info("an installation is removed or suspended", "installation", id)
 		return a.store.SetRepositories(ctx, id, nil)
 	} else if err != nil {
+		return err
+	}
+	// A server can turn while its approved pull request waits to be merged.
+	pulls, err := a.store.PullsUnderPolicy(ctx, id)
+	passed := slices.DeleteFunc(pulls, func(p store.Pull) bool { return p.Verdict != scan.Pass || time.Since(p.Judged) < a.config.Reprobe })
+	if err := errors.Join(err, a.store.Want(ctx, tasksOf(passed)...)); err != nil {
 		return err
 	}
 	repositories, err := installation.Repositories(ctx)

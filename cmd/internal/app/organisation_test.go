@@ -156,6 +156,37 @@ func TestInventoryAndScheduledProbes(t *testing.T) {
 	equal(t, "servers", len(listed[store.Server](w, "servers")), 0)
 }
 
+func TestAnApprovedPullRequestIsProbedAgain(t *testing.T) {
+	w := newWorld(t)
+	url, turned := w.turning()
+	w.config.Reprobe = time.Second
+	w.start()
+	pull := w.open(w.repo("acme/site", nil), "ann", files{".mcp.json": config(url)})
+	run := w.expect(pull, "failure")
+	w.press(run, run, "maria")
+	w.expect(pull, "success")
+	turned.Store(true)
+	time.Sleep(w.config.Reprobe)
+	w.installation("new_permissions_accepted", w.app.Install("acme")) // asks for what runs daily
+	w.expect(pull, "failure")
+}
+
+func TestInventoryLeavesHalfTheRateLimit(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	w.settle()
+	repo := w.repo("acme/site", addsNotes)
+	reset := fmt.Sprint(time.Now().Add(time.Hour).Unix())
+	w.Inject(githubtest.Fault{Path: "/acme/.github", Status: http.StatusNotFound, Header: http.Header{
+		"X-Ratelimit-Resource": {"core"}, "X-Ratelimit-Limit": {"5000"}, "X-Ratelimit-Remaining": {"2400"}, "X-Ratelimit-Reset": {reset},
+	}})
+	w.expect(w.open(repo, "ann", files{"a.go": "package a\n"}), "success")
+	w.deliver("push", repo.Event("push", "main"))
+	w.until("the inventory waits", func() bool { return strings.Contains(w.log.String(), `rate limit","task":"inventory acme/site"`) })
+	pull := w.open(repo, "ann", files{"b.go": "package b\n"})
+	w.until("a pull request is still served", func() bool { return pull.shown().Conclusion == "success" })
+}
+
 func TestAGitHubWithoutTheOptionalEndpoints(t *testing.T) {
 	w := newWorld(t)
 	for _, path := range []string{"/app/hook", "/app/installations", "/installation/repositories", "/check-runs"} {

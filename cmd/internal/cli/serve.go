@@ -101,8 +101,8 @@ func (f *serveFlags) check() error {
 		return missing("webhook-secret")
 	case c.AdminToken != "" && len(c.AdminToken) < minAdminToken:
 		return fmt.Errorf("--admin-token is short enough to guess; use at least %d random characters", minAdminToken)
-	case c.Workers < 1 || c.Workers > 256:
-		return errors.New("--workers takes a number from 1 to 256")
+	case c.Workers < 8 || c.Workers > 256:
+		return errors.New("--workers takes a number from 8 to 256, since one installation may hold 4")
 	case c.Reprobe < time.Second:
 		return errors.New("--reprobe-every takes a time of a second or more, such as 6h")
 	case f.retentionDays < 1 || f.retentionDays > 36500:

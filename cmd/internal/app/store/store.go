@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -69,6 +71,7 @@ func (s *Store) openPostgres(address string) error {
 		// The parser's message can quote a password that it failed to recognise.
 		return errors.New("the PostgreSQL URL is not valid; it looks like postgres://USER:PASSWORD@HOST:5432/NAME, with special characters percent-encoded")
 	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)

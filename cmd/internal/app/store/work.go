@@ -126,7 +126,10 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 		}
 		return err
 	}
-	failure := w.run(ctx, h, began, j.Attempt)
+	failure := errors.New("its last run never ended") // it may be what ends the process
+	if j.Attempt <= maxAttempts {
+		failure = w.run(ctx, h, began, j.Attempt)
+	}
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseDoubt)
 	defer cancel()

@@ -48,6 +48,7 @@ CREATE TABLE pulls (
 CREATE INDEX pulls_by_author ON pulls (author_id, created_at) WHERE adds <> '[]';
 CREATE INDEX pulls_by_head ON pulls (head);
 CREATE INDEX pulls_by_age ON pulls (judged_at);
+CREATE INDEX pulls_under_policy ON pulls (installation) WHERE state = 'open' AND reason <> '';
 CREATE INDEX pulls_blocked ON pulls (judged_at) WHERE verdict <> 'pass';
 
 -- Endpoints that outsiders have proposed and no policy or pin had accepted.
