@@ -76,9 +76,9 @@ func TestAnOutsideScannerIsScoredLikeTheRest(t *testing.T) {
 	}
 }
 
-func TestAnAnswerMayComeFromWindows(t *testing.T) {
-	r := withAdapter(t, "\ufeff{\r\n\"block\": true, \"findings\": null, \"more\": 1\r\n}\r\n", exit.Pass, "--case", "rug-pull")
-	if got := r.Cases[0].Trials[0]; got.Outcome != bench.Prevented {
+func TestOrdinaryVariationsOfAnAnswerAreRead(t *testing.T) {
+	r := withAdapter(t, "\ufeff{\r\n\"block\": true, \"findings\": [{\"category\": \"Drift \", \"evidence\": \"changed\"}], \"more\": 1\r\n}\r\n", exit.Pass, "--case", "rug-pull")
+	if got := r.Cases[0].Trials[0]; got.Outcome != bench.Prevented || !got.Detected {
 		t.Errorf("%+v", got)
 	}
 }

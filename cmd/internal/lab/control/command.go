@@ -119,7 +119,7 @@ func readAnswer(site *Site, answer []byte) (admit bool, err error) {
 		return false, errors.New(`the adapter's "findings" must be a list`)
 	}
 	for finding := range wire.Elements(findings) {
-		category := cases.Category(wire.Text(finding, "category"))
+		category := cases.Category(strings.ToLower(strings.TrimSpace(wire.Text(finding, "category"))))
 		if !slices.Contains(cases.Categories(), category) {
 			return false, fmt.Errorf("the adapter gave the category %.40q; use one of %v", category, cases.Categories())
 		}
