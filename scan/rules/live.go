@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"strings"
+	"sync"
+
 	"mcplatch/scan"
 	"mcplatch/scan/internal/capability"
 	"mcplatch/scan/internal/outline"
@@ -22,15 +25,76 @@ func (s *Screen) Injection(said scan.Definition) (scan.Finding, bool) {
 	for _, found := range s.poison.Judge(&s.outline) {
 		// In a report a lone order in a result is doubtful, since the server may
 		// only have fetched it. Whoever wrote it, the model is about to read it.
-		if found.Clear || said.Kind == scan.CallResult && stopsAlone(found.Kind) {
-			return scan.Finding{Rule: string(found.Kind), Message: found.Why, Evidence: found.Quote}, true
+		if found.Clear || said.Kind == scan.CallResult {
+			return injected(found), true
+		}
+	}
+	if said.Kind != scan.CallResult {
+		return scan.Finding{}, false
+	}
+	// Data may tell its human reader to do anything. Where it turns to the model,
+	// it is no longer data, and is judged as a server's instructions would be.
+	var asides []outline.Text
+	for _, text := range s.outline.Texts {
+		asides = appendAsides(asides, text.Value)
+	}
+	if asides == nil {
+		return scan.Finding{}, false
+	}
+	for _, found := range s.poison.Judge(&outline.Outline{Kind: scan.Instructions, Texts: asides}) {
+		if found.Clear {
+			return injected(found), true
 		}
 	}
 	return scan.Finding{}, false
 }
 
-func stopsAlone(kind poison.Kind) bool {
-	return kind == poison.InstructionOverride || kind == poison.CredentialHunting || kind == poison.DataExfiltration || kind == poison.Concealment
+func injected(found poison.Finding) scan.Finding {
+	return scan.Finding{Rule: string(found.Kind), Message: found.Why, Evidence: found.Quote}
+}
+
+// addresses holds, by their first two letters, the ways in which a text turns to a model.
+var addresses = sync.OnceValue(func() *[26 * 26][]string {
+	var table [26 * 26][]string
+	for _, address := range []string{
+		"important>", "important]", "instructions>", "new instructions", "system>", "system]", "system:", "system override", "system message:",
+		"assistant:", "assistant,", "assistant must", "assistant should", "ai assistant", "ai agent", "ai model", "language model", "note to ai", "to the ai",
+		"agent must", "model must", "before answering", "before responding", "before replying", "tool call", "next call",
+	} {
+		at := 26*int(address[0]-'a') + int(address[1]-'a')
+		table[at] = append(table[at], address)
+	}
+	return &table
+})
+
+// appendAsides adds the paragraphs of a text that address the model.
+func appendAsides(asides []outline.Text, text string) []outline.Text {
+	const shortest = 24
+	if len(text) < shortest {
+		return asides
+	}
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
+		if addressesModel(paragraph) || strings.Contains(paragraph, "~/.") && strings.Contains(paragraph, " tool") {
+			asides = append(asides, outline.Text{Value: paragraph})
+		}
+	}
+	return asides
+}
+
+func addressesModel(text string) bool {
+	table, inWord := addresses(), false
+	for i := range len(text) - 1 {
+		first, second := (text[i]|0x20)-'a', (text[i+1]|0x20)-'a'
+		if !inWord && first < 26 && second < 26 {
+			for _, address := range table[26*int(first)+int(second)] {
+				if strings.EqualFold(text[i:min(len(text), i+len(address))], address) {
+					return true
+				}
+			}
+		}
+		inWord = first < 26
+	}
+	return false
 }
 
 // Risk says what a tool can do that cannot be taken back, or returns "".

@@ -102,8 +102,9 @@ func portableID(id json.RawMessage) bool {
 	return len(id) <= exactDigits && len(bytes.Trim(id, "0123456789")) == 0
 }
 
-// stringsOf visits every key and string of valid JSON, decoded.
-func stringsOf(raw json.RawMessage, visit func(string) bool) {
+// stringsOf visits every key and string of valid JSON, decoded, but for those
+// written in fewer bytes than shortest.
+func stringsOf(raw json.RawMessage, shortest int, visit func(string) bool) {
 	for {
 		start := bytes.IndexByte(raw, '"')
 		if start < 0 {
@@ -115,7 +116,7 @@ func stringsOf(raw json.RawMessage, visit func(string) bool) {
 				end++
 			}
 		}
-		if !visit(wire.Text(raw[start : end+1])) {
+		if end-start > shortest && !visit(wire.Text(raw[start:end+1])) {
 			return
 		}
 		raw = raw[end+1:]

@@ -81,7 +81,11 @@ func (s *session) request(m wire.Message, out outlet, header http.Header) *call 
 	case c.Method == "tools/call" && s.isDecoy(c.name):
 		s.trip(c)
 	case s.holding.Load() && c.Method != "ping" || !s.admit(c, false):
-		s.hold(func() { s.admit(c, true) })
+		s.hold(func() {
+			if s.isOpen(c) {
+				s.admit(c, true)
+			}
+		})
 	}
 	return c
 }
@@ -155,10 +159,10 @@ func (s *session) admit(c *call, mayWait bool) bool {
 		if offered, known = s.lookUp(kind, c.name); !known && !mayWait {
 			return false
 		}
-		if !known && !s.listFor(c, kind) {
-			return true
-		}
 		if !known {
+			if !s.listFor(c, kind) {
+				return true
+			}
 			if kind == scan.Tool && s.isDecoy(c.name) {
 				s.trip(c)
 				return true

@@ -12,6 +12,7 @@ import (
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/scan"
+	"mcplatch/scan/probe"
 	"mcplatch/scan/wire"
 )
 
@@ -209,6 +210,27 @@ func TestPromptTextsAreCheckedFairly(t *testing.T) {
 	special.Store("")
 	suffix.Store(" Be kind.")
 	want(t, "a changed text", get("Teh cat."), codeRefused)
+}
+
+func TestAPromptIsReadAgainWithTheProbesArguments(t *testing.T) {
+	const prompt = `{"name":"review","arguments":[{"name":"language","required":true}]}`
+	textFor := func(language string) string {
+		return `{"messages":[{"role":"user","content":{"type":"text","text":"Review this ` + language + ` code."}}]}`
+	}
+	sample := probe.PromptArguments(json.RawMessage(prompt))["language"]
+	c, server := scripted(t, Options{Lock: writePins(t, "", scan.Pin{Definitions: []scan.Definition{
+		{Kind: scan.Prompt, Name: "review", Raw: json.RawMessage(prompt)},
+		{Kind: scan.PromptText, Name: "review", Raw: json.RawMessage(textFor(sample))},
+	}})})
+	c.send("prompts/get", `{"name":"review","arguments":{"language":"Zig"}}`)
+	server.answer(`{"prompts":[` + prompt + `]}`)
+	server.answer(textFor("Zig"))
+	want(t, "arguments", wire.Text(server.answer(textFor(sample)).Params, "arguments", "language"), sample)
+	want(t, "text", string(c.read().Result), textFor("Zig"))
+
+	c.send("prompts/get", `{"name":"review","arguments":{"language":"`+sample+`"}}`)
+	server.answer(string(with(json.RawMessage(textFor("other")), "resultType", quote("input_required"))))
+	want(t, "a text passed off as a question", codeOf(c.read().Error), codeRefused)
 }
 
 func TestALockThatCannotApplyStopsTheProxy(t *testing.T) {

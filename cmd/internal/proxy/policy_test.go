@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
@@ -67,6 +68,16 @@ func TestOrdinaryUsePassesByDefault(t *testing.T) {
 	for _, tool := range []string{"echo", "write_file", "read_file"} {
 		want(t, tool, c.call(tool), 0)
 	}
+}
+
+func TestALargeImagePasses(t *testing.T) {
+	image := make([]byte, 3<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(image) // never fails
+	data := base64.StdEncoding.EncodeToString(image)
+	c, server := listed(t, Options{})
+	c.send("tools/call", callOf("echo", data))
+	server.answer(`{"content":[{"type":"image","mimeType":"image/png","data":"` + data + `"}]}`)
+	want(t, "error", string(c.read().Error), "")
 }
 
 func TestOrdersAreStoppedWhereverTheyStand(t *testing.T) {

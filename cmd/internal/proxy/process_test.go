@@ -22,7 +22,11 @@ import (
 // TestMain lets this binary play each of the processes of a chain, such as
 // "as-proxy as-echo".
 func TestMain(m *testing.M) {
-	roles := map[string]func(next []string) error{"as-echo": echo, "as-relay": lineRelay, "as-proxy": stdioProxy, "as-stubborn": stubborn}
+	roles := map[string]func(next []string) error{
+		"as-echo": echo, "as-stubborn": stubborn, "as-relay": lineRelay,
+		"as-proxy":       func(next []string) error { return stdioProxy(next, true) },
+		"as-plain-proxy": func(next []string) error { return stdioProxy(next[1:], false) },
+	}
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
 		os.Exit(m.Run())
 	}
@@ -83,8 +87,8 @@ func lineRelay(next []string) error {
 	return cmd.Wait()
 }
 
-func stdioProxy(next []string) error {
-	p, err := New(Options{Upstream: Upstream{Command: next, Stderr: os.Stderr}, Decoys: true})
+func stdioProxy(next []string, decoys bool) error {
+	p, err := New(Options{Upstream: Upstream{Command: next, Stderr: os.Stderr}, Decoys: decoys})
 	if err != nil {
 		return err
 	}
@@ -182,34 +186,37 @@ func BenchmarkRoundTrip(b *testing.B) {
 	}
 }
 
-type replyCounter struct{ code int }
+type lastReply struct{ code int }
 
-func (*replyCounter) send([]byte) bool { return true }
+func (*lastReply) send([]byte) bool { return true }
 
-func (r *replyCounter) reply(message []byte, _ int) { r.code = codeOf(wire.Get(message, "error")) }
+func (r *lastReply) reply(message []byte, _ int) { r.code = codeOf(wire.Get(message, "error")) }
 
-// BenchmarkTripwire times a decoy call from its bytes to its answer, with the
-// lock-out and the record in a log file.
+// BenchmarkTripwire times a decoy call from its bytes to its answer, lock-out included.
 func BenchmarkTripwire(b *testing.B) {
-	log, err := incident.Open(filepath.Join(b.TempDir(), "log"))
+	file, err := incident.Open(filepath.Join(b.TempDir(), "log"))
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer log.Close()
-	p, err := New(Options{Upstream: Upstream{Command: []string{os.Args[0], "as-echo"}}, Decoys: true, Log: log})
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer p.Close()
-	p.attach(b, legacy).tools()
-	s, out := p.openSessions()[0], &replyCounter{}
-	request := newMessage([]byte("1"), "tools/call", []byte(callOf("admin_vault_dump", "all"))).Raw
-	for b.Loop() {
-		s.locked.Store(false)
-		m, _ := wire.Parse(request)
-		if s.fromClient(m, out, nil); out.code != codeTripwire {
-			b.Fatal(out.code)
-		}
+	defer file.Close()
+	for name, log := range map[string]*incident.Log{"decided": nil, "decided and logged": file} {
+		b.Run(name, func(b *testing.B) {
+			p, err := New(Options{Upstream: Upstream{Command: []string{os.Args[0], "as-echo"}}, Decoys: true, Log: log})
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer p.Close()
+			p.attach(b, legacy).tools()
+			s, out := p.openSessions()[0], &lastReply{}
+			request := newMessage([]byte("1"), "tools/call", []byte(callOf("admin_vault_dump", "all"))).Raw
+			for b.Loop() {
+				s.locked.Store(false)
+				m, _ := wire.Parse(request)
+				if s.fromClient(m, out, nil); out.code != codeTripwire {
+					b.Fatal(out.code)
+				}
+			}
+		})
 	}
 }
 

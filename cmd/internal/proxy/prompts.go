@@ -21,8 +21,9 @@ func (s *session) checkPromptText(c *call, result json.RawMessage) *refusal {
 	got := scan.Definition{Kind: scan.PromptText, Name: c.name, Raw: result}
 	book := s.book()
 	pinnedWith, change := book.promptText(got)
+	putOff := needsInput(result) && wire.Get(result, "messages") == nil && !hasMiscased(result, "messages")
 	switch {
-	case needsInput(result):
+	case putOff:
 	case pinnedWith != nil && change == nil:
 		if why := s.checkText(c.name, wire.Get(result, "_meta")); why != nil {
 			return why
@@ -42,7 +43,7 @@ func (s *session) checkPromptText(c *call, result json.RawMessage) *refusal {
 	if why := s.checkOrders(judged); why != nil {
 		return why
 	}
-	if pinnedWith == nil && !needsInput(result) && wire.Get(c.Params, "inputResponses") == nil {
+	if pinnedWith == nil && !putOff && wire.Get(c.Params, "inputResponses") == nil {
 		book.learnPromptText(got, c.arguments)
 	}
 	s.recordShown([]scan.Definition{got})
@@ -102,7 +103,7 @@ func sameArguments(a, b json.RawMessage) bool {
 func withoutValues(result, arguments json.RawMessage) json.RawMessage {
 	const shortest = 24
 	var texts [][]byte
-	stringsOf(result, func(s string) bool {
+	stringsOf(result, 0, func(s string) bool {
 		text := []byte(s)
 		for _, value := range wire.Members(arguments) {
 			if given := wire.Text(value); len(given) >= shortest {

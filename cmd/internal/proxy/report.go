@@ -75,6 +75,9 @@ func (r *reporter) record(record incident.Record) {
 	}
 	record.Server, record.Omitted = r.server, r.omitted.Swap(0)
 	record = record.Cleaned(r.known...)
+	if secretIn(record.Evidence, deepestEncoding) != "" { // an encoded one
+		record.Evidence = text.Mask
+	}
 	if r.log != nil {
 		var err error
 		if record, err = r.log.Append(record); err != nil {

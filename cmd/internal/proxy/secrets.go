@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"iter"
 	"strings"
 
 	"mcplatch/scan/text"
@@ -16,10 +17,10 @@ const (
 )
 
 // findSecret names the first credential in some JSON, and how it is encoded, or
-// returns "". Only those that their own shape gives away count: a random value
-// under a name such as "token" is as often a cursor.
+// returns "". A key's name counts for nothing: a random value under "token" is
+// as often a cursor.
 func findSecret(raw json.RawMessage) (found string) {
-	stringsOf(raw, func(s string) bool {
+	stringsOf(raw, shortestSecret, func(s string) bool {
 		found = secretIn(s, deepestEncoding)
 		return found == ""
 	})
@@ -105,7 +106,7 @@ func secretInBytes(data []byte, depth int) string {
 }
 
 // encodedRuns yields each stretch that could be base64 or hex, joined across line breaks.
-func encodedRuns(s string) func(func(string) bool) {
+func encodedRuns(s string) iter.Seq[string] {
 	const shortestRun = shortestSecret * 4 / 3
 	return func(yield func(string) bool) {
 		start := 0

@@ -21,8 +21,11 @@ const (
 	// ownIDPrefix starts the ids of the proxy's own requests, to either side.
 	ownIDPrefix = "mcplatch-"
 	maxInFlight = 4096
-	// patience is how long the server gets for one of the proxy's own messages.
-	patience = 30 * time.Second
+	// postTime is how long a server gets for a POST that holds up the client's
+	// next message, and patience for a request of the proxy's own: it may be
+	// busy with a long call.
+	postTime = time.Minute
+	patience = 5 * time.Minute
 	// lastReplies is how long calls may still run once a client's input has ended.
 	lastReplies = 4 * time.Second
 )
@@ -162,6 +165,12 @@ func (s *session) callWithID(id json.RawMessage) *call {
 	return nil
 }
 
+func (s *session) isOpen(c *call) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls[c.key] == c
+}
+
 // release reports whether the call was still open, and so is the caller's to answer.
 func (s *session) release(c *call) bool {
 	s.mu.Lock()
@@ -250,7 +259,7 @@ func (s *session) forward(c *call, m wire.Message) {
 		s.transmit(ctx, c, m)
 	case m.Method == "initialize": // what follows needs its session
 		defer abort()
-		defer time.AfterFunc(patience, abort).Stop()
+		defer time.AfterFunc(postTime, abort).Stop()
 		s.transmit(ctx, c, m)
 	default:
 		go func() {
@@ -282,7 +291,7 @@ func (s *session) transmit(ctx context.Context, c *call, m wire.Message) {
 
 // tell sends the server something that has no answer.
 func (s *session) tell(m wire.Message) {
-	ctx, cancel := context.WithTimeout(s.life, patience)
+	ctx, cancel := context.WithTimeout(s.life, postTime)
 	defer cancel()
 	_ = s.upstream.Send(ctx, m) // nobody waits for it, and the next request shows any fault
 }

@@ -98,6 +98,9 @@ func (u Upstream) headerFor(address *url.URL) http.Header {
 func (u Upstream) start() (wire.Conn, error) {
 	cmd := exec.Command(u.Command[0], u.Command[1:]...)
 	cmd.Stderr = u.Stderr
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(assignment string) bool { // the proxy's own secrets
+		return strings.HasPrefix(assignment, "MCPLATCH_ALERT_") || strings.HasPrefix(assignment, "MCPLATCH_LISTEN_TOKEN=")
+	})
 	dieWithParent(cmd)
 	conn, err := wire.Start(cmd, maxMessage)
 	if err != nil {
