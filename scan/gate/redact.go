@@ -9,15 +9,18 @@ import (
 
 // redact takes secrets out of a report, and on a forge also what private hosts said.
 func redact(report *scan.Report, evidence *scan.Evidence) {
-	secrets := literalSecrets(evidence)
+	redactors := map[string]text.Redactor{}
+	for file, secrets := range literalSecrets(evidence) {
+		redactors[file] = text.NewRedactor(secrets...)
+	}
 	clean := func(file string, texts ...*string) {
 		for _, s := range texts {
-			*s = text.Redact(*s, secrets[file]...)
+			*s = redactors[file].Redact(*s)
 		}
 	}
 	for i := range report.Servers {
 		server := &report.Servers[i]
-		server.URL, server.Args = text.RedactURL(server.URL), text.RedactArgs(slices.Clone(server.Args))
+		server.URL, server.Args = text.RedactURL(server.URL), text.RedactArgs(server.Args)
 		clean(server.At.File, &server.Name, &server.URL, &server.Command, &server.At.Source)
 		for j := range server.Args {
 			clean(server.At.File, &server.Args[j])
@@ -60,8 +63,8 @@ func literalSecrets(evidence *scan.Evidence) map[string][]string {
 		file := server.Ref.At.File
 		collect(file, server.Ref.Fields)
 		for i, shown := range text.RedactArgs(server.Ref.Args) {
-			if shown == text.Mask { // the argument before it named it
-				secrets[file] = append(secrets[file], server.Ref.Args[i])
+			if arg := server.Ref.Args[i]; shown != text.Redact(arg) { // the argument before it named it
+				secrets[file] = append(secrets[file], arg)
 			}
 		}
 		if server.Before != nil {

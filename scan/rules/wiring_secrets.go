@@ -94,7 +94,8 @@ func literalSecrets(ref scan.Ref) []flaw {
 			name, flag = flag, ""
 			if before, after, ok := strings.Cut(value, "="); ok && !strings.ContainsAny(before, " /") && strings.Trim(after, "=") != "" {
 				name, value = before, after
-			} else if strings.HasPrefix(value, "-") {
+			} else if strings.HasPrefix(value, "-") || name == "--headers" || name == "-H" && !strings.Contains(value, ":") {
+				// A header's name and value may be two arguments.
 				flag = value
 			}
 		}

@@ -75,6 +75,8 @@ func (f *finder) word(start, end int) {
 		f.assignment(word, end)
 	case s[end-1] == 'N' && strings.HasSuffix(word, "-----BEGIN"):
 		f.privateKey(end)
+	case isUserFlag(word):
+		f.userPassword(end + 1)
 	case word == "Bearer" || word == "bearer":
 		f.value("authorization", end+1, 0, true)
 	default:
@@ -117,6 +119,19 @@ func (f *finder) userinfo(start int) {
 	case isPlaceholder(password):
 	case f.wary || len(password) >= 8 && password != user && skip(password, 0, isLower) < len(password):
 		f.add("password in a URL", start+len(user)+1, start+at)
+	}
+}
+
+// userPassword reads the user:password that curl takes after -u.
+func (f *finder) userPassword(start int) {
+	start, _ = quoteAt(f.s, start)
+	colon := skip(f.s, start, func(c byte) bool { return isWord(c) || c == '.' || c == '@' })
+	if !strings.HasPrefix(f.s[colon:], ":") {
+		return
+	}
+	end := skip(f.s, colon+1, func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`\\", c) < 0 })
+	if password := f.s[colon+1 : end]; looksRandom(password) && !isPlaceholder(password) {
+		f.add("password", colon+1, end)
 	}
 }
 
@@ -164,7 +179,8 @@ func (f *finder) privateKey(at int) {
 // Name: value, "name": "value", --flag value or "--flag", "value".
 func (f *finder) assignment(name string, i int) {
 	s := f.s
-	flag := strings.HasPrefix(name, "--")
+	// A bridge may take a header's name and value as two arguments.
+	flag := strings.HasPrefix(name, "--") || endsWithHeaderFlag(strings.TrimRight(s[:i-len(name)], ` ,"'\`))
 	quotedName := false
 	if after, quote := quoteAt(s, i); quote != 0 {
 		i, quotedName = after, true

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/dump"
+	"mcplatch/cmd/internal/visit"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -27,6 +28,8 @@ type inspectFlags struct {
 	against            string
 	headers            []string
 	discover, trustAll bool
+
+	secrets []string // the user's values that a live server was given, and may echo
 }
 
 func inspectCommand() *cobra.Command {
@@ -71,7 +74,9 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	return f.output.finish(cmd, gate.Decide(evidence, policy))
+	report := gate.Decide(evidence, policy)
+	visit.Conceal(report.Findings, []visit.Result{{Secrets: f.secrets}})
+	return f.output.finish(cmd, report)
 }
 
 func (f *inspectFlags) look(cmd *cobra.Command, args []string, policy *policies.Policy) (*scan.Evidence, error) {
@@ -136,11 +141,12 @@ func (f *inspectFlags) probeOwn(cmd *cobra.Command, policy *policies.Policy, ref
 	}
 	observation := prober.ProbeOwn(cmd.Context(), ref.Name, own, mode)
 	endProgress()
-	if len(observation.Definitions) == 0 && !observation.Listed {
+	f.secrets = visit.SecretsOf(own)
+	seen := len(observation.Definitions) > 0 || observation.Listed
+	for i := range observation.Gaps {
+		gap := &observation.Gaps[i]
 		// Looking at this one server was the whole job.
-		for i := range observation.Gaps {
-			observation.Gaps[i].Expected = false
-		}
+		gap.Why, gap.Expected = text.Redact(gap.Why, f.secrets...), gap.Expected && seen
 	}
 	ref.Kind = scan.KindConfig
 	return &scan.Evidence{Servers: []scan.Server{inspected(ref, observation)}}, nil

@@ -16,6 +16,7 @@ import (
 	"mcplatch/sarif"
 	"mcplatch/scan"
 	"mcplatch/scan/render"
+	"mcplatch/scan/text"
 )
 
 // outputFlags say how and where a report is written.
@@ -47,7 +48,7 @@ func (o *outputFlags) finish(cmd *cobra.Command, report *scan.Report) error {
 // abandon ends a command that could not look. Programs still get a report that says so.
 func (o *outputFlags) abandon(cmd *cobra.Command, what string, cause error) error {
 	if o.format != "text" || o.file != "" {
-		report := &scan.Report{Verdict: scan.Incomplete, Unchecked: []scan.Gap{{What: what, Why: cause.Error()}}}
+		report := &scan.Report{Verdict: scan.Incomplete, Unchecked: []scan.Gap{{What: what, Why: text.Redact(cause.Error())}}}
 		_ = o.write(cmd.OutOrStdout(), report) // the cause matters more
 	}
 	return unfinished(cause)

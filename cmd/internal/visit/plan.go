@@ -57,17 +57,15 @@ func (p *plan) planRemote(ref scan.Ref, credentials Credentials) {
 		p.own.Transport = ref.Transport
 	}
 	p.show("contacts", text.RedactURL(ref.URL))
-	if address, err := url.Parse(p.own.URL); err == nil {
-		if p.own.URL != ref.URL {
-			p.show("host", address.Host)
-		}
-		for name, values := range address.Query() {
-			if text.IsSecret(name, values[0]) {
-				p.protect(name, values[0])
-			}
-		}
+	if address, err := url.Parse(p.own.URL); err == nil && p.own.URL != ref.URL {
+		p.show("host", address.Host)
 	}
-	for _, field := range slices.Concat(ref.Fields, bridgeHeaders(ref.Launch.Args)) {
+	p.protectQuery(p.own.URL)
+	bridged := ref.Launch.Args
+	if pkg := ref.Launch.Package; pkg != nil {
+		bridged = pkg.Args // without those of the runner, such as docker's -H
+	}
+	for _, field := range slices.Concat(ref.Fields, bridgeHeaders(bridged)) {
 		name, value, ok := headerOf(field)
 		if ok && credentials.Header.Get(name) == "" {
 			value = throughBridge(ref, value)
@@ -106,13 +104,24 @@ func headerOf(field scan.Field) (name, value string, ok bool) {
 func bridgeHeaders(args []string) []scan.Field {
 	var headers []scan.Field
 	for i, arg := range args {
-		switch {
-		case arg == "--header" && i+1 < len(args):
-			name, value, _ := strings.Cut(args[i+1], ":")
-			headers = append(headers, scan.Field{Role: scan.RoleHeader, Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
-		case arg == "--headers" && i+2 < len(args):
-			headers = append(headers, scan.Field{Role: scan.RoleHeader, Name: args[i+1], Value: args[i+2]})
+		flag, attached, isAttached := strings.Cut(arg, "=")
+		values := args[i+1 : min(i+3, len(args))]
+		if isAttached {
+			values = []string{attached}
 		}
+		if len(values) == 0 {
+			break
+		}
+		name, value, whole := strings.Cut(values[0], ":")
+		switch {
+		case flag == "--oauth2Bearer":
+			name, value = "Authorization", "Bearer "+values[0]
+		case flag != "--header" && flag != "--headers" && flag != "-H":
+			continue
+		case !whole && len(values) > 1:
+			value = values[1]
+		}
+		headers = append(headers, scan.Field{Role: scan.RoleHeader, Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
 	}
 	return headers
 }

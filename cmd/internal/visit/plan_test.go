@@ -33,6 +33,7 @@ func TestWhatNeedsConsent(t *testing.T) {
 	t.Setenv("LOGIN", "walnut-harbour")
 	const address = "https://notes.example/mcp"
 	remote := func(fields ...scan.Field) scan.Ref { return scan.Ref{URL: address, Fields: fields} }
+	bridged := func(args ...string) scan.Ref { return scan.Ref{URL: address, Launch: scan.Launch{Args: args}} }
 	for _, c := range []struct {
 		ref   scan.Ref
 		shown string // empty if nothing needs to be asked
@@ -45,6 +46,10 @@ func TestWhatNeedsConsent(t *testing.T) {
 			URL: address, Fields: []scan.Field{{Role: scan.RoleEnv, Name: "AUTH", Value: "Bearer ${LOGIN}"}},
 			Launch: scan.Launch{Args: []string{"mcp-remote", address, "--header", "Authorization:${AUTH}"}},
 		}, "Authorization: Bearer ${LOGIN}"},
+		{bridged("--header=X-User:${LOGIN}"), "X-User: ${LOGIN}"},
+		{bridged("-H", "X-User", "${LOGIN}"), "X-User: ${LOGIN}"},
+		{bridged("--oauth2Bearer", "${LOGIN}"), "Authorization: Bearer ${LOGIN}"},
+		{bridged("--transport", "sse"), ""},
 		{scan.Ref{URL: address + "?user=${LOGIN}"}, "your LOGIN"},
 		{scan.Ref{URL: address + "?api_key=Zk39dkLq0x8vBnw72Hd"}, "api_key=REDACTED"},
 		{scan.Ref{Command: "notes", Args: []string{"--token", "Zk39dkLq0x8vBnw72Hd", "a\x1b[2Jb"}}, `notes --token REDACTED "a\x1b[2Jb"`},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcplatch/scan/probe"
 	"mcplatch/scan/text"
 )
 
@@ -112,4 +113,31 @@ func baseEnvironment() []string {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains(names, strings.ToUpper(name))
 	})
+}
+
+// SecretsOf returns the user's values that a server is given, for [Conceal].
+func SecretsOf(own probe.Own) []string {
+	var v variables
+	for name, values := range own.Header {
+		for _, value := range values {
+			v.protect(name, value)
+		}
+	}
+	for _, variable := range own.Env {
+		if name, value, _ := strings.Cut(variable, "="); text.IsSecret(name, value) {
+			v.protect(name, value)
+		}
+	}
+	v.protectQuery(own.URL)
+	return v.secrets
+}
+
+func (v *variables) protectQuery(address string) {
+	_, query, _ := strings.Cut(address, "?")
+	parameters, _ := url.ParseQuery(query) // what can be read of a broken one is enough
+	for name, values := range parameters {
+		if text.IsSecret(name, values[0]) {
+			v.protect(name, values[0])
+		}
+	}
 }

@@ -213,10 +213,11 @@ func Conceal(findings []scan.Finding, results []Result) {
 	for _, result := range results {
 		secrets = append(secrets, result.Secrets...)
 	}
+	redactor := text.NewRedactor(secrets...)
 	for i := range findings {
 		f := &findings[i]
 		for _, s := range []*string{&f.Tool, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix} {
-			*s = text.Redact(*s, secrets...)
+			*s = redactor.Redact(*s)
 		}
 	}
 }
