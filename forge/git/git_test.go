@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mcplatch/forge/git"
 	"mcplatch/internal/scratchgit"
@@ -110,5 +111,21 @@ func TestARevisionIsNeverAnOption(t *testing.T) {
 	scratch.Commit(nil)
 	if _, err := open(t, scratch, scratch.Dir).Change(t.Context(), "--all", ""); !errors.Is(err, git.ErrNoRevision) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestATouchedFileIsNoEdit(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		t.Setenv("GIT_DEFAULT_HASH", format)
+		scratch := scratchgit.New(t.TempDir())
+		scratch.Commit(map[string]string{"edited": "1", "touched": "1"})
+		scratch.Write(map[string]string{"edited": "2"})
+		if err := os.Chtimes(filepath.Join(scratch.Dir, "touched"), time.Time{}, time.Unix(1, 0)); err != nil {
+			t.Fatal(err)
+		}
+		edits := must(open(t, scratch, scratch.Dir).Change(t.Context(), "main", "")).Edits
+		if len(edits) != 1 || edits[0].After.Path != "edited" {
+			t.Errorf("%s: got %v", format, edits)
+		}
 	}
 }

@@ -2,6 +2,9 @@ package git
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -146,6 +149,7 @@ func (r *Repository) workEdits(ctx context.Context, since string) ([]scan.Edit, 
 	if err != nil {
 		return nil, err
 	}
+	edits = slices.DeleteFunc(edits, r.onlyTouched)
 	added, err := untracked(ctx, r.root)
 	removed := map[string]int{}
 	for i, edit := range edits {
@@ -161,6 +165,23 @@ func (r *Repository) workEdits(ctx context.Context, since string) ([]scan.Edit, 
 		}
 	}
 	return edits, err
+}
+
+// onlyTouched reports whether git lists a file merely because its time or inode
+// differs from the index's, as after a copy of the repository.
+func (r *Repository) onlyTouched(edit scan.Edit) bool {
+	const largest = 16 << 20
+	if edit.After != (scan.File{Path: edit.Before.Path, Mode: edit.Before.Mode}) || edit.After.Mode == scan.Submodule {
+		return false
+	}
+	data, err := readDisk(r.root, edit.After, largest)
+	hash := sha1.New()
+	if len(edit.Before.ID) == hex.EncodedLen(sha256.Size) {
+		hash = sha256.New()
+	}
+	hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
+	hash.Write(data)
+	return err == nil && hex.EncodeToString(hash.Sum(nil)) == edit.Before.ID
 }
 
 func (r *Repository) diff(ctx context.Context, verb string, args ...string) ([]scan.Edit, error) {
