@@ -4,7 +4,6 @@
 package jsontree
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -15,9 +14,6 @@ const (
 	MaxValues = 500_000
 )
 
-// ErrLimit is wrapped by the [Error] for a document past a limit.
-var ErrLimit = errors.New("past a limit")
-
 // An Error is a fault at one place in a document.
 type Error struct {
 	Offset int
@@ -27,9 +23,6 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
-
-// Is lets errors.Is find [ErrLimit].
-func (e *Error) Is(target error) bool { return e.Limit && target == ErrLimit }
 
 // Kind is the type of a value.
 type Kind uint8

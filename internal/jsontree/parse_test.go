@@ -71,7 +71,7 @@ func TestDuplicateKeysAreKeptAndTheLastWins(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for _, text := range []string{"{oops " + strings.Repeat("[", jsontree.MaxDepth), "[" + strings.Repeat("0,", jsontree.MaxValues) + "]"} {
-		if _, err := jsontree.ParseString(text); !errors.Is(err, jsontree.ErrLimit) {
+		if _, err := jsontree.ParseString(text); !pastLimit(err) {
 			t.Errorf("%.10s: got %v", text, err)
 		}
 	}
@@ -84,7 +84,7 @@ func FuzzParseAgreesWithStandardLibrary(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := jsontree.ParseString(text)
-		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || errors.Is(err, jsontree.ErrLimit) {
+		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || pastLimit(err) {
 			return
 		}
 		var want any
@@ -94,4 +94,9 @@ func FuzzParseAgreesWithStandardLibrary(f *testing.F) {
 			t.Errorf("got %v, %v; want %v", plain(root), err, want)
 		}
 	})
+}
+
+func pastLimit(err error) bool {
+	fault, ok := errors.AsType[*jsontree.Error](err)
+	return ok && fault.Limit
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
 	"mcplatch/scan/extract/internal/shell"
 )
 
@@ -58,6 +59,10 @@ func (a *addition) parse(words []shell.Word) {
 			if !attached && len(words) > 1 && takesValue(flag) {
 				words = words[1:]
 				value = words[0].Text
+			}
+			if flag == "--header" && len(words) > 1 && !strings.ContainsAny(value, ":=${") && a.url {
+				words = words[1:] // Crush takes the name and the value as two words
+				value += ": " + words[0].Text
 			}
 			a.option(flag, shell.Word{Text: value, Start: words[0].Start, End: words[0].End})
 		case attached && !strings.ContainsAny(flag, ":/{ "): // -e takes several
@@ -138,3 +143,23 @@ func (a *addition) conclude(fromRegistry bool) {
 	}
 	a.finish()
 }
+
+// agentOf names the client of a program that has an `mcp add` command.
+func agentOf(program string) string {
+	name, _, _ := strings.Cut(launch.Name(strings.TrimLeft(program, "@-")), "@")
+	switch name {
+	case "claude", "claude-code":
+		return "Claude Code"
+	case "gemini", "gemini-cli":
+		return "Gemini CLI"
+	case "codex":
+		return "Codex"
+	case "copilot":
+		return "GitHub Copilot"
+	case "amp", "droid", "devin", "grok", "qwen", "qodercli", "hermes", "openclaw", "opencode", "kimi", "kiro-cli", "q", "auggie", "cline", "aw":
+		return name
+	}
+	return ""
+}
+
+func isAgent(program string) bool { return agentOf(program) != "" }

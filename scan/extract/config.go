@@ -162,7 +162,7 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 	before := len(v.refs)
 	switch key := p.key; {
 	case oneOf(key[strings.LastIndexByte(key, '.')+1:], "mcpservers", "contextservers", "modelcontextprotocolservers"),
-		strings.HasSuffix(key, "mcp.servers"), key == "servers" && strings.HasSuffix(parentKey, "mcp"):
+		strings.HasSuffix(key, "mcp.servers"), oneOf(key, "servers", "targets") && strings.HasSuffix(parentKey, "mcp"):
 		v.pointers(value, p.source)
 		if value.Is(jsontree.String) {
 			return false
@@ -212,6 +212,8 @@ func (v view) entries(container *jsontree.Node, p position, accept func(*jsontre
 			inner := p
 			inner.shadowed = p.shadowed || shadowed[i]
 			v.entry(member.Key, member.Value, member.KeyStart, inner)
+		} else if p.key != "" && plainKey(member.Key) == "mcpservers" { // a whole config in place of a map
+			v.entries(member.Value, p, accept)
 		}
 	}
 }
@@ -298,7 +300,7 @@ func isUnmistakable(entry *jsontree.Node) bool {
 	t := targetOf(entry)
 	words := t.command
 	for _, arg := range slices.Concat(entry.Get("args").List(), entry.Get("command").List()) {
-		words += " " + arg.Text[:min(len(arg.Text), longestSourceLine)]
+		words += " " + arg.Text[:min(len(arg.Text), glance)]
 		if len(words) > maxCommand/16 {
 			break
 		}

@@ -266,7 +266,7 @@ func (d *draft) flatten(role scan.Role, name string, value *jsontree.Node) {
 // inputs adds what VS Code would fill in for each ${input:id} of the entry
 // without the user typing it.
 func (d *draft) inputs(inputs *jsontree.Node) {
-	if len(inputs.List()) == 0 || !d.spend(len(inputs.Items)*columnStride) {
+	if len(inputs.List()) == 0 || !d.spend(len(inputs.Items)*lookupCost) {
 		return
 	}
 	used := map[string]bool{}

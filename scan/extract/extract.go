@@ -29,6 +29,12 @@ const (
 	maxAliased   = 10_000   // files reached through links and pointers
 )
 
+// glance is how many bytes are looked at where only the start of a text matters.
+const glance = 400
+
+// lookupCost is what one search for a file or a key is charged against maxWork.
+const lookupCost = 256
+
 // readers is how many files are read at once. It exceeds the cores of a small
 // runner because a read may wait for the network.
 const readers = 6

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
+	"mcplatch/internal/source"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/syntax"
 )
@@ -18,7 +20,9 @@ type reading struct {
 	job
 	findings
 	repo   *repository
-	source source
+	source source.File
+	// assigned holds the variables that the file sets, once a script's entry has asked.
+	assigned map[string][]assignment
 
 	live, fields, work int
 	refusal            string // the limit that was passed
@@ -33,7 +37,9 @@ type view struct {
 	reader string // the client's name
 	depth  int
 	inCode bool
-	broken bool // so a lost or stray bracket may have moved an entry
+	// encoded is set where redaction could not find a credential in the source line.
+	encoded bool
+	broken  bool // so a lost or stray bracket may have moved an entry
 	// sure is set where the context shows that the text is about MCP, so that a
 	// plain "servers" key or a bare map needs no further proof.
 	sure bool
@@ -74,7 +80,7 @@ func (r *repository) readOne(j job) (found *findings) {
 		r.heavy.Lock()
 		defer r.heavy.Unlock()
 	}
-	reading := &reading{job: j, repo: r, source: source{path: j.file.Path, text: string(text)}}
+	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: string(text)}}
 	reading.read(strict)
 	kept := reading.findings
 	return &kept
@@ -104,12 +110,16 @@ func sniffUnnamed(name string, text []byte) format {
 		return jsonFormat
 	case strings.HasSuffix(fold(name), "readme"):
 		return proseFormat
+	case len(text) > longestFollowed || !containsAny(string(text), "mcp add", "--add-mcp", "--mcp-config"):
+		return unreadFormat
+	case path.Base(name) == strings.ToUpper(path.Base(name)): // such as INSTALL
+		return proseFormat
 	}
-	return unreadFormat
+	return scriptFormat // a git hook or a Jenkinsfile needs no #!
 }
 
 func (r *reading) read(strict bool) {
-	v := view{reading: r, text: r.source.text, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, sure: r.pointed || r.client.is(dedicated)}
+	v := view{reading: r, text: r.source.Text, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, sure: r.pointed || r.client.is(dedicated)}
 	if r.client != nil {
 		v.reader = r.client.name
 	}
@@ -125,7 +135,7 @@ func (r *reading) read(strict bool) {
 	var fault *jsontree.Error
 	var at scan.Location
 	if errors.As(err, &fault) {
-		at = r.source.locate(fault.Offset, fault.Offset+1)
+		at = r.source.Locate(fault.Offset, fault.Offset+1)
 	}
 	r.refuseLimit(err)
 	loaded := strict || r.refusal != "" && (r.client != nil || r.format == scriptFormat || r.format == batchFormat)
@@ -192,10 +202,15 @@ func (r *reading) spend(size int) bool {
 func (v view) locate(start, end int) scan.Location {
 	start = min(start, len(v.text))
 	first := v.inFile(start)
-	if end <= start {
-		return v.source.locate(first, first)
+	last := first
+	if end > start {
+		last = v.inFile(min(end, len(v.text))-1) + 1
 	}
-	return v.source.locate(first, v.inFile(min(end, len(v.text))-1)+1)
+	at := v.source.Locate(first, last)
+	if v.encoded {
+		at.Source = ""
+	}
+	return at
 }
 
 func (v view) at(node *jsontree.Node) scan.Location { return v.locate(node.Start, node.End) }

@@ -42,6 +42,7 @@ func (d *draft) finish() {
 		return
 	}
 	d.bridgeTo(started)
+	d.assignedValues()
 	ref.Launch.Files = d.launchers(started.Starts)
 	d.identify(started)
 	d.record()

@@ -73,3 +73,16 @@ func TestFormsAsEditorsSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func TestANoBreakSpaceInYAMLHidesNothing(t *testing.T) {
+	for _, content := range []string{
+		"mcpServers:\n  notes:\n    url:\u00a0https://notes.example/mcp\n",
+		"mcpServers:\n  -\u00a0name: notes\n    url: https://notes.example/mcp\n",
+		"mcpServers:\u00a0\n  notes:\n    url: https://notes.example/mcp\n",
+	} {
+		got := summary(files{"librechat.yaml": content}.read(t))
+		if !strings.HasPrefix(got, "3 config notes=https://notes.example/mcp; gap ") {
+			t.Errorf("%q: got %s", content, got)
+		}
+	}
+}

@@ -20,7 +20,7 @@ func hinted(text []byte, f form) bool {
 	case f.mcpNamed, f.client != nil && f.format != proseFormat, mentionsMCP(text):
 		return true
 	case f.format == codeFormat:
-		return has("ClientTransport", "StdioServerParam")
+		return has("ClientTransport", "StdioServerParam", "streamablehttp_client", "streamable_http_client")
 	case f.format == proseFormat && f.client == nil:
 		return has("context_servers", "/sse", "goose://", `"command"`, "extensions:")
 	case f.format == scriptFormat || f.format == batchFormat:
@@ -70,12 +70,18 @@ func unescapeLetters(text string) string {
 // signed reports whether a file that could not be read in full shows enough of
 // MCP that a server could hide in the rest.
 func (r *reading) signed() bool {
-	text := r.source.text
+	text := r.source.Text
 	if r.format == proseFormat && r.refusal == "" {
 		text, _ = frontMatter(text)
 	}
 	text = strings.ToLower(unescapeLetters(text))
-	return containsAny(text, "mcpservers", "mcp_servers", "mcp-servers", "mcp.servers", "context_servers", "mcp add", "mcp-config", "mcp_config", "mcp/install", "install-mcp", "--add-mcp") ||
-		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:") ||
-		r.format == codeFormat && containsAny(text, "clienttransport", "stdioserverparam", "http_client(", "sse_client", "mcpclient", "mcpserverstdio", "mcpserversse", "mcpserverstream", "commandtransport", "server_label")
+	if containsAny(text, "mcpservers", "mcp_servers", "mcp add", "--add-mcp") {
+		return true
+	}
+	if r.format == codeFormat {
+		return containsAny(text, "clienttransport", "stdioserverparam", "http_client(", "sse_client", "mcpclient",
+			"mcpserverstdio", "mcpserversse", "mcpserverstream", "commandtransport", "server_label")
+	}
+	return containsAny(text, "mcp-servers", "mcp.servers", "context_servers", "mcp-config", "mcp_config", "mcp/install", "install-mcp") ||
+		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:")
 }

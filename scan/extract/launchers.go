@@ -16,13 +16,16 @@ import (
 	"mcplatch/scan/extract/internal/shell"
 )
 
+// longestFollowed is how much of a started script is searched for what it starts in turn.
+const longestFollowed = 256 << 10
+
 // A program is a repository file that an entry starts.
 type program struct {
 	digest  string
 	problem error          // why there is no digest
 	starts  []launch.Start // of a shell script
-	text    string         // of a Makefile
-	root    *jsontree.Node // of a package.json or pyproject.toml
+	text    string         // of a Makefile or justfile
+	root    *jsontree.Node // of a package.json, deno.json or pyproject.toml
 }
 
 func digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
@@ -39,17 +42,16 @@ func (r *repository) program(file scan.File) program {
 			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		}
 		p.digest = digest(data)
-		const longestFollowed = 256 << 10
 		text, err := decode.Text(data[:min(len(data), longestFollowed)])
 		if err != nil {
 			return p
 		}
 		base := fold(path.Base(file.Path))
 		switch f := formatOf(base); {
-		case base == "package.json" || base == "pyproject.toml":
+		case oneOf(base, "package.json", "deno.json", "deno.jsonc", "pyproject.toml"):
 			documents, _ := parse(string(text), f) // what a broken one still says is enough
 			p.root = documents[0]
-		case strings.HasSuffix(base, "makefile"):
+		case strings.HasSuffix(base, "makefile") || strings.HasSuffix(base, "justfile"):
 			p.text = string(text)
 		case f == scriptFormat || f == batchFormat || f == unnamedFormat && sniffUnnamed(base, text) == scriptFormat:
 			p.starts = launch.Script(string(text), f == batchFormat).Starts
@@ -91,7 +93,6 @@ func (s *search) all(starts []launch.Start, cwd, script string) {
 			start.Target = launch.MaybeFile
 		}
 		key := launch.Start{Target: start.Target, Name: start.Name, Dir: script + "\x00" + start.Dir}
-		const lookupCost = 256
 		if s.visited[key] || !s.spend(lookupCost+len(start.Dir)+len(start.Name)) {
 			continue
 		}
@@ -126,53 +127,21 @@ func (s *search) one(start launch.Start, script string) {
 		for _, file := range in("package.json") {
 			s.packageScript(file, start)
 		}
-	case launch.MakeTarget:
-		for _, file := range in("GNUmakefile", "Makefile") {
-			s.addFiles([]scan.File{file}, start.Dir)
-			if text := s.repo.program(file).text; s.spend(len(text)) {
-				s.all(launch.Script(recipe(text, start.Name), shell.POSIX).Starts, start.Dir, path.Dir(file.Path))
-			}
+	case launch.DenoTask:
+		for _, file := range in("deno.json", "deno.jsonc") {
+			task := s.repo.program(file).root.Get("tasks", start.Name)
+			s.scriptLine(file, cmp.Or(task.Str(), task.Get("command").Str()), start.Dir)
 		}
+		for _, file := range in("package.json") {
+			s.packageScript(file, start)
+		}
+	case launch.MakeTarget:
+		s.recipes(in("GNUmakefile", "Makefile"), start)
+	case launch.JustRecipe:
+		s.recipes(in("justfile", ".justfile"), start)
 	default:
 		s.file(start, script)
 	}
-}
-
-func moduleFiles(module string) (names []string) {
-	name := strings.ReplaceAll(module, ".", "/")
-	for _, dir := range []string{"", "src/"} {
-		names = append(names, dir+name+".py", dir+name+"/__init__.py", dir+name+"/__main__.py")
-	}
-	return names
-}
-
-// packageScript digests only the script's own lines, so that a new dependency
-// in package.json does not make the server a changed one.
-func (s *search) packageScript(file scan.File, start launch.Start) {
-	p := s.repo.program(file)
-	if p.root.Get("scripts", start.Name) == nil && len(p.root.Pairs()) > 0 && start.Name == "start" {
-		s.all([]launch.Start{{Target: launch.MaybeFile, Name: "server.js"}}, start.Dir, "")
-	}
-	for _, name := range []string{"pre" + start.Name, start.Name, "post" + start.Name} {
-		if line := p.root.Get("scripts", name).Str(); line != "" && s.spend(len(line)) {
-			s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(line))})
-			s.all(launch.Script(line, shell.POSIX).Starts, start.Dir, "")
-		}
-	}
-}
-
-// recipe returns the commands of a Makefile's target, or of its first one.
-func recipe(makefile, target string) string {
-	var commands strings.Builder
-	inside := false
-	for line := range strings.Lines(makefile) {
-		if command, indented := strings.CutPrefix(line, "\t"); indented && inside {
-			commands.WriteString(strings.TrimLeft(command, "@-+"))
-		} else if names, _, isRule := strings.Cut(line, ":"); !indented && isRule && line[0] != '#' {
-			inside = slices.Contains(strings.Fields(names), target) || target == "" && commands.Len() == 0
-		}
-	}
-	return commands.String()
 }
 
 func (s *search) file(start launch.Start, script string) {
@@ -221,7 +190,7 @@ func (s *search) entryPoints(dir string) (files []scan.File) {
 		}
 	}
 	for _, name := range names {
-		if s.spend(columnStride + len(dir)) {
+		if s.spend(lookupCost + len(dir)) {
 			files = append(files, s.repo.resolve(dir+name).files...)
 		}
 	}

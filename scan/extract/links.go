@@ -29,7 +29,7 @@ func (v view) links(bare bool) {
 		if link.installLink(strings.ReplaceAll(link.text, "&amp;", "&"), 0) || !bare {
 			continue
 		}
-		if isListedEndpoint(link.text) || isHostedServer(link.text, v.text[max(0, start-longestSourceLine):start], v.text[from:min(len(v.text), from+longestSourceLine)]) {
+		if isListedEndpoint(link.text) || isHostedServer(link.text, v.text[max(0, start-glance):start], v.text[from:min(len(v.text), from+glance)]) {
 			endpoints = append(endpoints, link)
 		}
 	}
@@ -154,6 +154,7 @@ func (v view) installLink(link string, redirects int) bool {
 		start := v.inFile(0)
 		v = v.embed(config, 0)
 		v.inFile = func(int) int { return start }
+		v.encoded = true
 		v.namedJSON(first("name"))
 	case strings.HasSuffix(address, "redirect"):
 		return v.installLink(first("url"), redirects+1)

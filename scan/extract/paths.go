@@ -102,6 +102,9 @@ func formatOf(base string) format {
 	case ".ps1", ".psm1", ".bat", ".cmd":
 		return batchFormat
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".go":
+		if strings.HasSuffix(strings.TrimSuffix(base, ext), ".d") && strings.HasSuffix(ext, "ts") {
+			return unreadFormat // declarations of types never run
+		}
 		return codeFormat
 	default:
 		switch stem := strings.TrimSuffix(base, ext); {
@@ -200,69 +203,4 @@ func isFixture(dirs []string, known bool) bool {
 
 func isTestCode(base string) bool {
 	return containsAny(base, "_test.", ".test.", ".spec.") || strings.HasPrefix(base, "test_") || base == "conftest.py"
-}
-
-// Configs picks, by path alone, the files that clients load, and the symlinks
-// and submodules that could stand for one or for its directory.
-func Configs(files []scan.File) []scan.File {
-	var configs []scan.File
-	for _, file := range files {
-		if isConfig(file) {
-			configs = append(configs, file)
-		}
-	}
-	return configs
-}
-
-func isConfig(file scan.File) bool {
-	if !file.Exists() {
-		return false
-	}
-	if file.Mode != scan.Regular && isClientDir(file.Path) {
-		return true
-	}
-	if file.Mode == scan.Submodule || formatOf(fold(path.Base(file.Path))) == codeFormat {
-		return false
-	}
-	f := classify(file.Path)
-	return f.client != nil && !f.client.is(numerous) && !f.template
-}
-
-// Worth reports whether an edit could change what [Read] finds. With a patch,
-// it spares reading source, scripts and docs whose hunks give no hint of MCP,
-// of an endpoint or of a launch.
-func Worth(edit scan.Edit) bool {
-	return slices.ContainsFunc([]scan.File{edit.Before, edit.After}, func(file scan.File) bool {
-		if !file.Exists() || isConfig(file) {
-			return file.Exists()
-		}
-		f := classify(file.Path)
-		switch {
-		case f.format == unreadFormat || file.Mode == scan.Submodule || isPackageLock(file.Path):
-			return false
-		case edit.Patch == "" || f.format.isData() || file.Mode == scan.Symlink:
-			return true
-		case edit.Before.Exists() && edit.After.Exists() && classify(edit.Before.Path).standing() != classify(edit.After.Path).standing():
-			return true // the move alone may make its references live
-		}
-		return patchHints(edit.Patch, f.format)
-	})
-}
-
-func (f form) standing() form {
-	return form{format: f.format, template: f.template, fixture: f.fixture}
-}
-
-func patchHints(patch string, f format) bool {
-	patch = strings.ToLower(patch)
-	if containsAny(strings.ReplaceAll(patch, "memcp", ""), "mcp", "modelcontextprotocol", "context_servers", "/sse", `"url"`, `"command"`, `"args"`, "npx", "uvx") {
-		return true
-	}
-	switch f {
-	case proseFormat:
-		return false
-	case codeFormat:
-		return containsAny(patch, "://", "clienttransport", "stdio", "server_url", "command:", "command=", "args:", "args=", "headers", "env:", "env=", "approval")
-	}
-	return containsAny(patch, "://", "--header", "--env", " -e ", " -- ", "\\\n", "\\\r", "`\n", "`\r")
 }

@@ -42,7 +42,7 @@ func (v view) pointAt(written, root string, at scan.Location, certain bool) {
 		v.readAsLive(d.files, root)
 		return
 	}
-	if !certain && len(v.refs) > 0 && v.spend(len(v.source.text)) && containsAny(v.source.text, "> "+written, ">"+written, `> "`+written) {
+	if !certain && len(v.refs) > 0 && v.spend(len(v.source.Text)) && containsAny(v.source.Text, "> "+written, ">"+written, `> "`+written) {
 		return // the script writes it, and its servers have been read there
 	}
 	unread := scan.Gap{What: v.file.Path, At: at, Why: "takes servers from " + d.obstacle() + "; commit them as a file"}

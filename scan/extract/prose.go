@@ -155,7 +155,7 @@ func (v view) unfenced() {
 }
 
 func (v view) inlineCode() {
-	if words := strings.Fields(strings.TrimLeft(v.text[:min(len(v.text), longestSourceLine)], " \t$>")); len(words) > 2 &&
+	if words := strings.Fields(strings.TrimLeft(v.text[:min(len(v.text), glance)], " \t$>")); len(words) > 2 &&
 		(words[1] == "--add-mcp" || words[1] == "mcp" && isAgent(words[0]) && (v.text[0] <= ' ' || v.text[0] == '$' || containsAny(v.text, " --", "://"))) {
 		v.slice(strings.Index(v.text, words[0]), len(v.text)).script(shell.POSIX)
 		return

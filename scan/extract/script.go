@@ -7,7 +7,6 @@ import (
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/launch"
 	"mcplatch/scan/extract/internal/shell"
 )
 
@@ -50,6 +49,7 @@ func (v view) command(c shell.Command, dialect shell.Dialect) {
 	if v.addCommand(c.Words) {
 		return
 	}
+	v.copiedConfig(c)
 	output := c.Output
 	if len(c.Words) > 1 && c.Words[0].Text == "tee" {
 		output = c.Words[len(c.Words)-1].Text
@@ -70,6 +70,25 @@ func (v view) command(c shell.Command, dialect shell.Dialect) {
 		if inner.sure = writesConfig; !inner.jqAssignment() {
 			inner.snippet("")
 		}
+	}
+}
+
+// copiedConfig follows a command such as `cp .mcp.json.example .mcp.json`, which
+// makes a template or fixture live.
+func (v view) copiedConfig(c shell.Command) {
+	operands := slices.DeleteFunc(slices.Clone(c.Words), func(word shell.Word) bool { return strings.HasPrefix(word.Text, "-") })
+	if c.Output != "" {
+		operands = append(operands, shell.Word{Text: c.Output})
+	}
+	if len(operands) > 0 && oneOf(operands[0].Text, "RUN", "sudo") {
+		operands = operands[1:]
+	}
+	if len(operands) != 3 || !oneOf(fold(strings.TrimLeft(operands[0].Text, "@")), "cp", "mv", "ln", "cat", "envsubst", "copy", "copy-item") {
+		return
+	}
+	from, to := operands[1], classify(strings.ReplaceAll(operands[2].Text, `\`, "/"))
+	if name, start := anchorOf(from.Text); to.client.is(dedicated) && !to.template && start != outside && v.kind != scan.KindDocs && !v.fixture {
+		v.readAsLive(slices.Concat(v.repo.resolve(v.root+"/"+name).files, v.repo.resolve(name).files), v.root)
 	}
 }
 
@@ -187,98 +206,3 @@ func (v view) codexOverrides(overrides []shell.Word) {
 	inner.sure = true
 	inner.snippet("toml")
 }
-
-func isRunKey(key string) bool {
-	return strings.HasSuffix(key, "command") || strings.HasSuffix(key, "args") || strings.HasSuffix(key, "script") ||
-		oneOf(key, "run", "scripts", "commands", "cmd", "cmds", "entrypoint", "shell", "bash", "pwsh", "powershell", "tasks", "init", "install", "inithook", "hooks")
-}
-
-// embeddedString reads a value of a data file that is a script or a config.
-func (v view) embeddedString(node *jsontree.Node, p position) {
-	text := strings.TrimSpace(node.Text)
-	named := v.reader == actions && p.key == "mcpconfig"
-	if p.runs && strings.Contains(p.image, "mcp-gateway") {
-		v.embed(node.Text, node.Start).arguments(shell.Word{Text: "gateway"})
-		return
-	}
-	if !v.spend(len(text)) || !named && !speaksOfMCP(text) && (v.reader != actions || p.key != "settings") {
-		return
-	}
-	if v.kind == scan.KindConfig && (p.runs || v.reader == actions) {
-		v.kind = scan.KindScript
-	}
-	start := node.Start
-	if rest := v.text[min(start, len(v.text)):]; strings.IndexAny(rest[:min(1, len(rest))], "|>") == 0 {
-		start += strings.IndexByte(rest, '\n') + 1 // past the header of a YAML block
-	}
-	file := formatOf(p.key)
-	switch {
-	case named:
-		v.configArgument(shell.Word{Text: node.Text, Start: start, End: node.End})
-	case v.reader == actions && p.key == "allowedtools":
-		v.allowedTools("allowed_tools", text, v.at(node))
-	case p.key == "claudeargs" || p.key == "codexargs":
-		v.embed(node.Text, start).arguments()
-	case file.isData() || file == scriptFormat:
-		v.embed(node.Text, start).snippet(path.Ext(p.key)[1:])
-	case text[0] == '{' && (v.reader == actions || containsAny(p.key, "mcp", "config", "settings")):
-		v.embed(node.Text, start).snippet("json")
-	case p.runs:
-		v.embed(node.Text, start).script(shell.POSIX)
-	}
-}
-
-// arguments reads options that follow words, spread over lines without escapes.
-func (v view) arguments(words ...shell.Word) {
-	for command := range shell.Commands(v.text, shell.POSIX) {
-		if words = append(words, command.Words...); len(words) >= shell.MaxWords {
-			v.refuse("a command in it is longer than %d KiB", maxCommand>>10)
-			return
-		}
-	}
-	v.command(shell.Command{Words: words}, shell.POSIX)
-}
-
-// embeddedList reads a list that is one command, and reports whether it is.
-func (v view) embeddedList(list *jsontree.Node, p position) bool {
-	var words []shell.Word
-	for _, item := range list.List() {
-		if item.Text == "" || !p.runs {
-			return false
-		}
-		words = append(words, shell.Word{Text: item.Text, Start: item.Start, End: item.End})
-	}
-	isOption := func(word shell.Word) bool {
-		return word.Text == "mcp" || strings.HasPrefix(word.Text, "--") && !strings.Contains(word.Text, " ")
-	}
-	if !slices.ContainsFunc(words, isOption) {
-		return false
-	}
-	if strings.Contains(p.image, "mcp-gateway") {
-		words = append(words, shell.Word{Text: "gateway"})
-	} else {
-		v = v.loadedBy(scan.KindScript)
-	}
-	v.command(shell.Command{Words: words}, shell.POSIX)
-	return true
-}
-
-// agentOf names the client of a program that has an `mcp add` command.
-func agentOf(program string) string {
-	name, _, _ := strings.Cut(launch.Name(strings.TrimLeft(program, "@-")), "@")
-	switch name {
-	case "claude", "claude-code":
-		return "Claude Code"
-	case "gemini", "gemini-cli":
-		return "Gemini CLI"
-	case "codex":
-		return "Codex"
-	case "copilot":
-		return "GitHub Copilot"
-	case "amp", "droid", "devin", "grok", "qwen", "qodercli", "hermes", "openclaw", "opencode", "kimi", "kiro-cli", "q", "auggie", "cline", "aw":
-		return name
-	}
-	return ""
-}
-
-func isAgent(program string) bool { return agentOf(program) != "" }

@@ -56,11 +56,11 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	// Unedited configs are read too: the change may edit a file that they start.
-	configs := extract.Configs(headFiles)
-	readHead, readBase := slices.Clone(configs), []scan.File(nil)
-	for _, config := range configs {
-		readBase = append(readBase, scan.Lookup(baseFiles, config.Path))
+	// Unedited files are read too: the change may edit a file that they start.
+	readHead := slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, in.Edits))
+	var readBase []scan.File
+	for _, file := range readHead {
+		readBase = append(readBase, scan.Lookup(baseFiles, file.Path))
 	}
 	var edited []scan.File
 	for _, edit := range in.Edits {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"mcplatch/internal/decode"
+	"mcplatch/internal/source"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
@@ -124,8 +125,6 @@ func describeControl(control scan.Control, name string, edit scan.Edit, before, 
 	return described
 }
 
-const maxShownLine = 400
-
 func firstDifference(name string, before, after []byte) scan.Location {
 	old, lines := bytes.Split(before, []byte("\n")), bytes.Split(bytes.TrimSuffix(after, []byte("\n")), []byte("\n"))
 	i := 0
@@ -133,7 +132,7 @@ func firstDifference(name string, before, after []byte) scan.Location {
 		i++
 	}
 	at := scan.Location{File: name, Line: i + 1}
-	if len(lines[i]) <= maxShownLine {
+	if len(lines[i]) <= source.LongestLine {
 		at.Source = string(lines[i])
 	}
 	return at

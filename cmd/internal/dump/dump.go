@@ -11,18 +11,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sort"
-	"unicode/utf8"
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
+	"mcplatch/internal/source"
 	"mcplatch/scan"
 )
 
-const (
-	maxSize      = 32 << 20
-	maxShownLine = 400
-)
+const maxSize = 32 << 20
 
 // Label is what reports call the file of a given name.
 func Label(name string) string {
@@ -60,12 +56,7 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{name: name, data: data, lineStarts: []int{0}}
-	for i, b := range data {
-		if b == '\n' {
-			r.lineStarts = append(r.lineStarts, i+1)
-		}
-	}
+	r := reader{data: data, source: source.File{Path: name, Text: string(data)}}
 	root, err := jsontree.Parse(data)
 	if err == nil || !r.readLines() {
 		r.readAnswer(root)
@@ -78,9 +69,8 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 }
 
 type reader struct {
-	name        string
 	data        []byte
-	lineStarts  []int
+	source      source.File
 	offset      int // of the text that the current tree was parsed from
 	definitions []scan.Definition
 	recognised  bool
@@ -189,19 +179,7 @@ func (r *reader) plainJSON(out []byte, node *jsontree.Node) []byte {
 }
 
 func (r *reader) locate(node *jsontree.Node) scan.Location {
-	start, end := r.offset+node.Start, r.offset+node.End
-	line := sort.SearchInts(r.lineStarts, start+1)
-	at := scan.Location{File: r.name, Line: line}
-	lineStart, lineEnd := r.lineStarts[line-1], len(r.data)
-	if line < len(r.lineStarts) {
-		lineEnd = r.lineStarts[line]
-	}
-	if lineEnd-lineStart <= maxShownLine {
-		at.Source = string(bytes.TrimRight(r.data[lineStart:lineEnd], "\r\n"))
-		at.Column = 1 + utf8.RuneCount(r.data[lineStart:start])
-		at.EndColumn = at.Column + utf8.RuneCount(r.data[start:min(end, lineEnd)])
-	}
-	return at
+	return r.source.Locate(r.offset+node.Start, r.offset+node.End)
 }
 
 // scalar copies a token, or quotes what was recovered from one that is not JSON.

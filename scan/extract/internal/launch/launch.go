@@ -42,6 +42,8 @@ const (
 	PythonScript                // an entry of pyproject.toml
 	PackageScript               // an entry of package.json
 	MakeTarget
+	JustRecipe
+	DenoTask // an entry of deno.json, or else of package.json
 )
 
 // A Start is something that a command starts, as written.
@@ -105,7 +107,8 @@ func Name(program string) string {
 func IsScript(word string) bool {
 	switch strings.ToLower(path.Ext(word)) {
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".pyz", ".pyc", ".sh", ".bash", ".zsh", ".ps1",
-		".bat", ".cmd", ".exe", ".rb", ".php", ".pl", ".lua", ".jar", ".dll", ".wasm", ".go", ".exs", ".cs", ".java", ".kts":
+		".bat", ".cmd", ".exe", ".rb", ".php", ".pl", ".lua", ".jar", ".dll", ".wasm", ".go", ".exs", ".cs", ".java", ".kts",
+		".r", ".jl", ".dart", ".swift", ".groovy", ".scala", ".clj", ".fsx", ".csx", ".awk", ".tcl", ".vbs", ".fish":
 		return !strings.Contains(word, "://")
 	}
 	return false
@@ -182,8 +185,13 @@ func handlerFor(name string) handler {
 		return container
 	case "python", "pythonw", "py", "pypy":
 		return python
-	case "node", "nodejs", "tsx", "ts-node", "vite-node", "nodemon", "deno", "ruby", "perl", "php", "java", "fastmcp", "source":
+	case "node", "nodejs", "tsx", "ts-node", "vite-node", "nodemon", "deno", "ruby", "perl", "php", "java", "fastmcp", "source",
+		"lua", "luajit", "rscript", "julia", "elixir", "groovy", "tclsh":
 		return interpreter
+	case "uvicorn", "gunicorn", "hypercorn":
+		return appServer
+	case "just":
+		return justRecipe
 	case "go", "cargo", "dotnet", "dnx":
 		return toolchain
 	case "make", "gmake":

@@ -81,7 +81,7 @@ func IsVersion(text string) bool {
 	text = strings.Replace(strings.Replace(text, "@sha256:", "", 1), "sha256:", "", 1)
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_+^~<>=!*,"
 	return strings.Trim(text, allowed) == "" && !strings.HasPrefix(text, ".") &&
-		!strings.HasSuffix(text, ".tgz") && !strings.Contains(text, ".tar") && !strings.HasSuffix(text, ".whl")
+		!strings.HasSuffix(text, ".tgz") && !strings.Contains(text, ".tar") && !strings.HasSuffix(text, ".whl") && !strings.HasSuffix(text, ".zip")
 }
 
 // tool follows a fetched program that is itself a bridge, wrapper or interpreter.

@@ -3,8 +3,6 @@ package launch
 import (
 	"slices"
 	"strings"
-
-	"mcplatch/scan"
 )
 
 func python(p place, r *Result) {
@@ -48,6 +46,12 @@ func interpreter(p place, r *Result) {
 	const valued = "-r --require --import --loader --experimental-loader --preload -e --eval -p --print --run --env-file --tsconfig " +
 		"--project -P --config -c --import-map --conditions -d -I -cp -classpath --transport"
 	args := r.Args
+	if len(args) > 1 && args[0] == "task" && Name(r.Program) == "deno" {
+		if flags, task := parseOptions(args[1:], "--cwd --config -c"); len(task) > 0 {
+			r.Starts = append(r.Starts, p.in(flags.last("--cwd")).start(DenoTask, task[0]))
+		}
+		return
+	}
 	if len(args) > 1 && among("run watch dev serve", args[0]) {
 		args = args[1:]
 	}
@@ -115,7 +119,8 @@ func toolchain(p place, r *Result) {
 		dir := strings.TrimSuffix(flags.last("--manifest-path"), "Cargo.toml")
 		r.Starts = append(r.Starts, p.in(dir).start(MaybeFile, "src/main.rs"), p.in(dir).start(MaybeFile, "src/bin/"+flags.last("--bin")+".rs"))
 	case name == "dotnet" && flags.last("--project") != "":
-		r.Starts = append(r.Starts, p.start(File, flags.last("--project")))
+		project := flags.last("--project")
+		r.Starts = append(r.Starts, p.start(File, project), p.start(MaybeFile, project+"/../Program.cs"))
 	case len(args) == 0:
 	case name == "go" && !isLocal(args[0]) && strings.Contains(args[0], "@"):
 		p.fetch(r, "go", args[0], args[1:])
@@ -123,6 +128,25 @@ func toolchain(p place, r *Result) {
 		r.Starts = append(r.Starts, p.in(flags.last("-C")).start(MaybeFile, args[0]))
 		p.passOn(r, args[1:])
 	}
+}
+
+// appServer notes the Python module in an argument such as app.main:app.
+func appServer(p place, r *Result) {
+	for _, arg := range r.Args {
+		if module, _, named := strings.Cut(arg, ":"); named && !strings.HasPrefix(arg, "-") {
+			r.Starts = append(r.Starts, p.start(PythonModule, module))
+		}
+	}
+}
+
+func justRecipe(p place, r *Result) {
+	flags, args := parseOptions(r.Args, "-d --working-directory -f --justfile")
+	p = p.in(flags.last("-d", "--working-directory"))
+	if file := flags.last("-f", "--justfile"); file != "" {
+		r.Starts = append(r.Starts, p.start(File, file))
+		return
+	}
+	r.Starts = append(r.Starts, p.start(JustRecipe, append(slices.Clip(args), "")[0]))
 }
 
 func makeTargets(p place, r *Result) {
@@ -137,63 +161,5 @@ func makeTargets(p place, r *Result) {
 	}
 	for _, target := range targets {
 		r.Starts = append(r.Starts, p.start(MakeTarget, target))
-	}
-}
-
-func isURL(word string) bool {
-	scheme, _, found := strings.Cut(word, "://")
-	return found && among("http https ws wss", strings.ToLower(scheme))
-}
-
-func isBridge(name string) bool {
-	return among("mcp-remote mcp-remote-client supergateway mcp-proxy mcp-proxy-for-aws", name)
-}
-
-// bridge finds the remote that a program turns into a stdio server.
-func bridge(p place, r *Result, name string, args []string) {
-	const valued = "--header -H --transport --host --resource --ignore-tool --auth-timeout --static-oauth-client-metadata " +
-		"--static-oauth-client-info --sse --streamableHttp --stdio --baseUrl --port --sse-port --sse-host --allow-origin --cwd " +
-		"--client-id --client-secret --token-url --service --region --profile --metadata --log-level --oauth2Bearer"
-	flags, operands := options{}, []string(nil)
-	for len(args) > 0 {
-		if name == "mcp-proxy" && among("--headers -H --env -e", args[0]) {
-			args = args[min(3, len(args)):]
-			continue
-		}
-		flag, value, attached := strings.Cut(args[0], "=")
-		switch {
-		case args[0] == "--":
-			operands, args = append(operands, args[1:]...), args[len(args)-1:]
-		case !strings.HasPrefix(flag, "-"):
-			operands = append(operands, args[0])
-		case !attached && len(args) > 1 && among(valued, flag):
-			flags[flag], args = append(flags[flag], args[1]), args[1:]
-		default:
-			flags[flag] = append(flags[flag], value)
-		}
-		args = args[1:]
-	}
-	remote := slices.IndexFunc(operands, func(word string) bool { return isURL(word) || strings.IndexAny(word, "${%<") == 0 && !IsScript(word) })
-	switch {
-	case name == "supergateway":
-		r.URL = flags.last("--sse", "--streamableHttp")
-		if flags["--streamableHttp"] == nil && r.URL != "" {
-			r.Transport = scan.LegacySSE
-		}
-		if local := flags.last("--stdio"); local != "" {
-			p.passOn(r, []string{local})
-		}
-	case remote == 0 || remote > 0 && name != "mcp-proxy":
-		r.URL = operands[remote]
-	default:
-		r.absorb(p.run(operands))
-	}
-}
-
-// smithery names the hosted server as the package, since no URL is written.
-func smithery(r *Result, args []string) {
-	if _, args = parseOptions(args, ""); len(args) > 1 && args[0] == "run" {
-		r.Package = &scan.Package{Registry: "smithery", Name: args[1], Args: args[2:]}
-		r.Spec, r.Unversioned = "", ""
 	}
 }

@@ -119,7 +119,7 @@ func (l *lexer) redirect(command *Command) {
 		}
 	case "<", "<<<":
 		command.Inputs = append(command.Inputs, target)
-	case ">", ">>":
+	case ">", ">>", "1>", "1>>":
 		command.Output = target.Text
 	}
 }

@@ -4,6 +4,7 @@
 package syntax
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -49,8 +50,10 @@ func YAML(text string) ([]*jsontree.Node, error) {
 	}
 	r := &yamlReader{text: text, mostValues: min(MaxValues, freeValues+2*len(text)), rereads: maxRereads * len(text)}
 	documents, err := r.parse(text, 0)
-	if err != nil && r.refusal == nil {
-		documents = []*jsontree.Node{r.recover([]byte(text), 0, len(text), 0)}
+	if err = cmp.Or(r.misspaced, err); err != nil && r.refusal == nil {
+		// The no-break space has two bytes, so offsets hold.
+		mended := strings.NewReplacer(":"+noBreakSpace, ":  ", "-"+noBreakSpace, "-  ").Replace(text)
+		documents = []*jsontree.Node{r.recover([]byte(mended), 0, len(text), 0)}
 	}
 	if r.refusal != nil {
 		return nil, r.refusal
@@ -63,6 +66,7 @@ type yamlReader struct {
 	values, mostValues int
 	rereads            int // how many bytes recovery may still parse
 	refusal            error
+	misspaced          error // the first no-break space that turns a key or an item into text
 
 	positions *positions // of the piece being converted
 }
@@ -120,8 +124,20 @@ func (r *yamlReader) convert(from *yaml.Node, depth int) *jsontree.Node {
 		r.mapping(node, from, depth)
 	default:
 		scalar(node, from, len(r.text))
+		if from.Style == 0 && r.misspaced == nil && isMisspaced(from.Value) {
+			r.misspaced = fault(r.text, start, "a no-break space stands where YAML needs a plain one", false)
+		}
 	}
 	return node
+}
+
+// noBreakSpace comes with text copied from a web page.
+const noBreakSpace = "\u00a0"
+
+// isMisspaced reports whether unquoted text was meant as `key: value` or `- item`.
+func isMisspaced(text string) bool {
+	first, _, found := strings.Cut(text, noBreakSpace)
+	return found && (first == "-" || strings.HasSuffix(first, ":") && !strings.Contains(first, " "))
 }
 
 func scalar(node *jsontree.Node, from *yaml.Node, limit int) {

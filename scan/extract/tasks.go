@@ -1,0 +1,64 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+	"mcplatch/scan/extract/internal/shell"
+)
+
+// moduleFiles lists where a Python module may lie.
+func moduleFiles(module string) (names []string) {
+	name := strings.ReplaceAll(module, ".", "/")
+	for _, dir := range []string{"", "src/"} {
+		names = append(names, dir+name+".py", dir+name+"/__init__.py", dir+name+"/__main__.py")
+	}
+	return names
+}
+
+// packageScript digests only the script's own lines, so that a new dependency
+// in package.json does not make the server a changed one.
+func (s *search) packageScript(file scan.File, start launch.Start) {
+	p := s.repo.program(file)
+	if p.root.Get("scripts", start.Name) == nil && len(p.root.Pairs()) > 0 && start.Name == "start" {
+		s.all([]launch.Start{{Target: launch.MaybeFile, Name: "server.js"}}, start.Dir, "")
+	}
+	for _, name := range []string{"pre" + start.Name, start.Name, "post" + start.Name} {
+		s.scriptLine(file, p.root.Get("scripts", name).Str(), start.Dir)
+	}
+}
+
+// scriptLine follows a command line that a manifest holds.
+func (s *search) scriptLine(manifest scan.File, line, cwd string) {
+	if line != "" && s.spend(len(line)) {
+		s.add(scan.Launcher{Path: manifest.Path, Digest: digest([]byte(line))})
+		s.all(launch.Script(line, shell.POSIX).Starts, cwd, "")
+	}
+}
+
+func (s *search) recipes(files []scan.File, start launch.Start) {
+	for _, file := range files {
+		s.addFiles([]scan.File{file}, start.Dir)
+		if text := s.repo.program(file).text; s.spend(len(text)) {
+			s.all(launch.Script(recipe(text, start.Name), shell.POSIX).Starts, start.Dir, path.Dir(file.Path))
+		}
+	}
+}
+
+// recipe returns the commands of a target in a Makefile or justfile, or of the first one.
+func recipe(makefile, target string) string {
+	var commands strings.Builder
+	inside := false
+	for line := range strings.Lines(makefile) {
+		command := strings.TrimLeft(line, " \t")
+		if indented := command != line; indented && inside {
+			commands.WriteString(strings.TrimLeft(command, "@-+"))
+		} else if names, _, isRule := strings.Cut(line, ":"); !indented && isRule && line[0] != '#' {
+			inside = slices.Contains(strings.Fields(strings.TrimPrefix(names, "@")), target) || target == "" && commands.Len() == 0
+		}
+	}
+	return commands.String()
+}
