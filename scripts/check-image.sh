@@ -10,6 +10,11 @@ app=
 trap '[ -z "$app" ] || kill "$app"; wait; rm -rf "$work"' EXIT
 export BUILDAH_ISOLATION=chroot
 buildah=(buildah --root "$work/images" --runroot "$work/run" --storage-driver vfs)
+# buildah needs a signature policy. This one accepts the images made here, and no other.
+echo '{"default": [{"type": "reject"}], "transports": {"containers-storage": {"": [{"type": "insecureAcceptAnything"}]}}}' >"$work/policy.json"
+policy=(--signature-policy "$work/policy.json")
+# It would otherwise ask for higher limits than a container may grant.
+limits=(--ulimit "nofile=$(ulimit -n)" --ulimit nproc=1024)
 
 base=$("${buildah[@]}" from scratch)
 root=$("${buildah[@]}" mount "$base")
@@ -20,14 +25,14 @@ for program in /bin/sh /bin/mkdir; do
 done
 cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs"
 "${buildah[@]}" config --env PATH=/usr/local/go/bin:/bin --env GOPROXY=off --env GOMODCACHE=/modules --env GOCACHE=/cache "$base"
-"${buildah[@]}" commit --quiet "$base" localhost/go-stand-in
+"${buildah[@]}" commit "${policy[@]}" --quiet "$base" localhost/go-stand-in
 
 go mod download
-"${buildah[@]}" build --pull=never --build-arg GO_IMAGE=localhost/go-stand-in --tag localhost/mcplatch \
+"${buildah[@]}" build "${policy[@]}" "${limits[@]}" --pull=never --build-arg GO_IMAGE=localhost/go-stand-in --tag localhost/mcplatch \
   --volume "$(go env GOROOT):/usr/local/go:ro" --volume "$(go env GOMODCACHE):/modules" --volume "$(go env GOCACHE):/cache" .
 "${buildah[@]}" images localhost/mcplatch
 
-container=$("${buildah[@]}" from --pull=never localhost/mcplatch)
+container=$("${buildah[@]}" from "${policy[@]}" "${limits[@]}" --pull=never localhost/mcplatch)
 root=$("${buildah[@]}" mount "$container")
 openssl genrsa 2048 >"$root/app.pem"
 chmod a+r "$root/app.pem"

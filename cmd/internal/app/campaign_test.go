@@ -34,8 +34,7 @@ func (w *world) replayCampaign(url string) []target {
 	return campaign
 }
 
-func testCampaign(w *world, replicas int) {
-	url := w.serve(sleeper.Deadbugz())
+func testCampaign(w *world, url string, replicas int) {
 	for range replicas {
 		w.start()
 	}
@@ -48,12 +47,15 @@ func testCampaign(w *world, replicas int) {
 	equal(w.t, "blocked", len(listed[store.Pull](w, "blocked")), 23)
 }
 
-func TestCampaign(t *testing.T) { testCampaign(newWorld(t), 1) }
+func TestCampaign(t *testing.T) {
+	w := newWorld(t)
+	testCampaign(w, w.serve(sleeper.Deadbugz()), 1)
+}
 
 func TestCampaignThatSearchCannotSee(t *testing.T) {
 	w := newWorld(t)
 	w.User(githubtest.Account{Login: "mallory", Hidden: true})
-	testCampaign(w, 1)
+	testCampaign(w, notesURL, 1)
 }
 
 func TestSearchFindsTheRestOfABurst(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/app/pgtest"
+	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/forge/githubtest"
 )
 
@@ -24,7 +25,7 @@ func TestExternalCampaignOnTwoReplicas(t *testing.T) {
 	w := newWorld(t)
 	w.config.Database = pgtest.Start(t).URL
 	w.User(githubtest.Account{Login: "mallory", Hidden: true}) // so only the database can show the burst
-	testCampaign(w, 2)
+	testCampaign(w, w.serve(sleeper.Deadbugz()), 2)
 }
 
 func TestExternalKills(t *testing.T) {

@@ -65,7 +65,8 @@ func (r *review) pull(ctx context.Context) error {
 		return err
 	}
 	// Once closed, only one that has put a server in place is worth another look.
-	if was := past.stored; !pull.Open && was.Head == pull.Head && was.Verdict != scan.Incomplete && !(pull.Merged && len(was.Adds) > 0) {
+	wired := pull.Merged && len(past.stored.Adds) > 0
+	if was := past.stored; !pull.Open && was.Head == pull.Head && was.Verdict != scan.Incomplete && !wired {
 		now := was
 		now.State = stateOf(pull)
 		return r.save(ctx, was, now)
