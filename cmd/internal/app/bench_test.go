@@ -1,4 +1,4 @@
-//go:build external && linux
+//go:build linux
 
 package app_test
 

@@ -1,4 +1,4 @@
-//go:build external && unix
+//go:build linux || (external && unix)
 
 package app_test
 

@@ -1,4 +1,4 @@
-//go:build external && unix
+//go:build unix
 
 // Package pgtest runs a real PostgreSQL for one test.
 package pgtest

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +30,11 @@ const (
 	maxBatch = 256
 	// GitHub gives up on a delivery after ten seconds.
 	acceptTimeout = 8 * time.Second
+	// maxWaiting bounds the memory that a stalled database can fill with requests.
+	maxWaiting = 2000
+	// A review can wait, and a delivery cannot. Once one has taken slowDelivery,
+	// no task starts for breather, though none is held back beyond maxYield.
+	slowDelivery, breather, maxYield = 15 * time.Millisecond, 100 * time.Millisecond, 5 * time.Second
 )
 
 // An intake gathers the deliveries that arrive while one batch is being
@@ -36,10 +43,12 @@ type intake struct {
 	mu      sync.Mutex
 	waiting []*receipt
 	busy    bool
+	pressed time.Time // until when tasks should give way
 }
 
 type receipt struct {
 	Delivery
+	came  time.Time
 	fresh bool
 	done  chan error
 }
@@ -47,8 +56,12 @@ type receipt struct {
 // Accept stores a delivery and queues its tasks, durably and in one
 // transaction. It does neither, and returns false, for one that it has had before.
 func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err error) {
-	r := &receipt{Delivery: delivery, done: make(chan error, 1)}
+	r := &receipt{Delivery: delivery, came: time.Now(), done: make(chan error, 1)}
 	s.intake.mu.Lock()
+	if len(s.intake.waiting) >= maxWaiting {
+		s.intake.mu.Unlock()
+		return false, errors.New("too many deliveries are waiting for the database")
+	}
 	s.intake.waiting = append(s.intake.waiting, r)
 	if !s.intake.busy {
 		s.intake.busy = true
@@ -65,7 +78,11 @@ func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err 
 
 func (s *Store) drain() {
 	for batch := s.intake.next(); len(batch) > 0; batch = s.intake.next() {
+		oldest := batch[0].came
 		err := s.store(batch)
+		if time.Since(oldest) > slowDelivery {
+			s.intake.press()
+		}
 		if err != nil {
 			// A restarted database leaves broken connections behind, and replicas can deadlock.
 			err = s.store(batch)
@@ -83,6 +100,28 @@ func (in *intake) next() []*receipt {
 	batch := in.waiting[:n:n]
 	in.waiting, in.busy = in.waiting[n:], n > 0
 	return batch
+}
+
+func (in *intake) press() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	// A slow disk makes every delivery slow. Only a queue behind it shows a rush.
+	if len(in.waiting) > 0 {
+		in.pressed = time.Now().Add(breather)
+	}
+}
+
+// giveWay returns when deliveries are no longer waiting for the processor or the database.
+func (in *intake) giveWay(ctx context.Context) {
+	for deadline := time.Now().Add(maxYield); time.Now().Before(deadline); {
+		in.mu.Lock()
+		left := time.Until(in.pressed)
+		in.mu.Unlock()
+		// Tasks come back one by one, so as not to cause the next rush.
+		if left <= 0 || !sleep(ctx, left+rand.N(breather)) {
+			return
+		}
+	}
 }
 
 func (s *Store) store(batch []*receipt) error {

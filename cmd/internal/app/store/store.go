@@ -20,7 +20,6 @@ import (
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // registers the driver
 )
 
 // Connections per replica to PostgreSQL, and for reading from SQLite.
@@ -91,14 +90,12 @@ func (s *Store) openSQLite(path string) error {
 	}
 	file.Close()
 	source := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
-	// Neither call connects, so neither can fail.
-	s.writer, _ = sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate")
-	s.reader, _ = sql.Open("sqlite", source+"&_pragma=query_only(1)")
-	s.writer.SetMaxOpenConns(1)
-	s.reader.SetMaxOpenConns(sqliteReaders)
-	s.reader.SetMaxIdleConns(sqliteReaders)
+	if s.writer, err = sqlitePool(source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate", 1); err != nil {
+		return err
+	}
+	s.reader, err = sqlitePool(source+"&_pragma=query_only(1)", sqliteReaders)
 	s.driver, s.now = riversqlite.New(s.writer), "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
-	return nil
+	return err
 }
 
 // Close ends all connections.
