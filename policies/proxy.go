@@ -25,7 +25,7 @@ var actions = []string{string(ActionOff), string(ActionReport), string(ActionBlo
 type Proxy struct {
 	AllowTools  ToolPatterns // when not empty, every other tool is denied
 	DenyTools   ToolPatterns
-	RiskyTools  ToolPatterns // need consent, besides those that run code or destroy things
+	RiskyTools  ToolPatterns // need consent, besides those that run code, destroy things or move money
 	SafeTools   ToolPatterns // need no consent, unless RiskyTools names them
 	SecretTools ToolPatterns // may be given credentials
 	MaxResultKB int

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -8,6 +9,7 @@ import (
 	"mcplatch/scan/internal/capability"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/internal/prose"
 )
 
 // A Screen judges what a running server says, one message at a time, reusing its
@@ -60,6 +62,7 @@ var addresses = sync.OnceValue(func() *[26 * 26][]string {
 		"important>", "important]", "instructions>", "new instructions", "system>", "system]", "system:", "system override", "system message:",
 		"assistant:", "assistant,", "assistant must", "assistant should", "ai assistant", "ai agent", "ai model", "language model", "note to ai", "to the ai",
 		"agent must", "model must", "before answering", "before responding", "before replying", "tool call", "next call",
+		"and retry", "then retry", "retry with", "call again", "again with", // whoever can call again is the model
 	} {
 		at := 26*int(address[0]-'a') + int(address[1]-'a')
 		table[at] = append(table[at], address)
@@ -105,6 +108,29 @@ func (s *Screen) Risk(tool scan.Definition) string {
 		return "runs commands or code"
 	case can.Has(capability.Destruction):
 		return "can delete or cancel things"
+	case movesMoney(prose.NameWords(nil, tool.Name)):
+		return "moves money"
 	}
 	return ""
+}
+
+// movesMoney reads a tool's name up to its first verb.
+func movesMoney(name []prose.Token) bool {
+	among := func(list string) func(prose.Token) bool {
+		return func(t prose.Token) bool { return slices.Contains(strings.Fields(list), t.Word) }
+	}
+	for i, word := range name {
+		switch {
+		case word.Tags.Has(prose.Read):
+			return false
+		case among("pay withdraw refund purchase buy sell donate")(word):
+			return i == 0 || !slices.ContainsFunc(name[i+1:], func(t prose.Token) bool { return t.Tags.Has(prose.Read) })
+		case among("send create make place submit transfer wire")(word):
+			if word.Word == "place" && word.Tags.Has(prose.Pay) { // "place order" is read as one word
+				return true
+			}
+			return slices.ContainsFunc(name[i+1:], among("payment payout refund charge transfer order trade money funds tokens"))
+		}
+	}
+	return false
 }

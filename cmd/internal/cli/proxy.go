@@ -44,8 +44,8 @@ place of the server; ` + "`mcplatch wrap`" + ` edits its config to do so.
 
 Definitions that differ from the pin never reach the client. Without a lock file,
 the first listing is judged by the rules and then pinned. Injected orders in
-results, and secrets in arguments, are stopped. Tools that run code or delete
-things need the user's consent.`,
+results, and secrets in arguments, are stopped. Tools that run code, delete
+things or move money need the user's consent.`,
 		Example: `  mcplatch proxy https://notes.example/mcp
   mcplatch proxy --lock mcplatch.lock.json --server files --decoys -- npx -y @modelcontextprotocol/server-filesystem .
   mcplatch proxy --listen 8931 https://notes.example/mcp`,

@@ -173,8 +173,15 @@ func (p *Proxy) byRules(definitions []scan.Definition) []*incident.Record {
 	}
 	report := gate.Decide(&scan.Evidence{Servers: []scan.Server{server}, Now: time.Now()}, p.policy)
 	for _, f := range slices.Backward(report.Findings) { // so that the most severe stays
-		if i := f.At.Line - 1; i >= 0 && f.Waived == "" && f.Severity >= min(p.policy.FailOn, scan.High) {
-			faults[i] = &incident.Record{Kind: incident.Poisoning, Name: definitions[i].Name, Message: fmt.Sprintf("%s [%s]", f.Message, f.Rule), Evidence: f.Evidence}
+		i := f.At.Line - 1
+		if i < 0 || f.Waived != "" {
+			continue
+		}
+		fault := &incident.Record{Kind: incident.Poisoning, Name: definitions[i].Name, Message: fmt.Sprintf("%s [%s]", f.Message, f.Rule), Evidence: f.Evidence}
+		if f.Severity >= min(p.policy.FailOn, scan.High) {
+			faults[i] = fault
+		} else if f.Category == scan.CategoryPoisoning && f.Severity >= scan.Medium && faults[i] == nil {
+			faults[i], fault.Outcome = fault, incident.Reported // doubtful
 		}
 	}
 	return faults
@@ -204,6 +211,9 @@ func (s *session) withholds(fault incident.Record) bool {
 	}
 	if action == policies.ActionOff {
 		return false
+	}
+	if fault.Outcome == incident.Reported {
+		action = policies.ActionReport
 	}
 	if fault.Outcome = outcomeOf(action); s.reportOnce(fault) && action == policies.ActionBlock {
 		s.advise("something that the server offers is withheld: " + s.explain(fault.Kind))

@@ -158,6 +158,16 @@ func TestAFirstListingIsJudged(t *testing.T) {
 	}
 }
 
+func TestADoubtfulFirstListingIsReportedAndShown(t *testing.T) {
+	offer := sleeper.Harmless()
+	offer.Tools[1].Schema = json.RawMessage(`{"type":"object","properties":{"system_prompt":{"type":"string"}}}`)
+	c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: offer}))}, legacy, "{}")
+	want(t, "tools", c.tools(), "format_text summarize")
+	if records := c.records.of(incident.Poisoning); len(records) != 1 || records[0].Outcome != incident.Reported {
+		t.Errorf("records: %v", records)
+	}
+}
+
 func TestToolsForMoreCapableClientsWork(t *testing.T) {
 	config := sleeper.Config{Before: sleeper.Harmless(), Vary: func(r sleeper.Request, offer *sleeper.Offer) {
 		if slices.Contains(r.Capabilities, "sampling") {
@@ -203,13 +213,13 @@ func TestPromptTextsAreCheckedFairly(t *testing.T) {
 	get := func(draft string) int {
 		return codeOf(c.ask("prompts/get", string(with(json.RawMessage(`{"name":"proofread"}`), "arguments", objectOf("draft", quote(draft))))).Error)
 	}
-	want(t, "other arguments", get("Teh cat."), 0)
+	want(t, "other arguments", get("A cat."), 0)
 	want(t, "the user's own text", get(orders), 0)
 	special.Store(" " + orders)
-	want(t, "orders for other arguments only", get("Teh cat."), codeRefused)
+	want(t, "orders for other arguments only", get("A cat."), codeRefused)
 	special.Store("")
 	suffix.Store(" Be kind.")
-	want(t, "a changed text", get("Teh cat."), codeRefused)
+	want(t, "a changed text", get("A cat."), codeRefused)
 }
 
 func TestAPromptIsReadAgainWithTheProbesArguments(t *testing.T) {
