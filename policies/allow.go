@@ -79,7 +79,8 @@ func (list allowList) coversField(e entry, ref scan.Ref, field scan.Field) bool 
 		return madeOf(field.Value, alphanumeric+"_") && e.permitsVariable(field.Value)
 	case scan.RoleOther:
 		name := strings.ToLower(field.Name)
-		return name == "type" || name == "transport" || name == "transporttype" || strings.Contains(name, "timeout")
+		assigned := ref.Kind == scan.KindScript && strings.HasPrefix(name, "$") // a variable that the other fields name
+		return assigned || name == "type" || name == "transport" || name == "transporttype" || strings.Contains(name, "timeout")
 	}
 	return false
 }

@@ -56,21 +56,7 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	// Unedited files are read too: the change may edit a file that they start.
-	readHead := slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, in.Edits))
-	var readBase []scan.File
-	for _, file := range readHead {
-		readBase = append(readBase, scan.Lookup(baseFiles, file.Path))
-	}
-	var edited []scan.File
-	for _, edit := range in.Edits {
-		if edit.After.Exists() {
-			edited = append(edited, edit.After)
-		}
-		if extract.Worth(edit) {
-			readHead, readBase = append(readHead, edit.After), append(readBase, edit.Before)
-		}
-	}
+	readBase, readHead := filesToCompare(in.Edits, baseFiles, headFiles)
 	head, err := extract.Read(ctx, in.Head, heeded(readHead, policy))
 	if err != nil {
 		return err
@@ -81,14 +67,36 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 			return err
 		}
 	}
-	evidence.Servers = compareRefs(base.Refs, head.Refs)
+	atFork := newBaseline(base.Refs)
+	for i := range head.Refs {
+		evidence.Servers = append(evidence.Servers, atFork.compare(&head.Refs[i]))
+	}
 	if err := recheckMoved(ctx, in, policy, base.Refs, evidence.Servers); err != nil {
 		return err
 	}
 	evidence.Settings = newSettings(base.Settings, head.Settings)
+	var edited []scan.File
+	for _, edit := range in.Edits {
+		edited = append(edited, edit.After)
+	}
 	evidence.Gaps = slices.Concat(weighGaps(base.Gaps, head.Gaps, baseFiles, headFiles), skipped(edited, policy, head.Gaps))
 	evidence.Controls, err = controlEdits(ctx, in)
 	return err
+}
+
+// filesToCompare picks what is read on each side of a change. Some unedited
+// files are among them: the change may edit a file that they start.
+func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File) {
+	head = slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, edits))
+	for _, file := range head {
+		base = append(base, scan.Lookup(baseFiles, file.Path))
+	}
+	for _, edit := range edits {
+		if extract.Worth(edit) {
+			base, head = append(base, edit.Before), append(head, edit.After)
+		}
+	}
+	return base, head
 }
 
 // recheckMoved judges the servers that the change has copied, moved or renamed
@@ -108,14 +116,24 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 		read = append(read, scan.Lookup(files, cmp.Or(ref.Via, ref.At.File)))
 	}
 	tip, err := extract.Read(ctx, in.Base, heeded(read, policy))
-	refs := make([]scan.Ref, len(moved))
-	for i, server := range moved {
-		refs[i] = server.Ref
-	}
-	for i, server := range compareRefs(tip.Refs, refs) {
-		*moved[i] = server
+	// A server that came in where the policy asks for no approval has had none.
+	unguarded := func(ref scan.Ref) bool { return !needsApproval(ref, policy) }
+	anywhere, guarded := newBaseline(tip.Refs), newBaseline(slices.DeleteFunc(slices.Clone(tip.Refs), unguarded))
+	for _, server := range moved {
+		if server.Ref.Live() && needsApproval(server.Ref, policy) {
+			*server = guarded.compare(&server.Ref)
+		} else {
+			*server = anywhere.compare(&server.Ref)
+		}
 	}
 	return err
+}
+
+// needsApproval reports whether a new server in ref's place would block.
+func needsApproval(ref scan.Ref, policy *policies.Policy) bool {
+	return slices.ContainsFunc([]string{ref.At.File, cmp.Or(ref.Via, ref.At.File)}, func(path string) bool {
+		return policy.Severity("unapproved-server", path, scan.High) >= policy.FailOn
+	})
 }
 
 // heeded sorts files and drops the absent, repeated and ignored ones. Ignoring

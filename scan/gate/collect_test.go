@@ -54,6 +54,8 @@ func TestIdentityAndItsChanges(t *testing.T) {
 		"link's target edited":        {files{".mcp.json": "-> conf/servers", "conf/servers": config(notes)}, files{"conf/servers": config(otherNotes)}, "changed-server", scan.Fail},
 		"added to an ignored path":    {ignoring, sample, "", scan.Pass},
 		"out of an ignored path":      {ignoring.with(sample), remote, "unapproved-server", scan.Fail},
+		"out of a lenient path":       {lenient.with(sample), remote, "unapproved-server", scan.Fail},
+		"within a lenient path":       {lenient.with(sample), files{"samples/b/.mcp.json": config(notes)}, "", scan.Pass},
 		"link into an ignored path":   {ignoring, sample.with(link), "unapproved-server", scan.Fail},
 		"broken config":               {files{}, files{".mcp.json": `{"mcpServers": {`}, "", scan.Incomplete},
 		"broken on the base":          {files{".mcp.json": `{"mcpServers": {`}, files{"main.go": "package main"}, "", scan.Pass},

@@ -42,29 +42,32 @@ func place(ref *scan.Ref) string {
 	return ref.At.File + "\x00" + ref.Name
 }
 
-// compareRefs says how each reference of the head relates to the base.
-func compareRefs(base, head []scan.Ref) []scan.Server {
-	identities, lineages, places := mostExposed{}, mostExposed{}, mostExposed{}
-	for i := range base {
-		ref := &base[i]
-		identities.add(ref.Identity, ref)
-		lineages.add(ref.Lineage, ref)
-		places.add(place(ref), ref)
+// A baseline holds the references of the base by what a new one may share with them.
+type baseline struct{ identities, lineages, places mostExposed }
+
+func newBaseline(refs []scan.Ref) baseline {
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}}
+	for i := range refs {
+		ref := &refs[i]
+		b.identities.add(ref.Identity, ref)
+		b.lineages.add(ref.Lineage, ref)
+		b.places.add(place(ref), ref)
 	}
-	servers := make([]scan.Server, len(head))
-	for i := range head {
-		ref := &head[i]
-		server := scan.Server{Ref: *ref, Status: scan.Added}
-		if identities.covering(ref.Identity, ref) != nil {
-			server.Status = scan.Unchanged
-		} else if before := lineages.covering(ref.Lineage, ref); before != nil {
-			server.Status, server.Before = scan.Bumped, before
-		} else if before := places.covering(place(ref), ref); before != nil {
-			server.Status, server.Before = scan.Changed, before
-		}
-		servers[i] = server
+	return b
+}
+
+// compare says how a reference of the head relates to the base.
+func (b baseline) compare(ref *scan.Ref) scan.Server {
+	if b.identities.covering(ref.Identity, ref) != nil {
+		return scan.Server{Ref: *ref, Status: scan.Unchanged}
 	}
-	return servers
+	if before := b.lineages.covering(ref.Lineage, ref); before != nil {
+		return scan.Server{Ref: *ref, Status: scan.Bumped, Before: before}
+	}
+	if before := b.places.covering(place(ref), ref); before != nil {
+		return scan.Server{Ref: *ref, Status: scan.Changed, Before: before}
+	}
+	return scan.Server{Ref: *ref, Status: scan.Added}
 }
 
 // movedServers returns the servers that are excused by a reference of the base
