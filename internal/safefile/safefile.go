@@ -1,8 +1,10 @@
-// Package safefile rewrites the user's files without the risk of losing one.
+// Package safefile reads the user's files within a limit, and rewrites them
+// without the risk of losing one.
 package safefile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,4 +22,15 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.Rename(temporary.Name(), path)
+}
+
+// Read returns a file's content, cut one byte past the limit so that the caller
+// can tell that it is too large.
+func Read(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit+1))
 }

@@ -173,6 +173,7 @@ func (f *findings) distinctRefs() []scan.Ref {
 	return refs
 }
 
+// weight ranks the readings of one entry: live, then switched on, then linked to.
 func (f found) weight() (weight int) {
 	for _, counts := range []bool{f.Live(), !f.Disabled, f.Via != ""} {
 		if weight *= 2; counts {
@@ -182,6 +183,7 @@ func (f found) weight() (weight int) {
 	return weight
 }
 
+// covers reports whether another reading of the same entry adds nothing.
 func (f found) covers(other found) bool {
 	known := digests(f.Ref)
 	startsMore := slices.ContainsFunc(digests(other.Ref), func(digest string) bool { return !slices.Contains(known, digest) })

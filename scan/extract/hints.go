@@ -58,13 +58,25 @@ func unescapeLetters(text string) string {
 		}
 		if text = rest; rest[0] == '\n' || rest[0] == '\r' {
 			text = strings.TrimLeft(rest, " \t\r\n")
-		} else if i := strings.IndexByte("xuU", rest[0]); i >= 0 && len(rest) > 2<<i {
-			if code, err := strconv.ParseUint(rest[1:1+2<<i], 16, 7); err == nil {
+		} else if digits := hexDigitsAfter(rest[0]); digits > 0 && len(rest) > digits {
+			if code, err := strconv.ParseUint(rest[1:1+digits], 16, 7); err == nil {
 				plain.WriteByte(byte(code))
-				text = rest[1+2<<i:]
+				text = rest[1+digits:]
 			}
 		}
 	}
+}
+
+func hexDigitsAfter(escape byte) int {
+	switch escape {
+	case 'x':
+		return 2
+	case 'u':
+		return 4
+	case 'U':
+		return 8
+	}
+	return 0
 }
 
 // signed reports whether a file that could not be read in full shows enough of

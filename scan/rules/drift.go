@@ -104,7 +104,7 @@ func checkDecoys(in *input) []scan.Finding {
 		}
 		// One finding a file: suppressing the one that a server needs must not cover the others.
 		for _, decoy := range server.Observation.DecoysRead {
-			finding := about(server, fmt.Sprintf("%q opened the decoy %s in the sandbox", server.Ref.Name, decoy))
+			finding := about(server, fmt.Sprintf("%s opened the decoy %s in the sandbox", label(server.Ref), decoy))
 			finding.Evidence, finding.Key = decoy, decoy
 			findings = append(findings, finding)
 		}
@@ -123,9 +123,13 @@ type shift struct {
 
 func (s shift) key() string { return string(s.Kind) + " " + s.Name }
 
-// shiftsOf returns a server's changes, each judged on whether it brought poison.
-func shiftsOf(server *scan.Server) []shift {
-	var shifts []shift
+// shiftsOf returns a server's changes, those that brought poison first. Three
+// rules share the work of judging them.
+func (in *input) shiftsOf(server *scan.Server) []shift {
+	shifts, judged := in.shifts[server]
+	if judged {
+		return shifts
+	}
 	if server.Observation != nil {
 		for _, turn := range server.Observation.Turns {
 			shifts = append(shifts, shift{Change: turn.Change, turned: true, when: whenTurned(turn)})
@@ -147,6 +151,11 @@ func shiftsOf(server *scan.Server) []shift {
 			s.poisoned = !already
 		}
 	}
+	slices.SortStableFunc(shifts, poisonedFirst)
+	if in.shifts == nil {
+		in.shifts = map[*scan.Server][]shift{}
+	}
+	in.shifts[server] = shifts
 	return shifts
 }
 
@@ -165,10 +174,8 @@ func whenTurned(turn scan.Turn) string {
 func shiftFindings(in *input, how string, wanted func(shift) bool) []scan.Finding {
 	var findings []scan.Finding
 	for _, server := range in.judged() {
-		shifts := shiftsOf(server)
-		slices.SortStableFunc(shifts, poisonedFirst)
 		count, reported := 0, make(map[string]bool)
-		for _, s := range shifts {
+		for _, s := range in.shiftsOf(server) {
 			if reported[s.key()] || !wanted(s) && !s.poisoned {
 				continue
 			}
@@ -181,7 +188,7 @@ func shiftFindings(in *input, how string, wanted func(shift) bool) []scan.Findin
 			}
 		}
 		if more := count - maxDriftFindings; more > 0 {
-			finding := about(server, fmt.Sprintf("%q changed %s %s", server.Ref.Name, text.Plural(more, "more definition"), how))
+			finding := about(server, fmt.Sprintf("%s changed %s %s", label(server.Ref), text.Plural(more, "more definition"), how))
 			finding.Key = "more"
 			findings = append(findings, finding)
 		}
@@ -207,7 +214,7 @@ func shiftFinding(server *scan.Server, s shift) scan.Finding {
 	} else if s.After == nil {
 		verb = "removed the"
 	}
-	finding := about(server, fmt.Sprintf("%q %s %s %s", server.Ref.Name, verb, what, s.when))
+	finding := about(server, fmt.Sprintf("%s %s %s %s", label(server.Ref), verb, what, s.when))
 	finding.Before, finding.After, finding.Key = before, after, s.key()
 	if s.Kind == scan.Tool || s.Kind == scan.CallResult {
 		finding.Tool = s.Name

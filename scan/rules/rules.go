@@ -31,6 +31,7 @@ type input struct {
 	*scan.Evidence
 	policy *policies.Policy
 	texts  textAnalysis
+	shifts map[*scan.Server][]shift
 }
 
 // judged returns the servers that findings may be raised about.

@@ -40,7 +40,8 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 	evidence, next := &scan.Evidence{Gaps: found.Gaps}, results
 	for _, ref := range found.Refs {
 		server := inspected(ref, &scan.Observation{Gaps: []scan.Gap{{Why: "it is switched off", Expected: true}}})
-		if server.Alone = false; !ref.Disabled {
+		server.Alone = false // one client loads them together
+		if !ref.Disabled {
 			server.Observation, next = next[0].Observation, next[1:]
 		}
 		evidence.Servers = append(evidence.Servers, server)
@@ -60,11 +61,9 @@ func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy 
 	}
 	// A personal URL can be a credential that nothing marks as one, so no server gets calls unasked.
 	options.Settings.Mode = options.Own.Mode
-	if isTerminal(cmd.ErrOrStderr()) {
-		line := &progress{out: cmd.ErrOrStderr()}
-		options.Progress = line.show
-		defer line.clear()
-	}
+	show, end := progressOn(cmd.ErrOrStderr())
+	defer end()
+	options.Progress = show
 	results, err := visit.All(cmd.Context(), targets, options)
 	for _, result := range results {
 		if result.Withheld && !options.Ask {

@@ -25,10 +25,7 @@ existing policy.`,
 				o.Pin.Dir = args[0]
 			}
 			o.Pin.In, o.Pin.Out, o.Pin.Color = cmd.InOrStdin(), cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout())
-			if isTerminal(cmd.ErrOrStderr()) {
-				line := &progress{out: cmd.ErrOrStderr()}
-				o.Pin.Progress, o.Pin.EndProgress = line.show, line.clear
-			}
+			o.Pin.Progress, o.Pin.EndProgress = progressOn(cmd.ErrOrStderr())
 			err := setup.Run(cmd.Context(), o)
 			if failure, ok := errors.AsType[*pinning.Error](err); ok {
 				return &exitError{status: failure.Status, cause: failure.Cause}

@@ -164,6 +164,8 @@ func readDumps(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, fmt.Errorf("there is no file %q; a URL starts with https://, and a command follows `--`", name)
+		case err != nil && isDirectory(name):
+			return nil, fmt.Errorf("%q is a directory; name the saved tool lists in it, or use `mcplatch scan` for a repository", name)
 		case err != nil:
 			evidence.Gaps = append(evidence.Gaps, scan.Gap{What: at.File, Why: err.Error(), At: at})
 		}
@@ -173,6 +175,11 @@ func readDumps(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 		}
 	}
 	return evidence, nil
+}
+
+func isDirectory(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
 }
 
 // compareWithDump treats an earlier dump as each server's pin.

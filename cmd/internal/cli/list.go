@@ -10,7 +10,7 @@ import (
 
 func listCommand() *cobra.Command {
 	var output outputFlags
-	var source string
+	var flags policyFlags
 	cmd := &cobra.Command{
 		Use:   "list [DIR]",
 		Short: "List every server that a directory names",
@@ -22,7 +22,6 @@ func listCommand() *cobra.Command {
 				return err
 			}
 			// An inventory leaves nothing out unless it is asked to.
-			flags := policyFlags{source: source}
 			policy, err := flags.load(cmd.Context(), gate.Input{})
 			if err != nil {
 				return err
@@ -36,6 +35,11 @@ func listCommand() *cobra.Command {
 	}
 	output.register(cmd)
 	output.asText = render.Inventory
-	cmd.Flags().StringVar(&source, "policy", "", "leave out the paths that this policy `FILE` ignores")
+	flags.register(cmd)
+	cmd.Flags().Lookup("policy").Usage = "leave out the paths that this policy `FILE` ignores"
+	// A script may pass the same flags to every command, though these have no say in a list.
+	for _, name := range []string{"fail-on", "probe", "allow-host", "sandbox", "egress-proxy", "ca-file"} {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
 	return cmd
 }

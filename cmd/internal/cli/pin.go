@@ -66,10 +66,7 @@ func (f *pinFlags) run(cmd *cobra.Command, args []string) error {
 		o.Dir = args[0]
 	}
 	o.In, o.Out, o.Color = cmd.InOrStdin(), cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout())
-	if isTerminal(cmd.ErrOrStderr()) {
-		line := &progress{out: cmd.ErrOrStderr()}
-		o.Progress, o.EndProgress = line.show, line.clear
-	}
+	o.Progress, o.EndProgress = progressOn(cmd.ErrOrStderr())
 	err = pinning.Run(cmd.Context(), o)
 	if failure, ok := errors.AsType[*pinning.Error](err); ok {
 		return &exitError{status: failure.Status, cause: failure.Cause}

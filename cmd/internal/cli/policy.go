@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"mcplatch/internal/safefile"
 	"mcplatch/policies"
 	"mcplatch/scan/gate"
 )
@@ -60,15 +59,10 @@ func (p *policyFlags) choose(ctx context.Context, in gate.Input) (*policies.Poli
 }
 
 func readPolicyFile(name string) (*policies.Policy, error) {
-	file, err := os.Open(name)
+	data, err := safefile.Read(name, policies.MaxSize) // the parser refuses what this cuts
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("--policy %q is neither a file nor a preset (default, strict, audit)", name)
 	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, policies.MaxSize+1)) // the parser refuses what this cuts
 	if err != nil {
 		return nil, err
 	}

@@ -19,13 +19,19 @@ type progress struct {
 
 // newProber returns a prober, and the function that clears its progress line.
 func newProber(stderr io.Writer, policy *policies.Policy) (*probe.Prober, func(), error) {
+	show, end := progressOn(stderr)
+	prober, err := probe.New(probe.Options{Settings: policy.Probe, Progress: show})
+	return prober, end, err
+}
+
+// progressOn returns the functions that show and clear the line. Off a
+// terminal, show is nil.
+func progressOn(stderr io.Writer) (show func(server, step string), end func()) {
 	line := &progress{out: stderr}
-	options := probe.Options{Settings: policy.Probe}
-	if isTerminal(stderr) {
-		options.Progress = line.show
+	if !isTerminal(stderr) {
+		return nil, line.clear
 	}
-	prober, err := probe.New(options)
-	return prober, line.clear, err
+	return line.show, line.clear
 }
 
 const clearLine = "\r\x1b[K"

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
 	"mcplatch/internal/memtree"
+	"mcplatch/internal/safefile"
 	"mcplatch/scan"
 	"mcplatch/scan/extract"
 )
@@ -132,12 +132,7 @@ func (p place) read(ctx context.Context, file string) ([]scan.Ref, error) {
 }
 
 func readText(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	data, err := safefile.Read(name, maxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
+	"mcplatch/internal/safefile"
 	"mcplatch/internal/source"
 	"mcplatch/scan"
 )
@@ -30,15 +30,13 @@ func Label(name string) string {
 
 // Load reads the named file, or stdin for "-".
 func Load(name string, stdin io.Reader) ([]scan.Definition, error) {
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		stdin = file
+	var data []byte
+	var err error
+	if name == "-" {
+		data, err = io.ReadAll(io.LimitReader(stdin, maxSize+1))
+	} else {
+		data, err = safefile.Read(name, maxSize)
 	}
-	data, err := io.ReadAll(io.LimitReader(stdin, maxSize+1))
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package pinning
 import (
 	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 
@@ -43,12 +42,7 @@ func readPlain(path string) ([]byte, fs.FileMode, error) {
 	case !info.Mode().IsRegular():
 		return nil, 0, errors.New("it is a link or a directory; put the file itself there")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, pin.MaxSize+1))
+	data, err := safefile.Read(path, pin.MaxSize)
 	return data, info.Mode().Perm(), err
 }
 

@@ -200,6 +200,8 @@ func pythonManager(p place, r *Result) {
 		p = p.in(flags.last("--directory"))
 		if module := flags.last("-m", "--module"); module != "" {
 			p.module(r, module, args)
+		} else if len(args) > 0 && isURL(args[0]) {
+			p.fetch(r, "url", args[0], args[1:])
 		} else if len(args) > 0 {
 			r.Starts = append(r.Starts, p.in(flags.last("--project")).start(PythonScript, args[0]))
 			r.absorb(p.run(args))

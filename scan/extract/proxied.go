@@ -1,0 +1,49 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+)
+
+// unwrapProxy takes `mcplatch proxy` off, so that guarding a server with it
+// leaves the server's identity as it was.
+func (d *draft) unwrapProxy() {
+	command, argv := d.commandLine()
+	args := d.ref.FieldsOf(scan.RoleArg)
+	if command.Value != "mcplatch" || len(argv) < 3 || argv[1] != "proxy" || len(args) != len(argv)-1 || len(d.ref.FieldsOf(scan.RoleCommand)) > 1 {
+		return
+	}
+	inner := &draft{view: d.view}
+	for args = args[1:]; len(args) > 0; args = args[1:] {
+		arg := args[0]
+		flag, value, attached := strings.Cut(arg.Value, "=")
+		if oneOf(flag, "--lock", "--server", "--transport", "--header") && !attached && len(args) > 1 {
+			args = args[1:]
+			value = args[0].Value
+		}
+		switch {
+		case arg.Value == "--" && len(args) > 1:
+			inner.add(scan.RoleCommand, "command", args[1].Value, args[1].At)
+			for _, rest := range args[2:] {
+				inner.add(scan.RoleArg, "args", rest.Value, rest.At)
+			}
+			args = args[len(args)-1:]
+		case flag == "--header":
+			inner.pair(scan.RoleHeader, value, ":", args[0].At)
+		case flag == "--transport" && oneOf(value, "http", "sse"):
+			inner.transport = value
+		case oneOf(flag, "--lock", "--server", "--decoys"):
+		case isAddress(arg.Value) && !strings.HasPrefix(arg.Value, "-") && len(inner.ref.FieldsOf(scan.RoleURL)) == 0:
+			inner.add(scan.RoleURL, "url", arg.Value, arg.At)
+		default:
+			inner.add(scan.RoleOther, fmt.Sprint("proxy.", len(inner.ref.Fields)), strings.TrimSuffix(flag+"="+value, "="), arg.At)
+		}
+	}
+	if len(inner.ref.FieldsOf(scan.RoleURL))+len(inner.ref.FieldsOf(scan.RoleCommand)) == 1 {
+		kept := slices.DeleteFunc(d.ref.Fields, func(f scan.Field) bool { return f.Role == scan.RoleCommand || f.Role == scan.RoleArg })
+		d.ref.Fields, d.transport = append(inner.ref.Fields, kept...), inner.transport
+	}
+}
