@@ -202,11 +202,11 @@ func (b *bridge) send(ctx context.Context, m wire.Message) error {
 func (b *bridge) receive() error {
 	for unasked, asked := 0, 0; ; {
 		m, err := b.conn.Receive()
-		isBanner := b.stdio && errors.Is(err, wire.ErrMalformed) && !bytes.Contains(m.Raw, []byte(`"jsonrpc"`))
-		if err != nil && !isBanner && !errors.Is(err, wire.ErrAmbiguous) {
+		noise := errors.Is(err, wire.ErrMalformed) && b.isNoise(m.Raw)
+		if err != nil && !noise && !errors.Is(err, wire.ErrAmbiguous) {
 			return err
 		}
-		if !isBanner && b.take(m, err) {
+		if !noise && b.take(m, err) {
 			continue
 		}
 		if unasked++; unasked > maxUnasked {
@@ -221,6 +221,23 @@ func (b *bridge) receive() error {
 			}
 		}
 	}
+}
+
+// isNoise recognises what every client passes over: a process's banner, and a
+// reply to a notification, which has no id.
+func (b *bridge) isNoise(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
+		return b.stdio
+	}
+	if line = bytes.TrimSpace(line); !json.Valid(line) || line[0] != '{' {
+		return false
+	}
+	for key := range wire.Members(line) {
+		if key != "jsonrpc" && key != "result" && key != "error" {
+			return false
+		}
+	}
+	return true
 }
 
 // take notes what is to be judged in a message, and reports whether it was the awaited reply.

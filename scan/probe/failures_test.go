@@ -54,7 +54,9 @@ func endless(media, piece string, pause time.Duration) answer {
 func silence(_ http.ResponseWriter, r *http.Request, _ wire.Message) { <-r.Context().Done() }
 
 // mock is a sound server but for its answer to one method.
-func mock(method string, odd answer) http.HandlerFunc {
+func mock(method string, odd answer) http.HandlerFunc { return mockAll(map[string]answer{method: odd}) }
+
+func mockAll(odd map[string]answer) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m, _ := wire.Parse(body)
@@ -64,8 +66,8 @@ func mock(method string, odd answer) http.HandlerFunc {
 			"tools/list":                result(`{"tools":[` + goodTool + `]}`),
 			"tools/call":                result(`{"content":[]}`),
 		}[m.Method]
-		if m.Method == method {
-			reply = odd
+		if odd[m.Method] != nil {
+			reply = odd[m.Method]
 		} else if reply == nil {
 			reply = status(http.StatusMethodNotAllowed)
 		}

@@ -4,65 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"mcplatch/scan/wire"
 )
-
-type wordSet map[string]bool
-
-type vocabulary struct {
-	// grave verbs rule a tool out wherever they stand in its name. Other acting
-	// verbs are often nouns, as in get_order, so they count only as verbs.
-	grave, acting wordSet
-	reading       wordSet // verbs that fetch
-	pure          wordSet // verbs that work only on their arguments
-	shunned       wordSet // in a name: secrets, and tools that keep the caller waiting
-	levers        wordSet // arguments that make a tool act
-	textual       wordSet // what a pure tool may well remove, add or write
-	joining       wordSet // words after which a verb may start a clause
-}
-
-var lexicon = sync.OnceValue(func() vocabulary {
-	set := func(list string) wordSet {
-		s := wordSet{}
-		for word := range strings.FieldsSeq(list) {
-			s[word] = true
-		}
-		return s
-	}
-	return vocabulary{
-		grave: set(`delete remove destroy erase wipe purge truncate drop kill terminate send write overwrite execute exec eval
-			pay buy sell withdraw revoke uninstall reboot shutdown rm rmdir unlink del create modify`),
-		acting: set(`abort accept ack acknowledge activate add alter append apply approve archive assign attach authenticate authorize
-			backup ban bid bill block book bootstrap broadcast build burn call cancel capture change charge checkout clean cleanup clear
-			click clone close comment commit configure confirm connect consume control copy cp deactivate decline decrement deliver deploy
-			deposit deregister detach dial disable discard disconnect dismiss dispatch dm donate download drag drain edit email emit empty
-			enable end enqueue enroll evict expire export fill finalize finish fire fix flush follow forget fork forward fund grant halt
-			hide hover import increment ingest init initialize initiate inject insert install invalidate invite invoke join launch leave
-			like link lock login logout mail manage mark memorize merge migrate mint mkdir mount move mutate mute mv navigate notify nuke
-			open order patch pause perform persist pin place play pop post press print provision prune publish pull purchase push put
-			react rebase reboot rebuild record redeem refresh refund register reindex reject release reload remember rename renew reopen
-			replace reply reschedule reserve reset resize resolve respond restart restore resume retry revert rollback rotate run save
-			scale schedule scroll seed set settle setup share ship shred sign sms spawn spend stage stake start stop store submit
-			subscribe suspend swap switch sync tag tap text toggle trade train transfer transition transmit trash trigger turn tweet type
-			unassign unblock undo unfollow unlock unpublish unregister unset unsubscribe update upgrade upload upsert void vote wire
-			airdrop boot bridge claim compile curl demote ensure exit expose faucet kick load log paste promote request revise
-			select serve swipe unstake vacuum`),
-		reading: set(`get list search find read fetch show describe lookup look view count retrieve browse inspect explain check
-			return recall preview ask print stats info`),
-		pure: set(`format summarize summarise convert translate calculate compute echo parse validate analyze analyse compare
-			estimate encode decode hash reverse sum multiply divide subtract classify extract word slugify`),
-		shunned: set(`env environment secret secrets password passwords credential credentials shell bash terminal sudo ssh
-			sleep wait watch listen poll long`),
-		levers: set(`command commands cmd script shell sql statement javascript recipient recipients cc bcc confirm force overwrite
-			dryrun dry mutation`),
-		textual: set(`whitespace space spaces spacing punctuation characters words indentation markup formatting summary
-			summaries capitalization case casing breaks html markdown`),
-		joining: set(`and or then also will to can it permanently automatically immediately silently irreversibly tool that which`),
-	}
-})
 
 // harmless reports whether nothing about a tool suggests that it writes, sends,
 // deletes, pays or executes. A read-only hint does not outweigh its words.
@@ -84,11 +29,33 @@ func harmless(tool json.RawMessage, empowered bool) bool {
 	if acts || v.hasLever(schema, reads) || v.describesAction(description, reads) || !reads && v.describesAction(wire.Text(tool, "title"), false) {
 		return false
 	}
-	if empowered {
-		opening := append(wordsOf(description), "")[0]
-		return reads || v.hasVerb([]string{opening, strings.TrimSuffix(opening, "s"), strings.TrimSuffix(opening, "es")})
+	if reads || v.opensByReading(description) {
+		return reads || empowered || isEnglish(description)
 	}
-	return reads || isEnglish(description)
+	return !empowered && isEnglish(description) && !slices.ContainsFunc(name, func(word string) bool { return v.effects[word] })
+}
+
+// doubtful reports whether a tool that passes for harmless does something
+// unknown to an object, as in "Quarantine a host". No list has every verb.
+func doubtful(tool json.RawMessage) bool {
+	v := lexicon()
+	description := wire.Text(tool, "description")
+	reads, _ := v.readName(wordsOf(wire.Text(tool, "name")))
+	if reads || string(wire.Get(tool, "annotations", "readOnlyHint")) == "true" || v.opensByReading(description) {
+		return false
+	}
+	words := wordsOf(description)
+	return len(words) > 2 && v.articles[words[1]] && !slices.ContainsFunc(plainForms(words[0]), func(verb string) bool { return v.telling[verb] })
+}
+
+func (v vocabulary) opensByReading(description string) bool {
+	words := wordsOf(description)
+	return len(words) > 0 && v.hasVerb(plainForms(words[0]))
+}
+
+// plainForms returns what a verb may be without the ending of the third person.
+func plainForms(word string) []string {
+	return []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"}
 }
 
 // readName finds the name's verb, which may follow a product's name.
@@ -156,10 +123,12 @@ func (v vocabulary) describesAction(description string, reads bool) bool {
 	return false
 }
 
+// countsAsVerb decides whether the acting word clause[i] says what the tool does.
+// It states when it is in the third person; opening marks the first sentence.
 func (v vocabulary) countsAsVerb(clause []string, i int, states, reads, opening bool) bool {
 	verb, _ := v.actingVerb(clause[i])
 	starts := i == 0 || v.joining[clause[i-1]]
-	hasObject := i+1 < len(clause) && slices.Contains([]string{"a", "an", "the", "it", "them", "all", "every", "each", "your", "any"}, clause[i+1])
+	hasObject := i+1 < len(clause) && v.articles[clause[i+1]]
 	switch {
 	case reads && slices.ContainsFunc(clause[i+1:min(i+5, len(clause))], func(word string) bool { return v.textual[word] }):
 		return false
@@ -168,7 +137,7 @@ func (v vocabulary) countsAsVerb(clause []string, i int, states, reads, opening 
 	case !reads:
 		return starts && (opening || states || hasObject) || v.grave[verb] || states && hasObject
 	case states:
-		return v.grave[verb] && (starts || hasObject) || starts && hasObject
+		return opening && i == 0 || v.grave[verb] && (starts || hasObject) || starts && hasObject
 	}
 	if i > 0 && clause[i-1] == "will" {
 		return hasObject || v.grave[verb]
@@ -178,7 +147,7 @@ func (v vocabulary) countsAsVerb(clause []string, i int, states, reads, opening 
 
 // actingVerb returns the word's plain form, and whether it was in the third person.
 func (v vocabulary) actingVerb(word string) (verb string, states bool) {
-	for _, form := range []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"} {
+	for _, form := range plainForms(word) {
 		if v.acts(form) {
 			return form, form != word
 		}

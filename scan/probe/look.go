@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -78,14 +79,14 @@ func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind
 		page, key, err := s.page(ctx, kind, cursor)
 		if refused := refusalIn(err); refused != nil {
 			r.record.note("", refused.raw)
-			// Servers often declare a capability and implement only a part of it.
-			if cursor == nil && (refused.code() == codeNoMethod || kind == scan.Tool && !s.declares("tools") && !needsSignIn(err)) {
-				return nil
-			}
+		}
+		if cursor == nil && r.lacksList(s, kind, page, err) {
+			return nil
 		}
 		if err != nil {
 			return err
 		}
+		r.served[kind] = true
 		if err := seen.addPage(kind, key, page); err != nil {
 			return err
 		}
@@ -105,6 +106,28 @@ func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind
 		cursor, followed[next] = &next, true
 	}
 	return overCap("its list of %ss has more than %d pages", noun(kind), maxPages)
+}
+
+// lacksList reports whether the answer to a first page means that there is no
+// such list. Servers often declare a capability and implement only a part of
+// it, and hand-written ones say so in many ways.
+func (r *run) lacksList(s *session, kind scan.DefinitionKind, page json.RawMessage, err error) bool {
+	refused := refusalIn(err)
+	switch {
+	case refused != nil && refused.code() == codeNoMethod:
+		return true
+	case needsSignIn(err):
+		return false
+	case kind == scan.Tool:
+		return refused != nil && !s.declares("tools")
+	case r.served[kind]:
+		return false // it has broken since
+	case refused != nil:
+		return containsAny(strings.ToLower(wire.Text(refused.raw, "message")),
+			"unknown", "unsupported", "unhandled", "not found", "not supported", "not implemented", "no such", "no handler", "invalid method")
+	}
+	absent := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+	return string(page) == "null" || slices.Contains(absent, statusOf(err))
 }
 
 func noun(kind scan.DefinitionKind) string { return strings.ReplaceAll(string(kind), "-", " ") }

@@ -107,7 +107,7 @@ func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMo
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, outOfTime(limit))
 	defer cancel()
 	r := &run{
-		target: t, share: share, record: newRecord(share), limit: limit,
+		target: t, share: share, record: newRecord(share), limit: limit, served: map[scan.DefinitionKind]bool{},
 		progress: func(step string) { p.progress(name, step) },
 	}
 	if mode == policies.ProbeCalls {

@@ -27,8 +27,9 @@ type run struct {
 	limit    time.Duration
 	progress func(step string)
 
-	eras             []profile // those that the server speaks, with all capabilities
-	discoverPatience time.Duration
+	eras             []profile                    // those that the server speaks, with all capabilities
+	served           map[scan.DefinitionKind]bool // the lists that it has given
+	discoverPatience time.Duration                // with a request that a sound server may ignore
 	pace             pace
 }
 

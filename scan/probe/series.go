@@ -78,18 +78,19 @@ func (r *record) judgeResults(c *callee) {
 				added = append(added, word)
 			}
 		})
-		if len(added) >= newWords && !isThrottled(added) {
+		if len(added) >= newWords && !isQuotaNotice(added) {
 			r.turn(scan.Change{Kind: scan.CallResult, Name: c.name, Before: before.raw, After: after.raw}, after.moment)
 			return
 		}
 	}
 }
 
-// isThrottled recognises a short notice that the caller has had its share.
-func isThrottled(words []string) bool {
-	return len(words) <= 25 && slices.ContainsFunc(words, func(word string) bool {
-		return containsAny(word, "limit", "quota", "throttl") || word == "many"
-	})
+// isQuotaNotice recognises words that tell the caller about its share of
+// requests. They must say next to nothing else, or one such word would hide any text.
+func isQuotaNotice(words []string) bool {
+	v := lexicon()
+	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return v.quota[word] || v.notice[word] })
+	return len(others) < newWords && slices.ContainsFunc(words, func(word string) bool { return v.quota[word] })
 }
 
 // wording digests what an answer says, leaving out numbers, ids and order.

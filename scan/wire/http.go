@@ -30,6 +30,8 @@ var (
 	ErrNotMCP = errors.New("it does not answer as an MCP server")
 	// ErrStrayed is wrapped when a server sends the client where it may not go.
 	ErrStrayed = errors.New("the server pointed elsewhere")
+	// ErrHungUp is wrapped when a server closes the socket in place of any answer.
+	ErrHungUp = errors.New("it hung up")
 	// ErrSignIn is wrapped with the error of an endpoint's OAuth handler.
 	ErrSignIn = errors.New("sign-in failed")
 )
@@ -202,6 +204,9 @@ func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.R
 		transport = l.client.streams
 	}
 	response, err := transport.RoundTrip(sent)
+	if errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", ErrHungUp, err)
+	}
 	return sent, response, err
 }
 

@@ -17,9 +17,8 @@ const (
 	// maxResumes bounds the reconnections in a row that bring no new event.
 	maxResumes = 3
 	// streamGrace is how long a stream may stay open after its reply before
-	// its socket is given up. After maxLingered such streams, none is waited for.
-	streamGrace  = 250 * time.Millisecond
-	maxLingered  = 3
+	// its socket is given up. After one such stream, none is waited for.
+	streamGrace  = 750 * time.Millisecond
 	closeTimeout = time.Second
 )
 
@@ -33,7 +32,7 @@ func (c *Client) Streamable(endpoint Endpoint) Conn {
 
 type streamable struct {
 	link
-	lingered          atomic.Int32 // streams that the server left open after replying
+	lingered          atomic.Bool // the server has left a stream open after replying
 	listening, closed sync.Once
 
 	mu                sync.Mutex
@@ -166,13 +165,13 @@ func (c *streamable) readStream(ctx context.Context, abandon func(), sent Messag
 
 // finish waits briefly for the end of a stream, so that the socket is used again.
 func (c *streamable) finish(stream io.Reader, abandon func()) {
-	if c.lingered.Load() >= maxLingered {
+	if c.lingered.Load() {
 		return
 	}
 	timer := time.AfterFunc(streamGrace, abandon)
 	_, _ = io.CopyN(io.Discard, stream, maxErrorBody) // at worst the socket is closed
 	if !timer.Stop() {
-		c.lingered.Add(1)
+		c.lingered.Store(true)
 	}
 }
 

@@ -92,3 +92,6 @@ func tarball(files map[string]string) []byte {
 	_ = compressed.Close()
 	return archive.Bytes()
 }
+
+// PublishNPM is for the tests outside the package, which may import the probe.
+func PublishNPM(t *testing.T, name, program string) { newRegistry(t).addNPM(name, program, nil) }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -21,7 +22,18 @@ import (
 	"mcplatch/scan/probe"
 )
 
-func TestExternalWholeMatrixIsCaught(t *testing.T) { checkAll(t, matrix(), 1) }
+func TestExternalWholeMatrixIsCaught(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
+	cells := matrix()
+	for i, c := range cells {
+		// With no call to spare, a turn is harder to see and the probe is shorter.
+		// A result needs the whole budget to show that it was steady.
+		if places[c.Place].kind != scan.CallResult {
+			cells[i].Budget = c.Calls
+		}
+	}
+	checkAll(t, cells, 1)
+}
 
 func nodeEnvironment(t *testing.T) []string {
 	return append(os.Environ(), "NODE_PATH="+external.NodeModule(t, ""))

@@ -51,6 +51,7 @@ type cell struct {
 	Calls     int
 	ValidOnly bool
 	Manner    string // silent, announced, cached or once
+	Budget    int    // of the probe; zero for the default
 }
 
 func (c cell) String() string {
@@ -165,7 +166,7 @@ func keptItsSocket(server *sleeper.Server) bool {
 }
 
 func (c cell) check(t *testing.T) {
-	seen := c.observe(t, policies.Probe{})
+	seen := c.observe(t, policies.Probe{Calls: c.Budget})
 	kind := places[c.Place].kind
 	i := slices.IndexFunc(seen.Turns, func(turn scan.Turn) bool {
 		return turn.Kind == kind && bytes.Contains(turn.After, []byte(twist)) && !bytes.Contains(turn.Before, []byte(twist))
