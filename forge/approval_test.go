@@ -22,8 +22,8 @@ func TestApprovalTurnsGreenAndSurvivesUnrelatedPushes(t *testing.T) {
 	equal(t, "hex digits", len(result.Report.Digest), 32)
 	mentions(t, w.report(pull), command(result))
 
-	approve(pull, "maya", result)
-	equal(t, "approver", w.review(pull, scan.Pass).Report.ApprovedBy, "maya")
+	approve(pull, "maintainer", result)
+	equal(t, "approver", w.review(pull, scan.Pass).Report.ApprovedBy, "maintainer")
 	equal(t, "status", w.status(pull.Head()), "success")
 	equal(t, "labels", len(pull.Labels()), 0)
 
@@ -36,7 +36,7 @@ func TestApprovalTurnsGreenAndSurvivesUnrelatedPushes(t *testing.T) {
 func TestApprovalInAReview(t *testing.T) {
 	w := newWorld(t, nil)
 	pull := w.addNotes()
-	pull.Review("maya", "APPROVED", command(w.review(pull, scan.Fail)))
+	pull.Review("maintainer", "APPROVED", command(w.review(pull, scan.Fail)))
 	w.review(pull, scan.Pass)
 }
 
@@ -47,7 +47,7 @@ func TestApprovalIsRefused(t *testing.T) {
 	}
 	then := func(change func(*world, *githubtest.Pull)) attempt {
 		return func(w *world, pull *githubtest.Pull, shown *forge.Result) {
-			approve(pull, "maya", shown)
+			approve(pull, "maintainer", shown)
 			w.review(pull, scan.Pass)
 			change(w, pull)
 		}
@@ -56,29 +56,31 @@ func TestApprovalIsRefused(t *testing.T) {
 		attempt attempt
 		why     string
 	}{
-		"stranger": {by("mallory"), "no write access"},
-		"triager":  {by("tom"), "no write access"},
+		"stranger": {by("new-account"), "no write access"},
+		"triager":  {by("triager"), "no write access"},
 		"bot":      {by("helper[bot]"), "a bot"},
 		"quote": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
-			pull.Comment("maya", "> please type\n> "+command(shown)+"\n\nNo.")
+			pull.Comment("maintainer", "> please type\n> "+command(shown)+"\n\nNo.")
 		}, ""},
 		"edited comment": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
-			pull.Edit(pull.Comment("maya", "Hm."), command(shown))
+			pull.Edit(pull.Comment("maintainer", "Hm."), command(shown))
 		}, "edited"},
 		"dismissed review": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
-			pull.Review("maya", "DISMISSED", command(shown))
+			pull.Review("maintainer", "DISMISSED", command(shown))
 		}, ""},
 		"another pull request's digest": {func(w *world, pull *githubtest.Pull, _ *forge.Result) {
-			approve(pull, "maya", w.review(w.addNotes(), scan.Fail))
+			approve(pull, "maintainer", w.review(w.addNotes(), scan.Fail))
 		}, "another digest"},
 		"made on another pull request": {func(w *world, _ *githubtest.Pull, shown *forge.Result) {
-			approve(w.addNotes(), "maya", shown)
+			approve(w.addNotes(), "maintainer", shown)
 		}, ""},
 		"part of the digest": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
-			pull.Comment("maya", command(shown)[:30])
+			pull.Comment("maintainer", command(shown)[:30])
 		}, "another digest"},
-		"no digest":         {func(_ *world, pull *githubtest.Pull, _ *forge.Result) { pull.Comment("maya", "/mcplatch approve") }, "no digest"},
-		"access lost since": {then(func(w *world, _ *githubtest.Pull) { w.repo.Grant("maya", "") }), "no write access"},
+		"no digest": {func(_ *world, pull *githubtest.Pull, _ *forge.Result) {
+			pull.Comment("maintainer", "/mcplatch approve")
+		}, "no digest"},
+		"access lost since": {then(func(w *world, _ *githubtest.Pull) { w.repo.Grant("maintainer", "") }), "no write access"},
 		"address changed": {then(func(_ *world, pull *githubtest.Pull) {
 			pull.Push(files{".mcp.json": config(notesURL + "2")})
 		}), "another digest"},
@@ -95,7 +97,7 @@ func TestApprovalIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
 			w.repo.Grant("helper[bot]", "write")
-			w.repo.Grant("tom", "triage")
+			w.repo.Grant("triager", "triage")
 			pull := w.addNotes()
 			c.attempt(w, pull, w.review(pull, scan.Fail))
 			w.review(pull, scan.Fail)
@@ -106,15 +108,15 @@ func TestApprovalIsRefused(t *testing.T) {
 }
 
 func TestPolicyNamesTheApprovers(t *testing.T) {
-	w := newWorld(t, files{scan.PolicyPath: "version: 1\napprovers: [Sam, gone]\n"})
-	w.repo.Grant("sam", "maintain")
+	w := newWorld(t, files{scan.PolicyPath: "version: 1\napprovers: [Steward, gone]\n"})
+	w.repo.Grant("steward", "maintain")
 	pull := w.addNotes()
 	shown := w.review(pull, scan.Fail)
-	approve(pull, "maya", shown)
+	approve(pull, "maintainer", shown)
 	approve(pull, "gone", shown)
-	pull.Edit(pull.Review("sam", "COMMENTED", "Not yet."), command(shown))
+	pull.Edit(pull.Review("steward", "COMMENTED", "Not yet."), command(shown))
 	mentions(t, strings.Join(w.review(pull, scan.Fail).Notices, "\n"), "does not name", "no write access", "not a review")
-	approve(pull, "sam", shown)
+	approve(pull, "steward", shown)
 	w.review(pull, scan.Pass)
 }
 
@@ -124,13 +126,13 @@ func TestHeadPinsCountOnlyFromAWriterAtHome(t *testing.T) {
 		fork           bool
 		want           scan.Verdict
 	}{
-		"writer":           {author: "maya", want: scan.Pass},
-		"writer's fork":    {author: "maya", fork: true, want: scan.Fail},
-		"no write access":  {author: "mallory", want: scan.Fail},
+		"writer":           {author: "maintainer", want: scan.Pass},
+		"writer's fork":    {author: "maintainer", fork: true, want: scan.Fail},
+		"no write access":  {author: "new-account", want: scan.Fail},
 		"bot":              {author: "helper[bot]", want: scan.Fail},
-		"turned off":       {author: "maya", policy: "trust-head-pins: false\n", want: scan.Fail},
-		"not an approver":  {author: "maya", policy: "approvers: [sam]\n", want: scan.Fail},
-		"a named approver": {author: "maya", policy: "approvers: [maya]\n", want: scan.Pass},
+		"turned off":       {author: "maintainer", policy: "trust-head-pins: false\n", want: scan.Fail},
+		"not an approver":  {author: "maintainer", policy: "approvers: [steward]\n", want: scan.Fail},
+		"a named approver": {author: "maintainer", policy: "approvers: [maintainer]\n", want: scan.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{scan.PolicyPath: "version: 1\n" + c.policy})

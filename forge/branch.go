@@ -68,7 +68,7 @@ func (b *branchRun) judge(ctx context.Context) (_ *scan.Evidence, err error) {
 	candidates := slices.DeleteFunc(slices.Clone(files), func(file scan.File) bool {
 		return file.Mode != scan.Regular || !extract.Worth(scan.Edit{After: file})
 	})
-	if missing := b.preload(ctx, b.Commit, candidates); len(missing) > maxReads {
+	if missing := b.Repository.Code.Preload(ctx, b.Commit, candidates); len(missing) > maxReads {
 		return nil, fmt.Errorf("the branch's archive lacks %d of the files to check, too many to read one by one", len(missing))
 	}
 	evidence, policy, err := b.collect(ctx, gate.Input{Head: tree})

@@ -18,7 +18,7 @@ func (w *world) watch(want scan.Verdict) *forge.Result {
 
 func TestDriftWatch(t *testing.T) {
 	w := newWorld(t, with(manyFiles(700), files{".mcp.json": config(notesURL), scan.LockPath: lock(t, notesURL)}))
-	w.repo.OpenIssue("mallory", "mcplatch", "<!-- mcplatch:watch 1")
+	w.repo.OpenIssue("new-account", "mcplatch", "<!-- mcplatch:watch 1")
 	w.watch(scan.Pass)
 	w.withinBudget(10)
 	equal(t, "issues", len(w.repo.Issues()), 1)

@@ -35,7 +35,7 @@ func (w *world) send(author, repository string, minute int, base, changes files)
 }
 
 func (w *world) sendNotes(repository string, minute int, base files) target {
-	return w.send("mallory", repository, minute, base, files{".mcp.json": config(notesURL)})
+	return w.send("new-account", repository, minute, base, files{".mcp.json": config(notesURL)})
 }
 
 func (w *world) judge(t target, want scan.Verdict) *forge.Result {
@@ -49,7 +49,7 @@ func historyUnknown(result *forge.Result) bool {
 
 func TestCampaignReplay(t *testing.T) {
 	w := newWorld(t, nil)
-	w.User(githubtest.Account{Login: "mallory", Created: noon.Add(-72 * time.Hour)})
+	w.User(githubtest.Account{Login: "new-account", Created: noon.Add(-72 * time.Hour)})
 	shapes := []struct{ base, changes files }{
 		{nil, files{"README.md": listed}},
 		{files{".mcp.json": config(wikiURL)}, files{".mcp.json": config(wikiURL, notesURL)}},
@@ -59,7 +59,7 @@ func TestCampaignReplay(t *testing.T) {
 	most := 0
 	for i := range 23 {
 		shape := shapes[i%len(shapes)]
-		campaign = append(campaign, w.send("mallory", fmt.Sprintf("owner%d/project", i), i*74/22, shape.base, shape.changes))
+		campaign = append(campaign, w.send("new-account", fmt.Sprintf("owner%d/project", i), i*74/22, shape.base, shape.changes))
 		result := w.judge(campaign[i], "")
 		equal(t, fmt.Sprint("burst at pull request ", i+1), has(result, "pr-burst"), i >= 2)
 		w.withinBudget(60)
@@ -70,7 +70,7 @@ func TestCampaignReplay(t *testing.T) {
 	t.Log("most requests:", most)
 	comment := w.report(campaign[22].pull)
 	mentions(t, comment, "23 pull requests", "23 owners", "74 minutes", "3 days old", "`owner0/project#1`", notesURL)
-	if strings.Contains(comment, "/pull/") || strings.Contains(comment, "@mallory") {
+	if strings.Contains(comment, "/pull/") || strings.Contains(comment, "@new-account") {
 		t.Errorf("the comment links or mentions:\n%s", comment)
 	}
 
@@ -101,7 +101,7 @@ func TestHonestRunsAreNoBurst(t *testing.T) {
 			w := newWorld(t, nil)
 			var last target
 			for i := range c.count {
-				last = w.send("mallory", fmt.Sprintf("owner%d/project", i), i, c.base, c.changes)
+				last = w.send("new-account", fmt.Sprintf("owner%d/project", i), i, c.base, c.changes)
 			}
 			w.judge(last, scan.Pass)
 			equal(t, "searches", w.count("/search/"), 0)
@@ -121,16 +121,16 @@ func TestRollOutInOneOrganisation(t *testing.T) {
 		last = w.sendNotes(fmt.Sprint("acme/service", i), i, nil)
 	}
 	equal(t, "from an outsider", has(w.judge(last, scan.Fail), "pr-burst"), true)
-	last.repo.Grant("mallory", "maintain")
+	last.repo.Grant("new-account", "maintain")
 	equal(t, "from a maintainer", w.judge(last, scan.Fail).Report.Burst, nil)
 }
 
 func TestOneListingInFiveListsOnlyWarns(t *testing.T) {
 	w := newWorld(t, nil)
-	w.sendNotes("mallory/notes", 0, nil)
+	w.sendNotes("new-account/notes", 0, nil)
 	var last target
 	for i := range 5 {
-		last = w.send("mallory", fmt.Sprintf("owner%d/awesome", i), i, nil, files{"README.md": listed})
+		last = w.send("new-account", fmt.Sprintf("owner%d/awesome", i), i, nil, files{"README.md": listed})
 	}
 	equal(t, "listing-burst", has(w.judge(last, scan.Pass), "listing-burst"), true)
 	mentions(t, w.report(last.pull), "listing-burst")
@@ -154,7 +154,7 @@ func TestBurstThresholds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
-			w.User(githubtest.Account{Login: "mallory", ID: 4242})
+			w.User(githubtest.Account{Login: "new-account", ID: 4242})
 			var last target
 			for i, minute := range c.minutes {
 				last = w.sendNotes(fmt.Sprintf("owner%d/project", i), minute, files{scan.PolicyPath: "version: 1\n" + c.policy})
@@ -174,9 +174,9 @@ func TestHiddenHistoryIsUnknownNotZero(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
-			w.send("mallory", "owner0/project", 0, nil, files{"README.md": "typo\n"})
+			w.send("new-account", "owner0/project", 0, nil, files{"README.md": "typo\n"})
 			w.sendNotes("owner1/project", 1, nil)
-			last := w.send("mallory", "owner2/project", 2, nil, files{"README.md": listed})
+			last := w.send("new-account", "owner2/project", 2, nil, files{"README.md": listed})
 			w.Inject(fault)
 			equal(t, "history unknown", historyUnknown(w.judge(last, scan.Pass)), true)
 			mentions(t, w.report(last.pull), "unknown")
@@ -188,7 +188,7 @@ func TestBurstOutlivesAFailedSearch(t *testing.T) {
 	w := newWorld(t, nil)
 	w.sendNotes("owner0/project", 0, nil)
 	w.sendNotes("owner1/project", 1, nil)
-	last := w.send("mallory", "owner2/project", 2, nil, files{"README.md": listed})
+	last := w.send("new-account", "owner2/project", 2, nil, files{"README.md": listed})
 	w.judge(last, scan.Fail)
 	w.Inject(githubtest.Fault{Path: "/search/", Status: 422})
 	w.judge(last, scan.Fail)
@@ -197,7 +197,7 @@ func TestBurstOutlivesAFailedSearch(t *testing.T) {
 func TestBurstIsConfirmedFromHunksWhereFilesCannotBeRead(t *testing.T) {
 	w := newWorld(t, nil)
 	for i := range 2 {
-		w.send("mallory", fmt.Sprintf("other%d/project", i), i, files{".mcp.json": config(wikiURL)}, files{".mcp.json": config(wikiURL, notesURL)})
+		w.send("new-account", fmt.Sprintf("other%d/project", i), i, files{".mcp.json": config(wikiURL)}, files{".mcp.json": config(wikiURL, notesURL)})
 		w.Inject(githubtest.Fault{Path: fmt.Sprintf("/other%d/project/git/blobs/", i), Status: 404})
 	}
 	equal(t, "burst", has(w.judge(w.sendNotes("owner/project", 2, nil), scan.Fail), "pr-burst"), true)
@@ -205,11 +205,11 @@ func TestBurstIsConfirmedFromHunksWhereFilesCannotBeRead(t *testing.T) {
 
 func TestPaddingDoesNotHideABurst(t *testing.T) {
 	w := newWorld(t, nil)
-	padding := w.Repo("mallory/scratch", files{"README.md": serverList})
+	padding := w.Repo("new-account/scratch", files{"README.md": serverList})
 	pad := func(minute int) {
 		for i := range 125 {
 			created := noon.Add(time.Duration(minute) * time.Minute)
-			padding.Open(githubtest.Proposal{Author: "mallory", Title: "Add an MCP server", Files: files{"README.md": fmt.Sprint(i)}, Created: created})
+			padding.Open(githubtest.Proposal{Author: "new-account", Title: "Add an MCP server", Files: files{"README.md": fmt.Sprint(i)}, Created: created})
 		}
 	}
 	pad(0)
@@ -262,7 +262,7 @@ func TestClosingIsOptInAndHappensOnce(t *testing.T) {
 func TestSweepPublishesOnlyNews(t *testing.T) {
 	w := newWorld(t, nil)
 	ordinary, adding := w.stranger(files{"README.md": "# App\n"}), w.addNotes()
-	approve(adding, "maya", w.review(adding, scan.Fail))
+	approve(adding, "maintainer", w.review(adding, scan.Fail))
 	w.review(adding, scan.Pass)
 	sweep := func() {
 		w.expect("", func() (*forge.Result, error) {

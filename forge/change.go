@@ -12,12 +12,8 @@ import (
 	"mcplatch/scan/gate"
 )
 
-const (
-	// From this many files on, one archive is cheaper than a request for each.
-	preloadFrom = 40
-	// maxReads leaves half of a workflow's hourly requests to everything else.
-	maxReads = 500
-)
+// maxReads leaves half of a workflow's hourly requests to everything else.
+const maxReads = 500
 
 // A change is a head commit, read against a base.
 type change struct {
@@ -95,7 +91,9 @@ func (r *run) limitReads(ctx context.Context, c *change, mergeBase, head string)
 			}
 		}
 	}
-	before, after = r.preload(ctx, mergeBase, before), r.preload(ctx, head, after)
+	// The head first: with its hunks, a new text gives the old one too.
+	after = r.Repository.Code.Preload(ctx, head, after)
+	before = r.Repository.Code.Preload(ctx, mergeBase, before)
 	if len(before)+len(after) <= maxReads {
 		return nil
 	}
@@ -112,14 +110,6 @@ func (r *run) limitReads(ctx context.Context, c *change, mergeBase, head string)
 		return nil
 	}
 	return []scan.Gap{{What: fmt.Sprintf("%d changed files", len(costly)), Why: "too many to read through the API; split the change"}}
-}
-
-// preload returns the files that will still cost a request each.
-func (r *run) preload(ctx context.Context, commit string, files []scan.File) []scan.File {
-	if len(files) < preloadFrom {
-		return files
-	}
-	return r.Repository.Code.Preload(ctx, commit, files)
 }
 
 // readAtTip reads a pull request against its base branch as that is now. The

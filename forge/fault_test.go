@@ -160,7 +160,7 @@ func TestEndlessPushesDoNotPass(t *testing.T) {
 
 func TestDeletedForkIsStillJudged(t *testing.T) {
 	w := newWorld(t, nil)
-	pull := w.repo.Open(githubtest.Proposal{Author: "maya", Fork: true, Files: files{".mcp.json": config(notesURL), scan.LockPath: lock(t, notesURL)}})
+	pull := w.repo.Open(githubtest.Proposal{Author: "maintainer", Fork: true, Files: files{".mcp.json": config(notesURL), scan.LockPath: lock(t, notesURL)}})
 	pull.DeleteFork()
 	w.review(pull, scan.Fail)
 	w.report(pull)

@@ -57,8 +57,8 @@ type Code interface {
 	Tree(commit string) scan.Tree
 	Tip(ctx context.Context, branch string) (commit string, err error)
 	Compare(ctx context.Context, base, head string) (Comparison, error)
-	// Preload fetches many files of a commit at once, if it can, and returns
-	// those that would still cost a request each.
+	// Preload fetches many files of a commit at once, where that pays, and
+	// returns those that would still cost a request each.
 	Preload(ctx context.Context, commit string, files []scan.File) (missing []scan.File)
 }
 
@@ -105,6 +105,7 @@ type PullRequest struct {
 	Merged  bool
 	// Base is where BaseBranch stood at the last push; it may have moved since.
 	Base, BaseBranch string
+	SideBranch       bool // BaseBranch is known not to be the default branch
 	Head             string
 	Ref              string // the ref that code scanning knows Head by
 	Fork             bool   // the head is in another repository, or a deleted one

@@ -61,6 +61,19 @@ func TestOrdinaryPullRequestIsQuietAndCheap(t *testing.T) {
 	equal(t, "status", w.status(pull.Head()), "success")
 }
 
+func TestRenamesAndDataEditsAreCheap(t *testing.T) {
+	base, changes := files{scan.PolicyPath: "version: 1\n", ".mcp.json": config(notesURL)}, files{}
+	for i := range 10 {
+		module, data := fmt.Sprintf("x = %d\n", i), strings.Repeat(fmt.Sprintf("- %d\n", i), 20)
+		old, moved, edited := fmt.Sprintf("old/f%d.py", i), fmt.Sprintf("new/f%d.py", i), fmt.Sprintf("data/%d.yml", i)
+		base[old], changes[old], changes[moved] = module, githubtest.Deleted, module
+		base[edited], changes[edited] = data+"- a\n"+data, data+"- b\n"+data
+	}
+	w := newWorld(t, base)
+	equal(t, "quiet", w.review(w.stranger(changes), scan.Pass).Quiet, true)
+	w.withinBudget(8 + 1)
+}
+
 func TestHarmlessMentionGetsNoComment(t *testing.T) {
 	w := newWorld(t, nil)
 	pull := w.stranger(files{"README.md": listed})
@@ -148,7 +161,7 @@ func TestForgedMarkerIsNotTakenForOurs(t *testing.T) {
 	w := newWorld(t, nil)
 	other, pull := w.addNotes(), w.addNotes()
 	w.review(other, scan.Fail)
-	pull.Comment("mallory", w.report(other))
+	pull.Comment("new-account", w.report(other))
 	pull.Comment("helper[bot]", "<!-- mcplatch:report -->\nechoed")
 	w.review(pull, scan.Fail)
 
@@ -159,12 +172,12 @@ func TestForgedMarkerIsNotTakenForOurs(t *testing.T) {
 }
 
 func TestCommentIsFoundAgainWhoeverHoldsTheToken(t *testing.T) {
-	for _, logins := range [][]string{{"maya", "maya"}, {"guard[bot]", "guard[bot]"}, {"guard[bot]", ""}} {
+	for _, logins := range [][]string{{"maintainer", "maintainer"}, {"guard[bot]", "guard[bot]"}, {"guard[bot]", ""}} {
 		t.Run(strings.Join(logins, ","), func(t *testing.T) {
 			w := newWorld(t, nil)
 			pull := w.addNotes()
 			for range 120 {
-				pull.Comment("mallory", "padding")
+				pull.Comment("new-account", "padding")
 			}
 			for _, w.access.Login = range logins {
 				pull.Push(files{"README.md": pull.Head()})
@@ -204,7 +217,7 @@ func TestBrokenPolicyStopsOnlyMCPChanges(t *testing.T) {
 	equal(t, "status", w.status(pull.Head()), "error")
 
 	repair := w.stranger(files{scan.PolicyPath: "version: 1\n"})
-	approve(repair, "maya", w.review(repair, scan.Fail))
+	approve(repair, "maintainer", w.review(repair, scan.Fail))
 	w.review(repair, scan.Pass)
 }
 
@@ -229,11 +242,11 @@ func TestCallerMemoryAndButton(t *testing.T) {
 	digest := w.review(pull, scan.Fail).Report.Digest
 	equal(t, "writes", w.writes(), 0)
 
-	for _, by := range []forge.Account{{Login: "mallory"}, {Login: "maya", ID: 7}} { // the second has lost her login
+	for _, by := range []forge.Account{{Login: "new-account"}, {Login: "maintainer", ID: 7}} { // the second has lost her login
 		request.Approvals = []forge.Approval{{Digest: digest, By: by}}
 		w.reviewIn(w.repo, request, scan.Fail)
 	}
-	request.Approvals = []forge.Approval{{Digest: digest, By: forge.Account{Login: "maya", ID: w.User(githubtest.Account{Login: "maya"})}}}
+	request.Approvals = []forge.Approval{{Digest: digest, By: forge.Account{Login: "maintainer", ID: w.User(githubtest.Account{Login: "maintainer"})}}}
 	w.reviewIn(w.repo, request, scan.Pass)
 
 	w.servers[notesURL] = turns()
@@ -251,7 +264,7 @@ func TestLenientBranchCannotTurnASharedCommitGreen(t *testing.T) {
 	w.review(twin, scan.Pass)
 	equal(t, "status", w.status(pull.Head()), "failure")
 
-	approve(pull, "maya", shown)
+	approve(pull, "maintainer", shown)
 	w.review(pull, scan.Pass)
 	equal(t, "status", w.status(pull.Head()), "success")
 }

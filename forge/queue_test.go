@@ -21,14 +21,14 @@ func (w *world) queue(group githubtest.MergeGroup, want scan.Verdict) *forge.Res
 
 func (w *world) approved(changes files) *githubtest.Pull {
 	pull := w.stranger(changes)
-	approve(pull, "maya", w.review(pull, scan.Fail))
+	approve(pull, "maintainer", w.review(pull, scan.Fail))
 	return pull
 }
 
 func TestApprovalSurvivesTheQueue(t *testing.T) {
 	w := newWorld(t, nil)
 	first := w.approved(files{".mcp.json": config(notesURL)})
-	second := w.repo.Open(githubtest.Proposal{Author: "maya", Files: files{".cursor/mcp.json": config(wikiURL), scan.LockPath: lock(t, wikiURL)}})
+	second := w.repo.Open(githubtest.Proposal{Author: "maintainer", Files: files{".cursor/mcp.json": config(wikiURL), scan.LockPath: lock(t, wikiURL)}})
 	ordinary := w.stranger(files{"README.md": "# App\n"})
 	w.repo.Commit("main", files{"NEWS": "the base moves on\n"})
 	equal(t, "quiet", w.queue(ordinary.Enqueue(""), scan.Pass).Quiet, true)
@@ -37,7 +37,7 @@ func TestApprovalSurvivesTheQueue(t *testing.T) {
 	for _, pull := range []*githubtest.Pull{first, second, ordinary} {
 		group = pull.Enqueue(group.HeadSHA)
 		w.probes = 0
-		equal(t, "approver", w.queue(group, scan.Pass).Report.ApprovedBy, "maya")
+		equal(t, "approver", w.queue(group, scan.Pass).Report.ApprovedBy, "maintainer")
 		equal(t, "status", w.status(group.HeadSHA), "success")
 		equal(t, "writes", w.writes(), 1)
 	}
@@ -52,7 +52,7 @@ func TestApprovalSurvivesTheQueue(t *testing.T) {
 func TestStoredApprovalSurvivesTheQueue(t *testing.T) {
 	w := newWorld(t, nil)
 	pull := w.addNotes()
-	button := forge.Approval{Digest: w.review(pull, scan.Fail).Report.Digest, By: forge.Account{Login: "maya"}}
+	button := forge.Approval{Digest: w.review(pull, scan.Fail).Report.Digest, By: forge.Account{Login: "maintainer"}}
 	entry := pull.Enqueue("")
 	w.queue(entry, scan.Fail)
 	w.expect(scan.Pass, func() (*forge.Result, error) {
@@ -98,7 +98,7 @@ func TestNothingRidesAlongInTheQueue(t *testing.T) {
 }
 
 func TestControlFileMergedWithTheBase(t *testing.T) {
-	const policy, ours, theirs = "version: 1\n", "fail-on: medium\n", "approvers: [maya]\n"
+	const policy, ours, theirs = "version: 1\n", "fail-on: medium\n", "approvers: [maintainer]\n"
 	w := newWorld(t, files{scan.PolicyPath: policy})
 	pull := w.approved(files{scan.PolicyPath: policy + ours})
 	tip := w.repo.Commit("main", files{scan.PolicyPath: theirs + policy})

@@ -96,7 +96,10 @@ func refused(err error) bool { return errors.Is(err, ErrDenied) || errors.Is(err
 // wrote reports how a write went. The permission is the one that it takes.
 func (r *run) wrote(what, permission string, err error) bool {
 	if refused(err) {
-		r.notice("Could not %s (%v). That takes %s, which the token of a fork's pull request never has. The verdict is the same.", what, err, permission)
+		if r.Pull.Fork {
+			permission += ", which the token of a fork's pull request never has"
+		}
+		r.notice("Could not %s (%v). That takes %s. The verdict is the same.", what, err, permission)
 	} else if err != nil {
 		r.warn("Could not "+what, err)
 	}

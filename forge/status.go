@@ -18,10 +18,17 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
 		return
 	}
 	verdict, description := p.Report.Verdict, p.describe()
-	if verdict == scan.Pass && !p.Quiet {
-		if twin, found := p.blockedTwin(ctx); found {
+	// What is no MCP change to the default branch is already on it, so the
+	// ordinary pull request is spared the request.
+	if verdict == scan.Pass && (!p.Quiet || p.Pull.SideBranch) {
+		switch twin, err := p.blockedTwin(ctx); {
+		case twin != 0:
 			verdict, description = scan.Fail, fmt.Sprintf("The same commit does not pass in pull request %d", twin)
 			p.notice("%s, so its status stays red.", description)
+		case err != nil:
+			if p.warn("Could not look for other pull requests with this commit", err); !refused(err) {
+				verdict, description = scan.Incomplete, "Could not look for other pull requests with this commit"
+			}
 		}
 	}
 	if p.routine && !news {
@@ -34,11 +41,11 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
 
 // blockedTwin finds a pull request that proposes the same commit to another
 // branch and does not pass. They share the status, and that branch's policy
-// and approvals are its own.
-func (p *pullRun) blockedTwin(ctx context.Context) (number int, found bool) {
+// and approvals are its own. The number is zero if there is none.
+func (p *pullRun) blockedTwin(ctx context.Context) (number int, err error) {
 	open, err := p.Repository.Pulls.Open(ctx, firstOpen)
 	if err != nil {
-		p.warn("Could not look for other pull requests with this commit", err)
+		return 0, err
 	}
 	judged := map[string]bool{p.Pull.BaseBranch: true}
 	for _, pull := range open {
@@ -48,10 +55,10 @@ func (p *pullRun) blockedTwin(ctx context.Context) (number int, found bool) {
 		judged[pull.BaseBranch] = true
 		twin := p.startPull(pull, Request{Number: pull.Number})
 		if len(judged) > maxTwins+1 || twin.judge(ctx) != nil || twin.Report.Verdict != scan.Pass {
-			return pull.Number, true
+			return pull.Number, nil
 		}
 	}
-	return 0, false
+	return 0, nil
 }
 
 func (r *run) publishStatus(ctx context.Context) { r.setStatus(ctx, r.Report.Verdict, r.describe()) }

@@ -81,7 +81,7 @@ func newWorld(t *testing.T, base files) *world {
 	t.Parallel()
 	w := &world{Server: githubtest.New(t), t: t, wait: -1, servers: map[string]*scan.Observation{}, adjust: func(*forge.Reviewer) {}}
 	w.repo = w.Repo("acme/app", with(files{"README.md": "# app\n", "main.go": "package main\n"}, base))
-	w.repo.Grant("maya", "write")
+	w.repo.Grant("maintainer", "write")
 	return w
 }
 
@@ -129,7 +129,7 @@ func (w *world) must(err error) {
 
 // stranger opens a pull request from a fork.
 func (w *world) stranger(changes files) *githubtest.Pull {
-	return w.repo.Open(githubtest.Proposal{Author: "mallory", Fork: true, Files: changes})
+	return w.repo.Open(githubtest.Proposal{Author: "new-account", Fork: true, Files: changes})
 }
 
 func (w *world) addNotes() *githubtest.Pull { return w.stranger(files{".mcp.json": config(notesURL)}) }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mcplatch/scan"
+	"mcplatch/scan/extract"
 )
 
 const (
@@ -19,6 +20,10 @@ const (
 	maxArchivedFile = 4 << 20
 	// Both sides of a change have to fit in the cache.
 	maxPreloaded = maxCachedBytes * 3 / 8
+
+	// An archive is worth its download for many files, or for a few of a small tree.
+	manyFiles, fewFiles = 40, 4
+	smallTree           = 32 << 20
 )
 
 // Preload reads the commit's archive, which costs one request however many
@@ -29,8 +34,8 @@ func (r *repository) Preload(ctx context.Context, commit string, files []scan.Fi
 		return ok
 	}
 	missing := slices.DeleteFunc(slices.Clone(files), cached)
-	if len(missing) == 0 {
-		return nil
+	if !r.archivePays(commit, missing) {
+		return missing
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, streaming{}, true), archiveTimeout)
 	defer cancel()
@@ -43,10 +48,23 @@ func (r *repository) Preload(ctx context.Context, commit string, files []scan.Fi
 		return missing
 	}
 	defer resp.Body.Close()
+	r.noArchives.Store(resp.StatusCode == http.StatusNotFound)
 	if unpacked, err := gzip.NewReader(resp.Body); err == nil {
 		r.keepArchived(tar.NewReader(io.LimitReader(unpacked, maxArchive)), missing)
 	}
 	return slices.DeleteFunc(missing, cached)
+}
+
+func (r *repository) archivePays(commit string, files []scan.File) bool {
+	if r.noArchives.Load() || len(files)-len(extract.Configs(files)) < fewFiles && len(files) < manyFiles {
+		return false
+	}
+	entries, listed := r.objects.listings.get(commit)
+	var size int64
+	for _, e := range entries {
+		size += e.size
+	}
+	return len(files) >= manyFiles || listed && size <= smallTree
 }
 
 func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
@@ -67,7 +85,7 @@ func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
 			return
 		}
 		// Attributes in the commit can rewrite what an archive holds, so its path proves nothing.
-		r.objects.keepContent(content)
+		r.objects.keepOriginal(r.objects.keepContent(content), content)
 		kept += len(content)
 	}
 }

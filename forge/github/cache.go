@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/singleflight"
+
+	"mcplatch/forge/internal/patch"
 )
 
 const (
@@ -18,14 +20,27 @@ const (
 type objects struct {
 	listings cache[entry]
 	blobs    cache[byte]
+	hunks    cache[byte] // by the id of the content that they lead to
 	flights  singleflight.Group
 }
 
-// keepContent files content under the id that git gives it.
-func (o *objects) keepContent(content []byte) {
-	id := sha1.New()
-	_, _ = fmt.Fprintf(id, "blob %d\x00%s", len(content), content)
-	o.blobs.keep(hex.EncodeToString(id.Sum(nil)), content, maxCachedBytes)
+// keepContent files content under the id that git gives it, and returns that.
+func (o *objects) keepContent(content []byte) string {
+	sum := sha1.New()
+	_, _ = fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
+	id := hex.EncodeToString(sum.Sum(nil))
+	o.blobs.keep(id, content, maxCachedBytes)
+	return id
+}
+
+// keepOriginal spares the request for an edited file's old text, by undoing its
+// hunks. A wrong result gets another id, and so is never read.
+func (o *objects) keepOriginal(id string, content []byte) {
+	if hunks, edited := o.hunks.get(id); edited {
+		if original, fits := patch.Parse(string(hunks)).Undo(string(content)); fits {
+			o.keepContent([]byte(original))
+		}
+	}
 }
 
 // A cache starts afresh when it is full.

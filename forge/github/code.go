@@ -52,6 +52,9 @@ func (r *repository) learnPatch(file *gh.CommitFile) forge.Patch {
 			r.objects.keepContent([]byte(content))
 		}
 	}
+	if p.Hunks != "" && file.GetStatus() != "added" {
+		r.objects.hunks.keep(p.Blob, []byte(p.Hunks), maxCachedBytes)
+	}
 	return p
 }
 

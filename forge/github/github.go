@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -85,6 +86,7 @@ type repository struct {
 	*Client
 	owner, name string
 	objects     objects
+	noArchives  atomic.Bool // the host has answered that it has none
 }
 
 // Repository returns the repository named owner/name. The value caches the

@@ -67,7 +67,7 @@ func TestNamesCannotReachOtherPathsOrWidenASearch(t *testing.T) {
 			t.Errorf("%q is accepted", name)
 		}
 	}
-	if _, _, err := history.Search(t.Context(), "mallory repo:acme/app", time.Now(), time.Now(), true); err == nil {
+	if _, _, err := history.Search(t.Context(), "new-account repo:acme/app", time.Now(), time.Now(), true); err == nil {
 		t.Error("a qualifier in a login is accepted")
 	}
 }
@@ -105,7 +105,7 @@ func TestCredentialsStayOnTheAPIHost(t *testing.T) {
 	if _, err := code.Tip(t.Context(), "main"); err == nil || visits.Load() != 0 {
 		t.Errorf("a read followed the redirect: %v", err)
 	}
-	if missing := code.Preload(t.Context(), "abc", []scan.File{{Path: "a", ID: "1"}}); len(missing) != 1 || visits.Load() != 1 {
+	if missing := code.Preload(t.Context(), "abc", make([]scan.File, 40)); len(missing) != 40 || visits.Load() != 1 {
 		t.Errorf("the archive: %d missing, %d visits", len(missing), visits.Load())
 	}
 }

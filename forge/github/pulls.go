@@ -63,6 +63,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 		Merged:       pull.GetMerged() || pull.MergedAt != nil,
 		Base:         base.GetSHA(),
 		BaseBranch:   base.GetRef(),
+		SideBranch:   !slices.Contains([]string{"", base.GetRef()}, base.GetRepo().GetDefaultBranch()),
 		Head:         head.GetSHA(),
 		Ref:          fmt.Sprintf("refs/pull/%d/head", pull.GetNumber()),
 		Fork:         !strings.EqualFold(head.GetRepo().GetFullName(), home),

@@ -147,6 +147,7 @@ func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) 
 		content, err := r.blob(ctx, r.owner, r.name, id)
 		if err == nil {
 			r.objects.blobs.keep(id, content, maxCachedBytes)
+			r.objects.keepOriginal(id, content)
 		}
 		return content, err
 	})

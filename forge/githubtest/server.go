@@ -5,7 +5,7 @@
 //
 //	gh := githubtest.New(t)
 //	repo := gh.Repo("acme/app", githubtest.Files{"README.md": "# app\n"})
-//	pull := repo.Open(githubtest.Proposal{Author: "mallory", Fork: true, Files: githubtest.Files{".mcp.json": config}})
+//	pull := repo.Open(githubtest.Proposal{Author: "new-account", Fork: true, Files: githubtest.Files{".mcp.json": config}})
 //	review(gh.URL, gh.Token(githubtest.Access{}), "acme/app", pull.Number)
 //	comments := pull.Comments()
 //

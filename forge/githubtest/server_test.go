@@ -79,7 +79,7 @@ func TestFilesOfAPullRequest(t *testing.T) {
 	long := "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
 	repo := gh.Repo("acme/app", Files{"long": long, "old": "same\n", "gone": "x\n"})
 	forkedAt := repo.Tip("main")
-	pull := repo.Open(Proposal{Author: "mallory", Fork: true, Files: Files{
+	pull := repo.Open(Proposal{Author: "new-account", Fork: true, Files: Files{
 		"long": long + "10\n", "old": Deleted, "new": "same\n", "gone": Deleted, "binary": "\x00\x01",
 	}})
 	repo.Commit("main", Files{"later": "y\n"})
@@ -105,7 +105,7 @@ func TestFilesOfAPullRequest(t *testing.T) {
 
 func TestCapsAndPaging(t *testing.T) {
 	gh, ctx := New(t), t.Context()
-	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "ann", Files: numbered(3001)})
+	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "contributor", Files: numbered(3001)})
 	c := client(gh, Access{})
 	equal(t, "changed files", got(c.PullRequests.Get(ctx, "acme", "app", 1)).GetChangedFiles(), 3001)
 	files, response, _ := c.PullRequests.ListFiles(ctx, "acme", "app", 1, &github.ListOptions{PerPage: 500, Page: 29})
@@ -118,7 +118,7 @@ func TestCapsAndPaging(t *testing.T) {
 func TestConversation(t *testing.T) {
 	gh, ctx := New(t), t.Context()
 	repo := gh.Repo("acme/app", nil)
-	pull := repo.Open(Proposal{Author: "ann", Files: Files{"f": "1\n2\n"}})
+	pull := repo.Open(Proposal{Author: "contributor", Files: Files{"f": "1\n2\n"}})
 	c := client(gh, Access{})
 	say := func(body string) *github.IssueComment { return &github.IssueComment{Body: &body} }
 
@@ -154,8 +154,8 @@ func TestConversation(t *testing.T) {
 func TestAccess(t *testing.T) {
 	gh, ctx := New(t), t.Context()
 	repo := gh.Repo("acme/app", nil)
-	repo.Open(Proposal{Author: "ann", Files: Files{"f": "1\n"}})
-	repo.Grant("max", "maintain")
+	repo.Open(Proposal{Author: "contributor", Files: Files{"f": "1\n"}})
+	repo.Grant("co-maintainer", "maintain")
 	for want, accesses := range map[int][]Access{
 		201: {{}, {Repo: "acme/app", Permissions: map[string]string{"pull-requests": "write"}}},
 		403: {{ReadOnly: true}, {Repo: "other/app"}, {Permissions: map[string]string{"issues": "write"}}},
@@ -165,8 +165,8 @@ func TestAccess(t *testing.T) {
 		}
 	}
 	c := client(gh, Access{})
-	equal(t, "maintainer", got(c.Repositories.GetPermissionLevel(ctx, "acme", "app", "max")).GetPermission(), "write")
-	equal(t, "stranger", got(c.Repositories.GetPermissionLevel(ctx, "acme", "app", "ann")).GetPermission(), "read")
+	equal(t, "maintainer", got(c.Repositories.GetPermissionLevel(ctx, "acme", "app", "co-maintainer")).GetPermission(), "write")
+	equal(t, "stranger", got(c.Repositories.GetPermissionLevel(ctx, "acme", "app", "contributor")).GetPermission(), "read")
 	equal(t, "a bot asks who it is", status(c.Users.Get(ctx, "")), 403)
 	repo.Configure(Settings{Private: true})
 	equal(t, "private", status(client(gh, Access{Repo: "other/app"}).Repositories.Get(ctx, "acme", "app")), 404)
@@ -178,14 +178,14 @@ func TestSearch(t *testing.T) {
 	now := time.Now().UTC()
 	gh.SetTime(now)
 	for i := range 4 {
-		gh.Repo(fmt.Sprintf("owner%d/app", i), nil).Open(Proposal{Author: "mallory", Fork: true, Created: now.Add(-time.Duration(i) * time.Hour)})
+		gh.Repo(fmt.Sprintf("owner%d/app", i), nil).Open(Proposal{Author: "new-account", Fork: true, Created: now.Add(-time.Duration(i) * time.Hour)})
 	}
 	c := client(gh, Access{})
-	query := "is:pr author:mallory -user:owner0 created:>=" + now.Add(-2*time.Hour).Format(time.RFC3339)
+	query := "is:pr author:new-account -user:owner0 created:>=" + now.Add(-2*time.Hour).Format(time.RFC3339)
 	found := got(c.Search.Issues(ctx, query, &github.SearchOptions{Sort: "created", Order: "asc"}))
 	equal(t, "total", found.GetTotal(), 2)
 	equal(t, "oldest", found.Issues[0].GetRepositoryURL(), gh.URL+"/repos/owner2/app")
-	equal(t, "account", got(c.Users.Get(ctx, "mallory")).GetID(), gh.User(Account{Login: "mallory", Hidden: true}))
+	equal(t, "account", got(c.Users.Get(ctx, "new-account")).GetID(), gh.User(Account{Login: "new-account", Hidden: true}))
 	for range 29 {
 		equal(t, "hidden author", status(c.Search.Issues(ctx, query, nil)), 422)
 	}
@@ -197,10 +197,10 @@ func TestSearch(t *testing.T) {
 
 func TestFaultsAndLedger(t *testing.T) {
 	gh, ctx := New(t), t.Context()
-	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "ann"})
+	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "contributor"})
 	c := client(gh, Access{})
 	gh.Inject(Fault{Path: "/pulls/", Skip: 1, Times: 2, Status: 429, Header: http.Header{"Retry-After": {"1"}}})
-	gh.Inject(Fault{Method: "POST", Status: 502, Applied: true, Before: func() { pull.Comment("ann", "first") }})
+	gh.Inject(Fault{Method: "POST", Status: 502, Applied: true, Before: func() { pull.Comment("contributor", "first") }})
 	for range 4 {
 		_, _, _ = c.PullRequests.Get(ctx, "acme", "app", 1)
 	}
@@ -219,7 +219,7 @@ const smallSARIF = `{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","
 func TestCodeScanning(t *testing.T) {
 	gh, ctx := New(t), t.Context()
 	repo := gh.Repo("acme/app", nil)
-	pull := repo.Open(Proposal{Author: "ann"})
+	pull := repo.Open(Proposal{Author: "contributor"})
 	c := client(gh, Access{})
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
@@ -244,9 +244,9 @@ func TestCodeScanning(t *testing.T) {
 
 func TestEventsParse(t *testing.T) {
 	repo := New(t).Repo("acme/app", nil)
-	pull := repo.Open(Proposal{Author: "ann"})
-	pull.Comment("max", "hello")
-	pull.Review("max", "APPROVED", "")
+	pull := repo.Open(Proposal{Author: "contributor"})
+	pull.Comment("co-maintainer", "hello")
+	pull.Review("co-maintainer", "APPROVED", "")
 	payloads := map[string][]byte{"push": repo.Event("push", "main"), "merge_group": repo.Event("merge_group", pull.Enqueue("").Ref)}
 	for _, name := range []string{"pull_request", "pull_request_target", "pull_request_review", "issue_comment", "workflow_run"} {
 		payloads[name] = pull.Event(name, "created")
@@ -261,7 +261,7 @@ func TestEventsParse(t *testing.T) {
 
 func TestConcurrentUse(t *testing.T) {
 	gh := New(t)
-	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "ann"})
+	pull := gh.Repo("acme/app", nil).Open(Proposal{Author: "contributor"})
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {

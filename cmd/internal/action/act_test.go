@@ -70,8 +70,8 @@ func TestExternalActRunsWhatInitWrote(t *testing.T) {
 	equal(t, "labels", len(pull.Labels()), 1)
 	equal(t, "uploads", len(w.repo.Uploads()), 1)
 
-	pull.Comment("maya", "Looking.")
-	pull.Review("maya", "COMMENTED", "Still looking.")
+	pull.Comment("maintainer", "Looking.")
+	pull.Review("maintainer", "COMMENTED", "Still looking.")
 	for _, idle := range []ran{
 		a.run("mcplatch-status.yml", "issue_comment", pull.Event("issue_comment", "created"), false),
 		a.run("mcplatch-signal.yml", "pull_request_review", pull.Event("pull_request_review", "submitted"), true),
@@ -80,7 +80,7 @@ func TestExternalActRunsWhatInitWrote(t *testing.T) {
 		equal(t, "a job started for nothing", strings.Contains(idle.exits(0).log, "Job succeeded"), false)
 	}
 
-	id := pull.Comment("maya", w.approval(pull))
+	id := pull.Comment("maintainer", w.approval(pull))
 	created, deleted := pull.Event("issue_comment", "created"), pull.Event("issue_comment", "deleted")
 	a.run("mcplatch-status.yml", "issue_comment", created, false).exits(0)
 	equal(t, "check after the approval", w.check(pull.Head()), "success")
@@ -88,7 +88,7 @@ func TestExternalActRunsWhatInitWrote(t *testing.T) {
 	a.run("mcplatch-status.yml", "issue_comment", deleted, false).exits(0)
 	equal(t, "check without the approval", w.check(pull.Head()), "failure")
 
-	pull.Review("maya", "APPROVED", w.approval(pull))
+	pull.Review("maintainer", "APPROVED", w.approval(pull))
 	a.run("mcplatch-signal.yml", "pull_request_review", pull.Event("pull_request_review", "submitted"), true).exits(0).logs("Job succeeded")
 	finished("pull_request_review").exits(0)
 	equal(t, "check after the review", w.check(pull.Head()), "success")

@@ -139,7 +139,7 @@ func (s *step) workflowRun(ctx context.Context) (outcome, error) {
 	if run.HeadSHA == "" {
 		return outcome{}, s.event.lacks("workflow_run.head_sha")
 	}
-	if !strings.HasPrefix(run.Event, "pull_request") {
+	if run.Event != "" && !strings.HasPrefix(run.Event, "pull_request") {
 		return outcome{skipped: "the finished run was not a pull request's"}, nil
 	}
 	done := outcome{skipped: "no open pull request is at the finished run's commit"}

@@ -26,7 +26,7 @@ type event struct {
 		Number      int
 		PullRequest *struct{} `json:"pull_request"`
 	}
-	Comment, Review struct {
+	Comment struct {
 		Body string
 		User struct{ Type string }
 	}

@@ -38,9 +38,9 @@ func TestForkIsBlockedApprovedAndMerged(t *testing.T) {
 	w.run("merge_group", w.repo.Event("merge_group", unapproved.Ref), nil).exits(exit.Findings)
 	equal(t, "check in the queue before the approval", w.check(unapproved.HeadSHA), "failure")
 
-	pull.Comment("mallory", w.approval(pull))
+	pull.Comment("new-account", w.approval(pull))
 	w.on("issue_comment", pull, nil).exits(exit.Findings)
-	pull.Comment("maya", w.approval(pull))
+	pull.Comment("maintainer", w.approval(pull))
 	w.on("issue_comment", pull, nil).exits(exit.Pass)
 	equal(t, "check after the approval", w.check(pull.Head()), "success")
 	equal(t, "labels after the approval", len(pull.Labels()), 0)
@@ -50,7 +50,7 @@ func TestForkIsBlockedApprovedAndMerged(t *testing.T) {
 	equal(t, "check after an unrelated push", w.check(pull.Head()), "success")
 
 	w.repo.Commit("main", files{"other.txt": "merged meanwhile\n"})
-	ahead := w.repo.Open(githubtest.Proposal{Author: "maya", Files: files{"a.txt": "a\n"}}).Enqueue("")
+	ahead := w.repo.Open(githubtest.Proposal{Author: "maintainer", Files: files{"a.txt": "a\n"}}).Enqueue("")
 	group := pull.Enqueue(ahead.HeadSHA)
 	w.run("merge_group", w.repo.Event("merge_group", group.Ref), nil).exits(exit.Pass)
 	equal(t, "check in the queue", w.check(group.HeadSHA), "success")
@@ -60,7 +60,7 @@ func TestApprovalInAForksReview(t *testing.T) {
 	w := newWorld(t)
 	pull := w.fromStranger(w.serve(sleeper.Honest()))
 	w.on("workflow_run", pull, nil).exits(exit.Findings)
-	pull.Review("maya", "APPROVED", w.approval(pull))
+	pull.Review("maintainer", "APPROVED", w.approval(pull))
 	w.on("pull_request_review", pull, w.readOnly()).exits(exit.Pass)
 	equal(t, "check after the read-only run", w.check(pull.Head()), "failure")
 	w.run("workflow_run", runOf(pull, "pull_request_review"), nil).exits(exit.Pass)
@@ -78,7 +78,7 @@ func TestWithdrawnApprovalTurnsTheCheckRed(t *testing.T) {
 		pull := w.fromStranger(w.serve(sleeper.Honest()))
 		w.on("pull_request_target", pull, nil).exits(exit.Findings)
 		command := w.approval(pull)
-		id := pull.Comment("maya", command)
+		id := pull.Comment("maintainer", command)
 		w.on("issue_comment", pull, nil).exits(exit.Pass)
 
 		payload := pull.Event("issue_comment", how)
@@ -105,10 +105,10 @@ func TestUnrelatedEventsCostNothing(t *testing.T) {
 		event   string
 		payload []byte
 	}{
-		{"issue_comment", comment(pull.Issue, "maya", "Thanks!")},
-		{"issue_comment", comment(pull.Issue, "maya", "> "+command)},
+		{"issue_comment", comment(pull.Issue, "maintainer", "Thanks!")},
+		{"issue_comment", comment(pull.Issue, "maintainer", "> "+command)},
 		{"issue_comment", comment(pull.Issue, "helper[bot]", command)},
-		{"issue_comment", comment(w.repo.OpenIssue("maya", "Bug", ""), "maya", command)},
+		{"issue_comment", comment(w.repo.OpenIssue("maintainer", "Bug", ""), "maintainer", command)},
 		{"workflow_run", runOf(pull, "push")},
 		{"push", []byte(`{"ref": "refs/heads/old", "deleted": true}`)},
 		{"push", []byte(`{"ref": "refs/tags/v1"}`)},
@@ -205,7 +205,7 @@ func afterInit(t *testing.T, project files) files {
 func TestDayOneWithoutServersIsGreen(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Commit("main", files{".github/mcplatch.yml": githubtest.Deleted})
-	w.on("pull_request", w.repo.Open(githubtest.Proposal{Author: "maya", Files: afterInit(t, nil)}), nil).exits(exit.Pass)
+	w.on("pull_request", w.repo.Open(githubtest.Proposal{Author: "maintainer", Files: afterInit(t, nil)}), nil).exits(exit.Pass)
 	w.on("pull_request", w.fromStranger(afterInit(t, nil)), nil).exits(exit.Findings)
 }
 
@@ -217,7 +217,7 @@ func TestDayOneIsGreenAndDriftIsWatched(t *testing.T) {
 	config := w.serve(sleeper.New(sleeper.Config{Before: sleeper.Harmless(), After: reworded, Trigger: func(sleeper.Request) bool { return drifted.Load() }}))
 	w.repo.Commit("main", config)
 	config[".github/mcplatch.yml"] = loopbackPolicy
-	pull := w.repo.Open(githubtest.Proposal{Author: "maya", Files: afterInit(t, config)})
+	pull := w.repo.Open(githubtest.Proposal{Author: "maintainer", Files: afterInit(t, config)})
 	w.on("pull_request", pull, nil).exits(exit.Pass)
 	pull.Merge()
 	equal(t, "findings", w.run("push", w.repo.Event("push", "main"), nil).exits(exit.Pass).outputs["findings"], "0")

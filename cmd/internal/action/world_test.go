@@ -20,7 +20,7 @@ type (
 	variables = map[string]string
 )
 
-// world is a repository on a fake GitHub, with the maintainer "maya".
+// world is a repository on a fake GitHub, with the maintainer "maintainer".
 type world struct {
 	*testing.T
 	gh   *githubtest.Server
@@ -33,7 +33,7 @@ const loopbackPolicy = "version: 1\nprobe:\n  allow-hosts: [127.0.0.1]\n"
 func newWorld(t *testing.T) world {
 	gh := githubtest.New(t)
 	repo := gh.Repo("acme/app", files{"README.md": "# app\n", ".github/mcplatch.yml": loopbackPolicy})
-	repo.Grant("maya", "write")
+	repo.Grant("maintainer", "write")
 	return world{t, gh, repo}
 }
 
@@ -45,7 +45,7 @@ func (w world) serve(handler http.Handler) files {
 }
 
 func (w world) fromStranger(changes files) *githubtest.Pull {
-	return w.repo.Open(githubtest.Proposal{Author: "mallory", Fork: true, Files: changes})
+	return w.repo.Open(githubtest.Proposal{Author: "new-account", Fork: true, Files: changes})
 }
 
 // ran is what a run left behind.
