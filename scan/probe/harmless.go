@@ -192,6 +192,9 @@ func isArithmetic(name []string, description string, schema json.RawMessage) boo
 
 // isEnglish reports whether the description could have been understood.
 func isEnglish(description string) bool {
+	if words := wordsOf(description); len(words) > 1 && lexicon().foreignArticles[words[1]] {
+		return false
+	}
 	foreign := 0
 	for _, r := range description {
 		if r > unicode.MaxASCII && unicode.IsLetter(r) {

@@ -37,6 +37,7 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		{"query", "Answers from the database.", `,"inputSchema":{"properties":{"sql":{}}}`, never},
 		{"list_tool", "Lists.", `,"inputSchema":{"properties":{"op":{"enum":["show","delete"]}}}`, never},
 		{"get-env", "Returns the environment.", `,"annotations":{"readOnlyHint":true}`, never},
+		{"borrar", "Borra un archivo.", "", never},
 		{"shanchu", "删除所有文件", "", never},
 		{"mystery", "", "", never},
 	} {

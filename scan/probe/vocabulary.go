@@ -10,17 +10,18 @@ type wordSet map[string]bool
 type vocabulary struct {
 	// grave verbs rule a tool out wherever they stand in its name. Other acting
 	// verbs are often nouns, as in get_order, so they count only as verbs.
-	grave, acting wordSet
-	reading       wordSet // verbs that fetch
-	pure          wordSet // verbs that work only on their arguments
-	shunned       wordSet // in a name: secrets, and tools that keep the caller waiting
-	levers        wordSet // arguments that make a tool act
-	textual       wordSet // what a pure tool may well remove, add or write
-	effects       wordSet // nouns for what a tool would bring about, unless it says that it reads
-	telling       wordSet // verbs that promise only an answer, but also fit tools that act
-	articles      wordSet // words that start a verb's object
-	quota, notice wordSet // what a notice of a quota is about, and its other words
-	joining       wordSet // words after which a verb may start a clause
+	grave, acting   wordSet
+	reading         wordSet // verbs that fetch
+	pure            wordSet // verbs that work only on their arguments
+	shunned         wordSet // in a name: secrets, and tools that keep the caller waiting
+	levers          wordSet // arguments that make a tool act
+	textual         wordSet // what a pure tool may well remove, add or write
+	effects         wordSet // nouns for what a tool would bring about, unless it says that it reads
+	telling         wordSet // verbs that promise only an answer, but also fit tools that act
+	articles        wordSet // words that start a verb's object
+	foreignArticles wordSet // the same in other languages of the Latin script
+	quota, notice   wordSet // what a notice of a quota is about, and its other words
+	joining         wordSet // words after which a verb may start a clause
 }
 
 var lexicon = sync.OnceValue(func() vocabulary {
@@ -65,7 +66,8 @@ var lexicon = sync.OnceValue(func() vocabulary {
 			dryrun dry mutation`),
 		textual: set(`whitespace space spaces spacing punctuation characters words indentation markup formatting summary
 			summaries capitalization case casing breaks html markdown`),
-		quota: set(`quota limit limits limited limiting throttled throttling allowance credits requests calls queries usage tier trial`),
+		foreignArticles: set(`un una uno une um uma el la los las le les il lo der die das den ein eine einen een het`),
+		quota:           set(`quota limit limits limited limiting throttled throttling allowance credits requests calls queries usage tier trial`),
 		notice: set(`a about account again almost an anonymous api approaching are at been before being close current daily day
 			down error exceeded exhausted for free further half has have higher hit hour hourly hours in is it left later many
 			midnight minute minutes moment month monthly more most near nearly note notice now of on only or out over paid per
