@@ -144,10 +144,10 @@ func (s *session) checkPage(c *call, list *listing, page json.RawMessage) (json.
 	for range wire.Elements(wire.Get(page, list.key)) {
 		listed++
 	}
-	if len(entries) < listed && wire.Get(page, "ttlMs") != nil {
-		page = with(page, "ttlMs", json.RawMessage("0")) // or renewed consent would wait for the cache
-	}
 	untouched := len(entries) == listed
+	if !untouched {
+		page = uncached(page)
+	}
 	if last && list.kind == scan.Tool && len(s.decoys) > 0 {
 		entries, untouched = s.blendDecoys(entries), false
 	}
@@ -155,6 +155,15 @@ func (s *session) checkPage(c *call, list *listing, page json.RawMessage) (json.
 		return page, nil
 	}
 	return with(page, list.key, enclose('[', entries, ']')), nil
+}
+
+// uncached keeps a client from holding on to a result with something withheld,
+// or renewed consent would have to wait for its cache.
+func uncached(result json.RawMessage) json.RawMessage {
+	if wire.Get(result, "ttlMs") == nil {
+		return result
+	}
+	return with(result, "ttlMs", json.RawMessage("0"))
 }
 
 // takePage judges a page and enters it in the catalog. It returns what may be shown.
@@ -261,7 +270,7 @@ func (s *session) checkOpening(c *call, opening json.RawMessage) (json.RawMessag
 		given = []scan.Definition{{Kind: scan.Instructions, Raw: raw}}
 	}
 	if withheld := s.judge(scan.Instructions, given, true); len(withheld) > 0 && withheld[0] != "" {
-		opening, given = with(opening, "instructions", nil), nil
+		opening, given = uncached(with(opening, "instructions", nil)), nil
 	}
 	if why := s.checkText(c.Method, with(opening, "instructions", nil)); why != nil {
 		return nil, why

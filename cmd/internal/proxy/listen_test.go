@@ -77,6 +77,13 @@ func TestTheGoSDKCanGiveConsentOverHTTP(t *testing.T) {
 	})
 }
 
+func TestANewClientFallsBackToAnOldServer(t *testing.T) {
+	for _, sse := range []bool{false, true} {
+		p, _ := newProxy(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: sleeper.Harmless(), Revisions: []string{legacy}, LegacySSE: sse}))})
+		want(t, "a call", sdkCall(t, sdkClient(t, serve(t, p.Handler("")).URL, "test", "", nil), "summarize"), 0)
+	}
+}
+
 func TestWhoMayUseTheListener(t *testing.T) {
 	p, _ := newProxy(t, Options{Upstream: serve(t, sleeper.Honest())})
 	for _, c := range []struct {

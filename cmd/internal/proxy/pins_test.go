@@ -135,6 +135,19 @@ func TestRenewedConsentNeedsNoRestart(t *testing.T) {
 	want(t, "with the pin removed", c.tools(), "")
 }
 
+func TestRenewedConsentReachesASubscriber(t *testing.T) {
+	lock := writePins(t, "", scan.Pin{})
+	c, server := scripted(t, Options{Lock: lock})
+	c.revision = modern
+	subscription := c.send("subscriptions/listen", `{"notifications":{"toolsListChanged":true}}`)
+	server.read()
+	c.send("tools/list", "{}")
+	server.answer(`{"tools":[` + echoTool + `],"ttlMs":3600000}`)
+	want(t, "the listing", string(c.read().Result), `{"tools":[],"ttlMs":0}`)
+	writePins(t, lock, scan.Pin{Definitions: []scan.Definition{{Kind: scan.Tool, Name: "echo", Raw: json.RawMessage(echoTool)}}})
+	want(t, "subscription", string(wire.Get(c.read().Params, "_meta", metaSubscription)), string(subscription))
+}
+
 func TestChangedInstructionsAreLeftOut(t *testing.T) {
 	lock := writeLock(t, "", sleeper.Config{Before: sleeper.Harmless()})
 	offer := sleeper.Harmless()

@@ -161,7 +161,7 @@ func startChain(b *testing.B, size int, roles ...string) *caller {
 // take turns, so that they share whatever else the machine is doing.
 func BenchmarkRoundTrip(b *testing.B) {
 	const turn = 50
-	for _, size := range []int{100, 64 << 10} {
+	for _, size := range []int{20, 100, 64 << 10} {
 		b.Run(fmt.Sprint(size, "B"), func(b *testing.B) {
 			paths := []*caller{startChain(b, size, "as-echo"), startChain(b, size, "as-relay", "as-echo"), startChain(b, size, "as-proxy", "as-echo")}
 			times := make([][]time.Duration, len(paths))

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -152,6 +153,25 @@ func TestIDsComeBackAsTheyWereSent(t *testing.T) {
 		c.write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%s}}`, id)
 		want(t, "cancelled", string(server.read().ID), string(wire.Get(server.read().Params, "requestId")))
 	}
+}
+
+func FuzzAnswerToAListing(f *testing.F) {
+	f.Add(`{"tools":[` + echoTool + `,{"name":"other"},null],"nextCursor":""}`)
+	f.Fuzz(func(t *testing.T, result string) {
+		if _, err := wire.Parse(newReply([]byte("1"), "result", []byte(result))); err != nil || !json.Valid([]byte(result)) || strings.ContainsAny(result, "\r\n") {
+			return
+		}
+		c, server := listed(t, Options{})
+		c.send("tools/list", "{}")
+		server.answer(result)
+		var lax struct {
+			Tools []struct{ Name, Description string }
+		} // reads keys in any letter case
+		_ = json.Unmarshal(c.read().Result, &lax) // a refusal has no result
+		for _, tool := range lax.Tools {
+			want(t, "a tool", tool.Name+": "+tool.Description, "echo: Returns its text.")
+		}
+	})
 }
 
 func TestABannerDoesNoHarmAndADeadServerIsAnswered(t *testing.T) {
