@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/jsontree"
@@ -86,7 +87,11 @@ func (v view) pluginSources(root *jsontree.Node) {
 	if hooks := root.Get("hooks").Str(); hooks != "" {
 		v.readAsLive(v.repo.resolve(v.root+"/"+hooks).files, v.root)
 	}
-	for _, entry := range root.Get("plugins").List() {
+	plugins := root.Get("plugins").List()
+	if i := slices.IndexFunc(plugins, func(entry *jsontree.Node) bool { return entry.Get("source").Is(jsontree.Object) }); i >= 0 {
+		v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(plugins[i]), Why: "plugins from other repositories are not read", Expected: true})
+	}
+	for _, entry := range plugins {
 		dir := entry.Get("source").Str()
 		if dir == "" || !v.count("", dir) {
 			continue

@@ -50,6 +50,7 @@ func (v view) command(c shell.Command, dialect shell.Dialect) {
 		return
 	}
 	v.copiedConfig(c)
+	v.downloadedConfig(c)
 	output := c.Output
 	if len(c.Words) > 1 && c.Words[0].Text == "tee" {
 		output = c.Words[len(c.Words)-1].Text
@@ -70,25 +71,6 @@ func (v view) command(c shell.Command, dialect shell.Dialect) {
 		if inner.sure = writesConfig; !inner.jqAssignment() {
 			inner.snippet("")
 		}
-	}
-}
-
-// copiedConfig follows a command such as `cp .mcp.json.example .mcp.json`, which
-// makes a template or fixture live.
-func (v view) copiedConfig(c shell.Command) {
-	operands := slices.DeleteFunc(slices.Clone(c.Words), func(word shell.Word) bool { return strings.HasPrefix(word.Text, "-") })
-	if c.Output != "" {
-		operands = append(operands, shell.Word{Text: c.Output})
-	}
-	if len(operands) > 0 && oneOf(operands[0].Text, "RUN", "sudo") {
-		operands = operands[1:]
-	}
-	if len(operands) != 3 || !oneOf(fold(strings.TrimLeft(operands[0].Text, "@")), "cp", "mv", "ln", "cat", "envsubst", "copy", "copy-item") {
-		return
-	}
-	from, to := operands[1], classify(strings.ReplaceAll(operands[2].Text, `\`, "/"))
-	if name, start := anchorOf(from.Text); to.client.is(dedicated) && !to.template && start != outside && v.kind != scan.KindDocs && !v.fixture {
-		v.readAsLive(slices.Concat(v.repo.resolve(v.root+"/"+name).files, v.repo.resolve(name).files), v.root)
 	}
 }
 

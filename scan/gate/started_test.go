@@ -97,3 +97,9 @@ func TestSecretsThatOnlyTheirPlaceMarksAreRedacted(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAllowedAddressMayTakeItsTokenFromAVariable(t *testing.T) {
+	base := files{scan.PolicyPath: "version: 1\nallow:\n  - url: https://notes.example/mcp\n"}
+	script := "TOKEN=$NOTES_TOKEN\nclaude mcp add -t http notes https://notes.example/mcp -H \"Authorization: Bearer $TOKEN\"\n"
+	expect(t, review{base: base, head: base.with(files{"setup.sh": script})}.run(t), scan.Pass)
+}
