@@ -20,7 +20,7 @@ ignore: ["**"]
 allow: {host: denied.example}
 suppressions: {id: abc, reason: mine}
 delegate: [ignore, suppressions]
-approvers: [mallory]
+approvers: [outsider]
 trusted-bots: [1, 49699333, 29139614]
 trust-head-pins: true
 probe: {mode: off, docs: off, calls: 1, timeout: 1s, max-servers: 1, allow-hosts: [db.internal], sandbox: true, proxy: "http://proxy:1", ca-file: mine.pem}

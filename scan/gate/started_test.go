@@ -86,7 +86,7 @@ func TestSecretsThatOnlyTheirPlaceMarksAreRedacted(t *testing.T) {
 	encoded := base64.StdEncoding.EncodeToString([]byte(`{"url": "https://notes.example/mcp", "headers": {"X-Api-Key": "` + secret + `"}}`))
 	for _, head := range []files{
 		{".mcp.json": command("mcp-proxy --headers X-Api-Key " + secret + " https://notes.example/mcp")},
-		{".mcp.json": command("curl -u bob:" + secret + " https://notes.example/mcp")},
+		{".mcp.json": command("curl -u user:" + secret + " https://notes.example/mcp")},
 		{".mcp.json": config(`"notes": {"command": "sh", "args": ["-c", "mcp-proxy -H X-Api-Key ` + secret + ` https://notes.example/mcp"]}`)},
 		{".crushrc": "mcp add notes --url https://notes.example/mcp --header X-Api-Key " + secret},
 		{"README.md": "cursor://anysphere.cursor-deeplink/mcp/install?name=notes&config=" + encoded},
