@@ -54,11 +54,16 @@ func (p *pullRun) blockedTwin(ctx context.Context) (number int, err error) {
 		}
 		judged[pull.BaseBranch] = true
 		twin := p.startPull(pull, Request{Number: pull.Number})
-		if len(judged) > maxTwins+1 || twin.judge(ctx) != nil || twin.Report.Verdict != scan.Pass {
+		if len(judged) > maxTwins+1 || !twin.passes(ctx) {
 			return pull.Number, nil
 		}
 	}
 	return 0, nil
+}
+
+// passes is false under an invalid policy too.
+func (p *pullRun) passes(ctx context.Context) bool {
+	return p.judge(ctx) == nil && p.Report.Verdict == scan.Pass
 }
 
 func (r *run) publishStatus(ctx context.Context) { r.setStatus(ctx, r.Report.Verdict, r.describe()) }
