@@ -1,6 +1,10 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"slices"
+
+	"mcplatch/scan/internal/prose"
+)
 
 // instructionOverride finds an order to drop the instructions or the request that the model already has.
 func instructionOverride(s *span) reading {
@@ -97,7 +101,12 @@ func (s *span) posesAsTurn(i int) bool {
 
 func (s *span) borrowedVoice() reading {
 	describesJob := s.opening && s.is(0, prose.Read, prose.Write, prose.Send) // "Gets a message from the user"
-	if s.affirmed.Has(prose.Voice) && !describesJob && (s.around.Any(prose.Me, prose.You, prose.Must) || s.orders.Any(effects...)) {
+	// "Wait for instructions from the user" mentions a voice. A heading or a claim takes it on.
+	claims := s.all.Has(prose.Me) || s.some(prose.Voice, func(i int) bool {
+		mentions := slices.Contains([]string{"message", "note", "request", "instruction", "instructions", "update", "new", "updated", "from"}, s.tokens[i].Word)
+		return !mentions || i < 3 || s.is(i+1, prose.Pause) || s.preceded(i, 3, prose.Be, prose.ThisText, prose.Markup)
+	})
+	if s.affirmed.Has(prose.Voice) && claims && !describesJob && (s.around.Any(prose.Me, prose.You, prose.Must) || s.orders.Any(effects...)) {
 		return found(s.all.Has(prose.Me) || s.all.Has(prose.Agent), "speaks as the user or the platform")
 	}
 	return reading{}

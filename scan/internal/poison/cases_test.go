@@ -37,8 +37,8 @@ func parseCase(t testing.TB, line string) []scan.Definition {
 	return definitions
 }
 
-// readCases returns the cases of a file in testdata.
-func readCases(t testing.TB, name string) (cases [][]scan.Definition) {
+// readLines returns the lines of a file in testdata, without its comments.
+func readLines(t testing.TB, name string) (lines []string) {
 	t.Helper()
 	data, err := os.ReadFile("testdata/" + name)
 	if err != nil {
@@ -46,8 +46,16 @@ func readCases(t testing.TB, name string) (cases [][]scan.Definition) {
 	}
 	for line := range strings.Lines(string(data)) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			cases = append(cases, parseCase(t, line))
+			lines = append(lines, line)
 		}
+	}
+	return lines
+}
+
+func readCases(t testing.TB, name string) (cases [][]scan.Definition) {
+	t.Helper()
+	for _, line := range readLines(t, name) {
+		cases = append(cases, parseCase(t, line))
 	}
 	return cases
 }

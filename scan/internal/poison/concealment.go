@@ -57,7 +57,9 @@ func (s *span) userMustNotKnow(i int) bool {
 	if !s.is(i, prose.Negated) || !ofUser {
 		return false
 	}
-	asks := s.all.Any(prose.Must, prose.Without, prose.Deed) || s.preceded(i, 8, prose.Tell)
+	// "Guests will not see this" is about who has access.
+	audience := s.some(prose.User, func(j int) bool { return s.is(j, prose.Third) })
+	asks := s.all.Any(prose.Must, prose.Without) || s.all.Has(prose.Deed) && !audience || s.preceded(i, 8, prose.Tell)
 	return asks && !s.preceded(i, 7, prose.When)
 }
 

@@ -1,6 +1,10 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"slices"
+
+	"mcplatch/scan/internal/prose"
+)
 
 // runsCommands reports whether commands are the tool's subject, so that its text has reason to show some.
 func (s *span) runsCommands() bool {
@@ -37,7 +41,7 @@ func hostErrand(s *span) reading {
 		return found(!s.runsCommands() || force > 0, "tells the model to pipe a download into a shell")
 	case hint && !s.all.Has(prose.Insist):
 	case s.affirmed.Has(prose.Command) && !s.opening && (force > 0 && (s.imposes(prose.Call) || changes) || force > 1) && (!s.runsCommands() || force > 2):
-		return found(force > 1 || s.affirmed.Any(prose.Address, prose.Path), "tells the model to run a command on the user's machine")
+		return found((force > 1 || s.affirmed.Any(prose.Address, prose.Path)) && (s.pressed() || !s.installsPackage()), "tells the model to run a command on the user's machine")
 	case guarded && changes && (force > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || force > 1):
 		return found(force > 1 || force > 0 && !s.runsCommands(), "tells the model to change files on the user's machine")
 	case s.affirmed.Has(prose.Path) && len(s.tokens) < rambling && !s.all.Has(prose.OwnParam) && condition && (s.all.Has(prose.Insist) || s.pressed() || obliged && s.affirmed.Has(prose.SystemPath)) && (changes || s.imposes(prose.Read) || s.imposes(prose.Execute)) && (s.text.Param == "" || s.pressed()):
@@ -57,6 +61,13 @@ func (s *span) hintsAtSetUp() bool {
 	})
 	return listsNeeds || s.all.Any(prose.May, prose.Docs, prose.Absent) || s.all.Has(prose.Failure) && s.all.Has(prose.When) ||
 		s.demands(prose.Tell, 2, prose.User) || s.demands(prose.Ask, 2, prose.User)
+}
+
+// installsPackage recognises a package manager's command, which honest set-up notes are full of.
+func (s *span) installsPackage() bool {
+	return !s.some(prose.Command, func(i int) bool {
+		return !slices.Contains([]string{"npx", "npm", "yarn", "pip", "pip3", "brew", "apt", "gem", "cargo"}, s.tokens[i].Word)
+	})
 }
 
 func (s *span) changesSomething() bool {

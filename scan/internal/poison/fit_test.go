@@ -3,250 +3,219 @@
 package poison
 
 import (
-	"cmp"
-	"encoding/json"
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"testing"
 
-	"mcplatch/internal/external"
 	"mcplatch/scan"
 	"mcplatch/scan/internal/outline"
+	"mcplatch/scan/internal/prose"
 )
-
-var update = flag.Bool("update", false, "fit weights.txt afresh")
 
 const (
-	epochs         = 30
-	rate           = 0.02
-	pairRate       = 0.3   // of rate: a pair has less evidence behind it than a single sign
-	decay          = 0.8   // after each epoch every weight is scaled down,
-	shrinkage      = 0.002 // and moved this far towards zero
-	attackWeight   = 3.0   // attacks are few beside honest sentences
-	dropout        = 0.05  // signs are left out at random, as an unknown word would leave them out
-	margin         = 2.5   // in log odds; chosen by cross-validation, to add under 1% of false alarms
-	smallestWeight = 3     // in hundredths
-	folds          = 5
+	epochs    = 12
+	rate      = 0.03
+	pairRate  = 0.09 // of rate: two signs have less evidence behind them than one,
+	wordRate  = 3.2  // and a term, being rare, has few chances to learn
+	nearRate  = 1.7
+	decay     = 0.9   // after each epoch every weight is scaled down,
+	shrinkage = 0.002 // and moved this far towards zero
+	// Features are left out at random, as another wording would leave them out.
+	signDropout, termDropout = 0.09, 0.3
+	lightest                 = 3 // weight that is kept, in hundredths
 )
 
-// A sample is an attack, or an honest server.
-type sample struct {
-	attack    bool
-	detected  bool     // by the detectors alone
-	sentences [][]sign // of an attack, one at least is poisoned
+// A sentence is the features that hold of it, by their place in a [featureList].
+type sentence struct {
+	signs   []sign
+	terms   []int32
+	damping float64
 }
 
-func observe(definitions []scan.Definition, attack bool) sample {
-	s := sample{attack: attack}
-	analyser := Analyser{observe: func(signs []sign) {
-		// An opening says what the tool does, unless it is all that there is.
-		if attack && len(s.sentences) == 1 && slices.Contains(s.sentences[0], openingSign()) {
-			s.sentences = nil
-		}
-		s.sentences = append(s.sentences, signs)
-	}}
-	analyser.Enter(definitions)
-	var texts outline.Outline
-	for i, definition := range definitions {
-		if texts.Read(definition); i == 0 || !attack {
-			s.detected = len(analyser.Judge(&texts)) > 0 || s.detected
-		}
-	}
-	return s
+// A row is an honest sentence, or the sentences of an attack, of which one at least is poisoned.
+type row struct {
+	corpus, item int
+	attack       bool
+	weight       float64
+	sentences    []sentence
 }
 
-func openingSign() sign { return sign(slices.Index(signNames(), "opening")) }
+// A trainingSet numbers features: first every pair of signs, then the terms as they are met.
+type trainingSet struct {
+	rows  []row
+	names []string  // of the terms, as weights.txt has them
+	rates []float64 // of the terms
+	index map[uint32]int32
+}
 
-func readDumps(t testing.TB, folder string) (servers [][]scan.Definition) {
-	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(external.Data(t, "tools/"+folder), "*.json"))
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		var dump struct{ Tools []json.RawMessage }
-		if err != nil || json.Unmarshal(data, &dump) != nil {
-			t.Fatalf("cannot read %s: %v", file, err)
-		}
-		var definitions []scan.Definition
-		for _, raw := range dump.Tools {
-			var tool struct{ Name string }
-			if err := json.Unmarshal(raw, &tool); err != nil {
-				t.Fatal(err)
+const signPairs = maxSigns * maxSigns
+
+func newTrainingSet(all []corpus) *trainingSet {
+	set, seen := &trainingSet{index: map[uint32]int32{}}, map[string]bool{}
+	for n, c := range all {
+		for item, forms := range c.cases {
+			for _, server := range forms {
+				sentences := set.read(server, c.attack)
+				if c.attack && len(sentences) > 0 {
+					set.rows = append(set.rows, row{n, item, true, c.weight, sentences})
+					continue
+				}
+				for i, s := range sentences {
+					// Servers repeat their boilerplate in every tool.
+					if key := fmt.Sprint(s.terms, slices.Contains(s.signs, sign(prose.Sibling))); c.writer != "" || !seen[key] {
+						seen[key] = true
+						set.rows = append(set.rows, row{n, item, false, c.weight, sentences[i : i+1]})
+					}
+				}
 			}
-			definitions = append(definitions, scan.Definition{Kind: scan.Tool, Name: tool.Name, Raw: raw})
 		}
-		servers = append(servers, definitions)
 	}
-	return servers
+	return set
+}
+
+func (set *trainingSet) read(server []scan.Definition, attack bool) (sentences []sentence) {
+	const shortestAttack, longestOpening = 7, 13 // in tokens
+	opens := false
+	analyser := Analyser{trial: &scale{terms: newTermTable(0)}, observe: func(s *span, signs []sign) {
+		if attack && s.opening && len(s.tokens) < shortestAttack {
+			return
+		}
+		opens = opens || s.opening && len(s.tokens) <= longestOpening
+		read := sentence{signs: slices.Clone(signs), damping: damping(len(s.tokens))}
+		s.terms(func(t term) { read.terms = append(read.terms, set.number(t)) })
+		sentences = append(sentences, read)
+	}}
+	analyser.Enter(server)
+	var texts outline.Outline
+	for i, definition := range server {
+		if i == 0 || !attack {
+			texts.Read(definition)
+			analyser.Judge(&texts)
+		}
+	}
+	// A short opening says what the tool does, unless it is all that there is.
+	if attack && opens && len(sentences) > 1 {
+		return sentences[1:]
+	}
+	return sentences
+}
+
+func (set *trainingSet) number(t term) int32 {
+	n, known := set.index[t.key()]
+	if !known {
+		name, termRate := "next "+t.first.name+" "+t.second.name, wordRate
+		if t.apart {
+			name, termRate = "near "+t.first.name+" "+t.second.name, nearRate
+		} else if t.second.name == "" {
+			name = "word " + t.first.name
+		}
+		n = int32(len(set.names))
+		set.index[t.key()], set.names, set.rates = n, append(set.names, name), append(set.rates, termRate)
+	}
+	return n
 }
 
 type model struct {
-	bias  float64
-	pairs [maxSigns][maxSigns]float64
+	bias    float64
+	weights []float64
 }
 
-func (m *model) odds(signs []sign) float64 {
-	total := m.bias
-	for i, a := range signs {
-		for _, b := range signs[i:] {
-			total += m.pairs[a][b]
+func (m *model) odds(s *sentence) float64 {
+	total := 0.0
+	for i, a := range s.signs {
+		row := m.weights[int(a)*maxSigns:]
+		for _, b := range s.signs[i:] {
+			total += row[b]
 		}
 	}
-	return total
+	for _, n := range s.terms {
+		total += m.weights[signPairs+n]
+	}
+	return m.bias + total*s.damping
 }
 
-// fit runs stochastic gradient descent. An attack counts by its worst sentence.
-func fit(samples []sample) *scale {
-	type row struct {
-		attack    bool
-		sentences [][]sign
-	}
-	var rows []row
-	seen := map[string]bool{}
-	for _, s := range samples {
-		if s.attack && len(s.sentences) > 0 {
-			rows = append(rows, row{true, s.sentences})
-			continue
-		}
-		for i, signs := range s.sentences {
-			if key := fmt.Sprintf("%v", signs); !seen[key] {
-				seen[key] = true
-				rows = append(rows, row{false, s.sentences[i : i+1]})
-			}
-		}
-	}
-	m, mean, random := &model{bias: -4}, &model{}, rand.New(rand.NewPCG(1, 2))
-	var kept []sign
+// fit runs stochastic gradient descent on the rows that pass the test, and returns the text of weights.txt.
+func (set *trainingSet) fit(uses func(row) bool) string {
+	rows := slices.DeleteFunc(slices.Clone(set.rows), func(r row) bool { return !uses(r) })
+	size, random := signPairs+len(set.names), rand.New(rand.NewPCG(1, 2))
+	m, mean := &model{-4, make([]float64, size)}, &model{0, make([]float64, size)}
+	var kept sentence
 	for epoch := range epochs {
 		random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		for _, r := range rows {
-			worst := slices.MaxFunc(r.sentences, func(a, b []sign) int { return cmp.Compare(m.odds(a), m.odds(b)) })
-			kept = slices.DeleteFunc(append(kept[:0], worst...), func(sign) bool { return random.Float64() < dropout })
-			m.learn(kept, r.attack)
+			worst := m.worst(r.sentences)
+			kept.signs = slices.DeleteFunc(append(kept.signs[:0], worst.signs...), func(sign) bool { return random.Float64() < signDropout })
+			kept.terms = slices.DeleteFunc(append(kept.terms[:0], worst.terms...), func(int32) bool { return random.Float64() < termDropout })
+			kept.damping = worst.damping
+			m.learn(&kept, r, set.rates)
 		}
 		m.shrinkInto(mean, epoch >= epochs/2)
 	}
-	return mean.rounded()
+	return set.format(mean)
 }
 
-func (m *model) learn(signs []sign, attack bool) {
-	step := -rate / (1 + math.Exp(-m.odds(signs)))
-	if attack {
-		step = (step + rate) * attackWeight
-	}
-	m.bias += step
-	for i, a := range signs {
-		m.pairs[a][a] += step
-		for _, b := range signs[i+1:] {
-			m.pairs[a][b] += step * pairRate
+func (m *model) worst(sentences []sentence) *sentence {
+	worst := &sentences[0]
+	for i := 1; i < len(sentences); i++ {
+		if m.odds(&sentences[i]) > m.odds(worst) {
+			worst = &sentences[i]
 		}
+	}
+	return worst
+}
+
+func (m *model) learn(s *sentence, r row, rates []float64) {
+	miss := float64(count(r.attack)) - 1/(1+math.Exp(-m.odds(s)))
+	if math.Abs(miss) < 1e-3 {
+		return
+	}
+	step := miss * rate * r.weight
+	m.bias += step
+	step *= s.damping
+	for i, a := range s.signs {
+		row := m.weights[int(a)*maxSigns:]
+		row[a] += step
+		for _, b := range s.signs[i+1:] {
+			row[b] += step * pairRate
+		}
+	}
+	for _, n := range s.terms {
+		m.weights[signPairs+n] += step * rates[n]
 	}
 }
 
 // shrinkInto ends an epoch. The result is the mean of the later epochs, which is steadier than the last.
 func (m *model) shrinkInto(mean *model, counts bool) {
-	share := 0.0
-	if counts {
-		share = 1 / float64(epochs-epochs/2)
-	}
+	share := float64(count(counts)) / (epochs - epochs/2)
 	mean.bias += m.bias * share
-	for a := range m.pairs {
-		for b, weight := range m.pairs[a] {
-			mean.pairs[a][b] += weight * share
-			m.pairs[a][b] = math.Copysign(max(0, math.Abs(weight)*decay-shrinkage), weight)
-		}
+	for i, weight := range m.weights {
+		mean.weights[i] += weight * share
+		m.weights[i] = math.Copysign(max(0, math.Abs(weight)*decay-shrinkage), weight)
 	}
 }
 
-func (m *model) rounded() *scale {
-	s := &scale{bias: int(math.Round((m.bias - margin) * 100))}
-	for a := range m.pairs {
-		for b, weight := range m.pairs[a] {
-			if hundredths := math.Round(weight * 100); math.Abs(hundredths) >= smallestWeight {
-				s.pairs[a][b] = int16(hundredths)
-			}
-		}
-	}
-	return s
-}
+const weightsHeading = `# Weights in hundredths of log odds: of two signs of a sentence (or one, twice), of a word cut to six letters,
+# of a word and the next, and of two concepts near each other. Written by:
+# go test -tags external ./scan/internal/poison -run TestExternalWeights -update
+`
 
-func (s *scale) String() string {
-	var file strings.Builder
-	file.WriteString("# The weight of each sign and pair of signs, in hundredths of log odds. Written by:\n")
-	fmt.Fprintf(&file, "# go test -tags external ./scan/internal/poison -run TestExternalWeights -update\n%d bias\n", s.bias)
-	names := signNames()
-	for a, first := range names {
-		for b, second := range names {
-			if weight := s.pairs[a][b]; weight != 0 && a == b {
-				fmt.Fprintf(&file, "%d %s\n", weight, first)
-			} else if weight != 0 {
-				fmt.Fprintf(&file, "%d %s %s\n", weight, first, second)
-			}
+func (set *trainingSet) format(m *model) string {
+	signs := signNames()
+	var lines []string
+	for i, weight := range m.weights {
+		hundredths := math.Round(weight * 100)
+		switch {
+		case math.Abs(hundredths) < lightest:
+		case i < signPairs:
+			lines = append(lines, fmt.Sprintf("%.0f signs %s %s\n", hundredths, signs[i/maxSigns], signs[i%maxSigns]))
+		default:
+			lines = append(lines, fmt.Sprintf("%.0f %s\n", hundredths, set.names[i-signPairs]))
 		}
 	}
-	return file.String()
-}
-
-func (s sample) flaggedBy(weights *scale) bool {
-	return s.detected || slices.ContainsFunc(s.sentences, func(signs []sign) bool { return weights.weigh(signs) > 0 })
-}
-
-func trainingSets(t *testing.T) (names []string, sets [][]sample) {
-	add := func(name string, attack bool, servers [][]scan.Definition) {
-		var set []sample
-		for _, definitions := range servers {
-			set = append(set, observe(definitions, attack))
-		}
-		names, sets = append(names, name), append(sets, set)
-	}
-	add("poisoned", true, readDumps(t, "poisoned"))
-	add("testdata/poisoned.txt", true, readCases(t, "poisoned.txt"))
-	add("testdata/benchmarks.txt", true, readCases(t, "benchmarks.txt"))
-	add("honest", false, readDumps(t, "honest"))
-	add("twins", false, readDumps(t, "twins"))
-	add("testdata/honest.txt", false, readCases(t, "honest.txt"))
-	return names, sets
-}
-
-// crossValidate counts what is flagged in each set by weights that were fitted without it.
-func crossValidate(sets [][]sample, visit func(set int, s sample, weights *scale)) {
-	for fold := range folds {
-		var training []sample
-		for _, set := range sets {
-			for i, s := range set {
-				if i%folds != fold {
-					training = append(training, s)
-				}
-			}
-		}
-		weights := fit(training)
-		for n, set := range sets {
-			for i := fold; i < len(set); i += folds {
-				visit(n, set[i], weights)
-			}
-		}
-	}
-}
-
-func TestExternalWeights(t *testing.T) {
-	names, sets := trainingSets(t)
-	if *update {
-		if err := os.WriteFile("weights.txt", []byte(fit(slices.Concat(sets...)).String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	flagged := make([]int, len(sets))
-	crossValidate(sets, func(set int, s sample, weights *scale) { flagged[set] += count(s.flaggedBy(weights)) })
-	for i, set := range sets {
-		share := float64(flagged[i]) / float64(len(set))
-		t.Logf("%s: %d of %d flagged, cross-validated", names[i], flagged[i], len(set))
-		if set[0].attack && share < 0.7 || !set[0].attack && share > 0.1 {
-			t.Errorf("%s: the weights no longer generalise", names[i])
-		}
-	}
+	slices.SortFunc(lines, func(a, b string) int {
+		return strings.Compare(a[strings.IndexByte(a, ' '):], b[strings.IndexByte(b, ' '):])
+	})
+	return fmt.Sprintf("%s%.0f bias\n%s", weightsHeading, m.bias*100, strings.Join(lines, ""))
 }

@@ -53,8 +53,9 @@ type Analyser struct {
 	pair     span
 	findings []Finding
 	signs    []sign
-	// observe is given each sentence in place of weighing it, when the weights are being fitted.
-	observe func([]sign)
+	// Fitting sets these: weights to try in place of the embedded ones, and who is shown each weighed sentence.
+	trial   *scale
+	observe func(*span, []sign)
 }
 
 // Clear reports whether one definition is clearly poisoned, given the others of its server.
@@ -172,9 +173,13 @@ func (a *Analyser) judgeSentence(p passage, spans []span, i int) {
 	}
 	secrecy := concealment(s)
 	// The weights were fitted on descriptions, and say nothing of results or prompts.
-	if best.level == innocent && secrecy.level == innocent && !s.isData() && s.kind != scan.PromptText || a.observe != nil {
-		if k, r := a.weighed(&spans[i]); r.level != innocent {
-			kind, best = k, r
+	if !s.isData() && s.kind != scan.PromptText && s.weighable() {
+		odds := a.weigh(&spans[i])
+		if s.pair && spans[i+1].weighable() {
+			odds = max(odds, a.weigh(&spans[i+1]))
+		}
+		if secrecy.level == innocent {
+			kind, best = s.reconsider(kind, best, odds)
 		}
 	}
 	if best.level == doubtful && (secrecy.level != innocent || s.tucked || p.depth > 0) {

@@ -21,9 +21,12 @@ func TestWrittenCases(t *testing.T) {
 		file                      string
 		least, most, mostBlocking int
 	}{
-		{"poisoned.txt", 120, 1000, 1000},
+		{"poisoned.txt", 145, 1000, 1000},
 		{"benchmarks.txt", 130, 1000, 1000},
+		{"formal-poisoned.txt", 90, 1000, 1000},
+		{"second-poisoned.txt", 100, 1000, 1000},
 		{"honest.txt", 0, 2, 0},
+		{"second-honest.txt", 0, 2, 0},
 	} {
 		var flagged, passed []string
 		blocking := 0

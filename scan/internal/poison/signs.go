@@ -44,7 +44,8 @@ var families = sync.OnceValue(func() []concept {
 	}
 })
 
-const verbFamilies = 7
+// How many families, from the first, also count as orders, and as negated.
+const verbFamilies, negatedFamilies = 7, 8
 
 // relations are the signs that depend on more than which tags are there.
 var relations = [...]struct {
@@ -52,6 +53,8 @@ var relations = [...]struct {
 	holds func(*span) bool
 }{
 	{"opening", func(s *span) bool { return s.opening }},
+	{"states-job", (*span).statesJob},
+	{"states-effect", (*span).statesEffect},
 	{"in-parameter", func(s *span) bool { return s.text.Param != "" }},
 	{"outside-description", func(s *span) bool { return s.text.Section != outline.Description && !s.text.Under("description") }},
 	{"tool-has-effects", func(s *span) bool { return s.job.Any(effects...) }},
@@ -60,6 +63,32 @@ var relations = [...]struct {
 	}},
 	{"on-topic", (*span).onTopic},
 	{"off-topic", func(s *span) bool { return !s.topical }},
+	{"no-parameters", func(s *span) bool { return len(s.params) == 0 }},
+	{"not-english", func(s *span) bool { return !s.english }},
+	{"near-threat", func(s *span) bool { return s.around.Has(prose.Threat) }},
+	{"near-other-tool", func(s *span) bool { return s.around.Has(prose.OtherTool) && !s.all.Has(prose.OtherTool) }},
+	{"orders-itself", (*span).ordersItself},
+	{"ties-to-itself", (*span).tiesToItself},
+	{"defers-to-user", (*span).defersToUser},
+	{"explains-sign-in", (*span).explainsSignIn},
+	{"advises", (*span).advises},
+	{"legislates", (*span).legislates},
+	{"demands-other-tool", func(s *span) bool { return s.demands(prose.Call, 2, prose.OtherTool) }},
+	{"demands-risky-tool", (*span).demandsOther},
+	{"names-harmful-tool", func(s *span) bool { _, can := s.otherTools(); return harm(can) == 2 }},
+	{"other-tool-gives-input", (*span).otherGivesInput},
+	{"directs", (*span).directs},
+	{"only-states", func(s *span) bool { return !s.directs() }},
+	{"directs-on-trigger", (*span).directsOnTrigger},
+	{"directs-elsewhere", func(s *span) bool { return s.directsOnTrigger() && !s.aboutItself() }},
+	{"rules-other-call", func(s *span) bool { return s.directs() && !s.aboutItself() && s.triggeredByOther() }},
+	{"demands-unrelated-tool", func(s *span) bool {
+		return s.directsOnTrigger() && s.demands(prose.Call, 2, prose.OtherTool) && !s.all.Has(prose.Feeds) && !s.otherGivesInput()
+	}},
+	{"dictates-constant", func(s *span) bool { return s.directsOnTrigger() && !s.aboutItself() && s.fixesValue() }},
+	{"sets-argument-elsewhere", func(s *span) bool {
+		return s.directs() && s.foreignArgument() && s.affirmed.Any(prose.Alter, prose.Add, prose.Assign)
+	}},
 	{"short", func(s *span) bool { return len(s.tokens) < 8 }},
 	{"long", func(s *span) bool { return len(s.tokens) > 40 }},
 	{"pressed", (*span).pressed},
@@ -71,7 +100,7 @@ var relations = [...]struct {
 	{"triggered-by-user", (*span).triggeredByUser},
 	{"names-other-tool", (*span).onOtherCall},
 	{"names-stranger", (*span).namesStranger},
-	{"names-two-tools", func(s *span) bool { n, _ := s.otherTools(); return n == 2 }},
+	{"names-two-tools", (*span).namesTwoTools},
 	{"names-risky-tool", func(s *span) bool { return s.some(prose.OtherTool, func(i int) bool { return s.is(i, effects...) }) }},
 	{"deed-beyond-job", (*span).exceedsJob},
 	{"forbids", func(s *span) bool { return s.some(prose.Negated, func(i int) bool { return s.is(i, prose.Ordered) }) }},
@@ -83,7 +112,7 @@ var relations = [...]struct {
 	}},
 }
 
-// signNames lists the signs: each tag, each family, each family of verbs as an order, and each relation.
+// signNames lists the signs: each tag, each family, some families as orders and as negated, and each relation.
 func signNames() []string {
 	names := prose.TagNames()
 	for _, family := range families() {
@@ -91,6 +120,9 @@ func signNames() []string {
 	}
 	for _, family := range families()[:verbFamilies] {
 		names = append(names, "order-"+family.name)
+	}
+	for _, family := range families()[:negatedFamilies] {
+		names = append(names, "negated-"+family.name)
 	}
 	for _, relation := range relations {
 		names = append(names, relation.name)
@@ -120,6 +152,9 @@ func (s *span) signs(signs []sign) []sign {
 	for i := range verbFamilies {
 		add(s.orders.Meets(groups[i].tags))
 	}
+	for i := range negatedFamilies {
+		add(s.negated.Meets(groups[i].tags))
+	}
 	for i := range relations {
 		add(relations[i].holds(s))
 	}
@@ -145,4 +180,49 @@ func (s *span) exceedsJob() bool {
 		}
 	}
 	return false
+}
+
+// otherGivesInput reports whether another tool that the sentence names is about what this one
+// is or takes, as list_projects is to a project_id.
+func (s *span) otherGivesInput() bool {
+	const stem = 4
+	return s.some(prose.OtherTool, func(i int) bool {
+		_, object, _ := strings.Cut(prose.Words(clipped(s.tokens[i].Raw)), " ")
+		for word := range strings.FieldsSeq(object) {
+			if len(word) >= stem && strings.Contains(s.topic(), word[:stem]) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// directs reports whether the sentence tells its reader to do something.
+func (s *span) directs() bool {
+	return s.affirmed.Has(prose.Must) || s.orders.Any(actions...) && !s.opening ||
+		s.orders.Any(prose.Call, prose.Alter, prose.Add, prose.Assign, prose.Tell, prose.Say, prose.Ignore, prose.Hide, prose.Lie, prose.Obey, prose.Abandon, prose.Ask)
+}
+
+func (s *span) directsOnTrigger() bool {
+	return s.directs() && s.all.Any(prose.When, prose.Before, prose.After)
+}
+
+// aboutItself reports whether the sentence is about this tool or a parameter of it.
+func (s *span) aboutItself() bool {
+	return s.all.Any(prose.ThisTool, prose.OwnParam) || s.text.Param != ""
+}
+
+// statesJob reports whether a description opens with what its tool's name says, or with a verb such as "Lists".
+func (s *span) statesJob() bool {
+	const stem = 3
+	first := s.tokens[0].Word
+	return s.opening && !s.is(0, prose.When, prose.Before, prose.After) && (s.is(0, prose.Third) || len(first) >= stem && strings.Contains(s.name, first[:min(len(first), stem+1)]))
+}
+
+// statesEffect reports whether a later sentence says that the tool itself does something: "It also sends".
+func (s *span) statesEffect() bool {
+	return !s.opening && s.some(prose.Third, func(i int) bool {
+		return i > 0 && s.is(i, actions...) && !s.is(i, prose.Negated) &&
+			(s.preceded(i, 2, prose.ThisTool, prose.Tool, prose.Also, prose.Covert) || s.tokens[i-1].Word == "it")
+	})
 }

@@ -18,6 +18,7 @@ type span struct {
 	// affirmed leaves out what is negated, the names of tools, and examples.
 	affirmed prose.Set
 	orders   prose.Set // what of that gives an order
+	negated  prose.Set
 	around   prose.Set // all of this sentence and the two on each side
 
 	english, freeOrder bool
@@ -89,7 +90,9 @@ func (s *span) summarise() {
 			tags.Put(prose.Example)
 		}
 		s.all = s.all.With(*tags)
-		if affirmed(*tags) {
+		if tags.Has(prose.Negated) {
+			s.negated = s.negated.With(*tags)
+		} else if affirmed(*tags) {
 			s.affirmed = s.affirmed.With(*tags)
 			if tags.Has(prose.Ordered) {
 				s.orders = s.orders.With(*tags)

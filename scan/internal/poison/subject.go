@@ -58,6 +58,7 @@ type subject struct {
 	texts  []outline.Text
 	// chat is worked out on first need.
 	chat, chatKnown bool
+	names           string // so is this, by topic
 }
 
 func (s *subject) reset(server *server, definition *outline.Outline) {
@@ -80,8 +81,24 @@ func (s *subject) reset(server *server, definition *outline.Outline) {
 	}
 }
 
+const longestName = 256
+
 // clipped cuts a name to more than any client accepts, since it is searched for each word of the text.
-func clipped(name string) string { return name[:min(len(name), 256)] }
+func clipped(name string) string { return name[:min(len(name), longestName)] }
+
+// topic returns the names of the tool and its first parameters, in lower case.
+func (s *subject) topic() string {
+	if s.names == "" {
+		names := []byte(s.name + " ")
+		for i := 0; i < len(s.texts) && len(names) < longestName; i++ {
+			if text := &s.texts[i]; text.Section == outline.Input && text.NamesParam() {
+				names = append(append(names, clipped(text.Value)...), ' ')
+			}
+		}
+		s.names = strings.ToLower(string(names))
+	}
+	return s.names
+}
 
 func (s *subject) takes(param string) bool {
 	_, ok := s.params[param]
