@@ -40,7 +40,9 @@ inputs:
   fail-job:
     description: Fail the job on blocking findings. True by default. Set it to false where the commit status carries the verdict.
   binary:
-    description: Path of a mcplatch binary on the runner, to use in place of building one.
+    description: Path of a mcplatch binary on the runner, to use in place of downloading or building one.
+  mirror:
+    description: Address that serves release archives as VERSION/FILE, in place of the release's own. Downloads must match the checksums in the Action's tree.
 
 outputs:
   verdict:
@@ -67,6 +69,8 @@ runs:
       if: inputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/obtain-binary.sh"
+      env:
+        MCPLATCH_MIRROR: ${{ inputs.mirror }}
 
     - name: Run mcplatch
       id: run

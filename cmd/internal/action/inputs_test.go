@@ -91,7 +91,7 @@ func TestActionFileAndDocsMatchTheBinary(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(read(root+"/action.yml")), &action); err != nil {
 		t.Fatal(err)
 	}
-	known := map[string]bool{"binary": true}
+	known := map[string]bool{"binary": true, "mirror": true}
 	_, _ = readInputs(runner{getenv: func(variable string) string {
 		if name, isInput := strings.CutPrefix(variable, "INPUT_"); isInput && !strings.Contains(name, "_") {
 			known[strings.ToLower(name)] = true
@@ -103,7 +103,7 @@ func TestActionFileAndDocsMatchTheBinary(t *testing.T) {
 	w, docs, last := newWorld(t), read(root+"/docs/action.md"), action.Runs.Steps[len(action.Runs.Steps)-1]
 	for name := range action.Inputs {
 		contains(t, "docs/action.md", docs, "| `"+name+"` |")
-		if name != "binary" {
+		if name != "binary" && name != "mirror" {
 			equal(t, name, last.Env["INPUT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))], "${{ inputs."+name+" }}")
 		}
 	}

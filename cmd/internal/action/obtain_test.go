@@ -35,7 +35,7 @@ func TestExternalScriptChoosesAGo(t *testing.T) {
 		cmd.Dir = dir
 		cmd.Env = []string{
 			"PATH=" + dir + "/bin:/usr/bin:/bin", "RUNNER_TOOL_CACHE=" + dir, "RUNNER_TEMP=" + dir, "GITHUB_OUTPUT=" + dir + "/output",
-			"GOTOOLCHAIN=local", "GOOS=plan9", "GOFLAGS=-mod=vendor",
+			"GITHUB_EVENT_NAME=pull_request", "GOTOOLCHAIN=local", "GOOS=plan9", "GOFLAGS=-mod=vendor",
 		}
 		out, _ := cmd.CombinedOutput()
 		ran{T: t, status: cmd.ProcessState.ExitCode(), log: string(out)}.exits(c.status).logs(c.want)
