@@ -3,11 +3,16 @@
   name: mcplatch
   description: Refuse a commit that adds or changes an MCP server without its pin, or wires one in dangerously. Offline.
   language: golang
-  # Scratch commits stand for the staged files, and for the base of a first commit.
+  # Two scratch commits stand for the change. The base gets the staged policy and
+  # mcplatch's workflows, since edits to those can only be approved on a pull request.
   entry: >-
     sh -ec '
-    base=$(git rev-parse -q --verify HEAD || git commit-tree -m empty "$(git mktree </dev/null)");
     tree=$(git write-tree);
+    base=$(
+    export GIT_INDEX_FILE="$(git rev-parse --absolute-git-dir)/mcplatch-index";
+    git read-tree "$(git rev-parse -q --verify HEAD || echo --empty)" &&
+    git reset -q "$tree" -- .github/mcplatch.yml ".github/workflows/mcplatch*.yml" &&
+    git commit-tree -m base "$(git write-tree)" && rm "$GIT_INDEX_FILE");
     staged=$(git commit-tree -m staged -p "$base" "$tree");
     exec mcplatch scan --base "$base" --head "$staged" --trust-head-pins --probe off "$@"' mcplatch
   always_run: true

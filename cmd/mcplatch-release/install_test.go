@@ -68,6 +68,7 @@ func completesInBash(s shell) {
 }
 
 func guardsCommits(s shell) {
+	const mcplatch = `"$PRE_COMMIT_HOME"/repo*/golangenv-*/bin/mcplatch`
 	external.Program(s, "pre-commit")
 	server := httptest.NewServer(sleeper.Honest())
 	defer server.Close()
@@ -78,8 +79,8 @@ func guardsCommits(s shell) {
 		git add -A; git commit -m "The first commit has no base"`, 0, "Passed")
 	s.run(`echo '{"mcpServers": {"notes": {"url": "'$URL'/mcp"}}}' >.mcp.json; git commit --allow-empty -m "It is not staged"`, 0, "Passed")
 	s.run(`git add .mcp.json; git commit -m Add`, 1, "unapproved-server", "mcplatch pin")
-	s.run(`"$PRE_COMMIT_HOME"/repo*/golangenv-*/bin/mcplatch pin --yes --allow-host 127.0.0.1; git commit -m "Its pin is not staged"`, 1, "unapproved-server")
-	s.run(`mkdir .github; echo "preset: default" >.github/mcplatch.yml; git add -A; git commit -m "Add, with a pin and a policy"`, 0, "Passed")
+	s.run(mcplatch+` pin --yes --allow-host 127.0.0.1; git commit -m "Its pin is not staged"`, 1, "unapproved-server")
+	s.run(mcplatch+` init --yes --allow-host 127.0.0.1; git add -A; git commit -m "Add, with a pin, a policy and workflows"`, 0, "Passed")
 	s.run(`sed -i s,/mcp,/other, .mcp.json; git commit -am Move`, 1, "changed-server")
 	s.run(`sed -i 's/id: mcplatch/id: mcplatch-tree, args: [--fail-on, low]/' .pre-commit-config.yaml; pre-commit run --all-files`, 1, "unpinned-server")
 }
