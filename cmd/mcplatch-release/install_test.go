@@ -82,5 +82,5 @@ func guardsCommits(s shell) {
 	s.run(mcplatch+` pin --yes --allow-host 127.0.0.1; git commit -m "Its pin is not staged"`, 1, "unapproved-server")
 	s.run(mcplatch+` init --yes --allow-host 127.0.0.1; git add -A; git commit -m "Add, with a pin, a policy and workflows"`, 0, "Passed")
 	s.run(`sed -i s,/mcp,/other, .mcp.json; git commit -am Move`, 1, "changed-server")
-	s.run(`sed -i 's/id: mcplatch/id: mcplatch-tree, args: [--fail-on, low]/' .pre-commit-config.yaml; pre-commit run --all-files`, 1, "unpinned-server")
+	s.run(`rm mcplatch.lock.json; sed -i 's/id: mcplatch/id: mcplatch-tree, args: [--fail-on, low]/' .pre-commit-config.yaml; pre-commit run --all-files`, 1, "unpinned-server")
 }
