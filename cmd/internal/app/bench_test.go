@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -65,6 +66,7 @@ func BenchmarkDeliveries(b *testing.B) {
 		defer client.CloseIdleConnections()
 		times := make([]time.Duration, b.N)
 		var sending sync.WaitGroup
+		var acknowledged atomic.Int64
 		b.ResetTimer()
 		began := time.Now()
 		for i, request := range requests {
@@ -72,9 +74,11 @@ func BenchmarkDeliveries(b *testing.B) {
 			time.Sleep(time.Until(due))
 			sending.Go(func() {
 				resp, err := client.Do(request)
-				if times[i] = time.Since(due); err != nil || resp.StatusCode != http.StatusAccepted {
-					b.Error(resp, err)
+				if times[i] = time.Since(due); err != nil {
 					return
+				}
+				if resp.StatusCode == http.StatusAccepted {
+					acknowledged.Add(1)
 				}
 				_, _ = io.Copy(io.Discard, resp.Body)
 				resp.Body.Close()
@@ -82,6 +86,9 @@ func BenchmarkDeliveries(b *testing.B) {
 		}
 		sending.Wait()
 		b.StopTimer()
+		if n := acknowledged.Load(); n != int64(b.N) {
+			b.Fatalf("%d of %d deliveries were acknowledged", n, b.N)
+		}
 		b.ReportMetric(float64(b.N)/time.Since(began).Seconds(), "deliveries/s")
 		p.settle()
 		b.ReportMetric(float64(b.N)/time.Since(began).Seconds(), "reviews/s")

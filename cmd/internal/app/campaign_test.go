@@ -26,7 +26,7 @@ func (w *world) replayCampaign(url string) []target {
 	for i := range 23 {
 		repo := w.repo(fmt.Sprintf("owner%d/project", i), nil)
 		created := began.Add(time.Duration(i*74/22) * time.Minute)
-		campaign = append(campaign, target{repo.Open(githubtest.Proposal{Author: "mallory", Fork: true, Files: shapes[i%3], Created: created}), repo})
+		campaign = append(campaign, target{repo.Open(githubtest.Proposal{Author: "new-account", Fork: true, Files: shapes[i%3], Created: created}), repo})
 		if w.tell(campaign[i], "opened"); i == 0 {
 			w.expect(campaign[0], "success") // alone, an entry in a list is nothing to block
 		}
@@ -42,7 +42,7 @@ func testCampaign(w *world, url string, replicas int) {
 		w.expect(pull, "failure", "pr-burst")
 		equal(w.t, "comments", len(pull.Comments()), 1)
 	}
-	equal(w.t, "the alert", w.onlyAlert().Kind+" "+w.onlyAlert().Subject, "burst mallory")
+	equal(w.t, "the alert", w.onlyAlert().Kind+" "+w.onlyAlert().Subject, "burst new-account")
 	equal(w.t, "the timeline", len(listed[store.BurstPull](w, "bursts")), 23)
 	equal(w.t, "blocked", len(listed[store.Pull](w, "blocked")), 23)
 }
@@ -54,7 +54,7 @@ func TestCampaign(t *testing.T) {
 
 func TestCampaignThatSearchCannotSee(t *testing.T) {
 	w := newWorld(t)
-	w.User(githubtest.Account{Login: "mallory", Hidden: true})
+	w.User(githubtest.Account{Login: "new-account", Hidden: true})
 	testCampaign(w, notesURL, 1)
 }
 
@@ -62,23 +62,23 @@ func TestSearchFindsTheRestOfABurst(t *testing.T) {
 	w := newWorld(t)
 	w.start()
 	for i := range 2 {
-		propose(w.Repo(fmt.Sprintf("stranger%d/project", i), files{"README.md": "# Project\n"}), "mallory", addsNotes)
+		propose(w.Repo(fmt.Sprintf("stranger%d/project", i), files{"README.md": "# Project\n"}), "new-account", addsNotes)
 	}
-	w.expect(w.open(w.repo("acme/site", nil), "mallory", addsNotes), "failure", "pr-burst")
+	w.expect(w.open(w.repo("acme/site", nil), "new-account", addsNotes), "failure", "pr-burst")
 	mentions(t, strings.Join(w.onlyAlert().Details, "\n"), "stranger0/project#1", "acme/site#1")
 }
 
 func TestAMergedPullRequestIsCalledOut(t *testing.T) {
 	w := newWorld(t)
 	w.start()
-	first := w.open(w.repo("first/site", nil), "mallory", addsNotes)
+	first := w.open(w.repo("first/site", nil), "new-account", addsNotes)
 	w.settle()
 	first.Merge()
 	w.tell(first, "closed")
 	w.settle()
 	equal(t, "the inventory after the merge", listed[store.Server](w, "servers")[0].Endpoint, notesURL)
 	for i := range 3 {
-		w.open(w.repo(fmt.Sprintf("later%d/site", i), nil), "mallory", addsNotes)
+		w.open(w.repo(fmt.Sprintf("later%d/site", i), nil), "new-account", addsNotes)
 	}
 	w.settle()
 	w.tell(first, "closed")
@@ -95,7 +95,7 @@ func TestATenantsPrivateRepositoriesShowToNoOther(t *testing.T) {
 	for _, name := range []string{"alpha/secret-a", "beta/secret-b", "gamma/secret-c", "delta/open"} {
 		repo := w.repo(name, nil)
 		repo.Configure(githubtest.Settings{Private: strings.Contains(name, "secret")})
-		pulls = append(pulls, w.open(repo, "mallory", addsNotes))
+		pulls = append(pulls, w.open(repo, "new-account", addsNotes))
 	}
 	for _, pull := range pulls {
 		run, comment := w.expect(pull, "failure", "pr-burst", "(private)"), pull.Comments()[0].Body

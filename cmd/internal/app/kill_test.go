@@ -24,7 +24,7 @@ var deliveries = flag.Int("deliveries", 200, "how many deliveries the kill test 
 func TestExternalCampaignOnTwoReplicas(t *testing.T) {
 	w := newWorld(t)
 	w.config.Database = pgtest.Start(t).URL
-	w.User(githubtest.Account{Login: "mallory", Hidden: true}) // so only the database can show the burst
+	w.User(githubtest.Account{Login: "new-account", Hidden: true}) // so only the database can show the burst
 	testCampaign(w, w.serve(sleeper.Deadbugz()), 2)
 }
 

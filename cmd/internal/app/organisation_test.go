@@ -40,11 +40,11 @@ func TestTheOrganisationsFloorPinsAndDenyList(t *testing.T) {
 	pinned, other := w.serve(sleeper.Honest()), w.serve(sleeper.Honest())
 	w.start()
 	lenient := files{scan.PolicyPath: "preset: audit\nignore: [.mcp.json]\n"}
-	w.expect(w.open(w.repo("loner/site", lenient), "ann", files{".mcp.json": config(other)}), "success")
+	w.expect(w.open(w.repo("loner/site", lenient), "contributor", files{".mcp.json": config(other)}), "success")
 
 	home := w.repo("acme/.github", files{scan.PolicyPath: "preset: default\n", scan.LockPath: w.lockFor(pinned)})
-	w.expect(w.open(w.repo("acme/lenient", lenient), "bob", files{".mcp.json": config(other)}), "failure")
-	pull := w.open(w.repo("acme/site", nil), "cy", files{".mcp.json": config(pinned)})
+	w.expect(w.open(w.repo("acme/lenient", lenient), "second-contributor", files{".mcp.json": config(other)}), "failure")
+	pull := w.open(w.repo("acme/site", nil), "third-contributor", files{".mcp.json": config(pinned)})
 	w.expect(pull, "success")
 
 	home.Commit("main", files{scan.PolicyPath: "deny:\n  - url: " + pinned + "\n    reason: retired\n"})
@@ -67,7 +67,7 @@ func TestAnUnusableOrganisationPolicyIsNeverAPass(t *testing.T) {
 			if name == "unreadable" {
 				w.Inject(githubtest.Fault{Path: "/.github/git/", Status: http.StatusForbidden})
 			}
-			run := w.expect(w.open(w.repo("acme/site", nil), "ann", files{"main.go": "package main\n"}), "failure", "organisation's policy")
+			run := w.expect(w.open(w.repo("acme/site", nil), "contributor", files{"main.go": "package main\n"}), "failure", "organisation's policy")
 			equal(t, "it quotes the policy", strings.Contains(run.Output.Summary, "confidential"), false)
 			equal(t, "buttons", len(run.Actions), 0)
 		})
@@ -78,11 +78,11 @@ func TestABrokenOrganisationPolicyCanBeRepaired(t *testing.T) {
 	w := newWorld(t)
 	w.start()
 	home := w.repo("acme/.github", files{scan.PolicyPath: "preset: [\n"})
-	waiting := w.open(w.repo("acme/site", nil), "ann", files{"main.go": "package main\n"})
+	waiting := w.open(w.repo("acme/site", nil), "contributor", files{"main.go": "package main\n"})
 	w.expect(waiting, "failure")
-	repair := w.open(home, "bob", files{scan.PolicyPath: "preset: strict\n"})
+	repair := w.open(home, "second-contributor", files{scan.PolicyPath: "preset: strict\n"})
 	run := w.expect(repair, "failure", "control-file-changed")
-	w.press(run, run, "maria")
+	w.press(run, run, "maintainer")
 	w.expect(repair, "success")
 	repair.Merge()
 	w.deliver("push", home.Event("push", "main"))
@@ -98,7 +98,7 @@ func TestPoliciesCannotRouteTheProbeOrReadFiles(t *testing.T) {
 	policy := files{scan.PolicyPath: fmt.Sprintf("probe:\n  proxy: %s\n  ca-file: %s/absent.pem\n", proxy.URL, t.TempDir())}
 	w.repo("acme/.github", policy)
 	for _, repo := range []*githubtest.Repo{w.repo("acme/site", nil), w.repo("loner/site", policy)} {
-		w.expect(w.open(repo, "ann", files{".mcp.json": config(url)}), "failure", "turned-poisonous")
+		w.expect(w.open(repo, "contributor", files{".mcp.json": config(url)}), "failure", "turned-poisonous")
 	}
 }
 
@@ -109,7 +109,7 @@ func TestTheOperatorsFloorAndProbeSetting(t *testing.T) {
 	w.config.Floor, _ = policies.Preset("strict")
 	w.start()
 	w.repo("acme/.github", files{scan.PolicyPath: "preset: audit\nprobe:\n  mode: calls\n"})
-	w.expect(w.open(w.repo("acme/site", nil), "ann", files{".mcp.json": config(url)}), "failure")
+	w.expect(w.open(w.repo("acme/site", nil), "contributor", files{".mcp.json": config(url)}), "failure")
 }
 
 func (w *world) installation(action string, id int64) {
@@ -161,9 +161,9 @@ func TestAnApprovedPullRequestIsProbedAgain(t *testing.T) {
 	url, turned := w.turning()
 	w.config.Reprobe = time.Second
 	w.start()
-	pull := w.open(w.repo("acme/site", nil), "ann", files{".mcp.json": config(url)})
+	pull := w.open(w.repo("acme/site", nil), "contributor", files{".mcp.json": config(url)})
 	run := w.expect(pull, "failure")
-	w.press(run, run, "maria")
+	w.press(run, run, "maintainer")
 	w.expect(pull, "success")
 	turned.Store(true)
 	time.Sleep(w.config.Reprobe)
@@ -180,10 +180,10 @@ func TestInventoryLeavesHalfTheRateLimit(t *testing.T) {
 	w.Inject(githubtest.Fault{Path: "/acme/.github", Status: http.StatusNotFound, Header: http.Header{
 		"X-Ratelimit-Resource": {"core"}, "X-Ratelimit-Limit": {"5000"}, "X-Ratelimit-Remaining": {"2400"}, "X-Ratelimit-Reset": {reset},
 	}})
-	w.expect(w.open(repo, "ann", files{"a.go": "package a\n"}), "success")
+	w.expect(w.open(repo, "contributor", files{"a.go": "package a\n"}), "success")
 	w.deliver("push", repo.Event("push", "main"))
 	w.until("the inventory waits", func() bool { return strings.Contains(w.log.String(), `rate limit","task":"inventory acme/site"`) })
-	pull := w.open(repo, "ann", files{"b.go": "package b\n"})
+	pull := w.open(repo, "contributor", files{"b.go": "package b\n"})
 	w.until("a pull request is still served", func() bool { return pull.shown().Conclusion == "success" })
 }
 
@@ -195,7 +195,7 @@ func TestAGitHubWithoutTheOptionalEndpoints(t *testing.T) {
 	w.start()
 	repo := w.repo("acme/site", addsNotes)
 	w.deliver("installation", fmt.Appendf(nil, `{"action": "created", "installation": {"id": %d}, "repositories": [{"full_name": "acme/site"}]}`, w.app.Install("acme")))
-	w.expect(w.open(repo, "ann", files{".mcp.json": config("https://other.example/mcp")}), "failure")
+	w.expect(w.open(repo, "contributor", files{".mcp.json": config("https://other.example/mcp")}), "failure")
 	equal(t, "servers", len(listed[store.Server](w, "servers")), 1)
 	equal(t, "the log has warnings", strings.Contains(w.log.String(), "WARN"), false)
 }

@@ -25,13 +25,13 @@ func TestExternalDashboardInChromium(t *testing.T) {
 	w.start()
 	approved := w.open(site, "newcomer", local("@acme/design-mcp@2.1.0"))
 	run := w.expect(approved, "failure")
-	w.press(run, run, "maria")
-	merged := w.open(w.repo("first/project", nil), "mallory", local("notes-helper-mcp"))
+	w.press(run, run, "maintainer")
+	merged := w.open(w.repo("first/project", nil), "new-account", local("notes-helper-mcp"))
 	w.settle()
 	merged.Merge()
 	w.tell(merged, "closed")
 	for i := range 4 {
-		w.open(w.repo(fmt.Sprintf("owner%d/project", i), nil), "mallory", local("notes-helper-mcp"))
+		w.open(w.repo(fmt.Sprintf("owner%d/project", i), nil), "new-account", local("notes-helper-mcp"))
 	}
 	w.settle()
 
@@ -41,15 +41,15 @@ func TestExternalDashboardInChromium(t *testing.T) {
 	mentions(t, b.click("button"), "That is not the token.")
 	b.inspect("sign-in")
 	b.fill("#token", adminToken)
-	mentions(t, b.click("button"), "4\nOpen pull requests blocked", "mallory has opened 5 pull requests")
+	mentions(t, b.click("button"), "4\nOpen pull requests blocked", "new-account has opened 5 pull requests")
 	equal(t, "cookies that a script could read", b.value("document.cookie"), "")
 	b.inspect("overview")
 	for name, phrases := range map[string][]string{
 		"servers":      {wiki, "acme/billing", "pinned", "<script>alert(1)</script>", "<img src=x onerror=alert(1)><U+202E>"},
-		"blocked":      {"owner3/project#1", "mallory", "npx -y notes-helper-mcp"},
-		"bursts":       {"mallory", "first/project#1", "merged"},
+		"blocked":      {"owner3/project#1", "new-account", "npx -y notes-helper-mcp"},
+		"bursts":       {"new-account", "first/project#1", "merged"},
 		"drift":        {"acme/handbook", "critical", "Returns a short summary of a text."},
-		"approvals":    {"acme/site#1", "maria", "button", "@acme/design-mcp@2.1.0"},
+		"approvals":    {"acme/site#1", "maintainer", "button", "@acme/design-mcp@2.1.0"},
 		"repositories": {"acme/legacy", "fail"},
 		"alerts":       {"drift", "burst", "webhook"},
 	} {

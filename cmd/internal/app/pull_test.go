@@ -80,16 +80,16 @@ func TestTheApproveButton(t *testing.T) {
 	pull.Push(files{".mcp.json": config("https://other.example/mcp")})
 	w.tell(pull, "synchronize")
 	second := w.expect(pull, "failure")
-	w.press(first, first, "maria")
+	w.press(first, first, "maintainer")
 	w.expect(pull, "failure", "another digest")
-	w.press(first, second, "maria") // a page drawn before its run was updated
+	w.press(first, second, "maintainer") // a page drawn before its run was updated
 	w.expect(pull, "failure")
 
-	w.press(second, second, "maria")
-	approved := w.expect(pull, "success", "Approved by maria")
+	w.press(second, second, "maintainer")
+	approved := w.expect(pull, "success", "Approved by maintainer")
 	equal(t, "buttons and annotations", len(approved.Actions)+len(approved.Output.Annotations), 0)
 	approval := listed[store.Approval](w, "approvals")[0]
-	equal(t, "the record", approval.By+" "+approval.Via+" "+approval.Covers[0], "maria button https://other.example/mcp")
+	equal(t, "the record", approval.By+" "+approval.Via+" "+approval.Covers[0], "maintainer button https://other.example/mcp")
 
 	pull.Push(files{"main.go": "package main\n"})
 	w.tell(pull, "synchronize")
@@ -99,7 +99,7 @@ func TestTheApproveButton(t *testing.T) {
 	w.settle()
 	equal(t, "the merge group", repo.CheckRuns(repo.Tip(group.Ref))[0].Conclusion, "success")
 
-	repo.Grant("maria", "read")
+	repo.Grant("maintainer", "read")
 	w.deliver("check_run", pull.shown().Event("rerequested", "newcomer", ""))
 	w.expect(pull, "failure", "no write access")
 }
@@ -109,7 +109,7 @@ func TestApprovalByCommentAndItsWithdrawal(t *testing.T) {
 	w.start()
 	pull := w.open(w.repo("acme/site", nil), "newcomer", addsNotes)
 	subject := w.expect(pull, "failure").ExternalID
-	id := pull.Comment("maria", "/mcplatch approve "+subject[strings.LastIndex(subject, ":")+1:])
+	id := pull.Comment("maintainer", "/mcplatch approve "+subject[strings.LastIndex(subject, ":")+1:])
 	created, deleted := pull.Event("issue_comment", "created"), pull.Event("issue_comment", "deleted")
 	w.deliver("issue_comment", created)
 	w.expect(pull, "success")

@@ -170,7 +170,7 @@ func (w *world) repo(name string, content files) *githubtest.Repo {
 	all := files{"README.md": "# Servers\n\n- [Wiki](https://wiki.example) - Reads a wiki.\n"}
 	maps.Copy(all, content)
 	repo := w.Repo(name, all)
-	repo.Grant("maria", "write")
+	repo.Grant("maintainer", "write")
 	return repo
 }
 

@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -32,9 +30,6 @@ const (
 	acceptTimeout = 8 * time.Second
 	// maxWaiting bounds the memory that a stalled database can fill with requests.
 	maxWaiting = 2000
-	// A review can wait, and a delivery cannot. Once one has taken slowDelivery,
-	// no task starts for breather, though none is held back beyond maxYield.
-	slowDelivery, breather, maxYield = 15 * time.Millisecond, 100 * time.Millisecond, 5 * time.Second
 )
 
 // An intake gathers the deliveries that arrive while one batch is being
@@ -43,12 +38,10 @@ type intake struct {
 	mu      sync.Mutex
 	waiting []*receipt
 	busy    bool
-	pressed time.Time // until when tasks should give way
 }
 
 type receipt struct {
 	Delivery
-	came  time.Time
 	fresh bool
 	done  chan error
 }
@@ -56,7 +49,8 @@ type receipt struct {
 // Accept stores a delivery and queues its tasks, durably and in one
 // transaction. It does neither, and returns false, for one that it has had before.
 func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err error) {
-	r := &receipt{Delivery: delivery, came: time.Now(), done: make(chan error, 1)}
+	s.rush.note()
+	r := &receipt{Delivery: delivery, done: make(chan error, 1)}
 	s.intake.mu.Lock()
 	if len(s.intake.waiting) >= maxWaiting {
 		s.intake.mu.Unlock()
@@ -78,11 +72,7 @@ func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err 
 
 func (s *Store) drain() {
 	for batch := s.intake.next(); len(batch) > 0; batch = s.intake.next() {
-		oldest := batch[0].came
 		err := s.store(batch)
-		if time.Since(oldest) > slowDelivery {
-			s.intake.press()
-		}
 		if err != nil {
 			// A restarted database leaves broken connections behind, and replicas can deadlock.
 			err = s.store(batch)
@@ -102,28 +92,6 @@ func (in *intake) next() []*receipt {
 	return batch
 }
 
-func (in *intake) press() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	// A slow disk makes every delivery slow. Only a queue behind it shows a rush.
-	if len(in.waiting) > 0 {
-		in.pressed = time.Now().Add(breather)
-	}
-}
-
-// giveWay returns when deliveries are no longer waiting for the processor or the database.
-func (in *intake) giveWay(ctx context.Context) {
-	for deadline := time.Now().Add(maxYield); time.Now().Before(deadline); {
-		in.mu.Lock()
-		left := time.Until(in.pressed)
-		in.mu.Unlock()
-		// Tasks come back one by one, so as not to cause the next rush.
-		if left <= 0 || !sleep(ctx, left+rand.N(breather)) {
-			return
-		}
-	}
-}
-
 func (s *Store) store(batch []*receipt) error {
 	ctx, cancel := context.WithTimeout(context.Background(), acceptTimeout)
 	defer cancel()
@@ -140,14 +108,21 @@ func (s *Store) store(batch []*receipt) error {
 		}
 		defer func() { _, _ = exec(ctx, conn, "PRAGMA synchronous = NORMAL") }()
 	}
-	slices.SortStableFunc(batch, func(a, b *receipt) int { return strings.Compare(a.GUID, b.GUID) })
+	guids := make([][1]string, len(batch))
+	for i, r := range batch {
+		guids[i][0] = storable(r.GUID)
+	}
 	return transact(ctx, conn, func(t *transaction) {
 		var tasks []Task
 		now := time.Now()
-		for _, r := range batch {
-			if r.fresh = t.exec("INSERT INTO deliveries VALUES ($1, $2) ON CONFLICT DO NOTHING", r.GUID, now) > 0; !r.fresh {
+		fresh := allIn(t, alone[string], "INSERT INTO deliveries SELECT value ->> 0, CAST($2 AS BIGINT) FROM "+s.elements+
+			" WHERE TRUE ORDER BY 1 ON CONFLICT DO NOTHING RETURNING guid", encode(guids), now)
+		for i, r := range batch {
+			at := slices.Index(fresh, guids[i][0])
+			if r.fresh = at >= 0; !r.fresh {
 				continue
 			}
+			fresh = slices.Delete(fresh, at, at+1) // the batch may hold it twice
 			tasks = append(tasks, r.Tasks...)
 			if c := r.Click; c != nil {
 				t.exec("INSERT INTO clicks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",

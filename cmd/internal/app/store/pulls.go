@@ -81,14 +81,17 @@ func (s *Store) SavePull(ctx context.Context, p Pull) error {
 		string(p.Verdict), p.Reason, p.Live, encode(append([]string{}, p.Adds...)), int(p.Burst), p.Created, p.Judged, encode(p.Criticals))
 }
 
-// maxNearby is far more than it takes to show a burst.
-const maxNearby = 200
+// maxNearby, on each side, is far more than it takes to show a burst.
+const maxNearby = "100"
 
 // Nearby is the burst lookup. It returns an account's pull requests, in any
-// installation, that add servers and were opened within a span of a time.
+// installation, that add servers and were opened within a span of a time, oldest first.
 func (s *Store) Nearby(ctx context.Context, author int64, at time.Time, span time.Duration) ([]Pull, error) {
-	return s.pulls(ctx, "author_id = $1 AND created_at BETWEEN $2 AND $3 AND adds <> '[]' ORDER BY ABS(created_at - $4), repository, number LIMIT $5",
-		author, at.Add(-span), at.Add(span), at, maxNearby)
+	const side = "SELECT * FROM (SELECT " + pullColumns + " FROM pulls WHERE author_id = $1 AND adds <> '[]' AND "
+	return all(query(ctx, s.reader, (*Pull).fields,
+		side+"created_at >= $2 AND created_at < $3 ORDER BY created_at DESC LIMIT "+maxNearby+") AS earlier UNION ALL "+
+			side+"created_at BETWEEN $3 AND $4 ORDER BY created_at LIMIT "+maxNearby+") AS later ORDER BY created_at, repository, number",
+		author, at.Add(-span), at, at.Add(span)))
 }
 
 // PullsAt returns a repository's open pull requests that have a given head.

@@ -74,14 +74,19 @@ func one[T any](ctx context.Context, db database, statement string, args ...any)
 	return first(query(ctx, db, alone[T], statement, args...))
 }
 
-// bind stores times as milliseconds, and replaces the bytes that PostgreSQL
-// refuses in text, which foreign names could otherwise use to fail a write.
+// storable replaces the bytes that PostgreSQL refuses in text, which foreign
+// names could otherwise use to fail a write.
+func storable(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// bind stores times as milliseconds.
 func bind(args []any) []any {
 	bound := make([]any, len(args))
 	for i, arg := range args {
 		switch value := arg.(type) {
 		case string:
-			bound[i] = strings.ReplaceAll(strings.ToValidUTF8(value, "\uFFFD"), "\x00", "\uFFFD")
+			bound[i] = storable(value)
 		case time.Time:
 			bound[i] = max(value.UnixMilli(), 0)
 		default:
@@ -139,6 +144,13 @@ func oneIn[T any](t *transaction, statement string, args ...any) (value T) {
 		value, t.err = one[T](t.ctx, t.Tx, statement, args...)
 	}
 	return value
+}
+
+func allIn[T any](t *transaction, fields func(*T) []any, statement string, args ...any) (rows []T) {
+	if t.err == nil {
+		rows, t.err = all(query(t.ctx, t.Tx, fields, statement, args...))
+	}
+	return rows
 }
 
 type beginner interface {

@@ -32,17 +32,20 @@ type Store struct {
 	writer, reader *sql.DB
 	postgres       bool
 	// now is the database's clock as an expression, since replicas' clocks differ.
-	now    string
-	driver riverdriver.Driver[*sql.Tx]
-	jobs   *river.Client[*sql.Tx] // inserts and lists; Work starts a client of its own
-	log    *slog.Logger
-	intake intake
+	now string
+	// elements is a table whose column "value" holds each item of the JSON array $1.
+	elements string
+	driver   riverdriver.Driver[*sql.Tx]
+	jobs     *river.Client[*sql.Tx] // inserts and lists; Work starts a client of its own
+	log      *slog.Logger
+	intake   intake
+	rush     *rush
 }
 
 // Open opens a postgres:// URL or a SQLite file, which it creates if need be,
 // and brings the schema up to date.
 func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error) {
-	s := &Store{log: log}
+	s := &Store{log: log, rush: newRush()}
 	var err error
 	if scheme, _, isURL := strings.Cut(database, "://"); isURL && (scheme == "postgres" || scheme == "postgresql") {
 		err = s.openPostgres(database)
@@ -75,6 +78,7 @@ func (s *Store) openPostgres(address string) error {
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	s.writer, s.reader, s.postgres, s.driver = db, db, true, riverdatabasesql.New(db)
+	s.elements = "json_array_elements(CAST($1 AS JSON))"
 	s.now = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
 	return nil
 }
@@ -94,6 +98,7 @@ func (s *Store) openSQLite(path string) error {
 		return err
 	}
 	s.reader, err = sqlitePool(source+"&_pragma=query_only(1)", sqliteReaders)
+	s.elements = "json_each($1)"
 	s.driver, s.now = riversqlite.New(s.writer), "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
 	return err
 }

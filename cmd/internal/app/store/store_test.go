@@ -76,13 +76,13 @@ var (
 	wholeList = Page{Limit: 100}
 
 	samplePull = Pull{
-		Repository: "acme/site", Number: 4, Installation: 7, AuthorID: 1 << 40, Author: "mallory", State: Opened, Head: "3f2a9c1",
+		Repository: "acme/site", Number: 4, Installation: 7, AuthorID: 1 << 40, Author: "new-account", State: Opened, Head: "3f2a9c1",
 		Verdict: scan.Fail, Reason: "critical", Live: true, Adds: []string{"https://notes.example/mcp"}, Burst: LiveBurst,
 		Criticals: []scan.Finding{{ID: "f1", Rule: "turned-poisonous", Severity: scan.Critical, Identity: "sha256:ab"}}, Created: noon, Judged: noon,
 	}
-	sampleClick    = Click{"acme/site", 4, forge.Approval{Digest: "d1", By: forge.Account{ID: 9, Login: "maria"}}}
-	sampleApproval = Approval{"acme/site", 4, "d1", "maria", "button", []string{"notes"}, noon}
-	sampleBurst    = BurstPull{1 << 40, "mallory", "acme/site", 4, true, false, noon}
+	sampleClick    = Click{"acme/site", 4, forge.Approval{Digest: "d1", By: forge.Account{ID: 9, Login: "maintainer"}}}
+	sampleApproval = Approval{"acme/site", 4, "d1", "maintainer", "button", []string{"notes"}, noon}
+	sampleBurst    = BurstPull{1 << 40, "new-account", "acme/site", 4, true, false, noon}
 	sampleLook     = Look{
 		Repository: Repository{"acme/site", 7, "9c1", scan.Fail, "drift", noon, noon.Add(time.Hour)},
 		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted"}},
@@ -94,7 +94,7 @@ var (
 func fill(t *testing.T, s *Store) {
 	ctx := t.Context()
 	is(t, true)(s.Accept(ctx, Delivery{GUID: "g1", Tasks: []Task{samplePull.Task()}, Click: &sampleClick}))
-	is(t, true)(s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Kind: "burst", Severity: scan.High, Subject: "mallory"}, nil))
+	is(t, true)(s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Kind: "burst", Severity: scan.High, Subject: "new-account"}, nil))
 	must(t, errors.Join(s.SavePull(ctx, samplePull), s.SaveApproval(ctx, sampleApproval), s.SaveBurst(ctx, []BurstPull{sampleBurst}), s.SaveLook(ctx, sampleLook)))
 }
 

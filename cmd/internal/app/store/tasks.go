@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/riverqueue/river"
@@ -97,67 +98,94 @@ func (s *Store) Want(ctx context.Context, tasks ...Task) error {
 	return nil
 }
 
+// want takes the same few statements for any number of tasks, as each is a
+// round trip that every waiting delivery pays for.
 func (s *Store) want(t *transaction, tasks []Task) {
-	named := map[string]Task{}
+	if len(tasks) == 0 {
+		return
+	}
+	named, loads := map[string]Task{}, s.loads(t, tasks)
+	var names [][1]string
 	for _, task := range tasks {
-		named[task.String()] = task
+		name := storable(task.String())
+		named[name], names = task, append(names, [1]string{name})
 	}
-	var jobs []river.InsertManyParams
-	loads := map[int64]*load{}
-	// In order, so that replicas do not deadlock.
+	queued := allIn(t, alone[string], "SELECT name FROM tasks WHERE name IN (SELECT value ->> 0 FROM "+s.elements+") AND NOT resting", encode(names))
+	var rows [][5]string
+	jobs := map[string]river.InsertManyParams{} // by ticket
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		task := named[name]
-		// A task that is queued or running keeps its job. One that rests after a failure starts afresh.
-		if t.exec("UPDATE tasks SET wanted = wanted + 1, installation = $2, subject = $3 WHERE name = $1 AND NOT resting",
-			name, task.Installation, encode(task)) > 0 {
-			continue
+		task, ticket := named[name], rand.Text()
+		place, grown := placeFor(task, loads[task.Installation])
+		if !slices.Contains(queued, name) {
+			loads[task.Installation] = grown
 		}
-		place, ticket := placeFor(t, task, loads), rand.Text()
-		t.exec(`INSERT INTO tasks (name, installation, subject, lane, ticket) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (name) DO UPDATE SET wanted = tasks.wanted + 1, installation = $2, subject = $3, lane = $4, ticket = $5, resting = FALSE`,
-			name, task.Installation, encode(task), place.Queue, ticket)
-		jobs = append(jobs, river.InsertManyParams{Args: job{name, ticket}, InsertOpts: place})
+		rows = append(rows, [5]string{name, strconv.FormatInt(task.Installation, 10), encode(task), place.Queue, ticket})
+		jobs[ticket] = river.InsertManyParams{Args: job{name, ticket}, InsertOpts: place}
 	}
-	if t.err == nil && len(jobs) > 0 {
-		_, t.err = s.jobs.InsertManyTx(t.ctx, t.Tx, jobs)
+	// A task that is queued or running keeps its job, and one that rests after a
+	// failure starts afresh. The order keeps replicas from deadlock.
+	tickets := allIn(t, alone[string], `INSERT INTO tasks (name, installation, subject, lane, ticket)
+		SELECT value ->> 0, CAST(value ->> 1 AS BIGINT), value ->> 2, value ->> 3, value ->> 4 FROM `+s.elements+` WHERE TRUE ORDER BY 1
+		ON CONFLICT (name) DO UPDATE SET wanted = tasks.wanted + 1, installation = excluded.installation, subject = excluded.subject, resting = FALSE,
+			lane = CASE WHEN tasks.resting THEN excluded.lane ELSE tasks.lane END,
+			ticket = CASE WHEN tasks.resting THEN excluded.ticket ELSE tasks.ticket END
+		RETURNING ticket`, encode(rows))
+	var fresh []river.InsertManyParams
+	for _, ticket := range tickets {
+		if job, isNew := jobs[ticket]; isNew {
+			fresh = append(fresh, job)
+		}
+	}
+	if t.err == nil && len(fresh) > 0 {
+		_, t.err = s.jobs.InsertManyTx(t.ctx, t.Tx, fresh)
 	}
 }
 
-// A load counts an installation's tasks in two lanes.
-type load struct{ express, overflow int }
+// A load counts an installation's tasks in two lanes, as far as that matters.
+type load struct {
+	installation      int64
+	express, overflow int
+}
 
-func placeFor(t *transaction, task Task, loads map[int64]*load) *river.InsertOpts {
+func (s *Store) loads(t *transaction, tasks []Task) map[int64]load {
+	loads := map[int64]load{}
+	var rows [][1]int64
+	for _, task := range tasks {
+		if _, listed := loads[task.Installation]; !listed {
+			loads[task.Installation], rows = load{}, append(rows, [1]int64{task.Installation})
+		}
+	}
+	count := func(lane string, most int) string {
+		return fmt.Sprintf("(SELECT COUNT(*) FROM (SELECT 1 FROM tasks WHERE installation = CAST(value ->> 0 AS BIGINT) AND lane = '%s' LIMIT %d) AS waiting)", lane, most)
+	}
+	for _, l := range allIn(t, func(l *load) []any { return []any{&l.installation, &l.express, &l.overflow} },
+		"SELECT CAST(value ->> 0 AS BIGINT), "+count(express, expressPlaces)+", "+count(overflow, floodBacklog)+" FROM "+s.elements, encode(rows)) {
+		loads[l.installation] = l
+	}
+	return loads
+}
+
+// placeFor chooses a task's lane and priority, and adds it to the load.
+func placeFor(task Task, l load) (*river.InsertOpts, load) {
 	// The worker decides when to give up, as it has a task to remove then.
 	place := &river.InsertOpts{Queue: background, Priority: 1, MaxAttempts: 10 * maxAttempts}
-	switch task.Kind {
-	case Inventory, Prune:
-		place.Priority = 2
-		return place
-	case SyncInstallation, ApplyPolicy, ListInstallations:
-		return place
-	}
-	l := loads[task.Installation]
-	if l == nil {
-		const count = "SELECT COUNT(*) FROM (SELECT 1 FROM tasks WHERE installation = $1 AND lane = $2 LIMIT $3) AS some_tasks"
-		l = &load{
-			express:  oneIn[int](t, count, task.Installation, express, expressPlaces),
-			overflow: oneIn[int](t, count, task.Installation, overflow, floodBacklog),
-		}
-		loads[task.Installation] = l
-	}
 	switch {
+	case task.Kind == Inventory || task.Kind == Prune:
+		place.Priority = 2
+	case task.Kind == SyncInstallation || task.Kind == ApplyPolicy || task.Kind == ListInstallations:
 	case l.express < expressPlaces:
 		l.express++
 		place.Queue = express
-		return place
-	case l.overflow >= floodBacklog:
-		place.Priority = 3
-	case l.overflow >= busyBacklog:
-		place.Priority = 2
+	default:
+		if l.overflow >= floodBacklog {
+			place.Priority = 3
+		} else if l.overflow >= busyBacklog {
+			place.Priority = 2
+		}
+		l.overflow++
+		place.Queue = overflow
 	}
-	l.overflow++
-	place.Queue = overflow
-	return place
+	return place, l
 }
 
 // Backlog counts the unfinished tasks of each lane.

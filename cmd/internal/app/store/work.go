@@ -112,7 +112,9 @@ type hold struct {
 }
 
 func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
-	w.intake.giveWay(ctx)
+	if err := w.rush.giveWay(ctx); err != nil {
+		return err
+	}
 	began := time.Now()
 	h, err := first(query(ctx, w.writer, func(h *hold) []any { return []any{&h.name, &h.holder, fromJSON(&h.task), &h.wanted} },
 		"UPDATE tasks SET holder = $3, held_until = "+w.now+" + $4, resting = FALSE WHERE name = $1 AND ticket = $2 AND held_until <= "+w.now+
