@@ -187,7 +187,11 @@ func isArithmetic(name []string, description string, schema json.RawMessage) boo
 		}
 		operands++
 	}
-	return operands >= 2 && len(description) < 80 && containsAny(strings.ToLower(description), "numbers", "integers", "sum")
+	description = strings.ToLower(description)
+	if operands == 0 { // a loose schema, so the words must leave no doubt
+		return len(wordsOf(description)) <= 4 && containsAny(description, "two numbers", "two integers")
+	}
+	return operands >= 2 && len(description) < 80 && containsAny(description, "numbers", "integers", "sum")
 }
 
 // isEnglish reports whether the description could have been understood.

@@ -24,6 +24,8 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		{"search_feedback", "Records feedback on results.", "", never},
 		{"get_payment", "One payment.", "", always},
 		{"invoice", "Returns an invoice.", "", always},
+		{"add", "Adds two numbers.", "", always},
+		{"add", "Adds two numbers to the blocked callers.", "", never},
 		{"add", "Adds a contact.", "", never},
 		{"deleteUser", "", `,"annotations":{"readOnlyHint":true}`, never},
 		{"sendmail", "A helper.", "", never},
