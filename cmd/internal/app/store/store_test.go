@@ -236,7 +236,7 @@ func testOneRunAtATime(t *testing.T, s *Store) {
 func testARequestWakesAFailedTask(t *testing.T, s *Store) {
 	ctx := t.Context()
 	must(t, s.Want(ctx, samplePull.Task()))
-	must(t, s.write(ctx, "UPDATE river_job SET attempt = 20")) // the next pause is an hour
+	must(t, s.write(ctx, "UPDATE river_job SET attempt = 20")) // this job can only fail
 	work(t, s, func(_ context.Context, _ Task, attempt int) error {
 		if attempt > 1 {
 			return errors.New("GitHub is down")

@@ -24,6 +24,8 @@ const (
 	// With pauses that double up to an hour, the attempts last about a day.
 	maxAttempts = 36
 	maxPause    = time.Hour
+	// maxRuns also counts those that never ended.
+	maxRuns = 100
 	// stopGrace is how long running tasks may go on after a stop.
 	stopGrace = 20 * time.Second
 )
@@ -98,9 +100,10 @@ type worker struct {
 	handle Handler
 }
 
-// NextRetry spreads retries out, so that they do not all return together after an outage.
+// NextRetry counts only the task's own failures, not runs that a kill cut short.
+// It spreads retries out, so that they do not all return together after an outage.
 func (*worker) NextRetry(j *river.Job[job]) time.Time {
-	pause := min(time.Second<<min(j.Attempt-1, maxAttempts/2), maxPause)
+	pause := min(time.Second<<min(len(j.Errors), maxAttempts/2), maxPause)
 	return time.Now().Add(pause*3/4 + mathrand.N(pause/4))
 }
 
@@ -109,6 +112,15 @@ type hold struct {
 	name, holder string
 	task         Task
 	wanted       int64 // how many requests this run meets
+}
+
+// postpone puts a job off without counting a failure against its task.
+func (w *worker) postpone(databaseErr error) error {
+	if databaseErr == nil {
+		return nil
+	}
+	w.log.Warn("a task waits for the database", "error", databaseErr)
+	return river.JobSnooze(time.Second)
 }
 
 func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
@@ -120,17 +132,17 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 		"UPDATE tasks SET holder = $3, held_until = "+w.now+" + $4, resting = FALSE WHERE name = $1 AND ticket = $2 AND held_until <= "+w.now+
 			" RETURNING name, holder, subject, wanted", j.Args.Task, j.Args.Ticket, rand.Text(), lease.Milliseconds()))
 	if err != nil {
-		return err
+		return w.postpone(err)
 	}
 	if h.name == "" {
 		current, err := one[bool](ctx, w.reader, "SELECT TRUE FROM tasks WHERE name = $1 AND ticket = $2", j.Args.Task, j.Args.Ticket)
 		if current {
 			return river.JobSnooze(time.Second) // until the lease ends
 		}
-		return err
+		return w.postpone(err)
 	}
 	failure := errors.New("its last run never ended") // it may be what ends the process
-	if j.Attempt <= maxAttempts {
+	if j.Attempt <= maxRuns {
 		failure = w.run(ctx, h, began, j.Attempt)
 	}
 
@@ -139,14 +151,14 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 	limit, limited := errors.AsType[*forge.LimitError](failure)
 	switch {
 	case failure == nil:
-		return w.finish(ctx, h)
-	case !limited && j.Attempt >= maxAttempts:
+		return w.postpone(w.finish(ctx, h))
+	case !limited && (len(j.Errors)+1 >= maxAttempts || j.Attempt > maxRuns):
 		w.log.Error("gave up on a task", "task", h.name, "attempts", j.Attempt, "error", failure)
-		return w.finish(ctx, h)
+		return w.postpone(w.finish(ctx, h))
 	}
 	// A new request wakes a resting task, which would be futile under a rate limit.
 	if err := w.write(ctx, "UPDATE tasks SET held_until = 0, resting = $3 WHERE name = $1 AND holder = $2", h.name, h.holder, !limited); err != nil {
-		return err
+		return w.postpone(err)
 	}
 	if limited {
 		return river.JobSnooze(max(time.Until(limit.Until), 0) + mathrand.N(time.Second))
