@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -41,7 +42,10 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 
 // records splits the output of a command run with -z.
 func records(output string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(output, func(r rune) bool { return r == 0 })
+	if output == "" {
+		return slices.Values([]string(nil))
+	}
+	return strings.SplitSeq(strings.TrimSuffix(output, "\x00"), "\x00")
 }
 
 func entry(mode, id, path string) scan.File {

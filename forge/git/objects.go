@@ -113,6 +113,12 @@ func (r *Repository) commitTree(ctx context.Context, commit string) *commitTree 
 	})}
 }
 
+// listAhead starts the listing, the slowest step, while git answers other
+// questions. Files returns its result.
+func (t *commitTree) listAhead() {
+	go func() { _, _ = t.files() }()
+}
+
 func (t *commitTree) Files(context.Context) ([]scan.File, error) { return t.files() }
 
 func (t *commitTree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {

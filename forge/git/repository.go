@@ -118,6 +118,8 @@ func (r *Repository) Change(ctx context.Context, base, head string) (gate.Input,
 	if err != nil {
 		return gate.Input{}, err
 	}
+	baseTree := r.commitTree(ctx, baseCommit)
+	baseTree.listAhead()
 	headCommit, err := r.resolve(ctx, tip)
 	if err != nil {
 		return gate.Input{}, err
@@ -131,9 +133,11 @@ func (r *Repository) Change(ctx context.Context, base, head string) (gate.Input,
 	}
 	fork = strings.TrimSpace(fork)
 
-	in := gate.Input{Base: r.commitTree(ctx, baseCommit)}
-	if in.MergeBase = in.Base; fork != baseCommit {
-		in.MergeBase = r.commitTree(ctx, fork)
+	in := gate.Input{Base: baseTree, MergeBase: baseTree}
+	if fork != baseCommit {
+		forkTree := r.commitTree(ctx, fork)
+		forkTree.listAhead()
+		in.MergeBase = forkTree
 	}
 	if head == "" {
 		in.Edits, err = r.workEdits(ctx, fork)
@@ -206,20 +210,23 @@ func (r *Repository) edited(ctx context.Context, tree scan.Tree, edits []scan.Ed
 		before, err := tree.Files(ctx)
 		files := make([]scan.File, 0, len(before)+len(edits))
 		touched := make(map[string]bool, len(edits))
+		var written []scan.File
 		for _, edit := range edits {
 			touched[edit.Before.Path] = true
+			if edit.After.Exists() {
+				written = append(written, edit.After)
+			}
 		}
+		written = sorted(written)
 		for _, file := range before {
+			for len(written) > 0 && written[0].Path < file.Path {
+				files, written = append(files, written[0]), written[1:]
+			}
 			if !touched[file.Path] {
 				files = append(files, file)
 			}
 		}
-		for _, edit := range edits {
-			if edit.After.Exists() {
-				files = append(files, edit.After)
-			}
-		}
-		return sorted(files), err
+		return append(files, written...), err
 	})}
 }
 

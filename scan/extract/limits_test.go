@@ -2,7 +2,7 @@ package extract_test
 
 import (
 	"fmt"
-	"go/build"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -128,8 +128,12 @@ func benchmark(b *testing.B, tree scan.Tree) {
 }
 
 func BenchmarkGoSource(b *testing.B) {
+	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
+	if err != nil {
+		b.Fatal(err)
+	}
 	for b.Loop() {
-		if got := summary(readDir(b, filepath.Join(build.Default.GOROOT, "src"))); got != "" {
+		if got := summary(readDir(b, filepath.Join(strings.TrimSpace(string(root)), "src"))); got != "" {
 			b.Fatalf("invented %s", got)
 		}
 	}
