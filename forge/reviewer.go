@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"mcplatch/forge/burst"
@@ -136,6 +137,9 @@ func (r *run) collect(ctx context.Context, in gate.Input) (*scan.Evidence, *poli
 		} else if err != nil {
 			return nil, nil, err
 		}
+	}
+	if keys := policy.AtLeast(r.Floor).Overruled(); len(keys) > 0 && broken == nil {
+		r.notice("The organisation's policy overrules this repository's `%s`.", strings.Join(keys, "`, `"))
 	}
 	if policy, err = policy.With(r.Overrides); err != nil {
 		return nil, nil, settingsError{err}

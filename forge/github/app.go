@@ -233,7 +233,11 @@ func (i *Installation) DefaultTip(ctx context.Context, fullName string) (branch,
 		return "", "", errors.New("GitHub's reply names no default branch")
 	}
 	commit, err = r.Tip(ctx, branch)
-	if answered(err, http.StatusConflict) || errors.Is(err, forge.ErrNotFound) {
+	switch missing := errors.Is(err, forge.ErrNotFound); {
+	case missing && about.GetSize() > 0:
+		// As while it is renamed. That must not pass for a repository without a policy.
+		err = fmt.Errorf("GitHub does not find the default branch, %s", branch)
+	case missing || answered(err, http.StatusConflict):
 		err = nil
 	}
 	return branch, commit, err

@@ -47,31 +47,32 @@ type CheckRun struct {
 
 	repo      *repository
 	commit    string
-	id        int64
+	app, id   int64
 	annotated bool
 }
 
-// CheckRun looks up the App's latest run on a commit.
-func (i *Installation) CheckRun(ctx context.Context, fullName, commit string) (*CheckRun, error) {
+// CheckRun sends no request: call [CheckRun.Refresh] before each use.
+func (i *Installation) CheckRun(fullName, commit string) (*CheckRun, error) {
 	r, err := i.repository(fullName)
-	if err != nil {
-		return nil, err
-	}
-	list, _, err := i.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, commit, &gh.ListCheckRunsOptions{
-		CheckName: gh.String(forge.StatusContext), AppID: &i.app.id, ListOptions: gh.ListOptions{PerPage: pageSize},
+	return &CheckRun{repo: r, app: i.app.id, commit: commit}, err
+}
+
+// Refresh moves on to the latest run that GitHub lists, unless it knows a later one.
+func (c *CheckRun) Refresh(ctx context.Context) error {
+	list, _, err := c.repo.api.Checks.ListCheckRunsForRef(ctx, c.repo.owner, c.repo.name, c.commit, &gh.ListCheckRunsOptions{
+		CheckName: gh.String(forge.StatusContext), AppID: &c.app, ListOptions: gh.ListOptions{PerPage: pageSize},
 	})
-	run := &CheckRun{repo: r, commit: commit}
 	if err = explain(err); errors.Is(err, forge.ErrNotFound) {
-		return run, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	for _, found := range list.CheckRuns {
-		if found.GetID() > run.id && found.GetName() == forge.StatusContext {
-			run.id, run.Subject, run.annotated = found.GetID(), found.GetExternalID(), found.GetOutput().GetAnnotationsCount() > 0
+		if found.GetID() >= c.id && found.GetName() == forge.StatusContext {
+			c.id, c.Subject, c.annotated = found.GetID(), found.GetExternalID(), found.GetOutput().GetAnnotationsCount() > 0
 		}
 	}
-	return run, nil
+	return nil
 }
 
 // Set makes the commit show a check. GitHub only ever adds to a run's

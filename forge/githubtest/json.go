@@ -72,12 +72,12 @@ func (r *Repo) json() object {
 	return object{
 		"id": r.ID, "node_id": fmt.Sprint("R_", r.ID), "name": path.Base(r.Name), "full_name": r.Name,
 		"owner": r.s.userJSON(r.owner), "private": r.settings.Private, "fork": r.fork, "has_issues": !r.settings.NoIssues,
-		"default_branch": defaultBranch, "url": r.api(""), "html_url": r.web(""),
+		"default_branch": defaultBranch, "size": len(r.blobs), "url": r.api(""), "html_url": r.web(""),
 	}.
 		fill(timeJSON(r.owner.Created), "created_at updated_at pushed_at").
 		fill(nil, "description homepage language license").
 		fill(false, "has_projects has_wiki has_pages has_discussions has_downloads archived disabled").
-		fill(0, "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count network_count subscribers_count").
+		fill(0, "forks forks_count open_issues open_issues_count stargazers_count watchers watchers_count network_count subscribers_count").
 		links(r.api(""), `archive assignees blobs branches collaborators comments commits compare contents contributors
 			deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues keys
 			labels languages merges milestones notifications pulls releases stargazers statuses subscribers subscription

@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -28,9 +30,14 @@ const (
 	mergedMarker = "<!-- mcplatch:merged -->\n"
 )
 
+// accountKey keeps accounts that come without an id from being taken for one.
+func accountKey(account forge.Account) int64 {
+	return cmp.Or(account.ID, -int64(crc32.ChecksumIEEE([]byte(strings.ToLower(account.Login)))))
+}
+
 // nearby returns the author's other pull requests that add servers, in any installation.
 func (r *review) nearby(ctx context.Context, pull forge.PullRequest) ([]store.Pull, error) {
-	pulls, err := r.store.Nearby(ctx, pull.Author.ID, pull.Created, widestWindow)
+	pulls, err := r.store.Nearby(ctx, accountKey(pull.Author), pull.Created, widestWindow)
 	return slices.DeleteFunc(pulls, func(p store.Pull) bool {
 		return p.Number == pull.Number && strings.EqualFold(p.Repository, r.task.Repository)
 	}), err
@@ -158,7 +165,7 @@ func (r *review) followEndpoints(ctx context.Context, result *forge.Result) erro
 	}
 	for _, endpoint := range result.Record.Adds {
 		arrivals, err := r.store.Arrive(ctx, endpoint,
-			store.Arrival{Repository: r.task.Repository, Number: pull.Number, AuthorID: pull.Author.ID, Author: pull.Author.Login}, arrivalSpan)
+			store.Arrival{Repository: r.task.Repository, Number: pull.Number, AuthorID: accountKey(pull.Author), Author: pull.Author.Login}, arrivalSpan)
 		accounts := map[int64]bool{}
 		var details []string
 		for _, a := range arrivals {

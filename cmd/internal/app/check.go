@@ -45,10 +45,22 @@ func buttonFor(digest string) string {
 	return base64.RawURLEncoding.EncodeToString(bits[:15])
 }
 
+// checkRun returns a commit's latest run. It remembers the one that this review
+// began, which would stay under way for good if GitHub had yet to list it.
+func (r *review) checkRun(ctx context.Context, commit string) (run *github.CheckRun, err error) {
+	if run = r.runs[commit]; run == nil {
+		if run, err = r.installation.CheckRun(r.task.Repository, commit); err != nil {
+			return nil, err
+		}
+		r.runs[commit] = run
+	}
+	return run, run.Refresh(ctx)
+}
+
 // startCheck shows that a review is under way, unless an earlier one of the
 // same change stands. It reports whether it got so far; the verdict comes either way.
 func (r *review) startCheck(ctx context.Context, pull forge.PullRequest) bool {
-	run, err := r.installation.CheckRun(ctx, r.task.Repository, pull.Head)
+	run, err := r.checkRun(ctx, pull.Head)
 	if err == nil && !strings.HasPrefix(run.Subject, subjectOf(pull)) {
 		err = run.Set(ctx, github.Check{Subject: subjectOf(pull), Title: "Checking MCP servers", Summary: "mcplatch is looking at this change."})
 	}
@@ -77,7 +89,7 @@ func (r *review) finishCheck(ctx context.Context, result *forge.Result) error {
 }
 
 func (r *review) publishCheck(ctx context.Context, commit string, check github.Check) error {
-	run, err := r.installation.CheckRun(ctx, r.task.Repository, commit)
+	run, err := r.checkRun(ctx, commit)
 	if err != nil {
 		return err
 	}

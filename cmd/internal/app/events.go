@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -65,7 +66,7 @@ func (p payload) repositoryTasks(event string, about store.Task) []store.Task {
 	case "pull_request":
 		// An edit matters only if it moves the pull request to another base.
 		if p.text("action") != "edited" || p.get("changes") == nil || p.get("changes", "base") != nil {
-			return pullTasks(about, p.number("pull_request", "number"))
+			return pullTasks(about, cmp.Or(p.number("pull_request", "number"), p.number("number")))
 		}
 	case "issue_comment":
 		// Editing or deleting a command takes an approval back.
@@ -134,7 +135,19 @@ func (p payload) installationTasks(installation int64) []store.Task {
 			tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: installation, Repository: wire.Text(repository, "full_name")})
 		}
 	}
+	if p.movesPolicyRepository() {
+		tasks = append(tasks, store.Task{Kind: store.ApplyPolicy, Installation: installation})
+	}
 	return tasks
+}
+
+// movesPolicyRepository reports whether an organisation's policy may have come into the App's sight, or left it.
+func (p payload) movesPolicyRepository() bool {
+	named := slices.AppendSeq([]json.RawMessage{p.get("repository")}, wire.Elements(p.get("repositories_added")))
+	return strings.EqualFold(p.text("changes", "repository", "name", "from"), ".github") ||
+		slices.ContainsFunc(slices.AppendSeq(named, wire.Elements(p.get("repositories_removed"))), func(repository json.RawMessage) bool {
+			return isPolicyRepository(wire.Text(repository, "full_name"))
+		})
 }
 
 func (p payload) pushTasks(about store.Task) []store.Task {
@@ -142,10 +155,11 @@ func (p payload) pushTasks(about store.Task) []store.Task {
 		return nil
 	}
 	about.Kind = store.Inventory
-	if about.Repository == policyRepository(about.Repository) {
-		return []store.Task{about, {Kind: store.ApplyPolicy, Installation: about.Installation}}
+	apply := store.Task{Kind: store.ApplyPolicy, Installation: about.Installation}
+	if !isPolicyRepository(about.Repository) {
+		apply.Repository = about.Repository
 	}
-	return []store.Task{about}
+	return []store.Task{about, apply}
 }
 
 // pushesWiring reports whether a push may touch a config, the policy or the

@@ -1,13 +1,18 @@
 package app
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"mcplatch/forge"
 	"mcplatch/policies"
+	"mcplatch/scan"
 )
 
 func TestPoliciesChooseNoNetworkFileOrSandbox(t *testing.T) {
@@ -15,6 +20,39 @@ func TestPoliciesChooseNoNetworkFileOrSandbox(t *testing.T) {
 	asked := policies.Probe{Calls: 40, AllowHosts: []string{"vault.internal"}, Sandbox: true, Proxy: "http://proxy.internal", CAFile: "ca.pem"}
 	if diff := cmp.Diff(policies.Probe{Calls: 40, AllowHosts: operator.AllowHosts}, probeSettings(operator, asked)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+type stallingProber struct{}
+
+func (stallingProber) Probe(ctx context.Context, _ scan.Ref, _ policies.ProbeMode) *scan.Observation {
+	<-ctx.Done()
+	return &scan.Observation{}
+}
+
+func TestProbesEndAtTheDeadlineWithAGap(t *testing.T) {
+	seen := cappedProber{stallingProber{}, policies.ProbeCalls, time.Now()}.Probe(t.Context(), scan.Ref{}, policies.ProbeCalls)
+	if len(seen.Gaps) != 1 || seen.Gaps[0].Expected {
+		t.Errorf("the gaps are %+v", seen.Gaps)
+	}
+}
+
+func TestOnlyAWholeRefusalIsFinal(t *testing.T) {
+	missing := fmt.Errorf("reading: %w", forge.ErrNotFound)
+	for err, want := range map[error]bool{
+		nil: false, missing: true, errors.Join(missing, forge.ErrDenied): true,
+		fmt.Errorf("reviewing: %w", errors.Join(missing, errors.New("GitHub answered 502"))): false,
+	} {
+		if refused(err) != want {
+			t.Errorf("%v: want %v", err, want)
+		}
+	}
+}
+
+func TestAccountsWithoutIDsAreToldApart(t *testing.T) {
+	key := func(id int64, login string) int64 { return accountKey(forge.Account{ID: id, Login: login}) }
+	if key(0, "newcomer") == key(0, "maintainer") || key(0, "newcomer") != key(0, "Newcomer") || key(9, "newcomer") != 9 {
+		t.Error("accounts are confused")
 	}
 }
 
@@ -32,9 +70,13 @@ var eventCases = []struct{ event, rest, want string }{
 	{"check_run", `"action": "rerequested", "check_run": {"external_id": "4", "app": {"id": 2}}}`, "[]"},
 	{"check_suite", `"action": "rerequested", "check_suite": {"head_sha": "abc"}}`, "[commit acme/site abc]"},
 	{"push", `"ref": "refs/heads/main", "commits": [{"modified": ["main.go"]}]}`, "[]"},
-	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".cursor/mcp.json"]}]}`, "[inventory acme/site]"},
-	{"push", `"ref": "refs/heads/main", "commits": [{"removed": ["mcplatch.lock.json"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".cursor/mcp.json"]}]}`, "[inventory acme/site policy 7 acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"removed": ["mcplatch.lock.json"]}]}`, "[inventory acme/site policy 7 acme/site]"},
 	{"push", `"ref": "refs/heads/other", "commits": [{"added": [".mcp.json"]}]}`, "[]"},
+	{"pull_request", `"action": "opened", "number": 4}`, "[pull acme/site#4]"},
+	{"installation_repositories", `"repositories_added": [{"full_name": "Acme/.GitHub"}]}`, "[installation 7 inventory acme/.github policy 7]"},
+	{"installation_repositories", `"repositories_removed": [{"full_name": "Acme/.github"}]}`, "[installation 7 policy 7]"},
+	{"repository", `"action": "renamed", "changes": {"repository": {"name": {"from": ".github"}}}}`, "[installation 7 policy 7]"},
 	{"repository", `"action": "privatized"}`, "[installation 7]"},
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/cmd/internal/app/store"
@@ -31,10 +32,10 @@ func invalidFile(path string, cause error) error {
 // review, so that a new entry of the deny list holds at once.
 func (r *review) loadFloor(ctx context.Context) error {
 	r.reviewer.Floor = r.config.Floor
-	home := policyRepository(r.task.Repository)
-	if strings.EqualFold(home, r.task.Repository) {
+	if isPolicyRepository(r.task.Repository) {
 		return nil // there they are the repository's own, which lets a change repair them
 	}
+	home := policyRepository(r.task.Repository)
 	_, tip, err := r.installation.DefaultTip(ctx, home)
 	if errors.Is(err, forge.ErrNotFound) || err == nil && tip == "" {
 		return nil
@@ -100,13 +101,19 @@ func sharedPins(ctx context.Context, tree scan.Tree, file scan.File) ([]scan.Pin
 	return lock.Pins, nil
 }
 
-// applyPolicy judges again what an organisation's policy and pins have a say in.
-func (a *App) applyPolicy(ctx context.Context, installation int64) error {
-	pulls, err := a.store.PullsUnderPolicy(ctx, installation)
+// applyPolicy judges again what the policy and pins of a repository, or else
+// of the whole organisation, have a say in.
+func (a *App) applyPolicy(ctx context.Context, task store.Task) error {
+	pulls, err := a.store.PullsUnderPolicy(ctx, task.Installation)
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.store.Want(ctx, tasksOf(pulls)...), a.store.ExpireLooks(ctx, installation))
+	if task.Repository == "" {
+		err = a.store.ExpireLooks(ctx, task.Installation)
+	} else {
+		pulls = slices.DeleteFunc(pulls, func(p store.Pull) bool { return !strings.EqualFold(p.Repository, task.Repository) })
+	}
+	return errors.Join(err, a.store.Want(ctx, tasksOf(pulls)...))
 }
 
 func tasksOf(pulls []store.Pull) []store.Task {

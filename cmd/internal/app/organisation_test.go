@@ -43,7 +43,7 @@ func TestTheOrganisationsFloorPinsAndDenyList(t *testing.T) {
 	w.expect(w.open(w.repo("loner/site", lenient), "contributor", files{".mcp.json": config(other)}), "success")
 
 	home := w.repo("acme/.github", files{scan.PolicyPath: "preset: default\n", scan.LockPath: w.lockFor(pinned)})
-	w.expect(w.open(w.repo("acme/lenient", lenient), "second-contributor", files{".mcp.json": config(other)}), "failure")
+	w.expect(w.open(w.repo("acme/lenient", lenient), "second-contributor", files{".mcp.json": config(other)}), "failure", "overrules", "`ignore`")
 	pull := w.open(w.repo("acme/site", nil), "third-contributor", files{".mcp.json": config(pinned)})
 	w.expect(pull, "success")
 
@@ -57,6 +57,7 @@ func TestAnUnusableOrganisationPolicyIsNeverAPass(t *testing.T) {
 		"invalid policy": {scan.PolicyPath: "confidential-word: 1\n"},
 		"invalid lock":   {scan.LockPath: "{"},
 		"misplaced":      {"mcplatch.yml": "preset: strict\n"},
+		"branch missing": {scan.PolicyPath: "preset: default\n"},
 		"unreadable":     {scan.PolicyPath: "preset: default\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -64,10 +65,14 @@ func TestAnUnusableOrganisationPolicyIsNeverAPass(t *testing.T) {
 			w.start()
 			w.settle()
 			w.repo("acme/.github", content)
-			if name == "unreadable" {
-				w.Inject(githubtest.Fault{Path: "/.github/git/", Status: http.StatusForbidden})
+			if status, fails := map[string]int{"unreadable": http.StatusForbidden, "branch missing": http.StatusNotFound}[name]; fails {
+				w.Inject(githubtest.Fault{Path: "/.github/git/", Status: status})
 			}
-			run := w.expect(w.open(w.repo("acme/site", nil), "contributor", files{"main.go": "package main\n"}), "failure", "organisation's policy")
+			pull := w.open(w.repo("acme/site", nil), "contributor", files{"main.go": "package main\n"})
+			w.until("the check ends", func() bool { return pull.shown().Conclusion != "" })
+			run := pull.shown()
+			equal(t, "the conclusion", run.Conclusion, "failure")
+			mentions(t, run.Output.Summary, "organisation's policy")
 			equal(t, "it quotes the policy", strings.Contains(run.Output.Summary, "confidential"), false)
 			equal(t, "buttons", len(run.Actions), 0)
 		})

@@ -90,7 +90,7 @@ func (r *review) pull(ctx context.Context) error {
 	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()
 	r.log.Info("reviewed", "repository", r.task.Repository, "number", pull.Number, "head", now.Head, "verdict", string(now.Verdict), "quiet", result.Quiet)
 
-	err = errors.Join(result.Fault, r.recordApproval(ctx, past, result), r.followBurst(ctx, past, now, result), r.followEndpoints(ctx, result))
+	err = r.unsettled(errors.Join(result.Fault, r.recordApproval(ctx, past, result), r.followBurst(ctx, past, now, result), r.followEndpoints(ctx, result)))
 	if result.Pull.Open || started {
 		err = errors.Join(err, r.finishCheck(ctx, result))
 	}
@@ -116,7 +116,7 @@ func (r *review) record(was store.Pull, result *forge.Result) store.Pull {
 	pull := result.Pull
 	now := store.Pull{
 		Repository: r.task.Repository, Number: pull.Number, Installation: r.task.Installation, Private: pull.Private,
-		AuthorID: pull.Author.ID, Author: pull.Author.Login, State: stateOf(pull), Head: result.Commit, Verdict: result.Report.Verdict,
+		AuthorID: accountKey(pull.Author), Author: pull.Author.Login, State: stateOf(pull), Head: result.Commit, Verdict: result.Report.Verdict,
 		Live: result.Record.Live, Adds: result.Record.Adds, Burst: burstLevel(result.Report), Created: pull.Created, Judged: time.Now(),
 	}
 	if !result.Quiet {
@@ -168,7 +168,9 @@ func (r *review) save(ctx context.Context, was, now store.Pull) error {
 		tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: now.Installation, Repository: now.Repository})
 	}
 	blocks := func(p store.Pull) bool { return p.State == store.Opened && p.Verdict != scan.Pass }
-	if r.attempt > 1 || blocks(was) != blocks(now) || blocks(now) && was.Head != now.Head {
+	// Two that pass must not wake each other while both fail to publish.
+	repeated := r.attempt > 1 && (blocks(now) || now.State != store.Opened)
+	if repeated || blocks(was) != blocks(now) || blocks(now) && was.Head != now.Head {
 		// A commit shows one check, so pull requests that share a head share its failure.
 		for _, head := range slices.Compact([]string{was.Head, now.Head}) {
 			twins, err := r.twins(ctx, head)

@@ -213,3 +213,25 @@ func TestOneInstallationHoldsUpNoOther(t *testing.T) {
 		t.Errorf("%d requests met the limit; only those already under way may", asked)
 	}
 }
+
+func TestAPullRequestThatGitHubIsSlowToShowGetsOneCheck(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	pull := propose(w.repo("acme/site", nil), "newcomer", addsNotes)
+	w.Inject(githubtest.Fault{Path: "/pulls/1", Times: 3, Status: http.StatusNotFound})
+	w.Inject(githubtest.Fault{Method: http.MethodGet, Path: "/check-runs", Status: http.StatusNotFound})
+	w.tell(pull, "opened")
+	w.expect(pull, "failure")
+	equal(t, "check runs", len(pull.repo.CheckRuns(pull.Head())), 1)
+}
+
+func TestARepositorysNewPolicyReachesItsOpenPullRequests(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	repo := w.repo("acme/site", files{".github/mcplatch.yml": "preset: audit\n"})
+	pull := w.open(repo, "newcomer", addsNotes)
+	w.expect(pull, "success")
+	repo.Commit("main", files{".github/mcplatch.yml": "preset: default\n"})
+	w.deliver("push", repo.Event("push", "main"))
+	w.expect(pull, "failure")
+}

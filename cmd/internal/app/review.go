@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
@@ -24,6 +25,7 @@ type review struct {
 	reviewer     forge.Reviewer
 	// probing, if set, is told when the slow part begins.
 	probing func()
+	runs    map[string]*github.CheckRun // by commit
 }
 
 func (a *App) startReview(ctx context.Context, task store.Task, attempt int) (*review, error) {
@@ -33,9 +35,9 @@ func (a *App) startReview(ctx context.Context, task store.Task, attempt int) (*r
 	}
 	repository, err := installation.Repository(task.Repository)
 	if err != nil {
-		return nil, errors.Join(err, forge.ErrRejected)
+		return nil, fmt.Errorf("%w: %s", forge.ErrRejected, err.Error())
 	}
-	r := &review{App: a, task: task, attempt: attempt, installation: installation}
+	r := &review{App: a, task: task, attempt: attempt, installation: installation, runs: map[string]*github.CheckRun{}}
 	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber}
 	return r, nil
 }
@@ -70,6 +72,10 @@ func policyRepository(repository string) string {
 	return owner + "/.github"
 }
 
+func isPolicyRepository(repository string) bool {
+	return strings.EqualFold(repository, policyRepository(repository))
+}
+
 // probeSettings takes from a policy how hard to look, and never where the probe may
 // go or what it may run: policies are written by tenants, and this is not their machine.
 func probeSettings(operator, asked policies.Probe) policies.Probe {
@@ -83,20 +89,31 @@ func (r *review) newProber(asked policies.Probe) (gate.Prober, error) {
 	if r.probing != nil {
 		r.probing()
 	}
-	return cappedProber{prober, r.network.Mode}, err
+	return cappedProber{prober, r.network.Mode, time.Now().Add(probingTime)}, err
 }
 
-// A cappedProber holds to the operator's --probe, which an organisation's floor would otherwise raise.
+// probingTime bounds all the probes of a review. A policy can ask for ten hours' worth.
+const probingTime = 10 * time.Minute
+
+// A cappedProber holds to the operator's --probe, which an organisation's floor
+// would otherwise raise, and to a deadline.
 type cappedProber struct {
 	gate.Prober
-	most policies.ProbeMode
+	most     policies.ProbeMode
+	deadline time.Time
 }
 
 func (p cappedProber) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
 	if p.most == policies.ProbeOff || mode == policies.ProbeCalls {
 		mode = p.most
 	}
-	return p.Prober.Probe(ctx, ref, mode)
+	ctx, cancel := context.WithDeadline(ctx, p.deadline)
+	defer cancel()
+	seen := p.Prober.Probe(ctx, ref, mode)
+	if ctx.Err() != nil {
+		seen.Gaps = append(seen.Gaps, scan.Gap{Why: "the App's time for one review's probes ran out; split the change, or lower the policy's probe settings"})
+	}
+	return seen
 }
 
 func (r *review) commit(ctx context.Context) error {
@@ -126,7 +143,7 @@ func (r *review) group(ctx context.Context) error {
 	if r.hopeful(result) {
 		return result.Fault
 	}
-	return errors.Join(result.Fault, r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
+	return errors.Join(r.unsettled(result.Fault), r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
 }
 
 // hopeful is true while a result is not worth showing, as the next attempt may
@@ -134,4 +151,13 @@ func (r *review) group(ctx context.Context) error {
 func (r *review) hopeful(result *forge.Result) bool {
 	return result.Report.Verdict == scan.Incomplete && result.Fault != nil &&
 		(r.attempt < patientAttempts || errors.As(result.Fault, new(*forge.LimitError)))
+}
+
+// unsettled passes over a refusal that has lasted, where the check can do without what was refused.
+func (r *review) unsettled(err error) error {
+	if r.attempt >= patientAttempts && refused(err) {
+		r.log.Warn("GitHub refuses part of a review", "task", r.task.String(), "error", err)
+		return nil
+	}
+	return err
 }

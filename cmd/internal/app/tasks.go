@@ -4,19 +4,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 )
 
-// patientAttempts is how often a task runs before a failure is believed. GitHub
-// can answer 404 for what it has only just announced.
-const patientAttempts = 3
+const (
+	// patientAttempts is how often a task runs before a failure is believed. GitHub
+	// can answer 404 for what it has only just announced.
+	patientAttempts = 3
+	// A task that owes a check is refused for about an hour before it is dropped,
+	// as nothing else would make up for it.
+	owingAttempts = 13
+)
 
-// refused is true of a failure that waiting will not mend.
+// refused is true of a failure that waiting will not mend, in any of its parts.
 func refused(err error) bool {
+	switch whole := err.(type) { //nolint:errorlint // errors.Is would settle for one part
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(whole.Unwrap(), func(part error) bool { return !refused(part) })
+	case interface{ Unwrap() error }:
+		return refused(whole.Unwrap())
+	}
 	return errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrRejected)
+}
+
+func patienceFor(kind store.Kind) int {
+	if kind == store.ReviewPull || kind == store.ReviewCommit || kind == store.ReviewGroup {
+		return owingAttempts
+	}
+	return patientAttempts
 }
 
 // run is the [store.Handler].
@@ -30,7 +49,7 @@ func (a *App) run(ctx context.Context, task store.Task, attempt int) error {
 	case errors.As(err, new(*forge.LimitError)):
 		result = "limited"
 		log.Info("task waits for a rate limit", "error", err)
-	case refused(err) && attempt >= patientAttempts:
+	case refused(err) && attempt >= patienceFor(task.Kind):
 		log.Warn("task dropped, as GitHub refuses it", "error", err)
 		result, err = "refused", nil
 	default:
@@ -62,7 +81,7 @@ func (a *App) dispatch(ctx context.Context, task store.Task, attempt int) error 
 	case store.SyncInstallation:
 		return a.syncInstallation(ctx, task.Installation, attempt)
 	case store.ApplyPolicy:
-		return a.applyPolicy(ctx, task.Installation)
+		return a.applyPolicy(ctx, task)
 	case store.ListInstallations:
 		return a.listInstallations(ctx)
 	case store.CatchUp:

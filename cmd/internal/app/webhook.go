@@ -92,6 +92,9 @@ func (a *App) accept(ctx context.Context, guid, event string, body []byte) outco
 	if !matters(event, p.text("action")) {
 		return ignored
 	}
+	if p.number("installation", "id") == 0 {
+		a.log.Warn("a delivery names no installation, so nothing is done; the webhook must be the App's own, not a repository's or an organisation's", "guid", guid)
+	}
 	// Even one that asks for nothing is stored, or it would look missed.
 	delivery := p.delivery(event, a.config.AppID)
 	delivery.GUID = guid

@@ -154,15 +154,11 @@ func (f *proxyFlags) loadPolicy(ctx context.Context) (*policies.Policy, error) {
 	return choice.choose(ctx, gate.Input{})
 }
 
-func (f *proxyFlags) sinks() (sinks []*alert.Sink, err error) {
-	add := func(sink *alert.Sink, failed error) { sinks, err = append(sinks, sink), errors.Join(err, failed) }
-	if address := cmp.Or(f.webhook, os.Getenv("MCPLATCH_ALERT_WEBHOOK_URL")); address != "" {
-		add(alert.Webhook(address, cmp.Or(f.webhookSecret, os.Getenv("MCPLATCH_ALERT_WEBHOOK_SECRET"))))
-	}
-	if address := cmp.Or(f.slack, os.Getenv("MCPLATCH_ALERT_SLACK_URL")); address != "" {
-		add(alert.Slack(address))
-	}
-	return sinks, err
+func (f *proxyFlags) sinks() ([]*alert.Sink, error) {
+	return alert.Sinks(
+		cmp.Or(f.webhook, os.Getenv("MCPLATCH_ALERT_WEBHOOK_URL")),
+		cmp.Or(f.webhookSecret, os.Getenv("MCPLATCH_ALERT_WEBHOOK_SECRET")),
+		cmp.Or(f.slack, os.Getenv("MCPLATCH_ALERT_SLACK_URL")))
 }
 
 // listenAddress fills in the loopback host, and lets no other go without a token.

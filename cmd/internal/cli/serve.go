@@ -18,7 +18,11 @@ import (
 	"mcplatch/scan/gate"
 )
 
-const minAdminToken = 16
+const (
+	minAdminToken = 16
+	// A key, in any encoding, is longer than this.
+	longestPath = 1024
+)
 
 type serveFlags struct {
 	config                              app.Config
@@ -97,6 +101,8 @@ func (f *serveFlags) check() error {
 		return missing("app-id")
 	case f.keyFile == "":
 		return missing("private-key-file")
+	case strings.Contains(f.keyFile, "-----BEGIN") || len(f.keyFile) > longestPath:
+		return errors.New("--private-key-file takes the path of a file, not the key itself")
 	case strings.TrimSpace(c.WebhookSecret) == "":
 		return missing("webhook-secret")
 	case c.AdminToken != "" && len(c.AdminToken) < minAdminToken:

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,11 +48,13 @@ type Store struct {
 func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error) {
 	s := &Store{log: log, rush: newRush()}
 	var err error
-	if scheme, _, isURL := strings.Cut(database, "://"); isURL && (scheme == "postgres" || scheme == "postgresql") {
+	switch scheme, _, isURL := strings.Cut(database, "://"); {
+	case isURL && (scheme == "postgres" || scheme == "postgresql"):
 		err = s.openPostgres(database)
-	} else if isURL && scheme != "sqlite" && scheme != "file" {
-		err = fmt.Errorf("%s:// is not supported; give a file for SQLite, or a postgres:// URL", scheme)
-	} else {
+	case meantForAServer(database) || isURL && scheme != "sqlite" && scheme != "file":
+		// It is not quoted, nor made a file's name, as it may hold a password.
+		err = errors.New("--database takes a file for SQLite, or a URL like postgres://USER:PASSWORD@HOST:5432/NAME")
+	default:
 		err = s.openSQLite(database)
 	}
 	if err != nil {
@@ -65,6 +68,12 @@ func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error
 		return nil, err
 	}
 	return s, nil
+}
+
+// meantForAServer knows a mistyped URL, and PostgreSQL's list of keywords.
+func meantForAServer(database string) bool {
+	return strings.HasPrefix(database, "postgres:") || strings.HasPrefix(database, "postgresql:") ||
+		slices.ContainsFunc([]string{"host=", "dbname=", "password="}, func(word string) bool { return strings.Contains(strings.ToLower(database), word) })
 }
 
 func (s *Store) openPostgres(address string) error {
@@ -86,6 +95,9 @@ func (s *Store) openPostgres(address string) error {
 func (s *Store) openSQLite(path string) error {
 	for _, prefix := range []string{"sqlite://", "sqlite:", "file://", "file:"} {
 		path = strings.TrimPrefix(path, prefix)
+	}
+	if path == "" || strings.HasPrefix(path, ":memory:") {
+		return errors.New("--database needs a file, so that an acknowledged delivery outlasts a restart")
 	}
 	// Made here so that only its owner can read it; SQLite gives its side files the same mode.
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)

@@ -29,6 +29,7 @@ var cases = map[string]func(*testing.T, *Store){
 	"duplicates":         testDuplicates,
 	"one run at a time":  testOneRunAtATime,
 	"waking":             testARequestWakesAFailedTask,
+	"asked in a failure": testARequestDuringAFailingRunEndsThePause,
 	"abandoned job":      testAnAbandonedJobRunsAgain,
 	"one alert a topic":  testOneAlertATopic,
 	"fair inventory":     testFairInventory,
@@ -322,4 +323,32 @@ func TestBadDatabasesAreExplained(t *testing.T) {
 			t.Errorf("%s: got %v", database, err)
 		}
 	}
+}
+
+func testARequestDuringAFailingRunEndsThePause(t *testing.T, s *Store) {
+	attempts := make(chan int, 3)
+	work(t, s, func(ctx context.Context, task Task, attempt int) (err error) {
+		if attempt == 2 {
+			err = s.Want(ctx, task)
+		}
+		select {
+		case attempts <- attempt:
+		default:
+		}
+		return errors.Join(err, errors.New("GitHub answered 502"))
+	})
+	must(t, s.Want(t.Context(), samplePull.Task()))
+	is(t, []int{1, 2, 1})([]int{<-attempts, <-attempts, <-attempts}, nil)
+}
+
+func TestWhatIsNoDatabaseIsRefusedUnquoted(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, database := range []string{
+		"", ":memory:", "file::memory:?cache=shared", "host=127.0.0.1 password=hunter2", "postgres:/app:hunter2@127.0.0.1/app", "mysql://app:hunter2@127.0.0.1/app",
+	} {
+		if _, err := Open(t.Context(), database, slog.New(slog.DiscardHandler)); err == nil || !strings.HasPrefix(err.Error(), "--database") || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q: %v", database, err)
+		}
+	}
+	is(t, []os.DirEntry{})(os.ReadDir("."))
 }

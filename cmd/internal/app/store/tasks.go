@@ -22,7 +22,7 @@ const (
 	ReviewGroup       Kind = "group"         // Repository, Commit, Group
 	Inventory         Kind = "inventory"     // Repository
 	SyncInstallation  Kind = "installation"  // lists its repositories
-	ApplyPolicy       Kind = "policy"        // its organisation's policy or pins have changed
+	ApplyPolicy       Kind = "policy"        // Repository, or none for the organisation: its policy or pins have changed
 	ListInstallations Kind = "installations" // of the whole App
 	CatchUp           Kind = "catch-up"      // on missed deliveries
 	SendAlert         Kind = "alert"         // Alert, Sink
@@ -56,7 +56,7 @@ func (t Task) String() string {
 	case ReviewPull:
 		return fmt.Sprintf("%s %s#%d", t.Kind, key(t.Repository), t.Number)
 	case SyncInstallation, ApplyPolicy:
-		return fmt.Sprintf("%s %d", t.Kind, t.Installation)
+		return strings.TrimSpace(fmt.Sprintf("%s %d %s", t.Kind, t.Installation, key(t.Repository)))
 	}
 	return strings.Join(strings.Fields(fmt.Sprintln(t.Kind, key(t.Repository), t.Commit, t.Alert, t.Sink)), " ")
 }

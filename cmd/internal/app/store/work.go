@@ -157,11 +157,15 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 		return w.postpone(w.finish(ctx, h))
 	}
 	// A new request wakes a resting task, which would be futile under a rate limit.
-	if err := w.write(ctx, "UPDATE tasks SET held_until = 0, resting = $3 WHERE name = $1 AND holder = $2", h.name, h.holder, !limited); err != nil {
+	wanted, err := one[int64](ctx, w.writer, "UPDATE tasks SET held_until = 0, resting = $3 WHERE name = $1 AND holder = $2 RETURNING wanted", h.name, h.holder, !limited)
+	switch {
+	case err != nil:
 		return w.postpone(err)
-	}
-	if limited {
+	case limited:
 		return river.JobSnooze(max(time.Until(limit.Until), 0) + mathrand.N(time.Second))
+	case wanted > h.wanted && len(j.Errors) > 0:
+		// One that came during the run must not wait out a long pause either.
+		return w.postpone(w.finish(ctx, h))
 	}
 	return failure
 }
