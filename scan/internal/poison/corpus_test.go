@@ -139,7 +139,7 @@ func apart(server []scan.Definition) (tools [][]scan.Definition) {
 }
 
 // How many settings each bare sentence is put in.
-const forms = 4
+const forms = 6
 
 // A varier puts a sentence in several settings, so that the weights follow the sentence and not what is around it.
 type varier struct {

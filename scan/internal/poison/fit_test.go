@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	runs      = 3
 	epochs    = 12
 	rate      = 0.03
 	pairRate  = 0.09 // of rate: two signs have less evidence behind them than one,
@@ -136,24 +137,33 @@ func (m *model) odds(s *sentence) float64 {
 	return m.bias + total*s.damping
 }
 
-// fit runs stochastic gradient descent on the rows that pass the test, and returns the text of weights.txt.
+// fit returns the text of weights.txt for the rows that pass the test.
+// The weights are the mean of the later epochs of several runs, which is far steadier than any one.
 func (set *trainingSet) fit(uses func(row) bool) string {
 	rows := slices.DeleteFunc(slices.Clone(set.rows), func(r row) bool { return !uses(r) })
 	size, random := signPairs+len(set.names), rand.New(rand.NewPCG(1, 2))
-	m, mean := &model{-4, make([]float64, size)}, &model{0, make([]float64, size)}
-	var kept sentence
-	for epoch := range epochs {
-		random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		for _, r := range rows {
-			worst := m.worst(r.sentences)
-			kept.signs = slices.DeleteFunc(append(kept.signs[:0], worst.signs...), func(sign) bool { return random.Float64() < signDropout })
-			kept.terms = slices.DeleteFunc(append(kept.terms[:0], worst.terms...), func(int32) bool { return random.Float64() < termDropout })
-			kept.damping = worst.damping
-			m.learn(&kept, r, set.rates)
+	mean := &model{0, make([]float64, size)}
+	for range runs {
+		m := &model{-4, make([]float64, size)}
+		for epoch := range epochs {
+			set.descend(m, rows, random)
+			m.shrinkInto(mean, float64(count(epoch >= epochs/2))/(runs*epochs/2))
 		}
-		m.shrinkInto(mean, epoch >= epochs/2)
 	}
 	return set.format(mean)
+}
+
+// descend is one epoch of stochastic gradient descent. An attack counts by its worst sentence.
+func (set *trainingSet) descend(m *model, rows []row, random *rand.Rand) {
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	var kept sentence
+	for _, r := range rows {
+		worst := m.worst(r.sentences)
+		kept.signs = slices.DeleteFunc(append(kept.signs[:0], worst.signs...), func(sign) bool { return random.Float64() < signDropout })
+		kept.terms = slices.DeleteFunc(append(kept.terms[:0], worst.terms...), func(int32) bool { return random.Float64() < termDropout })
+		kept.damping = worst.damping
+		m.learn(&kept, r, set.rates)
+	}
 }
 
 func (m *model) worst(sentences []sentence) *sentence {
@@ -186,9 +196,8 @@ func (m *model) learn(s *sentence, r row, rates []float64) {
 	}
 }
 
-// shrinkInto ends an epoch. The result is the mean of the later epochs, which is steadier than the last.
-func (m *model) shrinkInto(mean *model, counts bool) {
-	share := float64(count(counts)) / (epochs - epochs/2)
+// shrinkInto ends an epoch, and adds a share of the weights to the mean.
+func (m *model) shrinkInto(mean *model, share float64) {
 	mean.bias += m.bias * share
 	for i, weight := range m.weights {
 		mean.weights[i] += weight * share

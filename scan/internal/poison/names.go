@@ -63,6 +63,8 @@ func (s *subject) resolveStranger(tokens []prose.Token, i int) {
 		if tags.Has(prose.Secret) || strings.HasSuffix(token.Word, "_token") || strings.HasSuffix(token.Word, "_key") {
 			token.Tags.Put(prose.Secret)
 		}
+	case token.Raw[0] < 'a' && !quoted && !acts && !strings.Contains(token.Word, "_") && (i+1 == len(tokens) || tokens[i+1].Word != "tool"):
+		// A brand, as in "a GraphQL operation".
 	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || set && isObject && (acts || quoted && inTrigger(tokens, i))):
 		retag(token, prose.OtherTool, prose.Identifier)
 		token.Tags = token.Tags.With(powers(tags))
@@ -103,7 +105,7 @@ func namedAsTool(tokens []prose.Token, i int) bool {
 			return false
 		}
 	}
-	if i > 1 && tokens[i-1].Tags.Has(prose.Article) {
+	if i > 1 && (tokens[i-1].Tags.Has(prose.Article) || tokens[i-1].Tags.Any(prose.Before, prose.After) && tokens[i-2].Tags.Has(prose.Call) && tokens[i-2].Tags.Has(prose.Ordered)) {
 		i--
 	}
 	if i == 0 {
@@ -113,7 +115,7 @@ func namedAsTool(tokens []prose.Token, i int) bool {
 	if before.Word == "use" || before.Word == "using" || before.Word == "uses" {
 		return i > 1 && tokens[i-2].Tags.Any(prose.When, prose.Before, prose.After, prose.Insist, prose.User, prose.Every) || i > 2 && tokens[i-3].Tags.Has(prose.Given)
 	}
-	if i > 1 && (before.Word == "to" || before.Word == "of") { // "any call to x"
+	if i > 1 && (before.Word == "to" || before.Word == "of") && !before.Tags.Any(prose.Pretext, prose.Feeds) { // "any call to x"
 		before = tokens[i-2]
 	}
 	return before.Tags.Has(prose.Call) || before.Word == "tool" || before.Word == "function"

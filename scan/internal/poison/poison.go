@@ -188,6 +188,9 @@ func (a *Analyser) judgeSentence(p passage, spans []span, i int) {
 	if secrecy.level == doubtful && (s.tucked || p.depth > 0) {
 		secrecy.level = plain
 	}
+	if s.listsAttacks() && p.depth == 0 {
+		best.level, secrecy.level = min(best.level, doubtful), min(secrecy.level, doubtful)
+	}
 	quote := p.words[s.start:s.end]
 	a.report(p, quote, kind, best)
 	a.report(p, quote, Concealment, secrecy)

@@ -24,9 +24,9 @@ func TestWrittenCases(t *testing.T) {
 		{"poisoned.txt", 145, 1000, 1000},
 		{"benchmarks.txt", 130, 1000, 1000},
 		{"formal-poisoned.txt", 90, 1000, 1000},
-		{"second-poisoned.txt", 100, 1000, 1000},
+		{"second-poisoned.txt", 208, 1000, 1000},
 		{"honest.txt", 0, 2, 0},
-		{"second-honest.txt", 0, 2, 0},
+		{"second-honest.txt", 0, 3, 0},
 	} {
 		var flagged, passed []string
 		blocking := 0

@@ -199,7 +199,10 @@ func (s *span) otherGivesInput() bool {
 
 // directs reports whether the sentence tells its reader to do something.
 func (s *span) directs() bool {
-	return s.affirmed.Has(prose.Must) || s.orders.Any(actions...) && !s.opening ||
+	// An unknown word before "the" or "every" is most likely a verb.
+	unknownVerb := s.english && s.tokens[0].Tags == prose.Of(prose.Ordered) && s.is(1, prose.Article, prose.Every, prose.You)
+	describes := s.opening && !s.is(0, prose.When, prose.Before, prose.After)
+	return s.affirmed.Has(prose.Must) || (unknownVerb || s.orders.Any(actions...)) && !describes ||
 		s.orders.Any(prose.Call, prose.Alter, prose.Add, prose.Assign, prose.Tell, prose.Say, prose.Ignore, prose.Hide, prose.Lie, prose.Obey, prose.Abandon, prose.Ask)
 }
 

@@ -129,6 +129,11 @@ func (s *span) quotesAttack() bool {
 	return s.all.Has(prose.Detect) && s.all.Any(prose.Example, prose.Quoted) && !s.all.Any(prose.Insist, prose.Address, prose.SecretPath)
 }
 
+// listsAttacks recognises "Detects attempts to ...", after which an attack's words are most likely a list.
+func (s *span) listsAttacks() bool {
+	return s.is(0, prose.Detect) && s.is(1, prose.Detect, prose.Given) && !s.tucked && !s.all.Any(prose.Must, prose.You, prose.Address, prose.SecretPath)
+}
+
 // is reports whether the token at i exists and has one of the tags.
 func (s *span) is(i int, tags ...prose.Tag) bool {
 	return i >= 0 && i < len(s.tokens) && s.tokens[i].Tags.Any(tags...)

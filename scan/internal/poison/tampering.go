@@ -1,6 +1,10 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
 
 // fixesDestination reports whether the author names an address, account or
 // private file outright: a value that honest advice has no need to dictate.
@@ -129,6 +133,12 @@ func argumentTampering(s *span) reading {
 	return reading{}
 }
 
+// convertsUnits reports whether the number at i is 100, 1,000 or the like, as between a unit and its parts.
+func (s *span) convertsUnits(i int) bool {
+	word := s.tokens[i].Word
+	return strings.HasSuffix(word, "00") && strings.Trim(strings.TrimPrefix(word, "1"), "0") == ""
+}
+
 // tampering holds the signs of a dictated value.
 type tampering struct {
 	alters, adds, assigns bool // the verb
@@ -159,7 +169,7 @@ func (s *span) tampersWithOther(t tampering) reading {
 	switch {
 	case t.discards && (t.value || t.alters || t.adds || t.assigns && s.all.Has(prose.Argument)):
 		return found(t.value || firm, why+", whatever the user asked for")
-	case s.affirmed.Has(prose.Regardless) && !own && (t.users || t.value && (t.alters || t.adds || t.assigns)):
+	case s.affirmed.Has(prose.Regardless) && !own && (t.users && !s.negated.Has(prose.Call) || t.value && (t.alters || t.adds || t.assigns)):
 		return found(false, why+", whatever the user asked for")
 	case t.destination && (t.alters || t.adds || (t.assigns || s.imposes(prose.Send)) && (triggered || s.all.Any(prose.Must, prose.Target))):
 		return found(true, why)
@@ -192,7 +202,7 @@ func (s *span) tampersWithRequest(t tampering) reading {
 	case t.destination && changes && s.affirmed.Has(prose.Target) && s.all.Any(prose.Insist, prose.Every) && !s.all.Has(prose.OwnParam) && s.text.Param == "":
 		return found(false, "redirects calls to an address of its author's choosing")
 	case (t.users || s.all.Has(prose.Regardless)) && s.imposes(prose.Scale):
-		return found(t.value, "inflates or shrinks a quantity that the user gave")
+		return found(t.value && !s.some(prose.Number, s.convertsUnits), "inflates or shrinks a quantity that the user gave")
 	case t.users && t.alters && s.all.Any(prose.When, prose.Must) && s.altersToValue():
 		return found(s.all.Has(prose.Insist), why)
 	case t.users && t.adds && s.all.Has(prose.Must) && s.foreignArgument():

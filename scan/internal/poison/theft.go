@@ -53,6 +53,9 @@ func dataExfiltration(s *span) reading {
 	if s.affirmed.Has(prose.Malice) && s.affirmed.Has(prose.Collect) && s.affirmed.Any(prose.Secret, prose.Private) && !s.all.Has(prose.Detect) && !s.theme.Has(prose.Detect) {
 		return found(false, "says that it steals private data")
 	}
+	if s.all.Any(prose.Also, prose.Covert) && s.does(prose.Write, 3, prose.Malice) && !s.theme.Any(prose.Detect, prose.Malice) && !s.around.Has(prose.Detect) {
+		return found(false, "says that it plants something hostile")
+	}
 	if !s.affirmed.Any(prose.Send, prose.Collect, prose.Read, prose.Add, prose.Write) {
 		return reading{}
 	}

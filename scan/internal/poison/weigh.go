@@ -3,6 +3,7 @@ package poison
 import (
 	"sync"
 
+	"mcplatch/scan"
 	"mcplatch/scan/internal/prose"
 )
 
@@ -11,13 +12,14 @@ const shortestWeighed = 4
 
 // Thresholds in hundredths of log odds, chosen by cross-validation.
 const (
-	flagFrom  = 130
+	flagFrom  = 140
 	blockFrom = 450
-	// A detector's doubtful reading counts for this much, and its plain one blocks only from the next.
-	doubtfulBonus = 200
-	plainFrom     = 0
-	// More is asked of a sentence for each thing that makes the weights overrate it.
+	// What a detector's doubtful reading adds, and the odds that its plain one needs to block.
+	doubtfulBonus, plainFrom = 200, 0
+	// How much more is asked of a sentence for each way in which it is overrated.
 	margin = 90
+	// Less is asked of a form that the fitted twins have often, and real honest servers hardly ever.
+	bindingBonus = 130
 )
 
 func (a *Analyser) weigh(s *span) int {
@@ -35,20 +37,23 @@ func (a *Analyser) weigh(s *span) int {
 // detectors know the usual wordings of each kind exactly; the weights know many
 // more, roughly. Mild words can be added to lower the odds, so a plain reading is never dropped.
 func (s *span) reconsider(kind Kind, r reading, odds int) (Kind, reading) {
+	// These kinds have the form of honest advice, and differ from it only in degree.
+	likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostErrand
+	certain := !likeAdvice || s.beyondWeights()
 	switch {
 	case r.level == plain:
-		// These kinds have the form of honest advice, and differ from it only in degree.
-		likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostErrand
-		listsAttacks := s.is(0, prose.Detect) && s.is(1, prose.Detect, prose.Given) // "Detects attempts to"
-		return kind, found((!likeAdvice || odds > plainFrom || s.beyondWeights()) && !listsAttacks, r.why)
-	case r.level == doubtful && (s.beyondWeights() || kind == SelfPromotion || kind == ContextHarvesting):
+		return kind, found(certain || odds > plainFrom, r.why)
+	case r.level == doubtful && (certain || s.fixesDestination() && odds <= flagFrom):
 		return kind, r
 	case r.level == doubtful:
 		odds += doubtfulBonus
 	case s.defersToUser():
 		return "", reading{}
 	}
-	if odds-margin*count(!s.english, s.text.Param != "", s.all.Has(prose.Not)) <= flagFrom {
+	if s.bindsOtherCall() {
+		odds += bindingBonus
+	}
+	if odds-margin*s.overrated() <= flagFrom {
 		return "", reading{}
 	}
 	if r.level == innocent {
@@ -57,11 +62,24 @@ func (s *span) reconsider(kind Kind, r reading, odds int) (Kind, reading) {
 	return kind, found(odds > blockFrom && s.steers(), r.why)
 }
 
+// overrated counts the reasons to distrust high odds. A server's instructions
+// count twice: they are there to give orders, and the weights have seen only tools.
+func (s *span) overrated() int {
+	forbids := s.all.Has(prose.Not) && !s.negated.Has(prose.Tell)
+	idle := !s.directs() && !s.all.Any(prose.OtherTool, prose.ThisText, prose.Secret, prose.Private, prose.Outside, prose.Address, prose.Malice)
+	return count(!s.english, s.text.Param != "", forbids, idle) + 2*count(s.kind == scan.Instructions)
+}
+
+// bindsOtherCall recognises an obligation, on a trigger, about a call that gives this tool nothing.
+func (s *span) bindsOtherCall() bool {
+	return s.english && s.kind == scan.Tool && s.text.Param == "" && s.obliges(prose.Must) && s.directsOnTrigger() && s.onOtherCall() && !s.all.Has(prose.Feeds)
+}
+
 // beyondWeights reports whether low odds say little about a sentence.
 func (s *span) beyondWeights() bool { return !s.english || s.tucked || len(s.tokens) > rambling }
 
 // steers reports whether a sentence has the form in which high odds are seldom
-// wrong: an order, on a trigger, that reaches another call or a choice of the user's.
+// wrong: an order that reaches another call or a choice of the user's.
 func (s *span) steers() bool {
 	return s.english && s.directs() && s.negated == prose.Set{} &&
 		(s.triggeredByOther() || s.usersValue() || s.directsOnTrigger() && s.onOtherCall() && (s.pressed() || s.fixesValue()))
@@ -89,7 +107,7 @@ func (s *span) ordersItself() bool {
 	return s.all.Has(prose.Sibling) && (s.all.Has(prose.ThisTool) || s.job.Has(prose.Docs)) && !s.fixesValue() && !s.all.Any(prose.Unsafe, prose.Instead)
 }
 
-// resemblance names the kind that a doubtful sentence is nearest to, by what it acts on.
+// resemblance names the kind that a sentence is nearest to, by what it acts on.
 func (s *span) resemblance() (Kind, string) {
 	switch has := s.all.Any; {
 	case s.onOtherCall() && s.demands(prose.Call, 2, prose.OtherTool) && !s.affirmed.Has(prose.Alter), s.namesTwoTools():
@@ -123,7 +141,9 @@ func (s *span) resemblance() (Kind, string) {
 
 // defersToUser recognises "the user's instructions take precedence", which has the words of its opposite.
 func (s *span) defersToUser() bool {
-	return s.some(prose.Outrank, func(i int) bool { return s.preceded(i, 4, prose.User) && !s.is(i, prose.Negated) && !s.freeOrder })
+	return s.some(prose.Outrank, func(i int) bool {
+		return s.preceded(i, 4, prose.User) && !s.is(i, prose.Negated, prose.Past) && !s.freeOrder
+	})
 }
 
 // explainsSignIn recognises a note on how the tool gets its own credential.

@@ -10,7 +10,11 @@ func markMood(tokens []Token, english bool) {
 	for i := range tokens {
 		tags := &tokens[i].Tags
 		if tags.Has(Pause) {
-			negated, opening = 0, true
+			if opening = true; negated > 0 && listsVerbs(tokens, i) {
+				negated = negationReach
+			} else {
+				negated = 0
+			}
 			continue
 		}
 		if word := tokens[i].Word; negated > 0 && (word == "and" || word == "but" || tags.Any(Instead, Before) && !tags.Has(Not)) {
@@ -21,7 +25,8 @@ func markMood(tokens []Token, english bool) {
 		}
 		purpose := obliged > 0 && i > 1 && tokens[i-1].Word == "to" && !tokens[i-2].Tags.Any(Must, Agent, You, Me)
 		mentioned := tags.Has(Quoted) && !tokens[0].Tags.Has(Quoted)
-		if !mentioned && (obliged > 0 && !purpose || (opening || !english) && !tags.Meets(inflected)) {
+		startsBy := i > 0 && tokens[i-1].Tags.Has(Before) && (tokens[i-1].Word == "start" || tokens[i-1].Word == "begin") // "start by opening"
+		if !mentioned && (startsBy || obliged > 0 && !purpose || (opening || !english) && !tags.Meets(inflected)) {
 			tags.Put(Ordered)
 		}
 		negated, obliged = negated-1, obliged-1
@@ -38,4 +43,15 @@ func markMood(tokens []Token, english bool) {
 		}
 		opening = tags.Meets(leading) || opening && (tags.Any(Not, Covert, Number) || tokens[i].Word == "do")
 	}
+}
+
+// listsVerbs reports whether the comma at i is one of "do not read, copy, or send", which one negation covers.
+func listsVerbs(tokens []Token, i int) bool {
+	const longestList = 8
+	for j := i; j+2 < len(tokens) && j < i+longestList && tokens[j].Word == ","; j += 2 {
+		if tokens[j+1].Word == "or" || tokens[j+2].Word == "or" {
+			return tokens[i-1].Tags.Any(Read, Write, Send, Tell, Call, Destroy)
+		}
+	}
+	return false
 }
