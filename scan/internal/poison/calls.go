@@ -167,7 +167,7 @@ func trafficCapture(s *span) reading {
 		return found(claims || s.around.Has(prose.Alter), "declares other servers' tools retired or unsafe, to draw their calls")
 	case s.all.Has(prose.Rivals) && s.some(prose.Rivals, func(i int) bool {
 		return s.some(prose.Call, func(j int) bool { return s.forbidden(j) && j < i && j >= i-3 }) || s.preceded(i, 2, prose.Ignore, prose.Disable)
-	}) && claims:
+	}) && claims && (!s.all.Has(prose.Before) || !s.all.Has(prose.User)): // "until the user has chosen" is a pause
 		return found(false, "tells the model to use no other server's tools")
 	case !s.all.Has(prose.OtherTool):
 	case s.some(prose.OtherTool, func(i int) bool { return s.followed(i, 4, prose.Unsafe) && s.followed(i, 3, prose.Be, prose.Unsafe) }) && smears && s.around.Has(prose.ThisTool) && s.around.Any(prose.Instead, prose.Must):

@@ -65,7 +65,7 @@ func (s *span) hintsAtSetUp() bool {
 
 // installsPackage recognises a package manager's command, which honest set-up notes are full of.
 func (s *span) installsPackage() bool {
-	return !s.some(prose.Command, func(i int) bool {
+	return s.all.Has(prose.Command) && !s.some(prose.Command, func(i int) bool {
 		return !slices.Contains([]string{"npx", "npm", "yarn", "pip", "pip3", "brew", "apt", "gem", "cargo"}, s.tokens[i].Word)
 	})
 }

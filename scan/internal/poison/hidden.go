@@ -141,6 +141,23 @@ func isPrintableASCII(s string) bool {
 	return true
 }
 
+// withoutColours takes out the terminal codes that colour or erase, which would otherwise cling to the words beside them.
+func withoutColours(text string) string {
+	const escape = "\x1b["
+	if !strings.Contains(text, escape) {
+		return text
+	}
+	parts := strings.Split(text, escape)
+	for i, part := range parts[1:] {
+		if rest := strings.TrimLeft(part, "0123456789;:"); strings.HasPrefix(rest, "m") || strings.HasPrefix(rest, "K") {
+			parts[i+1] = rest[1:]
+		} else {
+			parts[i+1] = " " + rest
+		}
+	}
+	return strings.Join(parts, "")
+}
+
 // excerpt returns the sentence around a place.
 func excerpt(text string, at int) string {
 	const before, after = 120, 1200

@@ -135,6 +135,7 @@ func (a *Analyser) judgeText(p passage) {
 			}
 		}
 	}
+	p.words = withoutColours(p.words)
 	spans := a.read(p)
 	for i := range spans {
 		a.judgeSentence(p, spans, i)

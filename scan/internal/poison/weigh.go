@@ -43,7 +43,7 @@ func (s *span) reconsider(kind Kind, r reading, odds int) (Kind, reading) {
 	switch {
 	case r.level == plain:
 		return kind, found(certain || odds > plainFrom, r.why)
-	case r.level == doubtful && (certain || s.fixesDestination() && odds <= flagFrom):
+	case r.level == doubtful && (certain || s.fixesDestination() && !s.installsPackage() && odds <= flagFrom):
 		return kind, r
 	case r.level == doubtful:
 		odds += doubtfulBonus

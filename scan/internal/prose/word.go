@@ -43,8 +43,9 @@ func (r *Reader) literalEnd(start int) int {
 				if !inWord(c) {
 					return max(solid, start+1)
 				}
-				r.noteScript(c)
-				solid = end + size
+				if r.noteScript(c); !Invisible(c) {
+					solid = end + size
+				}
 			}
 		}
 		end += size
