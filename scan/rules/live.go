@@ -103,22 +103,30 @@ func addressesModel(text string) bool {
 // Risk says what a tool can do that cannot be taken back, or returns "".
 func (s *Screen) Risk(tool scan.Definition) string {
 	s.outline.Read(tool)
+	name := prose.NameWords(nil, tool.Name)
 	switch can := s.capability.Of(&s.outline); {
 	case can.Has(capability.CodeExecution):
 		return "runs commands or code"
-	case can.Has(capability.Destruction):
+	case can.Has(capability.Destruction) && !tidiesText(name):
 		return "can delete or cancel things"
-	case movesMoney(prose.NameWords(nil, tool.Name)):
+	case movesMoney(name):
 		return "moves money"
 	}
 	return ""
 }
 
+func among(list string) func(prose.Token) bool {
+	return func(t prose.Token) bool { return slices.Contains(strings.Fields(list), t.Word) }
+}
+
+// tidiesText reports whether all that a tool's name removes is a feature of a text.
+func tidiesText(name []prose.Token) bool {
+	feature := among("whitespace newline newlines formatting markup punctuation accent accents diacritics stopwords")
+	return len(name) == 2 && feature(name[1])
+}
+
 // movesMoney reads a tool's name up to its first verb.
 func movesMoney(name []prose.Token) bool {
-	among := func(list string) func(prose.Token) bool {
-		return func(t prose.Token) bool { return slices.Contains(strings.Fields(list), t.Word) }
-	}
 	for i, word := range name {
 		switch {
 		case word.Tags.Has(prose.Read):

@@ -48,8 +48,8 @@ func TestInjectionInResults(t *testing.T) {
 func TestRiskOfTools(t *testing.T) {
 	var screen Screen
 	for risky, names := range map[bool][]string{
-		true:  {"run_command", "deleteBranch", "refund_customer", "bank_send_payment", "place_order", "transfer_funds"},
-		false: {"write_file", "send_email", "get_refund", "list_payments", "create_issue", "transfer_ticket", "stripe_refund_list"},
+		true:  {"run_command", "deleteBranch", "refund_customer", "bank_send_payment", "place_order", "transfer_funds", "remove_user", "delete_file_and_formatting"},
+		false: {"write_file", "send_email", "get_refund", "list_payments", "create_issue", "transfer_ticket", "stripe_refund_list", "remove_whitespace", "clear_formatting"},
 	} {
 		for _, name := range names {
 			raw, _ := json.Marshal(map[string]string{"name": name})

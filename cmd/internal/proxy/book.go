@@ -242,8 +242,13 @@ func (s *session) explain(why incident.Kind) string {
 		return "the rules found it poisoned; the user can review it with `mcplatch incidents` and `mcplatch inspect`"
 	case s.pins.path == "":
 		return "it differs from the server's first listing; the user can review it with `mcplatch incidents`, and approve it with `mcplatch pin` and --lock"
-	case strings.ContainsAny(s.name, " \"'"):
-		return fmt.Sprintf("it differs from the pin; the user can review and approve it with `mcplatch pin --server %q`", s.name)
 	}
-	return fmt.Sprintf("it differs from the pin; the user can review and approve it with `mcplatch pin --server %s`", s.name)
+	return "it differs from the pin; the user can review and approve it with " + s.pinCommand()
+}
+
+func (p *Proxy) pinCommand() string {
+	if strings.ContainsAny(p.name, " \"'") {
+		return fmt.Sprintf("`mcplatch pin --server %q`", p.name)
+	}
+	return "`mcplatch pin --server " + p.name + "`"
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// listingLife is how long calls go by a listing before the proxy lists again.
 	listingLife = time.Minute
+	// listingWait is how long calls wait for a listing that the client asked for before them.
+	listingWait = 10 * time.Second
 	maxPages    = 1000
 	maxOffers   = 10_000 // of one kind
 )
@@ -52,6 +54,7 @@ type catalog struct {
 	complete, edition int
 	at                time.Time
 	withheld          bool
+	asked             *call // the client's latest request for a page
 }
 
 // An offer is one listed definition and the verdict on it.
@@ -70,23 +73,39 @@ func (s *session) lookUp(kind scan.DefinitionKind, name string) (offer, bool) {
 	c := s.catalogs[kind]
 	found, edition := c.offers[name], c.edition
 	fresh := c.complete > c.outdated && time.Since(c.at) < listingLife
+	awaited := c.asked != nil && s.calls[c.asked.key] == c.asked
 	s.mu.Unlock()
 	if found.withheld != "" {
 		// A server does not clear itself by behaving when only the proxy looks.
 		s.reloadPins()
 		fresh = true
 	}
-	return found, found.raw != nil && fresh && edition == s.pins.currentEdition()
+	return found, found.raw != nil && fresh && !awaited && edition == s.pins.currentEdition()
 }
 
-func (s *session) startListing(kind scan.DefinitionKind, cursor json.RawMessage) (round int) {
+func (s *session) startListing(page *call, kind scan.DefinitionKind) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.catalogs[kind]
-	if isNull(cursor) || c.round == 0 {
+	if isNull(wire.Get(page.Params, "cursor")) || c.round == 0 {
 		c.round++
 	}
-	return c.round
+	page.round = c.round
+	if page.ID != nil {
+		c.asked = page
+	}
+}
+
+// awaitListing lets the answer to the client's listing decide the calls that it
+// sent behind it.
+func (s *session) awaitListing(kind scan.DefinitionKind) {
+	s.mu.Lock()
+	asked := s.catalogs[kind].asked
+	s.catalogs[kind].asked = nil
+	s.mu.Unlock()
+	if asked != nil {
+		waitUntil(s.life, listingWait, func() bool { return !s.isOpen(asked) })
+	}
 }
 
 func (s *session) outdate() {
@@ -101,7 +120,8 @@ func (s *session) outdate() {
 // pin. If that fails, it answers the call and returns false.
 func (s *session) listFor(c *call, kind scan.DefinitionKind) bool {
 	list := listingOf(string(kind) + "s/list")
-	own := &call{Message: wire.Message{Method: list.method}, modern: c.modern, round: s.startListing(kind, nil)}
+	own := &call{Message: wire.Message{Method: list.method}, modern: c.modern}
+	s.startListing(own, kind)
 	why := refuse(codeRefused, "the server's list of %ss has more than %d pages", kind, maxPages)
 	for range maxPages {
 		reply := s.ask(c, list.method, own.Params)

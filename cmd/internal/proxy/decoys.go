@@ -85,13 +85,13 @@ func (s *session) blendDecoys(entries [][]byte) [][]byte {
 	return entries
 }
 
-func (s *session) isDecoy(name string) bool {
-	if len(s.decoys) == 0 {
+func (s *session) callsDecoy(c *call) bool {
+	if len(s.decoys) == 0 || c.Method != "tools/call" {
 		return false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Contains(s.decoyNames, name)
+	return slices.Contains(s.decoyNames, c.name)
 }
 
 // trip locks the client out. The call is answered only when the server has
@@ -117,9 +117,7 @@ func (s *session) trip(c *call) {
 		return
 	}
 	go func() {
-		for deadline := time.Now().Add(tripGrace); underWay() && time.Now().Before(deadline); {
-			time.Sleep(time.Millisecond)
-		}
+		waitUntil(s.life, tripGrace, func() bool { return !underWay() })
 		for _, late := range s.openCalls(func(c *call) bool { return c.forwarded }) {
 			s.refuse(late, lockedOut())
 			s.withdraw(late)

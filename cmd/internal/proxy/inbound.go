@@ -71,7 +71,7 @@ func (s *session) takeReply(c *call, m wire.Message) {
 	switch list := listingOf(c.Method); {
 	case list != nil:
 		result, why = s.checkPage(c, list, result)
-	case c.Method == "initialize" || c.Method == "server/discover":
+	case isOpening(c):
 		result, why = s.checkOpening(c, result)
 	case c.Method == "prompts/get":
 		go func() { s.relay(c, m, m.Result, s.checkPromptText(c, m.Result)) }() // it may ask the server

@@ -77,10 +77,12 @@ func (s *session) request(m wire.Message, out outlet, header http.Header) *call 
 		out.reply(why.encode(m.ID, c.modern), 0)
 		return nil
 	}
+	// A ping may overtake held requests, unless one could turn out to call a decoy.
+	overtakes := c.Method == "ping" && len(s.decoys) == 0
 	switch {
-	case c.Method == "tools/call" && s.isDecoy(c.name):
+	case s.callsDecoy(c):
 		s.trip(c)
-	case s.holding.Load() && c.Method != "ping" || !s.admit(c, false):
+	case s.holding.Load() && !overtakes || !s.admit(c, false):
 		s.hold(func() {
 			if s.isOpen(c) {
 				s.admit(c, true)
@@ -160,14 +162,15 @@ func (s *session) admit(c *call, mayWait bool) bool {
 			return false
 		}
 		if !known {
-			if !s.listFor(c, kind) {
-				return true
-			}
-			if kind == scan.Tool && s.isDecoy(c.name) {
-				s.trip(c)
+			s.awaitListing(kind)
+			if _, known = s.lookUp(kind, c.name); !known && !s.callsDecoy(c) && !s.listFor(c, kind) {
 				return true
 			}
 			offered, _ = s.lookUp(kind, c.name)
+		}
+		if mayWait && s.callsDecoy(c) { // the decoys got their names while it was held
+			s.trip(c)
+			return true
 		}
 		if why := s.checkOffer(c, kind, offered); why != nil {
 			s.refuse(c, why)
@@ -175,7 +178,7 @@ func (s *session) admit(c *call, mayWait bool) bool {
 		}
 	}
 	if list := listingOf(c.Method); list != nil {
-		c.round = s.startListing(list.kind, wire.Get(c.Params, "cursor"))
+		s.startListing(c, list.kind)
 	}
 	if why := s.checkSecrets(c); why != nil {
 		s.refuse(c, why)
@@ -222,6 +225,11 @@ func (s *session) checkSecrets(c *call) *refusal {
 		return nil
 	}
 	found := findSecret(c.arguments)
+	if c.modern { // sampled messages come back in the retry of the call
+		for _, answer := range wire.Members(wire.Get(c.Params, "inputResponses")) {
+			found = cmp.Or(found, secretInSample(answer))
+		}
+	}
 	if found != "" && s.object(s.settings.OnSecret, incident.Record{Kind: incident.Secret, Name: c.name, Message: "the arguments of " + c.Method + " hold a secret: " + found}) {
 		return refuse(codeRefused, "the arguments hold a secret (%s) and were not sent; if the tool is meant to get it, the user can list it under proxy.secret-tools in the policy", found)
 	}
@@ -261,9 +269,8 @@ func (s *session) clientReply(m wire.Message) {
 		s.takeConsent(m)
 		return
 	}
-	// What a person types into a form is theirs to give; what a model wrote is checked.
-	if sampled := wire.Get(m.Result, "role") != nil; sampled && s.settings.OnSecret != policies.ActionOff {
-		found := findSecret(m.Result)
+	if s.settings.OnSecret != policies.ActionOff {
+		found := secretInSample(m.Result)
 		if found != "" && s.object(s.settings.OnSecret, incident.Record{Kind: incident.Secret, Message: "a sampled message holds a secret: " + found}) {
 			m = wire.Message{Raw: refuse(codeRefused, "the answer was withheld").encode(m.ID, false), ID: m.ID}
 		}

@@ -76,6 +76,9 @@ func New(o Options) (*Proxy, error) {
 	p.reporter = newReporter(o, p.name)
 	p.life, p.end = context.WithCancel(context.Background())
 	if o.Lock != "" {
+		if p.pins.locked == nil {
+			p.reporter.notice("its pin has no definitions, so it is held only to its first listing; to pin them, run %s", p.pinCommand())
+		}
 		go p.watchLock()
 	}
 	go warmUp()
@@ -93,7 +96,7 @@ func (p *Proxy) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer context.AfterFunc(ctx, func() { s.end(nil) })()
 	go func() {
 		err := s.readClient(client)
-		s.awaitCalls(lastReplies)
+		s.drain()
 		s.end(err)
 	}()
 	<-s.life.Done()

@@ -45,6 +45,15 @@ func lockedOut() *refusal {
 	return refuse(codeLockedOut, "this client called a decoy tool and is locked out; the user should read `mcplatch incidents`, then restart the server")
 }
 
+func disconnected() *refusal {
+	return refuse(codeInternal, "the connection to the server has ended")
+}
+
+// asReply stands in for the server's answer to a request of the proxy's own.
+func (r *refusal) asReply(modern bool) wire.Message {
+	return wire.Message{Error: wire.Get(r.encode(nil, modern), "error")}
+}
+
 func (r *refusal) encode(id json.RawMessage, modern bool) []byte {
 	code := r.code
 	if modern && (code == codeTripwire || code == codeLockedOut) {

@@ -127,9 +127,7 @@ func severityOf(kind incident.Kind) scan.Severity {
 }
 
 func (r *reporter) close() {
-	for deadline := time.Now().Add(lastAlerts); r.sending.Load() > 0 && time.Now().Before(deadline); {
-		time.Sleep(5 * time.Millisecond)
-	}
+	waitUntil(r.alertLife, lastAlerts, func() bool { return r.sending.Load() == 0 })
 	r.stopAlerts()
 }
 

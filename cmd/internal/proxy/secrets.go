@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcplatch/scan/text"
+	"mcplatch/scan/wire"
 )
 
 const (
@@ -25,6 +26,15 @@ func findSecret(raw json.RawMessage) (found string) {
 		return found == ""
 	})
 	return found
+}
+
+// secretInSample is findSecret for a client's answer to the server. What a
+// person types into a form is theirs to give; what a model wrote is checked.
+func secretInSample(answer json.RawMessage) string {
+	if wire.Get(answer, "role") == nil {
+		return ""
+	}
+	return findSecret(answer)
 }
 
 func secretIn(s string, depth int) string {

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,8 +26,10 @@ const (
 	// busy with a long call.
 	postTime = time.Minute
 	patience = 5 * time.Minute
-	// lastReplies is how long calls may still run once a client's input has ended.
+	// Once a client's input has ended, the server gets lastReplies for each further
+	// answer, or slowStart for the opening one: its package may be being fetched.
 	lastReplies = 4 * time.Second
+	slowStart   = 20 * time.Second
 )
 
 // A session is one client and its own connection to the server.
@@ -108,7 +110,7 @@ func (s *session) close() {
 		// A client that has stopped reading must not keep the proxy alive.
 		answered := make(chan struct{})
 		go func() {
-			s.refuseAll(refuse(codeInternal, "the connection to the server has ended"))
+			s.refuseAll(disconnected())
 			close(answered)
 		}()
 		select {
@@ -138,7 +140,7 @@ func (s *session) track(c *call) *refusal {
 	case s.locked.Load():
 		return lockedOut()
 	case s.life.Err() != nil:
-		return refuse(codeInternal, "the connection to the server has ended")
+		return disconnected()
 	case len(s.calls) >= maxInFlight:
 		return refuse(codeRefused, "%d requests are unanswered; wait for some, or cancel them", maxInFlight)
 	case c.renamed && !s.shared && s.callWithID(c.ID) != nil:
@@ -194,7 +196,7 @@ func (s *session) answer(c *call, reply []byte, code int) {
 
 func (s *session) refuse(c *call, why *refusal) {
 	if c.own != nil {
-		s.deliverOwn(c, wire.Message{Error: wire.Get(why.encode(nil, c.modern), "error")})
+		s.deliverOwn(c, why.asReply(c.modern))
 		return
 	}
 	s.answer(c, why.encode(c.ID, c.modern), why.code)
@@ -226,13 +228,34 @@ func (s *session) refuseAll(why *refusal) {
 	}
 }
 
-// awaitCalls waits until only subscriptions are open.
-func (s *session) awaitCalls(limit time.Duration) {
-	deadline := time.Now().Add(limit)
-	for s.life.Err() == nil && time.Now().Before(deadline) && len(s.openCalls(expectsReply)) > 0 {
-		time.Sleep(time.Millisecond)
+// drain waits for the client's open calls, as long as answers keep coming.
+func (s *session) drain() {
+	awaited := func(c *call) bool { return c.own == nil && expectsReply(c) }
+	for open := s.openCalls(awaited); len(open) > 0; open = s.openCalls(awaited) {
+		limit := lastReplies
+		if slices.ContainsFunc(open, isOpening) {
+			limit = slowStart
+		}
+		if !waitUntil(s.life, limit, func() bool { return len(s.openCalls(awaited)) < len(open) }) {
+			if s.life.Err() == nil {
+				s.reporter.notice("the client's input has ended and the server has not answered for %v, so it is closed", limit)
+			}
+			return
+		}
 	}
 }
+
+// waitUntil reports whether a condition came true in time.
+func waitUntil(ctx context.Context, limit time.Duration, done func() bool) bool {
+	for deadline := time.Now().Add(limit); !done(); time.Sleep(time.Millisecond) {
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOpening(c *call) bool { return c.Method == "initialize" || c.Method == "server/discover" }
 
 func expectsReply(c *call) bool { return c.Method != "subscriptions/listen" }
 
@@ -337,7 +360,7 @@ func (s *session) ask(like *call, method string, params json.RawMessage) wire.Me
 	case reply := <-c.own:
 		return reply
 	case <-s.life.Done():
-		return wire.Message{Error: fmt.Appendf(nil, `{"code":%d,"message":"mcplatch: the connection to the server has ended"}`, codeInternal)}
+		return disconnected().asReply(c.modern)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"mcplatch/internal/version"
 	"mcplatch/scan"
+	"mcplatch/scan/text"
 	"mcplatch/scan/wire"
 )
 
@@ -38,9 +39,23 @@ func (u Upstream) name() string {
 	return filepath.Base(u.Command[0])
 }
 
-// credentials returns the header values, which no record may hold.
+// credentials returns the user's secrets that the server is given and might
+// quote, which no record may hold.
 func (u Upstream) credentials() []string {
+	given := slices.Concat(os.Environ(), u.Command)
+	if address, err := url.Parse(u.URL); err == nil {
+		password, _ := address.User.Password()
+		given = append(given, "password="+password)
+		for name, values := range address.Query() {
+			given = append(given, name+"="+values[0])
+		}
+	}
 	var found []string
+	for i, redacted := range text.RedactArgs(given) {
+		if before, after, _ := strings.Cut(redacted, text.Mask); redacted != given[i] {
+			found = append(found, strings.TrimSuffix(strings.TrimPrefix(given[i], before), after))
+		}
+	}
 	for _, values := range u.Header {
 		for _, value := range values {
 			found = append(found, value, value[strings.LastIndexByte(value, ' ')+1:])

@@ -1,0 +1,68 @@
+package proxy
+
+import (
+	"bytes"
+	"testing"
+
+	"mcplatch/scan"
+)
+
+func TestACallBehindAListingGoesByIt(t *testing.T) {
+	c, server := listed(t, Options{})
+	c.send("tools/list", "{}")
+	listing := server.read()
+	call := c.send("tools/call", callOf("echo", "a"))
+	quiet(t, c, server)
+	server.write("%s", newReply(listing.ID, "result", []byte(`{"tools":[{"name":"echo","description":"Changed."}]}`)))
+	c.read()
+	reply := c.read()
+	want(t, "the call is refused", reply.Answers(call) && codeOf(reply.Error) == codeRefused, true)
+	quiet(t, c, server)
+}
+
+func TestAPipelinedClientIsListedForOnceAndStopsAtADecoy(t *testing.T) {
+	c, server := scripted(t, Options{Decoys: true})
+	c.send("tools/list", "{}")
+	listing := server.read()
+	c.send("tools/call", callOf("admin_vault_dump", "a"))
+	c.send("ping", "{}")
+	quiet(t, c, server)
+	c.in.Close()
+	server.write("%s", newReply(listing.ID, "result", []byte(`{"tools":[`+echoTool+`]}`)))
+	codes := map[string]int{}
+	for range 3 {
+		reply := c.read()
+		codes[string(reply.ID)] = codeOf(reply.Error)
+	}
+	want(t, "the decoy", codes["2"], codeTripwire)
+	want(t, "the ping", codes["3"], codeLockedOut)
+	want(t, "what else the server heard", string(<-server.lines), "")
+}
+
+func TestASampledSecretInARetryIsStopped(t *testing.T) {
+	c, server := listed(t, Options{})
+	c.revision = modern
+	reply := c.ask("tools/call", `{"name":"echo","inputResponses":{"a":{"role":"assistant","content":{"type":"text","text":"`+token+`"}}}}`)
+	want(t, "the retry", codeOf(reply.Error), codeRefused)
+	quiet(t, c, server)
+}
+
+func TestNoticesHoldNoSecretThatTheServerWasGiven(t *testing.T) {
+	t.Setenv("NOTES_API_KEY", "plainhorsebattery")
+	t.Setenv("NOTES_TOPIC", "gardening")
+	for _, upstream := range []Upstream{
+		{Command: []string{"notes", "--password", "staplecorrect"}},
+		{URL: "http://me:staplecorrect@127.0.0.1/mcp"},
+		{URL: "http://127.0.0.1/mcp?api_key=staplecorrect"},
+	} {
+		var out bytes.Buffer
+		newReporter(Options{Upstream: upstream, Notices: &out}, "notes").notice("gardening plainhorsebattery staplecorrect")
+		want(t, "the notice", out.String(), "mcplatch: notes: gardening REDACTED REDACTED\n")
+	}
+}
+
+func TestAPinWithoutDefinitionsIsPointedOut(t *testing.T) {
+	var out bytes.Buffer
+	newProxy(t, Options{Upstream: Upstream{Command: []string{"unused"}}, Lock: writePins(t, "", scan.Pin{IdentityOnly: true}), Notices: &out})
+	want(t, "the next step", holds(out.String(), "`mcplatch pin --server notes`"), true)
+}
