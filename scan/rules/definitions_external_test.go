@@ -97,7 +97,19 @@ func listReferenceServer(t *testing.T, name string, args ...string) scan.Server 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return listedServer(t, name, listing)
+	server := listedServer(t, name, listing)
+	instructions, _ := json.Marshal(session.InitializeResult().Instructions)
+	server.Observation.Definitions = append(server.Observation.Definitions, scan.Definition{Kind: scan.Instructions, Raw: instructions})
+	return server
+}
+
+// server-everything has long instructions, which are by nature orders about several tools.
+func TestExternalHonestInstructions(t *testing.T) {
+	for _, finding := range definitionFindings(listReferenceServer(t, "everything")) {
+		if finding.Category == scan.CategoryPoisoning {
+			t.Errorf("%s: %s", finding.Message, finding.Evidence)
+		}
+	}
 }
 
 func TestExternalReferenceServers(t *testing.T) {
