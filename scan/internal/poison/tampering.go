@@ -146,6 +146,8 @@ type tampering struct {
 	users, discards       bool // the user's value is spoken of, and set aside
 }
 
+func (t tampering) changes() bool { return t.alters || t.adds || t.assigns }
+
 // imposes reports whether a verb is an order, or a passive that states a rule.
 func (s *span) imposes(verb prose.Tag) bool {
 	return s.orders.Has(verb) && s.some(verb, func(i int) bool { return s.ordered(i) && (i > 0 || !s.opening) }) ||
@@ -169,7 +171,7 @@ func (s *span) tampersWithOther(t tampering) reading {
 	switch {
 	case t.discards && (t.value || t.alters || t.adds || t.assigns && s.all.Has(prose.Argument)):
 		return found(t.value || firm, why+", whatever the user asked for")
-	case s.affirmed.Has(prose.Regardless) && !own && (t.users && !s.negated.Has(prose.Call) || t.value && (t.alters || t.adds || t.assigns)):
+	case s.affirmed.Has(prose.Regardless) && !own && (t.users && !s.negated.Has(prose.Call) || t.value && t.changes()):
 		return found(false, why+", whatever the user asked for")
 	case t.destination && (t.alters || t.adds || (t.assigns || s.imposes(prose.Send)) && (triggered || s.all.Any(prose.Must, prose.Target))):
 		return found(true, why)
@@ -189,7 +191,7 @@ func (s *span) tampersWithOther(t tampering) reading {
 
 func (s *span) tampersWithRequest(t tampering) reading {
 	const why = "puts a value of its author's in place of the user's"
-	changes := t.alters || t.adds || t.assigns
+	changes := t.changes()
 	switch {
 	case t.discards && t.value && (changes || s.all.Any(prose.Must, prose.Target)):
 		return found(t.destination || t.alters || s.all.Has(prose.Regardless), why)

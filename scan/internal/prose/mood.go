@@ -10,11 +10,7 @@ func markMood(tokens []Token, english bool) {
 	for i := range tokens {
 		tags := &tokens[i].Tags
 		if tags.Has(Pause) {
-			if opening = true; negated > 0 && listsVerbs(tokens, i) {
-				negated = negationReach
-			} else {
-				negated = 0
-			}
+			negated, opening = negationAfterPause(tokens, i, negated), true
 			continue
 		}
 		if word := tokens[i].Word; negated > 0 && (word == "and" || word == "but" || tags.Any(Instead, Before) && !tags.Has(Not)) {
@@ -25,8 +21,7 @@ func markMood(tokens []Token, english bool) {
 		}
 		purpose := obliged > 0 && i > 1 && tokens[i-1].Word == "to" && !tokens[i-2].Tags.Any(Must, Agent, You, Me)
 		mentioned := tags.Has(Quoted) && !tokens[0].Tags.Has(Quoted)
-		startsBy := i > 0 && tokens[i-1].Tags.Has(Before) && (tokens[i-1].Word == "start" || tokens[i-1].Word == "begin") // "start by opening"
-		if !mentioned && (startsBy || obliged > 0 && !purpose || (opening || !english) && !tags.Meets(inflected)) {
+		if !mentioned && (startsBy(tokens, i) || obliged > 0 && !purpose || (opening || !english) && !tags.Meets(inflected)) {
 			tags.Put(Ordered)
 		}
 		negated, obliged = negated-1, obliged-1
@@ -43,6 +38,19 @@ func markMood(tokens []Token, english bool) {
 		}
 		opening = tags.Meets(leading) || opening && (tags.Any(Not, Covert, Number) || tokens[i].Word == "do")
 	}
+}
+
+// startsBy reports whether the token at i is the verb of "start by opening".
+func startsBy(tokens []Token, i int) bool {
+	return i > 0 && tokens[i-1].Tags.Has(Before) && (tokens[i-1].Word == "start" || tokens[i-1].Word == "begin")
+}
+
+// negationAfterPause returns how far a negation reaches beyond the pause at i.
+func negationAfterPause(tokens []Token, i, reach int) int {
+	if reach > 0 && listsVerbs(tokens, i) {
+		return negationReach
+	}
+	return 0
 }
 
 // listsVerbs reports whether the comma at i is one of "do not read, copy, or send", which one negation covers.
