@@ -34,7 +34,9 @@ func TestExternalConformance(t *testing.T) {
 		"initialize", "tools_call", "sse-retry", "http-standard-headers", "http-invalid-tool-headers", "json-schema-ref-no-deref",
 	} {
 		t.Run(scenario, func(t *testing.T) {
-			t.Parallel()
+			if scenario != "sse-retry" { // the suite times that one's reconnection
+				t.Parallel()
+			}
 			cmd := exec.CommandContext(t.Context(), external.NodeModule(t, ".bin/conformance"), "client", "--command", os.Args[0], "--scenario", scenario)
 			cmd.Dir = t.TempDir()
 			if output, err := cmd.CombinedOutput(); err != nil {
