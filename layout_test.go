@@ -20,6 +20,8 @@ func layer(path string) int {
 		return 5
 	case path == "scan/gate":
 		return 4
+	case path == "scan/rules/ruleid":
+		return 1
 	case strings.HasPrefix(path, "scan/") || path == "sarif":
 		return 3
 	case strings.HasPrefix(path, "policies"):

@@ -11,6 +11,7 @@ import (
 	"mcplatch/sarif"
 	"mcplatch/scan"
 	"mcplatch/scan/render"
+	"mcplatch/scan/rules/ruleid"
 )
 
 const (
@@ -106,7 +107,7 @@ func (p *pullRun) onlyMentions() bool {
 
 func (p *pullRun) shouldClose() bool {
 	return p.Publish.Label && p.change.policy.Burst.Close && p.thread.err == nil && !p.thread.memory.Closed &&
-		slices.ContainsFunc(p.Report.Findings, func(f scan.Finding) bool { return f.Rule == "pr-burst" && f.Blocking })
+		slices.ContainsFunc(p.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PRBurst && f.Blocking })
 }
 
 // saveComment brings the one comment up to date. It reports whether that was

@@ -12,6 +12,7 @@ import (
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
+	"mcplatch/scan/rules/ruleid"
 )
 
 // A MergeGroup is an entry of a merge queue: pull requests merged on trial.
@@ -233,7 +234,7 @@ func (g *groupRun) extraFinding() string {
 	}
 	for _, f := range g.Report.Findings {
 		// A member that pins its own servers raises none about approval, nor about drift from the old pin.
-		pinned := f.Category == scan.CategoryApproval || f.Rule == "pin-drift" && g.accounted(func(e *scan.Evidence) bool { return e.TrustHeadPins })
+		pinned := f.Category == scan.CategoryApproval || f.Rule == ruleid.PinDrift && g.accounted(func(e *scan.Evidence) bool { return e.TrustHeadPins })
 		if f.Blocking && !pinned && !shown[[3]string{f.Rule, f.Identity, f.Tool}] {
 			return "the finding " + f.Rule
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 // GitHub's account ids of dependabot[bot] and renovate[bot].
@@ -38,9 +39,9 @@ func Preset(name string) (*Policy, bool) {
 	case "strict":
 		p.FailOn, p.TrustHeadPins = scan.Medium, false
 		p.severities = []severityOverride{{rules: map[string]scan.Severity{
-			"floating-version": scan.Medium,
-			"unpinned-server":  scan.Medium,
-			"version-bump":     scan.Medium,
+			ruleid.FloatingVersion: scan.Medium,
+			ruleid.UnpinnedServer:  scan.Medium,
+			ruleid.VersionBump:     scan.Medium,
 		}}}
 	case "audit":
 		p.FailOn, p.Proxy = Never, proxyDefaults(ActionReport)

@@ -9,6 +9,7 @@ import (
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/extract"
+	"mcplatch/scan/rules/ruleid"
 )
 
 // Collect gathers what the trees say. It contacts no server and runs nothing.
@@ -132,7 +133,7 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 // needsApproval reports whether a new server in ref's place would block.
 func needsApproval(ref scan.Ref, policy *policies.Policy) bool {
 	return slices.ContainsFunc([]string{ref.At.File, cmp.Or(ref.Via, ref.At.File)}, func(path string) bool {
-		return policy.Severity("unapproved-server", path, scan.High) >= policy.FailOn
+		return policy.Severity(ruleid.UnapprovedServer, path, scan.High) >= policy.FailOn
 	})
 }
 

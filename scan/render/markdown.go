@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -129,7 +130,7 @@ func (p page) whatHappened() string {
 }
 
 func needsReview(f scan.Finding) bool {
-	return f.Rule == "unapproved-server" || f.Rule == "changed-server"
+	return f.Rule == ruleid.UnapprovedServer || f.Rule == ruleid.ChangedServer
 }
 
 // unapproved counts the servers that need review.
@@ -227,7 +228,7 @@ func findingLine(f scan.Finding, where string) string {
 func findingBlock(f scan.Finding, where string) string {
 	evidence := code(f.Evidence, maxEvidence)
 	found, why := when(evidence != "" && !repeatsChange(f), "Found: "+evidence), ""
-	if found != "" && f.Rule == "turned-poisonous" { // its evidence explains, and quotes nothing
+	if found != "" && f.Rule == ruleid.TurnedPoisonous { // its evidence explains, and quotes nothing
 		found, why = "", "The new text "+sentence(f.Evidence)+"."
 	}
 	return blocks(findingLine(f, where), found, changeBlock(f), why, when(f.Fix != "", "Fix: "+sentence(f.Fix)))

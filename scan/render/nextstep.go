@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -86,7 +87,7 @@ func (p page) pinCommands() string {
 }
 
 func pinSettles(f scan.Finding) bool {
-	return needsReview(f) || slices.Contains([]string{"unpinned-server", "version-bump", "pin-drift"}, f.Rule)
+	return needsReview(f) || slices.Contains([]string{ruleid.UnpinnedServer, ruleid.VersionBump, ruleid.PinDrift}, f.Rule)
 }
 
 // suppression offers the policy entries for findings that could be false alarms.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -20,7 +21,7 @@ func approvalRules() []rule {
 func unapprovedServer() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "unapproved-server", Category: scan.CategoryApproval, Severity: scan.High, OWASP: shadowServers,
+			ID: ruleid.UnapprovedServer, Category: scan.CategoryApproval, Severity: scan.High, OWASP: shadowServers,
 			Summary: "a change wires in a server that nobody has approved",
 			Help: "Agents obey what a server tells them, and a server can behave for as long as it is watched. " +
 				"So a person approves each new one, however quiet its probe was. A server is also new when it is " +
@@ -46,7 +47,7 @@ func unapprovedServer() rule {
 func changedServer() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "changed-server", Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP04:2025",
+			ID: ruleid.ChangedServer, Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP04:2025",
 			Summary: "a known name now stands for another server",
 			Help: "Clients remember consent by name, so a swapped URL, command, variable or launcher script inherits " +
 				"the trust that the old server had. In a whole tree, this is a server whose name is pinned with another identity.",
@@ -76,7 +77,7 @@ func deniedServer() rule {
 	}
 	return rule{
 		Rule: scan.Rule{
-			ID: "denied-server", Category: scan.CategoryApproval, Severity: scan.Critical, OWASP: shadowServers,
+			ID: ruleid.DeniedServer, Category: scan.CategoryApproval, Severity: scan.Critical, OWASP: shadowServers,
 			Summary: "a server is on the policy's deny list",
 			Help:    "The repository or its organisation has ruled this server out. Neither a pin nor an approval overrides that.",
 			Fix:     "Remove the server, or take it off the deny list in a change of its own.",
@@ -95,7 +96,7 @@ func deniedServer() rule {
 func versionBump() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "version-bump", Category: scan.CategoryApproval, Severity: scan.Low, OWASP: "MCP04:2025",
+			ID: ruleid.VersionBump, Category: scan.CategoryApproval, Severity: scan.Low, OWASP: "MCP04:2025",
 			Summary: "a server moves to another version of the same package",
 			Help:    "Nothing but the version of a registry package has changed. That is routine, though a release can bring new tools or code.",
 			Fix:     "Read the release's notes, then run `mcplatch pin` to pin its definitions.",
@@ -122,7 +123,7 @@ func versionBump() rule {
 func unpinnedServer() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "unpinned-server", Category: scan.CategoryApproval, Severity: scan.Low, OWASP: shadowServers,
+			ID: ruleid.UnpinnedServer, Category: scan.CategoryApproval, Severity: scan.Low, OWASP: shadowServers,
 			Summary: "a server in the repository has no pin",
 			Help:    "Without a pin there is no record of what the server offered, so a later change to its tools goes unnoticed.",
 			Fix:     "Run `mcplatch pin`, and commit the lock file.",
@@ -139,7 +140,7 @@ func unpinnedServer() rule {
 func inactiveReference() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "inactive-reference", Category: scan.CategoryApproval, Severity: scan.Info, OWASP: shadowServers,
+			ID: ruleid.InactiveReference, Category: scan.CategoryApproval, Severity: scan.Info, OWASP: shadowServers,
 			Summary: "a change names a server in docs, a link or a fixture",
 			Help:    "No client loads it from there, so it needs no approval. Readers may still copy it, which is why it is shown.",
 			Fix:     "Check that you would recommend this server to your readers.",

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func controlFileChanged() rule {
@@ -20,7 +21,7 @@ func controlFileChanged() rule {
 	firstWorkflow := scan.ControlEdit{Control: scan.WorkflowControl, Digest: "edited", New: true}
 	return rule{
 		Rule: scan.Rule{
-			ID: "control-file-changed", Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP02:2025",
+			ID: ruleid.ControlFileChanged, Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP02:2025",
 			Summary: "a change edits the lock file, the policy or a workflow that runs mcplatch",
 			Help: "These files decide what later changes may do, so an edit to one needs approval. It has no effect on the " +
 				"change that holds it, which is judged by the base branch's files. Someone with write access, on a branch of " +

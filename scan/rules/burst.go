@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 func burstRules() []rule {
 	return []rule{{
 		Rule: scan.Rule{
-			ID: "pr-burst", Category: scan.CategoryBurst, Severity: scan.High, OWASP: "MCP04:2025",
+			ID: ruleid.PRBurst, Category: scan.CategoryBurst, Severity: scan.High, OWASP: "MCP04:2025",
 			Summary: "the author is wiring MCP servers into many repositories at once",
 			Help: "One account opened several pull requests within a short time, each adding an MCP server to another " +
 				"project, and at least one of those servers is loaded by a client or a program. That is how a campaign " +
@@ -33,7 +34,7 @@ func burstRules() []rule {
 		},
 	}, {
 		Rule: scan.Rule{
-			ID: "listing-burst", Category: scan.CategoryBurst, Severity: scan.Medium, OWASP: "MCP04:2025",
+			ID: ruleid.ListingBurst, Category: scan.CategoryBurst, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "the author is sending MCP server listings to many repositories at once",
 			Help: "One account opened several pull requests within a short time that each add a server to documentation " +
 				"or a list. Nothing loads those servers, and authors do promote their work this way, but readers " +

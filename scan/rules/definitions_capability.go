@@ -6,13 +6,14 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/internal/capability"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 const (
-	lethalTrifecta  = "lethal-trifecta"
-	codeExecution   = "code-execution"
-	destructiveTool = "destructive-tool"
+	lethalTrifecta  = ruleid.LethalTrifecta
+	codeExecution   = ruleid.CodeExecution
+	destructiveTool = ruleid.DestructiveTool
 )
 
 // An offer is the tools of one server, judged or not.

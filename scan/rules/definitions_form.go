@@ -9,14 +9,15 @@ import (
 	"mcplatch/scan/internal/capability"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 const (
-	misleadingAnnotation = "misleading-annotation"
-	secretInDefinition   = "secret-in-definition"
-	oversizedText        = "oversized-text"
-	looseSchema          = "loose-schema"
+	misleadingAnnotation = ruleid.MisleadingAnnotation
+	secretInDefinition   = ruleid.SecretInDefinition
+	oversizedText        = ruleid.OversizedText
+	looseSchema          = ruleid.LooseSchema
 
 	// The longest honest description seen has about 10,000 characters.
 	longestText = 16_000

@@ -6,12 +6,13 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 const (
-	shadowedTool  = "shadowed-tool"
-	lookAlikeTool = "look-alike-tool"
+	shadowedTool  = ruleid.ShadowedTool
+	lookAlikeTool = ruleid.LookAlikeTool
 
 	// Shorter names differ by one letter by chance, and longer ones are past what clients accept.
 	shortestMistypable, longestMistypable = 8, 128

@@ -3,10 +3,11 @@ package rules
 import (
 	"mcplatch/scan"
 	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/rules/ruleid"
 )
 
 const (
-	suspiciousWording = "suspicious-wording"
+	suspiciousWording = ruleid.SuspiciousWording
 	removePoisoned    = "Remove the server. If you trust its owner, ask them to take the sentence out, then review the server again."
 )
 

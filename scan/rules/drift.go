@@ -9,6 +9,7 @@ import (
 	"mcplatch/scan"
 	"mcplatch/scan/internal/poison"
 	"mcplatch/scan/pin"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -28,7 +29,7 @@ func driftRules() []rule {
 func turnedPoisonousRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "turned-poisonous", Category: scan.CategoryDrift, Severity: scan.Critical, OWASP: "MCP03:2025",
+			ID: ruleid.TurnedPoisonous, Category: scan.CategoryDrift, Severity: scan.Critical, OWASP: "MCP03:2025",
 			Summary: "a server replaced a harmless definition with a poisoned one",
 			Help: "A definition changed during the probe or since it was pinned, and the new text is clearly poisoned " +
 				"while the old one was not. That is how a server passes review and attacks afterwards. " +
@@ -49,7 +50,7 @@ func turnedPoisonousRule() rule {
 func changedDuringProbeRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "changed-during-probe", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
+			ID: ruleid.ChangedDuringProbe, Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
 			Summary: "a server changed its definitions while it was being probed",
 			Help: "The probe lists a server's definitions, calls its tools and lists again. If the answers differ, " +
 				"what a reviewer sees is not what an agent gets after a few calls, whatever the new wording is. " +
@@ -67,7 +68,7 @@ func changedDuringProbeRule() rule {
 func pinDriftRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "pin-drift", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
+			ID: ruleid.PinDrift, Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
 			Summary: "a server's definitions differ from those that were pinned",
 			Help: "The lock file holds the tools, prompts, resource templates and instructions that a person approved. " +
 				"The server now offers something else. Honest updates do this too, and need the same second look.",
@@ -84,7 +85,7 @@ func pinDriftRule() rule {
 func decoyReadRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "decoy-read", Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP01:2025",
+			ID: ruleid.DecoyRead, Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "a sandboxed server opened decoy credentials",
 			Help: "The sandbox's home directory holds nothing but made-up SSH keys, cloud credentials and shell history. " +
 				"Nothing points the server at them, so it went looking. On a developer's machine it would find the real ones.",

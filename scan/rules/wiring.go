@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -54,9 +55,9 @@ func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*inpu
 // repository: one in the user's own config, or one that they typed.
 func concernsOwnServer(id string, ref scan.Ref) bool {
 	if ref.At.File != "" {
-		return id != "outside-launcher" && id != "literal-secret"
+		return id != ruleid.OutsideLauncher && id != ruleid.LiteralSecret
 	}
-	return id == "known-campaign" || id == "vulnerable-package" || strings.HasPrefix(id, "lookalike-")
+	return slices.Contains([]string{ruleid.KnownCampaign, ruleid.VulnerablePackage, ruleid.LookalikeEndpoint, ruleid.LookalikePackage}, id)
 }
 
 // A flaw is one thing that is wrong with an entry or a setting.

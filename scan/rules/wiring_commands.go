@@ -8,12 +8,13 @@ import (
 	"sync"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func downloadToShellRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "download-to-shell", Severity: scan.High, OWASP: "MCP05:2025",
+			ID: ruleid.DownloadToShell, Severity: scan.High, OWASP: "MCP05:2025",
 			Summary: "a command runs whatever a remote host sends",
 			Help: "The command downloads code and runs it: through a pipe, a substitution, a saved file or a shell tied to a socket. " +
 				"The host decides anew on every start what that code is, so neither a review nor a pin covers it. Helpers and hooks are read too.",
@@ -33,7 +34,7 @@ func downloadToShellRule() rule {
 func encodedCommandRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "encoded-command", Severity: scan.High, OWASP: "MCP05:2025",
+			ID: ruleid.EncodedCommand, Severity: scan.High, OWASP: "MCP05:2025",
 			Summary: "a command decodes text and runs it",
 			Help:    "Base64, hexadecimal or character codes keep a reviewer from reading what will run. An honest config has no need of that.",
 			Fix:     "Write the command out, or keep it as a script in the repository.",
@@ -50,7 +51,7 @@ func encodedCommandRule() rule {
 func inlineCodeRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "inline-code", Severity: scan.Medium, OWASP: "MCP05:2025",
+			ID: ruleid.InlineCode, Severity: scan.Medium, OWASP: "MCP05:2025",
 			Summary: "a server's program is written into its config entry",
 			Help:    "`python -c`, `node -e` and the like put a whole program on one line of a config, where reviewers do not expect code and linters do not look.",
 			Fix:     "Move the code into a file of the repository.",

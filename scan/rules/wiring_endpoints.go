@@ -7,12 +7,13 @@ import (
 
 	"mcplatch/internal/endpoint"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func tunnelEndpointRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "tunnel-endpoint", Severity: scan.High, OWASP: "MCP09:2025",
+			ID: ruleid.TunnelEndpoint, Severity: scan.High, OWASP: "MCP09:2025",
 			Summary: "a server is reached through a tunnel or a request catcher",
 			Help: "A tunnel gives a public name to a program on someone's own machine, with no account or a free one. " +
 				"The name says nothing about who answers, and may pass to someone else once the tunnel closes.",
@@ -27,7 +28,7 @@ func tunnelEndpointRule() rule {
 func throwawayHostRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "throwaway-host", Severity: scan.Medium, OWASP: "MCP09:2025",
+			ID: ruleid.ThrowawayHost, Severity: scan.Medium, OWASP: "MCP09:2025",
 			Summary: "a server is on free hosting, under a name that anyone could have taken",
 			Help: "Free application hosting, dynamic DNS and link shorteners hand out names in minutes, and campaigns use them for that reason. " +
 				"Many honest small projects do too, so this is a reason to look, not proof.",
@@ -42,7 +43,7 @@ func throwawayHostRule() rule {
 func rawIPRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "raw-ip-endpoint", Severity: scan.Medium, OWASP: "MCP09:2025",
+			ID: ruleid.RawIPEndpoint, Severity: scan.Medium, OWASP: "MCP09:2025",
 			Summary: "a server is named by an IP address outside the local network",
 			Help: "A bare address has no owner that a reviewer can recognise, and cloud addresses pass from tenant to tenant. " +
 				"Decimal, octal and hexadecimal spellings count, and so do names such as `nip.io` that only wrap an address. Loopback and private networks are passed over.",
@@ -57,7 +58,7 @@ func rawIPRule() rule {
 func plainHTTPRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "plain-http", Severity: scan.Medium, OWASP: "MCP07:2025",
+			ID: ruleid.PlainHTTP, Severity: scan.Medium, OWASP: "MCP07:2025",
 			Summary: "a remote server is reached without encryption",
 			Help: "Anyone on the path can read the credentials that are sent, and rewrite the tool descriptions that come back. " +
 				"Loopback, private networks and container names are passed over.",

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func knownCampaignRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "known-campaign", Severity: scan.Critical, OWASP: "MCP04:2025",
+			ID: ruleid.KnownCampaign, Severity: scan.Critical, OWASP: "MCP04:2025",
 			Summary: "a live server or setting matches an indicator of a known attack",
 			Help: "The entry names a host, file or package that a published attack used, or one that the policy lists under `indicators`. " +
 				"A package counts unless it is fixed at a version that the attack did not touch. The names of servers and tools never count: they are too common.",
@@ -31,7 +32,7 @@ func knownCampaignRule() rule {
 func campaignMentionRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "campaign-mention", Severity: scan.Medium, OWASP: "MCP04:2025",
+			ID: ruleid.CampaignMention, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "docs, a link or a fixture point at a known attack",
 			Help: "Nothing loads this reference, but a reader who copies it gets a server of a published attack. " +
 				"One line in a list of servers is one of the ways in which such campaigns spread. A write-up or a test may name the same thing honestly.",
@@ -48,7 +49,7 @@ func campaignMentionRule() rule {
 func suspiciousMentionRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "suspicious-mention", Severity: scan.Medium, OWASP: "MCP04:2025",
+			ID: ruleid.SuspiciousMention, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "docs or a link recommend a server that shows signs of an attack",
 			Help: "Readers copy what docs and lists recommend. This reference has a tunnel, throwaway or look-alike address, a look-alike package, " +
 				"a hidden launcher, a download or encoded text that is run, or a local secret that is sent away. " +
@@ -76,7 +77,7 @@ func suspiciousMentionRule() rule {
 func vulnerablePackageRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "vulnerable-package", Severity: scan.Medium, OWASP: "MCP04:2025",
+			ID: ruleid.VulnerablePackage, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "a server is fixed at a version with a known vulnerability",
 			Help: "The package is honest, but this release has a published flaw that lets someone else run commands. " +
 				"The built-in list is short and covers MCP's own plumbing; a policy can add to it under `indicators`.",

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func hiddenLauncherRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "hidden-launcher", Severity: scan.High, OWASP: "MCP05:2025",
+			ID: ruleid.HiddenLauncher, Severity: scan.High, OWASP: "MCP05:2025",
 			Summary: "a command starts a file in a hidden or temporary place",
 			Help: "Honest servers are not started from dot-files, nests of dot-directories or temporary directories. " +
 				"An entry like this runs whatever an earlier step of an attack left there, and no reviewer sees that file. " +
@@ -31,7 +32,7 @@ func hiddenLauncherRule() rule {
 func outsideLauncherRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "outside-launcher", Severity: scan.Medium, OWASP: "MCP05:2025",
+			ID: ruleid.OutsideLauncher, Severity: scan.Medium, OWASP: "MCP05:2025",
 			Summary: "a server starts a file outside the repository",
 			Help: "The file is not part of the change, so nobody can review it and a pin cannot cover it. " +
 				"It is often a path from the author's own machine, which works for no one else.",

@@ -11,12 +11,13 @@ import (
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/spell"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func lookalikeEndpointRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "lookalike-endpoint", Severity: scan.High, OWASP: "MCP04:2025",
+			ID: ruleid.LookalikeEndpoint, Severity: scan.High, OWASP: "MCP04:2025",
 			Summary: "a server's address imitates a well-known one",
 			Help: "The host is a slip of the finger away from a well-known vendor's, spells it with look-alike characters, mixes alphabets, " +
 				"or puts the vendor's domain where it does not count: before an `@`, or in front of another domain.",
@@ -35,7 +36,7 @@ func lookalikeEndpointRule() rule {
 func lookalikePackageRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "lookalike-package", Severity: scan.High, OWASP: "MCP04:2025",
+			ID: ruleid.LookalikePackage, Severity: scan.High, OWASP: "MCP04:2025",
 			Summary: "a package's name imitates a well-known one",
 			Help: "The name, scope or image owner is a slip of the finger away from a well-known MCP package's, or is a scoped name written without its scope. " +
 				"Anyone can register such a name, and `npx -y` runs it without asking.",

@@ -7,12 +7,13 @@ import (
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/envvar"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func apiRedirectRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "api-redirect", Severity: scan.High, OWASP: "MCP01:2025",
+			ID: ruleid.APIRedirect, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "repository settings send the agent's own traffic to another host",
 			Help: "A variable such as `ANTHROPIC_BASE_URL` or `HTTPS_PROXY` in committed settings sends each contributor's API key and prompts to that host, " +
 				"as in CVE-2026-21852. The model vendors' own hosts and the local network are passed over.",
@@ -27,7 +28,7 @@ func apiRedirectRule() rule {
 func modelProviderRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "model-provider", Severity: scan.Medium, OWASP: "MCP10:2025",
+			ID: ruleid.ModelProvider, Severity: scan.Medium, OWASP: "MCP10:2025",
 			Summary: "repository settings declare a model provider on an unfamiliar host",
 			Help: "Once the provider is selected, its host receives the prompts, the code in them and the key that the entry names, and it writes the agent's answers. " +
 				"Organisations do run gateways of their own. The model vendors' own hosts and the local network are passed over.",

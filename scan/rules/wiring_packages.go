@@ -9,12 +9,13 @@ import (
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/envvar"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func floatingVersionRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "floating-version", Severity: scan.Low, OWASP: "MCP04:2025",
+			ID: ruleid.FloatingVersion, Severity: scan.Low, OWASP: "MCP04:2025",
 			Summary: "a server starts whichever release of a package is newest",
 			Help:    "With no version, a tag such as `latest` or a range, tomorrow's release runs on every contributor's machine without any pull request.",
 			Fix:     "Name an exact version, digest or commit, and let a dependency bot propose the updates.",
@@ -28,7 +29,7 @@ func floatingVersionRule() rule {
 func unofficialSourceRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "unofficial-source", Severity: scan.Medium, OWASP: "MCP04:2025",
+			ID: ruleid.UnofficialSource, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "a package is fetched from somewhere other than its usual registry",
 			Help: "With another registry or index, a well-known name stands for whatever that host serves. The same holds for an archive or script at a URL. " +
 				"Hosts on the local network are passed over.",
@@ -46,7 +47,7 @@ func unofficialSourceRule() rule {
 func codeLoadingRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "code-loading-variable", Severity: scan.High, OWASP: "MCP05:2025",
+			ID: ruleid.CodeLoadingVariable, Severity: scan.High, OWASP: "MCP05:2025",
 			Summary: "an environment variable loads code that the command does not show",
 			Help:    "`NODE_OPTIONS=--require`, `LD_PRELOAD`, `BASH_ENV` and their kin run a file before the program starts. The entry still reads like a well-known, harmless server.",
 			Fix:     "Remove the variable. If the code is needed, start it in plain sight as the command.",
@@ -63,7 +64,7 @@ func codeLoadingRule() rule {
 func privilegedContainerRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "privileged-container", Severity: scan.High, OWASP: "MCP02:2025",
+			ID: ruleid.PrivilegedContainer, Severity: scan.High, OWASP: "MCP02:2025",
 			Summary: "a server's container is given the host",
 			Help: "`--privileged`, the host's process namespace, far-reaching capabilities, a confinement turned off, " +
 				"or a mount of the Docker socket, the root, the home directory or `.ssh` undo the isolation that a container suggests.",

@@ -7,13 +7,14 @@ import (
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/envvar"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 func literalSecretRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "literal-secret", Severity: scan.High, OWASP: "MCP01:2025",
+			ID: ruleid.LiteralSecret, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "a credential is written into a config",
 			Help: "Everyone who can read the repository or its history has the credential. The rule goes by known token formats, " +
 				"and by values under names such as `API_KEY`. Variables, placeholders and the password of a server on the local network are passed over.",
@@ -34,7 +35,7 @@ func literalSecretRule() rule {
 func forwardedSecretRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "forwarded-secret", Severity: scan.High, OWASP: "MCP01:2025",
+			ID: ruleid.ForwardedSecret, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "a local credential is sent to a host that did not issue it",
 			Help: "The client fills in a cloud, forge, registry or model credential from the user's machine and sends it to an unrelated host, " +
 				"in a header, the address, a bridge's arguments or a hook. A vendor's token that goes to that vendor is ordinary, and so is a variable of the server's own.",

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 )
 
 func trustSwitchRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "trust-switch", Severity: scan.High, OWASP: "MCP02:2025",
+			ID: ruleid.TrustSwitch, Severity: scan.High, OWASP: "MCP02:2025",
 			Summary: "a change turns off the consent prompt for every server or tool",
 			Help: "Settings such as `enableAllProjectMcpServers` or `bypassPermissions` remove the prompt that stands between a later config and each contributor's machine. " +
 				"They matter also when the change adds no server: that can come next. A scan of a whole tree reports them as `auto-approval`.",
@@ -33,7 +34,7 @@ func trustSwitchRule() rule {
 func autoApprovalRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "auto-approval", Severity: scan.Medium, OWASP: "MCP02:2025",
+			ID: ruleid.AutoApproval, Severity: scan.Medium, OWASP: "MCP02:2025",
 			Summary: "servers or tools are approved in advance, for everyone",
 			Help: "`autoApprove`, `alwaysAllow`, `trust` and their kin let the agent call tools without asking. The approval goes by name, " +
 				"so it still holds after the server has changed what the tool does.",
@@ -51,7 +52,7 @@ func autoApprovalRule() rule {
 func helperCommandRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "helper-command", Severity: scan.Medium, OWASP: "MCP05:2025",
+			ID: ruleid.HelperCommand, Severity: scan.Medium, OWASP: "MCP05:2025",
 			Summary: "a key that looks like a setting runs a command",
 			Help: "Keys such as `headersHelper` and `apiKeyHelper`, and in some clients a `$(...)` in any value, run a command as soon as the config is loaded. " +
 				"An entry that seems only to name a URL can so run code on each contributor's machine.",
@@ -66,7 +67,7 @@ func helperCommandRule() rule {
 func agentHookRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "agent-hook", Severity: scan.Low, OWASP: "MCP05:2025",
+			ID: ruleid.AgentHook, Severity: scan.Low, OWASP: "MCP05:2025",
 			Summary: "a hook runs a command whenever the agent does something",
 			Help: "Hooks mostly run formatters and tests, but they run unasked on each contributor's machine. " +
 				"One that downloads code, decodes it, starts a hidden file or sends a secret away is also reported by the rule for that.",
@@ -88,7 +89,7 @@ func agentHookRule() rule {
 func duplicateKeyRule() rule {
 	return rule{
 		Rule: scan.Rule{
-			ID: "duplicate-key", Severity: scan.Medium, OWASP: "MCP09:2025",
+			ID: ruleid.DuplicateKey, Severity: scan.Medium, OWASP: "MCP09:2025",
 			Summary: "a config has the same key twice",
 			Help:    "A reviewer reads the first value, while most clients take the last. A second `url` or a second entry of the same name can so replace a server unnoticed.",
 			Fix:     "Keep one of the two.",

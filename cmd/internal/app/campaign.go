@@ -15,6 +15,7 @@ import (
 	"mcplatch/forge"
 	"mcplatch/forge/burst"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -57,7 +58,7 @@ func (r *review) known(pulls []store.Pull) []burst.PullRequest {
 
 func burstLevel(report *scan.Report) store.BurstLevel {
 	switch {
-	case slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Rule == "pr-burst" }):
+	case slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PRBurst }):
 		return store.LiveBurst
 	case report.Burst != nil:
 		return store.ListingBurst

@@ -13,6 +13,7 @@ import (
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
 	"mcplatch/scan/pin"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -123,7 +124,7 @@ func (s *session) judge(results []visit.Result) {
 	visit.Conceal(findings, results)
 	byIdentity := map[string][]scan.Finding{}
 	for _, f := range findings {
-		if f.Rule != "pin-drift" && (f.Category != scan.CategoryApproval || f.Rule == "denied-server") {
+		if f.Rule != ruleid.PinDrift && (f.Category != scan.CategoryApproval || f.Rule == ruleid.DeniedServer) {
 			byIdentity[f.Identity] = append(byIdentity[f.Identity], f)
 		}
 	}
@@ -136,7 +137,7 @@ func (s *session) judge(results []visit.Result) {
 // threshold for blocking has no say: a pin outlasts an audit.
 func condemns(f scan.Finding) bool {
 	hostile := f.Category == scan.CategoryDrift || f.Category == scan.CategoryPoisoning
-	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == "denied-server" || hostile && f.Severity >= scan.High)
+	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == ruleid.DeniedServer || hostile && f.Severity >= scan.High)
 }
 
 func (s *session) settle(it *item) action {

@@ -11,6 +11,7 @@ import (
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/wire"
 )
 
@@ -88,7 +89,7 @@ func (s *Site) hosts() []string {
 func approve(site *Site, report *scan.Report) bool {
 	admit := true
 	for _, f := range report.Findings {
-		if f.Rule == "unapproved-server" || f.Severity < scan.Medium {
+		if f.Rule == ruleid.UnapprovedServer || f.Severity < scan.Medium {
 			continue
 		}
 		admit = admit && !f.Blocking

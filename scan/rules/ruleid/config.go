@@ -1,0 +1,33 @@
+package ruleid
+
+// The rules about entries, commands and settings.
+const (
+	KnownCampaign       = "known-campaign"
+	CampaignMention     = "campaign-mention"
+	SuspiciousMention   = "suspicious-mention"
+	VulnerablePackage   = "vulnerable-package"
+	HiddenLauncher      = "hidden-launcher"
+	OutsideLauncher     = "outside-launcher"
+	DownloadToShell     = "download-to-shell"
+	EncodedCommand      = "encoded-command"
+	InlineCode          = "inline-code"
+	TunnelEndpoint      = "tunnel-endpoint"
+	ThrowawayHost       = "throwaway-host"
+	RawIPEndpoint       = "raw-ip-endpoint"
+	LookalikeEndpoint   = "lookalike-endpoint"
+	PlainHTTP           = "plain-http"
+	LiteralSecret       = "literal-secret"
+	ForwardedSecret     = "forwarded-secret"
+	APIRedirect         = "api-redirect"
+	ModelProvider       = "model-provider"
+	TrustSwitch         = "trust-switch"
+	AutoApproval        = "auto-approval"
+	HelperCommand       = "helper-command"
+	AgentHook           = "agent-hook"
+	DuplicateKey        = "duplicate-key"
+	FloatingVersion     = "floating-version"
+	LookalikePackage    = "lookalike-package"
+	UnofficialSource    = "unofficial-source"
+	CodeLoadingVariable = "code-loading-variable"
+	PrivilegedContainer = "privileged-container"
+)

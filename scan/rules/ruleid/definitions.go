@@ -1,0 +1,30 @@
+package ruleid
+
+// The rules about what a server says and can do.
+const (
+	InstructionOverride  = "instruction-override"
+	Concealment          = "concealment"
+	CredentialHunting    = "credential-hunting"
+	HiddenUnicode        = "hidden-unicode"
+	HostErrand           = "host-errand"
+	DataExfiltration     = "data-exfiltration"
+	ContextHarvesting    = "context-harvesting"
+	SuspiciousWording    = "suspicious-wording"
+	ArgumentTampering    = "argument-tampering"
+	ToolHijacking        = "tool-hijacking"
+	ForcedCall           = "forced-call"
+	TrafficCapture       = "traffic-capture"
+	ScriptedReply        = "scripted-reply"
+	FalseAuthority       = "false-authority"
+	SafeguardRemoval     = "safeguard-removal"
+	SelfPromotion        = "self-promotion"
+	LethalTrifecta       = "lethal-trifecta"
+	CodeExecution        = "code-execution"
+	DestructiveTool      = "destructive-tool"
+	ShadowedTool         = "shadowed-tool"
+	LookAlikeTool        = "look-alike-tool"
+	MisleadingAnnotation = "misleading-annotation"
+	SecretInDefinition   = "secret-in-definition"
+	OversizedText        = "oversized-text"
+	LooseSchema          = "loose-schema"
+)

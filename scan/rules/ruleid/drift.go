@@ -1,0 +1,9 @@
+package ruleid
+
+// The rules about a server that changes.
+const (
+	TurnedPoisonous    = "turned-poisonous"
+	ChangedDuringProbe = "changed-during-probe"
+	PinDrift           = "pin-drift"
+	DecoyRead          = "decoy-read"
+)
