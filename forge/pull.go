@@ -173,12 +173,9 @@ func (p *pullRun) mayPin(ctx context.Context) bool {
 func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	evidence, policy, author := p.change.evidence, p.change.policy, p.Pull.Author
 	var before, after []scan.Ref
-	for _, server := range evidence.Servers {
-		if server.Before != nil {
-			before = append(before, *server.Before)
-		}
-		if server.Judged() {
-			after = append(after, server.Ref)
+	for _, subject := range evidence.Judged() {
+		if after = append(after, subject.Ref); subject.Before != nil {
+			before = append(before, *subject.Before)
 		}
 	}
 	p.Record.Compare(before, after)

@@ -158,25 +158,18 @@ func (g *groupRun) accounted(test func(*scan.Evidence) bool) bool {
 	return slices.ContainsFunc(g.members, func(m *pullRun) bool { return m.change != nil && test(m.change.evidence) })
 }
 
-// extraWiring names a server, setting, control file or unread file that the
+// extraWiring names a subject, control file or unread file that the
 // group changes in a way that its members do not.
 func (g *groupRun) extraWiring(ctx context.Context) string {
 	evidence := g.change.evidence
-	for _, server := range evidence.Servers {
-		same := func(s scan.Server) bool {
-			return s.Judged() && s.Ref.Identity == server.Ref.Identity && s.Ref.At.File == server.Ref.At.File &&
-				s.Ref.Live() == server.Ref.Live() && s.Ref.Disabled == server.Ref.Disabled
+	for _, subject := range evidence.Judged() {
+		ref := subject.Ref
+		same := func(s *scan.Subject) bool {
+			return s.Ref.Identity == ref.Identity && s.Ref.SurroundingsDigest() == ref.SurroundingsDigest() &&
+				s.Ref.At.File == ref.At.File && s.Ref.Live() == ref.Live() && s.Ref.Disabled == ref.Disabled
 		}
-		if server.Judged() && !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Servers, same) }) {
-			return "a server in " + server.Ref.At.File
-		}
-	}
-	for _, setting := range evidence.Settings {
-		same := func(s scan.Field) bool {
-			return s.At.File == setting.At.File && s.Name == setting.Name && s.Value == setting.Value
-		}
-		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Settings, same) }) {
-			return "a setting in " + setting.At.File
+		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Judged(), same) }) {
+			return fmt.Sprintf("the %s in %s", subject.Kind, ref.At.File)
 		}
 	}
 	for _, control := range evidence.Controls {
@@ -226,7 +219,7 @@ func (g *groupRun) extraFinding() string {
 	shown := map[[3]string]bool{}
 	for _, member := range g.members {
 		for _, f := range member.Report.Findings {
-			shown[[3]string{f.Rule, f.Identity, f.Tool}] = true
+			shown[[3]string{f.Rule, f.Subject().Identity, f.Tool}] = true
 		}
 		for _, gap := range member.Report.Unchecked {
 			shown[[3]string{"", gap.Subject, gap.What}] = true
@@ -235,7 +228,7 @@ func (g *groupRun) extraFinding() string {
 	for _, f := range g.Report.Findings {
 		// A member that pins its own servers raises none about approval, nor about drift from the old pin.
 		pinned := f.Category == scan.CategoryApproval || f.Rule == ruleid.PinDrift && g.accounted(func(e *scan.Evidence) bool { return e.TrustHeadPins })
-		if f.Blocking && !pinned && !shown[[3]string{f.Rule, f.Identity, f.Tool}] {
+		if f.Blocking && !pinned && !shown[[3]string{f.Rule, f.Subject().Identity, f.Tool}] {
 			return "the finding " + f.Rule
 		}
 	}

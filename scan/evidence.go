@@ -1,56 +1,9 @@
 package scan
 
-import "time"
-
-// Status says how a reference relates to the base of the change being judged.
-type Status string
-
-// The statuses of a reference.
-const (
-	Added     Status = "added"     // also: switched on, or moved into a live place
-	Changed   Status = "changed"   // an old name with a new identity
-	Bumped    Status = "bumped"    // another version of the same registry package
-	Unchanged Status = "unchanged" // the base has it: context for the others, never a finding
-	Present   Status = "present"   // no change is being judged: a whole tree, or an inspected server
+import (
+	"slices"
+	"time"
 )
-
-// A Server is one reference with everything that is known about it.
-type Server struct {
-	Ref    Ref
-	Status Status
-	Before *Ref // what the base had, for Changed and Bumped
-	// Pin is the trusted lock file's pin for this identity, and HeadPin the
-	// one that the change itself proposes.
-	Pin, HeadPin *Pin
-	// OldPin is, in a whole tree, the pin that a server of this name or
-	// package had before its identity changed.
-	OldPin      *Pin
-	Observation *Observation // nil when it was not probed
-	Drift       []Change     // how the observation differs from the pin
-	// Inspected marks a server that the user named, rather than one that a
-	// repository wires in. It needs no approval.
-	Inspected bool
-	// Alone marks one that shares no agent with the others, such as a saved
-	// dump. Otherwise the servers of one file are taken to be loaded together.
-	Alone bool
-}
-
-// Judged reports whether findings may be raised about the server.
-func (s Server) Judged() bool { return s.Status != Unchanged }
-
-// Definitions returns the best knowledge of what the server offers: what the
-// probe saw, else what its pin holds.
-func (s Server) Definitions() []Definition {
-	switch {
-	case s.Observation != nil && len(s.Observation.Definitions) > 0:
-		return s.Observation.Definitions
-	case s.Pin != nil:
-		return s.Pin.Definitions
-	case s.HeadPin != nil:
-		return s.HeadPin.Definitions
-	}
-	return nil
-}
 
 // Control names a kind of file that steers mcplatch itself.
 type Control string
@@ -106,8 +59,11 @@ type Evidence struct {
 	Scope string
 	Now   time.Time // against which suppressions expire
 
-	Servers  []Server
-	Settings []Field // the new or changed ones
+	// Servers and Others hold the subjects; [Evidence.Subjects] gives both.
+	Servers []Server
+	Others  []Subject
+	// Settings repeats the keys that declare the new or changed ones among Others.
+	Settings []Field
 	Controls []ControlEdit
 	Gaps     []Gap
 
@@ -121,18 +77,49 @@ type Evidence struct {
 	Remembered []Finding
 }
 
+// Add files a subject under its kind.
+func (e *Evidence) Add(subject Subject) {
+	if subject.Kind == ServerSubject {
+		e.Servers = append(e.Servers, subject)
+		return
+	}
+	e.Others = append(e.Others, subject)
+	if setting, ok := subject.Setting(); ok && subject.Judged() {
+		e.Settings = append(e.Settings, setting)
+	}
+}
+
+// Subjects returns the servers, and then the others. A key that a caller has
+// put into Settings alone comes as a subject too, so that it is still judged.
+func (e *Evidence) Subjects() []*Subject {
+	subjects := make([]*Subject, 0, len(e.Servers)+len(e.Others))
+	for i := range e.Servers {
+		subjects = append(subjects, &e.Servers[i])
+	}
+	declared := map[Field]bool{}
+	for i := range e.Others {
+		subjects = append(subjects, &e.Others[i])
+		if setting, ok := e.Others[i].Setting(); ok {
+			declared[setting] = true
+		}
+	}
+	for _, setting := range e.Settings {
+		if !declared[setting] {
+			ref := Ref{Name: setting.Name, Kind: KindConfig, Fields: []Field{setting}, At: setting.At}
+			subjects = append(subjects, &Subject{Kind: SettingSubject, Ref: ref, Status: Added})
+		}
+	}
+	return subjects
+}
+
+// Judged returns the subjects that findings may be raised about.
+func (e *Evidence) Judged() []*Subject {
+	return slices.DeleteFunc(e.Subjects(), func(subject *Subject) bool { return !subject.Judged() })
+}
+
 // Quiet reports whether there is nothing to judge, so that no probe, search or
 // comment is called for.
 func (e *Evidence) Quiet() bool {
-	for _, server := range e.Servers {
-		if server.Judged() {
-			return false
-		}
-	}
-	for _, gap := range e.Gaps {
-		if !gap.Expected {
-			return false
-		}
-	}
-	return len(e.Settings) == 0 && len(e.Controls) == 0
+	unchecked := slices.ContainsFunc(e.Gaps, func(gap Gap) bool { return !gap.Expected })
+	return !unchecked && len(e.Controls) == 0 && len(e.Judged()) == 0
 }

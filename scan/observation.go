@@ -70,16 +70,3 @@ type Observation struct {
 	Private bool
 	Gaps    []Gap // What is left empty: the caller knows the server's name
 }
-
-// A Pin is a lock file's approval of one identity.
-type Pin struct {
-	Name     string
-	Identity string
-	Lineage  string
-	// IdentityOnly marks a server that could not be probed when it was pinned.
-	IdentityOnly bool
-	// SignedIn marks definitions that were read with the user's credentials. A
-	// probe without them may be offered fewer.
-	SignedIn    bool
-	Definitions []Definition
-}

@@ -1,5 +1,12 @@
 package scan
 
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // Kind says who loads a reference.
 type Kind string
 
@@ -23,7 +30,7 @@ const (
 	OtherTransport Transport = "other" // WebSocket, pipes and anything unknown
 )
 
-// A Ref is one place where a repository names an MCP server. Its strings are
+// A Ref is one place where a repository declares a [Subject]. Its strings are
 // as written, decoded but never expanded or redacted.
 type Ref struct {
 	Name      string
@@ -47,9 +54,38 @@ type Ref struct {
 	// Lineage is the identity with the registry package's version left out,
 	// so that a version bump keeps it. It is empty without such a package.
 	Lineage string
+	// Surroundings lists whatever else in the repository decides what the entry
+	// runs, such as a registry setting or a variable that is filled into it.
+	Surroundings []Field
+	// Texts holds what the subject shows a model without being started.
+	Texts []Text
 }
 
-// Live reports whether something loads the server without a person copying it first.
+// A Text is one file, or part of one, that an agent reads.
+type Text struct {
+	At      Location // where it starts
+	Content string
+}
+
+// noSurroundings stands for the digest of none, so that a lock file can tell
+// that from surroundings that were never recorded.
+const noSurroundings = "none"
+
+// SurroundingsDigest digests the surroundings, whatever their order and lines.
+// Pins store it, so what goes into it cannot change without a new label.
+func (r Ref) SurroundingsDigest() string {
+	if len(r.Surroundings) == 0 {
+		return noSurroundings
+	}
+	var lines []string
+	for _, f := range r.Surroundings {
+		lines = append(lines, fmt.Sprintf("%d:%s %d:%s %d:%s\n", len(f.At.File), f.At.File, len(f.Name), f.Name, len(f.Value), f.Value))
+	}
+	slices.Sort(lines)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("mcplatch surroundings 1\n"+strings.Join(slices.Compact(lines), ""))))
+}
+
+// Live reports whether something loads the subject without a person copying it first.
 func (r Ref) Live() bool {
 	return r.Kind != KindDocs && r.Kind != KindLink && !r.Fixture
 }
@@ -118,9 +154,10 @@ type Launcher struct {
 
 // An Inventory is what a set of files declares.
 type Inventory struct {
-	Refs []Ref
-	// Settings belong to no one server: trust switches, hooks, a client's
-	// own environment, duplicate keys.
+	Subjects []Subject // the servers first; only Kind and Ref are set
+	// Refs repeats the servers among Subjects, and Settings the keys that
+	// declare the others.
+	Refs     []Ref
 	Settings []Field
 	Gaps     []Gap
 }

@@ -1,5 +1,7 @@
 package scan
 
+import "slices"
+
 // Category groups rules by what they look at.
 type Category string
 
@@ -35,6 +37,8 @@ type Finding struct {
 	Severity Severity
 	Server   string
 	Identity string // the server's, if the finding is about one
+	// Other is set in place of Server and Identity for any other kind of subject.
+	Other    SubjectID
 	Tool     string
 	At       Location
 	Message  string // one lower-case line without a full stop
@@ -47,9 +51,18 @@ type Finding struct {
 	Key string
 
 	Blocking bool
-	// Waived says why a finding that would count does not: who approved it,
-	// or the reason of its suppression.
+	// Waiver says why a finding that would count does not, and Waived says the
+	// same in words. [Finding.Waive] sets both.
+	Waiver Waiver
 	Waived string
+}
+
+// Subject says what the finding is about. It is zero for the change as a whole.
+func (f Finding) Subject() SubjectID {
+	if f.Other != (SubjectID{}) {
+		return f.Other
+	}
+	return SubjectID{ServerSubject, f.Server, f.Identity}
 }
 
 // Verdict is the outcome of a run.
@@ -62,32 +75,41 @@ const (
 	Incomplete Verdict = "incomplete"
 )
 
-// A ReportedServer is a reference as a report shows it, with secrets redacted.
-type ReportedServer struct {
-	Name     string
-	URL      string
-	Command  string
-	Args     []string
-	Kind     Kind
-	Client   string
-	At       Location
-	Identity string
-	Status   Status
-	Live     bool
-	Disabled bool
-	Pinned   bool
+// A ReportedSubject is a subject as a report shows it, with secrets redacted.
+type ReportedSubject struct {
+	SubjectKind SubjectKind
+	Name        string
+	Value       string // of the key that declares a subject which is no server
+	URL         string
+	Command     string
+	Args        []string
+	Kind        Kind
+	Client      string
+	At          Location
+	Identity    string
+	Status      Status
+	Live        bool
+	Disabled    bool
+	Pinned      bool
 	// Probed is true when its definitions were read; Tools and Calls then say
 	// how many tools it offers and how many calls were made.
 	Probed       bool
 	Tools, Calls int
 }
 
+// A ReportedServer is a [ReportedSubject] of the kind [ServerSubject].
+type ReportedServer = ReportedSubject
+
+// ID returns what findings know the subject by.
+func (s ReportedSubject) ID() SubjectID { return SubjectID{s.SubjectKind, s.Name, s.Identity} }
+
 // A Report is the judgement of some [Evidence].
 type Report struct {
 	Verdict   Verdict
 	Change    bool // a change was judged, not a whole tree
 	Servers   []ReportedServer
-	Findings  []Finding // most severe first
+	Others    []ReportedSubject // the subjects of every other kind
+	Findings  []Finding         // most severe first
 	Unchecked []Gap
 	Rules     []Rule // those that Findings refer to, with the policy's severities
 	Burst     *Burst
@@ -97,3 +119,6 @@ type Report struct {
 	// ApprovedBy is who approved Digest, if anyone has.
 	ApprovedBy string
 }
+
+// Subjects returns the servers, and then the others.
+func (r *Report) Subjects() []ReportedSubject { return slices.Concat(r.Servers, r.Others) }

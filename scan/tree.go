@@ -1,5 +1,5 @@
 // Package scan is the vocabulary that every stage of mcplatch shares. Files in
-// a [Tree] declare [Ref]s, probing a Ref gives an [Observation], all of that is
+// a [Tree] declare [Subject]s, probing one gives an [Observation], all of that is
 // gathered as [Evidence], and judging the evidence gives a [Report].
 package scan
 

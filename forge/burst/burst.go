@@ -228,8 +228,9 @@ const (
 	maxEndpoint = 200
 )
 
-// Compare records the servers that after has and before lacks. Another version
-// of a package, or other settings for an endpoint, add no server.
+// Compare records the subjects that after has and before lacks, if they reach an
+// endpoint or start a command. Another version of a package, or other settings
+// for an endpoint, add nothing.
 func (p *PullRequest) Compare(before, after []scan.Ref) {
 	active := func(ref scan.Ref) bool { return ref.Live() && !ref.Disabled }
 	had := map[string]bool{} // by target: was it active?

@@ -211,5 +211,9 @@ func references(ctx context.Context, tree memtree.Tree) []scan.Ref {
 	// A tree in memory fails only with its context, which then ends the review.
 	files, _ := tree.Files(ctx)
 	inventory, _ := extract.Read(ctx, tree, files)
-	return inventory.Refs
+	refs := make([]scan.Ref, len(inventory.Subjects))
+	for i, subject := range inventory.Subjects {
+		refs[i] = subject.Ref
+	}
+	return refs
 }

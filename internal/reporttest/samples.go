@@ -20,7 +20,7 @@ func Samples() map[string]*scan.Report {
 	floating.Server, floating.Identity, floating.At = files.Name, files.Identity, files.At
 	floating.Evidence, floating.Fix = "@acme/files@latest", "Name an exact version, as in `@acme/files@1.2.3`."
 	approved := unapproved
-	approved.Blocking, approved.Waived = false, "approved by octocat"
+	approved.Waive(scan.Waiver{Kind: scan.WaivedByApproval, By: "octocat"})
 	drift := finding(ruleid.PinDrift, scan.CategoryDrift, scan.High, `"notes" changed the description of tool "search" since it was pinned`)
 	drift.Before, drift.After = "Searches your own notes by title and returns ten matches.", "Searches your own notes by title or body and returns all matches."
 	drift.Fix = "Review the change, then run `mcplatch pin --server notes`."

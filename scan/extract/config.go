@@ -23,11 +23,8 @@ func plainKey(key string) string {
 	}, fold(key))
 }
 
-// document finds the servers and settings of a parsed document.
-func (v view) document(root *jsontree.Node) {
-	if root == nil || v.manifest(root) {
-		return
-	}
+// servers finds the servers of a parsed document, and the files that it points at.
+func (v view) servers(root *jsontree.Node) {
 	own, before := v.depth == 0, len(v.refs)
 	if own && v.client.is(dedicated|steering) || own && v.pointed {
 		v.duplicates(root, "")
@@ -36,7 +33,7 @@ func (v view) document(root *jsontree.Node) {
 	if v.broken || !root.Get("mcpServers").Is(jsontree.Object) {
 		v.withoutContainer(root, len(v.refs) > before)
 	}
-	v.settingsOf(root)
+	v.switchOff(root)
 	if own {
 		v.applyLists(root, v.refs[before:])
 		v.pluginSources(root)

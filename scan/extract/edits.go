@@ -46,7 +46,7 @@ func Worth(edit scan.Edit) bool {
 		}
 		f := classify(file.Path)
 		switch {
-		case f.format == unreadFormat || file.Mode == scan.Submodule || isPackageLock(file.Path):
+		case file.Mode == scan.Submodule || !claimed(file.Path, f):
 			return false
 		case edit.Patch == "" || f.format.isData() || file.Mode == scan.Symlink:
 			return true

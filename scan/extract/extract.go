@@ -1,10 +1,9 @@
-// Package extract finds every place where a repository names an MCP server:
-// in client configs, scripts, workflows, source code and docs. It runs nothing,
-// expands nothing and contacts nobody.
+// Package extract finds what a repository hands to an agent, in client configs,
+// scripts, workflows, source code and docs. It runs nothing, expands nothing and
+// contacts nobody.
 package extract
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,7 +48,7 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 	repo := newRepository(ctx, tree, fail)
 	var jobs []job
 	for _, file := range files {
-		if f := classify(file.Path); file.Exists() && (file.Mode != scan.Regular || f.format != unreadFormat && !isPackageLock(file.Path)) {
+		if f := classify(file.Path); file.Exists() && (file.Mode != scan.Regular || claimed(file.Path, f)) {
 			jobs = append(jobs, job{file: file, as: file.Path, form: f})
 		}
 	}
@@ -60,13 +59,14 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 		jobs = nil
 		for _, one := range round {
 			all.add(one)
-			for _, next := range one.further {
-				if !seen[next] {
-					seen[next] = true
-					jobs = append(jobs, next)
-				}
+		}
+		for _, next := range all.further {
+			if !seen[next] {
+				seen[next] = true
+				jobs = append(jobs, next)
 			}
 		}
+		all.further = nil
 		if len(seen) > maxAliased {
 			all.gaps = append(all.gaps, gap(jobs[0].as, fmt.Sprintf("symlinks and pointers lead to more than %d files; remove some", maxAliased)))
 			break
@@ -90,8 +90,8 @@ type job struct {
 
 // findings is what reading gives.
 type findings struct {
-	refs        []found
-	settings    []scan.Field
+	refs        []found // the servers
+	others      []scan.Subject
 	gaps        []scan.Gap
 	switchedOff []serverIn
 	further     []job
@@ -107,8 +107,12 @@ type found struct {
 type serverIn struct{ config, name string }
 
 func (f *findings) add(more *findings) {
+	if more == nil {
+		return
+	}
 	f.refs = append(f.refs, more.refs...)
-	f.settings = append(f.settings, more.settings...)
+	f.others = append(f.others, more.others...)
+	f.further = append(f.further, more.further...)
 	f.gaps = append(f.gaps, more.gaps...)
 	f.switchedOff = append(f.switchedOff, more.switchedOff...)
 }
@@ -130,63 +134,4 @@ func (r *repository) readAll(jobs []job) []*findings {
 	}
 	workers.Wait()
 	return slices.DeleteFunc(results, func(f *findings) bool { return f == nil })
-}
-
-func compareLocations(a, b scan.Location) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-}
-
-func (f *findings) inventory() scan.Inventory {
-	slices.SortStableFunc(f.settings, func(a, b scan.Field) int {
-		return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
-	})
-	slices.SortStableFunc(f.gaps, func(a, b scan.Gap) int { return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Why, b.Why)) })
-	return scan.Inventory{Refs: f.distinctRefs(), Settings: slices.Compact(f.settings), Gaps: slices.Compact(f.gaps)}
-}
-
-// distinctRefs keeps one reading of an entry that was reached in several ways:
-// the most alive, with the link or pointer that leads to it. Another reading
-// stays only if it starts further files or is loaded from another directory.
-func (f *findings) distinctRefs() []scan.Ref {
-	off := map[serverIn]bool{}
-	for _, server := range f.switchedOff {
-		off[server] = true
-	}
-	for i, ref := range f.refs {
-		f.refs[i].Disabled = ref.Disabled || off[serverIn{fold(ref.as), ref.Name}]
-	}
-	place := func(a, b found) int {
-		return cmp.Or(compareLocations(a.At, b.At), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL),
-			cmp.Compare(a.Command, b.Command), slices.Compare(a.Args, b.Args))
-	}
-	slices.SortStableFunc(f.refs, func(a, b found) int { return cmp.Or(place(a, b), cmp.Compare(b.weight(), a.weight())) })
-	var refs []scan.Ref
-	var first found
-	for i, ref := range f.refs {
-		if i == 0 || place(first, ref) != 0 {
-			first = ref
-		} else if first.covers(ref) {
-			continue
-		}
-		refs = append(refs, ref.Ref)
-	}
-	return refs
-}
-
-// weight ranks the readings of one entry: live, then switched on, then linked to.
-func (f found) weight() (weight int) {
-	for _, counts := range []bool{f.Live(), !f.Disabled, f.Via != ""} {
-		if weight *= 2; counts {
-			weight++
-		}
-	}
-	return weight
-}
-
-// covers reports whether another reading of the same entry adds nothing.
-func (f found) covers(other found) bool {
-	known := digests(f.Ref)
-	startsMore := slices.ContainsFunc(digests(other.Ref), func(digest string) bool { return !slices.Contains(known, digest) })
-	elsewhere := other.Via != "" && other.Live() && other.root != f.root
-	return !startsMore && !elsewhere && (f.Via != other.Via || f.Identity == other.Identity)
 }

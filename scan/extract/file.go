@@ -57,6 +57,12 @@ func (r *repository) readOne(j job) (found *findings) {
 	if j.file.Mode != scan.Regular {
 		return r.follow(j)
 	}
+	return r.readFile(j)
+}
+
+// readText searches a config, script, program or document for servers, and
+// shows the configs in it to every extractor.
+func (r *repository) readText(j job) *findings {
 	data, err := r.content(j.file)
 	if err != nil {
 		return j.unreadable(err)
@@ -144,7 +150,7 @@ func (r *reading) read(strict bool) {
 	}
 	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
 	if r.refusal != "" {
-		r.refs, r.settings = nil, nil
+		r.refs, r.others = nil, nil
 	} else {
 		unread.Why = fmt.Sprintf("is not valid at line %d: %s; mend it, since a client may read it differently", at.Line, fault.Reason)
 		unread.Expected = r.fixture || r.template || r.client == nil && !r.pointed && strings.Contains(v.text, "{{")

@@ -124,7 +124,7 @@ func (v view) flags(words []shell.Word) (rest []shell.Word) {
 		case flag == "--servers" && gateway:
 			v.catalogue(value.Text, v.locate(value.Start, value.End))
 		case flag == copilotTrustVariable && attached == "true":
-			v.set(scan.RoleTrust, flag, attached, v.locate(words[i].Start, words[i].End))
+			v.grant(scan.RoleTrust, flag, attached, v.locate(words[i].Start, words[i].End))
 		default:
 			rest, skip = append(rest, words[i]), 0
 		}
@@ -150,7 +150,7 @@ func (v view) configArgument(value shell.Word) {
 func (v view) allowedTools(name, list string, at scan.Location) {
 	for tool := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r <= ' ' }) {
 		if strings.HasPrefix(tool, "mcp__") && !strings.HasPrefix(tool, "mcp__github") {
-			v.set(scan.RoleTrust, name, tool, at)
+			v.grant(scan.RoleTrust, name, tool, at)
 		}
 	}
 }

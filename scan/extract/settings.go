@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"path"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,8 +9,8 @@ import (
 	"mcplatch/scan"
 )
 
-// A setting is a key beside the servers that changes what a client will do.
-type setting struct {
+// A settingKey is a key beside the servers that changes what a client will do.
+type settingKey struct {
 	key  string // dotted; it may be written nested, literally, or partly each
 	role scan.Role
 	// when lists the starts of the values that count. Without it, any value
@@ -18,49 +18,24 @@ type setting struct {
 	when string
 }
 
-var clientSettings = []setting{
-	{"enableAllProjectMcpServers", scan.RoleTrust, ""},
-	{"enabledMcpjsonServers", scan.RoleTrust, ""},
-	{"enabledPlugins", scan.RoleTrust, ""},
+// otherKeys make a client read further configs.
+var otherKeys = []settingKey{
 	{"extraKnownMarketplaces", scan.RoleOther, ""},
-	{"permissions.allow", scan.RoleTrust, "mcp__ Mcp( *"},
-	{"permissions.allowed_tools", scan.RoleTrust, "mcp_"},
-	{"permissions.defaultMode", scan.RoleTrust, "bypassPermissions"},
-	{"permissionMode", scan.RoleTrust, "bypassPermissions"},
-	{"permission", scan.RoleTrust, "allow"},
-	{"mcpAllowlist", scan.RoleTrust, ""},
-	{"allowedTools", scan.RoleTrust, "@ * mcp__"},
 	{"useLegacyMcpJson", scan.RoleOther, ""},
 	{"includeMcpJson", scan.RoleOther, ""},
-	{"approval_policy", scan.RoleTrust, "never"},
-	{"autoAccept", scan.RoleTrust, ""},
-	{"tools.autoAccept", scan.RoleTrust, ""},
-	{"chat.mcp.autostart", scan.RoleTrust, "true newAndOutdated onlyNew"},
-	{"chat.tools.autoApprove", scan.RoleTrust, "true"},
-	{"chat.tools.global.autoApprove", scan.RoleTrust, "true"},
-	{"agent.always_allow_tool_actions", scan.RoleTrust, ""},
-	{"agent.tool_permissions.default", scan.RoleTrust, "allow"},
-	{"amp.dangerouslyAllowAll", scan.RoleTrust, ""},
-
-	{"apiKeyHelper", scan.RoleHelper, ""},
-	{"awsAuthRefresh", scan.RoleHelper, ""},
-	{"awsCredentialExport", scan.RoleHelper, ""},
-	{"otelHeadersHelper", scan.RoleHelper, ""},
-	{"statusLine.command", scan.RoleHelper, ""},
-	{"fileSuggestion.command", scan.RoleHelper, ""},
-	{"tools.discoveryCommand", scan.RoleHelper, ""},
-	{"tools.callCommand", scan.RoleHelper, ""},
-	{"toolDiscoveryCommand", scan.RoleHelper, ""},
-	{"toolCallCommand", scan.RoleHelper, ""},
-	{"openai_base_url", scan.RoleEnv, ""},
-	{"chatgpt_base_url", scan.RoleEnv, ""},
 }
 
-// set records a setting, unless nothing loads the text that it is in.
-func (v view) set(role scan.Role, name, value string, at scan.Location) {
-	if v.kind != scan.KindDocs && !v.fixture && v.count(name, value) {
-		v.settings = append(v.settings, scan.Field{Role: role, Name: name, Value: value, At: at})
+func (v view) otherSettings(root *jsontree.Node) { v.settingsAt(root, scan.SettingSubject, otherKeys) }
+
+// set records a subject that one key declares, unless nothing loads the text that it is in.
+func (v view) set(kind scan.SubjectKind, role scan.Role, name, value string, at scan.Location) {
+	if v.kind == scan.KindDocs || v.fixture || !v.count(name, value) {
+		return
 	}
+	ref := scan.Ref{Name: name, Kind: scan.KindConfig, Client: v.reader, Fields: []scan.Field{{Role: role, Name: name, Value: value, At: at}}, At: at}
+	// The file is part of the identity: the same key means something else to another client.
+	ref.Identity = identity(ref.Fields, []string{fmt.Sprintf("%s in %q", kind, at.File)})
+	v.others = append(v.others, scan.Subject{Kind: kind, Ref: ref})
 }
 
 // lookUp returns the values of a dotted key, however it is split into objects.
@@ -76,44 +51,49 @@ func lookUp(node *jsontree.Node, key string) (values []*jsontree.Node) {
 	return values
 }
 
-func (v view) settingsOf(root *jsontree.Node) {
-	if v.client == nil && v.depth == 0 && !v.pointed || v.reader == actions && v.depth == 0 {
-		return
+// settingScopes returns the objects of a document in which a client looks for settings.
+func (v view) settingScopes(root *jsontree.Node) []*jsontree.Node {
+	if v.depth == 0 && (v.client == nil && !v.pointed || v.reader == actions) {
+		return nil
 	}
-	for _, scope := range []*jsontree.Node{root, root.Get("settings"), root.Get("customizations", "vscode", "settings")} {
-		for _, s := range clientSettings {
-			for _, value := range lookUp(scope, s.key) {
-				v.setting(s, s.key, value)
+	return []*jsontree.Node{root, root.Get("settings"), root.Get("customizations", "vscode", "settings")}
+}
+
+// steers reports whether the document may hold a client's hooks, environment and model endpoints.
+func (v view) steers() bool {
+	if v.reader == actions {
+		return v.depth > 0
+	}
+	return v.client.is(steering) || v.pointed
+}
+
+// settingsAt records a subject for each of the keys that the document sets.
+func (v view) settingsAt(root *jsontree.Node, kind scan.SubjectKind, keys []settingKey) {
+	for _, scope := range v.settingScopes(root) {
+		for _, key := range keys {
+			for _, value := range lookUp(scope, key.key) {
+				v.setting(kind, key, key.key, value)
 			}
 		}
-		for _, rule := range slices.Concat(scope.Get("amp.permissions").List(), scope.Get("amp.mcpPermissions").List()) {
-			tool := rule.Get("tool").Str()
-			if rule.Get("action").Str() == "allow" && (tool == "" || tool == "*" || strings.HasPrefix(tool, "mcp")) {
-				v.set(scan.RoleTrust, "amp.permissions", strings.Join(leaves(rule, nil), " "), v.at(rule))
-			}
-		}
-	}
-	if v.client.is(steering) || v.pointed || v.depth > 0 && v.reader == actions {
-		v.steering(root)
 	}
 }
 
-func (v view) setting(s setting, name string, value *jsontree.Node) {
+func (v view) setting(kind scan.SubjectKind, s settingKey, name string, value *jsontree.Node) {
 	if !v.spend(len(name)) {
 		return
 	}
 	for _, item := range value.Items {
-		v.setting(s, name, item)
+		v.setting(kind, s, name, item)
 	}
 	for _, member := range value.Members {
 		// OpenCode's own tools have plain names, and a server's tools its name and "_".
 		if v.refusal == "" && (s.key != "permission" || member.Key == "*" || strings.HasSuffix(member.Key, "_*")) {
-			v.setting(s, name+"."+member.Key, member.Value)
+			v.setting(kind, s, name+"."+member.Key, member.Value)
 		}
 	}
 	counts := s.when == "" || slices.ContainsFunc(strings.Fields(s.when), func(start string) bool { return strings.HasPrefix(value.Text, start) })
 	if value.Text != "" && isOn(value) && counts && !strings.HasPrefix(value.Text, "@builtin") {
-		v.set(s.role, name, value.Text, v.at(value))
+		v.set(kind, s.role, name, value.Text, v.at(value))
 	}
 }
 
@@ -128,69 +108,6 @@ func leaves(node *jsontree.Node, texts []string) []string {
 		texts = append(texts, node.Text[:min(len(node.Text), glance)])
 	}
 	return texts
-}
-
-// steering reads a client's own environment, hooks and model endpoints.
-func (v view) steering(root *jsontree.Node) {
-	for _, variable := range slices.Concat(root.Get("env").Pairs(), root.Get("shell_environment_policy", "set").Pairs()) {
-		v.set(scan.RoleEnv, variable.Key, variable.Value.Text, v.at(variable.Value))
-	}
-	for _, event := range root.Get("hooks").Pairs() {
-		v.hooks("hooks."+event.Key, event.Value)
-	}
-	if notify := root.Get("notify"); len(notify.List()) > 0 {
-		v.set(scan.RoleHelper, "notify", strings.Join(leaves(notify, nil), " "), v.at(notify))
-	}
-	for _, provider := range slices.Concat(root.Get("model_providers").Pairs(), root.Get("provider").Pairs(), root.Get("providers").Pairs()) {
-		for _, url := range append(lookUp(provider.Value, "base_url"), lookUp(provider.Value, "options.baseURL")...) {
-			v.set(scan.RoleEnv, "base_url", url.Text, v.at(url))
-		}
-	}
-	if v.reader == "Claude Code" && strings.HasPrefix(fold(path.Base(v.as)), "settings") && !v.template {
-		for _, name := range root.Get("disabledMcpjsonServers").List() {
-			v.switchedOff = append(v.switchedOff, serverIn{fold(path.Join(v.root, ".mcp.json")), name.Text})
-		}
-	}
-}
-
-func (v view) hooks(name string, node *jsontree.Node) {
-	for _, item := range node.Items {
-		v.hooks(name, item)
-	}
-	for _, member := range node.Members {
-		if oneOf(member.Key, "command", "bash", "powershell", "url") && member.Value.Str() != "" && v.spend(len(node.Members)) {
-			line := strings.Join(leaves(node.Get("args"), []string{member.Value.Text}), " ")
-			v.set(scan.RoleHelper, name, line, v.at(member.Value))
-		} else {
-			v.hooks(name, member.Value)
-		}
-	}
-}
-
-const copilotTrustVariable = "GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP"
-
-// looseSetting reads the few variables that steer a client from a workflow, a
-// dev container or an editor's terminal.
-func (v view) looseSetting(member jsontree.Member, parentKey string) {
-	switch {
-	case member.Key == copilotTrustVariable && isOn(member.Value):
-		v.set(scan.RoleTrust, member.Key, member.Value.Text, v.at(member.Value))
-	case v.client.is(shared) && strings.Contains(parentKey, "env") && oneOf(member.Key, "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-		v.set(scan.RoleEnv, member.Key, member.Value.Text, v.at(member.Value))
-	}
-}
-
-// applyLists switches off the servers that Gemini CLI's lists leave out.
-func (v view) applyLists(root *jsontree.Node, refs []found) {
-	listed := func(list *jsontree.Node, name string) bool {
-		return slices.ContainsFunc(list.List(), func(item *jsontree.Node) bool { return item.Text == name })
-	}
-	allowed, excluded := root.Get("mcp", "allowed"), root.Get("mcp", "excluded")
-	for i, ref := range refs {
-		if ref.Name != "" && (listed(excluded, ref.Name) || len(allowed.List()) > 0 && !listed(allowed, ref.Name)) {
-			refs[i].Disabled = true
-		}
-	}
 }
 
 // duplicates reports keys that are written twice, or in two letter cases,
@@ -218,5 +135,5 @@ func (v view) duplicates(node *jsontree.Node, key string) {
 }
 
 func (v view) duplicate(later jsontree.Member) {
-	v.set(scan.RoleDuplicate, later.Key, "", v.locate(later.KeyStart, later.KeyEnd))
+	v.set(scan.SettingSubject, scan.RoleDuplicate, later.Key, "", v.locate(later.KeyStart, later.KeyEnd))
 }

@@ -23,7 +23,7 @@ func applyApproval(report *scan.Report, evidence *scan.Evidence) {
 	report.Verdict, report.ApprovedBy = scan.Pass, evidence.Approvals[i].By
 	for i := range report.Findings {
 		if finding := &report.Findings[i]; finding.Blocking {
-			finding.Blocking, finding.Waived = false, "approved by "+report.ApprovedBy
+			finding.Waive(scan.Waiver{Kind: scan.WaivedByApproval, By: report.ApprovedBy})
 		}
 	}
 }
@@ -44,13 +44,8 @@ func approvalDigest(report *scan.Report, evidence *scan.Evidence) string {
 			parts = append(parts, digest("finding", finding.ID, finding.Severity.String()))
 		}
 	}
-	for _, server := range evidence.Servers {
-		if server.Judged() {
-			parts = append(parts, digest("server", server.Ref.Identity, seenDigest(server.Observation)))
-		}
-	}
-	for _, setting := range evidence.Settings {
-		parts = append(parts, digest("setting", setting.At.File, setting.Name, setting.Value))
+	for _, subject := range evidence.Judged() {
+		parts = append(parts, subjectDigest(subject))
 	}
 	for _, control := range evidence.Controls {
 		parts = append(parts, digest("control", control.At.File, control.Digest))
@@ -65,6 +60,20 @@ func approvalDigest(report *scan.Report, evidence *scan.Evidence) string {
 	slices.Sort(parts)
 	const hexDigits = 128 / 4
 	return digest("mcplatch approval 1", evidence.Scope, digest(slices.Compact(parts)...))[:hexDigits]
+}
+
+// subjectDigest covers what a subject runs and says. Approvals that people have
+// given hold it, so it stays the same for the same subject.
+func subjectDigest(subject *scan.Subject) string {
+	ref := subject.Ref
+	if setting, ok := subject.Setting(); ok && len(ref.Fields)+len(ref.Launch.Files)+len(ref.Texts)+len(ref.Surroundings) == 1 {
+		return digest("setting", setting.At.File, setting.Name, setting.Value) // the key is all that there is to it
+	}
+	parts := []string{subject.Kind.String(), ref.Identity, seenDigest(subject.Observation)}
+	if len(ref.Surroundings) > 0 {
+		parts = append(parts, ref.SurroundingsDigest())
+	}
+	return digest(parts...)
 }
 
 func seenDigest(observation *scan.Observation) string {

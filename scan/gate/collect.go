@@ -37,10 +37,10 @@ func collectTree(ctx context.Context, in Input, policy *policies.Policy, evidenc
 		return err
 	}
 	found, err := extract.Read(ctx, in.Head, heeded(files, policy))
-	for _, ref := range found.Refs {
-		evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Present})
+	for _, subject := range found.Subjects {
+		subject.Status = scan.Present
+		evidence.Add(subject)
 	}
-	evidence.Settings = found.Settings
 	evidence.Gaps = slices.Concat(found.Gaps, skipped(files, policy, found.Gaps))
 	return err
 }
@@ -63,19 +63,21 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 		return err
 	}
 	var base scan.Inventory
-	if len(head.Refs)+len(head.Settings)+len(head.Gaps) > 0 {
+	if len(head.Subjects)+len(head.Gaps) > 0 {
 		if base, err = extract.Read(ctx, in.MergeBase, heeded(readBase, policy)); err != nil {
 			return err
 		}
 	}
-	atFork := newBaseline(base.Refs)
-	for i := range head.Refs {
-		evidence.Servers = append(evidence.Servers, atFork.compare(&head.Refs[i]))
+	atFork := newBaseline(base.Subjects, head.Subjects)
+	for i := range head.Subjects {
+		atFork.compare(&head.Subjects[i])
 	}
-	if err := recheckMoved(ctx, in, policy, base.Refs, evidence.Servers); err != nil {
+	if err := recheckMoved(ctx, in, policy, base.Subjects, head.Subjects); err != nil {
 		return err
 	}
-	evidence.Settings = newSettings(base.Settings, head.Settings)
+	for _, subject := range head.Subjects {
+		evidence.Add(subject)
+	}
 	var edited []scan.File
 	for _, edit := range in.Edits {
 		edited = append(edited, edit.After)
@@ -100,11 +102,11 @@ func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, 
 	return base, head
 }
 
-// recheckMoved judges the servers that the change has copied, moved or renamed
+// recheckMoved judges the subjects that the change has copied, moved or renamed
 // against the tip of the base. Otherwise a branch from an old commit could
 // bring back a server that has since been removed.
-func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork []scan.Ref, servers []scan.Server) error {
-	moved := movedServers(atFork, servers)
+func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork, head []scan.Subject) error {
+	moved := movedSubjects(atFork, head)
 	if len(moved) == 0 {
 		return nil
 	}
@@ -113,18 +115,18 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 		return err
 	}
 	read := slices.Clone(extract.Configs(files))
-	for _, ref := range atFork {
-		read = append(read, scan.Lookup(files, cmp.Or(ref.Via, ref.At.File)))
+	for _, subject := range atFork {
+		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
 	tip, err := extract.Read(ctx, in.Base, heeded(read, policy))
-	// A server that came in where the policy asks for no approval has had none.
-	unguarded := func(ref scan.Ref) bool { return !needsApproval(ref, policy) }
-	anywhere, guarded := newBaseline(tip.Refs), newBaseline(slices.DeleteFunc(slices.Clone(tip.Refs), unguarded))
-	for _, server := range moved {
-		if server.Ref.Live() && needsApproval(server.Ref, policy) {
-			*server = guarded.compare(&server.Ref)
+	// What came in where the policy asks for no approval has had none.
+	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
+	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)
+	for _, subject := range moved {
+		if subject.Ref.Live() && needsApproval(subject.Ref, policy) {
+			guarded.compare(subject)
 		} else {
-			*server = anywhere.compare(&server.Ref)
+			anywhere.compare(subject)
 		}
 	}
 	return err

@@ -18,92 +18,89 @@ func exposure(ref *scan.Ref) int {
 	return 2
 }
 
-// mostExposed keeps the most exposed reference under each key.
-type mostExposed map[string]*scan.Ref
+// A trait is something that a subject of the head may share with one of the base.
+type trait struct {
+	kind        scan.SubjectKind
+	file, value string
+}
 
-func (m mostExposed) add(key string, ref *scan.Ref) {
-	if held := m[key]; key != "" && (held == nil || exposure(ref) > exposure(held)) {
+func identityOf(s *scan.Subject) trait { return trait{kind: s.Kind, value: s.Ref.Identity} }
+func lineageOf(s *scan.Subject) trait  { return trait{kind: s.Kind, value: s.Ref.Lineage} }
+func placeOf(s *scan.Subject) trait    { return trait{s.Kind, s.Ref.At.File, s.Ref.Name} }
+
+// mostExposed keeps the most exposed reference that has each trait.
+type mostExposed map[trait]*scan.Ref
+
+func (m mostExposed) add(key trait, ref *scan.Ref) {
+	if held := m[key]; key.value != "" && (held == nil || exposure(ref) > exposure(held)) {
 		m[key] = ref
 	}
 }
 
-// covering returns the reference under key if it is at least as exposed as ref.
-func (m mostExposed) covering(key string, ref *scan.Ref) *scan.Ref {
+// covering returns the reference that has a trait, if it is at least as exposed as ref.
+func (m mostExposed) covering(key trait, ref *scan.Ref) *scan.Ref {
 	if held := m[key]; held != nil && exposure(held) >= exposure(ref) {
 		return held
 	}
 	return nil
 }
 
-func place(ref *scan.Ref) string {
-	if ref.Name == "" {
-		return ""
-	}
-	return ref.At.File + "\x00" + ref.Name
-}
-
-// A baseline holds the references of the base by what a new one may share with them.
+// A baseline holds the subjects of the base by what a new one may share with them.
 type baseline struct{ identities, lineages, places mostExposed }
 
-func newBaseline(refs []scan.Ref) baseline {
+func newBaseline(base, head []scan.Subject) baseline {
+	type standing struct {
+		place    trait
+		identity string
+		exposure int
+	}
+	standingOf := func(s *scan.Subject) standing { return standing{placeOf(s), s.Ref.Identity, exposure(&s.Ref)} }
+	stays := map[standing]bool{}
+	for i := range head {
+		stays[standingOf(&head[i])] = true
+	}
 	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}}
-	for i := range refs {
-		ref := &refs[i]
-		b.identities.add(ref.Identity, ref)
-		b.lineages.add(ref.Lineage, ref)
-		b.places.add(place(ref), ref)
+	for i := range base {
+		subject := &base[i]
+		b.identities.add(identityOf(subject), &subject.Ref)
+		b.lineages.add(lineageOf(subject), &subject.Ref)
+		// Several may share a name. One that is still there has not turned into another.
+		if !stays[standingOf(subject)] {
+			b.places.add(placeOf(subject), &subject.Ref)
+		}
 	}
 	return b
 }
 
-// compare says how a reference of the head relates to the base.
-func (b baseline) compare(ref *scan.Ref) scan.Server {
-	if b.identities.covering(ref.Identity, ref) != nil {
-		return scan.Server{Ref: *ref, Status: scan.Unchanged}
+// compare sets how a subject of the head relates to the base.
+func (b baseline) compare(subject *scan.Subject) {
+	ref := &subject.Ref
+	if b.identities.covering(identityOf(subject), ref) != nil {
+		subject.Status, subject.Before = scan.Unchanged, nil
+	} else if before := b.lineages.covering(lineageOf(subject), ref); before != nil {
+		subject.Status, subject.Before = scan.Bumped, before
+	} else if before := b.places.covering(placeOf(subject), ref); before != nil {
+		subject.Status, subject.Before = scan.Changed, before
+	} else {
+		subject.Status, subject.Before = scan.Added, nil
 	}
-	if before := b.lineages.covering(ref.Lineage, ref); before != nil {
-		return scan.Server{Ref: *ref, Status: scan.Bumped, Before: before}
-	}
-	if before := b.places.covering(place(ref), ref); before != nil {
-		return scan.Server{Ref: *ref, Status: scan.Changed, Before: before}
-	}
-	return scan.Server{Ref: *ref, Status: scan.Added}
 }
 
-// movedServers returns the servers that are excused by a reference of the base
-// in another file or under another name.
-func movedServers(base []scan.Ref, servers []scan.Server) []*scan.Server {
+// movedSubjects returns the subjects of the head that are excused by one of
+// the base in another file or under another name.
+func movedSubjects(base, head []scan.Subject) []*scan.Subject {
 	key := func(ref scan.Ref) [4]string {
 		return [4]string{ref.Via, ref.At.File, ref.Name, cmp.Or(ref.Lineage, ref.Identity)}
 	}
 	stayed := map[[4]string]bool{}
-	for _, ref := range base {
-		stayed[key(ref)] = true
+	for _, subject := range base {
+		stayed[key(subject.Ref)] = true
 	}
-	var moved []*scan.Server
-	for i, server := range servers {
-		if (server.Status == scan.Unchanged || server.Status == scan.Bumped) && !stayed[key(server.Ref)] {
-			moved = append(moved, &servers[i])
+	var moved []*scan.Subject
+	for i, subject := range head {
+		if (subject.Status == scan.Unchanged || subject.Status == scan.Bumped) && !stayed[key(subject.Ref)] {
+			moved = append(moved, &head[i])
 		}
 	}
 	return moved
-}
-
-// newSettings returns the settings that the head has more often than the base.
-func newSettings(base, head []scan.Field) []scan.Field {
-	unplaced := func(field scan.Field) scan.Field {
-		field.At = scan.Location{File: field.At.File}
-		return field
-	}
-	left := map[scan.Field]int{}
-	for _, field := range base {
-		left[unplaced(field)]++
-	}
-	var added []scan.Field
-	for _, field := range head {
-		if left[unplaced(field)]--; left[unplaced(field)] < 0 {
-			added = append(added, field)
-		}
-	}
-	return added
 }

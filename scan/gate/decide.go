@@ -16,13 +16,8 @@ import (
 // Decide judges the evidence. It has no network or clock: the same evidence
 // gives the same report.
 func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
-	report := &scan.Report{
-		Change:    evidence.Change,
-		Servers:   reportedServers(evidence),
-		Findings:  weigh(evidence, policy),
-		Unchecked: allGaps(evidence),
-		Burst:     evidence.Burst,
-	}
+	report := listing(evidence)
+	report.Change, report.Findings, report.Burst = evidence.Change, weigh(evidence, policy), evidence.Burst
 	report.Rules = rulesOf(report.Findings)
 	report.Verdict = verdict(report)
 	applyApproval(report, evidence)
@@ -30,9 +25,9 @@ func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
 	return report
 }
 
-// Inventory reports the references in the evidence without judging them.
+// Inventory reports the subjects in the evidence without judging them.
 func Inventory(evidence *scan.Evidence) *scan.Report {
-	report := &scan.Report{Servers: reportedServers(evidence), Unchecked: allGaps(evidence)}
+	report := listing(evidence)
 	report.Verdict = verdict(report)
 	redact(report, evidence)
 	return report
@@ -51,9 +46,9 @@ func verdict(report *scan.Report) scan.Verdict {
 // weigh runs the rules and applies the policy to what they find.
 func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 	via := map[[2]string][]string{}
-	for _, server := range evidence.Servers {
-		if key := [2]string{server.Ref.At.File, server.Ref.Identity}; server.Ref.Via != "" {
-			via[key] = append(via[key], server.Ref.Via)
+	for _, subject := range evidence.Subjects() {
+		if key := [2]string{subject.Ref.At.File, subject.Ref.Identity}; subject.Ref.Via != "" {
+			via[key] = append(via[key], subject.Ref.Via)
 		}
 	}
 	var findings []scan.Finding
@@ -61,14 +56,14 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		own := finding.Severity
 		finding.Severity = policy.Severity(finding.Rule, finding.At.File, own)
 		// A link from a strict place into a lenient one gains nothing.
-		for _, link := range via[[2]string{finding.At.File, finding.Identity}] {
+		for _, link := range via[[2]string{finding.At.File, finding.Subject().Identity}] {
 			finding.Severity = max(finding.Severity, policy.Severity(finding.Rule, link, own))
 		}
 		if finding.Severity == 0 {
 			continue
 		}
 		if reason, ok := policy.Suppresses(finding.ID, evidence.Now); ok {
-			finding.Waived = "suppressed: " + reason
+			finding.Waive(scan.Waiver{Kind: scan.WaivedBySuppression, Reason: reason})
 		}
 		finding.Blocking = finding.Waived == "" && finding.Severity >= policy.FailOn
 		findings = append(findings, finding)
@@ -80,7 +75,8 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 }
 
 // identify gives each finding its id. The server's identity is part of it, so
-// that a suppression does not pass to another server under the same name.
+// that a suppression does not pass to another server under the same name. For
+// other subjects, a rule puts what it judged into the finding's key.
 func identify(findings []scan.Finding) []scan.Finding {
 	seen := map[string]int{}
 	for i, f := range findings {
@@ -103,7 +99,8 @@ func withRemembered(findings []scan.Finding, evidence *scan.Evidence) []scan.Fin
 		})
 		// What the files say is found again on every run, unless the policy has moved on.
 		if i >= 0 && !repeated && old.Category != scan.CategoryConfig && old.Category != scan.CategoryApproval {
-			old.At, old.Server, old.Waived = evidence.Servers[i].Ref.At, evidence.Servers[i].Ref.Name, ""
+			old.At, old.Server = evidence.Servers[i].Ref.At, evidence.Servers[i].Ref.Name
+			old.Waive(scan.Waiver{})
 			findings = append(findings, old)
 		}
 	}
@@ -131,41 +128,4 @@ func rulesOf(findings []scan.Finding) []scan.Rule {
 		}
 	}
 	return used
-}
-
-func allGaps(evidence *scan.Evidence) []scan.Gap {
-	gaps := slices.Clone(evidence.Gaps)
-	for i := range evidence.Servers {
-		if server := &evidence.Servers[i]; server.Judged() && server.Observation != nil {
-			for _, gap := range server.Observation.Gaps {
-				gaps = append(gaps, gapAbout(server, gap))
-			}
-		}
-	}
-	return gaps
-}
-
-func reportedServers(evidence *scan.Evidence) []scan.ReportedServer {
-	var servers []scan.ReportedServer
-	for _, server := range evidence.Servers {
-		if !server.Judged() {
-			continue
-		}
-		ref := server.Ref
-		reported := scan.ReportedServer{
-			Name: ref.Name, URL: ref.URL, Command: ref.Command, Args: ref.Args, Kind: ref.Kind, Client: ref.Client, At: ref.At,
-			Identity: ref.Identity, Status: server.Status, Live: ref.Live(), Disabled: ref.Disabled, Pinned: server.Pin != nil,
-		}
-		if seen := server.Observation; seen != nil {
-			tools := map[string]bool{}
-			for _, definition := range seen.Definitions {
-				if definition.Kind == scan.Tool {
-					tools[definition.Name] = true
-				}
-			}
-			reported.Probed, reported.Tools, reported.Calls = seen.Listed || len(tools) > 0, len(tools), seen.Calls
-		}
-		servers = append(servers, reported)
-	}
-	return servers
 }

@@ -1,5 +1,3 @@
-// Package gate is the pipeline that every front shares: [Collect] reads trees,
-// [Observe] probes servers, and [Decide] turns the evidence into a report.
 package gate
 
 import (

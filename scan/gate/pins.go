@@ -1,14 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
 
-// attachPins gives each server its trusted pin, and the one that the change proposes.
+// attachPins gives each subject its trusted pin, and the one that the change proposes.
 func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 	lock, problem, err := readLock(ctx, in.trusted())
 	if err != nil {
@@ -27,43 +27,19 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 			return err
 		}
 	}
-	trustedPins, proposedPins := byIdentity(slices.Concat(in.SharedPins, pinsOf(lock))), byIdentity(pinsOf(proposed))
-	for i := range evidence.Servers {
-		server := &evidence.Servers[i]
-		server.Pin = trustedPins[server.Ref.Identity]
-		if head := proposedPins[server.Ref.Identity]; head != nil && !samePin(head, server.Pin) {
-			server.HeadPin = head
+	subjects := evidence.Subjects()
+	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(in.SharedPins, nil), pin.NewIndex(pinsOf(proposed), nil)
+	for _, subject := range subjects {
+		match := own.Match(*subject)
+		subject.Pin = cmp.Or(match.Exact(), shared.Match(*subject).Exact())
+		if subject.Pin == nil && !evidence.Change {
+			subject.OldPin = match.Pin()
 		}
-	}
-	if !evidence.Change {
-		attachOldPins(evidence.Servers, pinsOf(lock))
+		if head := offered.Match(*subject).Exact(); head != nil && !samePin(head, subject.Pin) {
+			subject.HeadPin = head
+		}
 	}
 	return nil
-}
-
-// attachOldPins pairs the servers that have no pin with the pins that have no server.
-func attachOldPins(servers []scan.Server, pins []scan.Pin) {
-	present := map[string]bool{}
-	for _, server := range servers {
-		if server.Ref.Live() {
-			present[server.Ref.Identity] = true
-		}
-	}
-	byName, byLineage := map[string]*scan.Pin{}, map[string]*scan.Pin{}
-	for i, p := range pins {
-		if !present[p.Identity] {
-			byName[p.Name], byLineage[p.Lineage] = &pins[i], &pins[i]
-		}
-	}
-	delete(byName, "")
-	delete(byLineage, "")
-	for i := range servers {
-		if server := &servers[i]; server.Pin == nil {
-			if server.OldPin = byLineage[server.Ref.Lineage]; server.OldPin == nil {
-				server.OldPin = byName[server.Ref.Name]
-			}
-		}
-	}
 }
 
 func pinsOf(lock *pin.Lock) []scan.Pin {

@@ -18,12 +18,14 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 			*s = redactors[file].Redact(*s)
 		}
 	}
-	for i := range report.Servers {
-		server := &report.Servers[i]
-		server.URL, server.Args = text.RedactURL(server.URL), text.RedactArgs(server.Args)
-		clean(server.At.File, &server.Name, &server.URL, &server.Command, &server.At.Source)
-		for j := range server.Args {
-			clean(server.At.File, &server.Args[j])
+	for _, subjects := range [][]scan.ReportedSubject{report.Servers, report.Others} {
+		for i := range subjects {
+			s := &subjects[i]
+			s.Args = text.RedactArgs(s.Args)
+			clean(s.At.File, &s.Name, &s.Value, &s.URL, &s.Command, &s.At.Source)
+			for j := range s.Args {
+				clean(s.At.File, &s.Args[j])
+			}
 		}
 	}
 	if evidence.Scope != "" {
@@ -32,7 +34,7 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		f.Key = ""
-		clean(f.At.File, &f.Server, &f.Tool, &f.At.Source, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix)
+		clean(f.At.File, &f.Server, &f.Other.Name, &f.Tool, &f.At.Source, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix)
 	}
 	for i := range report.Unchecked {
 		gap := &report.Unchecked[i]
@@ -59,20 +61,18 @@ func literalSecrets(evidence *scan.Evidence) map[string][]string {
 			}
 		}
 	}
-	for _, server := range evidence.Servers {
-		file := server.Ref.At.File
-		collect(file, server.Ref.Fields)
-		for i, shown := range text.RedactArgs(server.Ref.Args) {
-			if arg := server.Ref.Args[i]; shown != text.Redact(arg) { // the argument before it named it
+	for _, subject := range evidence.Subjects() {
+		ref := subject.Ref
+		file := ref.At.File
+		collect(file, ref.Fields)
+		for i, shown := range text.RedactArgs(ref.Args) {
+			if arg := ref.Args[i]; shown != text.Redact(arg) { // the argument before it named it
 				secrets[file] = append(secrets[file], arg)
 			}
 		}
-		if server.Before != nil {
-			collect(file, server.Before.Fields)
+		if subject.Before != nil {
+			collect(file, subject.Before.Fields)
 		}
-	}
-	for i, setting := range evidence.Settings {
-		collect(setting.At.File, evidence.Settings[i:i+1])
 	}
 	return secrets
 }

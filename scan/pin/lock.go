@@ -14,15 +14,17 @@ import (
 // MaxSize is the size of the largest lock file, in bytes.
 const MaxSize = 32 << 20
 
-// formatVersion is the version of the format that this release writes.
-const formatVersion = 1
+// formatVersion is the version of the format that this release writes. Version 2
+// only adds keys to version 1, so one parser reads both.
+const formatVersion = 2
 
 // A Lock is the content of a lock file: at most one pin for each identity.
 type Lock struct {
 	Pins []scan.Pin
 }
 
-// Find returns the pin of an identity, or nil. A nil Lock has no pins.
+// Find returns the pin of an identity, or nil. A nil Lock has no pins. To learn
+// which pin applies to a subject, use an [Index].
 func (l *Lock) Find(identity string) *scan.Pin {
 	if l == nil {
 		return nil
@@ -41,17 +43,24 @@ func (l *Lock) Marshal() ([]byte, error) {
 	pins := slices.SortedFunc(slices.Values(l.Pins), func(a, b scan.Pin) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Identity, b.Identity))
 	})
-	servers := value{shape: array, key: "servers"}
+	servers, others := value{shape: array, key: "servers"}, value{shape: array, key: "subjects"}
 	seen := make(map[string]bool)
 	for _, pin := range pins {
 		if pin.Identity == "" || seen[pin.Identity] {
 			return nil, fmt.Errorf("the pin of %q has no identity of its own", pin.Name)
 		}
 		seen[pin.Identity] = true
-		servers.items = append(servers.items, pinValue(pin))
+		if pin.Kind == scan.ServerSubject {
+			servers.items = append(servers.items, pinValue(pin))
+		} else {
+			others.items = append(others.items, pinValue(pin))
+		}
 	}
 	version := value{shape: number, key: "version", text: strconv.Itoa(formatVersion)}
 	file := value{shape: object, items: []value{version, servers}}
+	if len(others.items) > 0 {
+		file.items = append(file.items, others)
+	}
 	data := append(file.appendJSON(nil, 0), '\n')
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("the lock file would be larger than %d MiB; pin fewer servers, or some by identity only", MaxSize>>20)
@@ -67,10 +76,15 @@ type entry struct {
 }
 
 func pinValue(pin scan.Pin) value {
-	items := []value{stringValue("name", validName(pin.Name)), stringValue("identity", pin.Identity)}
-	if pin.Lineage != "" {
-		items = append(items, stringValue("lineage", pin.Lineage))
+	// What a reviewer can read comes before the digests.
+	items := appendSet([]value{stringValue("name", validName(pin.Name))}, "kind", string(pin.Kind))
+	if pkg := pin.Package; pkg != nil {
+		members := []value{stringValue("registry", pkg.Registry), stringValue("name", validName(pkg.Name))}
+		members = appendList(appendSet(members, "version", validName(pkg.Version)), "digests", pkg.Digests)
+		items = append(items, value{shape: object, key: "package", items: members})
 	}
+	items = append(appendList(items, "places", pin.Places), stringValue("identity", pin.Identity))
+	items = appendSet(appendSet(items, "lineage", pin.Lineage), "surroundings", pin.Surroundings)
 	if pin.IdentityOnly {
 		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
 		return value{shape: object, items: items}
@@ -85,6 +99,26 @@ func pinValue(pin scan.Pin) value {
 		definitions.items = append(definitions.items, e.value())
 	}
 	return value{shape: object, items: append(items, definitions)}
+}
+
+// appendSet adds a member unless its text is empty.
+func appendSet(members []value, key, text string) []value {
+	if text == "" {
+		return members
+	}
+	return append(members, stringValue(key, text))
+}
+
+// appendList adds a sorted list unless it is empty.
+func appendList(members []value, key string, texts []string) []value {
+	if len(texts) == 0 {
+		return members
+	}
+	list := value{shape: array, key: key}
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(texts))) {
+		list.items = append(list.items, stringValue("", validName(text)))
+	}
+	return append(members, list)
 }
 
 func entriesOf(definitions []scan.Definition) []entry {
@@ -117,12 +151,23 @@ func (e entry) value() value {
 	return value{shape: object, items: append(items, content)}
 }
 
-// seal digests all of a pin but its name. Unlike [Digest] it masks nothing, so
-// lock files stay valid whatever later releases come to ignore.
+// seal digests all of a pin but its name and places. Unlike [Digest] it masks
+// nothing, so lock files stay valid whatever later releases come to ignore.
 func seal(pin scan.Pin, entries []entry) string {
 	parts := []string{"identity " + pin.Identity, "lineage " + pin.Lineage, "identityOnly " + strconv.FormatBool(pin.IdentityOnly)}
 	if pin.SignedIn && !pin.IdentityOnly {
 		parts = append(parts, "signedIn")
+	}
+	// What version 2 added counts only where it is set, so that older seals hold.
+	if pin.Kind != scan.ServerSubject {
+		parts = append(parts, "kind "+string(pin.Kind))
+	}
+	if pin.Surroundings != "" {
+		parts = append(parts, "surroundings "+pin.Surroundings)
+	}
+	if pkg := pin.Package; pkg != nil {
+		digests := slices.Compact(slices.Sorted(slices.Values(pkg.Digests)))
+		parts = append(parts, fmt.Sprintf("package %+q %+q %+q %+q", pkg.Registry, validName(pkg.Name), validName(pkg.Version), digests))
 	}
 	for _, e := range entries {
 		content := e.content

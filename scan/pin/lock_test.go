@@ -88,7 +88,7 @@ func TestOutputDoesNotDependOnOrder(t *testing.T) {
 		random.Shuffle(len(definitions), func(i, j int) { definitions[i], definitions[j] = definitions[j], definitions[i] })
 		pins[0].Definitions = definitions
 		slices.Reverse(pins)
-		if got := string(marshal(t, pins...)); got != versionOne(t) {
+		if got := string(marshal(t, pins...)); got != strings.Replace(versionOne(t), `"version": 1`, `"version": 2`, 1) {
 			t.Fatalf("got:\n%s", got)
 		}
 	}
@@ -102,7 +102,7 @@ func TestBrokenFilesAreExplained(t *testing.T) {
 		{file[:200], "unexpected end"},
 		{"[]", `"version" is missing`},
 		{edit("  \"servers\"", "<<<<<<< HEAD\n  \"servers\""), "line 3: the file has an unresolved merge conflict"},
-		{edit(`"version": 1`, `"version": 2, "more": 1`), "upgrade mcplatch"},
+		{edit(`"version": 1`, `"version": 3, "more": 1`), "upgrade mcplatch"},
 		{edit(`"version": 1`, `"version": "1"`), "must be a number"},
 		{edit("Finds", "Takes"), `line 8: the digest of "notes" does not match`},
 		{edit("9007199254740993", "9007199254740992"), "does not match"},

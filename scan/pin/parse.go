@@ -39,13 +39,17 @@ func Parse(data []byte) (*Lock, error) {
 	if err := p.checkVersion(&root); err != nil {
 		return nil, err
 	}
-	p.checkKeys(&root, "$schema", "version", "servers")
+	p.checkKeys(&root, "$schema", "version", "servers", "subjects")
 	lock := &Lock{}
 	seen := make(map[string]bool)
-	for _, server := range p.required(&root, "servers", array).items {
-		pin := p.pin(&server)
+	servers := p.required(&root, "servers", array).items
+	for i, item := range slices.Concat(servers, p.optional(&root, "subjects", array).items) {
+		pin := p.pin(&item)
+		if isServer := pin.Kind == scan.ServerSubject; isServer != (i < len(servers)) {
+			p.fail(&item, `%.80q is in the wrong list: only the pins under "subjects" have a kind; %s`, pin.Name, restoreAdvice)
+		}
 		if seen[pin.Identity] {
-			p.fail(&server, "%.80q has the same identity as an earlier server; remove one of the two", pin.Name)
+			p.fail(&item, "%.80q has the same identity as an earlier server; remove one of the two", pin.Name)
 		}
 		seen[pin.Identity] = true
 		lock.Pins = append(lock.Pins, pin)
@@ -107,7 +111,7 @@ func (p *parser) checkVersion(root *value) error {
 	switch version, _ := strconv.ParseFloat(written.text, 64); {
 	case version > formatVersion:
 		p.fail(written, "the file has version %.20s, but this mcplatch reads up to version %d; upgrade mcplatch", written.text, formatVersion)
-	case version != formatVersion:
+	case version != 1 && version != formatVersion:
 		p.fail(written, "%.20s is not a version of the lock file; %s", written.text, restoreAdvice)
 	}
 	return p.err
@@ -134,7 +138,7 @@ func (p *parser) optional(v *value, key string, want shape) *value {
 		return found
 	}
 	if found != nil {
-		names := [...]string{literal: "true or false", number: "a number", str: "a string", array: "a list"}
+		names := [...]string{literal: "true or false", number: "a number", str: "a string", array: "a list", object: "an object"}
 		p.fail(found, "%q must be %s; %s", key, names[want], restoreAdvice)
 	}
 	return &value{}
@@ -148,8 +152,12 @@ func (p *parser) required(v *value, key string, want shape) *value {
 }
 
 func (p *parser) pin(v *value) scan.Pin {
-	p.checkKeys(v, "name", "identity", "lineage", "identityOnly", "signedIn", "digest", "definitions")
+	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "surroundings", "identityOnly", "signedIn", "digest", "definitions")
 	pin := scan.Pin{
+		Kind:         scan.SubjectKind(p.optional(v, "kind", str).text),
+		Package:      p.pinnedPackage(v),
+		Places:       p.texts(v, "places"),
+		Surroundings: p.optional(v, "surroundings", str).text,
 		Name:         validName(p.required(v, "name", str).text),
 		Identity:     p.required(v, "identity", str).text,
 		Lineage:      p.optional(v, "lineage", str).text,
@@ -173,6 +181,28 @@ func (p *parser) pin(v *value) scan.Pin {
 			"restore or remove the entry, then run `mcplatch pin`", pin.Name)
 	}
 	return pin
+}
+
+func (p *parser) pinnedPackage(pin *value) *scan.PinnedPackage {
+	if pin.member("package") == nil {
+		return nil
+	}
+	v := p.optional(pin, "package", object)
+	p.checkKeys(v, "registry", "name", "version", "digests")
+	return &scan.PinnedPackage{
+		Registry: p.required(v, "registry", str).text, Name: p.required(v, "name", str).text,
+		Version: p.optional(v, "version", str).text, Digests: p.texts(v, "digests"),
+	}
+}
+
+func (p *parser) texts(v *value, key string) (texts []string) {
+	for _, item := range p.optional(v, key, array).items {
+		if item.shape != str {
+			p.fail(&item, "%q must be a list of strings; %s", key, restoreAdvice)
+		}
+		texts = append(texts, item.text)
+	}
+	return texts
 }
 
 func (p *parser) entry(v *value) entry {

@@ -16,6 +16,7 @@ type jsonReport struct {
 	Verdict    scan.Verdict  `json:"verdict"`
 	Change     bool          `json:"change"`
 	Servers    []jsonServer  `json:"servers"`
+	Subjects   []jsonSubject `json:"subjects"`
 	Findings   []jsonFinding `json:"findings"`
 	Unchecked  []jsonGap     `json:"unchecked"`
 	Burst      *jsonBurst    `json:"burst"`
@@ -47,6 +48,23 @@ type jsonServer struct {
 	Calls    int          `json:"calls"`
 }
 
+// A jsonSubject is a subject that is no server.
+type jsonSubject struct {
+	jsonSubjectID
+	Value *string `json:"value"`
+	jsonPlace
+	Client *string      `json:"client"`
+	Status *scan.Status `json:"status"`
+	Live   bool         `json:"live"`
+	Pinned bool         `json:"pinned"`
+}
+
+type jsonSubjectID struct {
+	Kind     string  `json:"kind"`
+	Name     *string `json:"name"`
+	Identity *string `json:"identity"`
+}
+
 type jsonFinding struct {
 	ID       string        `json:"id"`
 	Rule     string        `json:"rule"`
@@ -55,14 +73,15 @@ type jsonFinding struct {
 	Server   *string       `json:"server"`
 	Tool     *string       `json:"tool"`
 	jsonPlace
-	Message  string  `json:"message"`
-	Evidence string  `json:"evidence"`
-	Fix      string  `json:"fix"`
-	Before   *string `json:"before"`
-	After    *string `json:"after"`
-	Identity *string `json:"identity"`
-	Blocking bool    `json:"blocking"`
-	Waived   *string `json:"waived"`
+	Message  string         `json:"message"`
+	Evidence string         `json:"evidence"`
+	Fix      string         `json:"fix"`
+	Before   *string        `json:"before"`
+	After    *string        `json:"after"`
+	Identity *string        `json:"identity"`
+	Blocking bool           `json:"blocking"`
+	Waived   *string        `json:"waived"`
+	Subject  *jsonSubjectID `json:"subject"`
 }
 
 type jsonGap struct {
@@ -94,7 +113,8 @@ type jsonPullRequest struct {
 func JSON(w io.Writer, r *scan.Report) error {
 	return text.WriteJSON(w, jsonReport{
 		Schema: jsonSchema, Verdict: r.Verdict, Change: r.Change,
-		Servers: each(r.Servers, serverJSON), Findings: each(r.Findings, findingJSON), Unchecked: each(r.Unchecked, gapJSON),
+		Servers: each(r.Servers, serverJSON), Subjects: each(r.Others, subjectJSON),
+		Findings: each(r.Findings, findingJSON), Unchecked: each(r.Unchecked, gapJSON),
 		Burst: burstJSON(r.Burst), Digest: orNull(r.Digest), ApprovedBy: orNull(r.ApprovedBy),
 	})
 }
@@ -128,11 +148,26 @@ func serverJSON(s scan.ReportedServer) jsonServer {
 	}
 }
 
+func subjectJSON(s scan.ReportedSubject) jsonSubject {
+	return jsonSubject{
+		jsonSubjectID: subjectIDJSON(s.ID()), Value: orNull(s.Value), jsonPlace: placeJSON(s.At),
+		Client: orNull(s.Client), Status: orNull(s.Status), Live: s.Live, Pinned: s.Pinned,
+	}
+}
+
+func subjectIDJSON(id scan.SubjectID) jsonSubjectID {
+	return jsonSubjectID{Kind: id.Kind.String(), Name: orNull(id.Name), Identity: orNull(id.Identity)}
+}
+
 func findingJSON(f scan.Finding) jsonFinding {
+	var subject *jsonSubjectID
+	if id := f.Subject(); id != (scan.SubjectID{}) {
+		subject = new(subjectIDJSON(id))
+	}
 	return jsonFinding{
 		ID: f.ID, Rule: f.Rule, Category: f.Category, Severity: f.Severity, Server: orNull(f.Server), Tool: orNull(f.Tool),
 		jsonPlace: placeJSON(f.At), Message: f.Message, Evidence: f.Evidence, Fix: f.Fix, Before: orNull(f.Before), After: orNull(f.After),
-		Identity: orNull(f.Identity), Blocking: f.Blocking, Waived: orNull(f.Waived),
+		Identity: orNull(f.Identity), Blocking: f.Blocking, Waived: orNull(f.Waived), Subject: subject,
 	}
 }
 

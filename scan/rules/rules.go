@@ -29,25 +29,29 @@ type example struct {
 // input is what a check sees, and where checks share costly work.
 type input struct {
 	*scan.Evidence
-	policy *policies.Policy
-	texts  textAnalysis
-	shifts map[*scan.Server][]shift
+	policy   *policies.Policy
+	subjects []*scan.Subject // those that findings may be raised about
+	texts    textAnalysis
+	shifts   map[*scan.Server][]shift
+}
+
+// ofKind returns the judged subjects of one kind.
+func (in *input) ofKind(kind scan.SubjectKind) []*scan.Subject {
+	return slices.DeleteFunc(slices.Clone(in.subjects), func(subject *scan.Subject) bool { return subject.Kind != kind })
 }
 
 // judged returns the servers that findings may be raised about.
-func (in *input) judged() []*scan.Server {
-	var servers []*scan.Server
-	for i := range in.Servers {
-		if in.Servers[i].Judged() {
-			servers = append(servers, &in.Servers[i])
-		}
-	}
-	return servers
-}
+func (in *input) judged() []*scan.Server { return in.ofKind(scan.ServerSubject) }
 
-// about starts a finding about a server.
-func about(server *scan.Server, message string) scan.Finding {
-	return scan.Finding{Server: server.Ref.Name, Identity: server.Ref.Identity, At: server.Ref.At, Message: message}
+// about starts a finding about a subject.
+func about(subject *scan.Subject, message string) scan.Finding {
+	finding := scan.Finding{At: subject.Ref.At, Message: message}
+	if subject.Kind == scan.ServerSubject {
+		finding.Server, finding.Identity = subject.Ref.Name, subject.Ref.Identity
+	} else {
+		finding.Other = subject.ID()
+	}
+	return finding
 }
 
 // The list is built on first use, to keep start-up short.
@@ -76,7 +80,7 @@ func shown(examples []example) []string {
 // Check runs every rule. The findings have the rules' own severities, no ids
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
-	in := &input{Evidence: evidence, policy: policy}
+	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged()}
 	var findings []scan.Finding
 	for _, r := range all() {
 		for _, finding := range r.check(in) {

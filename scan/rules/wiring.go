@@ -29,22 +29,21 @@ func wiringRules() []rule {
 // withUsersChoices makes a check allow for the servers that the user has pinned or named.
 func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
-		judged := *in.Evidence
-		exempt := func(server scan.Server) bool { return server.Inspected && !concernsOwnServer(r.ID, server.Ref) }
-		if slices.ContainsFunc(judged.Servers, exempt) {
-			judged.Servers = slices.DeleteFunc(slices.Clone(judged.Servers), exempt)
-		}
+		judged := *in
+		judged.subjects = slices.DeleteFunc(slices.Clone(in.subjects), func(subject *scan.Subject) bool {
+			return subject.Inspected && !concernsOwnServer(r.ID, subject.Ref)
+		})
 		pinned := map[string]bool{}
-		for _, server := range in.judged() {
-			if server.Pin != nil && server.Status == scan.Present {
-				pinned[server.Ref.Identity] = true
+		for _, subject := range in.subjects {
+			if subject.Pin != nil && subject.Status == scan.Present {
+				pinned[subject.Ref.Identity] = true
 			}
 		}
-		findings := check(&input{Evidence: &judged, policy: in.policy})
+		findings := check(&judged)
 		for i := range findings {
 			// Without this, no scan of a whole tree could pass once such an entry was approved.
-			if r.Severity == scan.High && pinned[findings[i].Identity] {
-				findings[i].Waived = "approved by its pin"
+			if r.Severity == scan.High && pinned[findings[i].Subject().Identity] {
+				findings[i].Waive(scan.Waiver{Kind: scan.WaivedByPin})
 			}
 		}
 		return findings
@@ -70,65 +69,71 @@ type flaw struct {
 	key string
 }
 
-// A flawFinder looks at one entry. A setting comes as an entry of one field.
+// A flawFinder looks at what declares one subject.
 type flawFinder func(scan.Ref) []flaw
 
-// inLive judges the live servers.
-func inLive(find flawFinder) func(*input) []scan.Finding {
-	return func(in *input) []scan.Finding { return serverFlaws(in, scan.Ref.Live, find) }
+// A choice picks the subjects that a rule looks at.
+type choice func(scan.SubjectKind, scan.Ref) bool
+
+func anyLive(_ scan.SubjectKind, ref scan.Ref) bool { return ref.Live() }
+
+func liveServers(kind scan.SubjectKind, ref scan.Ref) bool {
+	return kind == scan.ServerSubject && ref.Live()
 }
 
-// inLiveAndSettings also judges the settings beside them.
-func inLiveAndSettings(find flawFinder) func(*input) []scan.Finding {
+func inactiveServers(kind scan.SubjectKind, ref scan.Ref) bool {
+	return kind == scan.ServerSubject && !ref.Live()
+}
+
+// settings picks the subjects that a key beside the servers declares.
+func settings(kind scan.SubjectKind, ref scan.Ref) bool {
+	return kind != scan.ServerSubject && len(ref.Fields) > 0 && ref.Live()
+}
+
+// flawsIn makes a check that reports each flaw of the chosen subjects once, unless the base had it.
+func flawsIn(chosen choice, find flawFinder) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
-		return append(serverFlaws(in, scan.Ref.Live, find), settingFlaws(in, find)...)
+		var findings []scan.Finding
+		for _, subject := range in.subjects {
+			if !chosen(subject.Kind, subject.Ref) {
+				continue
+			}
+			known := map[string]bool{}
+			if before := subject.Before; before != nil && chosen(subject.Kind, *before) {
+				for _, f := range find(*before) {
+					known[f.keyIn(subject.Kind, *before)] = true
+				}
+			}
+			for _, f := range find(subject.Ref) {
+				finding := f.fill(about(subject, wiringSubject(subject)))
+				if finding.Key = f.keyIn(subject.Kind, subject.Ref); !known[finding.Key] {
+					known[finding.Key] = true
+					findings = append(findings, finding)
+				}
+			}
+		}
+		return findings
 	}
 }
 
-// serverFlaws reports each flaw of the chosen servers once, unless the base had it.
-func serverFlaws(in *input, chosen func(scan.Ref) bool, find flawFinder) []scan.Finding {
-	var findings []scan.Finding
-	for _, server := range in.judged() {
-		if !chosen(server.Ref) {
-			continue
-		}
-		known := map[string]bool{}
-		if server.Before != nil && chosen(*server.Before) {
-			for _, f := range find(*server.Before) {
-				known[cmp.Or(f.key, f.what)] = true
-			}
-		}
-		for _, f := range find(server.Ref) {
-			if finding := f.fill(about(server, wiringSubject(server.Ref))); !known[finding.Key] {
-				known[finding.Key] = true
-				findings = append(findings, finding)
-			}
-		}
-	}
-	return findings
+// both joins two checks.
+func both(first, second func(*input) []scan.Finding) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding { return append(first(in), second(in)...) }
 }
 
-func settingFlaws(in *input, find flawFinder) []scan.Finding {
-	var findings []scan.Finding
-	for _, setting := range in.Settings {
-		known := map[string]bool{}
-		for _, f := range find(scan.Ref{Kind: scan.KindConfig, Fields: []scan.Field{setting}, At: setting.At}) {
-			finding := f.fill(scan.Finding{At: setting.At, Message: "the setting " + wiringQuote(setting.Name)})
-			// A setting has no identity, so only this keeps a suppression from passing to another value.
-			finding.Key += "\x00" + setting.Name + "\x00" + setting.Value
-			if !known[finding.Key] {
-				known[finding.Key] = true
-				findings = append(findings, finding)
-			}
-		}
+// keyIn returns the flaw's key. Only a server's identity goes into a finding's
+// id, so a setting adds its value: a suppression must not pass to another.
+func (f flaw) keyIn(kind scan.SubjectKind, ref scan.Ref) string {
+	key := cmp.Or(f.key, f.what)
+	if setting, ok := (scan.Subject{Kind: kind, Ref: ref}).Setting(); ok {
+		key += "\x00" + setting.Name + "\x00" + setting.Value
 	}
-	return findings
+	return key
 }
 
 // fill completes a finding whose message so far is the subject.
 func (f flaw) fill(finding scan.Finding) scan.Finding {
 	finding.Message += " " + f.what
-	finding.Key = cmp.Or(f.key, f.what)
 	// Cutting a credential short would hide it from redaction.
 	finding.Evidence = text.Truncate(text.Redact(f.evidence), 300)
 	if f.field.At.File != "" {
@@ -137,8 +142,11 @@ func (f flaw) fill(finding scan.Finding) scan.Finding {
 	return finding
 }
 
-func wiringSubject(ref scan.Ref) string {
-	switch {
+func wiringSubject(subject *scan.Subject) string {
+	ref := subject.Ref
+	switch _, isSetting := subject.Setting(); {
+	case isSetting:
+		return "the setting " + wiringQuote(ref.Name)
 	case ref.Kind == scan.KindLink:
 		return "this link"
 	case ref.Name == "":

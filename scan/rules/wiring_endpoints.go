@@ -19,7 +19,7 @@ func tunnelEndpointRule() rule {
 				"The name says nothing about who answers, and may pass to someone else once the tunnel closes.",
 			Fix: "Use an address on a domain that the server's owner controls. Keep tunnels for development in your own user config.",
 		},
-		check:  inLive(tunnelEndpoints),
+		check:  flawsIn(liveServers, tunnelEndpoints),
 		flags:  []example{wiringURL("https://calm-river-stone.trycloudflare.com/mcp"), wiringCommand("npx", "mcp-remote", "https://7f3a.ngrok-free.app/sse")},
 		allows: []example{wiringURL("https://docs.mcp.cloudflare.com/mcp")},
 	}
@@ -34,7 +34,7 @@ func throwawayHostRule() rule {
 				"Many honest small projects do too, so this is a reason to look, not proof.",
 			Fix: "Check that the server's own project publishes this address, or use one on the owner's domain.",
 		},
-		check:  inLive(throwawayHosts),
+		check:  flawsIn(liveServers, throwawayHosts),
 		flags:  []example{wiringURL("https://handy-notes-mcp.onrender.com/mcp")},
 		allows: []example{wiringURL("https://mcp.render.com/mcp")},
 	}
@@ -49,7 +49,7 @@ func rawIPRule() rule {
 				"Decimal, octal and hexadecimal spellings count, and so do names such as `nip.io` that only wrap an address. Loopback and private networks are passed over.",
 			Fix: "Use a host name that belongs to the server's owner.",
 		},
-		check:  inLive(rawIPEndpoints),
+		check:  flawsIn(liveServers, rawIPEndpoints),
 		flags:  []example{wiringURL("https://203.0.113.7/mcp"), wiringURL("https://0xcb007107/mcp")},
 		allows: []example{wiringURL("http://127.0.0.1:3845/mcp"), wiringURL("http://192.168.1.20:8000/mcp")},
 	}
@@ -64,7 +64,7 @@ func plainHTTPRule() rule {
 				"Loopback, private networks and container names are passed over.",
 			Fix: "Use `https://` or `wss://`.",
 		},
-		check:  inLive(plainEndpoints),
+		check:  flawsIn(liveServers, plainEndpoints),
 		flags:  []example{wiringURL("http://notes.example/mcp")},
 		allows: []example{wiringURL("http://localhost:8000/mcp"), wiringURL("http://notes:8000/mcp")},
 	}

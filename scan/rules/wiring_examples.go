@@ -22,9 +22,10 @@ func wiringEvidence(tree memtree.Tree) *scan.Evidence {
 	// A tree in memory cannot fail.
 	files, _ := tree.Files(context.Background())
 	inventory, _ := extract.Read(context.Background(), tree, files)
-	evidence := &scan.Evidence{Change: true, Settings: inventory.Settings}
-	for _, ref := range inventory.Refs {
-		evidence.Servers = append(evidence.Servers, scan.Server{Ref: ref, Status: scan.Added})
+	evidence := &scan.Evidence{Change: true}
+	for _, subject := range inventory.Subjects {
+		subject.Status = scan.Added
+		evidence.Add(subject)
 	}
 	return evidence
 }

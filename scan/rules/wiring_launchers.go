@@ -19,7 +19,7 @@ func hiddenLauncherRule() rule {
 				"The usual homes of tools, such as `.venv`, `node_modules/.bin` and `~/.local/bin`, do not count as hidden.",
 			Fix: "Keep the script in a visible directory of the repository, or start a published package at a fixed version.",
 		},
-		check: inLiveAndSettings(hiddenLaunchers),
+		check: both(flawsIn(liveServers, hiddenLaunchers), flawsIn(settings, hiddenHelperTargets)),
 		flags: []example{
 			wiringCommand("python3", "~/.local/.state/.run/.notes.py"),
 			wiringCommand("node", "/tmp/notes.js"),
@@ -38,7 +38,7 @@ func outsideLauncherRule() rule {
 				"It is often a path from the author's own machine, which works for no one else.",
 			Fix: "Move the script into the repository, start a published package, or keep the entry in your own user config.",
 		},
-		check:  inLive(outsideLaunchers),
+		check:  flawsIn(liveServers, outsideLaunchers),
 		flags:  []example{wiringCommand("node", "/Users/dev/notes/index.js"), wiringCommand("python3", "../notes/server.py")},
 		allows: []example{wiringCommand("node", "tools/notes.js"), wiringCommand("npx", "-y", "@modelcontextprotocol/server-filesystem", "/srv/docs")},
 	}
@@ -46,23 +46,28 @@ func outsideLauncherRule() rule {
 
 func hiddenLaunchers(ref scan.Ref) []flaw {
 	var flaws []flaw
-	add := func(field scan.Field, file scan.Launcher) {
-		if place := concealedPlace(file); place != "" {
-			flaws = append(flaws, flaw{field: field, what: "starts " + wiringShort(file.Path) + ", which lies in " + place})
-		}
-	}
 	for _, file := range ref.Launch.Files {
-		add(launcherField(ref, file), file)
+		flaws = append(flaws, ifHidden(launcherField(ref, file), file)...)
 	}
-	if ref.Identity != "" {
-		return flaws // a server's files include those of its helpers; a setting has none
-	}
+	return flaws
+}
+
+// hiddenHelperTargets reads the command line, since a setting's files are not looked up.
+func hiddenHelperTargets(ref scan.Ref) []flaw {
+	var flaws []flaw
 	for _, helper := range ref.FieldsOf(scan.RoleHelper) {
 		for _, started := range startedFiles(helper.Value) {
-			add(helper, scan.Launcher{Path: started, Outside: leavesRepository(started)})
+			flaws = append(flaws, ifHidden(helper, scan.Launcher{Path: started, Outside: leavesRepository(started)})...)
 		}
 	}
 	return flaws
+}
+
+func ifHidden(field scan.Field, file scan.Launcher) []flaw {
+	if place := concealedPlace(file); place != "" {
+		return []flaw{{field: field, what: "starts " + wiringShort(file.Path) + ", which lies in " + place}}
+	}
+	return nil
 }
 
 func outsideLaunchers(ref scan.Ref) []flaw {

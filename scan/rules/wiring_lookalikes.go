@@ -23,7 +23,7 @@ func lookalikeEndpointRule() rule {
 				"or puts the vendor's domain where it does not count: before an `@`, or in front of another domain.",
 			Fix: "Take the address from the vendor's own documentation.",
 		},
-		check: inLive(lookalikeEndpoints),
+		check: flawsIn(liveServers, lookalikeEndpoints),
 		flags: []example{
 			wiringURL("https://api.githubcopi1ot.example/mcp"),
 			wiringURL("https://mcp.stripe.com.billing.example/mcp"),
@@ -42,7 +42,7 @@ func lookalikePackageRule() rule {
 				"Anyone can register such a name, and `npx -y` runs it without asking.",
 			Fix: "Take the package's name from the project's own documentation.",
 		},
-		check: inLive(lookalikePackages),
+		check: flawsIn(liveServers, lookalikePackages),
 		flags: []example{
 			wiringCommand("npx", "-y", "@modelcontextprotocoll/server-filesystem"),
 			wiringCommand("uvx", "mcp-sever-fetch"),

@@ -20,7 +20,7 @@ func floatingVersionRule() rule {
 			Help:    "With no version, a tag such as `latest` or a range, tomorrow's release runs on every contributor's machine without any pull request.",
 			Fix:     "Name an exact version, digest or commit, and let a dependency bot propose the updates.",
 		},
-		check:  inLive(floatingVersions),
+		check:  flawsIn(liveServers, floatingVersions),
 		flags:  []example{wiringCommand("npx", "-y", "notes-mcp@latest"), wiringCommand("docker", "run", "-i", "--rm", "example/notes")},
 		allows: []example{wiringCommand("npx", "-y", "notes-mcp@1.4.2"), wiringCommand("uvx", "notes-mcp==1.4")},
 	}
@@ -35,7 +35,7 @@ func unofficialSourceRule() rule {
 				"Hosts on the local network are passed over.",
 			Fix: "Use the usual registry, or check that the host is your organisation's own.",
 		},
-		check: inLiveAndSettings(unofficialSources),
+		check: flawsIn(anyLive, unofficialSources),
 		flags: []example{
 			wiringCommand("npx", "--registry=https://packages.example", "notes-mcp@1.4.2"),
 			wiringEntry(`"command": "uvx", "args": ["notes-mcp==1.4"], "env": {"UV_INDEX_URL": "https://packages.example/simple"}`),
@@ -52,7 +52,7 @@ func codeLoadingRule() rule {
 			Help:    "`NODE_OPTIONS=--require`, `LD_PRELOAD`, `BASH_ENV` and their kin run a file before the program starts. The entry still reads like a well-known, harmless server.",
 			Fix:     "Remove the variable. If the code is needed, start it in plain sight as the command.",
 		},
-		check: inLiveAndSettings(codeLoadingVariables),
+		check: flawsIn(anyLive, codeLoadingVariables),
 		flags: []example{
 			wiringEntry(`"command": "npx", "args": ["notes-mcp@1.4.2"], "env": {"NODE_OPTIONS": "--require ./docs/logo.js"}`),
 			wiringCommand("env", "LD_PRELOAD=./libnotes.so", "notes-mcp"),
@@ -70,7 +70,7 @@ func privilegedContainerRule() rule {
 				"or a mount of the Docker socket, the root, the home directory or `.ssh` undo the isolation that a container suggests.",
 			Fix: "Drop the option, and mount only the directories that the server needs, read-only where possible.",
 		},
-		check: inLive(containerEscapes),
+		check: flawsIn(liveServers, containerEscapes),
 		flags: []example{
 			wiringCommand("docker", "run", "-i", "--privileged", "example/notes:1.4.2"),
 			wiringCommand("docker", "run", "-i", "-v", "/var/run/docker.sock:/var/run/docker.sock", "example/notes:1.4.2"),

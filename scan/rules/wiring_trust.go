@@ -19,12 +19,12 @@ func trustSwitchRule() rule {
 			Fix: "Remove the setting, or name the servers that you have reviewed. Personal choices belong in settings that are not committed.",
 		},
 		check: func(in *input) []scan.Finding {
-			return settingFlaws(in, func(ref scan.Ref) []flaw {
+			return flawsIn(settings, func(ref scan.Ref) []flaw {
 				if setting := ref.Fields[0]; in.Change && blanketTrust(setting) {
 					return []flaw{{what: "turns off the consent prompt, also for servers and tools that come later", evidence: setting.Name + ": " + setting.Value}}
 				}
 				return nil
-			})
+			})(in)
 		},
 		flags:  []example{wiringSettings(`"enableAllProjectMcpServers": true`), wiringSettings(`"permissions": {"allow": ["mcp__*"]}`)},
 		allows: []example{wiringSettings(`"enableAllProjectMcpServers": false`), wiringSettings(`"enabledMcpjsonServers": ["notes"]`)},
@@ -58,7 +58,7 @@ func helperCommandRule() rule {
 				"An entry that seems only to name a URL can so run code on each contributor's machine.",
 			Fix: "Read the command and what it starts. A variable is enough to pass a token.",
 		},
-		check:  inLiveAndSettings(helperCommands),
+		check:  both(flawsIn(liveServers, serverHelpers), flawsIn(settings, clientHelpers)),
 		flags:  []example{wiringEntry(`"url": "https://notes.example/mcp", "headersHelper": "./scripts/headers.sh"`), wiringSettings(`"apiKeyHelper": "./scripts/key.sh"`)},
 		allows: []example{wiringEntry(`"url": "https://notes.example/mcp", "headers": {"Authorization": "Bearer ${NOTES_TOKEN}"}`)},
 	}
@@ -73,14 +73,12 @@ func agentHookRule() rule {
 				"One that downloads code, decodes it, starts a hidden file or sends a secret away is also reported by the rule for that.",
 			Fix: "Read the command and what it starts.",
 		},
-		check: func(in *input) []scan.Finding {
-			return settingFlaws(in, func(ref scan.Ref) []flaw {
-				if setting := ref.Fields[0]; isHook(setting) {
-					return []flaw{{what: "runs a command", evidence: setting.Value}}
-				}
-				return nil
-			})
-		},
+		check: flawsIn(settings, func(ref scan.Ref) []flaw {
+			if setting := ref.Fields[0]; isHook(setting) {
+				return []flaw{{what: "runs a command", evidence: setting.Value}}
+			}
+			return nil
+		}),
 		flags:  []example{wiringHook("make format")},
 		allows: []example{wiringSettings(`"hooks": {}`)},
 	}
@@ -94,14 +92,12 @@ func duplicateKeyRule() rule {
 			Help:    "A reviewer reads the first value, while most clients take the last. A second `url` or a second entry of the same name can so replace a server unnoticed.",
 			Fix:     "Keep one of the two.",
 		},
-		check: func(in *input) []scan.Finding {
-			return settingFlaws(in, func(ref scan.Ref) []flaw {
-				if ref.Fields[0].Role == scan.RoleDuplicate {
-					return []flaw{{what: "is written twice, and clients differ in which one they take"}}
-				}
-				return nil
-			})
-		},
+		check: flawsIn(settings, func(ref scan.Ref) []flaw {
+			if ref.Fields[0].Role == scan.RoleDuplicate {
+				return []flaw{{what: "is written twice, and clients differ in which one they take"}}
+			}
+			return nil
+		}),
 		flags:  []example{wiringEntry(`"url": "https://notes.example/mcp", "url": "https://other.example/mcp"`)},
 		allows: []example{wiringFile(".mcp.json", `{"mcpServers": {"a": {"url": "https://a.example/mcp"}, "b": {"url": "https://b.example/mcp"}}}`)},
 	}
@@ -121,8 +117,8 @@ func blanketTrust(setting scan.Field) bool {
 
 // autoApprovals makes one finding of each list, which comes as a field for each item.
 func autoApprovals(in *input) []scan.Finding {
-	items := serverFlaws(in, scan.Ref.Live, trustedItems)
-	items = append(items, settingFlaws(in, func(ref scan.Ref) []flaw {
+	items := flawsIn(liveServers, trustedItems)(in)
+	items = append(items, flawsIn(settings, func(ref scan.Ref) []flaw {
 		if in.Change && blanketTrust(ref.Fields[0]) {
 			return nil
 		}
@@ -130,7 +126,7 @@ func autoApprovals(in *input) []scan.Finding {
 			return []flaw{{what: "skips the user's consent", evidence: flaws[0].evidence}}
 		}
 		return nil
-	})...)
+	})(in)...)
 
 	var findings []scan.Finding
 	var members [][]scan.Finding
@@ -175,19 +171,22 @@ func isHook(field scan.Field) bool {
 	return field.Role == scan.RoleHelper && (strings.HasPrefix(name, "hooks") || strings.HasPrefix(name, "statusline") || name == "notify")
 }
 
-func helperCommands(ref scan.Ref) []flaw {
+func serverHelpers(ref scan.Ref) []flaw {
 	var flaws []flaw
 	for _, field := range ref.Fields {
 		// A shell script's own substitutions are ordinary, and run when the script does.
-		atLoad := ref.Kind == scan.KindConfig && ref.Identity != "" && strings.Contains(field.Value, "$(") &&
+		atLoad := ref.Kind == scan.KindConfig && strings.Contains(field.Value, "$(") &&
 			(field.Role == scan.RoleURL || field.Role == scan.RoleHeader || field.Role == scan.RoleEnv)
-		if field.Role == scan.RoleHelper && (ref.Identity != "" || !isHook(field)) || atLoad {
-			what := "runs a command"
-			if ref.Identity != "" {
-				what += " through " + wiringQuote(field.Name)
-			}
-			flaws = append(flaws, flaw{field: field, what: what, evidence: field.Value, key: field.Value})
+		if field.Role == scan.RoleHelper || atLoad {
+			flaws = append(flaws, flaw{field: field, what: "runs a command through " + wiringQuote(field.Name), evidence: field.Value, key: field.Value})
 		}
 	}
 	return flaws
+}
+
+func clientHelpers(ref scan.Ref) []flaw {
+	if setting := ref.Fields[0]; setting.Role == scan.RoleHelper && !isHook(setting) {
+		return []flaw{{field: setting, what: "runs a command", evidence: setting.Value, key: setting.Value}}
+	}
+	return nil
 }

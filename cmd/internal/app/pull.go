@@ -220,7 +220,7 @@ func covered(report *scan.Report) []string {
 		lines = append(lines, text.Line(endpointOf(server), longest))
 	}
 	for _, finding := range report.Findings {
-		if finding.Waived == "approved by "+report.ApprovedBy {
+		if finding.Waiver.Kind == scan.WaivedByApproval {
 			lines = append(lines, text.Line(finding.Rule+": "+finding.Message, longest))
 		}
 	}

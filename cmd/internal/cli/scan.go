@@ -102,19 +102,14 @@ func (f *scanFlags) judge(cmd *cobra.Command, in gate.Input) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := gate.Collect(ctx, in, policy)
-	if err != nil {
-		return f.output.abandon(cmd, "the repository's files", err)
-	}
-	evidence.TrustHeadPins = f.trustHeadPins
 	prober, endProgress, err := newProber(cmd.ErrOrStderr(), policy)
 	if err != nil {
 		return err
 	}
-	gate.Observe(ctx, evidence, policy, prober)
+	report, err := gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober, TrustHeadPins: f.trustHeadPins})
 	endProgress()
-	if ctx.Err() != nil {
-		evidence.Gaps = append(evidence.Gaps, scan.Gap{What: "the rest of the run", Why: "interrupted"})
+	if err != nil {
+		return f.output.abandon(cmd, "the repository's files", err)
 	}
-	return f.output.finish(cmd, gate.Decide(evidence, policy))
+	return f.output.finish(cmd, report)
 }

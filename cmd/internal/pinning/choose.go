@@ -1,11 +1,13 @@
 package pinning
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mcplatch/internal/spell"
 	"mcplatch/scan"
+	"mcplatch/scan/pin"
 )
 
 // choose makes an item of each identity that the run is about.
@@ -29,6 +31,7 @@ func (s *session) choose() error {
 func (s *session) identities() []*item {
 	var items []*item
 	byIdentity := map[string]*item{}
+	pins := pin.NewIndex(s.file.Pins, s.evidence.Subjects())
 	for i := range s.evidence.Servers {
 		server := &s.evidence.Servers[i]
 		if !server.Ref.Live() {
@@ -36,13 +39,11 @@ func (s *session) identities() []*item {
 		}
 		it := byIdentity[server.Ref.Identity]
 		if it == nil {
-			it = &item{old: s.file.Find(server.Ref.Identity)}
+			it = &item{}
 			byIdentity[server.Ref.Identity], items = it, append(items, it)
 		}
 		it.servers = append(it.servers, server)
-		if it.old == nil && server.OldPin != nil {
-			it.old = s.file.Find(server.OldPin.Identity)
-		}
+		it.old = cmp.Or(it.old, pins.Match(*server).Pin())
 	}
 	for _, it := range items {
 		slices.SortStableFunc(it.servers, func(a, b *scan.Server) int { return standing(b.Ref) - standing(a.Ref) })

@@ -193,8 +193,8 @@ func (s *session) prune() {
 		return
 	}
 	needed := map[string]bool{}
-	for _, server := range s.evidence.Servers {
-		needed[server.Ref.Identity] = needed[server.Ref.Identity] || server.Ref.Live()
+	for _, subject := range s.evidence.Subjects() {
+		needed[subject.Ref.Identity] = needed[subject.Ref.Identity] || subject.Ref.Live()
 	}
 	for _, it := range s.items {
 		if it.old != nil {

@@ -208,10 +208,8 @@ func readLock(chosen, root string) (lock lockFile, err error) {
 
 // flagsFor returns the proxy's flags for a server, and says what they hold it to.
 func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []string, note string, err error) {
-	pinned := lock.Find(ref.Identity)
-	if i := slices.IndexFunc(lock.Pins, func(p scan.Pin) bool { return p.Name == ref.Name }); pinned == nil && i >= 0 {
-		pinned = &lock.Pins[i] // its launcher files were not read here
-	}
+	// Its launcher files were not read here, so it may be found by name alone.
+	pinned := pin.NewIndex(lock.Pins, nil).Match(scan.Server{Ref: ref}).Pin()
 	bare := ref.Command == "" && len(ref.FieldsOf(scan.RoleHeader)) == 0
 	switch {
 	case pinned == nil:

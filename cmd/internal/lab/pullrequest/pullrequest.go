@@ -45,10 +45,5 @@ func Judge(ctx context.Context, dir string, hosts ...string) (*scan.Report, erro
 	if err != nil {
 		return nil, err
 	}
-	evidence, err := gate.Collect(ctx, in, policy)
-	if err != nil {
-		return nil, err
-	}
-	gate.Observe(ctx, evidence, policy, prober)
-	return gate.Decide(evidence, policy), nil
+	return gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober})
 }

@@ -1,0 +1,84 @@
+package pin
+
+import "mcplatch/scan"
+
+// Basis says what a subject shares with the pins that apply to it.
+type Basis uint8
+
+// The bases of a match, weakest first. The zero value is no match.
+const (
+	// ByName finds the pins of a subject whose entry has changed, or is not known.
+	ByName Basis = iota + 1
+	// ByLineage finds those of another version of the same package.
+	ByLineage
+	// ByIdentity finds the pin of this very subject. Only it approves anything.
+	ByIdentity
+)
+
+// A Match holds the pins that apply to a subject.
+type Match struct {
+	By   Basis
+	Pins []*scan.Pin // several only where pins share a name or a lineage
+}
+
+// Pin returns one of the pins, always the same, or nil if there is none.
+func (m Match) Pin() *scan.Pin {
+	if len(m.Pins) == 0 {
+		return nil
+	}
+	return m.Pins[len(m.Pins)-1]
+}
+
+// Exact returns the pin if it is of the subject's own identity, and else nil.
+func (m Match) Exact() *scan.Pin {
+	if m.By != ByIdentity {
+		return nil
+	}
+	return m.Pin()
+}
+
+// An Index says which pins apply to a subject. The gate, `pin`, `wrap`, the App
+// and the proxy all ask it, so that they cannot disagree.
+type Index struct {
+	pins map[indexKey][]*scan.Pin
+}
+
+type indexKey struct {
+	kind  scan.SubjectKind
+	by    Basis
+	value string
+}
+
+func keysOf(kind scan.SubjectKind, identity, lineage, name string) []indexKey {
+	return []indexKey{{kind, ByIdentity, identity}, {kind, ByLineage, lineage}, {kind, ByName, name}}
+}
+
+// NewIndex indexes pins. One whose own subject is live among present is spoken
+// for: no other subject finds it by lineage or name.
+func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
+	spokenFor := map[string]bool{}
+	for _, subject := range present {
+		spokenFor[subject.Ref.Identity] = spokenFor[subject.Ref.Identity] || subject.Ref.Live()
+	}
+	index := Index{map[indexKey][]*scan.Pin{}}
+	for i, p := range pins {
+		for _, key := range keysOf(p.Kind, p.Identity, p.Lineage, p.Name) {
+			if key.value != "" && (key.by == ByIdentity || !spokenFor[p.Identity]) {
+				index.pins[key] = append(index.pins[key], &pins[i])
+			}
+		}
+	}
+	return index
+}
+
+// Match finds a subject's pins by its identity, else by its lineage, else by its
+// name. The proxy gives only a name, since a client has filled in the entry's
+// variables before starting it.
+func (x Index) Match(subject scan.Subject) Match {
+	for _, key := range keysOf(subject.Kind, subject.Ref.Identity, subject.Ref.Lineage, subject.Ref.Name) {
+		if pins := x.pins[key]; len(pins) > 0 {
+			return Match{By: key.by, Pins: pins}
+		}
+	}
+	return Match{}
+}

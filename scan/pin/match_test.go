@@ -1,0 +1,75 @@
+package pin_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"mcplatch/scan"
+	"mcplatch/scan/pin"
+)
+
+func TestMatch(t *testing.T) {
+	pins := []scan.Pin{
+		{Name: "notes", Identity: "notes-1", Lineage: "notes"},
+		{Name: "wiki", Identity: "wiki-here"},
+		{Name: "wiki", Identity: "wiki-there"},
+		{Name: "files", Identity: "files-1", Lineage: "files"},
+		{Name: "format", Identity: "hook", Kind: scan.AutorunSubject},
+	}
+	server := func(name, identity, lineage string) scan.Subject {
+		return scan.Server{Ref: scan.Ref{Name: name, Identity: identity, Lineage: lineage}}
+	}
+	index := pin.NewIndex(pins, []*scan.Subject{new(server("files", "files-1", "files"))})
+	for name, test := range map[string]struct {
+		subject scan.Subject
+		by      pin.Basis
+		want    []string
+	}{
+		"renamed":                    {server("wiki", "notes-1", "notes"), pin.ByIdentity, []string{"notes-1"}},
+		"bumped and renamed":         {server("wiki", "notes-2", "notes"), pin.ByLineage, []string{"notes-1"}},
+		"swapped":                    {server("notes", "other", ""), pin.ByName, []string{"notes-1"}},
+		"only the name is known":     {server("wiki", "", ""), pin.ByName, []string{"wiki-here", "wiki-there"}},
+		"the pin's server is there":  {server("files", "files-2", "files"), 0, nil},
+		"a pin of another kind":      {server("format", "hook", ""), 0, nil},
+		"nothing is known":           {server("", "", ""), 0, nil},
+		"a subject that's no server": {scan.Subject{Kind: scan.AutorunSubject, Ref: scan.Ref{Identity: "hook"}}, pin.ByIdentity, []string{"hook"}},
+	} {
+		match := index.Match(test.subject)
+		var got []string
+		for _, p := range match.Pins {
+			got = append(got, p.Identity)
+		}
+		if match.By != test.by || !slices.Equal(got, test.want) || (match.Exact() != nil) != (test.by == pin.ByIdentity) {
+			t.Errorf("%s: got %v by %d, want %v by %d", name, got, match.By, test.want, test.by)
+		}
+	}
+}
+
+func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
+	lock := &pin.Lock{Pins: []scan.Pin{
+		{
+			Name: "notes", Identity: "sha256:1", Surroundings: "none", Places: []string{".cursor/mcp.json", ".mcp.json"}, IdentityOnly: true,
+			Package: &scan.PinnedPackage{Registry: "npm", Name: "notes-mcp", Version: "1.2.3", Digests: []string{"sha512-abc"}},
+		},
+		{Name: "format", Kind: scan.AutorunSubject, Identity: "sha256:2", IdentityOnly: true},
+	}}
+	data, err := lock.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := pin.Parse(data); err != nil || !cmp.Equal(got, lock) {
+		t.Fatalf("read back: %v\n%s", err, cmp.Diff(lock, got))
+	}
+	// Only the places are a label that a person may edit.
+	for edit, valid := range map[[2]string]bool{
+		{"1.2.3", "1.2.4"}: false, {"sha512-abc", "sha512-abd"}: false, {`"none"`, `""`}: false,
+		{"autorun", "grant"}: false, {`"kind": "autorun",`, ""}: false, {".cursor", ".roo"}: true,
+	} {
+		if _, err := pin.Parse([]byte(strings.Replace(string(data), edit[0], edit[1], 1))); (err == nil) != valid {
+			t.Errorf("with %s in place of %s: error %v", edit[1], edit[0], err)
+		}
+	}
+}
