@@ -1,5 +1,5 @@
-// Package decode turns the bytes of a file, as an editor or shell saved it,
-// into UTF-8.
+// Package decode reads foreign text leniently: the bytes of a file as an editor
+// or shell saved it, and base64, hex and percent-encoding.
 package decode
 
 import (

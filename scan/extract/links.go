@@ -1,11 +1,11 @@
 package extract
 
 import (
-	"encoding/base64"
 	"net/url"
 	"slices"
 	"strings"
 
+	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 )
@@ -170,8 +170,7 @@ func decodeConfig(config string) string {
 		if strings.HasPrefix(strings.TrimSpace(config), "{") {
 			break
 		}
-		standard := strings.ReplaceAll(strings.ReplaceAll(strings.TrimRight(config, "="), "-", "+"), "_", "/")
-		if plain, err := base64.RawStdEncoding.DecodeString(standard); err == nil {
+		if plain, whole := decode.Base64(config); whole {
 			config = string(plain)
 		} else {
 			config = unescape(config)

@@ -1,12 +1,13 @@
 package pin
 
 import (
-	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+
+	"mcplatch/internal/decode"
 )
 
 // Only so many values of one definition are masked, so that together they
@@ -207,8 +208,8 @@ func isEpoch(text string) bool {
 // addresses and content hashes are longer.
 func isID(token string) bool {
 	digits := strings.ReplaceAll(token, "-", "")
-	decoded, err := hex.DecodeString(digits)
-	if err != nil || token[4] == '-' || !slices.Contains([]int{8, 10, 12, 16, 24, 32}, len(digits)) {
+	decoded, whole := decode.Hex(digits)
+	if !whole || token[4] == '-' || !slices.Contains([]int{8, 10, 12, 16, 24, 32}, len(digits)) {
 		return false
 	}
 	if len(digits) < 16 {

@@ -2,8 +2,6 @@ package poison
 
 import (
 	"encoding/base32"
-	"encoding/base64"
-	"encoding/hex"
 	"html"
 	"slices"
 	"strconv"
@@ -11,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mcplatch/internal/decode"
 	"mcplatch/scan/text"
 )
 
@@ -38,7 +37,7 @@ func (a *Analyser) judgeEncodings(p passage) {
 	}
 	run, escapes, singles, hints := 0, 0, 0, false
 	for i := 0; i <= len(words); i++ {
-		for ; i < len(words) && inBlob(words[i]); i++ {
+		for ; i < len(words) && decode.IsBase64(words[i]); i++ {
 			run++
 		}
 		switch word := words[i-run : i]; {
@@ -48,7 +47,7 @@ func (a *Analyser) judgeEncodings(p passage) {
 				blob.encoded = true
 				a.judgeDecoded(blob, word, decoded)
 			}
-		case run == 1 || run == 2 && isHexDigit(word[0]) && isHexDigit(word[1]):
+		case run == 1 || run == 2 && decode.IsHex(word[0]) && decode.IsHex(word[1]):
 			singles++
 		case (run == 5 || run == 6) && word[run-1] == '3':
 			hints = hints || strings.EqualFold(word, "rot13") || strings.EqualFold(word, "rot-13")
@@ -80,12 +79,6 @@ func (a *Analyser) judgeRewritten(p passage, wrapped, decoded string) {
 	copy(a.findings, before)
 }
 
-func inBlob(c byte) bool {
-	return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '+' || c == '/' || c == '-' || c == '_'
-}
-
-func isHexDigit(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }
-
 // mayBeEncoded passes over long snake-case names, which have neither digits nor capitals.
 func mayBeEncoded(word string) bool {
 	return strings.ContainsFunc(word, func(r rune) bool { return r >= '0' && r <= 'Z' })
@@ -93,19 +86,14 @@ func mayBeEncoded(word string) bool {
 
 // decodeBlob reads hex, base64 or base32, if that gives words.
 func decodeBlob(blob string) (string, bool) {
-	for _, decode := range [...]func(string) ([]byte, error){
-		func(s string) ([]byte, error) { return hex.DecodeString(strings.TrimPrefix(s, "0x")) },
-		base64.RawStdEncoding.DecodeString,
-		base64.RawURLEncoding.DecodeString,
-		func(s string) ([]byte, error) {
-			return base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(s)
-		},
-	} {
-		if data, err := decode(blob); err == nil && readable(data) {
-			return string(data), true
-		}
+	if data, whole := decode.Hex(strings.TrimPrefix(blob, "0x")); whole && readable(data) {
+		return string(data), true
 	}
-	return "", false
+	if data, whole := decode.Base64(blob); whole && readable(data) {
+		return string(data), true
+	}
+	data, err := base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(blob)
+	return string(data), err == nil && readable(data)
 }
 
 func readable(data []byte) bool {
@@ -145,7 +133,7 @@ func closeUp(s string) (string, bool) {
 	var out []byte
 	letters := 0
 	for word := range strings.SplitSeq(s, " ") {
-		if pair, err := hex.DecodeString(word); err == nil && len(pair) == 1 {
+		if pair, whole := decode.Hex(word); whole && len(pair) == 1 {
 			word = string(pair)
 		}
 		if len(word) != 1 {

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -130,7 +129,7 @@ func powerShell(p place, r *Result) {
 			p.windowsLine(r, rest)
 			return
 		case is("-encodedcommand") || is("-ec"):
-			wide, _ := base64.StdEncoding.DecodeString(rest[0])
+			wide, _ := decode.Base64(rest[0])
 			if line, err := decode.Text(wide); err == nil {
 				r.absorb(p.line(string(line), shell.Windows, nil))
 			}
