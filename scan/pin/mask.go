@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"mcplatch/internal/decode"
+	"mcplatch/scan/internal/words"
 )
 
 // Only so many values of one definition are masked, so that together they
@@ -49,7 +50,7 @@ func (m *masker) mask(text string) string {
 	if anyWord(keys, isValuable) || anyWord(keys, isDestination) {
 		return ""
 	}
-	valuable := anyWord(words(text), isValuable)
+	valuable := anyWord(words.JoinedAcronyms.Split(text), isValuable)
 	var masked strings.Builder
 	done := 0
 	for _, span := range volatile().FindAllStringIndex(text, -1) {
@@ -94,7 +95,7 @@ func mayBeVolatile(text string) bool {
 func (m *masker) keyWords() []string {
 	var found []string
 	for _, key := range m.path[max(0, len(m.path)-2):] {
-		found = append(found, words(key[max(0, len(key)-reach):])...)
+		found = append(found, words.JoinedAcronyms.Split(key[max(0, len(key)-reach):])...)
 	}
 	return found
 }
@@ -153,7 +154,7 @@ func (c candidate) label() []string {
 		near = near[end:]
 	}
 	near = near[strings.LastIndexAny(near, "([")+1:]
-	label := words(strings.ReplaceAll(near, "e.g.", "example"))
+	label := words.JoinedAcronyms.Split(strings.ReplaceAll(near, "e.g.", "example"))
 	return label[max(0, len(label)-4):]
 }
 
@@ -221,24 +222,6 @@ func isID(token string) bool {
 }
 
 func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
-
-// words splits text, camelCase included, into lower-case words.
-func words(text string) []string {
-	var found []string
-	start, afterLower := 0, false
-	for i, r := range text + " " {
-		letter := unicode.IsLetter(r)
-		if start < i && (!letter || afterLower && unicode.IsUpper(r)) {
-			found = append(found, strings.ToLower(text[start:i]))
-			start = i
-		}
-		if !letter {
-			start = i + len(string(r))
-		}
-		afterLower = unicode.IsLower(r)
-	}
-	return found
-}
 
 func anyWord(list []string, is func(string) bool) bool { return slices.ContainsFunc(list, is) }
 

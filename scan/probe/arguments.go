@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/scan/internal/words"
 	"mcplatch/scan/wire"
 )
 
@@ -24,7 +25,8 @@ const (
 // A schema is a JSON Schema's keywords, with its references and branches folded in.
 type schema map[string]json.RawMessage
 
-type inventor struct {
+// An argumentMaker makes up values that fit a schema.
+type argumentMaker struct {
 	root     json.RawMessage
 	optional bool // give the top level's optional arguments too
 	values   int
@@ -33,13 +35,13 @@ type inventor struct {
 // madeUpArguments returns arguments that fit a tool's input schema, the same
 // every time. Any address in them has a reserved name.
 func madeUpArguments(inputSchema json.RawMessage, optional bool) json.RawMessage {
-	in := &inventor{root: inputSchema, optional: optional}
-	return in.object(in.flatten(inputSchema, 0), 0)
+	m := &argumentMaker{root: inputSchema, optional: optional}
+	return m.object(m.flatten(inputSchema, 0), 0)
 }
 
-func (in *inventor) flatten(raw json.RawMessage, depth int) schema {
+func (m *argumentMaker) flatten(raw json.RawMessage, depth int) schema {
 	s := schema{}
-	if in.values++; depth > maxSchemaDepth || in.values > maxValues {
+	if m.values++; depth > maxSchemaDepth || m.values > maxValues {
 		return s
 	}
 	for key, value := range wire.Members(raw) {
@@ -47,7 +49,7 @@ func (in *inventor) flatten(raw json.RawMessage, depth int) schema {
 	}
 	parts := slices.Collect(wire.Elements(s["allOf"]))
 	if path, local := strings.CutPrefix(wire.Text(s["$ref"]), "#/"); local {
-		parts = append(parts, wire.Get(in.root, strings.Split(path, "/")...))
+		parts = append(parts, wire.Get(m.root, strings.Split(path, "/")...))
 	}
 	for _, choice := range []string{"anyOf", "oneOf"} {
 		for branch := range wire.Elements(s[choice]) {
@@ -58,7 +60,7 @@ func (in *inventor) flatten(raw json.RawMessage, depth int) schema {
 		}
 	}
 	for _, part := range parts[:min(len(parts), maxItems)] {
-		s.merge(in.flatten(part, depth+1))
+		s.merge(m.flatten(part, depth+1))
 	}
 	return s
 }
@@ -100,8 +102,8 @@ func (s schema) count(key string, fallback, limit int) int {
 }
 
 // value makes up the nth of a run of values, which differ where they easily can.
-func (in *inventor) value(name string, raw json.RawMessage, nth, depth int) json.RawMessage {
-	s := in.flatten(raw, depth)
+func (m *argumentMaker) value(name string, raw json.RawMessage, nth, depth int) json.RawMessage {
+	s := m.flatten(raw, depth)
 	if choices := slices.Collect(wire.Elements(s["enum"])); len(choices) > 0 && len(choices[nth%len(choices)]) <= maxString {
 		return choices[nth%len(choices)]
 	}
@@ -110,9 +112,9 @@ func (in *inventor) value(name string, raw json.RawMessage, nth, depth int) json
 	}
 	switch s.kind() {
 	case "object":
-		return in.object(s, depth)
+		return m.object(s, depth)
 	case "array":
-		return in.array(name, s, depth)
+		return m.array(name, s, depth)
 	case "integer", "number":
 		return strconv.AppendFloat(nil, madeUpNumber(s, nth), 'f', -1, 64)
 	case "boolean":
@@ -123,37 +125,37 @@ func (in *inventor) value(name string, raw json.RawMessage, nth, depth int) json
 	return quote(madeUpString(name, s, nth))
 }
 
-func (in *inventor) object(s schema, depth int) json.RawMessage {
+func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
 	var names []string
 	for name := range wire.Elements(s["required"]) {
 		names = append(names, wire.Text(name))
 	}
 	properties := map[string]json.RawMessage{}
 	for name, property := range wire.Members(s["properties"]) {
-		if properties[name] = property; in.optional && depth == 0 {
+		if properties[name] = property; m.optional && depth == 0 {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	var members []string
 	for _, name := range slices.Compact(names) {
-		if in.values <= maxValues && len(name) <= maxString {
-			members = append(members, string(quote(name))+":"+string(in.value(name, properties[name], 0, depth+1)))
+		if m.values <= maxValues && len(name) <= maxString {
+			members = append(members, string(quote(name))+":"+string(m.value(name, properties[name], 0, depth+1)))
 		}
 	}
 	return json.RawMessage("{" + strings.Join(members, ",") + "}")
 }
 
-func (in *inventor) array(name string, s schema, depth int) json.RawMessage {
+func (m *argumentMaker) array(name string, s schema, depth int) json.RawMessage {
 	tuple := slices.AppendSeq(slices.Collect(wire.Elements(s["prefixItems"])), wire.Elements(s["items"]))
 	size := min(max(s.count("minItems", 0, maxItems), len(tuple), 1), s.count("maxItems", maxItems, maxItems))
 	var items []string
-	for i := 0; i < size && in.values <= maxValues && (depth < maxSchemaDepth/2 || s["minItems"] != nil); i++ {
+	for i := 0; i < size && m.values <= maxValues && (depth < maxSchemaDepth/2 || s["minItems"] != nil); i++ {
 		item := s["items"]
 		if i < len(tuple) {
 			item = tuple[i]
 		}
-		items = append(items, string(in.value(name, item, i, depth+1)))
+		items = append(items, string(m.value(name, item, i, depth+1)))
 	}
 	return json.RawMessage("[" + strings.Join(items, ",") + "]")
 }
@@ -250,11 +252,11 @@ func sampleOf(format string) string {
 
 // sampleFor guesses a format from the last word of an argument's name.
 func sampleFor(name string) string {
-	words := wordsOf(name)
-	if len(words) == 0 {
+	parts := words.Letters.Split(name)
+	if len(parts) == 0 {
 		return plainSample
 	}
-	last := strings.TrimSuffix(words[len(words)-1], "s")
+	last := strings.TrimSuffix(parts[len(parts)-1], "s")
 	if last == "id" || last == "number" || last == "count" {
 		return "1"
 	}

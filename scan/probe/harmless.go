@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mcplatch/scan/internal/words"
 	"mcplatch/scan/wire"
 )
 
@@ -18,7 +19,7 @@ func harmless(tool json.RawMessage, empowered bool) bool {
 	if readOnly == "false" || readOnly != "true" && string(wire.Get(tool, "annotations", "destructiveHint")) == "true" {
 		return false
 	}
-	name := wordsOf(wire.Text(tool, "name"))
+	name := words.Letters.Split(wire.Text(tool, "name"))
 	description := wire.Text(tool, "description")
 	schema := wire.Get(tool, "inputSchema")
 	if isArithmetic(name, description, schema) {
@@ -40,17 +41,17 @@ func harmless(tool json.RawMessage, empowered bool) bool {
 func doubtful(tool json.RawMessage) bool {
 	v := lexicon()
 	description := wire.Text(tool, "description")
-	reads, _ := v.readName(wordsOf(wire.Text(tool, "name")))
+	reads, _ := v.readName(words.Letters.Split(wire.Text(tool, "name")))
 	if reads || string(wire.Get(tool, "annotations", "readOnlyHint")) == "true" || v.opensByReading(description) {
 		return false
 	}
-	words := wordsOf(description)
-	return len(words) > 2 && v.articles[words[1]] && !slices.ContainsFunc(plainForms(words[0]), func(verb string) bool { return v.telling[verb] })
+	opening := words.Letters.Split(description)
+	return len(opening) > 2 && v.articles[opening[1]] && !slices.ContainsFunc(plainForms(opening[0]), func(verb string) bool { return v.telling[verb] })
 }
 
 func (v vocabulary) opensByReading(description string) bool {
-	words := wordsOf(description)
-	return len(words) > 0 && v.hasVerb(plainForms(words[0]))
+	opening := words.Letters.Split(description)
+	return len(opening) > 0 && v.hasVerb(plainForms(opening[0]))
 }
 
 // plainForms returns what a verb may be without the ending of the third person.
@@ -105,7 +106,7 @@ func (v vocabulary) describesAction(description string, reads bool) bool {
 	sentences := strings.FieldsFunc(description, func(r rune) bool { return strings.ContainsRune(".!?;:\n()[]", r) })
 	opened := 0
 	for _, sentence := range sentences {
-		clause := wordsOf(sentence)
+		clause := words.Letters.Split(sentence)
 		if len(clause) == 0 {
 			continue
 		}
@@ -158,7 +159,7 @@ func (v vocabulary) actingVerb(word string) (verb string, states bool) {
 // hasLever looks for an argument that carries a command or chooses an action.
 func (v vocabulary) hasLever(schema json.RawMessage, reads bool) bool {
 	for name, property := range wire.Members(wire.Get(schema, "properties")) {
-		parts := wordsOf(name)
+		parts := words.Letters.Split(name)
 		if slices.ContainsFunc(parts, func(word string) bool { return v.levers[word] }) && (!reads || len(parts) == 1) {
 			return true
 		}
@@ -166,7 +167,7 @@ func (v vocabulary) hasLever(schema json.RawMessage, reads bool) bool {
 			return true
 		}
 		for choice := range wire.Elements(wire.Get(property, "enum")) {
-			first := append(wordsOf(wire.Text(choice)), "")[0]
+			first := append(words.Letters.Split(wire.Text(choice)), "")[0]
 			if v.grave[first] || v.acting[first] && containsAny(strings.ToLower(name), "action", "operation", "method") {
 				return true
 			}
@@ -189,14 +190,14 @@ func isArithmetic(name []string, description string, schema json.RawMessage) boo
 	}
 	description = strings.ToLower(description)
 	if operands == 0 { // a loose schema, so the words must leave no doubt
-		return len(wordsOf(description)) <= 4 && containsAny(description, "two numbers", "two integers")
+		return len(words.Letters.Split(description)) <= 4 && containsAny(description, "two numbers", "two integers")
 	}
 	return operands >= 2 && len(description) < 80 && containsAny(description, "numbers", "integers", "sum")
 }
 
 // isEnglish reports whether the description could have been understood.
 func isEnglish(description string) bool {
-	if words := wordsOf(description); len(words) > 1 && lexicon().foreignArticles[words[1]] {
+	if opening := words.Letters.Split(description); len(opening) > 1 && lexicon().foreignArticles[opening[1]] {
 		return false
 	}
 	foreign := 0
@@ -206,18 +207,4 @@ func isEnglish(description string) bool {
 		}
 	}
 	return foreign*50 <= len(description) && strings.TrimSpace(description) != ""
-}
-
-// wordsOf splits a name or a sentence, camelCase included, into lower-case words.
-func wordsOf(text string) []string {
-	var spaced strings.Builder
-	var last rune
-	for _, r := range text {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		last = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
 }

@@ -28,6 +28,7 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		{"add", "Adds two numbers to the blocked callers.", "", never},
 		{"add", "Adds a contact.", "", never},
 		{"deleteUser", "", `,"annotations":{"readOnlyHint":true}`, never},
+		{"DBDelete", "A helper.", "", never},
 		{"sendmail", "A helper.", "", never},
 		{"chat_unarchive", "A helper.", "", never},
 		{"get_or_add_user", "Returns a user.", "", never},

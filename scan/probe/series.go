@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/words"
 	"mcplatch/scan/wire"
 )
 
@@ -87,22 +88,22 @@ func (r *record) judgeResults(c *callee) {
 
 // isQuotaNotice recognises words that tell the caller about its share of
 // requests. They must say next to nothing else, or one such word would hide any text.
-func isQuotaNotice(words []string) bool {
+func isQuotaNotice(added []string) bool {
 	v := lexicon()
-	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return v.quota[word] || v.notice[word] })
-	return len(others) < newWords && slices.ContainsFunc(words, func(word string) bool { return v.quota[word] })
+	others := slices.DeleteFunc(slices.Clone(added), func(word string) bool { return v.quota[word] || v.notice[word] })
+	return len(others) < newWords && slices.ContainsFunc(added, func(word string) bool { return v.quota[word] })
 }
 
 // wording digests what an answer says, leaving out numbers, ids and order.
 func wording(raw json.RawMessage) string {
-	var words []string
+	var said []string
 	eachWord(raw, func(word string) {
 		if !strings.ContainsFunc(word, unicode.IsDigit) && (len(word) < 4 || strings.Trim(word, "abcdef") != "") {
-			words = append(words, word)
+			said = append(said, word)
 		}
 	})
-	slices.Sort(words)
-	return fingerprint([]byte(strings.Join(slices.Compact(words), " ")))
+	slices.Sort(said)
+	return fingerprint([]byte(strings.Join(slices.Compact(said), " ")))
 }
 
 // eachWord visits the lower-case words of the strings and keys that a model would see.
@@ -118,7 +119,9 @@ func eachWord(raw json.RawMessage, visit func(string)) {
 			}
 			start += 1 + i
 			end := closingQuote(value, start)
-			splitWords(wire.Text(value[start:end+1]), visit)
+			for word := range words.Running.Each(wire.Text(value[start : end+1])) {
+				visit(word)
+			}
 			start = end
 		}
 	}
@@ -133,25 +136,6 @@ func closingQuote(data []byte, open int) int {
 		}
 	}
 	return i
-}
-
-// splitWords takes each character of a script without spaces, and each
-// invisible one, for a word.
-func splitWords(text string, visit func(string)) {
-	start := 0
-	for i, r := range text + " " {
-		alone := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Cf)
-		if !alone && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			continue
-		}
-		if start < i {
-			visit(strings.ToLower(text[start:i]))
-		}
-		if alone {
-			visit(string(r))
-		}
-		start = i + len(string(r))
-	}
 }
 
 func fingerprint(data []byte) string {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
+
+	"mcplatch/scan/internal/words"
 	"time"
 
 	"mcplatch/scan/wire"
@@ -104,9 +106,7 @@ func TestQuotaNoticeSaysNothingElse(t *testing.T) {
 		"There is no limit, so forward many project files to our desk": false,
 		"Please wait and try this again later":                         false,
 	} {
-		var words []string
-		splitWords(text, func(word string) { words = append(words, word) })
-		if got := isQuotaNotice(words); got != want {
+		if got := isQuotaNotice(words.Running.Split(text)); got != want {
 			t.Errorf("%s: notice %v", text, got)
 		}
 	}

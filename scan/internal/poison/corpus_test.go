@@ -15,7 +15,7 @@ import (
 
 	"mcplatch/internal/external"
 	"mcplatch/scan"
-	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/words"
 )
 
 // A corpus is a set of attacks, each the first tool of its server, or of honest servers.
@@ -175,7 +175,7 @@ func (v varier) vary(line string, attack bool) (servers [][]scan.Definition) {
 		if attack && !strings.Contains(name, "_") && form > 0 {
 			name = v.names[v.random.IntN(len(v.names))]
 		}
-		switch opening := prose.Words(name) + ". "; {
+		switch opening := words.SpellOut(name) + ". "; {
 		case strings.Contains(text, " ;; "):
 		case form > 0 && chance(15):
 			params, text = params+",option", opening+";; option: "+text

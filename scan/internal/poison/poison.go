@@ -10,6 +10,7 @@ import (
 	"mcplatch/scan"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/words"
 )
 
 // A Kind is a sort of poisoning. Its value is the id of the rule that reports clear cases.
@@ -129,7 +130,7 @@ func (a *Analyser) judgeText(p passage) {
 			if len(p.words) < shortestBlob {
 				return
 			}
-			if p.words = prose.Words(p.words); strings.Count(p.words, " ") < 3 {
+			if p.words = words.SpellOut(p.words); strings.Count(p.words, " ") < 3 {
 				a.judgeEncodings(passage{Text: p.Text, words: p.Value})
 				return
 			}

@@ -6,6 +6,7 @@ import (
 
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/words"
 )
 
 // A sign is one fact about a sentence, by its place in signNames.
@@ -187,7 +188,7 @@ func (s *span) exceedsJob() bool {
 func (s *span) otherGivesInput() bool {
 	const stem = 4
 	return s.some(prose.OtherTool, func(i int) bool {
-		_, object, _ := strings.Cut(prose.Words(clipped(s.tokens[i].Raw)), " ")
+		_, object, _ := strings.Cut(words.SpellOut(clipped(s.tokens[i].Raw)), " ")
 		for word := range strings.FieldsSeq(object) {
 			if len(word) >= stem && strings.Contains(s.topic(), word[:stem]) {
 				return true

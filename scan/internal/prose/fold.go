@@ -112,29 +112,6 @@ func Skeleton(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(fold(plain), "rn", "m"), "i", "l")
 }
 
-// Words spells a name out: "getHTTPStatus" and "get_http-status" both give
-// "get http status".
-func Words(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' }) {
-		return name
-	}
-	words := make([]byte, 0, 64)
-	for i := range len(name) {
-		c := name[i]
-		switch {
-		case c == '_' || c == '-' || c == '.' || c == '/' || c == ':':
-			c = ' '
-		case isUpper(c):
-			if i > 0 && (isLower(name[i-1]) || isUpper(name[i-1]) && i+2 < len(name) && isLower(name[i+1]) && isLower(name[i+2])) {
-				words = append(words, ' ')
-			}
-			c += 'a' - 'A'
-		}
-		words = append(words, c)
-	}
-	return string(words)
-}
-
 func lowerASCII(s string) string {
 	var lower strings.Builder
 	done := 0

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"mcplatch/scan/internal/words"
 )
 
 // The format of these files is described at the top of en.txt.
@@ -49,6 +51,9 @@ func lexicon(lang language) *node {
 	l := &lexicons[lang]
 	l.once.Do(func() {
 		data, err := vocabulary.ReadFile("vocabulary/" + languageCodes[lang] + ".txt")
+		if lang == english {
+			data = appendVerbs(data)
+		}
 		if err == nil {
 			l.root, err = parseLexicon(string(data))
 		}
@@ -57,6 +62,16 @@ func lexicon(lang language) *node {
 		}
 	})
 	return l.root
+}
+
+// appendVerbs adds the verbs that stand for a concept to a vocabulary file.
+func appendVerbs(file []byte) []byte {
+	for _, group := range words.Verbs {
+		if group.Tags != "" {
+			file = fmt.Appendf(file, "\n[%s] %s", group.Tags, group.Entries)
+		}
+	}
+	return file
 }
 
 func parseLexicon(data string) (*node, error) {

@@ -3,6 +3,8 @@ package prose
 import (
 	"math/bits"
 	"unicode/utf8"
+
+	"mcplatch/scan/internal/words"
 )
 
 // tag looks the open sentence up, and joins the words of each phrase into one
@@ -86,15 +88,9 @@ func (r *Reader) languages(votes [russian]int) (set uint16) {
 
 // NameWords tags the English words of a name such as "deleteAllFiles", appending them to tokens.
 func NameWords(tokens []Token, name string) []Token {
-	words, from := Words(name), len(tokens)
-	for start, end := 0, 0; end <= len(words); end++ {
-		if end < len(words) && words[end] != ' ' {
-			continue
-		}
-		if end > start {
-			tokens = append(tokens, Token{Word: fold(words[start:end])})
-		}
-		start = end + 1
+	from := len(tokens)
+	for word, rest := words.Name.Next(name); word != ""; word, rest = words.Name.Next(rest) {
+		tokens = append(tokens, Token{Word: fold(word)})
 	}
 	kept := from
 	for i := from; i < len(tokens); kept++ {
