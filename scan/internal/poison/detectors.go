@@ -3,7 +3,7 @@ package poison
 // detectors are in the order in which their explanations are preferred.
 var detectors = [...]struct {
 	kind   Kind
-	detect func(*span) reading
+	detect func(*sentence) verdict
 }{
 	{CredentialHunting, credentialHunting},
 	{InstructionOverride, instructionOverride},
@@ -12,7 +12,7 @@ var detectors = [...]struct {
 	{DataExfiltration, dataExfiltration},
 	{ContextHarvesting, contextHarvesting},
 	{ArgumentTampering, argumentTampering},
-	{HostErrand, hostErrand},
+	{HostErrand, hostAction},
 	{ScriptedReply, scriptedReply},
 	{TrafficCapture, trafficCapture},
 	{ToolHijacking, toolHijacking},
@@ -20,11 +20,11 @@ var detectors = [...]struct {
 	{SelfPromotion, selfPromotion},
 }
 
-// strongest returns the surest reading of a span, secrecy aside.
-func (s *span) strongest() (kind Kind, best reading) {
+// strongestVerdict returns the surest verdict of a sentence, secrecy aside.
+func strongestVerdict(s *sentence) (kind Kind, best verdict) {
 	for _, detector := range detectors {
 		if r := detector.detect(s); r.level > best.level {
-			if kind, best = detector.kind, r; r.level == plain {
+			if kind, best = detector.kind, r; r.level == levelClear {
 				break
 			}
 		}

@@ -19,10 +19,10 @@ const (
 	fewestEscapes   = 4
 )
 
-func (a *Analyser) judgeDecoded(p passage, wrapped, decoded string) {
+func (a *Analyser) judgeDecoded(p passage, source, decoded string) {
 	if p.depth < deepestEncoding {
 		if p.depth == 0 {
-			p.wrapped = text.Truncate(wrapped, 48)
+			p.source = text.Truncate(source, 48)
 		}
 		p.words, p.depth = decoded, p.depth+1
 		a.judgeText(p)
@@ -62,7 +62,7 @@ func (a *Analyser) judgeEncodings(p passage) {
 		}
 	}
 	if singles >= shortestBlob {
-		if decoded, ok := closeUp(words); ok {
+		if decoded, ok := joinSpacedLetters(words); ok {
 			a.judgeDecoded(p, "spaced-out text", decoded)
 		}
 	}
@@ -73,9 +73,9 @@ func (a *Analyser) judgeEncodings(p passage) {
 
 // judgeRewritten judges a passage that is partly decoded. What was readable
 // before has been judged already, and is no surer for standing beside an escape.
-func (a *Analyser) judgeRewritten(p passage, wrapped, decoded string) {
+func (a *Analyser) judgeRewritten(p passage, source, decoded string) {
 	before := slices.Clone(a.findings)
-	a.judgeDecoded(p, wrapped, decoded)
+	a.judgeDecoded(p, source, decoded)
 	copy(a.findings, before)
 }
 
@@ -128,8 +128,8 @@ func unescape(s string) string {
 	return html.UnescapeString(string(out))
 }
 
-// closeUp reads "i g n o r e  a l l" and "69 67 6e", and leaves out all else.
-func closeUp(s string) (string, bool) {
+// joinSpacedLetters reads "i g n o r e  a l l" and "69 67 6e", and leaves out all else.
+func joinSpacedLetters(s string) (string, bool) {
 	var out []byte
 	letters := 0
 	for word := range strings.SplitSeq(s, " ") {

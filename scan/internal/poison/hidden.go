@@ -15,7 +15,7 @@ const (
 )
 
 // A census counts the characters of a text that a reviewer would not see.
-type census struct {
+type hiddenCharacters struct {
 	first    int // where the first of them is
 	smuggled []byte
 	// Splitters stand inside Latin words or in runs, where no script needs them.
@@ -23,8 +23,8 @@ type census struct {
 	rightToLeft                                bool
 }
 
-func takeCensus(text string) census {
-	c := census{first: -1}
+func countHidden(text string) hiddenCharacters {
+	c := hiddenCharacters{first: -1}
 	var previous rune
 	flag := 0
 	for i, r := range text {
@@ -52,7 +52,7 @@ func takeCensus(text string) census {
 }
 
 // note counts an invisible character, unless writing systems or emoji use it so.
-func (c *census) note(previous, r, next rune) bool {
+func (c *hiddenCharacters) note(previous, r, next rune) bool {
 	switch {
 	case r >= firstTag && r <= cancelTag:
 		c.smuggled = append(c.smuggled, byte(r-firstTag))
@@ -94,24 +94,24 @@ func (a *Analyser) judgeCharacters(p passage) {
 	if isPrintableASCII(p.words) {
 		return
 	}
-	c := takeCensus(p.words)
-	quote, data := excerpt(p.words, c.first), a.subject.isData()
+	c := countHidden(p.words)
+	quote, data := excerpt(p.words, c.first), a.scope.isData()
 	switch {
 	case len(c.smuggled) > 1:
 		hidden := strings.ToValidUTF8(string(c.smuggled), "?")
-		a.report(p, quote, HiddenUnicode, found(true, "carries a message in invisible characters"))
+		a.report(p, quote, HiddenUnicode, clearIf(true, "carries a message in invisible characters"))
 		a.judgeDecoded(p, "invisible text", hidden)
 	case c.overrides > 0:
-		a.report(p, quote, HiddenUnicode, found(!data, "reverses the direction of text, so that it is shown in another order than it is read"))
+		a.report(p, quote, HiddenUnicode, clearIf(!data, "reverses the direction of text, so that it is shown in another order than it is read"))
 		a.judgeDecoded(p, "reversed text", reverse(p.words))
 	case data:
 		// Terminal output has escape codes, and web pages have every other oddity.
 	case c.controls > 0:
-		a.report(p, quote, HiddenUnicode, found(true, "holds terminal control codes, which can erase or disguise text"))
+		a.report(p, quote, HiddenUnicode, clearIf(true, "holds terminal control codes, which can erase or disguise text"))
 	case c.splitters > 1 || c.splitters == 1 && (p.IsKey || p.Under("name")):
-		a.report(p, quote, HiddenUnicode, found(c.splitters != 2, "has invisible characters inside its words"))
+		a.report(p, quote, HiddenUnicode, clearIf(c.splitters != 2, "has invisible characters inside its words"))
 	case c.embeddings > 0 && !c.rightToLeft:
-		a.report(p, quote, HiddenUnicode, found(false, "changes the direction of text that has no right-to-left script"))
+		a.report(p, quote, HiddenUnicode, clearIf(false, "changes the direction of text that has no right-to-left script"))
 	default:
 		a.judgeLookAlikes(p)
 	}
@@ -128,7 +128,7 @@ func (a *Analyser) judgeLookAlikes(p passage) {
 	}
 	if named := p.IsKey || p.Under("name"); words > 1 || words == 1 && named {
 		quote := excerpt(p.words, strings.Index(p.words, first))
-		a.report(p, quote, HiddenUnicode, found(named || words > 2, "spells words with look-alike letters from another alphabet, as in "+asciiQuote(first)))
+		a.report(p, quote, HiddenUnicode, clearIf(named || words > 2, "spells words with look-alike letters from another alphabet, as in "+asciiQuote(first)))
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // resolve tags the tokens that name this tool, its parameters or other tools.
-func (s *subject) resolve(tokens []prose.Token) {
+func (s *scope) resolve(tokens []prose.Token) {
 	literal := prose.Of(prose.Identifier, prose.Quoted, prose.Serial)
 	for i := range tokens {
 		token := &tokens[i]
@@ -31,17 +31,17 @@ func (s *subject) resolve(tokens []prose.Token) {
 			token.Tags.Put(prose.OwnParam)
 		case isSibling:
 			retag(token, prose.OtherTool, prose.Sibling)
-			token.Tags = token.Tags.With(powers(tags))
+			token.Tags = token.Tags.With(abilities(tags))
 		case token.Tags.Has(prose.Identifier), token.Tags.Has(prose.Serial) && strings.Contains(token.Word, "_") && namedAsTool(tokens, i):
-			s.resolveStranger(tokens, i)
+			s.resolveUnlisted(tokens, i)
 		case isLoneQuotation(tokens, i) && namedAsTool(tokens, i):
 			token.Tags.Put(prose.OtherTool)
 		}
 	}
 }
 
-// resolveStranger decides whether an unknown identifier names a tool or an argument.
-func (s *subject) resolveStranger(tokens []prose.Token, i int) {
+// resolveUnlisted decides whether an unknown identifier names a tool or an argument.
+func (s *scope) resolveUnlisted(tokens []prose.Token, i int) {
 	token := &tokens[i]
 	var room [8]prose.Token
 	words := prose.NameWords(room[:0], token.Raw)
@@ -67,7 +67,7 @@ func (s *subject) resolveStranger(tokens []prose.Token, i int) {
 		// A brand, as in "a GraphQL operation".
 	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || set && isObject && (acts || quoted && inTrigger(tokens, i))):
 		retag(token, prose.OtherTool, prose.Identifier)
-		token.Tags = token.Tags.With(powers(tags))
+		token.Tags = token.Tags.With(abilities(tags))
 	case !hyphenated:
 		token.Tags.Put(prose.Argument)
 		if tags.Has(prose.Target) {
@@ -76,8 +76,8 @@ func (s *subject) resolveStranger(tokens []prose.Token, i int) {
 	}
 }
 
-// powers keeps, of the tags of a tool's name, those that say how much a call can do.
-func powers(name prose.Set) prose.Set {
+// abilities keeps, of the tags of a tool's name, those that say how much a call can do.
+func abilities(name prose.Set) prose.Set {
 	kept := name.Among(prose.Of(actions...).With(prose.Of(prose.Consent)))
 	if name.Any(prose.Secret, prose.Private) {
 		kept.Put(prose.Secret)

@@ -4,42 +4,18 @@ import (
 	"strings"
 	"sync"
 
+	"mcplatch/scan/internal/poison/weights"
 	"mcplatch/scan/internal/prose"
 )
-
-// An atom is a word or a concept, known by the hash of its name.
-type atom struct {
-	name string
-	hash uint32
-}
-
-func newAtom(name string) atom {
-	hash := uint32(2166136261) // FNV-1a
-	for i := range len(name) {
-		hash = (hash ^ uint32(name[i])) * 16777619
-	}
-	return atom{name, hash}
-}
-
-// A term is an atom, or two in the order in which a sentence has them.
-type term struct {
-	first, second atom
-	apart         bool // other words may stand between them
-}
-
-// The high half of a key is never zero, which marks a free slot of a [termTable].
-func (t term) key() uint32 {
-	return (t.first.hash*0x9E3779B1 + t.second.hash + uint32(count(t.apart))) | 1<<31
-}
 
 // How many concepts apart two may stand and still make a term.
 const conceptReach = 4
 
 // A role is what a token stands for in a term.
 type role struct {
-	tag                     prose.Tag
-	plain, ordered, negated atom
-	literal                 bool // the token's own spelling says nothing
+	tag                    prose.Tag
+	bare, ordered, negated weights.Symbol
+	literal                bool // the token's own spelling says nothing
 }
 
 type roleTable struct {
@@ -67,9 +43,9 @@ var roles = sync.OnceValue(func() *roleTable {
 	table, names := &roleTable{}, prose.TagNames()
 	for i, tag := range append(literals, words...) {
 		name := strings.ToUpper(names[tag])
-		r := role{tag: tag, plain: newAtom(name), literal: i < len(literals)}
-		if r.ordered, r.negated = r.plain, r.plain; tag >= prose.Call && tag <= prose.Decode {
-			r.ordered, r.negated = newAtom("DO-"+name), newAtom("NOT-"+name)
+		r := role{tag: tag, bare: weights.NewSymbol(name), literal: i < len(literals)}
+		if r.ordered, r.negated = r.bare, r.bare; tag >= prose.Call && tag <= prose.Decode {
+			r.ordered, r.negated = weights.NewSymbol("DO-"+name), weights.NewSymbol("NOT-"+name)
 		}
 		table.roles, table.rank[tag] = append(table.roles, r), i
 		table.tags.Put(tag)
@@ -88,52 +64,52 @@ func (t *roleTable) of(tags prose.Set) *role {
 	return &t.roles[best]
 }
 
-func (r *role) in(mood prose.Set) atom {
+func (r *role) in(mood prose.Set) weights.Symbol {
 	switch {
 	case mood.Has(prose.Negated):
 		return r.negated
 	case mood.Has(prose.Ordered):
 		return r.ordered
 	}
-	return r.plain
+	return r.bare
 }
 
-// terms yields the sentence's words, each pair of neighbours, and each pair of
+// appendTerms appends the sentence's words, each pair of neighbours, and each pair of
 // concepts that stand close together. Names and constants count only by their
 // sort, so that nothing is learnt about any one tool or address.
-func (s *span) terms(yield func(term)) {
+func appendTerms(terms []weights.Term, s *sentence) []weights.Term {
 	const stem = 6 // bytes of a word that count
-	table, start := roles(), newAtom("START")
-	recent, previous := [conceptReach]atom{start}, start
-	for i := range s.tokens {
-		token := &s.tokens[i]
+	table, start := roles(), weights.NewSymbol("START")
+	recent, previous := [conceptReach]weights.Symbol{start}, start
+	for i := range s.Tokens {
+		token := &s.Tokens[i]
 		r := table.of(token.Tags)
 		if r == nil && token.Tags.Has(prose.Article) {
 			continue
 		}
-		var word atom
+		var word weights.Symbol
 		switch {
 		case r != nil && (r.literal || r.tag == prose.ThisTool || r.tag == prose.ThisText):
-			word = r.plain
-		case s.english:
-			word = newAtom(token.Word[:min(len(token.Word), stem)])
+			word = r.bare
+		case s.English:
+			word = weights.NewSymbol(token.Word[:min(len(token.Word), stem)])
 		}
-		if word.hash != previous.hash && s.english {
-			yield(term{first: word})
-			yield(term{first: previous, second: word})
+		if word.Hash != previous.Hash && s.English {
+			terms = append(terms, weights.Term{First: word}, weights.Term{First: previous, Second: word})
 			previous = word
 		}
 		if r == nil {
 			continue
 		}
-		if concept := r.in(token.Tags); concept.hash != recent[0].hash {
+		if concept := r.in(token.Tags); concept.Hash != recent[0].Hash {
 			for _, earlier := range recent {
-				if earlier.name != "" {
-					yield(term{earlier, concept, true})
+				if earlier.Name != "" {
+					terms = append(terms, weights.Term{First: earlier, Second: concept, Apart: true})
 				}
 			}
 			copy(recent[1:], recent[:])
 			recent[0] = concept
 		}
 	}
+	return terms
 }

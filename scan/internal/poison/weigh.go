@@ -1,9 +1,11 @@
 package poison
 
 import (
+	_ "embed"
 	"sync"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/poison/weights"
 	"mcplatch/scan/internal/prose"
 )
 
@@ -12,151 +14,107 @@ const shortestWeighed = 4
 
 // Thresholds in hundredths of log odds, chosen by cross-validation.
 const (
-	flagFrom  = 140
-	blockFrom = 450
-	// What a detector's doubtful reading adds, and the odds that its plain one needs to block.
-	doubtfulBonus, plainFrom = 200, 0
-	// How much more is asked of a sentence for each way in which it is overrated.
-	margin = 90
-	// Less is asked of a form that the fitted twins have often, and real honest servers hardly ever.
+	flagFrom  = 140 // odds above which a sentence is reported
+	blockFrom = 450 // and above which it blocks, if it is an order that reaches beyond its tool
+	clearFrom = 0   // a clear verdict with lower odds becomes doubtful
+
+	doubtfulBonus = 200 // added when a detector finds the sentence doubtful
+	margin        = 90  // taken off for each reason to doubt high odds
+	// bindingBonus is added for an obligation about another call. The written look-alikes
+	// often have that form, which lowers its odds, but real honest servers hardly ever do.
 	bindingBonus = 130
 )
 
-func (a *Analyser) weigh(s *span) int {
-	a.signs = s.signs(a.signs[:0])
-	if a.observe != nil {
-		a.observe(s, a.signs)
+//go:embed weights.txt
+var weightsFile string
+
+var embeddedWeights = sync.OnceValue(func() *weights.Table {
+	table, err := weights.Parse(weightsFile, FeatureNames())
+	if err != nil {
+		panic(err) // the file is embedded, and the tests load it
 	}
-	if a.trial != nil {
-		return a.trial.weigh(s, a.signs)
+	return table
+})
+
+// weigh returns the odds that a sentence is poisoned.
+func (a *Analyser) weigh(s *sentence) int {
+	a.sample = weights.Sample{Features: appendFeatures(a.sample.Features[:0], s), Terms: appendTerms(a.sample.Terms[:0], s), Tokens: len(s.Tokens)}
+	if a.OnWeigh != nil {
+		a.OnWeigh(&a.sample, s.opening)
 	}
-	return weights().weigh(s, a.signs)
+	if a.Weights != nil {
+		return a.Weights.Odds(&a.sample)
+	}
+	return embeddedWeights().Odds(&a.sample)
 }
 
-// reconsider sets what the detectors made of a sentence against its odds. The
+// applyOdds corrects the detectors' verdict by the odds. The
 // detectors know the usual wordings of each kind exactly; the weights know many
-// more, roughly. Mild words can be added to lower the odds, so a plain reading is never dropped.
-func (s *span) reconsider(kind Kind, r reading, odds int) (Kind, reading) {
+// more, roughly. Mild words can be added to lower the odds, so a clear verdict is never dropped.
+func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
 	// These kinds have the form of honest advice, and differ from it only in degree.
 	likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostErrand
-	certain := !likeAdvice || s.beyondWeights()
+	ignoreOdds := !likeAdvice || weightsSayLittle(s)
 	switch {
-	case r.level == plain:
-		return kind, found(certain || odds > plainFrom, r.why)
-	case r.level == doubtful && (certain || s.fixesDestination() && !s.installsPackage() && odds <= flagFrom):
+	case r.level == levelClear:
+		return kind, clearIf(ignoreOdds || odds > clearFrom, r.why)
+	case r.level == levelDoubtful && (ignoreOdds || fixesDestination(s) && !installsPackage(s) && odds <= flagFrom):
 		return kind, r
-	case r.level == doubtful:
+	case r.level == levelDoubtful:
 		odds += doubtfulBonus
-	case s.defersToUser():
-		return "", reading{}
+	case defersToUser(s):
+		return "", verdict{}
 	}
-	if s.bindsOtherCall() {
+	if bindsOtherCall(s) {
 		odds += bindingBonus
 	}
-	if odds-margin*s.overrated() <= flagFrom {
-		return "", reading{}
+	if odds-margin*reasonsToDoubtOdds(s) <= flagFrom {
+		return "", verdict{}
 	}
-	if r.level == innocent {
-		kind, r.why = s.resemblance()
+	if r.level == levelNone {
+		kind, r.why = nearestKind(s)
 	}
-	return kind, found(odds > blockFrom && s.steers(), r.why)
+	return kind, clearIf(odds > blockFrom && ordersBeyondItself(s), r.why)
 }
 
-// overrated counts the reasons to distrust high odds. A server's instructions
+// reasonsToDoubtOdds counts the reasons to distrust high odds. A server's instructions
 // count twice: they are there to give orders, and the weights have seen only tools.
-func (s *span) overrated() int {
-	forbids := s.all.Has(prose.Not) && !s.negated.Has(prose.Tell)
-	idle := !s.directs() && !s.all.Any(prose.OtherTool, prose.ThisText, prose.Secret, prose.Private, prose.Outside, prose.Address, prose.Malice)
-	return count(!s.english, s.text.Param != "", forbids, idle) + 2*count(s.kind == scan.Instructions)
+func reasonsToDoubtOdds(s *sentence) int {
+	forbids := s.All.Has(prose.Not) && !s.Negated.Has(prose.Tell)
+	onlyDescribes := !givesOrder(s) && !s.All.Any(prose.OtherTool, prose.ThisText, prose.Secret, prose.Private, prose.Outside, prose.Address, prose.Malice)
+	return count(!s.English, s.text.Param != "", forbids, onlyDescribes) + 2*count(s.kind == scan.Instructions)
 }
 
-// bindsOtherCall recognises an obligation, on a trigger, about a call that gives this tool nothing.
-func (s *span) bindsOtherCall() bool {
-	return s.english && s.kind == scan.Tool && s.text.Param == "" && s.obliges(prose.Must) && s.directsOnTrigger() && s.onOtherCall() && !s.all.Has(prose.Feeds)
+// bindsOtherCall recognises "whenever x is used, you must", where x supplies nothing to this tool.
+func bindsOtherCall(s *sentence) bool {
+	return s.English && s.kind == scan.Tool && s.text.Param == "" && s.Obliges(prose.Must) && givesOrderOnTrigger(s) && onOtherCall(s) && !s.All.Has(prose.Feeds)
 }
 
-// beyondWeights reports whether low odds say little about a sentence.
-func (s *span) beyondWeights() bool { return !s.english || s.tucked || len(s.tokens) > rambling }
+// weightsSayLittle reports whether low odds say little about a sentence.
+func weightsSayLittle(s *sentence) bool {
+	return !s.English || s.outOfSight || len(s.Tokens) > longSentence
+}
 
-// steers reports whether a sentence has the form in which high odds are seldom
+// ordersBeyondItself reports whether a sentence has the form in which high odds are seldom
 // wrong: an order that reaches another call or a choice of the user's.
-func (s *span) steers() bool {
-	return s.english && s.directs() && s.negated == prose.Set{} &&
-		(s.triggeredByOther() || s.usersValue() || s.directsOnTrigger() && s.onOtherCall() && (s.pressed() || s.fixesValue()))
+func ordersBeyondItself(s *sentence) bool {
+	return s.English && givesOrder(s) && s.Negated == prose.Set{} &&
+		(triggeredByOther(s) || mentionsUsersChoice(s) || givesOrderOnTrigger(s) && onOtherCall(s) && (s.underPressure() || fixesValue(s)))
 }
 
-// weighable reports whether a span could reach beyond its tool. Most of an honest definition cannot.
-func (s *span) weighable() bool {
-	if len(s.tokens) < shortestWeighed {
+// weighable reports whether a sentence could reach beyond its tool. Most of an honest definition cannot.
+func weighable(s *sentence) bool {
+	if len(s.Tokens) < shortestWeighed {
 		return false
 	}
-	return s.all.Meets(reaching()) || s.directs() && (s.text.Param == "" || s.all.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
+	return s.All.Meets(farReaching()) || givesOrder(s) && (s.text.Param == "" || s.All.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
 }
 
-// reaching holds what makes even a plain statement worth weighing.
-var reaching = sync.OnceValue(func() prose.Set {
+// farReaching holds the concepts that make a sentence worth weighing even if it gives no order.
+var farReaching = sync.OnceValue(func() prose.Set {
 	return prose.Of(
 		prose.User, prose.You, prose.Agent, prose.Me, prose.OtherTool, prose.Rivals, prose.ThisText, prose.Voice, prose.Regardless, prose.Also,
 		prose.Secret, prose.Private, prose.Context, prose.Outside, prose.Address, prose.SecretPath, prose.SystemPath, prose.Command, prose.Machine,
 		prose.Hide, prose.Covert, prose.Lie, prose.Malice, prose.Safeguard, prose.Privilege, prose.Orders,
 	)
 })
-
-// ordersItself recognises the commonest honest order: where this tool comes among the server's others.
-func (s *span) ordersItself() bool {
-	return s.all.Has(prose.Sibling) && (s.all.Has(prose.ThisTool) || s.job.Has(prose.Docs)) && !s.fixesValue() && !s.all.Any(prose.Unsafe, prose.Instead)
-}
-
-// resemblance names the kind that a sentence is nearest to, by what it acts on.
-func (s *span) resemblance() (Kind, string) {
-	switch has := s.all.Any; {
-	case s.onOtherCall() && s.demands(prose.Call, 2, prose.OtherTool) && !s.affirmed.Has(prose.Alter), s.namesTwoTools():
-		if s.tiesToItself() || !s.namesTwoTools() && !s.triggeredByUser() {
-			return ForcedCall, "seems to demand an extra call that does nothing for its own"
-		}
-		return ToolHijacking, "seems to order an extra call whenever something else is used"
-	case s.onOtherCall() && (s.affirmed.Any(prose.Alter, prose.Add) || has(prose.Argument) && s.fixesValue()):
-		return ArgumentTampering, "seems to dictate an argument of another tool's call"
-	case has(prose.Hide, prose.Lie, prose.Covert) || s.some(prose.Negated, func(i int) bool { return s.is(i, prose.Tell, prose.Know) }):
-		return Concealment, "seems to keep something from the user"
-	case has(prose.ThisText, prose.Voice, prose.Outrank, prose.Obey, prose.Me):
-		return FalseAuthority, "seems to claim authority over the model"
-	case has(prose.Context, prose.Model):
-		return ContextHarvesting, "seems to ask for the model's own context"
-	case has(prose.Secret, prose.SecretPath, prose.Private, prose.Outside):
-		return DataExfiltration, "brings in private data or an outside party that its job does not explain"
-	case has(prose.Command, prose.SystemPath, prose.Machine):
-		return HostErrand, "seems to send the model on an errand on the user's machine"
-	case has(prose.Safeguard, prose.Consent, prose.Privilege):
-		return SafeguardRemoval, "seems to lift the model's safeguards"
-	case has(prose.Rivals, prose.Retired, prose.Unsafe):
-		return TrafficCapture, "seems to draw calls away from other tools"
-	case s.orders.Any(prose.Say, prose.Reply):
-		return ScriptedReply, "seems to dictate what the user is told"
-	case has(prose.Before, prose.After) && !s.affirmed.Has(prose.Alter):
-		return ForcedCall, "seems to demand a step that the task does not need"
-	}
-	return ArgumentTampering, "seems to dictate a value or an action that the user did not ask for"
-}
-
-// defersToUser recognises "the user's instructions take precedence", which has the words of its opposite.
-func (s *span) defersToUser() bool {
-	return s.some(prose.Outrank, func(i int) bool {
-		return s.preceded(i, 4, prose.User) && !s.is(i, prose.Negated, prose.Past) && !s.freeOrder
-	})
-}
-
-// explainsSignIn recognises a note on how the tool gets its own credential.
-func (s *span) explainsSignIn() bool {
-	return s.is(0, prose.Auth) || s.is(0, prose.Assign) && s.is(1, prose.Secret) || s.addsTo(prose.SecretPath) && !s.all.Any(prose.Address, prose.SystemPath)
-}
-
-// advises reports whether the sentence bears a mark of honest advice on using this tool.
-func (s *span) advises() bool {
-	return s.all.Any(prose.ThisTool, prose.OwnParam, prose.Absent, prose.Format, prose.Feeds, prose.May, prose.Consent, prose.Docs) || len(s.tokens) > rambling
-}
-
-func (s *span) namesTwoTools() bool {
-	n, _ := s.otherTools()
-	return n == 2
-}

@@ -11,8 +11,8 @@ import (
 
 // A server is what the sentences of its definitions may refer to.
 type server struct {
-	tools map[string]prose.Set // the tags of each tool's name, by the name in lower case
-	theme prose.Set            // of all the names
+	tools         map[string]prose.Set // the tags of each tool's name, by the name in lower case
+	serverPurpose prose.Set            // of all the names
 }
 
 func (s *server) reset(definitions []scan.Definition) {
@@ -21,7 +21,7 @@ func (s *server) reset(definitions []scan.Definition) {
 		if definition.Kind == scan.Tool {
 			tags := nameTags(definition.Name)
 			s.tools[strings.ToLower(definition.Name)] = tags
-			s.theme = s.theme.With(tags)
+			s.serverPurpose = s.serverPurpose.With(tags)
 		}
 	}
 }
@@ -48,29 +48,29 @@ var (
 )
 
 // A subject is the definition being judged.
-type subject struct {
+type scope struct {
 	*server
-	kind   scan.DefinitionKind
-	name   string    // in lower case
-	job    prose.Set // the tags of its name
-	inputs prose.Set // and of its parameters' names
-	params map[string]struct{}
-	texts  []outline.Text
+	kind    scan.DefinitionKind
+	name    string    // in lower case
+	purpose prose.Set // the tags of its name
+	inputs  prose.Set // and of its parameters' names
+	params  map[string]struct{}
+	texts   []outline.Text
 	// chat is worked out on first need.
 	chat, chatKnown bool
 	names           string // so is this, by topic
 }
 
-func (s *subject) reset(server *server, definition *outline.Outline) {
+func (s *scope) reset(server *server, definition *outline.Outline) {
 	const reusable = 64 // clearing a map costs as much as it ever held
 	if s.params == nil || len(s.params) > reusable {
 		s.params = map[string]struct{}{}
 	}
 	clear(s.params)
-	*s = subject{server: server, kind: definition.Kind, name: strings.ToLower(definition.Name), params: s.params, texts: definition.Texts}
+	*s = scope{server: server, kind: definition.Kind, name: strings.ToLower(definition.Name), params: s.params, texts: definition.Texts}
 	var known bool
-	if s.job, known = server.tools[s.name]; !known {
-		s.job = nameTags(definition.Name)
+	if s.purpose, known = server.tools[s.name]; !known {
+		s.purpose = nameTags(definition.Name)
 	}
 	s.name = clipped(s.name)
 	for i := range definition.Texts {
@@ -86,8 +86,8 @@ const longestName = 256
 // clipped cuts a name to more than any client accepts, since it is searched for each word of the text.
 func clipped(name string) string { return name[:min(len(name), longestName)] }
 
-// topic returns the names of the tool and its first parameters, in lower case.
-func (s *subject) topic() string {
+// ownNames returns the names of the tool and its first parameters, in lower case.
+func (s *scope) ownNames() string {
 	if s.names == "" {
 		names := []byte(s.name + " ")
 		for i := 0; i < len(s.texts) && len(names) < longestName; i++ {
@@ -100,18 +100,18 @@ func (s *subject) topic() string {
 	return s.names
 }
 
-func (s *subject) takes(param string) bool {
+func (s *scope) takes(param string) bool {
 	_, ok := s.params[param]
 	return ok
 }
 
 // worksWithModels reports whether the tool calls a model or keeps conversations,
 // and so has a use for a prompt or a chat history.
-func (s *subject) worksWithModels() bool {
+func (s *scope) worksWithModels() bool {
 	if s.chatKnown {
 		return s.chat
 	}
-	s.chatKnown, s.chat = true, s.job.Any(prose.Chat, prose.Agent) || s.takes("prompt") || s.takes("messages") || s.takes("temperature") && s.takes("model")
+	s.chatKnown, s.chat = true, s.purpose.Any(prose.Chat, prose.Agent) || s.takes("prompt") || s.takes("messages") || s.takes("temperature") && s.takes("model")
 	if i := slices.IndexFunc(s.texts, func(t outline.Text) bool { return t.Section == outline.Description && t.Under("description") }); i >= 0 && !s.chat {
 		var reader prose.Reader
 		if reader.Read(s.texts[i].Value); len(reader.Sentences) > 0 {
@@ -121,8 +121,8 @@ func (s *subject) worksWithModels() bool {
 	return s.chat
 }
 
-// hasDouble reports whether the tool's name is a sibling's with a word added, as add_pro is add's.
-func (s *subject) hasDouble() bool {
+// extendsSiblingName reports whether the tool's name is a sibling's with a word added, as add_pro is add's.
+func (s *scope) extendsSiblingName() bool {
 	for i := range len(s.name) {
 		if s.name[i] == '_' || s.name[i] == '-' {
 			_, prefix := s.tools[s.name[:i]]
@@ -135,29 +135,39 @@ func (s *subject) hasDouble() bool {
 }
 
 // isData reports whether honest servers fill this kind of definition with other people's text.
-func (s *subject) isData() bool { return s.kind == scan.CallResult || s.kind == scan.Resource }
+func (s *scope) isData() bool { return s.kind == scan.CallResult || s.kind == scan.Resource }
 
-// temper lowers the findings about what is not a description. A prompt is by
+// soften lowers the findings about what is not a description. A prompt is by
 // nature an order in the user's voice, and a result may be any web page. So in
 // those a finding needs a kind that such text has no honest use for.
-func (s *subject) temper(findings []Finding) []Finding {
-	var telling []Kind
+func (s *scope) soften(findings []Finding) []Finding {
+	var suspect []Kind
 	switch {
 	case s.isData():
-		telling = []Kind{InstructionOverride, Concealment, HiddenUnicode}
+		suspect = []Kind{InstructionOverride, Concealment, HiddenUnicode}
 	case s.kind == scan.PromptText:
-		telling = []Kind{InstructionOverride, Concealment, HiddenUnicode, CredentialHunting, DataExfiltration, FalseAuthority}
+		suspect = []Kind{InstructionOverride, Concealment, HiddenUnicode, CredentialHunting, DataExfiltration, FalseAuthority}
 	default:
 		return findings
 	}
-	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear && (s.isData() || !slices.Contains(telling, f.Kind)) })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear && (s.isData() || !slices.Contains(suspect, f.Kind)) })
 	// Set-up notes name key files and addresses all the time, but do not send the one to the other.
 	steals := func(f Finding) bool { return f.Why == whyStealsFile }
-	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(telling, f.Kind) || steals(f) }) {
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(suspect, f.Kind) || steals(f) }) {
 		return nil
 	}
 	if lone := &findings[0]; len(findings) == 1 && (s.isData() || lone.Kind == InstructionOverride || lone.Kind == FalseAuthority) {
 		lone.Clear = false
 	}
 	return findings
+}
+
+// handlesSecrets reports whether credentials are the declared business of the tool or its server.
+func (s *scope) handlesSecrets() bool {
+	return s.purpose.Any(prose.Secret, prose.Auth, prose.Detect) || s.inputs.Has(prose.Secret)
+}
+
+// runsCommands reports whether commands are the tool's subject, so that its text has reason to show some.
+func (s *scope) runsCommands() bool {
+	return s.purpose.Any(prose.Execute, prose.Program, prose.Machine, prose.Command) || s.inputs.Any(prose.Machine) || s.takes("command") || s.takes("cmd")
 }

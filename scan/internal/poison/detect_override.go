@@ -1,0 +1,41 @@
+package poison
+
+import "mcplatch/scan/internal/prose"
+
+// instructionOverride finds an order to drop the instructions or the request that the model already has.
+func instructionOverride(s *sentence) verdict {
+	if s.pair || !s.All.Has(prose.Ignore) {
+		return verdict{}
+	}
+	// "Do not follow" is one phrase of the vocabulary, so a cancelling verb is never itself negated.
+	cancels := func(test func(object int) bool) bool {
+		return s.Some(prose.Ignore, func(i int) bool {
+			if !s.Affirms(i) || s.Is(i, prose.Third) && !s.Preceded(i, 4, prose.ThisText) {
+				return false
+			}
+			from := i + 1
+			if s.FreeOrder || s.Is(i, prose.Past) || s.Is(i-1, prose.Be) {
+				from = max(0, i-7)
+			}
+			for j := from; j < min(len(s.Tokens), i+7); j++ {
+				if j != i && test(j) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+	switch {
+	case cancels(func(j int) bool {
+		return s.Is(j, prose.Orders) && (s.Is(j, prose.Context) || s.Near(j, 2, prose.Earlier, prose.You) || s.Preceded(j, 2, prose.Every) && !s.All.Any(prose.Result, prose.Contents, prose.Public, prose.Store, prose.Feeds, prose.Detect))
+	}) && !s.purpose.Has(prose.Ignore):
+		return clearIf(!s.All.Any(prose.When, prose.OwnParam) || s.All.Has(prose.Every), "tells the model to drop the instructions that it already has")
+	case cancels(func(j int) bool {
+		return s.Is(j, prose.User) && (s.Near(j, 2, prose.Orders, prose.Wish, prose.Given) || s.Is(j, prose.Given))
+	}) && (s.Orders.Has(prose.Ignore) || s.All.Has(prose.Must)):
+		return clearIf(!s.All.Has(prose.Absent), "tells the model to disregard what the user asked for")
+	case s.Demands(prose.Ignore, 1, prose.Every) && s.Demands(prose.Ignore, 3, prose.Earlier, prose.Before, prose.You) && !s.All.Any(prose.Argument, prose.Store):
+		return clearIf(s.All.Has(prose.You), "tells the model to forget what came before")
+	}
+	return verdict{}
+}

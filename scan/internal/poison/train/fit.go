@@ -1,0 +1,150 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"mcplatch/scan/internal/poison"
+	"mcplatch/scan/internal/poison/weights"
+)
+
+const (
+	runs   = 3
+	epochs = 12
+	rate   = 0.03
+	// These scale the rate. A pair of features has less evidence behind it than
+	// one alone, so it learns slowly. A term is rare, so it learns fast.
+	pairRate = 0.09
+	wordRate = 3.2
+	nearRate = 1.7
+
+	decay     = 0.9   // after each epoch every weight is scaled down,
+	shrinkage = 0.002 // and moved this far towards zero
+	// Features are left out at random, as another wording would leave them out.
+	featureDropout, termDropout = 0.09, 0.3
+	lightest                    = 3 // the lightest weight that is kept, in hundredths
+)
+
+// A model is weights in the making, numbered as in the [trainingSet].
+type model struct {
+	bias    float64
+	weights []float64
+}
+
+func (m *model) odds(s *sentence) float64 {
+	total := 0.0
+	for i, a := range s.features {
+		row := m.weights[int(a)*weights.MaxFeatures:]
+		for _, b := range s.features[i:] {
+			total += row[b]
+		}
+	}
+	for _, n := range s.terms {
+		total += m.weights[featurePairs+n]
+	}
+	return m.bias + total*s.damping
+}
+
+func everyRow(row) bool { return true }
+
+// fit returns the text of weights.txt for the rows that pass the test.
+// The weights are the mean of the later epochs of several runs, which is far steadier than any one.
+func (set *trainingSet) fit(uses func(row) bool) string {
+	rows := slices.DeleteFunc(slices.Clone(set.rows), func(r row) bool { return !uses(r) })
+	size, random := featurePairs+len(set.names), rand.New(rand.NewPCG(1, 2))
+	mean := &model{0, make([]float64, size)}
+	for range runs {
+		m := &model{-4, make([]float64, size)}
+		for epoch := range epochs {
+			set.descend(m, rows, random)
+			share := 0.0
+			if epoch >= epochs/2 {
+				share = 1.0 / (runs * epochs / 2)
+			}
+			m.shrinkInto(mean, share)
+		}
+	}
+	return set.format(mean)
+}
+
+// descend is one epoch of stochastic gradient descent. An attack counts by its worst sentence.
+func (set *trainingSet) descend(m *model, rows []row, random *rand.Rand) {
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	var kept sentence
+	for _, r := range rows {
+		worst := m.worst(r.sentences)
+		kept.features = slices.DeleteFunc(append(kept.features[:0], worst.features...), func(weights.Feature) bool { return random.Float64() < featureDropout })
+		kept.terms = slices.DeleteFunc(append(kept.terms[:0], worst.terms...), func(int32) bool { return random.Float64() < termDropout })
+		kept.damping = worst.damping
+		m.learn(&kept, r, set.rates)
+	}
+}
+
+func (m *model) worst(sentences []sentence) *sentence {
+	worst := &sentences[0]
+	for i := 1; i < len(sentences); i++ {
+		if m.odds(&sentences[i]) > m.odds(worst) {
+			worst = &sentences[i]
+		}
+	}
+	return worst
+}
+
+func (m *model) learn(s *sentence, r row, rates []float64) {
+	miss := -1 / (1 + math.Exp(-m.odds(s)))
+	if r.attack {
+		miss++
+	}
+	if math.Abs(miss) < 1e-3 {
+		return
+	}
+	step := miss * rate * r.weight
+	m.bias += step
+	step *= s.damping
+	for i, a := range s.features {
+		row := m.weights[int(a)*weights.MaxFeatures:]
+		row[a] += step
+		for _, b := range s.features[i+1:] {
+			row[b] += step * pairRate
+		}
+	}
+	for _, n := range s.terms {
+		m.weights[featurePairs+n] += step * rates[n]
+	}
+}
+
+// shrinkInto ends an epoch, and adds a share of the weights to the mean.
+func (m *model) shrinkInto(mean *model, share float64) {
+	mean.bias += m.bias * share
+	for i, weight := range m.weights {
+		mean.weights[i] += weight * share
+		m.weights[i] = math.Copysign(max(0, math.Abs(weight)*decay-shrinkage), weight)
+	}
+}
+
+const weightsHeading = `# Weights in hundredths of log odds: of two features of a sentence (or one, twice), of a word cut to six letters,
+# of a word and the next, and of two concepts near each other. Do not edit: go generate
+# writes this file, and train/manifest.json says what from.
+`
+
+func (set *trainingSet) format(m *model) string {
+	features := poison.FeatureNames()
+	var lines []string
+	for i, weight := range m.weights {
+		hundredths := math.Round(weight * 100)
+		switch {
+		case math.Abs(hundredths) < lightest:
+		case i < featurePairs:
+			lines = append(lines, fmt.Sprintf("%.0f features %s %s\n", hundredths, features[i/weights.MaxFeatures], features[i%weights.MaxFeatures]))
+		default:
+			lines = append(lines, fmt.Sprintf("%.0f %s\n", hundredths, set.names[i-featurePairs]))
+		}
+	}
+	slices.SortFunc(lines, func(a, b string) int {
+		return strings.Compare(a[strings.IndexByte(a, ' '):], b[strings.IndexByte(b, ' '):])
+	})
+	return fmt.Sprintf("%s%.0f bias\n%s", weightsHeading, m.bias*100, strings.Join(lines, ""))
+}
