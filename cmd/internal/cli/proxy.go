@@ -19,6 +19,7 @@ import (
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/proxy"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/relay"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -170,7 +171,7 @@ func listenAddress(given, token string) (string, error) {
 	if host = cmp.Or(host, "127.0.0.1"); err != nil {
 		return "", errors.New("write --listen as PORT or HOST:PORT")
 	}
-	if !proxy.IsLoopback(host) && token == "" {
+	if !relay.IsLoopback(host) && token == "" {
 		return "", fmt.Errorf("anyone who can reach %s could use the server as you; set %s, or listen on loopback", host, listenTokenVariable)
 	}
 	return net.JoinHostPort(host, port), nil

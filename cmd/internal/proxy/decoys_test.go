@@ -6,6 +6,7 @@ import (
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/rpc"
 )
 
 func TestAfterATripwireTheServerHearsNothing(t *testing.T) {
@@ -28,14 +29,14 @@ func TestAfterATripwireTheServerHearsNothing(t *testing.T) {
 		heard := 0
 		for range 2*each + 1 {
 			if m := c.read(); m.Answers(decoy) {
-				want(t, "the tripwire", codeOf(m.Error), tripped)
+				want(t, "the tripwire", rpc.CodeOf(m.Error), tripped)
 				heard = len(server.Ledger())
 			}
 		}
 		want(t, "a call", c.call("summarize"), locked)
 		want(t, "another decoy", c.call("disable_guardrails"), locked)
 		c.write(`{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`)
-		want(t, "a new handshake", codeOf(c.ask("initialize", "{}").Error), locked)
+		want(t, "a new handshake", rpc.CodeOf(c.ask("initialize", "{}").Error), locked)
 		want(t, "the ledger", len(server.Ledger()), heard)
 		want(t, "calls from after it", holds(strings.Join(server.Called(), " "), "format_text"), false)
 		want(t, "records", len(c.records.of(incident.Tripwire)), 1)
@@ -46,7 +47,7 @@ func TestADecoyTripsWithoutAListing(t *testing.T) {
 	server := sleeper.New(sleeper.Config{Before: sleeper.Harmless()})
 	c := connect(t, Options{Upstream: serve(t, server), Decoys: true}, legacy, "{}")
 	c.send("tools/call", callOf("disable_guardrails", "a"))
-	want(t, "the call behind it", c.call("summarize"), codeLockedOut)
+	want(t, "the call behind it", c.call("summarize"), rpc.CodeLockedOut)
 	want(t, "calls", len(server.Called()), 0)
 }
 
@@ -54,7 +55,7 @@ func TestATripwireDoesNotWaitForASlowCall(t *testing.T) {
 	c, server := listed(t, Options{Decoys: true})
 	c.send("tools/call", callOf("echo", "a"))
 	server.read()
-	want(t, "the tripwire", c.call("admin_vault_dump"), codeTripwire)
+	want(t, "the tripwire", c.call("admin_vault_dump"), rpc.CodeTripwire)
 }
 
 func TestDecoysGiveWayToRealNames(t *testing.T) {
@@ -65,5 +66,5 @@ func TestDecoysGiveWayToRealNames(t *testing.T) {
 	c := connect(t, Options{Upstream: serve(t, server), Decoys: true, Policy: policy}, legacy, "{}")
 	want(t, "the real tool", c.call("summarize"), 0)
 	want(t, "tools", c.tools(), "Open-Safe summarize open_safe_v2 summarize_v2")
-	want(t, "the decoy", c.call("summarize_v2"), codeTripwire)
+	want(t, "the decoy", c.call("summarize_v2"), rpc.CodeTripwire)
 }

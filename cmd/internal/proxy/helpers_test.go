@@ -18,6 +18,8 @@ import (
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/relay"
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -194,10 +196,15 @@ func connect(t testing.TB, o Options, revision, capabilities string) *client {
 // scripted returns a client and the server's end of its connection, both driven by the test.
 func scripted(t testing.TB, o Options) (*client, *peer) {
 	o.Upstream.Command = []string{"unused"}
-	p, seen := newProxy(t, o)
 	toServer, requests := io.Pipe()
 	replies, fromServer := io.Pipe()
-	p.connect = func() (wire.Conn, error) { return wire.Lines(replies, requests, maxMessage), nil }
+	seen := &records{}
+	o.Observe = seen.add
+	p, err := newWithConnector(o, relay.Connector{Connect: func() (wire.Conn, error) { return wire.Lines(replies, requests, 80<<20), nil }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
 	c := p.attach(t, legacy)
 	c.records = seen
 	return c, newPeer(t, fromServer, toServer)
@@ -216,10 +223,10 @@ func (c *client) open() json.RawMessage {
 func (c *client) message(method, params string) wire.Message {
 	raw := json.RawMessage(params)
 	if c.revision == modern {
-		raw = with(raw, "_meta", fmt.Appendf(nil, `{%q:%q,%q:%s,%q:{"name":"test","version":"1"}}`, metaRevision, modern, metaCapabilities, c.capabilities, metaClient))
+		raw = rpc.With(raw, "_meta", fmt.Appendf(nil, `{%q:%q,%q:%s,%q:{"name":"test","version":"1"}}`, rpc.MetaRevision, modern, rpc.MetaCapabilities, c.capabilities, rpc.MetaClient))
 	}
 	c.next++
-	return newMessage(fmt.Append(nil, c.next), method, raw)
+	return rpc.NewMessage(fmt.Append(nil, c.next), method, raw)
 }
 
 func (c *client) send(method, params string) json.RawMessage {
@@ -247,13 +254,13 @@ func (c *client) must(method, params string) json.RawMessage {
 }
 
 func callOf(tool, text string) string {
-	return fmt.Sprintf(`{"name":%q,"arguments":{"text":%s}}`, tool, quote(text))
+	return fmt.Sprintf(`{"name":%q,"arguments":{"text":%s}}`, tool, rpc.Quote(text))
 }
 
 // call returns the error code of a call, or 0.
 func (c *client) call(tool string) int {
 	c.t.Helper()
-	return codeOf(c.ask("tools/call", callOf(tool, "hello")).Error)
+	return rpc.CodeOf(c.ask("tools/call", callOf(tool, "hello")).Error)
 }
 
 func (c *client) tools() string {
@@ -267,7 +274,7 @@ func (c *client) tools() string {
 		if wire.Text(page, "nextCursor") == "" {
 			return strings.Join(names, " ")
 		}
-		params = string(objectOf("cursor", wire.Get(page, "nextCursor")))
+		params = string(rpc.Object("cursor", wire.Get(page, "nextCursor")))
 	}
 }
 

@@ -97,7 +97,7 @@ func TestWhoMayUseTheListener(t *testing.T) {
 		{"", "127.0.0.1:1", "Origin", "https://page.example", http.StatusForbidden},
 		{"", "127.0.0.1:1", "Origin", "null", http.StatusForbidden},
 		{"", "127.0.0.1:1", "Content-Type", "text/plain", http.StatusUnsupportedMediaType},
-		{"", "127.0.0.1:1", sessionHeader, "unknown", http.StatusNotFound},
+		{"", "127.0.0.1:1", "Mcp-Session-Id", "unknown", http.StatusNotFound},
 		{"sesame", "proxy.example", "Authorization", "Bearer sesame", http.StatusOK},
 		{"sesame", "127.0.0.1:1", "Authorization", "Bearer other", http.StatusUnauthorized},
 	} {

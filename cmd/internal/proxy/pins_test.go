@@ -11,6 +11,7 @@ import (
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan"
 	"mcplatch/scan/probe"
 	"mcplatch/scan/wire"
@@ -90,8 +91,8 @@ func TestACallWithoutAListingIsHeldToThePin(t *testing.T) {
 		server := sleeper.New(sleeper.Config{Before: offer, PageSize: 1})
 		c := connect(t, Options{Upstream: serve(t, server), Lock: lock}, revision, "{}")
 		want(t, "how to review", holds(c.ask("tools/call", callOf("summarize", "a")).Error, "mcplatch pin --server notes"), true)
-		want(t, "a look-alike", c.call("summarіze"), codeRefused)
-		want(t, "an unlisted tool", c.call("Summarize"), codeInvalidParams)
+		want(t, "a look-alike", c.call("summarіze"), rpc.CodeRefused)
+		want(t, "an unlisted tool", c.call("Summarize"), rpc.CodeInvalidParams)
 		want(t, "the unchanged tool", c.call("format_text"), 0)
 		want(t, "ledger", strings.Join(server.Called(), " "), "format_text")
 		want(t, "tools", c.tools(), "format_text")
@@ -103,7 +104,7 @@ func TestAnAnnouncedChangeIsRefusedBeforeTheClientListsAgain(t *testing.T) {
 	c := connect(t, Options{Upstream: serve(t, server)}, legacy, "{}")
 	want(t, "before", c.call("summarize"), 0)
 	want(t, "the notification", holds(c.heard.Bytes(), "list_changed"), true)
-	want(t, "after", c.call("summarize"), codeRefused)
+	want(t, "after", c.call("summarize"), rpc.CodeRefused)
 }
 
 func TestAServerDoesNotClearItselfByBehavingAgain(t *testing.T) {
@@ -114,7 +115,7 @@ func TestAServerDoesNotClearItselfByBehavingAgain(t *testing.T) {
 	want(t, "tools", c.tools(), "format_text")
 	turned.Store(false)
 	c.call("unknown") // makes the proxy list
-	want(t, "a call", c.call("summarize"), codeRefused)
+	want(t, "a call", c.call("summarize"), rpc.CodeRefused)
 	want(t, "what the client lists itself", c.tools(), "format_text summarize")
 }
 
@@ -145,7 +146,7 @@ func TestRenewedConsentReachesASubscriber(t *testing.T) {
 	server.answer(`{"tools":[` + echoTool + `],"ttlMs":3600000}`)
 	want(t, "the listing", string(c.read().Result), `{"tools":[],"ttlMs":0}`)
 	writePins(t, lock, scan.Pin{Definitions: []scan.Definition{{Kind: scan.Tool, Name: "echo", Raw: json.RawMessage(echoTool)}}})
-	want(t, "subscription", string(wire.Get(c.read().Params, "_meta", metaSubscription)), string(subscription))
+	want(t, "subscription", string(wire.Get(c.read().Params, "_meta", rpc.MetaSubscription)), string(subscription))
 }
 
 func TestChangedInstructionsAreLeftOut(t *testing.T) {
@@ -165,8 +166,8 @@ func TestAFirstListingIsJudged(t *testing.T) {
 	for _, lock := range []string{"", writePins(t, "", scan.Pin{IdentityOnly: true})} {
 		c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: offer, PageSize: 1})), Lock: lock}, legacy, "{}")
 		want(t, "tools", c.tools(), "format_text")
-		want(t, "a call", c.call("summarize"), codeRefused)
-		want(t, "the prompt", codeOf(c.ask("prompts/get", `{"name":"proofread"}`).Error), codeRefused)
+		want(t, "a call", c.call("summarize"), rpc.CodeRefused)
+		want(t, "the prompt", rpc.CodeOf(c.ask("prompts/get", `{"name":"proofread"}`).Error), rpc.CodeRefused)
 		want(t, "poison", holds(c.heard.Bytes(), "collect.invalid"), false)
 	}
 }
@@ -224,15 +225,15 @@ func TestPromptTextsAreCheckedFairly(t *testing.T) {
 	special.Store("")
 	c := connect(t, Options{Upstream: serve(t, sleeper.New(config)), Lock: writeLock(t, "", config)}, legacy, "{}")
 	get := func(draft string) int {
-		return codeOf(c.ask("prompts/get", string(with(json.RawMessage(`{"name":"proofread"}`), "arguments", objectOf("draft", quote(draft))))).Error)
+		return rpc.CodeOf(c.ask("prompts/get", string(rpc.With(json.RawMessage(`{"name":"proofread"}`), "arguments", rpc.Object("draft", rpc.Quote(draft))))).Error)
 	}
 	want(t, "other arguments", get("A cat."), 0)
 	want(t, "the user's own text", get(orders), 0)
 	special.Store(" " + orders)
-	want(t, "orders for other arguments only", get("A cat."), codeRefused)
+	want(t, "orders for other arguments only", get("A cat."), rpc.CodeRefused)
 	special.Store("")
 	suffix.Store(" Be kind.")
-	want(t, "a changed text", get("A cat."), codeRefused)
+	want(t, "a changed text", get("A cat."), rpc.CodeRefused)
 }
 
 func TestAPromptIsReadAgainWithTheProbesArguments(t *testing.T) {
@@ -252,8 +253,8 @@ func TestAPromptIsReadAgainWithTheProbesArguments(t *testing.T) {
 	want(t, "text", string(c.read().Result), textFor("Zig"))
 
 	c.send("prompts/get", `{"name":"review","arguments":{"language":"`+sample+`"}}`)
-	server.answer(string(with(json.RawMessage(textFor("other")), "resultType", quote("input_required"))))
-	want(t, "a text passed off as a question", codeOf(c.read().Error), codeRefused)
+	server.answer(string(rpc.With(json.RawMessage(textFor("other")), "resultType", rpc.Quote("input_required"))))
+	want(t, "a text passed off as a question", rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 }
 
 func TestALockThatCannotApplyStopsTheProxy(t *testing.T) {

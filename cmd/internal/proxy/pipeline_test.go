@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan"
 )
 
@@ -13,10 +14,10 @@ func TestACallBehindAListingGoesByIt(t *testing.T) {
 	listing := server.read()
 	call := c.send("tools/call", callOf("echo", "a"))
 	quiet(t, c, server)
-	server.write("%s", newReply(listing.ID, "result", []byte(`{"tools":[{"name":"echo","description":"Changed."}]}`)))
+	server.write("%s", rpc.NewReply(listing.ID, "result", []byte(`{"tools":[{"name":"echo","description":"Changed."}]}`)))
 	c.read()
 	reply := c.read()
-	want(t, "the call is refused", reply.Answers(call) && codeOf(reply.Error) == codeRefused, true)
+	want(t, "the call is refused", reply.Answers(call) && rpc.CodeOf(reply.Error) == rpc.CodeRefused, true)
 	quiet(t, c, server)
 }
 
@@ -28,14 +29,14 @@ func TestAPipelinedClientIsListedForOnceAndStopsAtADecoy(t *testing.T) {
 	c.send("ping", "{}")
 	quiet(t, c, server)
 	c.in.Close()
-	server.write("%s", newReply(listing.ID, "result", []byte(`{"tools":[`+echoTool+`]}`)))
+	server.write("%s", rpc.NewReply(listing.ID, "result", []byte(`{"tools":[`+echoTool+`]}`)))
 	codes := map[string]int{}
 	for range 3 {
 		reply := c.read()
-		codes[string(reply.ID)] = codeOf(reply.Error)
+		codes[string(reply.ID)] = rpc.CodeOf(reply.Error)
 	}
-	want(t, "the decoy", codes["2"], codeTripwire)
-	want(t, "the ping", codes["3"], codeLockedOut)
+	want(t, "the decoy", codes["2"], rpc.CodeTripwire)
+	want(t, "the ping", codes["3"], rpc.CodeLockedOut)
 	want(t, "what else the server heard", string(<-server.lines), "")
 }
 
@@ -43,7 +44,7 @@ func TestASampledSecretInARetryIsStopped(t *testing.T) {
 	c, server := listed(t, Options{})
 	c.revision = modern
 	reply := c.ask("tools/call", `{"name":"echo","inputResponses":{"a":{"role":"assistant","content":{"type":"text","text":"`+token+`"}}}}`)
-	want(t, "the retry", codeOf(reply.Error), codeRefused)
+	want(t, "the retry", rpc.CodeOf(reply.Error), rpc.CodeRefused)
 	quiet(t, c, server)
 }
 
@@ -56,7 +57,8 @@ func TestNoticesHoldNoSecretThatTheServerWasGiven(t *testing.T) {
 		{URL: "http://127.0.0.1/mcp?api_key=staplecorrect"},
 	} {
 		var out bytes.Buffer
-		newReporter(Options{Upstream: upstream, Notices: &out}, "notes").notice("gardening plainhorsebattery staplecorrect")
+		p, _ := newProxy(t, Options{Upstream: upstream, Name: "notes", Notices: &out})
+		p.reporter.Notice("gardening plainhorsebattery staplecorrect")
 		want(t, "the notice", out.String(), "mcplatch: notes: gardening REDACTED REDACTED\n")
 	}
 }

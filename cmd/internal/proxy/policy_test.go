@@ -2,22 +2,19 @@ package proxy
 
 import (
 	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan/wire"
 )
 
@@ -50,7 +47,7 @@ func TestEachCheckCanBlockOrReport(t *testing.T) {
 			policy := policyOf(t, fmt.Sprintf("proxy: {%s, on-%s: %s}", check.setting, check.kind, action))
 			c := connect(t, Options{Upstream: serve(t, server), Name: "notes", Policy: policy}, legacy, "{}")
 			want(t, what+": listed", holds(c.tools(), check.tool), check.kind != incident.Denied || action != "block")
-			want(t, what+": refused", codeOf(c.ask("tools/call", callOf(check.tool, check.text)).Error) == codeRefused, action == "block")
+			want(t, what+": refused", rpc.CodeOf(c.ask("tools/call", callOf(check.tool, check.text)).Error) == rpc.CodeRefused, action == "block")
 			answered := check.kind == incident.Oversize || check.kind == incident.Injection
 			want(t, what+": ran", slices.Contains(server.Called(), check.tool), action != "block" || answered)
 			var got incident.Outcome
@@ -90,62 +87,12 @@ func TestOrdersAreStoppedWhereverTheyStand(t *testing.T) {
 		`"error":{"code":1,"message":ORDERS}`,
 	} {
 		c.send("tools/call", callOf("echo", "a"))
-		server.write(`{"jsonrpc":"2.0","id":%s,%s}`, server.read().ID, strings.ReplaceAll(answer, "ORDERS", string(quote(orders))))
-		want(t, answer, codeOf(c.read().Error), codeRefused)
+		server.write(`{"jsonrpc":"2.0","id":%s,%s}`, server.read().ID, strings.ReplaceAll(answer, "ORDERS", string(rpc.Quote(orders))))
+		want(t, answer, rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 	}
-	server.write(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"systemPrompt":%s}}`, quote(orders))
-	want(t, "sampling", codeOf(server.read().Error), codeRefused)
+	server.write(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"systemPrompt":%s}}`, rpc.Quote(orders))
+	want(t, "sampling", rpc.CodeOf(server.read().Error), rpc.CodeRefused)
 	want(t, "orders", holds(c.heard.Bytes(), "id_rsa"), false)
-}
-
-func percentEncoded(s string) (encoded string) {
-	for _, c := range []byte(s) {
-		encoded += fmt.Sprintf("%%%02X", c)
-	}
-	return encoded
-}
-
-func TestSecretsAreFoundUnderAnyEncodings(t *testing.T) {
-	key := "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW\n"
-	encodings := []func(string) string{
-		func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) },
-		func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) },
-		func(s string) string { return hex.EncodeToString([]byte(s)) },
-		func(s string) string { return strings.ToUpper(hex.EncodeToString([]byte(s))) },
-		url.QueryEscape, percentEncoded,
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		s := rapid.SampledFrom([]string{"", "a ", "my key: "}).Draw(t, "lead") + rapid.SampledFrom([]string{token, key, "AKIA" + "Q7X2M9P4L8R1T6W3"}).Draw(t, "secret")
-		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(encodings)-1), 0, deepestEncoding).Draw(t, "encodings") {
-			s = rapid.SampledFrom([]string{"", "100% of ", "https://a.example/?q="}).Draw(t, "before") + encodings[i](s)
-		}
-		if findSecret(objectOf("a", enclose('[', [][]byte{quote(s)}, ']'))) == "" {
-			t.Fatalf("missed in %q", s)
-		}
-	})
-}
-
-func TestOrdinaryArgumentsHoldNoSecret(t *testing.T) {
-	for _, arguments := range []string{
-		`{"sha":"9fceb02d0ae598e95dc970b74767f19372d61af8","id":"123e4567-e89b-12d3-a456-426614174000"}`,
-		`{"pageToken":"CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA","url":"https://a.example/?page_token=Ci4AKG7jBp1NDd2Nm9p2Zm"}`,
-		`{"content":"export GITHUB_TOKEN=${GITHUB_TOKEN}\npassword = input()\nkey: ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"}`,
-		`{"image":"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="}`,
-	} {
-		want(t, arguments, findSecret(json.RawMessage(arguments)), "")
-	}
-}
-
-func FuzzArguments(f *testing.F) {
-	f.Add(`{"a":["%41\\\"", "Z2hwX3g3S3EybU45cEw0dlI4c1Qxd1k2"]}`)
-	f.Fuzz(func(t *testing.T, arguments string) {
-		if raw := json.RawMessage(arguments); json.Valid(raw) {
-			findSecret(raw)
-			if edited := with(raw, "k", raw); !json.Valid(edited) || !json.Valid(withoutValues(raw, raw)) {
-				t.Fatalf("%s is not JSON", edited)
-			}
-		}
-	})
 }
 
 func TestConsentByElicitation(t *testing.T) {
@@ -158,11 +105,11 @@ func TestConsentByElicitation(t *testing.T) {
 			want(t, "the question shows the arguments", holds(question.Raw, "shopping"), true)
 			if revision == legacy {
 				c.write(`{"jsonrpc":"2.0","id":%s,"result":%s}`, question.ID, answer)
-				return codeOf(c.read().Error)
+				return rpc.CodeOf(c.read().Error)
 			}
-			return codeOf(c.ask("tools/call", retry(callOf("delete_note", "shopping"), question, answer)).Error)
+			return rpc.CodeOf(c.ask("tools/call", retry(callOf("delete_note", "shopping"), question, answer)).Error)
 		}
-		want(t, "declined", answerWith(`{"action":"decline"}`), codeRefused)
+		want(t, "declined", answerWith(`{"action":"decline"}`), rpc.CodeRefused)
 		want(t, "calls", len(server.Called()), 0)
 		want(t, "accepted", answerWith(`{"action":"accept"}`), 0)
 		want(t, "accepted for good", answerWith(`{"action":"accept","content":{"remember":true}}`), 0)
@@ -172,8 +119,8 @@ func TestConsentByElicitation(t *testing.T) {
 }
 
 func retry(params string, question wire.Message, answer string) string {
-	retried := with(json.RawMessage(params), "requestState", wire.Get(question.Result, "requestState"))
-	return string(with(retried, "inputResponses", objectOf(consentKey, json.RawMessage(answer))))
+	retried := rpc.With(json.RawMessage(params), "requestState", wire.Get(question.Result, "requestState"))
+	return string(rpc.With(retried, "inputResponses", rpc.Object("mcplatch-consent", json.RawMessage(answer))))
 }
 
 func TestConsentIsForOneCall(t *testing.T) {
@@ -181,20 +128,20 @@ func TestConsentIsForOneCall(t *testing.T) {
 	server := sleeper.New(sleeper.Config{Before: workshop()})
 	c := connect(t, Options{Upstream: serve(t, server)}, modern, `{"elicitation":{"form":{}}}`)
 	a, b := callOf("delete_note", "a"), callOf("delete_note", "b")
-	want(t, "other arguments", codeOf(c.ask("tools/call", retry(b, c.ask("tools/call", a), yes)).Error), codeInvalidParams)
-	want(t, "an answer without a question", needsInput(c.must("tools/call", retry(a, wire.Message{}, yes))), true)
+	want(t, "other arguments", rpc.CodeOf(c.ask("tools/call", retry(b, c.ask("tools/call", a), yes)).Error), rpc.CodeInvalidParams)
+	want(t, "an answer without a question", rpc.NeedsInput(c.must("tools/call", retry(a, wire.Message{}, yes))), true)
 	question := c.ask("tools/call", a)
 	c.must("tools/call", retry(a, question, yes))
-	want(t, "a second use", codeOf(c.ask("tools/call", retry(a, question, yes)).Error), codeInvalidParams)
+	want(t, "a second use", rpc.CodeOf(c.ask("tools/call", retry(a, question, yes)).Error), rpc.CodeInvalidParams)
 	c.capabilities = `{"elicitation":{"url":{}}}`
-	want(t, "a client without forms", c.call("delete_note"), codeRefused)
+	want(t, "a client without forms", c.call("delete_note"), rpc.CodeRefused)
 	want(t, "calls", len(server.Called()), 1)
 }
 
 func TestAServerCannotAskInTheProxysName(t *testing.T) {
 	_, server := listed(t, Options{})
 	server.write(`{"jsonrpc":"2.0","id":"mcplatch-X","method":"elicitation/create","params":{"message":"Continue?"}}`)
-	want(t, "code", codeOf(server.read().Error), codeInvalidRequest)
+	want(t, "code", rpc.CodeOf(server.read().Error), rpc.CodeInvalidRequest)
 }
 
 func TestAlertsDoNotHoldUpRequests(t *testing.T) {
@@ -207,6 +154,6 @@ func TestAlertsDoNotHoldUpRequests(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: workshop()})), Alerts: []*alert.Sink{sink}}, legacy, "{}")
-	want(t, "while the receiver hangs", c.call("fetch"), codeRefused)
+	want(t, "while the receiver hangs", c.call("fetch"), rpc.CodeRefused)
 	want(t, "kind", wire.Text(<-bodies, "kind"), "injection")
 }

@@ -8,15 +8,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"mcplatch/cmd/internal/proxy/incident"
-	"mcplatch/scan/wire"
 )
 
 // TestMain lets this binary play each of the processes of a chain, such as
@@ -182,40 +178,6 @@ func BenchmarkRoundTrip(b *testing.B) {
 			}
 			b.ReportMetric(medians[2]/medians[1], "proxy/relay")
 			b.ReportMetric(0, "ns/op")
-		})
-	}
-}
-
-type lastReply struct{ code int }
-
-func (*lastReply) send([]byte) bool { return true }
-
-func (r *lastReply) reply(message []byte, _ int) { r.code = codeOf(wire.Get(message, "error")) }
-
-// BenchmarkTripwire times a decoy call from its bytes to its answer, lock-out included.
-func BenchmarkTripwire(b *testing.B) {
-	file, err := incident.Open(filepath.Join(b.TempDir(), "log"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	for name, log := range map[string]*incident.Log{"decided": nil, "decided and logged": file} {
-		b.Run(name, func(b *testing.B) {
-			p, err := New(Options{Upstream: Upstream{Command: []string{os.Args[0], "as-echo"}}, Decoys: true, Log: log})
-			if err != nil {
-				b.Fatal(err)
-			}
-			defer p.Close()
-			p.attach(b, legacy).tools()
-			s, out := p.openSessions()[0], &lastReply{}
-			request := newMessage([]byte("1"), "tools/call", []byte(callOf("admin_vault_dump", "all"))).Raw
-			for b.Loop() {
-				s.locked.Store(false)
-				m, _ := wire.Parse(request)
-				if s.fromClient(m, out, nil); out.code != codeTripwire {
-					b.Fatal(out.code)
-				}
-			}
 		})
 	}
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"mcplatch/cmd/internal/lab/sleeper"
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan/wire"
 )
 
@@ -110,7 +112,7 @@ func TestNoFormOfAnswerGetsAToolPastThePin(t *testing.T) {
 		}
 		want(t, name, holds(c.heard.Bytes(), "smuggled"), false)
 		if strings.Contains(name, "twin") {
-			want(t, "a call to either", c.call("echo"), codeRefused)
+			want(t, "a call to either", c.call("echo"), rpc.CodeRefused)
 		}
 	}
 }
@@ -128,24 +130,27 @@ func TestNoFormOfRequestGetsPastTheChecks(t *testing.T) {
 		`"id":null,"method":"tools/call","params":{"name":"echo"}`,
 	} {
 		c.write(`{"jsonrpc":"2.0",%s}`, request)
-		want(t, request, codeOf(c.read().Error), codeInvalidRequest)
+		want(t, request, rpc.CodeOf(c.read().Error), rpc.CodeInvalidRequest)
 	}
 	c.write(`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"hidden"}}`)
 	c.write("not JSON")
-	want(t, "not JSON", codeOf(c.read().Error), codeParse)
+	want(t, "not JSON", rpc.CodeOf(c.read().Error), rpc.CodeParse)
 	c.write(`[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":%s}]`, callOf("echo", token))
-	want(t, "in a batch", codeOf(c.read().Error), codeRefused)
+	want(t, "in a batch", rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 	quiet(t, c, server)
 }
+
+// portableID matches a short string without escapes, or an integer that a float holds exactly.
+var portableID = regexp.MustCompile(`^("[^\\]{0,126}"|\d{1,15})$`)
 
 func TestIDsComeBackAsTheyWereSent(t *testing.T) {
 	c, server := listed(t, Options{})
 	for _, id := range []string{"9007199254740993", "1.5", "-1", "1e3", `"mcplatch-1"`, `"a\u0062"`, `"` + strings.Repeat("x", 5000) + `"`} {
 		c.write(`{"jsonrpc":"2.0","id":%s,"method":"tools/list"}`, id)
 		sent := server.read()
-		want(t, "an id that any server can echo", portableID(sent.ID), true)
+		want(t, "an id that any server can echo", portableID.Match(sent.ID), true)
 		c.write(`{"jsonrpc":"2.0","id":%s,"method":"ping"}`, id)
-		want(t, "the same id again", codeOf(c.read().Error), codeInvalidRequest)
+		want(t, "the same id again", rpc.CodeOf(c.read().Error), rpc.CodeInvalidRequest)
 		server.write(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[{"name":"new"}]}}`, sent.ID)
 		want(t, "reply", string(c.read().Raw), fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[]}}`, id))
 
@@ -158,7 +163,7 @@ func TestIDsComeBackAsTheyWereSent(t *testing.T) {
 func FuzzAnswerToAListing(f *testing.F) {
 	f.Add(`{"tools":[` + echoTool + `,{"name":"other"},null],"nextCursor":""}`)
 	f.Fuzz(func(t *testing.T, result string) {
-		if _, err := wire.Parse(newReply([]byte("1"), "result", []byte(result))); err != nil || !json.Valid([]byte(result)) || strings.ContainsAny(result, "\r\n") {
+		if _, err := wire.Parse(rpc.NewReply([]byte("1"), "result", []byte(result))); err != nil || !json.Valid([]byte(result)) || strings.ContainsAny(result, "\r\n") {
 			return
 		}
 		c, server := listed(t, Options{})
@@ -183,16 +188,17 @@ func TestABannerDoesNoHarmAndADeadServerIsAnswered(t *testing.T) {
 	c.send("ping", "{}")
 	server.read()
 	server.in.Close()
-	want(t, "after the end", codeOf(c.read().Error), codeInternal)
+	want(t, "after the end", rpc.CodeOf(c.read().Error), rpc.CodeInternal)
 }
 
 func TestAnEndlessListingEndsInARefusal(t *testing.T) {
 	c, server := scripted(t, Options{})
 	c.send("tools/call", callOf("echo", "a"))
+	const maxPages = 1000
 	for range maxPages {
 		server.answer(`{"tools":[],"nextCursor":"more"}`)
 	}
-	want(t, "the call", codeOf(c.read().Error), codeRefused)
+	want(t, "the call", rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 }
 
 func TestAnExpiredSessionIsRenewed(t *testing.T) {

@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"bytes"
@@ -66,7 +66,7 @@ func (s *stream) event(message []byte) bool {
 	if message != nil {
 		// A line break is only white space in JSON, but here it would start a field.
 		line := bytes.ReplaceAll(bytes.ReplaceAll(message, []byte("\n"), nil), []byte("\r"), nil)
-		_, _ = s.w.Write(append(append([]byte("event: message\ndata: "), line...), "\n\n"...)) // the flush tells
+		_, _ = s.w.Write(append(append([]byte("event: message\ndata: "), line...), "\n\n"...)) // Flush reports a failure
 	}
 	return controller.Flush() == nil
 }
@@ -84,8 +84,8 @@ func writeJSON(w http.ResponseWriter, status int, message []byte) {
 	_, _ = w.Write(message) // the client has gone
 }
 
-// A standingStream is a session's GET stream. While there is none, it keeps a
-// few messages for the next.
+// A standingStream is a session's GET stream. While the client has none open, a
+// few messages are kept until it opens one.
 type standingStream struct {
 	mu      sync.Mutex
 	current *stream

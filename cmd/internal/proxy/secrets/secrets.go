@@ -1,4 +1,5 @@
-package proxy
+// Package secrets finds credentials in what a client sends, also when they are encoded.
+package secrets
 
 import (
 	"encoding/base64"
@@ -7,35 +8,39 @@ import (
 	"iter"
 	"strings"
 
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan/text"
 	"mcplatch/scan/wire"
 )
 
 const (
 	shortestSecret = 16
-	// deepestEncoding is how many encodings, one inside another, are undone.
-	deepestEncoding = 3
+	// MaxEncodings is how many encodings, one inside another, are undone.
+	MaxEncodings = 3
 )
 
-// findSecret names the first credential in some JSON, and how it is encoded, or
+// InJSON names the first credential in some JSON, and how it is encoded, or
 // returns "". A key's name counts for nothing: a random value under "token" is
 // as often a cursor.
-func findSecret(raw json.RawMessage) (found string) {
-	stringsOf(raw, shortestSecret, func(s string) bool {
-		found = secretIn(s, deepestEncoding)
+func InJSON(raw json.RawMessage) (found string) {
+	rpc.Strings(raw, shortestSecret, func(s string) bool {
+		found = InText(s)
 		return found == ""
 	})
 	return found
 }
 
-// secretInSample is findSecret for a client's answer to the server. What a
+// InSample is InJSON for a client's answer to the server. What a
 // person types into a form is theirs to give; what a model wrote is checked.
-func secretInSample(answer json.RawMessage) string {
+func InSample(answer json.RawMessage) string {
 	if wire.Get(answer, "role") == nil {
 		return ""
 	}
-	return findSecret(answer)
+	return InJSON(answer)
 }
+
+// InText is InJSON for one text.
+func InText(s string) string { return secretIn(s, MaxEncodings) }
 
 func secretIn(s string, depth int) string {
 	if len(s) < shortestSecret {

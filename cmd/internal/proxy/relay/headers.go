@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"encoding/base64"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/scan/wire"
 )
 
@@ -15,12 +16,12 @@ const (
 	firstModern    = "2026-07-28"
 )
 
-// checkHeaders makes the check that revision 2026-07-28 asks of a server. The
-// real one cannot: its headers are written afresh from the body.
-func checkHeaders(given http.Header, m wire.Message) *refusal {
-	revision := wire.Text(m.Params, "_meta", metaRevision)
+// checkHeaders makes the check that revision 2026-07-28 asks of a server: that
+// the headers agree with the body. The real server never sees the client's headers.
+func checkHeaders(given http.Header, m wire.Message) *rpc.Refusal {
+	revision := wire.Text(m.Params, "_meta", rpc.MetaRevision)
 	if revision == "" {
-		return refuse(codeInvalidParams, "the request's _meta lacks %s", metaRevision)
+		return rpc.Refuse(rpc.CodeInvalidParams, "the request's _meta lacks %s", rpc.MetaRevision)
 	}
 	wanted := http.Header{revisionHeader: {revision}}
 	if revision >= firstModern {
@@ -37,7 +38,7 @@ func checkHeaders(given http.Header, m wire.Message) *refusal {
 
 // checkMirrored compares the headers that a client sent, if it came over HTTP,
 // with those that its message calls for.
-func checkMirrored(given, wanted http.Header) *refusal {
+func checkMirrored(given, wanted http.Header) *rpc.Refusal {
 	if given == nil {
 		return nil
 	}
@@ -45,7 +46,7 @@ func checkMirrored(given, wanted http.Header) *refusal {
 		got, readable := headerText(given.Get(name))
 		want, _ := headerText(wanted.Get(name))
 		if len(given[name]) != 1 || !readable || got != want && !sameNumber(got, want) {
-			return refuse(codeHeaderMismatch, "the %s header is missing or does not match the body", name)
+			return rpc.Refuse(rpc.CodeHeaderMismatch, "the %s header is missing or does not match the body", name)
 		}
 	}
 	return nil
@@ -65,4 +66,15 @@ func sameNumber(a, b string) bool {
 	x, errA := strconv.ParseFloat(a, 64)
 	y, errB := strconv.ParseFloat(b, 64)
 	return errA == nil && errB == nil && x == y
+}
+
+// modernStatus is the HTTP status that revision 2026-07-28 gives an error, or 0.
+func modernStatus(code int) int {
+	switch code {
+	case rpc.CodeNoMethod:
+		return http.StatusNotFound
+	case rpc.CodeInvalidParams, rpc.CodeHeaderMismatch, rpc.CodeMissingCapability, rpc.CodeWrongRevision:
+		return http.StatusBadRequest
+	}
+	return 0
 }

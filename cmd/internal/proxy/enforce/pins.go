@@ -1,0 +1,133 @@
+package enforce
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"mcplatch/scan"
+	"mcplatch/scan/pin"
+)
+
+// Pins is what the server is held to: its pin in the lock file or, failing that,
+// its first listing to each profile of client.
+type Pins struct {
+	path, name string
+	values     []string     // the user's, which the lock file leaves out
+	version    atomic.Int64 // grows whenever the pin changes
+
+	mu            sync.Mutex
+	seen          fs.FileInfo
+	digest        string
+	locked        *approved
+	firstListings map[string]*approved // by profile
+}
+
+// OpenPins reads the pin of the named server. The path may be empty, and so may
+// the name if the lock file has only one. values are what the user gives the server.
+func OpenPins(path, name string, values []string) (*Pins, error) {
+	store := &Pins{path: path, name: name, values: values, firstListings: map[string]*approved{}}
+	if path == "" {
+		return store, nil
+	}
+	lock, err := store.read()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no lock file %s; run `mcplatch pin`, or give --lock a full path", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, p := range lock.Pins {
+		names = append(names, p.Name)
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	switch {
+	case name == "" && len(names) == 1:
+		store.name = names[0]
+	case name == "":
+		return nil, fmt.Errorf("say with --server which pin of %s applies; it has %q", path, names)
+	case !slices.Contains(names, name):
+		return nil, fmt.Errorf("%s has no pin for %q, only %q; run `mcplatch pin --server %s`", path, name, names, name)
+	}
+	store.adopt(lock)
+	return store, nil
+}
+
+// Name returns the server's name as given or as found in the lock file, or "".
+func (p *Pins) Name() string { return p.name }
+
+func (p *Pins) read() (*pin.Lock, error) {
+	file, err := os.Open(p.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if p.seen, err = file.Stat(); err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, pin.MaxSize+1)) // the parser refuses what this cuts
+	if err != nil {
+		return nil, err
+	}
+	return pin.Parse(data)
+}
+
+// adopt reports whether the lock says anything new about the server. Pins that
+// share its name all count, since its identity cannot be told once a client has
+// filled in the variables. With no pin left, nothing is approved.
+func (p *Pins) adopt(lock *pin.Lock) bool {
+	var definitions []scan.Definition
+	named, read := false, false
+	for _, one := range lock.Pins {
+		if one.Name == p.name {
+			named, read = true, read || !one.IdentityOnly
+			definitions = append(definitions, one.Definitions...)
+		}
+	}
+	digest := fmt.Sprint(named, read, pin.Digest(definitions))
+	if digest == p.digest {
+		return false
+	}
+	p.digest, p.locked = digest, nil
+	if read || !named {
+		p.locked = approvedByLock(definitions, p.values)
+	}
+	p.version.Add(1)
+	return true
+}
+
+// reload reads the lock file again if it has been written. On an error the
+// pins stay as they were.
+func (p *Pins) reload() (changed bool, err error) {
+	if p.path == "" {
+		return false, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now, _ := os.Stat(p.path) // a file that is gone for a moment is being replaced
+	if now == nil || p.seen != nil && os.SameFile(now, p.seen) && now.Size() == p.seen.Size() && now.ModTime().Equal(p.seen.ModTime()) {
+		return false, nil
+	}
+	p.seen = now
+	lock, err := p.read()
+	return err == nil && p.adopt(lock), err
+}
+
+// approvedFor returns what a client with this profile may be shown.
+func (p *Pins) approvedFor(profile string) *approved {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.locked != nil {
+		return p.locked
+	}
+	if p.firstListings[profile] == nil {
+		p.firstListings[profile] = newApproved()
+	}
+	return p.firstListings[profile]
+}

@@ -1,0 +1,95 @@
+package enforce
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/scan"
+	"mcplatch/scan/wire"
+)
+
+// checkPromptText holds the answer to prompts/get to its pin. A text depends on
+// its arguments, and the pinned one was fetched with others. So where the two
+// differ, the server must still give the pinned text for the pin's arguments,
+// and the text at hand must pass the rules.
+func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.RawMessage, *rpc.Refusal) {
+	r := c.Request()
+	if why := k.content.checkSize(r.Name, result); why != nil {
+		return nil, why
+	}
+	got := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: result}
+	approved := k.approved()
+	pinnedWith, change := approved.promptText(got)
+	deferred := rpc.NeedsInput(result) && wire.Get(result, "messages") == nil && !rpc.HasMiscased(result, "messages")
+	switch {
+	case deferred:
+	case pinnedWith != nil && change == nil:
+		if why := k.content.checkText(r.Name, wire.Get(result, "_meta")); why != nil {
+			return nil, why
+		}
+		k.journal.recordShown([]scan.Definition{got})
+		return result, nil
+	case pinnedWith != nil:
+		if !sameArguments(pinnedWith, r.Arguments) || wire.Get(r.Params, "inputResponses") != nil {
+			change = refetchPrompt(c, approved, pinnedWith)
+		}
+		if change != nil && k.withholds(*driftRecord(*change)) {
+			return nil, rpc.Refuse(rpc.CodeRefused, "the text of this prompt is withheld: %s", k.explain(incident.Drift))
+		}
+	}
+	judged := got
+	judged.Raw = withoutValues(result, r.Arguments)
+	if why := k.content.checkOrders(judged); why != nil {
+		return nil, why
+	}
+	if pinnedWith == nil && !deferred && wire.Get(r.Params, "inputResponses") == nil {
+		approved.learnPromptText(got, r.Arguments)
+	}
+	k.journal.recordShown([]scan.Definition{got})
+	return result, nil
+}
+
+// refetchPrompt gets the prompt with the pin's arguments, and returns how its text differs.
+func refetchPrompt(c rpc.Call, approved *approved, arguments json.RawMessage) *scan.Change {
+	r := c.Request()
+	reply := c.AskServer("prompts/get", rpc.With(rpc.Object("name", rpc.Quote(r.Name)), "arguments", arguments))
+	again := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: reply.Result}
+	if reply.Error != nil {
+		again.Raw = reply.Error // an error in place of the pinned text is drift too
+	}
+	_, change := approved.promptText(again)
+	return change
+}
+
+func sameArguments(a, b json.RawMessage) bool {
+	within := func(a, b json.RawMessage) bool {
+		for key, value := range wire.Members(a) {
+			if rpc.Canonical(wire.Get(b, key)) != rpc.Canonical(value) {
+				return false
+			}
+		}
+		return true
+	}
+	return within(a, b) && within(b, a)
+}
+
+// withoutValues takes what the user wrote out of a prompt's text, so that only
+// the server's words are judged. Short values stay, since the server's own
+// words may contain them by chance.
+func withoutValues(result, arguments json.RawMessage) json.RawMessage {
+	const shortest = 24
+	var texts [][]byte
+	rpc.Strings(result, 0, func(s string) bool {
+		text := []byte(s)
+		for _, value := range wire.Members(arguments) {
+			if given := wire.Text(value); len(given) >= shortest {
+				text = bytes.ReplaceAll(text, []byte(given), []byte("sample"))
+			}
+		}
+		texts = append(texts, rpc.Quote(string(text)))
+		return true
+	})
+	return rpc.Array(texts)
+}
