@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strings"
 	"unicode/utf8"
+
+	"mcplatch/internal/rawjson"
 )
 
 var (
@@ -63,8 +65,7 @@ func (m Message) Answers(id json.RawMessage) bool {
 func Parse(data []byte) (Message, error) {
 	m := Message{Raw: data}
 	var version, method, lookAlike []byte
-	s := scanner{data: data}
-	end := s.object(s.space(0), 0, func(key, value []byte) bool {
+	repeated, err := rawjson.ScanObject(data, func(key, value []byte) {
 		switch string(key) {
 		case "jsonrpc":
 			version = value
@@ -83,18 +84,17 @@ func Parse(data []byte) (Message, error) {
 				lookAlike = key
 			}
 		}
-		return true
 	})
 	m.Method = Text(method)
 	switch {
-	case s.tooDeep:
-		return Message{Raw: data}, fmt.Errorf("%w: it is nested more than %d deep", ErrMalformed, maxDepth)
-	case s.space(end) != len(data):
+	case errors.Is(err, rawjson.ErrTooDeep):
+		return Message{Raw: data}, fmt.Errorf("%w: it is nested more than %d deep", ErrMalformed, rawjson.MaxDepth)
+	case err != nil:
 		return Message{Raw: data}, fmt.Errorf("%w: it is not one JSON object", ErrMalformed)
 	case string(version) != `"2.0"` || !m.wellShaped(method != nil):
 		return Message{Raw: data}, fmt.Errorf("%w: it is no request, notification or reply", ErrMalformed)
-	case s.repeated != nil:
-		return m, fmt.Errorf("%w: the key %.40q is written twice", ErrAmbiguous, s.repeated)
+	case repeated != nil:
+		return m, fmt.Errorf("%w: the key %.40q is written twice", ErrAmbiguous, repeated)
 	case lookAlike != nil:
 		return m, fmt.Errorf("%w: the key %q is in the wrong letter case", ErrAmbiguous, lookAlike)
 	case !utf8.Valid(data):
@@ -136,13 +136,8 @@ const maxBatch = 1000
 
 // unbatch appends the one message, or each of the batch, that data holds.
 func unbatch(to []delivery, data []byte) []delivery {
-	s := scanner{data: data, trusting: true}
-	var parts [][]byte
-	end := s.array(s.space(0), 0, func(part []byte) bool {
-		parts = append(parts, part)
-		return len(parts) <= maxBatch
-	})
-	if len(parts) == 0 || s.space(end) != len(data) {
+	parts := rawjson.Split(data, maxBatch)
+	if len(parts) == 0 {
 		m, err := Parse(data)
 		return append(to, delivery{m, err})
 	}

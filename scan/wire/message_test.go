@@ -53,15 +53,11 @@ func TestPartsKeepTheirBytes(t *testing.T) {
 	}
 }
 
-func FuzzScannerAgreesWithTheStandardLibrary(f *testing.F) {
+func FuzzOnlyValidJSONIsAccepted(f *testing.F) {
 	for data := range parseCases() {
 		f.Add([]byte(data))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s := scanner{data: data}
-		if valid := s.space(s.value(s.space(0), 0)) == len(data); valid != json.Valid(data) && !s.tooDeep {
-			t.Errorf("valid: %v", valid)
-		}
 		for _, d := range unbatch(nil, data) {
 			if d.err == nil && !json.Valid(d.message.Raw) {
 				t.Errorf("accepted %q", d.message.Raw)

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"mcplatch/internal/rawjson"
 )
 
 const (
@@ -126,9 +128,8 @@ func (c *streamable) readBody(ctx context.Context, sent Message, body io.Reader)
 
 // isOtherJSON recognises the answer of some other web API.
 func isOtherJSON(data []byte) bool {
-	s := scanner{data: data, trusting: true}
-	start := s.space(0)
-	return s.at(start) == '{' && s.space(s.value(start, 0)) == len(data) && Get(data, "jsonrpc") == nil && Get(data, "result") == nil
+	_, err := rawjson.ScanObject(data, func(_, _ []byte) {})
+	return err == nil && Get(data, "jsonrpc") == nil && Get(data, "result") == nil
 }
 
 var errReplied = errors.New("replied")
