@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/redact"
 	"mcplatch/scan"
 	"mcplatch/scan/text"
 )
@@ -11,17 +12,12 @@ import (
 // Redact returns the definitions without the known values and without anything
 // shaped like a credential, and whether it found any.
 //
-// [Diff] sees through the removal of what is recognised by its shape. Whoever
-// holds known values redacts a server's answers before comparing them with a pin.
+// [Diff] ignores credentials that it recognises by shape, but it does not have
+// the known values. Redact a server's answers before comparing them with a pin.
 func Redact(definitions []scan.Definition, known ...string) (_ []scan.Definition, found bool) {
-	known = slices.SortedFunc(slices.Values(known), func(a, b string) int { return len(b) - len(a) })
+	values := redact.NewKnown(1, known)
 	clean := func(s string) string {
-		for _, secret := range known {
-			if secret != "" {
-				s = strings.ReplaceAll(s, secret, text.Mask)
-			}
-		}
-		return withoutSecrets(s, func(string) bool { return true })
+		return withoutSecrets(redact.Apply(s, values.Find(s)), func(string) bool { return true })
 	}
 	redacted := slices.Clone(definitions)
 	for i := range redacted {
@@ -50,23 +46,19 @@ func (v *value) redact(clean func(string) string) bool {
 	return changed
 }
 
+// withoutSecrets masks the credentials that are recognised by their shape, and wanted.
 func withoutSecrets(s string, wanted func(secret string) bool) string {
-	var out strings.Builder
-	done := 0
+	var spans []redact.Span
 	for _, secret := range text.Secrets(s) {
 		if wanted(s[secret.Start:secret.End]) {
-			out.WriteString(s[done:secret.Start] + text.Mask)
-			done = secret.End
+			spans = append(spans, redact.Span{Start: secret.Start, End: secret.End})
 		}
 	}
-	if done == 0 {
-		return s
-	}
-	return out.String() + s[done:]
+	return redact.Apply(s, spans)
 }
 
-// withoutTokens makes text comparable with a lock file's. A secret with room
-// for a sentence, such as a key block, stays and counts as a change.
+// withoutTokens masks tokens as they are masked in a lock file. A secret that is
+// long enough to hide a sentence, such as a key block, stays and counts as a change.
 func withoutTokens(s string) string {
 	if !strings.ContainsAny(s, "0123456789") {
 		return s // spares most text the search

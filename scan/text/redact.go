@@ -3,72 +3,39 @@ package text
 import (
 	"slices"
 	"strings"
+
+	"mcplatch/internal/redact"
 )
 
 // Mask stands where a credential was. It keeps a URL valid.
-const Mask = "REDACTED"
+const Mask = redact.Mask
 
 // Redact replaces with [Mask] whatever [Secrets] finds, any literal value that
 // its name or place marks as a credential, and the known values.
 func Redact(s string, known ...string) string { return NewRedactor(known...).Redact(s) }
 
-// shortestKnown is the least that a known value must have: anything shorter
-// would blot out ordinary words.
+// shortestKnown is the length below which a known value is left alone, because
+// masking it would also mask ordinary words.
 const shortestKnown = 4
 
 // A Redactor is [Redact] for many texts, at a cost that does not grow with the
 // number of known values. The zero value knows none.
 type Redactor struct {
-	known   map[string]bool
-	lengths map[string][]int // of the values that start with each key
+	known redact.Known
 }
 
 // NewRedactor returns a Redactor that also takes out the known values.
 func NewRedactor(known ...string) Redactor {
-	if len(known) == 0 {
-		return Redactor{}
-	}
-	r := Redactor{map[string]bool{}, map[string][]int{}}
-	for _, value := range known {
-		if len(value) < shortestKnown {
-			continue
-		}
-		r.known[value] = true
-		if start := value[:shortestKnown]; !slices.Contains(r.lengths[start], len(value)) {
-			r.lengths[start] = append(r.lengths[start], len(value))
-		}
-	}
-	return r
+	return Redactor{redact.NewKnown(shortestKnown, known)}
 }
 
 // Redact returns s without its credentials.
 func (r Redactor) Redact(s string) string {
-	spans := (&finder{s: s, wary: true}).run()
-	for i := 0; len(r.known) > 0 && i+shortestKnown <= len(s); i++ {
-		longest := 0
-		for _, length := range r.lengths[s[i:i+shortestKnown]] {
-			if length > longest && i+length <= len(s) && r.known[s[i:i+length]] {
-				longest = length
-			}
-		}
-		if longest > 0 {
-			spans = append(spans, Secret{Start: i, End: i + longest})
-			i += longest - 1
-		}
+	spans := r.known.Find(s)
+	for _, secret := range (&finder{s: s, wary: true}).run() {
+		spans = append(spans, redact.Span{Start: secret.Start, End: secret.End})
 	}
-	if len(spans) == 0 {
-		return s
-	}
-	slices.SortFunc(spans, func(a, b Secret) int { return a.Start - b.Start })
-	var out strings.Builder
-	done := 0
-	for _, span := range spans {
-		if span.Start >= done {
-			out.WriteString(s[done:span.Start] + Mask)
-		}
-		done = max(done, span.End)
-	}
-	return out.String() + s[done:]
+	return redact.Apply(s, spans)
 }
 
 // RedactURL takes the credentials out of a URL: a password, secret query

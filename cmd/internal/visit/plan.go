@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/internal/redact"
 	"mcplatch/scan"
 	"mcplatch/scan/probe"
 	"mcplatch/scan/text"
@@ -140,7 +141,7 @@ func (p *plan) planCommand(ref scan.Ref, credentials Credentials) {
 	for i, redacted := range text.RedactArgs(written) {
 		p.own.Command = append(p.own.Command, p.expand(written[i]))
 		if redacted != written[i] {
-			p.protect("token", maskedPart(written[i], redacted))
+			p.protect("token", redact.MaskedPart(written[i], redacted))
 		}
 	}
 	p.show("starts", CommandLine(ref))
@@ -186,15 +187,10 @@ func shownValue(name, value string) string {
 // unlessCode keeps redaction from hiding, from the person who is asked, what a
 // shell could run or a variable that would be read.
 func unlessCode(written, redacted string) string {
-	if strings.ContainsAny(maskedPart(written, redacted), "$`;|&<>(){}\n") {
+	if strings.ContainsAny(redact.MaskedPart(written, redacted), "$`;|&<>(){}\n") {
 		return written
 	}
 	return redacted
-}
-
-func maskedPart(written, redacted string) string {
-	start, end, _ := strings.Cut(redacted, text.Mask)
-	return strings.TrimSuffix(strings.TrimPrefix(written, start), end)
 }
 
 // CommandLine shows all of a server's command, but for literal credentials.
