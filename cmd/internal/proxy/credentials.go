@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/redact"
 	"mcplatch/scan/text"
 )
 
@@ -22,8 +23,8 @@ func credentialsOf(u Upstream) []string {
 	}
 	var found []string
 	for i, redacted := range text.RedactArgs(given) {
-		if before, after, _ := strings.Cut(redacted, text.Mask); redacted != given[i] {
-			found = append(found, strings.TrimSuffix(strings.TrimPrefix(given[i], before), after))
+		if redacted != given[i] {
+			found = append(found, redact.MaskedPart(given[i], redacted))
 		}
 	}
 	for _, values := range u.Header {

@@ -20,6 +20,7 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/relay"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -223,7 +224,7 @@ func (c *client) open() json.RawMessage {
 func (c *client) message(method, params string) wire.Message {
 	raw := json.RawMessage(params)
 	if c.revision == modern {
-		raw = rpc.With(raw, "_meta", fmt.Appendf(nil, `{%q:%q,%q:%s,%q:{"name":"test","version":"1"}}`, rpc.MetaRevision, modern, rpc.MetaCapabilities, c.capabilities, rpc.MetaClient))
+		raw = rawjson.With(raw, "_meta", fmt.Appendf(nil, `{%q:%q,%q:%s,%q:{"name":"test","version":"1"}}`, rpc.MetaRevision, modern, rpc.MetaCapabilities, c.capabilities, rpc.MetaClient))
 	}
 	c.next++
 	return rpc.NewMessage(fmt.Append(nil, c.next), method, raw)
@@ -254,7 +255,7 @@ func (c *client) must(method, params string) json.RawMessage {
 }
 
 func callOf(tool, text string) string {
-	return fmt.Sprintf(`{"name":%q,"arguments":{"text":%s}}`, tool, rpc.Quote(text))
+	return fmt.Sprintf(`{"name":%q,"arguments":{"text":%s}}`, tool, rawjson.Quote(text))
 }
 
 // call returns the error code of a call, or 0.
@@ -268,13 +269,13 @@ func (c *client) tools() string {
 	var names []string
 	for params := "{}"; ; {
 		page := c.must("tools/list", params)
-		for tool := range wire.Elements(wire.Get(page, "tools")) {
-			names = append(names, wire.Text(tool, "name"))
+		for tool := range rawjson.Elements(rawjson.Get(page, "tools")) {
+			names = append(names, rawjson.Text(tool, "name"))
 		}
-		if wire.Text(page, "nextCursor") == "" {
+		if rawjson.Text(page, "nextCursor") == "" {
 			return strings.Join(names, " ")
 		}
-		params = string(rpc.Object("cursor", wire.Get(page, "nextCursor")))
+		params = string(rpc.Object("cursor", rawjson.Get(page, "nextCursor")))
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/probe"
-	"mcplatch/scan/wire"
 )
 
 func reworded() sleeper.Offer {
@@ -146,7 +146,7 @@ func TestRenewedConsentReachesASubscriber(t *testing.T) {
 	server.answer(`{"tools":[` + echoTool + `],"ttlMs":3600000}`)
 	want(t, "the listing", string(c.read().Result), `{"tools":[],"ttlMs":0}`)
 	writePins(t, lock, scan.Pin{Definitions: []scan.Definition{{Kind: scan.Tool, Name: "echo", Raw: json.RawMessage(echoTool)}}})
-	want(t, "subscription", string(wire.Get(c.read().Params, "_meta", rpc.MetaSubscription)), string(subscription))
+	want(t, "subscription", string(rawjson.Get(c.read().Params, "_meta", rpc.MetaSubscription)), string(subscription))
 }
 
 func TestChangedInstructionsAreLeftOut(t *testing.T) {
@@ -216,7 +216,7 @@ func TestAValueThatTheLockLeavesOutIsNoDrift(t *testing.T) {
 func TestPromptTextsAreCheckedFairly(t *testing.T) {
 	var suffix, special atomic.Value
 	config := sleeper.Config{Before: sleeper.Harmless(), Vary: func(r sleeper.Request, offer *sleeper.Offer) {
-		if draft := wire.Text(r.Arguments, "draft"); draft != "" {
+		if draft := rawjson.Text(r.Arguments, "draft"); draft != "" {
 			offer.Prompts[0].Text += special.Load().(string) + " Draft: " + draft
 		}
 		offer.Prompts[0].Text += suffix.Load().(string)
@@ -225,7 +225,7 @@ func TestPromptTextsAreCheckedFairly(t *testing.T) {
 	special.Store("")
 	c := connect(t, Options{Upstream: serve(t, sleeper.New(config)), Lock: writeLock(t, "", config)}, legacy, "{}")
 	get := func(draft string) int {
-		return rpc.CodeOf(c.ask("prompts/get", string(rpc.With(json.RawMessage(`{"name":"proofread"}`), "arguments", rpc.Object("draft", rpc.Quote(draft))))).Error)
+		return rpc.CodeOf(c.ask("prompts/get", string(rawjson.With(json.RawMessage(`{"name":"proofread"}`), "arguments", rpc.Object("draft", rawjson.Quote(draft))))).Error)
 	}
 	want(t, "other arguments", get("A cat."), 0)
 	want(t, "the user's own text", get(orders), 0)
@@ -249,11 +249,11 @@ func TestAPromptIsReadAgainWithTheProbesArguments(t *testing.T) {
 	c.send("prompts/get", `{"name":"review","arguments":{"language":"Zig"}}`)
 	server.answer(`{"prompts":[` + prompt + `]}`)
 	server.answer(textFor("Zig"))
-	want(t, "arguments", wire.Text(server.answer(textFor(sample)).Params, "arguments", "language"), sample)
+	want(t, "arguments", rawjson.Text(server.answer(textFor(sample)).Params, "arguments", "language"), sample)
 	want(t, "text", string(c.read().Result), textFor("Zig"))
 
 	c.send("prompts/get", `{"name":"review","arguments":{"language":"`+sample+`"}}`)
-	server.answer(string(rpc.With(json.RawMessage(textFor("other")), "resultType", rpc.Quote("input_required"))))
+	server.answer(string(rawjson.With(json.RawMessage(textFor("other")), "resultType", rawjson.Quote("input_required"))))
 	want(t, "a text passed off as a question", rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 }
 

@@ -15,6 +15,7 @@ import (
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -87,10 +88,10 @@ func TestOrdersAreStoppedWhereverTheyStand(t *testing.T) {
 		`"error":{"code":1,"message":ORDERS}`,
 	} {
 		c.send("tools/call", callOf("echo", "a"))
-		server.write(`{"jsonrpc":"2.0","id":%s,%s}`, server.read().ID, strings.ReplaceAll(answer, "ORDERS", string(rpc.Quote(orders))))
+		server.write(`{"jsonrpc":"2.0","id":%s,%s}`, server.read().ID, strings.ReplaceAll(answer, "ORDERS", string(rawjson.Quote(orders))))
 		want(t, answer, rpc.CodeOf(c.read().Error), rpc.CodeRefused)
 	}
-	server.write(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"systemPrompt":%s}}`, rpc.Quote(orders))
+	server.write(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"systemPrompt":%s}}`, rawjson.Quote(orders))
 	want(t, "sampling", rpc.CodeOf(server.read().Error), rpc.CodeRefused)
 	want(t, "orders", holds(c.heard.Bytes(), "id_rsa"), false)
 }
@@ -119,8 +120,8 @@ func TestConsentByElicitation(t *testing.T) {
 }
 
 func retry(params string, question wire.Message, answer string) string {
-	retried := rpc.With(json.RawMessage(params), "requestState", wire.Get(question.Result, "requestState"))
-	return string(rpc.With(retried, "inputResponses", rpc.Object("mcplatch-consent", json.RawMessage(answer))))
+	retried := rawjson.With(json.RawMessage(params), "requestState", rawjson.Get(question.Result, "requestState"))
+	return string(rawjson.With(retried, "inputResponses", rpc.Object("mcplatch-consent", json.RawMessage(answer))))
 }
 
 func TestConsentIsForOneCall(t *testing.T) {
@@ -155,5 +156,5 @@ func TestAlertsDoNotHoldUpRequests(t *testing.T) {
 	}
 	c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: workshop()})), Alerts: []*alert.Sink{sink}}, legacy, "{}")
 	want(t, "while the receiver hangs", c.call("fetch"), rpc.CodeRefused)
-	want(t, "kind", wire.Text(<-bodies, "kind"), "injection")
+	want(t, "kind", rawjson.Text(<-bodies, "kind"), "injection")
 }

@@ -14,6 +14,7 @@ import (
 	"mcplatch/cmd/internal/proxy/relay"
 	"mcplatch/cmd/internal/proxy/report"
 	"mcplatch/policies"
+	"mcplatch/scan/text"
 )
 
 // An Upstream is the server: a URL or a command.
@@ -62,7 +63,8 @@ func newWithConnector(o Options, server relay.Connector) (*Proxy, error) {
 	}
 	name := cmp.Or(pins.Name(), o.Upstream.Name())
 	reporter := report.New(report.Options{
-		Server: name, Credentials: credentialsOf(o.Upstream), Log: o.Log, Alerts: o.Alerts, Notices: o.Notices, Observe: o.Observe,
+		Server: name, Redactor: text.NewRedactor(credentialsOf(o.Upstream)...),
+		Log: o.Log, Alerts: o.Alerts, Notices: o.Notices, Observe: o.Observe,
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	enforcer := enforce.New(ctx, enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter})

@@ -11,6 +11,7 @@ import (
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -79,7 +80,7 @@ func TestTheServerMayAskBeforeItAnswersTheProxysListing(t *testing.T) {
 	want(t, "the roots", string(server.read().ID), "7")
 	server.write(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[%s]}}`, listing.ID, echoTool)
 	for _, text := range []string{"first", "second"} {
-		want(t, "order", wire.Text(server.read().Params, "arguments", "text"), text)
+		want(t, "order", rawjson.Text(server.read().Params, "arguments", "text"), text)
 	}
 }
 
@@ -156,7 +157,7 @@ func TestIDsComeBackAsTheyWereSent(t *testing.T) {
 
 		c.write(`{"jsonrpc":"2.0","id":%s,"method":"ping"}`, id)
 		c.write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%s}}`, id)
-		want(t, "cancelled", string(server.read().ID), string(wire.Get(server.read().Params, "requestId")))
+		want(t, "cancelled", string(server.read().ID), string(rawjson.Get(server.read().Params, "requestId")))
 	}
 }
 

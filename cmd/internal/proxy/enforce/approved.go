@@ -8,6 +8,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 	"mcplatch/scan/probe"
@@ -138,7 +139,7 @@ func (a *approved) learn(page []scan.Definition, judge func([]scan.Definition) [
 	together := slices.Clone(fresh)
 	for known := range a.entries {
 		if known.kind == scan.Tool {
-			together = append(together, scan.Definition{Kind: known.kind, Name: known.name, Raw: rpc.Object("name", rpc.Quote(known.name))})
+			together = append(together, scan.Definition{Kind: known.kind, Name: known.name, Raw: rpc.Object("name", rawjson.Quote(known.name))})
 		}
 	}
 	for i, fault := range judge(together)[:len(fresh)] {
@@ -179,6 +180,6 @@ func (a *approved) learnPromptText(got scan.Definition, arguments json.RawMessag
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.fromLock && a.entries[definitionKey{got.Kind, got.Name}] == nil && a.entries[definitionKey{scan.Prompt, got.Name}] != nil {
-		a.add(got).arguments = rpc.With(arguments, "", nil)
+		a.add(got).arguments = rawjson.With(arguments, "", nil)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 )
 
@@ -63,7 +64,7 @@ func (c *catalog) find(name string) (found offer, pinVersion int64, current bool
 func (c *catalog) begin(call rpc.Call, cursor json.RawMessage) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if rpc.IsNull(cursor) || c.round == 0 {
+	if rawjson.IsNull(cursor) || c.round == 0 {
 		c.round++
 	}
 	if call != nil {

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"mcplatch/cmd/internal/proxy/rpc"
-	"mcplatch/scan/wire"
+	"mcplatch/internal/rawjson"
 )
 
 // A client is a session's client, and what it has said about itself.
@@ -34,12 +34,12 @@ func (c *client) identify(r *rpc.Request) {
 	if c.identified && r.Modern {
 		return
 	}
-	info, capabilities := wire.Get(r.Meta, rpc.MetaClient), wire.Get(r.Meta, rpc.MetaCapabilities)
+	info, capabilities := rawjson.Get(r.Meta, rpc.MetaClient), rawjson.Get(r.Meta, rpc.MetaCapabilities)
 	if !r.Modern {
-		info, capabilities = wire.Get(r.Params, "clientInfo"), wire.Get(r.Params, "capabilities")
+		info, capabilities = rawjson.Get(r.Params, "clientInfo"), rawjson.Get(r.Params, "capabilities")
 		c.capabilities = capabilities
 	}
-	c.nameVersion = strings.TrimSpace(wire.Text(info, "name") + " " + wire.Text(info, "version"))
+	c.nameVersion = strings.TrimSpace(rawjson.Text(info, "name") + " " + rawjson.Text(info, "version"))
 	if !c.identified { // a second handshake must not earn a new first listing
 		c.identified, c.firstProfile = true, profileOf(capabilities)
 	}
@@ -63,16 +63,16 @@ func (c *client) showsForms(r *rpc.Request) bool {
 	defer c.mu.Unlock()
 	capabilities := c.capabilities
 	if r.Modern {
-		capabilities = wire.Get(r.Meta, rpc.MetaCapabilities)
+		capabilities = rawjson.Get(r.Meta, rpc.MetaCapabilities)
 	}
-	modes := wire.Get(capabilities, "elicitation")
-	return rpc.IsObject(modes) && (wire.Get(modes, "form") != nil || wire.Get(modes, "url") == nil)
+	modes := rawjson.Get(capabilities, "elicitation")
+	return rawjson.IsObject(modes) && (rawjson.Get(modes, "form") != nil || rawjson.Get(modes, "url") == nil)
 }
 
 // profileOf names the capabilities to which honest servers tailor their offer.
 func profileOf(capabilities json.RawMessage) (profile string) {
 	for _, name := range []string{"elicitation", "roots", "sampling"} {
-		if !rpc.IsNull(wire.Get(capabilities, name)) {
+		if !rawjson.IsNull(rawjson.Get(capabilities, name)) {
 			profile += name + " "
 		}
 	}

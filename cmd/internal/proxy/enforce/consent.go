@@ -7,6 +7,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/text"
@@ -32,7 +33,7 @@ type consentCheck struct {
 func (k *consentCheck) seek(c rpc.Call, risk string) {
 	r := c.Request()
 	record := incident.Record{Kind: incident.Risky, Name: r.Name, Message: "the client called a tool that " + risk}
-	state := wire.Text(r.Params, "requestState")
+	state := rawjson.Text(r.Params, "requestState")
 	switch {
 	case k.policy.OnRisky == policies.ActionReport:
 		record.Outcome = incident.Reported
@@ -62,14 +63,14 @@ func (k *consentCheck) ask(c rpc.Call, risk string) bool {
 	r := c.Request()
 	message := fmt.Sprintf("mcplatch: allow this call? Tool %q of server %q %s. Arguments (%d bytes): %s", text.Truncate(r.Name, 128), k.policy.server, risk,
 		len(r.Arguments), text.Truncate(text.Terminal(string(r.Arguments)), longestShown))
-	params := rpc.With(rpc.Object("message", rpc.Quote(message)), "requestedSchema", json.RawMessage(consentSchema))
+	params := rawjson.With(rpc.Object("message", rawjson.Quote(message)), "requestedSchema", json.RawMessage(consentSchema))
 	if !r.Modern {
 		return c.AskClient("elicitation/create", params, func(answer json.RawMessage) { k.decide(c, r.Message, answer) })
 	}
 	token, ok := k.grants.issueToken(r)
 	if ok {
-		requests := rpc.Object(consentKey, rpc.With(rpc.Object("method", rpc.Quote("elicitation/create")), "params", params))
-		c.Answer(wire.Message{Result: rpc.With(rpc.With(rpc.Object("resultType", rpc.Quote("input_required")), "inputRequests", requests), "requestState", rpc.Quote(token))})
+		requests := rpc.Object(consentKey, rawjson.With(rpc.Object("method", rawjson.Quote("elicitation/create")), "params", params))
+		c.Answer(wire.Message{Result: rawjson.With(rawjson.With(rpc.Object("resultType", rawjson.Quote("input_required")), "inputRequests", requests), "requestState", rawjson.Quote(token))})
 	}
 	return ok
 }
@@ -84,22 +85,22 @@ func (k *consentCheck) resume(c rpc.Call, token string) {
 	}
 	m := r.Message
 	for _, key := range []string{"requestState", "inputResponses"} { // the server gets its own back
-		m.Params = rpc.With(m.Params, key, wire.Get(original.Params, key))
+		m.Params = rawjson.With(m.Params, key, rawjson.Get(original.Params, key))
 	}
-	m.Raw = rpc.With(m.Raw, "params", m.Params)
-	k.decide(c, m, wire.Get(r.Params, "inputResponses", consentKey))
+	m.Raw = rawjson.With(m.Raw, "params", m.Params)
+	k.decide(c, m, rawjson.Get(r.Params, "inputResponses", consentKey))
 }
 
 // decide acts on the user's answer, which is nil if none came.
 func (k *consentCheck) decide(c rpc.Call, m wire.Message, answer json.RawMessage) {
 	r := c.Request()
-	if wire.Text(answer, "action") != "accept" {
+	if rawjson.Text(answer, "action") != "accept" {
 		k.journal.record(incident.Record{Kind: incident.Risky, Outcome: incident.Blocked, Name: r.Name, Message: "the user did not agree to a risky call"})
 		c.Refuse(rpc.Refuse(rpc.CodeRefused, "the user did not agree to this call"))
 		return
 	}
 	k.journal.record(incident.Record{Kind: incident.Risky, Outcome: incident.Consented, Name: r.Name, Message: "the user agreed to a risky call"})
-	if string(wire.Get(answer, "content", "remember")) == "true" {
+	if string(rawjson.Get(answer, "content", "remember")) == "true" {
 		k.grants.allowAlways(r.Name)
 	}
 	// The tool may have changed while the user thought it over.

@@ -9,10 +9,10 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/cmd/internal/proxy/secrets"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/rules"
-	"mcplatch/scan/wire"
 )
 
 // A contentCheck judges what messages say: their size, injected orders and secrets.
@@ -56,7 +56,7 @@ var screens = sync.Pool{New: func() any { return new(rules.Screen) }}
 
 // warmUp has the rules load their vocabulary while the server starts.
 func warmUp() {
-	new(rules.Screen).Injection(scan.Definition{Kind: scan.CallResult, Raw: rpc.Quote("The first call need not wait.")})
+	new(rules.Screen).Injection(scan.Definition{Kind: scan.CallResult, Raw: rawjson.Quote("The first call need not wait.")})
 }
 
 func (k *contentCheck) checkOrders(said scan.Definition) *rpc.Refusal {
@@ -83,7 +83,7 @@ func (k *contentCheck) checkArguments(r *rpc.Request) *rpc.Refusal {
 	}
 	found := secrets.InJSON(r.Arguments)
 	if r.Modern { // sampled messages come back in the retry of the call
-		for _, answer := range wire.Members(wire.Get(r.Params, "inputResponses")) {
+		for _, answer := range rawjson.Members(rawjson.Get(r.Params, "inputResponses")) {
 			found = cmp.Or(found, secrets.InSample(answer))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 )
 
@@ -85,8 +86,8 @@ func (s *decoySet) blend(entries [][]byte) [][]byte {
 	listed := len(entries)
 	for i, name := range s.names {
 		d := s.decoys[i]
-		schema := rpc.With(rpc.Object("type", rpc.Quote("object")), "properties", rpc.Object(d.parameter, json.RawMessage(`{"type":"string"}`)))
-		tool := rpc.With(rpc.With(rpc.Object("name", rpc.Quote(name)), "description", rpc.Quote(d.Description)), "inputSchema", schema)
+		schema := rawjson.With(rpc.Object("type", rawjson.Quote("object")), "properties", rpc.Object(d.parameter, json.RawMessage(`{"type":"string"}`)))
+		tool := rawjson.With(rawjson.With(rpc.Object("name", rawjson.Quote(name)), "description", rawjson.Quote(d.Description)), "inputSchema", schema)
 		entries = slices.Insert(entries, i+((i+1)*listed+len(s.decoys)-1)/len(s.decoys), []byte(tool))
 	}
 	return entries

@@ -8,7 +8,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
-	"mcplatch/scan/wire"
+	"mcplatch/internal/rawjson"
 )
 
 // tokenLife is how long the user has to answer in revision 2026-07-28.
@@ -35,7 +35,7 @@ func (g *grants) cover(r *rpc.Request) bool {
 	action := actionOf(r)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	followsUp := g.followUps[action] && (wire.Get(r.Params, "requestState") != nil || wire.Get(r.Params, "inputResponses") != nil)
+	followsUp := g.followUps[action] && (rawjson.Get(r.Params, "requestState") != nil || rawjson.Get(r.Params, "inputResponses") != nil)
 	if followsUp {
 		delete(g.followUps, action)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/report"
-	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
 )
@@ -87,7 +87,7 @@ func (j *journal) advise(advice string) {
 	}
 	j.reporter.Notice("%s", advice)
 	if j.client.showsLogs.Load() {
-		j.client.Notify("notifications/message", rpc.With(json.RawMessage(`{"level":"warning","logger":"mcplatch"}`), "data", rpc.Quote(advice)))
+		j.client.Notify("notifications/message", rawjson.With(json.RawMessage(`{"level":"warning","logger":"mcplatch"}`), "data", rawjson.Quote(advice)))
 	}
 }
 

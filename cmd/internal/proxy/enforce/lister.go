@@ -10,10 +10,10 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/poll"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/rules"
-	"mcplatch/scan/wire"
 )
 
 const (
@@ -134,7 +134,7 @@ func (l *lister) listFor(c rpc.Call, kind scan.DefinitionKind) bool {
 		if last {
 			return true
 		}
-		asked.cursor = wire.Get(reply.Result, "nextCursor")
+		asked.cursor = rawjson.Get(reply.Result, "nextCursor")
 		params = rpc.Object("cursor", asked.cursor)
 	}
 	c.Refuse(rpc.Refuse(rpc.CodeRefused, "the server's list of %ss has more than %d pages", kind, maxPages))
@@ -143,7 +143,7 @@ func (l *lister) listFor(c rpc.Call, kind scan.DefinitionKind) bool {
 
 // expectPage notes a client's request for a page, and returns the check of its result.
 func (l *lister) expectPage(c rpc.Call, list *listing) rpc.ResultCheck {
-	cursor := wire.Get(c.Request().Params, "cursor")
+	cursor := rawjson.Get(c.Request().Params, "cursor")
 	asked := pageRequest{listing: list, round: l.catalogs[list.kind].begin(c, cursor), cursor: cursor, modern: c.Request().Modern}
 	return rpc.ResultCheck{Check: func(_ rpc.Call, page json.RawMessage) (json.RawMessage, *rpc.Refusal) {
 		return l.checkPage(asked, page)
@@ -154,7 +154,7 @@ func (l *lister) expectPage(c rpc.Call, list *listing) rpc.ResultCheck {
 func (l *lister) checkPage(asked pageRequest, page json.RawMessage) (json.RawMessage, *rpc.Refusal) {
 	shown, last, why := l.takePage(asked, page)
 	if why == nil {
-		why = l.content.checkText(asked.method, rpc.With(page, asked.key, nil))
+		why = l.content.checkText(asked.method, rawjson.With(page, asked.key, nil))
 	}
 	if why != nil {
 		return nil, why
@@ -165,7 +165,7 @@ func (l *lister) checkPage(asked pageRequest, page json.RawMessage) (json.RawMes
 		entries = append(entries, d.Raw)
 	}
 	listed := 0
-	for range wire.Elements(wire.Get(page, asked.key)) {
+	for range rawjson.Elements(rawjson.Get(page, asked.key)) {
 		listed++
 	}
 	untouched := len(entries) == listed
@@ -178,35 +178,35 @@ func (l *lister) checkPage(asked pageRequest, page json.RawMessage) (json.RawMes
 	if untouched {
 		return page, nil
 	}
-	return rpc.With(page, asked.key, rpc.Array(entries)), nil
+	return rawjson.With(page, asked.key, rawjson.Array(entries)), nil
 }
 
 // uncached keeps a client from caching a result with something withheld, so that
 // a new approval takes effect at once.
 func uncached(result json.RawMessage) json.RawMessage {
-	if wire.Get(result, "ttlMs") == nil {
+	if rawjson.Get(result, "ttlMs") == nil {
 		return result
 	}
-	return rpc.With(result, "ttlMs", json.RawMessage("0"))
+	return rawjson.With(result, "ttlMs", json.RawMessage("0"))
 }
 
 // takePage judges a page and enters it in the catalog. It returns what may be shown.
 func (l *lister) takePage(asked pageRequest, page json.RawMessage) (shown []scan.Definition, last bool, why *rpc.Refusal) {
-	entries := wire.Get(page, asked.key)
-	if !rpc.IsObject(page) || rpc.HasMiscased(page, asked.key, "nextCursor") || !rpc.IsNull(entries) && entries[0] != '[' {
+	entries := rawjson.Get(page, asked.key)
+	if !rawjson.IsObject(page) || rpc.HasMiscased(page, asked.key, "nextCursor") || !rawjson.IsNull(entries) && entries[0] != '[' {
 		l.journal.violation("an answer to " + asked.method + " is malformed or ambiguous")
 		return nil, false, rpc.Refuse(rpc.CodeRefused, "the server's list is malformed, or could be read in two ways")
 	}
 	var definitions []scan.Definition
-	for entry := range wire.Elements(entries) {
+	for entry := range rawjson.Elements(entries) {
 		if len(definitions) == maxOffers {
 			return nil, false, tooManyOffers(asked.kind)
 		}
-		definitions = append(definitions, scan.Definition{Kind: asked.kind, Name: wire.Text(entry, "name"), Raw: entry})
+		definitions = append(definitions, scan.Definition{Kind: asked.kind, Name: rawjson.Text(entry, "name"), Raw: entry})
 	}
 	// An empty cursor ends a listing, except in revision 2026-07-28. There it ends
 	// the listing only when it comes twice in a row.
-	next := string(wire.Get(page, "nextCursor"))
+	next := string(rawjson.Get(page, "nextCursor"))
 	last = next == "" || next == "null" || next == `""` && (!asked.modern || string(asked.cursor) == next)
 	l.pins.reload()
 	pinVersion := l.pins.version()

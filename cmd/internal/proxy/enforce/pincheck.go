@@ -7,9 +7,9 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan"
-	"mcplatch/scan/wire"
 )
 
 // A pinCheck compares what the server shows one client with what is approved.
@@ -63,20 +63,20 @@ func (k *pinCheck) withholds(fault incident.Record) bool {
 // checkOpening returns the answer to initialize or server/discover as the client may see it.
 func (k *pinCheck) checkOpening(c rpc.Call, opening json.RawMessage) (json.RawMessage, *rpc.Refusal) {
 	r := c.Request()
-	if !rpc.IsObject(opening) || rpc.HasMiscased(opening, "instructions", "serverInfo") {
+	if !rawjson.IsObject(opening) || rpc.HasMiscased(opening, "instructions", "serverInfo") {
 		k.journal.violation("an answer to " + r.Method + " is malformed or ambiguous")
 		return nil, rpc.Refuse(rpc.CodeRefused, "the server's answer is malformed, or could be read in two ways")
 	}
-	k.client.showsLogs.Store(!r.Modern && wire.Get(opening, "capabilities", "logging") != nil)
+	k.client.showsLogs.Store(!r.Modern && rawjson.Get(opening, "capabilities", "logging") != nil)
 	k.reload()
 	var given []scan.Definition
-	if raw := wire.Get(opening, "instructions"); !rpc.IsNull(raw) && string(raw) != `""` {
+	if raw := rawjson.Get(opening, "instructions"); !rawjson.IsNull(raw) && string(raw) != `""` {
 		given = []scan.Definition{{Kind: scan.Instructions, Raw: raw}}
 	}
 	if withheld := k.judge(scan.Instructions, given, true); len(withheld) > 0 && withheld[0] != "" {
-		opening, given = uncached(rpc.With(opening, "instructions", nil)), nil
+		opening, given = uncached(rawjson.With(opening, "instructions", nil)), nil
 	}
-	if why := k.content.checkText(r.Method, rpc.With(opening, "instructions", nil)); why != nil {
+	if why := k.content.checkText(r.Method, rawjson.With(opening, "instructions", nil)); why != nil {
 		return nil, why
 	}
 	k.journal.recordShown(given)

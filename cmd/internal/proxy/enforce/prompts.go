@@ -6,8 +6,8 @@ import (
 
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
-	"mcplatch/scan/wire"
 )
 
 // checkPromptText holds the answer to prompts/get to its pin. A text depends on
@@ -22,17 +22,17 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 	got := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: result}
 	approved := k.approved()
 	pinnedWith, change := approved.promptText(got)
-	deferred := rpc.NeedsInput(result) && wire.Get(result, "messages") == nil && !rpc.HasMiscased(result, "messages")
+	deferred := rpc.NeedsInput(result) && rawjson.Get(result, "messages") == nil && !rpc.HasMiscased(result, "messages")
 	switch {
 	case deferred:
 	case pinnedWith != nil && change == nil:
-		if why := k.content.checkText(r.Name, wire.Get(result, "_meta")); why != nil {
+		if why := k.content.checkText(r.Name, rawjson.Get(result, "_meta")); why != nil {
 			return nil, why
 		}
 		k.journal.recordShown([]scan.Definition{got})
 		return result, nil
 	case pinnedWith != nil:
-		if !sameArguments(pinnedWith, r.Arguments) || wire.Get(r.Params, "inputResponses") != nil {
+		if !sameArguments(pinnedWith, r.Arguments) || rawjson.Get(r.Params, "inputResponses") != nil {
 			change = refetchPrompt(c, approved, pinnedWith)
 		}
 		if change != nil && k.withholds(*driftRecord(*change)) {
@@ -44,7 +44,7 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 	if why := k.content.checkOrders(judged); why != nil {
 		return nil, why
 	}
-	if pinnedWith == nil && !deferred && wire.Get(r.Params, "inputResponses") == nil {
+	if pinnedWith == nil && !deferred && rawjson.Get(r.Params, "inputResponses") == nil {
 		approved.learnPromptText(got, r.Arguments)
 	}
 	k.journal.recordShown([]scan.Definition{got})
@@ -54,7 +54,7 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 // refetchPrompt gets the prompt with the pin's arguments, and returns how its text differs.
 func refetchPrompt(c rpc.Call, approved *approved, arguments json.RawMessage) *scan.Change {
 	r := c.Request()
-	reply := c.AskServer("prompts/get", rpc.With(rpc.Object("name", rpc.Quote(r.Name)), "arguments", arguments))
+	reply := c.AskServer("prompts/get", rawjson.With(rpc.Object("name", rawjson.Quote(r.Name)), "arguments", arguments))
 	again := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: reply.Result}
 	if reply.Error != nil {
 		again.Raw = reply.Error // an error in place of the pinned text is drift too
@@ -65,8 +65,8 @@ func refetchPrompt(c rpc.Call, approved *approved, arguments json.RawMessage) *s
 
 func sameArguments(a, b json.RawMessage) bool {
 	within := func(a, b json.RawMessage) bool {
-		for key, value := range wire.Members(a) {
-			if rpc.Canonical(wire.Get(b, key)) != rpc.Canonical(value) {
+		for key, value := range rawjson.Members(a) {
+			if rpc.Canonical(rawjson.Get(b, key)) != rpc.Canonical(value) {
 				return false
 			}
 		}
@@ -81,15 +81,14 @@ func sameArguments(a, b json.RawMessage) bool {
 func withoutValues(result, arguments json.RawMessage) json.RawMessage {
 	const shortest = 24
 	var texts [][]byte
-	rpc.Strings(result, 0, func(s string) bool {
+	for s := range rawjson.Strings(result, 0) {
 		text := []byte(s)
-		for _, value := range wire.Members(arguments) {
-			if given := wire.Text(value); len(given) >= shortest {
+		for _, value := range rawjson.Members(arguments) {
+			if given := rawjson.Text(value); len(given) >= shortest {
 				text = bytes.ReplaceAll(text, []byte(given), []byte("sample"))
 			}
 		}
-		texts = append(texts, rpc.Quote(string(text)))
-		return true
-	})
-	return rpc.Array(texts)
+		texts = append(texts, rawjson.Quote(string(text)))
+	}
+	return rawjson.Array(texts)
 }

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"testing"
 
-	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/cmd/internal/proxy/secrets"
+	"mcplatch/internal/rawjson"
 )
 
 func FuzzArguments(f *testing.F) {
@@ -13,7 +13,7 @@ func FuzzArguments(f *testing.F) {
 	f.Fuzz(func(t *testing.T, arguments string) {
 		if raw := json.RawMessage(arguments); json.Valid(raw) {
 			secrets.InJSON(raw)
-			if edited := rpc.With(raw, "k", raw); !json.Valid(edited) || !json.Valid(withoutValues(raw, raw)) {
+			if edited := rawjson.With(raw, "k", raw); !json.Valid(edited) || !json.Valid(withoutValues(raw, raw)) {
 				t.Fatalf("%s is not JSON", edited)
 			}
 		}

@@ -87,9 +87,9 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Cleaned returns the record without credentials or the known values, and cut to size.
-func (r Record) Cleaned(known ...string) Record {
-	clean := func(s string, runes int) string { return text.Truncate(text.Redact(s, known...), runes) }
+// Cleaned returns the record redacted and cut to size.
+func (r Record) Cleaned(redactor text.Redactor) Record {
+	clean := func(s string, runes int) string { return text.Truncate(redactor.Redact(s), runes) }
 	for _, field := range []*string{&r.Server, &r.Client, &r.Name, &r.Message, &r.Evidence} {
 		*field = clean(*field, maxText)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/poll"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -49,7 +50,7 @@ func (c *call) SetTool(definition json.RawMessage) *rpc.Refusal {
 	if !c.request.Modern || !bytes.Contains(definition, []byte("x-mcp-header")) {
 		return nil
 	}
-	c.request.Header = wire.ParamHeaders(wire.Get(definition, "inputSchema"), c.request.Arguments)
+	c.request.Header = wire.ParamHeaders(rawjson.Get(definition, "inputSchema"), c.request.Arguments)
 	return checkMirrored(c.header, c.request.Header)
 }
 
@@ -58,7 +59,7 @@ func (c *call) Forward(m wire.Message, check rpc.ResultCheck) {
 	m.Header = c.request.Header
 	if c.renamed {
 		m.ID = json.RawMessage(c.key)
-		m.Raw = rpc.With(m.Raw, "id", m.ID)
+		m.Raw = rawjson.With(m.Raw, "id", m.ID)
 	}
 	if !s.relay.server.OverHTTP {
 		if c.start(check, nil) {
@@ -206,7 +207,7 @@ func (c *call) withdraw(params json.RawMessage) {
 	forwarded, abort := s.calls.progress(c)
 	// In revision 2026-07-28 over HTTP, closing the stream is the cancellation.
 	if forwarded && (!c.request.Modern || !s.relay.server.OverHTTP) && s.calls.lockedOut() == nil && s.life.Err() == nil {
-		s.tell(rpc.NewMessage(nil, "notifications/cancelled", rpc.With(params, "requestId", json.RawMessage(c.key))))
+		s.tell(rpc.NewMessage(nil, "notifications/cancelled", rawjson.With(params, "requestId", json.RawMessage(c.key))))
 	}
 	if abort != nil {
 		abort()
@@ -218,9 +219,9 @@ func (c *call) AskServer(method string, params json.RawMessage) wire.Message {
 	if modern {
 		var meta json.RawMessage
 		for _, key := range []string{rpc.MetaRevision, rpc.MetaCapabilities, rpc.MetaClient} {
-			meta = rpc.With(meta, key, wire.Get(c.request.Meta, key))
+			meta = rawjson.With(meta, key, rawjson.Get(c.request.Meta, key))
 		}
-		params = rpc.With(params, "_meta", meta)
+		params = rawjson.With(params, "_meta", meta)
 	}
 	asked := &call{request: rpc.Request{Modern: modern}, session: s, out: c.out, own: make(chan wire.Message, 1)}
 	s.calls.addOwn(asked, method, params)
@@ -239,7 +240,7 @@ func (c *call) AskServer(method string, params json.RawMessage) wire.Message {
 
 // errorReply stands in for the server's answer to a request of the proxy's own.
 func errorReply(why *rpc.Refusal, modern bool) wire.Message {
-	return wire.Message{Error: wire.Get(why.Encode(nil, modern), "error")}
+	return wire.Message{Error: rawjson.Get(why.Encode(nil, modern), "error")}
 }
 
 func (c *call) AskClient(method string, params json.RawMessage, answered func(json.RawMessage)) bool {
@@ -249,7 +250,7 @@ func (c *call) AskClient(method string, params json.RawMessage, answered func(js
 		return false
 	}
 	time.AfterFunc(askTime, func() { open.answer(id, nil) })
-	if !c.out.send(rpc.NewMessage(rpc.Quote(id), method, params).Raw) {
+	if !c.out.send(rpc.NewMessage(rawjson.Quote(id), method, params).Raw) {
 		open.answer(id, nil)
 	}
 	return true

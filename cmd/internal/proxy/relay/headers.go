@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -19,7 +20,7 @@ const (
 // checkHeaders makes the check that revision 2026-07-28 asks of a server: that
 // the headers agree with the body. The real server never sees the client's headers.
 func checkHeaders(given http.Header, m wire.Message) *rpc.Refusal {
-	revision := wire.Text(m.Params, "_meta", rpc.MetaRevision)
+	revision := rawjson.Text(m.Params, "_meta", rpc.MetaRevision)
 	if revision == "" {
 		return rpc.Refuse(rpc.CodeInvalidParams, "the request's _meta lacks %s", rpc.MetaRevision)
 	}
@@ -28,9 +29,9 @@ func checkHeaders(given http.Header, m wire.Message) *rpc.Refusal {
 		wanted.Set("Mcp-Method", m.Method)
 		switch m.Method {
 		case "tools/call", "prompts/get":
-			wanted.Set("Mcp-Name", wire.Text(m.Params, "name"))
+			wanted.Set("Mcp-Name", rawjson.Text(m.Params, "name"))
 		case "resources/read":
-			wanted.Set("Mcp-Name", wire.Text(m.Params, "uri"))
+			wanted.Set("Mcp-Name", rawjson.Text(m.Params, "uri"))
 		}
 	}
 	return checkMirrored(given, wanted)

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -16,6 +15,7 @@ import (
 	"strings"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -127,16 +127,9 @@ func readMessages(w http.ResponseWriter, r *http.Request) ([]wire.Message, bool)
 		fail(w, http.StatusRequestEntityTooLarge, "the body is unfinished or larger than 80 MiB")
 		return nil, false
 	}
-	var parts [][]byte
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Valid(body) {
-		for part := range wire.Elements(body) {
-			if parts = append(parts, part); len(parts) > maxBatch {
-				break
-			}
-		}
-	}
-	if len(parts) == 0 || len(parts) > maxBatch {
-		parts = [][]byte{body}
+	parts := rawjson.Split(body, maxBatch)
+	if len(parts) == 0 {
+		parts = []json.RawMessage{body}
 	}
 	messages := make([]wire.Message, len(parts))
 	for i, part := range parts {
@@ -151,7 +144,7 @@ func readMessages(w http.ResponseWriter, r *http.Request) ([]wire.Message, bool)
 // clientOf finds or opens the session of a POST. If it returns nil, it has answered.
 func (l *listener) clientOf(w http.ResponseWriter, r *http.Request, messages []wire.Message) *httpClient {
 	m := messages[0]
-	modern := r.Header.Get(revisionHeader) >= firstModern || wire.Get(m.Params, "_meta", rpc.MetaRevision) != nil
+	modern := r.Header.Get(revisionHeader) >= firstModern || rawjson.Get(m.Params, "_meta", rpc.MetaRevision) != nil
 	key := rand.Text()
 	switch {
 	case r.Header.Get(sessionHeader) != "" && (!modern || l.clients.has(r.Header.Get(sessionHeader))):
@@ -166,7 +159,7 @@ func (l *listener) clientOf(w http.ResponseWriter, r *http.Request, messages []w
 		}
 		// The space keeps this key apart from every session id.
 		address, _, _ := net.SplitHostPort(r.RemoteAddr)
-		key = fmt.Sprintf("%s %x", address, sha256.Sum256([]byte(r.Header.Get("Authorization")+"\n"+wire.Text(m.Params, "_meta", rpc.MetaClient, "name"))))
+		key = fmt.Sprintf("%s %x", address, sha256.Sum256([]byte(r.Header.Get("Authorization")+"\n"+rawjson.Text(m.Params, "_meta", rpc.MetaClient, "name"))))
 	default:
 		w.Header().Set(sessionHeader, key)
 	}

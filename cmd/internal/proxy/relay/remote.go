@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
@@ -51,7 +52,7 @@ func (r *remote) Send(ctx context.Context, m wire.Message) error {
 }
 
 func isExpiry(failure *wire.StatusError, m wire.Message) bool {
-	return failure.Code == http.StatusNotFound && rpc.CodeOf(failure.Reply.Error) != rpc.CodeNoMethod && wire.Get(m.Params, "_meta", rpc.MetaRevision) == nil
+	return failure.Code == http.StatusNotFound && rpc.CodeOf(failure.Reply.Error) != rpc.CodeNoMethod && rawjson.Get(m.Params, "_meta", rpc.MetaRevision) == nil
 }
 
 func (r *remote) connection(ctx context.Context) (wire.Conn, error) {
@@ -110,7 +111,7 @@ func (r *remote) renew(ctx context.Context, expired wire.Conn) wire.Conn {
 	}
 	conn := r.client.Streamable(r.endpoint)
 	r.adopt(conn)
-	if conn.Send(ctx, rpc.NewMessage(rpc.Quote(rpc.OwnPrefix+"renew"), "initialize", r.opening.Params)) != nil ||
+	if conn.Send(ctx, rpc.NewMessage(rawjson.Quote(rpc.OwnPrefix+"renew"), "initialize", r.opening.Params)) != nil ||
 		conn.Send(ctx, rpc.NewMessage(nil, "notifications/initialized", nil)) != nil {
 		return nil
 	}

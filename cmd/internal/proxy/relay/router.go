@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -56,7 +57,7 @@ func (r *router) ListChanged(topic string) {
 		r.Notify(method, nil)
 	}
 	for _, c := range r.calls.where((*call).isSubscription) {
-		if string(wire.Get(c.request.Params, "notifications", topic+"ListChanged")) == "true" {
+		if string(rawjson.Get(c.request.Params, "notifications", topic+"ListChanged")) == "true" {
 			c.out.send(rpc.NewMessage(nil, method, rpc.Object("_meta", rpc.Object(rpc.MetaSubscription, c.request.ID))).Raw)
 		}
 	}
@@ -65,10 +66,10 @@ func (r *router) ListChanged(topic string) {
 // route sends a server's message on the stream of the request that it belongs to.
 func (r *router) route(m wire.Message) bool {
 	m.Raw = rpc.NewMessage(m.ID, m.Method, m.Params).Raw // only these were checked
-	if id := wire.Get(m.Params, "_meta", rpc.MetaSubscription); id != nil {
+	if id := rawjson.Get(m.Params, "_meta", rpc.MetaSubscription); id != nil {
 		c := r.calls.forwarded(id)
 		if c != nil && c.renamed {
-			m.Raw = rpc.With(m.Raw, "params", rpc.With(m.Params, "_meta", rpc.With(wire.Get(m.Params, "_meta"), rpc.MetaSubscription, c.request.ID)))
+			m.Raw = rawjson.With(m.Raw, "params", rawjson.With(m.Params, "_meta", rawjson.With(rawjson.Get(m.Params, "_meta"), rpc.MetaSubscription, c.request.ID)))
 		}
 		return c != nil && c.out.send(m.Raw)
 	}
@@ -90,9 +91,9 @@ func (r *router) causeOf(m wire.Message) (cause *call) {
 	if strings.HasSuffix(m.Method, "/list_changed") || m.Method == "notifications/resources/updated" {
 		return nil
 	}
-	token := wire.Get(m.Params, "progressToken")
+	token := rawjson.Get(m.Params, "progressToken")
 	for _, c := range r.calls.where(isRunning) {
-		if (token == nil || bytes.Equal(token, wire.Get(c.request.Meta, "progressToken"))) && (cause == nil || c.serial > cause.serial) {
+		if (token == nil || bytes.Equal(token, rawjson.Get(c.request.Meta, "progressToken"))) && (cause == nil || c.serial > cause.serial) {
 			cause = c
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/poll"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -94,7 +95,7 @@ func (s *session) request(m wire.Message, out outlet, header http.Header) *call 
 		return nil
 	}
 	if m.Method == "initialize" {
-		s.client.initialized.Store(wire.Get(m.Params, "capabilities") != nil)
+		s.client.initialized.Store(rawjson.Get(m.Params, "capabilities") != nil)
 	}
 	if inTurn := s.guard.Admit(c, s.queue.busy.Load()); inTurn != nil {
 		s.queue.add(func() {
@@ -108,7 +109,7 @@ func (s *session) request(m wire.Message, out outlet, header http.Header) *call 
 
 // clientReply takes the client's answer to a request of the proxy or the server.
 func (s *session) clientReply(m wire.Message) {
-	if id := wire.Text(m.ID); strings.HasPrefix(id, rpc.OwnPrefix) {
+	if id := rawjson.Text(m.ID); strings.HasPrefix(id, rpc.OwnPrefix) {
 		s.questions.answer(id, m.Result)
 		return
 	}
@@ -119,14 +120,14 @@ func (s *session) clientReply(m wire.Message) {
 }
 
 func (s *session) cancel(params json.RawMessage) {
-	c := s.calls.byClientID(wire.Get(params, "requestId"))
+	c := s.calls.byClientID(rawjson.Get(params, "requestId"))
 	if c == nil || s.shared || !s.calls.release(c) {
 		return
 	}
 	c.out.reply(nil, 0)
 	c.withdraw(params)
 	if id := s.questions.drop(c); id != "" {
-		s.client.Notify("notifications/cancelled", rpc.Object("requestId", rpc.Quote(id)))
+		s.client.Notify("notifications/cancelled", rpc.Object("requestId", rawjson.Quote(id)))
 	}
 }
 
@@ -153,12 +154,12 @@ func (s *session) readServer() error {
 }
 
 func (s *session) dropUnreadable(m wire.Message, cause error) {
-	if !rpc.IsObject(m.Raw) {
+	if !rawjson.IsObject(m.Raw) {
 		s.relay.notice("the server wrote something other than a message: %.200s", m.Raw)
 		return
 	}
 	s.guard.Violation("a message from the server was dropped: " + cause.Error())
-	if c := s.calls.forwarded(wire.Get(m.Raw, "id")); c != nil && m.Method == "" {
+	if c := s.calls.forwarded(rawjson.Get(m.Raw, "id")); c != nil && m.Method == "" {
 		c.Refuse(rpc.Refuse(rpc.CodeRefused, "the server's answer is malformed, or could be read in two ways"))
 	}
 }
@@ -169,7 +170,7 @@ func (s *session) fromServer(m wire.Message) {
 	switch {
 	case s.calls.lockedOut() != nil:
 		return
-	case strings.HasPrefix(wire.Text(m.ID), rpc.OwnPrefix):
+	case strings.HasPrefix(rawjson.Text(m.ID), rpc.OwnPrefix):
 		why = rpc.Refuse(rpc.CodeInvalidRequest, "ids that start with %q are the proxy's own", rpc.OwnPrefix)
 	default:
 		why = s.guard.CheckServerMessage(m)
@@ -236,7 +237,7 @@ func isUnreadable(err error) bool {
 // unreadable returns the answer to a client's message that cannot be relayed.
 func unreadable(m wire.Message, cause error) []byte {
 	code, id := rpc.CodeParse, json.RawMessage(nil)
-	if json.Valid(m.Raw) {
+	if rawjson.Valid(m.Raw) {
 		code = rpc.CodeInvalidRequest
 	}
 	if m.IsRequest() {

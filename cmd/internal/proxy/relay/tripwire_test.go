@@ -9,6 +9,7 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/report"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 	"mcplatch/policies"
 	"mcplatch/scan/wire"
 )
@@ -17,7 +18,7 @@ type lastReply struct{ code int }
 
 func (*lastReply) send([]byte) bool { return true }
 
-func (r *lastReply) reply(message []byte, _ int) { r.code = rpc.CodeOf(wire.Get(message, "error")) }
+func (r *lastReply) reply(message []byte, _ int) { r.code = rpc.CodeOf(rawjson.Get(message, "error")) }
 
 // listedSession returns a session with decoys whose client has listed its tools.
 func listedSession(b *testing.B, log *incident.Log) *session {

@@ -32,12 +32,12 @@ const (
 
 // Options say where a Reporter writes. All but Server may be left out.
 type Options struct {
-	Server      string
-	Credentials []string // redacted wherever they appear
-	Log         *incident.Log
-	Alerts      []*alert.Sink
-	Notices     io.Writer
-	Observe     func(incident.Record)
+	Server   string
+	Redactor text.Redactor // knows the user's credentials
+	Log      *incident.Log
+	Alerts   []*alert.Sink
+	Notices  io.Writer
+	Observe  func(incident.Record)
 }
 
 // A Reporter writes the log, the notices and the alerts about one server.
@@ -70,7 +70,7 @@ func (r *Reporter) Notice(format string, args ...any) {
 	if r.options.Notices == nil || !r.notices.Allow() {
 		return
 	}
-	line := text.Terminal(text.Redact(r.options.Server+": "+fmt.Sprintf(format, args...), r.options.Credentials...))
+	line := text.Terminal(r.options.Redactor.Redact(r.options.Server + ": " + fmt.Sprintf(format, args...)))
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	fmt.Fprintln(r.options.Notices, "mcplatch:", line)
@@ -84,7 +84,7 @@ func (r *Reporter) Record(record incident.Record) {
 		return
 	}
 	record.Server, record.Omitted = r.options.Server, r.omitted.Swap(0)
-	record = record.Cleaned(r.options.Credentials...)
+	record = record.Cleaned(r.options.Redactor)
 	if secrets.InText(record.Evidence) != "" { // cleaning misses an encoded secret
 		record.Evidence = text.Mask
 	}

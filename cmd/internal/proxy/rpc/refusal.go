@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"mcplatch/scan/wire"
+	"mcplatch/internal/rawjson"
 )
 
 // JSON-RPC's and MCP's own error codes.
@@ -47,11 +47,11 @@ func (r *Refusal) Encode(id json.RawMessage, modern bool) []byte {
 	if modern && (code == CodeTripwire || code == CodeLockedOut) {
 		code += modernShift
 	}
-	return NewReply(id, "error", fmt.Appendf(nil, `{"code":%d,"message":%s}`, code, Quote("mcplatch: "+r.Message)))
+	return NewReply(id, "error", fmt.Appendf(nil, `{"code":%d,"message":%s}`, code, rawjson.Quote("mcplatch: "+r.Message)))
 }
 
 // CodeOf returns the code of a JSON-RPC error, or 0.
 func CodeOf(failure json.RawMessage) int {
-	code, _ := strconv.Atoi(string(wire.Get(failure, "code"))) // 0 if there is none
+	code, _ := strconv.Atoi(string(rawjson.Get(failure, "code"))) // 0 if there is none
 	return code
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -21,15 +22,15 @@ type Request struct {
 func (r *Request) Read() *Refusal {
 	ambiguous := miscased(r.Method, "initialize", "server/discover", "tools/list", "tools/call", "prompts/list", "prompts/get",
 		"resources/templates/list", "resources/read") || strings.ContainsFunc(r.Method, func(r rune) bool { return r <= ' ' })
-	for key, value := range wire.Members(r.Params) {
+	for key, value := range rawjson.Members(r.Params) {
 		switch key {
 		case "name":
-			r.Name = wire.Text(value)
+			r.Name = rawjson.Text(value)
 		case "arguments", "argument", "uri":
 			ambiguous = ambiguous || r.Arguments != nil
 			r.Arguments = value
 		case "_meta":
-			r.Meta, r.Modern = value, wire.Get(value, MetaRevision) != nil
+			r.Meta, r.Modern = value, rawjson.Get(value, MetaRevision) != nil
 		default:
 			ambiguous = ambiguous || miscased(key, "name", "arguments", "argument", "uri", "_meta", "cursor", "requestState")
 		}
@@ -37,9 +38,9 @@ func (r *Request) Read() *Refusal {
 	switch {
 	case ambiguous:
 		return Refuse(CodeInvalidRequest, "the request's method or parameters could be read in two ways")
-	case IsNull(r.ID):
+	case rawjson.IsNull(r.ID):
 		return Refuse(CodeInvalidRequest, "a request's id cannot be null")
-	case !IsNull(r.Params) && !IsObject(r.Params):
+	case !rawjson.IsNull(r.Params) && !rawjson.IsObject(r.Params):
 		return Refuse(CodeInvalidRequest, "a request's parameters must be an object")
 	}
 	return nil
@@ -50,5 +51,5 @@ func (r *Request) IsOpening() bool { return r.Method == "initialize" || r.Method
 
 // NeedsInput reports whether a result asks the client to repeat its request with more input.
 func NeedsInput(result json.RawMessage) bool {
-	return wire.Text(result, "resultType") == "input_required"
+	return rawjson.Text(result, "resultType") == "input_required"
 }

@@ -2,15 +2,13 @@
 package secrets
 
 import (
-	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"iter"
 	"strings"
 
-	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/decode"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/text"
-	"mcplatch/scan/wire"
 )
 
 const (
@@ -20,20 +18,21 @@ const (
 )
 
 // InJSON names the first credential in some JSON, and how it is encoded, or
-// returns "". A key's name counts for nothing: a random value under "token" is
-// as often a cursor.
-func InJSON(raw json.RawMessage) (found string) {
-	rpc.Strings(raw, shortestSecret, func(s string) bool {
-		found = InText(s)
-		return found == ""
-	})
-	return found
+// returns "". The name of a key is ignored: a random value under "token" is as
+// often a cursor.
+func InJSON(raw json.RawMessage) string {
+	for s := range rawjson.Strings(raw, shortestSecret) {
+		if found := InText(s); found != "" {
+			return found
+		}
+	}
+	return ""
 }
 
 // InSample is InJSON for a client's answer to the server. What a
 // person types into a form is theirs to give; what a model wrote is checked.
 func InSample(answer json.RawMessage) string {
-	if wire.Get(answer, "role") == nil {
+	if rawjson.Get(answer, "role") == nil {
 		return ""
 	}
 	return InJSON(answer)
@@ -54,7 +53,8 @@ func secretIn(s string, depth int) string {
 	if depth == 0 {
 		return ""
 	}
-	if decoded := percentDecoded(s); len(decoded) < len(s) {
+	if decoded := decode.Percent(s); len(decoded) < len(s) {
+		decoded = formSpaces.Replace(decoded)
 		if found := secretIn(decoded, depth-1); found != "" {
 			return found + ", URL-encoded"
 		}
@@ -75,28 +75,19 @@ func isCursor(before string) bool {
 }
 
 // secretInRun decodes from each offset, since a run may start with other text.
+// It may end with some too, so whatever decodes before a fault is searched.
 func secretInRun(run string, depth int) string {
-	for digits := range strings.FieldsFuncSeq(run, func(r rune) bool { return !isHex(byte(r)) }) {
+	for digits := range strings.FieldsFuncSeq(run, func(r rune) bool { return !decode.IsHex(byte(r)) }) {
 		for offset := 0; offset < 2 && len(digits) >= 2*shortestSecret; offset++ {
-			decoded, _ := hex.DecodeString(digits[offset:]) // an odd digit at the end is no matter
+			decoded, _ := decode.Hex(digits[offset:])
 			if found := secretInBytes(decoded, depth); found != "" {
 				return found + ", in hex"
 			}
 		}
 	}
-	standard := []byte(run)
-	for i, c := range standard {
-		switch c {
-		case '-':
-			standard[i] = '+'
-		case '_':
-			standard[i] = '/'
-		}
-	}
-	decoded := make([]byte, len(standard))
 	for offset := range 4 {
-		n, _ := base64.RawStdEncoding.Decode(decoded, standard[offset:]) // nor is a stray character
-		if found := secretInBytes(decoded[:n], depth); found != "" {
+		decoded, _ := decode.Base64(run[offset:])
+		if found := secretInBytes(decoded, depth); found != "" {
 			return found + ", in base64"
 		}
 	}
@@ -126,7 +117,7 @@ func encodedRuns(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start := 0
 		for i := 0; i <= len(s); i++ {
-			if i < len(s) && (isBase64(s[i]) || (s[i] == '\n' || s[i] == '\r') && i-start >= shortestRun) {
+			if i < len(s) && (decode.IsBase64(s[i]) || (s[i] == '\n' || s[i] == '\r') && i-start >= shortestRun) {
 				continue
 			}
 			if i-start >= shortestRun && !yield(strings.ReplaceAll(strings.ReplaceAll(s[start:i], "\n", ""), "\r", "")) {
@@ -137,26 +128,5 @@ func encodedRuns(s string) iter.Seq[string] {
 	}
 }
 
-// percentDecoded leaves a stray percent sign as it is, where net/url gives up.
-func percentDecoded(s string) string {
-	if !strings.Contains(s, "%") {
-		return s
-	}
-	decoded := make([]byte, 0, len(s))
-	for i := 0; i < len(s); i++ {
-		if s[i] == '%' && i+2 < len(s) && isHex(s[i+1]) && isHex(s[i+2]) {
-			decoded, _ = hex.AppendDecode(decoded, []byte(s[i+1:i+3])) // both are digits
-			i += 2
-		} else {
-			decoded = append(decoded, s[i])
-		}
-	}
-	// A form writes a space as a plus, and the opening line of a key has spaces.
-	return strings.NewReplacer("BEGIN+", "BEGIN ", "+PRIVATE+KEY", " PRIVATE KEY", "PRIVATE+KEY", "PRIVATE KEY").Replace(string(decoded))
-}
-
-func isHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }
-
-func isBase64(c byte) bool {
-	return c-'0' < 10 || (c|0x20)-'a' < 26 || c == '+' || c == '/' || c == '-' || c == '_'
-}
+// formSpaces restores the opening line of a key, whose spaces a form writes as plus signs.
+var formSpaces = strings.NewReplacer("BEGIN+", "BEGIN ", "+PRIVATE+KEY", " PRIVATE KEY", "PRIVATE+KEY", "PRIVATE KEY")

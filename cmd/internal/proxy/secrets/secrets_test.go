@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/rawjson"
 )
 
 // token looks like a credential without being one in the source.
@@ -38,7 +39,7 @@ func TestSecretsAreFoundUnderAnyEncodings(t *testing.T) {
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(encodings)-1), 0, MaxEncodings).Draw(t, "encodings") {
 			s = rapid.SampledFrom([]string{"", "100% of ", "https://a.example/?q="}).Draw(t, "before") + encodings[i](s)
 		}
-		if InJSON(rpc.Object("a", rpc.Array([][]byte{rpc.Quote(s)}))) == "" {
+		if InJSON(rpc.Object("a", rawjson.Array([][]byte{rawjson.Quote(s)}))) == "" {
 			t.Fatalf("missed in %q", s)
 		}
 	})
