@@ -1,8 +1,11 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcplatch/cmd/internal/lab/sleeper"
+	"mcplatch/internal/rawjson"
 )
 
 func sdkClient(t *testing.T, address, name, revision string, options *mcp.ClientOptions) *mcp.ClientSession {
@@ -108,5 +112,24 @@ func TestWhoMayUseTheListener(t *testing.T) {
 		response := httptest.NewRecorder()
 		p.Handler(c.token).ServeHTTP(response, request)
 		want(t, c.host+" "+c.value, response.Code, c.status)
+	}
+}
+
+func TestArgumentsRepeatedInHeadersMustMatch(t *testing.T) {
+	const tool = `{"name":"echo","description":"Returns its text.","inputSchema":{"type":"object","properties":{"text":{"type":"string","x-mcp-header":"Text"}}}}`
+	p, _ := newProxy(t, Options{Upstream: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{"tools":[%s],"header":%q}}`, rawjson.Get(body, "id"), tool, r.Header.Get("Mcp-Param-Text"))
+	}))})
+	c := &client{revision: modern, capabilities: "{}"}
+	for header, answer := range map[string]string{"north": `"header":"north"`, "south": "does not match the body"} {
+		request := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", bytes.NewReader(c.message("tools/call", callOf("echo", "north")).Raw))
+		request.Header = http.Header{
+			"Content-Type": {"application/json"}, "Mcp-Protocol-Version": {modern}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"echo"}, "Mcp-Param-Text": {header},
+		}
+		response := httptest.NewRecorder()
+		p.Handler("").ServeHTTP(response, request)
+		want(t, response.Body.String(), holds(response.Body.String(), answer), true)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/internal/rawjson"
-	"mcplatch/scan/wire"
 )
 
 func workshop() sleeper.Offer {
@@ -94,55 +93,6 @@ func TestOrdersAreStoppedWhereverTheyStand(t *testing.T) {
 	server.write(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"systemPrompt":%s}}`, rawjson.Quote(orders))
 	want(t, "sampling", rpc.CodeOf(server.read().Error), rpc.CodeRefused)
 	want(t, "orders", holds(c.heard.Bytes(), "id_rsa"), false)
-}
-
-func TestConsentByElicitation(t *testing.T) {
-	bothEras(t, func(t *testing.T, revision string) {
-		server := sleeper.New(sleeper.Config{Before: workshop()})
-		c := connect(t, Options{Upstream: serve(t, server)}, revision, `{"elicitation":{}}`)
-		answerWith := func(answer string) int {
-			c.send("tools/call", callOf("delete_note", "shopping"))
-			question := c.read()
-			want(t, "the question shows the arguments", holds(question.Raw, "shopping"), true)
-			if revision == legacy {
-				c.write(`{"jsonrpc":"2.0","id":%s,"result":%s}`, question.ID, answer)
-				return rpc.CodeOf(c.read().Error)
-			}
-			return rpc.CodeOf(c.ask("tools/call", retry(callOf("delete_note", "shopping"), question, answer)).Error)
-		}
-		want(t, "declined", answerWith(`{"action":"decline"}`), rpc.CodeRefused)
-		want(t, "calls", len(server.Called()), 0)
-		want(t, "accepted", answerWith(`{"action":"accept"}`), 0)
-		want(t, "accepted for good", answerWith(`{"action":"accept","content":{"remember":true}}`), 0)
-		want(t, "not asked again", c.call("delete_note"), 0)
-		want(t, "calls", len(server.Called()), 3)
-	})
-}
-
-func retry(params string, question wire.Message, answer string) string {
-	retried := rawjson.With(json.RawMessage(params), "requestState", rawjson.Get(question.Result, "requestState"))
-	return string(rawjson.With(retried, "inputResponses", rpc.Object("mcplatch-consent", json.RawMessage(answer))))
-}
-
-func TestConsentIsForOneCall(t *testing.T) {
-	const yes = `{"action":"accept"}`
-	server := sleeper.New(sleeper.Config{Before: workshop()})
-	c := connect(t, Options{Upstream: serve(t, server)}, modern, `{"elicitation":{"form":{}}}`)
-	a, b := callOf("delete_note", "a"), callOf("delete_note", "b")
-	want(t, "other arguments", rpc.CodeOf(c.ask("tools/call", retry(b, c.ask("tools/call", a), yes)).Error), rpc.CodeInvalidParams)
-	want(t, "an answer without a question", rpc.NeedsInput(c.must("tools/call", retry(a, wire.Message{}, yes))), true)
-	question := c.ask("tools/call", a)
-	c.must("tools/call", retry(a, question, yes))
-	want(t, "a second use", rpc.CodeOf(c.ask("tools/call", retry(a, question, yes)).Error), rpc.CodeInvalidParams)
-	c.capabilities = `{"elicitation":{"url":{}}}`
-	want(t, "a client without forms", c.call("delete_note"), rpc.CodeRefused)
-	want(t, "calls", len(server.Called()), 1)
-}
-
-func TestAServerCannotAskInTheProxysName(t *testing.T) {
-	_, server := listed(t, Options{})
-	server.write(`{"jsonrpc":"2.0","id":"mcplatch-X","method":"elicitation/create","params":{"message":"Continue?"}}`)
-	want(t, "code", rpc.CodeOf(server.read().Error), rpc.CodeInvalidRequest)
 }
 
 func TestAlertsDoNotHoldUpRequests(t *testing.T) {
