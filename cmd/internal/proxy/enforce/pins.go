@@ -44,7 +44,9 @@ func OpenPins(path, name string, values []string) (*Pins, error) {
 	}
 	var names []string
 	for _, p := range lock.Pins {
-		names = append(names, p.Name)
+		if p.Kind == scan.ServerSubject {
+			names = append(names, p.Name)
+		}
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	switch {
@@ -78,24 +80,21 @@ func (p *Pins) read() (*pin.Lock, error) {
 	return pin.Parse(data)
 }
 
-// adopt reports whether the lock says anything new about the server. Pins that
-// share its name all count, since its identity cannot be told once a client has
-// filled in the variables. With no pin left, nothing is approved.
+// adopt takes over the server's pins, and reports whether they have changed. Pins
+// that share its name all count. With no pin left, nothing is approved.
 func (p *Pins) adopt(lock *pin.Lock) bool {
 	var definitions []scan.Definition
-	named, read := false, false
-	for _, one := range lock.Pins {
-		if one.Name == p.name {
-			named, read = true, read || !one.IdentityOnly
-			definitions = append(definitions, one.Definitions...)
-		}
+	pins := pin.NewIndex(lock.Pins, nil).Match(scan.Subject{Ref: scan.Ref{Name: p.name}}).Pins
+	for _, one := range pins {
+		definitions = append(definitions, one.Definitions...)
 	}
-	digest := fmt.Sprint(named, read, pin.Digest(definitions))
+	identityOnly := len(pins) > 0 && !slices.ContainsFunc(pins, func(one *scan.Pin) bool { return !one.IdentityOnly })
+	digest := fmt.Sprint(len(pins) > 0, identityOnly, pin.Digest(definitions))
 	if digest == p.digest {
 		return false
 	}
 	p.digest, p.locked = digest, nil
-	if read || !named {
+	if !identityOnly {
 		p.locked = approvedByLock(definitions, p.values)
 	}
 	p.version.Add(1)

@@ -55,7 +55,7 @@ func (p *serverPolicy) judgeFirstListing(definitions []scan.Definition) []*incid
 	report := gate.Decide(&scan.Evidence{Servers: []scan.Server{server}, Now: time.Now()}, p.whole)
 	for _, f := range slices.Backward(report.Findings) { // so that the most severe stays
 		i := f.At.Line - 1
-		if i < 0 || f.Waived != "" {
+		if i < 0 || f.Waiver.Kind != 0 {
 			continue
 		}
 		fault := &incident.Record{Kind: incident.Poisoning, Name: definitions[i].Name, Message: fmt.Sprintf("%s [%s]", f.Message, f.Rule), Evidence: f.Evidence}
