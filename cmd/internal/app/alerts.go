@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/alert"
-	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/app/queue"
 )
 
 // raise sends an alert, unless its topic has come up within the quiet time.
@@ -24,7 +24,7 @@ func (a *App) raise(ctx context.Context, topic string, quiet time.Duration, mess
 	return err
 }
 
-func (a *App) sendAlert(ctx context.Context, task store.Task) error {
+func (a *App) sendAlert(ctx context.Context, task queue.Task) error {
 	stored, err := a.store.Alert(ctx, task.Alert)
 	if err != nil || stored.ID == "" || slices.Contains(stored.SentTo, task.Sink) {
 		return err

@@ -17,6 +17,7 @@ import (
 
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/app/dashboard"
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge/github"
 	"mcplatch/internal/version"
@@ -58,6 +59,7 @@ type App struct {
 	metrics  *metrics
 	bodies   *semaphore.Weighted // bytes of large webhooks being read
 	store    *store.Store
+	queue    *queue.Queue
 	listener net.Listener
 }
 
@@ -102,7 +104,8 @@ func (a *App) Open(ctx context.Context) (address net.Addr, err error) {
 		a.store.Close()
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	a.metrics = newMetrics(a.store)
+	a.queue = a.store.Queue
+	a.metrics = newMetrics(a.queue)
 	return a.listener.Addr(), nil
 }
 
@@ -123,7 +126,7 @@ func (a *App) Serve(ctx context.Context) error {
 		}
 		return nil
 	})
-	group.Go(func() error { return a.store.Work(ctx, a.config.Workers, a.run) })
+	group.Go(func() error { return a.queue.Work(ctx, a.config.Workers, a.run) })
 	a.schedule(ctx)
 
 	a.log.Info("stopping")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/forge/burst"
@@ -76,7 +77,7 @@ func (r *review) followBurst(ctx context.Context, past past, now store.Pull, res
 	if err != nil {
 		return err
 	}
-	var again []store.Task
+	var again []queue.Task
 	unchanged := func(a, b store.Pull) bool {
 		return a.Repository == b.Repository && a.Number == b.Number && a.Live == b.Live && a.Burst == b.Burst
 	}
@@ -85,7 +86,7 @@ func (r *review) followBurst(ctx context.Context, past past, now store.Pull, res
 	}
 	found := result.Report.Burst
 	if found == nil {
-		return r.store.Want(ctx, again...)
+		return r.queue.Want(ctx, again...)
 	}
 
 	var members []store.BurstPull
@@ -107,7 +108,7 @@ func (r *review) followBurst(ctx context.Context, past past, now store.Pull, res
 	for i := range members {
 		members[i].AuthorID, members[i].Author = now.AuthorID, now.Author
 	}
-	if err := errors.Join(r.store.SaveBurst(ctx, members), r.store.Want(ctx, again...)); err != nil || now.Burst < store.LiveBurst {
+	if err := errors.Join(r.store.SaveBurst(ctx, members), r.queue.Want(ctx, again...)); err != nil || now.Burst < store.LiveBurst {
 		return err
 	}
 	return errors.Join(r.alertBurst(ctx, now, first), r.callOutMerged(ctx, result))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/scan"
@@ -47,7 +48,7 @@ func integer(raw []byte) int64 {
 // delivery says what to look at. Apart from the press of a button, it takes no
 // fact from the payload, which may be stale by the time that it arrives.
 func (p payload) delivery(event string, appID int64) store.Delivery {
-	about := store.Task{Installation: p.number("installation", "id"), Repository: p.text("repository", "full_name")}
+	about := queue.Task{Installation: p.number("installation", "id"), Repository: p.text("repository", "full_name")}
 	switch {
 	case about.Installation == 0:
 	case strings.HasPrefix(event, "installation") || event == "repository":
@@ -61,7 +62,7 @@ func (p payload) delivery(event string, appID int64) store.Delivery {
 	return store.Delivery{}
 }
 
-func (p payload) repositoryTasks(event string, about store.Task) []store.Task {
+func (p payload) repositoryTasks(event string, about queue.Task) []queue.Task {
 	switch event {
 	case "pull_request":
 		// An edit matters only if it moves the pull request to another base.
@@ -78,24 +79,24 @@ func (p payload) repositoryTasks(event string, about store.Task) []store.Task {
 			return pullTasks(about, p.number("pull_request", "number"))
 		}
 	case "check_suite":
-		about.Kind, about.Commit = store.ReviewCommit, p.text("check_suite", "head_sha")
-		return []store.Task{about}
+		about.Kind, about.Commit = queue.ReviewCommit, p.text("check_suite", "head_sha")
+		return []queue.Task{about}
 	case "merge_group":
-		about.Kind, about.Commit = store.ReviewGroup, p.text(event, "head_sha")
-		about.Group = store.Group{BaseRef: p.text(event, "base_ref"), BaseSHA: p.text(event, "base_sha"), HeadRef: p.text(event, "head_ref")}
-		return []store.Task{about}
+		about.Kind, about.Commit = queue.ReviewGroup, p.text(event, "head_sha")
+		about.Group = queue.Group{BaseRef: p.text(event, "base_ref"), BaseSHA: p.text(event, "base_sha"), HeadRef: p.text(event, "head_ref")}
+		return []queue.Task{about}
 	case "push":
 		return p.pushTasks(about)
 	}
 	return nil
 }
 
-func pullTasks(about store.Task, number int64) []store.Task {
+func pullTasks(about queue.Task, number int64) []queue.Task {
 	if number <= 0 {
 		return nil
 	}
-	about.Kind, about.Number = store.ReviewPull, int(number)
-	return []store.Task{about}
+	about.Kind, about.Number = queue.ReviewPull, int(number)
+	return []queue.Task{about}
 }
 
 // holdsCommand passes over bots, which cannot approve: the App's own report shows the command.
@@ -103,14 +104,14 @@ func (p payload) holdsCommand(key string) bool {
 	return p.text(key, "user", "type") != "Bot" && (forge.HasCommand(p.text(key, "body")) || forge.HasCommand(p.text("changes", "body", "from")))
 }
 
-func (p payload) checkRunDelivery(about store.Task, appID int64) store.Delivery {
+func (p payload) checkRunDelivery(about queue.Task, appID int64) store.Delivery {
 	if owner := p.number("check_run", "app", "id"); owner != 0 && owner != appID {
 		return store.Delivery{}
 	}
 	number, digest := parseSubject(p.text("check_run", "external_id"))
 	if number == 0 {
-		about.Kind, about.Commit = store.ReviewCommit, p.text("check_run", "head_sha")
-		return store.Delivery{Tasks: []store.Task{about}}
+		about.Kind, about.Commit = queue.ReviewCommit, p.text("check_run", "head_sha")
+		return store.Delivery{Tasks: []queue.Task{about}}
 	}
 	delivery := store.Delivery{Tasks: pullTasks(about, number)}
 	// The run may have been updated since the page was drawn. The button says what that page showed.
@@ -123,20 +124,20 @@ func (p payload) checkRunDelivery(about store.Task, appID int64) store.Delivery 
 
 // installationTasks also names the first few new repositories, so that their
 // inventory does not wait for the installation to be listed.
-func (p payload) installationTasks(installation int64) []store.Task {
+func (p payload) installationTasks(installation int64) []queue.Task {
 	const named = 100
-	tasks := []store.Task{{Kind: store.SyncInstallation, Installation: installation}}
+	tasks := []queue.Task{{Kind: queue.SyncInstallation, Installation: installation}}
 	added := p.get("repositories_added")
 	if p.text("action") == "created" {
 		added = p.get("repositories")
 	}
 	for repository := range wire.Elements(added) {
 		if len(tasks) <= named {
-			tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: installation, Repository: wire.Text(repository, "full_name")})
+			tasks = append(tasks, queue.Task{Kind: queue.Inventory, Installation: installation, Repository: wire.Text(repository, "full_name")})
 		}
 	}
 	if p.movesPolicyRepository() {
-		tasks = append(tasks, store.Task{Kind: store.ApplyPolicy, Installation: installation})
+		tasks = append(tasks, queue.Task{Kind: queue.ApplyPolicy, Installation: installation})
 	}
 	return tasks
 }
@@ -150,16 +151,16 @@ func (p payload) movesPolicyRepository() bool {
 		})
 }
 
-func (p payload) pushTasks(about store.Task) []store.Task {
+func (p payload) pushTasks(about queue.Task) []queue.Task {
 	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") || !p.pushesWiring() {
 		return nil
 	}
-	about.Kind = store.Inventory
-	apply := store.Task{Kind: store.ApplyPolicy, Installation: about.Installation}
+	about.Kind = queue.Inventory
+	apply := queue.Task{Kind: queue.ApplyPolicy, Installation: about.Installation}
 	if !isPolicyRepository(about.Repository) {
 		apply.Repository = about.Repository
 	}
-	return []store.Task{about, apply}
+	return []queue.Task{about, apply}
 }
 
 // pushesWiring reports whether a push may touch a config, the policy or the

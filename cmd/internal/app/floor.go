@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/policies"
@@ -103,7 +104,7 @@ func sharedPins(ctx context.Context, tree scan.Tree, file scan.File) ([]scan.Pin
 
 // applyPolicy judges again what the policy and pins of a repository, or else
 // of the whole organisation, have a say in.
-func (a *App) applyPolicy(ctx context.Context, task store.Task) error {
+func (a *App) applyPolicy(ctx context.Context, task queue.Task) error {
 	pulls, err := a.store.PullsUnderPolicy(ctx, task.Installation)
 	if err != nil {
 		return err
@@ -113,11 +114,11 @@ func (a *App) applyPolicy(ctx context.Context, task store.Task) error {
 	} else {
 		pulls = slices.DeleteFunc(pulls, func(p store.Pull) bool { return !strings.EqualFold(p.Repository, task.Repository) })
 	}
-	return errors.Join(err, a.store.Want(ctx, tasksOf(pulls)...))
+	return errors.Join(err, a.queue.Want(ctx, tasksOf(pulls)...))
 }
 
-func tasksOf(pulls []store.Pull) []store.Task {
-	tasks := make([]store.Task, len(pulls))
+func tasksOf(pulls []store.Pull) []queue.Task {
+	tasks := make([]queue.Task, len(pulls))
 	for i, pull := range pulls {
 		tasks[i] = pull.Task()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/app/queue"
 )
 
 // metrics have no label that names a repository or an account, or that a sender chooses.
@@ -21,10 +21,10 @@ type metrics struct {
 	working                            *prometheus.HistogramVec
 }
 
-func newMetrics(db *store.Store) *metrics {
+func newMetrics(tasks *queue.Queue) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		backlog{db, prometheus.NewDesc("mcplatch_backlog_tasks", "Unfinished tasks of all replicas.", []string{"lane"}, nil)})
+		backlog{tasks, prometheus.NewDesc("mcplatch_backlog_tasks", "Unfinished tasks of all replicas.", []string{"lane"}, nil)})
 	with := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -51,7 +51,7 @@ func (m *metrics) handler() http.Handler {
 
 // backlog asks the database at each scrape.
 type backlog struct {
-	store *store.Store
+	queue *queue.Queue
 	desc  *prometheus.Desc
 }
 
@@ -60,7 +60,7 @@ func (b backlog) Describe(out chan<- *prometheus.Desc) { out <- b.desc }
 func (b backlog) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	lanes, err := b.store.Backlog(ctx)
+	lanes, err := b.queue.Backlog(ctx)
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(b.desc, err)
 		return

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/forge"
 )
 
@@ -31,15 +31,15 @@ func refused(err error) bool {
 	return errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrRejected)
 }
 
-func patienceFor(kind store.Kind) int {
-	if kind == store.ReviewPull || kind == store.ReviewCommit || kind == store.ReviewGroup {
+func patienceFor(kind queue.Kind) int {
+	if kind == queue.ReviewPull || kind == queue.ReviewCommit || kind == queue.ReviewGroup {
 		return owingAttempts
 	}
 	return patientAttempts
 }
 
-// run is the [store.Handler].
-func (a *App) run(ctx context.Context, task store.Task, attempt int) error {
+// run is the [queue.Handler].
+func (a *App) run(ctx context.Context, task queue.Task, attempt int) error {
 	began := time.Now()
 	err := a.dispatch(ctx, task, attempt)
 	result, log := "done", a.log.With("task", task.String(), "installation", task.Installation, "attempt", attempt)
@@ -61,7 +61,7 @@ func (a *App) run(ctx context.Context, task store.Task, attempt int) error {
 	return err
 }
 
-func (a *App) dispatch(ctx context.Context, task store.Task, attempt int) error {
+func (a *App) dispatch(ctx context.Context, task queue.Task, attempt int) error {
 	inRepository := func(do func(*review, context.Context) error) error {
 		r, err := a.startReview(ctx, task, attempt)
 		if err != nil {
@@ -70,25 +70,25 @@ func (a *App) dispatch(ctx context.Context, task store.Task, attempt int) error 
 		return do(r, ctx)
 	}
 	switch task.Kind {
-	case store.ReviewPull:
+	case queue.ReviewPull:
 		return inRepository((*review).pull)
-	case store.ReviewCommit:
+	case queue.ReviewCommit:
 		return inRepository((*review).commit)
-	case store.ReviewGroup:
+	case queue.ReviewGroup:
 		return inRepository((*review).group)
-	case store.Inventory:
+	case queue.Inventory:
 		return a.inventory(ctx, task, attempt)
-	case store.SyncInstallation:
+	case queue.SyncInstallation:
 		return a.syncInstallation(ctx, task.Installation, attempt)
-	case store.ApplyPolicy:
+	case queue.ApplyPolicy:
 		return a.applyPolicy(ctx, task)
-	case store.ListInstallations:
+	case queue.ListInstallations:
 		return a.listInstallations(ctx)
-	case store.CatchUp:
+	case queue.CatchUp:
 		return a.catchUp(ctx)
-	case store.SendAlert:
+	case queue.SendAlert:
 		return a.sendAlert(ctx, task)
-	case store.Prune:
+	case queue.Prune:
 		return a.store.Prune(ctx, time.Now().Add(-a.config.Retention))
 	}
 	return fmt.Errorf("tasks of the kind %q are for a newer mcplatch", task.Kind)
@@ -102,9 +102,9 @@ func (a *App) schedule(ctx context.Context) {
 	// Whatever was missed while this replica was down is fetched at once.
 	for catchUp := time.Duration(0); ; catchUp = 5 * time.Minute {
 		err := errors.Join(
-			a.store.Every(ctx, catchUp, store.Task{Kind: store.CatchUp}),
-			a.store.Every(ctx, 24*time.Hour, store.Task{Kind: store.ListInstallations}),
-			a.store.Every(ctx, time.Hour, store.Task{Kind: store.Prune}),
+			a.queue.Every(ctx, catchUp, queue.Task{Kind: queue.CatchUp}),
+			a.queue.Every(ctx, 24*time.Hour, queue.Task{Kind: queue.ListInstallations}),
+			a.queue.Every(ctx, time.Hour, queue.Task{Kind: queue.Prune}),
 			a.store.QueueDueLooks(ctx),
 		)
 		if err != nil && ctx.Err() == nil {

@@ -4,6 +4,7 @@
 package pgtest
 
 import (
+	"database/sql"
 	"fmt"
 	"net"
 	"os"
@@ -11,8 +12,11 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
 
 	"mcplatch/internal/external"
 )
@@ -21,10 +25,11 @@ import (
 type Cluster struct {
 	URL string
 
-	t        testing.TB
-	bin, dir string
-	port     int
-	owner    *syscall.Credential // nil unless the test runs as root, which PostgreSQL refuses
+	t         testing.TB
+	bin, dir  string
+	port      int
+	databases int
+	owner     *syscall.Credential // nil unless the test runs as root, which PostgreSQL refuses
 }
 
 // Start makes a cluster and starts it.
@@ -57,6 +62,24 @@ func Start(t testing.TB) *Cluster {
 	c.start()
 	t.Cleanup(c.stop)
 	return c
+}
+
+// NewDatabase makes a database, runs the statements in it, and returns its URL.
+func (c *Cluster) NewDatabase(statements string) string {
+	c.databases++
+	name := fmt.Sprint("test", c.databases)
+	url := strings.Replace(c.URL, "/postgres?", "/"+name+"?", 1)
+	c.exec(c.URL, "CREATE DATABASE "+name)
+	c.exec(url, statements)
+	return url
+}
+
+func (c *Cluster) exec(url, statements string) {
+	db, err := sql.Open("pgx", url)
+	c.must(err)
+	defer db.Close()
+	_, err = db.ExecContext(c.t.Context(), statements)
+	c.must(err)
 }
 
 // Crash stops the cluster without a shutdown and starts it again, so that it recovers from its log.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/sqldb"
 )
 
 // A BurstPull is one pull request of a burst, in an installation or anywhere
@@ -26,7 +28,7 @@ type BurstPull struct {
 const burstColumns = "author_id, repository, number, author, live, merged, created_at"
 
 func (b *BurstPull) fields() []any {
-	return []any{&b.AuthorID, &b.Repository, &b.Number, &b.Author, &b.Live, &b.Merged, timeColumn{&b.Created}}
+	return []any{&b.AuthorID, &b.Repository, &b.Number, &b.Author, &b.Live, &b.Merged, sqldb.FromMillis(&b.Created)}
 }
 
 // SaveBurst adds pull requests to their author's timeline.
@@ -35,9 +37,9 @@ func (s *Store) SaveBurst(ctx context.Context, pulls []BurstPull) error {
 	pulls = slices.SortedFunc(slices.Values(pulls), func(a, b BurstPull) int {
 		return cmp.Or(cmp.Compare(key(a.Repository), key(b.Repository)), a.Number-b.Number)
 	})
-	return transact(ctx, s.writer, func(t *transaction) {
+	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		for _, b := range pulls {
-			t.exec("INSERT INTO bursts ("+burstColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			t.Exec("INSERT INTO bursts ("+burstColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7)
 				ON CONFLICT (author_id, repository, number) DO UPDATE SET live = bursts.live OR $5, merged = bursts.merged OR $6`,
 				b.AuthorID, key(b.Repository), b.Number, b.Author, b.Live, b.Merged, b.Created)
 		}
@@ -46,7 +48,7 @@ func (s *Store) SaveBurst(ctx context.Context, pulls []BurstPull) error {
 
 // Timeline returns the pull requests of an account's bursts from a time on, oldest first.
 func (s *Store) Timeline(ctx context.Context, author int64, from time.Time) ([]BurstPull, error) {
-	return all(query(ctx, s.reader, (*BurstPull).fields,
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, (*BurstPull).fields,
 		"SELECT "+burstColumns+" FROM bursts WHERE author_id = $1 AND created_at >= $2 ORDER BY created_at, repository, number", author, from))
 }
 
@@ -61,11 +63,11 @@ type Arrival struct {
 // Arrive records an arrival, and returns those of the endpoint within the last span.
 func (s *Store) Arrive(ctx context.Context, endpoint string, a Arrival, span time.Duration) ([]Arrival, error) {
 	now := time.Now()
-	if err := s.write(ctx, "INSERT INTO arrivals VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+	if err := s.db.Write(ctx, "INSERT INTO arrivals VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
 		endpoint, key(a.Repository), a.Number, a.AuthorID, a.Author, now); err != nil {
 		return nil, err
 	}
-	return all(query(ctx, s.reader, func(a *Arrival) []any { return []any{&a.Repository, &a.Number, &a.AuthorID, &a.Author} },
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, func(a *Arrival) []any { return []any{&a.Repository, &a.Number, &a.AuthorID, &a.Author} },
 		"SELECT repository, number, author_id, author FROM arrivals WHERE endpoint = $1 AND seen_at >= $2 ORDER BY seen_at", endpoint, now.Add(-span)))
 }
 
@@ -78,11 +80,11 @@ type Alert struct {
 const alertColumns = "id, kind, severity, subject, summary, details, sent_to, raised_at"
 
 func (a *Alert) fields() []any {
-	return []any{&a.ID, &a.Kind, textColumn(a.Severity.UnmarshalText), &a.Subject, &a.Summary, fromJSON(&a.Details),
+	return []any{&a.ID, &a.Kind, textColumn(a.Severity.UnmarshalText), &a.Subject, &a.Summary, sqldb.FromJSON(&a.Details),
 		textColumn(func(names []byte) error {
 			a.SentTo = strings.Fields(string(names))
 			return nil
-		}), timeColumn{&a.Time}}
+		}), sqldb.FromMillis(&a.Time)}
 }
 
 // A textColumn hands a column's text to a parser.
@@ -96,20 +98,20 @@ func (parse textColumn) Scan(value any) error {
 // Raise records an alert and queues it for each sink. If the topic has come up
 // within the last span, it only brings that alert's text up to date, and returns false.
 func (s *Store) Raise(ctx context.Context, topic string, span time.Duration, a alert.Alert, sinks []string) (fresh bool, err error) {
-	err = transact(ctx, s.writer, func(t *transaction) {
+	err = sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		proposed, now := rand.Text(), time.Now()
-		id := oneIn[string](t, `INSERT INTO topics VALUES ($1, $2, $3) ON CONFLICT (topic)
+		id := sqldb.OneIn[string](t, `INSERT INTO topics VALUES ($1, $2, $3) ON CONFLICT (topic)
 			DO UPDATE SET seen_at = $3, alert = CASE WHEN topics.seen_at < $4 THEN $2 ELSE topics.alert END RETURNING alert`,
 			topic, proposed, now, now.Add(-span))
-		t.exec(`INSERT INTO alerts (id, topic, kind, severity, subject, summary, details, raised_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		t.Exec(`INSERT INTO alerts (id, topic, kind, severity, subject, summary, details, raised_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (id) DO UPDATE SET summary = $6, details = $7`,
-			id, topic, a.Kind, a.Severity.String(), a.Subject, a.Summary, encode(append([]string{}, a.Details...)), now)
+			id, topic, a.Kind, a.Severity.String(), a.Subject, a.Summary, sqldb.Encode(append([]string{}, a.Details...)), now)
 		if fresh = id == proposed; fresh {
-			var tasks []Task
+			var tasks []queue.Task
 			for _, sink := range sinks {
-				tasks = append(tasks, Task{Kind: SendAlert, Alert: id, Sink: sink})
+				tasks = append(tasks, queue.Task{Kind: queue.SendAlert, Alert: id, Sink: sink})
 			}
-			s.want(t, tasks)
+			s.Queue.WantIn(t, tasks)
 		}
 	})
 	return fresh && err == nil, err
@@ -117,10 +119,10 @@ func (s *Store) Raise(ctx context.Context, topic string, span time.Duration, a a
 
 // Alert returns the zero Alert for one that has been pruned.
 func (s *Store) Alert(ctx context.Context, id string) (Alert, error) {
-	return first(query(ctx, s.reader, (*Alert).fields, "SELECT "+alertColumns+" FROM alerts WHERE id = $1", id))
+	return sqldb.First(sqldb.Query(ctx, s.db.Reader, (*Alert).fields, "SELECT "+alertColumns+" FROM alerts WHERE id = $1", id))
 }
 
 // MarkSent records that a sink has taken an alert.
 func (s *Store) MarkSent(ctx context.Context, id, sink string) error {
-	return s.write(ctx, "UPDATE alerts SET sent_to = sent_to || $2 WHERE id = $1", id, " "+sink)
+	return s.db.Write(ctx, "UPDATE alerts SET sent_to = sent_to || $2 WHERE id = $1", id, " "+sink)
 }

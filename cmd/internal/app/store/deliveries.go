@@ -7,13 +7,15 @@ import (
 	"sync"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/sqldb"
 	"mcplatch/forge"
 )
 
 // A Delivery is what one webhook asks for.
 type Delivery struct {
 	GUID  string
-	Tasks []Task
+	Tasks []queue.Task
 	Click *Click
 }
 
@@ -49,7 +51,7 @@ type receipt struct {
 // Accept stores a delivery and queues its tasks, durably and in one
 // transaction. It does neither, and returns false, for one that it has had before.
 func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err error) {
-	s.rush.note()
+	s.Queue.CountDelivery()
 	r := &receipt{Delivery: delivery, done: make(chan error, 1)}
 	s.intake.mu.Lock()
 	if len(s.intake.waiting) >= maxWaiting {
@@ -95,28 +97,28 @@ func (in *intake) next() []*receipt {
 func (s *Store) store(batch []*receipt) error {
 	ctx, cancel := context.WithTimeout(context.Background(), acceptTimeout)
 	defer cancel()
-	conn, err := s.writer.Conn(ctx)
+	conn, err := s.db.Writer.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if !s.postgres {
+	if !s.db.Postgres {
 		// A power cut may take back SQLite's last commits. That only repeats
 		// work, except here, where it would lose an acknowledged delivery.
-		if _, err := exec(ctx, conn, "PRAGMA synchronous = FULL"); err != nil {
+		if _, err := sqldb.Exec(ctx, conn, "PRAGMA synchronous = FULL"); err != nil {
 			return err
 		}
-		defer func() { _, _ = exec(ctx, conn, "PRAGMA synchronous = NORMAL") }()
+		defer func() { _, _ = sqldb.Exec(ctx, conn, "PRAGMA synchronous = NORMAL") }()
 	}
 	guids := make([][1]string, len(batch))
 	for i, r := range batch {
-		guids[i][0] = storable(r.GUID)
+		guids[i][0] = sqldb.Storable(r.GUID)
 	}
-	return transact(ctx, conn, func(t *transaction) {
-		var tasks []Task
+	return sqldb.Transact(ctx, conn, func(t *sqldb.Tx) {
+		var tasks []queue.Task
 		now := time.Now()
-		fresh := allIn(t, alone[string], "INSERT INTO deliveries SELECT value ->> 0, CAST($2 AS BIGINT) FROM "+s.elements+
-			" WHERE TRUE ORDER BY 1 ON CONFLICT DO NOTHING RETURNING guid", encode(guids), now)
+		fresh := sqldb.AllIn(t, sqldb.Single[string], "INSERT INTO deliveries SELECT value ->> 0, CAST($2 AS BIGINT) FROM "+s.db.Elements+
+			" WHERE TRUE ORDER BY 1 ON CONFLICT DO NOTHING RETURNING guid", sqldb.Encode(guids), now)
 		for i, r := range batch {
 			at := slices.Index(fresh, guids[i][0])
 			if r.fresh = at >= 0; !r.fresh {
@@ -125,15 +127,15 @@ func (s *Store) store(batch []*receipt) error {
 			fresh = slices.Delete(fresh, at, at+1) // the batch may hold it twice
 			tasks = append(tasks, r.Tasks...)
 			if c := r.Click; c != nil {
-				t.exec("INSERT INTO clicks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
+				t.Exec("INSERT INTO clicks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
 					key(c.Repository), c.Number, c.Digest, c.By.ID, c.By.Login, c.By.Bot, now)
 			}
 		}
-		s.want(t, tasks)
+		s.Queue.WantIn(t, tasks)
 	})
 }
 
 // Has reports whether a delivery has been accepted.
 func (s *Store) Has(ctx context.Context, guid string) (bool, error) {
-	return one[bool](ctx, s.reader, "SELECT TRUE FROM deliveries WHERE guid = $1", guid)
+	return sqldb.One[bool](ctx, s.db.Reader, "SELECT TRUE FROM deliveries WHERE guid = $1", guid)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/sqldb"
 	"mcplatch/scan"
 )
 
@@ -60,23 +62,23 @@ type Look struct {
 // SaveLook replaces what is known of a repository.
 func (s *Store) SaveLook(ctx context.Context, look Look) error {
 	name := key(look.Name)
-	return transact(ctx, s.writer, func(t *transaction) {
-		t.exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7)
+	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
+		t.Exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7`,
 			name, look.Installation, look.Head, string(look.Verdict), look.Reason, look.Checked, look.Due)
 		if look.Unread {
 			return
 		}
-		t.exec("DELETE FROM servers WHERE repository = $1", name)
+		t.Exec("DELETE FROM servers WHERE repository = $1", name)
 		for _, v := range look.Servers {
-			t.exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+			t.Exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
 				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding)
 		}
 		if !look.Partial {
-			t.exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
+			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
 		}
 		for _, d := range look.Drift {
-			t.exec(`INSERT INTO drift VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $8) ON CONFLICT (repository, finding)
+			t.Exec(`INSERT INTO drift VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $8) ON CONFLICT (repository, finding)
 				DO UPDATE SET severity = $4, message = $5, text_before = $6, text_after = $7, standing = TRUE, last_at = $8`,
 				name, d.Finding, d.Server, d.Severity, d.Message, d.Before, d.After, look.Checked)
 		}
@@ -86,7 +88,7 @@ func (s *Store) SaveLook(ctx context.Context, look Look) error {
 // SetRepositories makes an installation's repositories those given, which map
 // to whether they are private. New ones are due at once.
 func (s *Store) SetRepositories(ctx context.Context, installation int64, private map[string]bool) error {
-	stored, err := all(query(ctx, s.reader, alone[string], "SELECT name FROM repositories WHERE installation = $1", installation))
+	stored, err := sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[string], "SELECT name FROM repositories WHERE installation = $1", installation))
 	var names []string
 	for name := range private {
 		names = append(names, name)
@@ -97,11 +99,11 @@ func (s *Store) SetRepositories(ctx context.Context, installation int64, private
 		if err != nil {
 			return err
 		}
-		err = transact(ctx, s.writer, func(t *transaction) {
+		err = sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 			for _, name := range some {
 				kept[key(name)] = true
-				t.exec("INSERT INTO repositories (name, installation) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET installation = $2", key(name), installation)
-				t.exec("UPDATE pulls SET private = $2 WHERE repository = $1 AND private <> $2", key(name), private[name])
+				t.Exec("INSERT INTO repositories (name, installation) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET installation = $2", key(name), installation)
+				t.Exec("UPDATE pulls SET private = $2 WHERE repository = $1 AND private <> $2", key(name), private[name])
 			}
 		})
 	}
@@ -116,21 +118,21 @@ func (s *Store) SetRepositories(ctx context.Context, installation int64, private
 // DropRepository takes a repository out of the inventory, unless another
 // installation has taken it over. Its history stays until it is pruned.
 func (s *Store) DropRepository(ctx context.Context, installation int64, name string) error {
-	return transact(ctx, s.writer, func(t *transaction) {
-		if t.exec("DELETE FROM repositories WHERE name = $1 AND installation = $2", key(name), installation) > 0 {
-			t.exec("UPDATE drift SET standing = FALSE WHERE repository = $1", key(name))
+	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
+		if t.Exec("DELETE FROM repositories WHERE name = $1 AND installation = $2", key(name), installation) > 0 {
+			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", key(name))
 		}
 	})
 }
 
 // Installations lists those that have a repository in the inventory.
 func (s *Store) Installations(ctx context.Context) ([]int64, error) {
-	return all(query(ctx, s.reader, alone[int64], "SELECT DISTINCT installation FROM repositories"))
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int64], "SELECT DISTINCT installation FROM repositories"))
 }
 
 // ExpireLooks makes due the repositories of an installation that a policy has a say in.
 func (s *Store) ExpireLooks(ctx context.Context, installation int64) error {
-	return s.write(ctx, `UPDATE repositories SET due_at = 0 WHERE installation = $1
+	return s.db.Write(ctx, `UPDATE repositories SET due_at = 0 WHERE installation = $1
 		AND (verdict <> 'pass' OR EXISTS (SELECT 1 FROM servers WHERE repository = repositories.name))`, installation)
 }
 
@@ -139,7 +141,7 @@ func (s *Store) ExpireLooks(ctx context.Context, installation int64) error {
 // installation holds up no other.
 func (s *Store) QueueDueLooks(ctx context.Context) error {
 	const perInstallation, perCall = 100, 1000
-	due, err := all(query(ctx, s.reader, func(t *Task) []any { return []any{&t.Kind, &t.Repository, &t.Installation} },
+	due, err := sqldb.All(sqldb.Query(ctx, s.db.Reader, func(t *queue.Task) []any { return []any{&t.Kind, &t.Repository, &t.Installation} },
 		`SELECT 'inventory', name, installation FROM
 			(SELECT name, installation, ROW_NUMBER() OVER (PARTITION BY installation ORDER BY due_at, name) AS place FROM repositories WHERE due_at <= $1) AS due
 		WHERE place <= $2 AND NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.name = 'inventory ' || due.name) ORDER BY place LIMIT $3`,
@@ -147,5 +149,5 @@ func (s *Store) QueueDueLooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.Want(ctx, due...)
+	return s.Queue.Want(ctx, due...)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"strings"
+
+	"mcplatch/cmd/internal/app/sqldb"
 )
 
 // A Page selects rows of one of the dashboard's lists.
@@ -26,7 +28,7 @@ func list[T any](ctx context.Context, s *Store, l listing, p Page, fields func(*
 	if l.where != "" {
 		where += " AND " + l.where
 	}
-	return query(ctx, s.reader, fields, "SELECT "+l.columns+" FROM "+l.from+" WHERE "+where+" ORDER BY "+l.order+" LIMIT $2 OFFSET $3",
+	return sqldb.Query(ctx, s.db.Reader, fields, "SELECT "+l.columns+" FROM "+l.from+" WHERE "+where+" ORDER BY "+l.order+" LIMIT $2 OFFSET $3",
 		pattern, p.Limit, p.Offset)
 }
 
@@ -62,7 +64,7 @@ func (s *Store) Drifts(ctx context.Context, p Page) iter.Seq2[Drift, error] {
 		columns: "repository, finding, server, severity, message, text_before, text_after, standing, first_at, last_at", from: "drift",
 		searched: []string{"repository", "server"}, order: "standing DESC, first_at DESC, repository, finding",
 	}, p, func(d *Drift) []any {
-		return []any{&d.Repository, &d.Finding, &d.Server, &d.Severity, &d.Message, &d.Before, &d.After, &d.Standing, timeColumn{&d.First}, timeColumn{&d.Last}}
+		return []any{&d.Repository, &d.Finding, &d.Server, &d.Severity, &d.Message, &d.Before, &d.After, &d.Standing, sqldb.FromMillis(&d.First), sqldb.FromMillis(&d.Last)}
 	})
 }
 
@@ -72,7 +74,7 @@ func (s *Store) Approvals(ctx context.Context, p Page) iter.Seq2[Approval, error
 		columns: "repository, number, digest, login, via, covers, approved_at", from: "approvals",
 		searched: []string{"repository", "login", "covers"}, order: "approved_at DESC, repository, number, digest, login",
 	}, p, func(a *Approval) []any {
-		return []any{&a.Repository, &a.Number, &a.Digest, &a.By, &a.Via, fromJSON(&a.Covers), timeColumn{&a.Time}}
+		return []any{&a.Repository, &a.Number, &a.Digest, &a.By, &a.Via, sqldb.FromJSON(&a.Covers), sqldb.FromMillis(&a.Time)}
 	})
 }
 
@@ -89,7 +91,7 @@ func (s *Store) Repositories(ctx context.Context, p Page) iter.Seq2[Repository, 
 		columns: "name, installation, head, verdict, reason, checked_at, due_at", from: "repositories",
 		searched: []string{"name", "verdict"}, order: "verdict = 'pass', verdict = '', name",
 	}, p, func(r *Repository) []any {
-		return []any{&r.Name, &r.Installation, &r.Head, &r.Verdict, &r.Reason, timeColumn{&r.Checked}, timeColumn{&r.Due}}
+		return []any{&r.Name, &r.Installation, &r.Head, &r.Verdict, &r.Reason, sqldb.FromMillis(&r.Checked), sqldb.FromMillis(&r.Due)}
 	})
 }
 
@@ -106,7 +108,7 @@ type Totals struct {
 
 // Totals counts them.
 func (s *Store) Totals(ctx context.Context) (Totals, error) {
-	return first(query(ctx, s.reader, func(t *Totals) []any {
+	return sqldb.First(sqldb.Query(ctx, s.db.Reader, func(t *Totals) []any {
 		return []any{&t.Repositories, &t.Unchecked, &t.Servers, &t.Blocked, &t.Bursts, &t.Drift, &t.Backlog}
 	}, `SELECT (SELECT COUNT(*) FROM repositories),
 		(SELECT COUNT(*) FROM repositories WHERE verdict IN ('', 'incomplete')),

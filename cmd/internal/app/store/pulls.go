@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/sqldb"
 	"mcplatch/forge"
 	"mcplatch/scan"
 )
@@ -49,8 +51,8 @@ type Pull struct {
 }
 
 // Task returns the task that reviews the pull request again.
-func (p Pull) Task() Task {
-	return Task{Kind: ReviewPull, Installation: p.Installation, Repository: p.Repository, Number: p.Number}
+func (p Pull) Task() queue.Task {
+	return queue.Task{Kind: queue.ReviewPull, Installation: p.Installation, Repository: p.Repository, Number: p.Number}
 }
 
 const pullColumns = "repository, number, installation, private, author_id, author, state, head, verdict, reason, live, adds, burst, created_at, judged_at"
@@ -58,27 +60,27 @@ const pullColumns = "repository, number, installation, private, author_id, autho
 func (p *Pull) fields() []any {
 	return []any{
 		&p.Repository, &p.Number, &p.Installation, &p.Private, &p.AuthorID, &p.Author, &p.State, &p.Head,
-		&p.Verdict, &p.Reason, &p.Live, fromJSON(&p.Adds), &p.Burst, timeColumn{&p.Created}, timeColumn{&p.Judged},
+		&p.Verdict, &p.Reason, &p.Live, sqldb.FromJSON(&p.Adds), &p.Burst, sqldb.FromMillis(&p.Created), sqldb.FromMillis(&p.Judged),
 	}
 }
 
 func (s *Store) pulls(ctx context.Context, condition string, args ...any) ([]Pull, error) {
-	return all(query(ctx, s.reader, (*Pull).fields, "SELECT "+pullColumns+" FROM pulls WHERE "+condition, args...))
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, (*Pull).fields, "SELECT "+pullColumns+" FROM pulls WHERE "+condition, args...))
 }
 
 // Pull returns the zero Pull for one that was never reviewed.
 func (s *Store) Pull(ctx context.Context, repository string, number int) (Pull, error) {
-	return first(query(ctx, s.reader, func(p *Pull) []any { return append(p.fields(), fromJSON(&p.Criticals)) },
+	return sqldb.First(sqldb.Query(ctx, s.db.Reader, func(p *Pull) []any { return append(p.fields(), sqldb.FromJSON(&p.Criticals)) },
 		"SELECT "+pullColumns+", criticals FROM pulls WHERE repository = $1 AND number = $2", key(repository), number))
 }
 
 // SavePull adds or replaces a pull request.
 func (s *Store) SavePull(ctx context.Context, p Pull) error {
-	return s.write(ctx, "INSERT INTO pulls ("+pullColumns+`, criticals) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+	return s.db.Write(ctx, "INSERT INTO pulls ("+pullColumns+`, criticals) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT (repository, number) DO UPDATE SET installation = $3, private = $4, author_id = $5, author = $6, state = $7, head = $8,
 		verdict = $9, reason = $10, live = $11, adds = $12, burst = $13, created_at = $14, judged_at = $15, criticals = $16`,
 		key(p.Repository), p.Number, p.Installation, p.Private, p.AuthorID, p.Author, string(p.State), p.Head,
-		string(p.Verdict), p.Reason, p.Live, encode(append([]string{}, p.Adds...)), int(p.Burst), p.Created, p.Judged, encode(p.Criticals))
+		string(p.Verdict), p.Reason, p.Live, sqldb.Encode(append([]string{}, p.Adds...)), int(p.Burst), p.Created, p.Judged, sqldb.Encode(p.Criticals))
 }
 
 // maxNearby, on each side, is far more than it takes to show a burst.
@@ -88,7 +90,7 @@ const maxNearby = "100"
 // installation, that add servers and were opened within a span of a time, oldest first.
 func (s *Store) Nearby(ctx context.Context, author int64, at time.Time, span time.Duration) ([]Pull, error) {
 	const side = "SELECT * FROM (SELECT " + pullColumns + " FROM pulls WHERE author_id = $1 AND adds <> '[]' AND "
-	return all(query(ctx, s.reader, (*Pull).fields,
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, (*Pull).fields,
 		side+"created_at >= $2 AND created_at < $3 ORDER BY created_at DESC LIMIT "+maxNearby+") AS earlier UNION ALL "+
 			side+"created_at BETWEEN $3 AND $4 ORDER BY created_at LIMIT "+maxNearby+") AS later ORDER BY created_at, repository, number",
 		author, at.Add(-span), at, at.Add(span)))
@@ -106,14 +108,14 @@ func (s *Store) PullsUnderPolicy(ctx context.Context, installation int64) ([]Pul
 
 // Clicks returns the presses of a pull request's approve button, oldest first.
 func (s *Store) Clicks(ctx context.Context, repository string, number int) ([]forge.Approval, error) {
-	return all(query(ctx, s.reader, func(a *forge.Approval) []any { return []any{&a.Digest, &a.By.ID, &a.By.Login, &a.By.Bot} },
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, func(a *forge.Approval) []any { return []any{&a.Digest, &a.By.ID, &a.By.Login, &a.By.Bot} },
 		"SELECT digest, account_id, login, bot FROM clicks WHERE repository = $1 AND number = $2 ORDER BY clicked_at", key(repository), number))
 }
 
 // DropIdleClick forgets a press unless it has counted, so that it cannot come
 // to count later, when its maker has been given access.
 func (s *Store) DropIdleClick(ctx context.Context, c Click) error {
-	return s.write(ctx, `DELETE FROM clicks WHERE repository = $1 AND number = $2 AND digest = $3 AND account_id = $4 AND NOT EXISTS
+	return s.db.Write(ctx, `DELETE FROM clicks WHERE repository = $1 AND number = $2 AND digest = $3 AND account_id = $4 AND NOT EXISTS
 		(SELECT 1 FROM approvals WHERE repository = $1 AND number = $2 AND digest = $3 AND login = clicks.login)`,
 		key(c.Repository), c.Number, c.Digest, c.By.ID)
 }
@@ -131,6 +133,6 @@ type Approval struct {
 
 // SaveApproval keeps the first record of each approval.
 func (s *Store) SaveApproval(ctx context.Context, a Approval) error {
-	return s.write(ctx, "INSERT INTO approvals VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
-		key(a.Repository), a.Number, a.Digest, a.By, a.Via, encode(append([]string{}, a.Covers...)), a.Time)
+	return s.db.Write(ctx, "INSERT INTO approvals VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
+		key(a.Repository), a.Number, a.Digest, a.By, a.Via, sqldb.Encode(append([]string{}, a.Covers...)), a.Time)
 }

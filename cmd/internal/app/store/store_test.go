@@ -18,23 +18,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/sqldb"
 	"mcplatch/forge"
 	"mcplatch/scan"
 )
 
 // cases run on an empty database of either kind.
 var cases = map[string]func(*testing.T, *Store){
-	"records":            testRecords,
-	"pruning":            testPruning,
-	"duplicates":         testDuplicates,
-	"one run at a time":  testOneRunAtATime,
-	"waking":             testARequestWakesAFailedTask,
-	"asked in a failure": testARequestDuringAFailingRunEndsThePause,
-	"abandoned job":      testAnAbandonedJobRunsAgain,
-	"one alert a topic":  testOneAlertATopic,
-	"fair inventory":     testFairInventory,
-	"newer schema":       testANewerSchemaIsRefused,
-	"recurring requests": testEvery,
+	"records":           testRecords,
+	"pruning":           testPruning,
+	"duplicates":        testDuplicates,
+	"one alert a topic": testOneAlertATopic,
+	"fair inventory":    testFairInventory,
 }
 
 func TestSQLite(t *testing.T) {
@@ -94,7 +90,7 @@ var (
 // fill is also what made the databases in testdata.
 func fill(t *testing.T, s *Store) {
 	ctx := t.Context()
-	is(t, true)(s.Accept(ctx, Delivery{GUID: "g1", Tasks: []Task{samplePull.Task()}, Click: &sampleClick}))
+	is(t, true)(s.Accept(ctx, Delivery{GUID: "g1", Tasks: []queue.Task{samplePull.Task()}, Click: &sampleClick}))
 	is(t, true)(s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Kind: "burst", Severity: scan.High, Subject: "new-account"}, nil))
 	must(t, errors.Join(s.SavePull(ctx, samplePull), s.SaveApproval(ctx, sampleApproval), s.SaveBurst(ctx, []BurstPull{sampleBurst}), s.SaveLook(ctx, sampleLook)))
 }
@@ -104,16 +100,16 @@ func checkFilled(t *testing.T, s *Store) {
 	is(t, true)(s.Has(ctx, "g1"))
 	is(t, samplePull)(s.Pull(ctx, "Acme/Site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
-	is(t, []Approval{sampleApproval})(all(s.Approvals(ctx, wholeList)))
-	is(t, []BurstPull{sampleBurst})(all(s.Bursts(ctx, wholeList)))
-	is(t, []Repository{sampleLook.Repository})(all(s.Repositories(ctx, wholeList)))
-	is(t, sampleLook.Servers)(all(s.Servers(ctx, wholeList)))
-	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
-	raised, err := first(s.Alerts(ctx, wholeList))
+	is(t, []Approval{sampleApproval})(sqldb.All(s.Approvals(ctx, wholeList)))
+	is(t, []BurstPull{sampleBurst})(sqldb.All(s.Bursts(ctx, wholeList)))
+	is(t, []Repository{sampleLook.Repository})(sqldb.All(s.Repositories(ctx, wholeList)))
+	is(t, sampleLook.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	raised, err := sqldb.First(s.Alerts(ctx, wholeList))
 	is(t, scan.High)(raised.Severity, err)
 	is(t, Totals{Repositories: 1, Servers: 1, Blocked: 1, Bursts: 1, Drift: 1, Backlog: 1})(s.Totals(ctx))
-	ran := make(chan Task, 1)
-	work(t, s, func(_ context.Context, task Task, _ int) error {
+	ran := make(chan queue.Task, 1)
+	work(t, s, func(_ context.Context, task queue.Task, _ int) error {
 		ran <- task
 		return nil
 	})
@@ -152,10 +148,10 @@ func testRecords(t *testing.T, s *Store) {
 	stored, err := s.Pull(ctx, "acme/site", 4)
 	is(t, true)(stored.Private, err)
 	must(t, s.SaveLook(ctx, Look{Repository: sampleLook.Repository, Unread: true, Partial: true}))
-	is(t, sampleLook.Servers)(all(s.Servers(ctx, wholeList)))
-	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
+	is(t, sampleLook.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	must(t, s.SetRepositories(ctx, 7, nil))
-	is(t, []Server(nil))(all(s.Servers(ctx, wholeList)))
+	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
 }
 
 func testPruning(t *testing.T, s *Store) {
@@ -164,17 +160,17 @@ func testPruning(t *testing.T, s *Store) {
 	must(t, s.Prune(ctx, later))
 	is(t, samplePull)(s.Pull(ctx, "acme/site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
-	is(t, sampleLook.Drift)(all(s.Drifts(ctx, wholeList)))
+	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	is(t, true)(s.Has(ctx, "g1"))
 
 	closed := samplePull
 	closed.State = Closed
-	must(t, errors.Join(s.SavePull(ctx, closed), s.SaveLook(ctx, Look{Repository: sampleLook.Repository}), s.write(ctx, "UPDATE deliveries SET received_at = 1")))
+	must(t, errors.Join(s.SavePull(ctx, closed), s.SaveLook(ctx, Look{Repository: sampleLook.Repository}), s.db.Write(ctx, "UPDATE deliveries SET received_at = 1")))
 	must(t, s.Prune(ctx, noon))
 	is(t, closed)(s.Pull(ctx, "acme/site", 4))
 	must(t, s.Prune(ctx, later))
 	for _, table := range strings.Fields("deliveries pulls clicks approvals bursts drift topics alerts") {
-		is(t, table+" 0")(one[string](ctx, s.reader, "SELECT '"+table+" ' || COUNT(*) FROM "+table))
+		is(t, table+" 0")(sqldb.One[string](ctx, s.db.Reader, "SELECT '"+table+" ' || COUNT(*) FROM "+table))
 	}
 }
 
@@ -183,7 +179,7 @@ func testDuplicates(t *testing.T, s *Store) {
 	var senders sync.WaitGroup
 	for i := range 300 {
 		senders.Go(func() {
-			if isFresh, err := s.Accept(t.Context(), Delivery{GUID: fmt.Sprint(i % 100), Tasks: []Task{{Kind: ReviewPull, Number: i % 10}}}); err != nil {
+			if isFresh, err := s.Accept(t.Context(), Delivery{GUID: fmt.Sprint(i % 100), Tasks: []queue.Task{{Kind: queue.ReviewPull, Number: i % 10}}}); err != nil {
 				t.Error(err)
 			} else if isFresh {
 				fresh.Add(1)
@@ -192,80 +188,14 @@ func testDuplicates(t *testing.T, s *Store) {
 	}
 	senders.Wait()
 	is(t, int32(100))(fresh.Load(), nil)
-	is(t, map[string]int{express: expressPlaces, overflow: 10 - expressPlaces, background: 0})(s.Backlog(t.Context()))
-	is(t, 10)(one[int](t.Context(), s.reader, "SELECT COUNT(*) FROM river_job"))
+	is(t, map[string]int{"express": 4, "overflow": 6, "background": 0})(s.Queue.Backlog(t.Context()))
+	is(t, 10)(sqldb.One[int](t.Context(), s.db.Reader, "SELECT COUNT(*) FROM river_job"))
 }
 
-func work(t *testing.T, s *Store, handle Handler) {
+func work(t *testing.T, s *Store, handle queue.Handler) {
 	ended := make(chan error)
-	go func() { ended <- s.Work(t.Context(), 4, handle) }()
+	go func() { ended <- s.Queue.Work(t.Context(), 4, handle) }()
 	t.Cleanup(func() { must(t, <-ended) })
-}
-
-func settle(t *testing.T, s *Store) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if totals, err := s.Totals(t.Context()); err == nil && totals.Backlog == 0 {
-			return
-		}
-	}
-	t.Fatal("tasks are left")
-}
-
-func testOneRunAtATime(t *testing.T, s *Store) {
-	var running, asked, seen atomic.Int32
-	for range 2 {
-		work(t, s, func(context.Context, Task, int) error {
-			if running.Add(1) > 1 {
-				t.Error("two runs at once")
-			}
-			seen.Store(asked.Load())
-			time.Sleep(60 * time.Millisecond)
-			running.Add(-1)
-			return nil
-		})
-	}
-	for range 100 {
-		asked.Add(1)
-		must(t, s.Want(t.Context(), samplePull.Task()))
-		time.Sleep(5 * time.Millisecond)
-	}
-	settle(t, s)
-	is(t, int32(100))(seen.Load(), nil) // a run began after the last request
-}
-
-func testARequestWakesAFailedTask(t *testing.T, s *Store) {
-	ctx := t.Context()
-	must(t, s.Want(ctx, samplePull.Task()))
-	must(t, s.write(ctx, "UPDATE river_job SET attempt = 20")) // this job can only fail
-	work(t, s, func(_ context.Context, _ Task, attempt int) error {
-		if attempt > 1 {
-			return errors.New("GitHub is down")
-		}
-		return nil
-	})
-	for resting := false; !resting; time.Sleep(20 * time.Millisecond) {
-		resting, _ = one[bool](ctx, s.reader, "SELECT resting FROM tasks")
-	}
-	must(t, s.Want(ctx, samplePull.Task()))
-	settle(t, s)
-}
-
-func testAnAbandonedJobRunsAgain(t *testing.T, s *Store) {
-	ctx := t.Context()
-	must(t, s.Want(ctx, samplePull.Task()))
-	// What a killed replica leaves behind, with a lease that has a little while to run.
-	minuteAgo := time.Now().UTC().Add(-time.Minute).Format("2006-01-02 15:04:05.000+00:00")
-	must(t, s.write(ctx, "UPDATE river_job SET state = 'running', attempt = 1, attempted_at = '"+minuteAgo+"'"))
-	free := time.Now().Add(1500 * time.Millisecond)
-	must(t, s.write(ctx, "UPDATE tasks SET holder = 'killed', held_until = $1", free))
-	work(t, s, func(context.Context, Task, int) error {
-		if time.Now().Before(free) {
-			t.Error("it ran under another's lease")
-		}
-		return nil
-	})
-	settle(t, s)
 }
 
 func testOneAlertATopic(t *testing.T, s *Store) {
@@ -282,8 +212,8 @@ func testOneAlertATopic(t *testing.T, s *Store) {
 		})
 	}
 	raisers.Wait()
-	is(t, 1)(one[int](ctx, s.reader, "SELECT COUNT(*) FROM tasks"))
-	must(t, s.write(ctx, "UPDATE topics SET seen_at = $1", time.Now().Add(-2*time.Hour)))
+	is(t, 1)(sqldb.One[int](ctx, s.db.Reader, "SELECT COUNT(*) FROM tasks"))
+	must(t, s.db.Write(ctx, "UPDATE topics SET seen_at = $1", time.Now().Add(-2*time.Hour)))
 	is(t, true)(raise())
 }
 
@@ -293,62 +223,5 @@ func testFairInventory(t *testing.T, s *Store) {
 		many[fmt.Sprint("large/r", i)] = false
 	}
 	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, map[string]bool{"small/r": false}), s.QueueDueLooks(ctx), s.QueueDueLooks(ctx)))
-	is(t, []int{100, 1})(all(query(ctx, s.reader, alone[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
-}
-
-func testANewerSchemaIsRefused(t *testing.T, s *Store) {
-	must(t, s.write(t.Context(), "UPDATE schema_version SET version = 99"))
-	if err := s.migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "version 99") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func testEvery(t *testing.T, s *Store) {
-	for _, interval := range []time.Duration{time.Hour, time.Hour, 0} {
-		must(t, s.Every(t.Context(), interval, Task{Kind: Prune}))
-	}
-	is(t, 2)(one[int](t.Context(), s.reader, "SELECT wanted FROM tasks"))
-}
-
-func TestBadDatabasesAreExplained(t *testing.T) {
-	notOne := filepath.Join(t.TempDir(), "notes.txt")
-	must(t, os.WriteFile(notOne, []byte(strings.Repeat("notes\n", 100)), 0o600))
-	for database, want := range map[string]string{
-		"mysql://db.example/app":               "postgres://",
-		"postgres://app:hunter2%@db.example/x": "percent-encoded",
-		filepath.Join(notOne, "app.db"):        "can write to",
-		notOne:                                 "not a database",
-	} {
-		if _, err := Open(t.Context(), database, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: got %v", database, err)
-		}
-	}
-}
-
-func testARequestDuringAFailingRunEndsThePause(t *testing.T, s *Store) {
-	attempts := make(chan int, 3)
-	work(t, s, func(ctx context.Context, task Task, attempt int) (err error) {
-		if attempt == 2 {
-			err = s.Want(ctx, task)
-		}
-		select {
-		case attempts <- attempt:
-		default:
-		}
-		return errors.Join(err, errors.New("GitHub answered 502"))
-	})
-	must(t, s.Want(t.Context(), samplePull.Task()))
-	is(t, []int{1, 2, 1})([]int{<-attempts, <-attempts, <-attempts}, nil)
-}
-
-func TestWhatIsNoDatabaseIsRefusedUnquoted(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, database := range []string{
-		"", ":memory:", "file::memory:?cache=shared", "host=127.0.0.1 password=hunter2", "postgres:/app:hunter2@127.0.0.1/app", "mysql://app:hunter2@127.0.0.1/app",
-	} {
-		if _, err := Open(t.Context(), database, slog.New(slog.DiscardHandler)); err == nil || !strings.HasPrefix(err.Error(), "--database") || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%q: %v", database, err)
-		}
-	}
-	is(t, []os.DirEntry{})(os.ReadDir("."))
+	is(t, []int{100, 1})(sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
 }

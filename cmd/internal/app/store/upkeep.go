@@ -4,29 +4,21 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"mcplatch/cmd/internal/app/sqldb"
 )
 
 // deliveryMemory outlasts the seven days for which GitHub can redeliver.
 const deliveryMemory = 8 * 24 * time.Hour
 
-// Every asks for a task if no replica has done so within the last interval.
-func (s *Store) Every(ctx context.Context, interval time.Duration, task Task) error {
-	return transact(ctx, s.writer, func(t *transaction) {
-		now := time.Now()
-		if t.exec("INSERT INTO marks VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET at = $2 WHERE marks.at <= $3", task.String(), now, now.Add(-interval)) > 0 {
-			s.want(t, []Task{task})
-		}
-	})
-}
-
 // CaughtUp returns the time up to which no delivery is missing; zero at first.
 func (s *Store) CaughtUp(ctx context.Context) (time.Time, error) {
-	return first(query(ctx, s.reader, func(at *time.Time) []any { return []any{timeColumn{at}} }, "SELECT at FROM marks WHERE name = 'caught up'"))
+	return sqldb.First(sqldb.Query(ctx, s.db.Reader, func(at *time.Time) []any { return []any{sqldb.FromMillis(at)} }, "SELECT at FROM marks WHERE name = 'caught up'"))
 }
 
 // SetCaughtUp moves [Store.CaughtUp] on.
 func (s *Store) SetCaughtUp(ctx context.Context, at time.Time) error {
-	return s.write(ctx, "INSERT INTO marks VALUES ('caught up', $1) ON CONFLICT (name) DO UPDATE SET at = $1", at)
+	return s.db.Write(ctx, "INSERT INTO marks VALUES ('caught up', $1) ON CONFLICT (name) DO UPDATE SET at = $1", at)
 }
 
 // Prune deletes the history from before a time. What a verdict still rests on
@@ -37,7 +29,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		pullIsGone   = " AND NOT EXISTS (SELECT 1 FROM pulls WHERE pulls.repository = aged.repository AND pulls.number = aged.number)"
 	)
 	row := "rowid"
-	if s.postgres {
+	if s.db.Postgres {
 		row = "ctid"
 	}
 	for _, old := range []struct {
@@ -58,7 +50,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		statement := fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT %[2]s FROM %[1]s AS aged WHERE %[3]s LIMIT $2)", old.table, row, old.condition)
 		for deleted := int64(perStatement); deleted == perStatement; {
 			var err error
-			if deleted, err = exec(ctx, s.writer, statement, old.before, perStatement); err != nil {
+			if deleted, err = sqldb.Exec(ctx, s.db.Writer, statement, old.before, perStatement); err != nil {
 				return fmt.Errorf("pruning %s: %w", old.table, err)
 			}
 		}

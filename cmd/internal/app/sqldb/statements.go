@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -56,8 +56,8 @@ type cachingConn struct {
 	statements map[string]sqliteStatement
 }
 
-// compiled returns nil for a statement that is not kept. Those without
-// arguments are not, since a pragma acts when it is compiled.
+// compiled returns the cached statement, or nil. Statements without arguments
+// are never cached, because a pragma takes effect only when it is compiled.
 func (c *cachingConn) compiled(ctx context.Context, query string, args []driver.NamedValue) sqliteStatement {
 	if c.statements[query] == nil && len(args) > 0 && len(c.statements) < maxStatements {
 		// Running a statement that does not compile reports the error.
