@@ -24,20 +24,29 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 
 // run returns what git printed, or an error that holds git's own complaint.
 func run(ctx context.Context, dir string, args ...string) (string, error) {
-	var stdout strings.Builder
+	var stdout chunks
 	var stderr bytes.Buffer
 	cmd := command(ctx, dir, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	switch {
 	case err == nil:
-		return stdout.String(), nil
+		return strings.Join(stdout, ""), nil
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("git is not on PATH; install it to compare revisions")
 	case stderr.Len() > 0:
 		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(stderr.String()), " "))
 	}
 	return "", fmt.Errorf("git %s: %w", args[0], err)
+}
+
+// chunks collects output to be joined once. A growing buffer would copy the
+// listing of a large repository five times over.
+type chunks []string
+
+func (c *chunks) Write(data []byte) (int, error) {
+	*c = append(*c, string(data))
+	return len(data), nil
 }
 
 // records splits the output of a command run with -z.

@@ -106,12 +106,30 @@ func TestReadingGoesOnAfterALargeFile(t *testing.T) {
 	}
 }
 
-func TestARevisionIsNeverAnOption(t *testing.T) {
+func TestRevisions(t *testing.T) {
 	scratch := scratchgit.New(t.TempDir())
-	scratch.Commit(nil)
-	if _, err := open(t, scratch, scratch.Dir).Change(t.Context(), "--all", ""); !errors.Is(err, git.ErrNoRevision) {
-		t.Errorf("got %v", err)
+	scratch.Commit(map[string]string{"a": "1"})
+	scratch.Git("tag", "-a", "-m", "First", "v1")
+	scratch.Commit(map[string]string{"a": "2"})
+	repository := open(t, scratch, scratch.Dir)
+	for _, revision := range []string{"--all", "", "absent", "absent 12", "main\nmain", "main ", "main:a", "main^{tree}", "main@{upstream}", "main~9", "v1..main"} {
+		if _, err := repository.Change(t.Context(), revision, ""); !errors.Is(err, git.ErrNoRevision) {
+			t.Errorf("%q: got %v", revision, err)
+		}
 	}
+	for _, revision := range []string{"v1", "main~1", "HEAD^", "refs/tags/v1"} {
+		check(t, revision, must(repository.Tree(t.Context(), revision)), "a=1")
+	}
+}
+
+func TestTheMergeBaseKeepsWhatTheBaseHasSinceReplaced(t *testing.T) {
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(map[string]string{"a": "1", "b/c": "1", "d": "1", "gone": "1"})
+	scratch.Git("branch", "topic")
+	scratch.Git("rm", "-r", "b", "d", "gone")
+	scratch.Commit(map[string]string{"a": "2", "b": "2", "d/e": "2"})
+	in := must(open(t, scratch, scratch.Dir).Change(t.Context(), "main", "topic"))
+	check(t, "merge base", in.MergeBase, "a=1", "b/c=1", "d=1", "gone=1")
 }
 
 func TestATouchedFileIsNoEdit(t *testing.T) {

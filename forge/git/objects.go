@@ -13,7 +13,7 @@ import (
 	"mcplatch/scan"
 )
 
-// objects reads blobs through one long-lived `git cat-file`.
+// objects reads blobs and resolves revisions through one long-lived `git cat-file`.
 type objects struct {
 	dir string
 
@@ -38,26 +38,52 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 	return data, nil
 }
 
-func (o *objects) fetch(id string, limit int64) ([]byte, error) {
-	if err := o.start(); err != nil {
-		return nil, err
+// commitID returns the id of the commit that a revision names.
+func (o *objects) commitID(revision string) (string, error) {
+	if strings.ContainsAny(revision, "\n\x00") { // either would end the request early
+		return "", ErrNoRevision
 	}
-	if _, err := io.WriteString(o.asks, id+"\n"); err != nil {
-		return nil, err
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	id, size, err := o.request(revision + "^{commit}")
+	if err == nil {
+		_, err = o.answers.Discard(int(size) + 1)
+	}
+	if err != nil {
+		o.stop()
+	}
+	return id, err
+}
+
+// request asks for an object and reads the header of the answer. The content
+// and a newline come next.
+func (o *objects) request(name string) (id string, size int64, err error) {
+	if err := o.start(); err != nil {
+		return "", 0, err
+	}
+	if _, err := io.WriteString(o.asks, name+"\n"); err != nil {
+		return "", 0, err
 	}
 	header, err := o.answers.ReadString('\n')
 	if err != nil {
-		return nil, fmt.Errorf("git cat-file: %w", err)
+		return "", 0, fmt.Errorf("git cat-file: %w", err)
 	}
 	fields := strings.Fields(header)
-	size, err := strconv.ParseInt(fields[len(fields)-1], 10, 64)
+	if size, err = strconv.ParseInt(fields[len(fields)-1], 10, 64); err != nil {
+		return "", 0, fmt.Errorf("object %s is not in this clone; run `git fetch`", name)
+	}
+	return fields[0], size, nil
+}
+
+func (o *objects) fetch(id string, limit int64) ([]byte, error) {
+	_, size, err := o.request(id)
 	if err != nil {
-		return nil, fmt.Errorf("object %s is not in this clone; run `git fetch`", id)
+		return nil, err
 	}
 	if size > limit {
 		return nil, scan.ErrTooLarge
 	}
-	data := make([]byte, size+1) // a newline follows the content
+	data := make([]byte, size+1)
 	_, err = io.ReadFull(o.answers, data)
 	return data[:size], err
 }
@@ -89,38 +115,4 @@ func (o *objects) stop() {
 		_ = o.process.Wait()
 		o.process = nil
 	}
-}
-
-// A commitTree is the tree of one commit.
-type commitTree struct {
-	objects *objects
-	files   func() ([]scan.File, error)
-}
-
-func (r *Repository) commitTree(ctx context.Context, commit string) *commitTree {
-	return &commitTree{objects: r.objects, files: sync.OnceValues(func() ([]scan.File, error) {
-		output, err := run(ctx, r.root, "ls-tree", "-r", "-z", "--full-tree", commit)
-		if err != nil {
-			return nil, err
-		}
-		files := make([]scan.File, 0, strings.Count(output, "\x00"))
-		for record := range records(output) {
-			meta, path, _ := strings.Cut(record, "\t")
-			mode, _, _ := strings.Cut(meta, " ")
-			files = append(files, entry(mode, meta[strings.LastIndexByte(meta, ' ')+1:], path))
-		}
-		return sorted(files), nil
-	})}
-}
-
-// listAhead starts the listing, the slowest step, while git answers other
-// questions. Files returns its result.
-func (t *commitTree) listAhead() {
-	go func() { _, _ = t.files() }()
-}
-
-func (t *commitTree) Files(context.Context) ([]scan.File, error) { return t.files() }
-
-func (t *commitTree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
-	return t.objects.read(ctx, file, limit)
 }

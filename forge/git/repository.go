@@ -1,16 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -89,18 +85,18 @@ func (r *Repository) PathOf(name string) (string, bool) {
 
 // Tree returns the tree of a revision.
 func (r *Repository) Tree(ctx context.Context, revision string) (scan.Tree, error) {
-	commit, err := r.resolve(ctx, revision)
+	commit, err := r.resolve(revision)
 	if err != nil {
 		return nil, err
 	}
 	return r.commitTree(ctx, commit), nil
 }
 
-func (r *Repository) resolve(ctx context.Context, revision string) (string, error) {
-	commit, err := run(ctx, r.root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+func (r *Repository) resolve(revision string) (string, error) {
+	commit, err := r.objects.commitID(revision)
 	switch {
 	case err == nil:
-		return strings.TrimSpace(commit), nil
+		return commit, nil
 	case r.shallow:
 		return "", fmt.Errorf("revision %q is not in this shallow clone; %s", revision, deepen)
 	}
@@ -110,131 +106,53 @@ func (r *Repository) resolve(ctx context.Context, revision string) (string, erro
 // Change describes what head has changed since it left base. An empty head
 // stands for the working tree, untracked files included.
 func (r *Repository) Change(ctx context.Context, base, head string) (gate.Input, error) {
-	tip := head
-	if head == "" {
-		tip = "HEAD"
-	}
-	baseCommit, err := r.resolve(ctx, base)
+	tip := cmp.Or(head, "HEAD")
+	baseCommit, err := r.resolve(base)
 	if err != nil {
 		return gate.Input{}, err
 	}
+	// Listing a tree is the slowest step. So only the base is listed, while git
+	// answers the other questions, and the other trees are derived from it.
 	baseTree := r.commitTree(ctx, baseCommit)
-	baseTree.listAhead()
-	headCommit, err := r.resolve(ctx, tip)
+	go func() { _, _ = baseTree.files() }() // Files returns the result
+	headCommit, err := r.resolve(tip)
 	if err != nil {
 		return gate.Input{}, err
 	}
-	fork, err := run(ctx, r.root, "merge-base", baseCommit, headCommit)
+	fork, err := r.mergeBase(ctx, baseCommit, headCommit)
 	switch {
 	case err != nil && r.shallow:
 		return gate.Input{}, fmt.Errorf("this shallow clone does not reach back to where %q left %q; %s", tip, base, deepen)
 	case err != nil:
 		return gate.Input{}, fmt.Errorf("%q and %q share no history; choose another base, or scan the whole tree", tip, base)
 	}
-	fork = strings.TrimSpace(fork)
 
 	in := gate.Input{Base: baseTree, MergeBase: baseTree}
 	if fork != baseCommit {
-		forkTree := r.commitTree(ctx, fork)
-		forkTree.listAhead()
-		in.MergeBase = forkTree
+		back, err := r.diffCommits(ctx, baseCommit, fork)
+		if err != nil {
+			return gate.Input{}, err
+		}
+		in.MergeBase = r.editedTree(ctx, baseTree, back)
 	}
 	if head == "" {
 		in.Edits, err = r.workEdits(ctx, fork)
 	} else {
-		in.Edits, err = r.diff(ctx, "diff-tree", "-r", "--ignore-submodules=none", fork, headCommit)
+		in.Edits, err = r.diffCommits(ctx, fork, headCommit)
 	}
-	in.Head = r.edited(ctx, in.MergeBase, in.Edits)
+	in.Head = r.editedTree(ctx, in.MergeBase, in.Edits)
 	return in, err
 }
 
-func (r *Repository) workEdits(ctx context.Context, since string) ([]scan.Edit, error) {
-	edits, err := r.diff(ctx, "diff-index", "--ignore-submodules=dirty", since)
-	if err != nil {
-		return nil, err
+// mergeBase starts no process in the usual cases: work on top of the base, and
+// the merge commit that CI checks out for a pull request.
+func (r *Repository) mergeBase(ctx context.Context, base, head string) (string, error) {
+	if head == base {
+		return base, nil
 	}
-	edits = slices.DeleteFunc(edits, r.onlyTouched)
-	added, err := untracked(ctx, r.root)
-	removed := map[string]int{}
-	for i, edit := range edits {
-		if !edit.After.Exists() {
-			removed[edit.Before.Path] = i
-		}
+	if parent, _ := r.objects.commitID(head + "^"); parent == base {
+		return base, nil
 	}
-	for _, file := range added {
-		if i, ok := removed[file.Path]; ok { // taken out of the index, but still there
-			edits[i].After = file
-		} else {
-			edits = append(edits, scan.Edit{After: file})
-		}
-	}
-	return edits, err
-}
-
-// onlyTouched reports whether git lists a file merely because its time or inode
-// differs from the index's, as after a copy of the repository.
-func (r *Repository) onlyTouched(edit scan.Edit) bool {
-	const largest = 16 << 20
-	if edit.After != (scan.File{Path: edit.Before.Path, Mode: edit.Before.Mode}) || edit.After.Mode == scan.Submodule {
-		return false
-	}
-	data, err := readDisk(r.root, edit.After, largest)
-	hash := sha1.New()
-	if len(edit.Before.ID) == hex.EncodedLen(sha256.Size) {
-		hash = sha256.New()
-	}
-	hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
-	hash.Write(data)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == edit.Before.ID
-}
-
-func (r *Repository) diff(ctx context.Context, verb string, args ...string) ([]scan.Edit, error) {
-	output, err := run(ctx, r.root, slices.Concat([]string{verb, "--raw", "-z", "--no-renames", "--no-abbrev"}, args, []string{"--"})...)
-	var edits []scan.Edit
-	for pair := range slices.Chunk(slices.Collect(records(output)), 2) {
-		meta, path := strings.Fields(pair[0][1:]), pair[1]
-		edits = append(edits, scan.Edit{Before: entry(meta[0], meta[2], path), After: entry(meta[1], meta[3], path)})
-	}
-	return edits, err
-}
-
-// An editedTree is another tree with edits applied, which spares git a second
-// listing. Files without an id are those of the working tree.
-type editedTree struct {
-	repository *Repository
-	files      func() ([]scan.File, error)
-}
-
-func (r *Repository) edited(ctx context.Context, tree scan.Tree, edits []scan.Edit) *editedTree {
-	return &editedTree{repository: r, files: sync.OnceValues(func() ([]scan.File, error) {
-		before, err := tree.Files(ctx)
-		files := make([]scan.File, 0, len(before)+len(edits))
-		touched := make(map[string]bool, len(edits))
-		var written []scan.File
-		for _, edit := range edits {
-			touched[edit.Before.Path] = true
-			if edit.After.Exists() {
-				written = append(written, edit.After)
-			}
-		}
-		written = sorted(written)
-		for _, file := range before {
-			for len(written) > 0 && written[0].Path < file.Path {
-				files, written = append(files, written[0]), written[1:]
-			}
-			if !touched[file.Path] {
-				files = append(files, file)
-			}
-		}
-		return append(files, written...), err
-	})}
-}
-
-func (t *editedTree) Files(context.Context) ([]scan.File, error) { return t.files() }
-
-func (t *editedTree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
-	if file.ID == "" {
-		return readDisk(t.repository.root, file, limit)
-	}
-	return t.repository.objects.read(ctx, file, limit)
+	fork, err := run(ctx, r.root, "merge-base", base, head)
+	return strings.TrimSpace(fork), err
 }

@@ -1,0 +1,67 @@
+package git
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"mcplatch/scan"
+)
+
+// A tree is a state of the repository. Files without an id are read from the working tree.
+type tree struct {
+	repository *Repository
+	files      func() ([]scan.File, error)
+}
+
+func (t *tree) Files(context.Context) ([]scan.File, error) { return t.files() }
+
+func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
+	if file.ID == "" {
+		return readDisk(t.repository.root, file, limit)
+	}
+	return t.repository.objects.read(ctx, file, limit)
+}
+
+func (r *Repository) commitTree(ctx context.Context, commit string) *tree {
+	return &tree{repository: r, files: sync.OnceValues(func() ([]scan.File, error) {
+		output, err := run(ctx, r.root, "ls-tree", "-r", "-z", "--full-tree", commit)
+		if err != nil {
+			return nil, err
+		}
+		files := make([]scan.File, 0, strings.Count(output, "\x00"))
+		for record := range records(output) {
+			meta, path, _ := strings.Cut(record, "\t")
+			mode, rest, _ := strings.Cut(meta, " ")
+			_, id, _ := strings.Cut(rest, " ")
+			files = append(files, entry(mode, id, path))
+		}
+		return sorted(files), nil
+	})}
+}
+
+// editedTree is another tree with edits applied, which spares git a listing.
+func (r *Repository) editedTree(ctx context.Context, from scan.Tree, edits []scan.Edit) *tree {
+	return &tree{repository: r, files: sync.OnceValues(func() ([]scan.File, error) {
+		before, err := from.Files(ctx)
+		files := make([]scan.File, 0, len(before)+len(edits))
+		touched := make(map[string]bool, len(edits))
+		var written []scan.File
+		for _, edit := range edits {
+			touched[edit.Before.Path] = true
+			if edit.After.Exists() {
+				written = append(written, edit.After)
+			}
+		}
+		written = sorted(written)
+		for _, file := range before {
+			for len(written) > 0 && written[0].Path < file.Path {
+				files, written = append(files, written[0]), written[1:]
+			}
+			if !touched[file.Path] {
+				files = append(files, file)
+			}
+		}
+		return append(files, written...), err
+	})}
+}
