@@ -38,10 +38,17 @@ type form struct {
 
 // fold gives the spelling that a file system blind to letter case compares.
 func fold(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r > 0x7f }) {
-		name = strings.ToUpper(name)
+	upper := false
+	for _, c := range []byte(name) {
+		if c > 0x7f {
+			return strings.ToLower(strings.ToUpper(name))
+		}
+		upper = upper || 'A' <= c && c <= 'Z'
 	}
-	return strings.ToLower(name)
+	if upper {
+		return strings.ToLower(name)
+	}
+	return name
 }
 
 func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
@@ -50,6 +57,7 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
+// classify runs on most paths of a repository for every change, so it seldom allocates.
 func classify(name string) form {
 	folded := fold(name)
 	f := form{}
@@ -63,7 +71,10 @@ func classify(name string) form {
 		return f
 	}
 	f.mcpNamed = f.format.isData() && strings.Contains(base, "mcp")
-	segments := strings.Split(folded, "/")
+	segments := make([]string, 0, 16)
+	for segment := range strings.SplitSeq(folded, "/") {
+		segments = append(segments, segment)
+	}
 	rootLength := len(segments) - 1
 	if f.format != codeFormat {
 		f.client, rootLength = clientOf(segments)
@@ -73,9 +84,18 @@ func classify(name string) form {
 		segments[len(segments)-1] = plain
 		f.client, rootLength = clientOf(segments)
 	}
-	f.root = strings.Join(strings.Split(name, "/")[:rootLength], "/")
+	f.root = leadingDirs(name, rootLength)
 	f.fixture = isFixture(segments[:rootLength], f.client != nil) || f.format == codeFormat && isTestCode(base)
 	return f
+}
+
+// leadingDirs returns the first n directories of a path.
+func leadingDirs(name string, n int) string {
+	end := 0
+	for range n {
+		end += strings.IndexByte(name[end:], '/') + 1
+	}
+	return name[:max(end-1, 0)]
 }
 
 func withoutTemplateMark(base string) (string, bool) {
@@ -127,6 +147,7 @@ type pattern struct {
 	dirs   []string
 	deep   bool
 	name   string
+	rank   int // the lowest that matches wins
 }
 
 var patterns = sync.OnceValue(func() (all []pattern) {
@@ -134,7 +155,7 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 		for text := range strings.FieldsSeq(fold(clients[i].paths)) {
 			segments := strings.Split(strings.Replace(text, "**/", "", 1), "/")
 			last := len(segments) - 1
-			all = append(all, pattern{&clients[i], segments[:last], strings.Contains(text, "**"), segments[last]})
+			all = append(all, pattern{&clients[i], segments[:last], strings.Contains(text, "**"), segments[last], len(all)})
 		}
 	}
 	return all
@@ -153,19 +174,50 @@ func (p pattern) rootIn(dirs []string) int {
 	return -1
 }
 
+// patternsBySegment files each pattern under a segment that a matching path
+// must have, or under "" if there is none. A path is then tried against a few
+// patterns, however many the table holds.
+var patternsBySegment = sync.OnceValue(func() map[string][]pattern {
+	index := map[string][]pattern{}
+	for _, p := range patterns() {
+		segment := ""
+		if len(p.dirs) > 0 {
+			segment = p.dirs[0]
+		} else if !strings.Contains(p.name, "*") {
+			segment = p.name
+		}
+		index[segment] = append(index[segment], p)
+	}
+	return index
+})
+
+func (p pattern) matchesName(name string) bool {
+	if !strings.HasSuffix(name, p.name[strings.LastIndexByte(p.name, '*')+1:]) {
+		return false // far cheaper than Match
+	}
+	matched, _ := path.Match(p.name, name)
+	return matched
+}
+
 func clientOf(segments []string) (c *client, rootLength int) {
 	dirs, name := segments[:len(segments)-1], segments[len(segments)-1]
-	for _, p := range patterns() {
-		if !strings.HasSuffix(name, p.name[len(p.name)-1:]) {
-			continue
-		}
-		if root := p.rootIn(dirs); root >= 0 {
-			if matched, _ := path.Match(p.name, name); matched {
-				return p.client, root
+	index, best := patternsBySegment(), len(patterns())
+	rootLength = len(dirs)
+	try := func(segment string) {
+		for _, p := range index[segment] {
+			if p.rank >= best || !p.matchesName(name) {
+				continue
+			}
+			if root := p.rootIn(dirs); root >= 0 {
+				c, rootLength, best = p.client, root, p.rank
 			}
 		}
 	}
-	return nil, len(dirs)
+	try("")
+	for _, segment := range segments {
+		try(segment)
+	}
+	return c, rootLength
 }
 
 // isClientDir reports whether a client looks for configs in such a directory.
