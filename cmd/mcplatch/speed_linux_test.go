@@ -35,17 +35,17 @@ func (c *contender) medianMillis() float64 {
 	return c.times[len(c.times)/2].Seconds() * 1000
 }
 
-// race runs a command and its floor in turns, so that both meet the same noise.
-func race(b *testing.B, ours, floor contender) {
+// race runs a command and its baseline in turns, so that both meet the same noise.
+func race(b *testing.B, ours, baseline contender) {
 	var peakKiB int64
 	for b.Loop() {
 		peakKiB = max(peakKiB, ours.run(b).Maxrss)
-		floor.run(b)
+		baseline.run(b)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ours.medianMillis(), "ms")
-	b.ReportMetric(floor.medianMillis(), "floor-ms")
-	b.ReportMetric(ours.medianMillis()/floor.medianMillis(), "x-floor")
+	b.ReportMetric(baseline.medianMillis(), "baseline-ms")
+	b.ReportMetric(ours.medianMillis()/baseline.medianMillis(), "x-baseline")
 	// A child's peak is never below its parent's at the fork, so this is an upper bound.
 	b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
 }

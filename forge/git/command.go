@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"os/exec"
@@ -22,31 +23,30 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// run returns what git printed, or an error that holds git's own complaint.
+// run returns what git printed.
 func run(ctx context.Context, dir string, args ...string) (string, error) {
-	var stdout chunks
+	var stdout strings.Builder
+	if err := runInto(ctx, &stdout, dir, args...); err != nil {
+		return "", err
+	}
+	return stdout.String(), nil
+}
+
+// runInto returns an error that holds git's own complaint.
+func runInto(ctx context.Context, stdout io.Writer, dir string, args ...string) error {
 	var stderr bytes.Buffer
 	cmd := command(ctx, dir, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	err := cmd.Run()
 	switch {
 	case err == nil:
-		return strings.Join(stdout, ""), nil
+		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return "", errors.New("git is not on PATH; install it to compare revisions")
+		return errors.New("git is not on PATH; install it to compare revisions")
 	case stderr.Len() > 0:
-		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(stderr.String()), " "))
+		return fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(stderr.String()), " "))
 	}
-	return "", fmt.Errorf("git %s: %w", args[0], err)
-}
-
-// chunks collects output to be joined once. A growing buffer would copy the
-// listing of a large repository five times over.
-type chunks []string
-
-func (c *chunks) Write(data []byte) (int, error) {
-	*c = append(*c, string(data))
-	return len(data), nil
+	return fmt.Errorf("git %s: %w", args[0], err)
 }
 
 // records splits the output of a command run with -z.

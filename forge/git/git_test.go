@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,5 +146,17 @@ func TestATouchedFileIsNoEdit(t *testing.T) {
 		if len(edits) != 1 || edits[0].After.Path != "edited" {
 			t.Errorf("%s: got %v", format, edits)
 		}
+	}
+}
+
+func TestALongListingIsWhole(t *testing.T) {
+	scratch, files := scratchgit.New(t.TempDir()), map[string]string{}
+	for i := range 400 {
+		files[fmt.Sprint(strings.Repeat("n", i%200), " ", i)] = "1"
+	}
+	scratch.Commit(files)
+	listed := contents(t, must(open(t, scratch, scratch.Dir).Tree(t.Context(), "main")))
+	if want := contents(t, must(git.Dir(scratch.Dir))); !slices.Equal(listed, want) {
+		t.Errorf("the listing of %d files differs from the %d on disk", len(listed), len(want))
 	}
 }

@@ -29,17 +29,21 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	if err := checkDir(dir); err != nil {
 		return nil, err
 	}
-	output, err := run(ctx, dir, "rev-parse", "--is-shallow-repository", "--show-cdup")
-	if err != nil {
-		return nil, fmt.Errorf("comparing revisions needs a git repository: %w", err)
-	}
-	shallow, up, _ := strings.Cut(strings.TrimSpace(output), "\n")
-	root, err := realPath(dir)
+	resolved, err := realPath(dir)
 	if err != nil {
 		return nil, err
 	}
-	root = filepath.Join(root, up)
-	return &Repository{root: root, shallow: shallow == "true", objects: &objects{dir: root}}, nil
+	// Both processes start up side by side. If this one cannot, the next says why.
+	r := &Repository{objects: &objects{dir: resolved}}
+	_ = r.objects.start()
+	output, err := run(ctx, dir, "rev-parse", "--is-shallow-repository", "--show-cdup")
+	if err != nil {
+		r.Close()
+		return nil, fmt.Errorf("comparing revisions needs a git repository: %w", err)
+	}
+	shallow, up, _ := strings.Cut(strings.TrimSpace(output), "\n")
+	r.root, r.shallow = filepath.Join(resolved, up), shallow == "true"
+	return r, nil
 }
 
 // Root returns the top of the repository that a directory is in, or else the directory.

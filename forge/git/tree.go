@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,19 +26,33 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 
 func (r *Repository) commitTree(ctx context.Context, commit string) *tree {
 	return &tree{repository: r, files: sync.OnceValues(func() ([]scan.File, error) {
-		output, err := run(ctx, r.root, "ls-tree", "-r", "-z", "--full-tree", commit)
-		if err != nil {
+		var listed listing
+		if err := runInto(ctx, &listed, r.root, "ls-tree", "-r", "-z", "--full-tree", commit); err != nil {
 			return nil, err
 		}
-		files := make([]scan.File, 0, strings.Count(output, "\x00"))
-		for record := range records(output) {
-			meta, path, _ := strings.Cut(record, "\t")
-			mode, rest, _ := strings.Cut(meta, " ")
-			_, id, _ := strings.Cut(rest, " ")
-			files = append(files, entry(mode, id, path))
-		}
-		return sorted(files), nil
+		return sorted(slices.Concat(listed.batches...)), nil
 	})}
+}
+
+// A listing parses the output of `git ls-tree -z` while git is still writing it.
+type listing struct {
+	batches    [][]scan.File // one growing slice would be copied many times
+	unfinished string        // the start of a record
+}
+
+func (l *listing) Write(data []byte) (int, error) {
+	output := l.unfinished + string(data)
+	end := strings.LastIndexByte(output, 0) + 1
+	output, l.unfinished = output[:end], output[end:]
+	batch := make([]scan.File, 0, strings.Count(output, "\x00"))
+	for record := range records(output) {
+		meta, path, _ := strings.Cut(record, "\t")
+		mode, rest, _ := strings.Cut(meta, " ")
+		_, id, _ := strings.Cut(rest, " ")
+		batch = append(batch, entry(mode, id, path))
+	}
+	l.batches = append(l.batches, batch)
+	return len(data), nil
 }
 
 // editedTree is another tree with edits applied, which spares git a listing.
