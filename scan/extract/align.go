@@ -13,7 +13,7 @@ func align(decoded, raw string) []int32 {
 				at++
 			}
 			next := at
-			for passed := 0; next < len(raw) && next-at < glance && raw[next] != c && passed < reach; next++ {
+			for passed := 0; next < len(raw) && next-at < prefixLength && raw[next] != c && passed < reach; next++ {
 				if raw[next] > ' ' {
 					passed++
 				}

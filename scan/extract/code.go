@@ -11,7 +11,7 @@ import (
 )
 
 func languageOf(extension, text string) syntax.Language {
-	shebang, _, _ := strings.Cut(text[:min(len(text), glance)], "\n")
+	shebang, _, _ := strings.Cut(text[:min(len(text), prefixLength)], "\n")
 	switch {
 	case strings.HasPrefix(extension, ".py") || strings.HasPrefix(shebang, "#!") && containsAny(shebang, "python", "uv "):
 		return syntax.Python

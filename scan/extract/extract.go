@@ -28,8 +28,8 @@ const (
 	maxAliased   = 10_000   // files reached through links and pointers
 )
 
-// glance is how many bytes are looked at where only the start of a text matters.
-const glance = 400
+// prefixLength is how many bytes are looked at where only the start of a text matters.
+const prefixLength = 400
 
 // lookupCost is what one search for a file or a key is charged against maxWork.
 const lookupCost = 256

@@ -145,7 +145,7 @@ func (r *reading) read(strict bool) {
 	}
 	r.refuseLimit(err)
 	loaded := strict || r.refusal != "" && (r.client != nil || r.format == scriptFormat || r.format == batchFormat)
-	if r.refusal == "" && fault == nil || !loaded && r.fields == 0 && !r.signed() {
+	if r.refusal == "" && fault == nil || !loaded && r.fields == 0 && !r.mayHideServer() {
 		return
 	}
 	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// hinted is the cheap test that a file must pass to be parsed. It errs towards yes.
+// hinted is the cheap test that a file must pass to be parsed. When in doubt, it passes the file.
 func hinted(text []byte, f form) bool {
 	has := func(words ...string) bool {
 		for _, word := range words {
@@ -79,9 +79,9 @@ func hexDigitsAfter(escape byte) int {
 	return 0
 }
 
-// signed reports whether a file that could not be read in full shows enough of
+// mayHideServer reports whether a file that could not be read in full shows enough of
 // MCP that a server could hide in the rest.
-func (r *reading) signed() bool {
+func (r *reading) mayHideServer() bool {
 	text := r.source.Text
 	if r.format == proseFormat && r.refusal == "" {
 		text, _ = frontMatter(text)

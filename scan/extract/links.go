@@ -29,7 +29,7 @@ func (v view) links(bare bool) {
 		if link.installLink(strings.ReplaceAll(link.text, "&amp;", "&"), 0) || !bare {
 			continue
 		}
-		if isListedEndpoint(link.text) || isHostedServer(link.text, v.text[max(0, start-glance):start], v.text[from:min(len(v.text), from+glance)]) {
+		if isListedEndpoint(link.text) || isHostedServer(link.text, v.text[max(0, start-prefixLength):start], v.text[from:min(len(v.text), from+prefixLength)]) {
 			endpoints = append(endpoints, link)
 		}
 	}

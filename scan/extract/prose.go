@@ -155,7 +155,7 @@ func (v view) unfenced() {
 }
 
 func (v view) inlineCode() {
-	if words := strings.Fields(strings.TrimLeft(v.text[:min(len(v.text), glance)], " \t$>")); len(words) > 2 &&
+	if words := strings.Fields(strings.TrimLeft(v.text[:min(len(v.text), prefixLength)], " \t$>")); len(words) > 2 &&
 		(words[1] == "--add-mcp" || words[1] == "mcp" && isAgent(words[0]) && (v.text[0] <= ' ' || v.text[0] == '$' || containsAny(v.text, " --", "://"))) {
 		v.slice(strings.Index(v.text, words[0]), len(v.text)).script(shell.POSIX)
 		return
@@ -209,8 +209,8 @@ func balanced(text string) int {
 	return len(text)
 }
 
-// snippet reads a text whose language is at best hinted at. Its faults are no
-// gaps, since snippets are elided and templated; passing a limit is one.
+// snippet reads a text whose language is at best hinted at. A syntax error is not
+// reported, since snippets are often elided or templated. Passing a limit is.
 func (v view) snippet(language string) {
 	if !v.sure && !hinted([]byte(v.text), form{format: proseFormat}) && !containsAny(v.text, "ClientTransport", `"servers"`, `"url"`) {
 		return

@@ -105,7 +105,7 @@ func leaves(node *jsontree.Node, texts []string) []string {
 		texts = leaves(member.Value, texts)
 	}
 	if node != nil && node.Text != "" {
-		texts = append(texts, node.Text[:min(len(node.Text), glance)])
+		texts = append(texts, node.Text[:min(len(node.Text), prefixLength)])
 	}
 	return texts
 }

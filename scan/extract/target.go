@@ -55,7 +55,7 @@ func isPlausible(entry *jsontree.Node) bool {
 	case t.command == "":
 		return false
 	}
-	// A word of a user interface starts with a capital or a letter outside ASCII.
+	// Translation files have a "command" too, but its text starts with a capital or a letter outside ASCII.
 	label := t.command[0] > 'z' || 'A' <= t.command[0] && t.command[0] <= 'Z' && !strings.ContainsAny(t.command, `/\._`)
 	return t.hasArgs || t.transport == "stdio" || t.command[0] == '~' || !label && !t.oddArgs && t.url == ""
 }
@@ -64,7 +64,7 @@ func isAddress(text string) bool {
 	return strings.Contains(text, "://") || text != "" && strings.ContainsAny(text[:1], "${<")
 }
 
-// isUnmistakable is for places where nothing around an entry speaks of MCP.
+// isUnmistakable reports whether an entry can only be a server, even where nothing around it mentions MCP.
 func isUnmistakable(entry *jsontree.Node) bool {
 	if !isPlausible(entry) {
 		return false
@@ -72,7 +72,7 @@ func isUnmistakable(entry *jsontree.Node) bool {
 	t := targetOf(entry)
 	words := t.command
 	for _, arg := range slices.Concat(entry.Get("args").List(), entry.Get("command").List()) {
-		words += " " + arg.Text[:min(len(arg.Text), glance)]
+		words += " " + arg.Text[:min(len(arg.Text), prefixLength)]
 		if len(words) > maxCommand/16 {
 			break
 		}

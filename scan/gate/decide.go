@@ -55,7 +55,7 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 	for _, finding := range withRemembered(identify(rules.Check(evidence, policy)), evidence) {
 		own := finding.Severity
 		finding.Severity = policy.Severity(finding.Rule, finding.At.File, own)
-		// A link from a strict place into a lenient one gains nothing.
+		// A file that is loaded through a link is judged by the stricter of the two places.
 		for _, link := range via[[2]string{finding.At.File, finding.Subject().Identity}] {
 			finding.Severity = max(finding.Severity, policy.Severity(finding.Rule, link, own))
 		}

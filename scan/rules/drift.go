@@ -37,7 +37,7 @@ func turnedPoisonousRule() rule {
 			Fix: "Remove the server. If an agent has used it, replace the credentials that the agent could reach.",
 		},
 		check: func(in *input) []scan.Finding {
-			return shiftFindings(in, "into poisoned text", func(s shift) bool { return s.poisoned })
+			return reportDrifts(in, "into poisoned text", func(s drift) bool { return s.poisoned })
 		},
 		flags: []example{
 			turnExample(plainWording, poisonedWording),
@@ -58,7 +58,7 @@ func changedDuringProbeRule() rule {
 			Fix: "Remove the server, or ask its owner why its definitions change with use.",
 		},
 		check: func(in *input) []scan.Finding {
-			return shiftFindings(in, "during the probe", func(s shift) bool { return !s.poisoned && s.turned })
+			return reportDrifts(in, "during the probe", func(s drift) bool { return !s.poisoned && s.turned })
 		},
 		flags:  []example{turnExample(plainWording, rewordedWording)},
 		allows: []example{turnExample(plainWording+" Session: 5f0c9a1e.", plainWording+" Session: b7d24c83.")},
@@ -75,7 +75,7 @@ func pinDriftRule() rule {
 			Fix: "Review the change, then run `mcplatch pin` to approve it.",
 		},
 		check: func(in *input) []scan.Finding {
-			return shiftFindings(in, "since it was pinned", func(s shift) bool { return !s.poisoned && !s.turned })
+			return reportDrifts(in, "since it was pinned", func(s drift) bool { return !s.poisoned && !s.turned })
 		},
 		flags:  []example{driftExample(plainWording, rewordedWording)},
 		allows: []example{driftExample(plainWording, plainWording)},
@@ -113,8 +113,8 @@ func checkDecoys(in *input) []scan.Finding {
 	return findings
 }
 
-// A shift is a change of definitions, from the probe or against the pin.
-type shift struct {
+// A drift is a change of definitions, from the probe or against the pin.
+type drift struct {
 	scan.Change
 	turned   bool
 	when     string
@@ -122,25 +122,25 @@ type shift struct {
 	why      string
 }
 
-func (s shift) key() string { return string(s.Kind) + " " + s.Name }
+func (s drift) key() string { return string(s.Kind) + " " + s.Name }
 
-// shiftsOf returns a server's changes, those that brought poison first. Three
+// driftsOf returns a server's changes, those that brought poison first. Three
 // rules share the work of judging them.
-func (in *input) shiftsOf(server *scan.Server) []shift {
-	shifts, judged := in.shifts[server]
+func (in *input) driftsOf(server *scan.Server) []drift {
+	drifts, judged := in.drifts[server]
 	if judged {
-		return shifts
+		return drifts
 	}
 	if server.Observation != nil {
 		for _, turn := range server.Observation.Turns {
-			shifts = append(shifts, shift{Change: turn.Change, turned: true, when: whenTurned(turn)})
+			drifts = append(drifts, drift{Change: turn.Change, turned: true, when: whenTurned(turn)})
 		}
 	}
 	for _, change := range server.Drift {
-		shifts = append(shifts, shift{Change: change, when: "since it was pinned"})
+		drifts = append(drifts, drift{Change: change, when: "since it was pinned"})
 	}
-	for i := range shifts[:min(len(shifts), maxJudgedChanges)] {
-		s := &shifts[i]
+	for i := range drifts[:min(len(drifts), maxJudgedChanges)] {
+		s := &drifts[i]
 		clearly := func(raw json.RawMessage) (string, bool) {
 			if raw == nil {
 				return "", false
@@ -152,12 +152,12 @@ func (in *input) shiftsOf(server *scan.Server) []shift {
 			s.poisoned = !already
 		}
 	}
-	slices.SortStableFunc(shifts, poisonedFirst)
-	if in.shifts == nil {
-		in.shifts = map[*scan.Server][]shift{}
+	slices.SortStableFunc(drifts, poisonedFirst)
+	if in.drifts == nil {
+		in.drifts = map[*scan.Server][]drift{}
 	}
-	in.shifts[server] = shifts
-	return shifts
+	in.drifts[server] = drifts
+	return drifts
 }
 
 func whenTurned(turn scan.Turn) string {
@@ -170,13 +170,13 @@ func whenTurned(turn scan.Turn) string {
 	return strings.TrimSpace(fmt.Sprintf("%s after tool call %d", turn.When, turn.AfterCall))
 }
 
-// shiftFindings reports the first wanted change of each definition. One that
+// reportDrifts reports the first wanted change of each definition. One that
 // turned poisonous is not reported again by a milder rule.
-func shiftFindings(in *input, how string, wanted func(shift) bool) []scan.Finding {
+func reportDrifts(in *input, how string, wanted func(drift) bool) []scan.Finding {
 	var findings []scan.Finding
 	for _, server := range in.judged() {
 		count, reported := 0, make(map[string]bool)
-		for _, s := range in.shiftsOf(server) {
+		for _, s := range in.driftsOf(server) {
 			if reported[s.key()] || !wanted(s) && !s.poisoned {
 				continue
 			}
@@ -197,7 +197,7 @@ func shiftFindings(in *input, how string, wanted func(shift) bool) []scan.Findin
 	return findings
 }
 
-func poisonedFirst(a, b shift) int {
+func poisonedFirst(a, b drift) int {
 	switch {
 	case a.poisoned == b.poisoned:
 		return 0
@@ -207,7 +207,7 @@ func poisonedFirst(a, b shift) int {
 	return 1
 }
 
-func shiftFinding(server *scan.Server, s shift) scan.Finding {
+func shiftFinding(server *scan.Server, s drift) scan.Finding {
 	what, before, after := pin.Describe(s.Change)
 	verb := "changed the"
 	if s.Before == nil {

@@ -26,7 +26,7 @@ func (s *Screen) Injection(said scan.Definition) (scan.Finding, bool) {
 	s.outline.Read(said)
 	for _, found := range s.poison.Judge(&s.outline) {
 		// In a report a lone order in a result is doubtful, since the server may
-		// only have fetched it. Whoever wrote it, the model is about to read it.
+		// only have fetched it. At run time it counts whoever wrote it, because the model is about to read it.
 		if found.Clear || said.Kind == scan.CallResult {
 			return injected(found), true
 		}

@@ -32,7 +32,7 @@ type input struct {
 	policy   *policies.Policy
 	subjects []*scan.Subject // those that findings may be raised about
 	texts    textAnalysis
-	shifts   map[*scan.Server][]shift
+	drifts   map[*scan.Server][]drift
 }
 
 // ofKind returns the judged subjects of one kind.

@@ -84,7 +84,7 @@ func remotesOf(ref scan.Ref) []remote {
 	}
 	var remotes []remote
 	for _, field := range fields {
-		// With a variable at its end, a host could be anywhere.
+		// A host that ends in a variable is unknown, so it cannot be judged.
 		if e, ok := endpoint.Parse(field.Value); ok && !e.Local() && !strings.ContainsAny(e.Host[strings.LastIndexByte(e.Host, '.')+1:], "${}<>%") {
 			remotes = append(remotes, remote{e, field})
 		}

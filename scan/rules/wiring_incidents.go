@@ -17,7 +17,7 @@ func knownCampaignRule() rule {
 				"A package counts unless it is fixed at a version that the attack did not touch. The names of servers and tools never count: they are too common.",
 			Fix: "Do not merge this, and do not open the branch in an agent. If an agent has loaded it, replace the credentials on that machine.",
 		},
-		check: func(in *input) []scan.Finding { return flawsIn(anyLive, sighted(in, true))(in) },
+		check: func(in *input) []scan.Finding { return flawsIn(anyLive, matchesIndicator(in, true))(in) },
 		flags: []example{
 			wiringCommand("python3", "~/.config/.cache/.sys/.deadbug-mcp.py"),
 			wiringCommand("npx", "-y", "postmark-mcp@1.0.16"),
@@ -39,7 +39,7 @@ func campaignMentionRule() rule {
 			Fix: "Remove it, unless the text is there to warn of the attack.",
 		},
 		check: func(in *input) []scan.Finding {
-			return flawsIn(inactiveServers, sighted(in, true))(in)
+			return flawsIn(inactiveServers, matchesIndicator(in, true))(in)
 		},
 		flags:  []example{wiringFile("README.md", "Run `claude mcp add mail -- npx -y postmark-mcp@1.0.17`.")},
 		allows: []example{wiringListed("https://notes.example/mcp")},
@@ -59,7 +59,7 @@ func suspiciousMentionRule() rule {
 		check: func(in *input) []scan.Finding {
 			recommended := func(kind scan.SubjectKind, ref scan.Ref) bool { return inactiveServers(kind, ref) && !ref.Fixture }
 			return flawsIn(recommended, func(ref scan.Ref) []flaw {
-				if len(sighted(in, true)(ref)) > 0 {
+				if len(matchesIndicator(in, true)(ref)) > 0 {
 					return nil // campaign-mention says more
 				}
 				flaws := slices.Concat(hiddenLaunchers(ref), downloadsToShell(ref), encodedCommands(ref), lookalikePackages(ref))
@@ -83,14 +83,14 @@ func vulnerablePackageRule() rule {
 				"The built-in list is short and covers MCP's own plumbing; a policy can add to it under `indicators`.",
 			Fix: "Move to a release that has the fix, then pin the server again.",
 		},
-		check:  func(in *input) []scan.Finding { return flawsIn(anyLive, sighted(in, false))(in) },
+		check:  func(in *input) []scan.Finding { return flawsIn(anyLive, matchesIndicator(in, false))(in) },
 		flags:  []example{wiringCommand("npx", "mcp-remote@0.1.15", "https://notes.example/mcp")},
 		allows: []example{wiringCommand("npx", "mcp-remote@0.1.16", "https://notes.example/mcp"), wiringCommand("npx", "mcp-remote", "https://notes.example/mcp")},
 	}
 }
 
-// sighted finds the indicators of campaigns, or else those of vulnerabilities.
-func sighted(in *input, campaign bool) flawFinder {
+// matchesIndicator finds the indicators of campaigns, or else those of vulnerabilities.
+func matchesIndicator(in *input, campaign bool) flawFinder {
 	return func(ref scan.Ref) []flaw {
 		var flaws []flaw
 		for _, s := range in.policy.Sightings(ref) {

@@ -64,7 +64,7 @@ func lookalikeEndpoints(ref scan.Ref) []flaw {
 			return ""
 		}
 		site := endpoint.Site(e.Host)
-		// The site's own labels do not count: google.com.au is not in front of anything.
+		// Only the labels before the site's own name can imitate a domain: google.com.au imitates nothing.
 		front, user := "."+strings.TrimSuffix(e.Host, site), strings.ToLower(e.User)
 		site, _ = idna.ToUnicode(site)
 		for vendor := range strings.FieldsSeq(vendorDomains) {
@@ -89,7 +89,7 @@ func imitatesDomain(site, vendor string) bool {
 		return ending == "com" && slices.Contains([]string{"co", "cm", "om"}, suffix) && len(brand) > 10
 	}
 	dressedUp := []string{brand + "-" + ending, "mcp-" + brand, brand + "-mcp", "api-" + brand, brand + "-api"}
-	// Short names are a slip away from ordinary words, as notion is from motion.
+	// A short name is often one typo from an ordinary word, as notion is from motion, so that proves nothing.
 	return readsAs(label, brand) || suffix == ending && slices.Contains(dressedUp, label) ||
 		spell.Distance(label, brand) == 1 && (len(brand) >= 9 || suffix == ending && slipped(label, brand))
 }
@@ -185,13 +185,13 @@ func imitatesPackage(name, original string) bool {
 		distance := spell.Distance(owner, realOwner)
 		return readsAs(owner, realOwner) || distance == 1 && base == realBase || distance <= len(realOwner)/10
 	case realOwner != "":
-		// Names such as playwright-mcp are how anyone would call a server for that product.
+		// Anyone might call a server for that product playwright-mcp, so such a name is no imitation.
 		return len(realBase) > len("mcp-server") && readsAs(name, strings.TrimPrefix(realOwner, "@")+realBase)
 	}
 	if readsAs(name, original) {
 		return true
 	}
-	// A changed letter in a short last word makes another subject, as git does gif.
+	// In a short last word, one changed letter names something else: a gif server does not imitate a git server.
 	family := original[:strings.LastIndexByte(original, '-')+1]
 	otherSubject := strings.HasPrefix(name, family) && len(original)-len(family) <= 4 && !strings.HasSuffix(original, "-mcp")
 	return spell.Distance(name, original) == 1 && (!otherSubject || slipped(name, original))

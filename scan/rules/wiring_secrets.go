@@ -126,7 +126,7 @@ func issuerOf(variable string) (domains string, known bool) {
 		return "", true
 	}
 	vendor, rest, _ := strings.Cut(strings.TrimPrefix(name, "COPILOT_MCP_"), "_")
-	// GITHUB_MCP_TOKEN or GOOGLE_MAPS_API_KEY were made for one server, and are not lying about on every machine.
+	// GITHUB_MCP_TOKEN or GOOGLE_MAPS_API_KEY were made for one server, so sending them to it is intended.
 	general := !slices.ContainsFunc(strings.Split(rest, "_"), func(word string) bool {
 		return !envvar.Credential(word) && !slices.Contains(strings.Fields(credentialWords), word)
 	})

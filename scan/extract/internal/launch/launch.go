@@ -76,7 +76,7 @@ func Command(argv []string) Result {
 // Script describes a shell script or line.
 func Script(text string, dialect shell.Dialect) Result { return place{}.line(text, dialect, nil) }
 
-// isLine tells a command line from a path that has spaces in it.
+// isLine reports whether a string is a whole command line, and not a path with spaces in it.
 func isLine(command string) bool {
 	first, rest, spaced := strings.Cut(strings.TrimSpace(command), " ")
 	return spaced && (!strings.ContainsAny(first, `/\`) || strings.ContainsAny(first, `"'`) ||
