@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/discover"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -27,13 +27,13 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 		fmt.Fprintln(cmd.ErrOrStderr(), "No servers are set up for you in Claude Desktop, Claude Code, Cursor, VS Code or Windsurf.")
 	}
 	home, _ := os.UserHomeDir() // discovery has just found it
-	var targets []visit.Target
+	var targets []localprobe.Target
 	for _, ref := range found.Refs {
 		if !ref.Disabled {
-			targets = append(targets, visit.Target{Ref: ref, Root: home, Trusted: f.trustAll})
+			targets = append(targets, localprobe.Target{Ref: ref, Root: home, Trusted: f.trustAll})
 		}
 	}
-	results, err := f.visit(cmd, targets, policy)
+	results, err := f.probeTargets(cmd, targets, policy)
 	if err != nil {
 		return f.output.abandon(cmd, "your servers", err)
 	}
@@ -47,16 +47,16 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 		evidence.Servers = append(evidence.Servers, server)
 	}
 	report := gate.Decide(evidence, policy)
-	visit.Conceal(report.Findings, results)
+	localprobe.Conceal(report.Findings, results)
 	return f.output.finish(cmd, report)
 }
 
-func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy *policies.Policy) ([]visit.Result, error) {
+func (f *inspectFlags) probeTargets(cmd *cobra.Command, targets []localprobe.Target, policy *policies.Policy) ([]localprobe.Result, error) {
 	stdin, _ := cmd.InOrStdin().(*os.File)
-	options := visit.Options{
+	options := localprobe.Options{
 		Settings: policy.Probe,
-		Own:      visit.OwnSettings(policy.Probe, f.policy.overrides),
-		Console:  visit.Console{In: cmd.InOrStdin(), Out: cmd.ErrOrStderr()},
+		Own:      localprobe.OwnSettings(policy.Probe, f.policy.overrides),
+		Console:  localprobe.Console{In: cmd.InOrStdin(), Out: cmd.ErrOrStderr()},
 		Ask:      stdin != nil && isTerminal(stdin) && isTerminal(cmd.ErrOrStderr()),
 	}
 	// A personal URL can be a credential that nothing marks as one, so no server gets calls unasked.
@@ -64,7 +64,7 @@ func (f *inspectFlags) visit(cmd *cobra.Command, targets []visit.Target, policy 
 	show, end := progressOn(cmd.ErrOrStderr())
 	defer end()
 	options.Progress = show
-	results, err := visit.All(cmd.Context(), targets, options)
+	results, err := localprobe.All(cmd.Context(), targets, options)
 	for _, result := range results {
 		if result.Withheld && !options.Ask {
 			result.Gaps[len(result.Gaps)-1].Why += "; use a terminal to be asked, or add --trust-all"

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/dump"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -65,7 +65,7 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 	if f.discover {
 		return f.inspectDiscovered(cmd, args, policy)
 	}
-	evidence, err := f.look(cmd, args, policy)
+	evidence, err := f.gather(cmd, args, policy)
 	if err != nil {
 		return err
 	}
@@ -75,11 +75,11 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	report := gate.Decide(evidence, policy)
-	visit.Conceal(report.Findings, []visit.Result{{Secrets: f.secrets}})
+	localprobe.Conceal(report.Findings, []localprobe.Result{{Secrets: f.secrets}})
 	return f.output.finish(cmd, report)
 }
 
-func (f *inspectFlags) look(cmd *cobra.Command, args []string, policy *policies.Policy) (*scan.Evidence, error) {
+func (f *inspectFlags) gather(cmd *cobra.Command, args []string, policy *policies.Policy) (*scan.Evidence, error) {
 	isURL := func(arg string) bool { return strings.Contains(arg, "://") }
 	dash := cmd.ArgsLenAtDash()
 	switch {
@@ -141,7 +141,7 @@ func (f *inspectFlags) probeOwn(cmd *cobra.Command, policy *policies.Policy, ref
 	}
 	observation := prober.ProbeOwn(cmd.Context(), ref.Name, own, mode)
 	endProgress()
-	f.secrets = visit.SecretsOf(own)
+	f.secrets = localprobe.SecretsOf(own)
 	seen := len(observation.Definitions) > 0 || observation.Listed
 	for i := range observation.Gaps {
 		gap := &observation.Gaps[i]

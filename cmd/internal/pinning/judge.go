@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"mcplatch/cmd/internal/exit"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
 	"mcplatch/scan/pin"
@@ -36,7 +36,7 @@ type item struct {
 	trusted bool
 	// old is its pin, or the one that it had before its entry changed.
 	old      *scan.Pin
-	seen     visit.Result
+	seen     localprobe.Result
 	findings []scan.Finding
 
 	action   action
@@ -60,8 +60,8 @@ func pinName(ref scan.Ref) string {
 func (s *session) look(ctx context.Context) error {
 	// What the files alone condemn is neither started nor contacted.
 	s.judge(nil)
-	var targets []visit.Target
-	var visited []*item
+	var targets []localprobe.Target
+	var probed []*item
 	for _, it := range s.items {
 		it.seen.Observation = &scan.Observation{}
 		switch {
@@ -71,11 +71,11 @@ func (s *session) look(ctx context.Context) error {
 		case it.ref().Disabled && !it.named:
 			it.seen.Gaps = []scan.Gap{{Why: "it is switched off", Expected: true}}
 		default:
-			targets, visited = append(targets, s.target(it)), append(visited, it)
+			targets, probed = append(targets, s.target(it)), append(probed, it)
 		}
 	}
-	results, err := visit.All(ctx, targets, visit.Options{
-		Settings: s.Policy.Probe, Own: visit.OwnSettings(s.Policy.Probe, s.Overrides), Credentials: s.Credentials,
+	results, err := localprobe.All(ctx, targets, localprobe.Options{
+		Settings: s.Policy.Probe, Own: localprobe.OwnSettings(s.Policy.Probe, s.Overrides), Credentials: s.Credentials,
 		Console: s.console(), Ask: !s.Yes, Progress: s.Progress,
 	})
 	if s.EndProgress != nil {
@@ -84,7 +84,7 @@ func (s *session) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for i, it := range visited {
+	for i, it := range probed {
 		it.seen = results[i]
 	}
 	for _, it := range s.items {
@@ -97,8 +97,8 @@ func (s *session) look(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) target(it *item) visit.Target {
-	target := visit.Target{Ref: it.ref(), Root: s.Dir, Trusted: s.TrustAll || s.Yes && it.trusted}
+func (s *session) target(it *item) localprobe.Target {
+	target := localprobe.Target{Ref: it.ref(), Root: s.Dir, Trusted: s.TrustAll || s.Yes && it.trusted}
 	for _, f := range it.findings {
 		if f.Category == scan.CategoryConfig && f.Waived == "" && f.At.File == it.ref().At.File {
 			target.Warnings = append(target.Warnings, text.Terminal(fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)))
@@ -119,9 +119,9 @@ func (it *item) attachObservation() {
 
 // judge runs the rules and hands each item its findings, but for those that
 // pinning itself answers.
-func (s *session) judge(results []visit.Result) {
+func (s *session) judge(results []localprobe.Result) {
 	findings := gate.Decide(s.evidence, s.Policy).Findings
-	visit.Conceal(findings, results)
+	localprobe.Conceal(findings, results)
 	byIdentity := map[string][]scan.Finding{}
 	for _, f := range findings {
 		if f.Rule != ruleid.PinDrift && (f.Category != scan.CategoryApproval || f.Rule == ruleid.DeniedServer) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"mcplatch/cmd/internal/exit"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 )
 
 // newAuthorisedRemote serves MCP behind an authorisation server that checks PKCE.
@@ -67,7 +67,7 @@ func TestOAuthSignIn(t *testing.T) {
 		r.expect("wiki (identity)")
 
 		var out browser
-		credentials := visit.Credentials{OAuth: true, OAuthClientID: clientID}
+		credentials := localprobe.Credentials{OAuth: true, OAuthClientID: clientID}
 		if err := Run(t.Context(), r.options(Options{Yes: true, Servers: []string{"wiki"}, Credentials: credentials, Out: &out})); err != nil {
 			t.Fatalf("%v\n%s", err, out.String())
 		}

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"mcplatch/cmd/internal/exit"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/forge/git"
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -34,7 +34,7 @@ type Options struct {
 	DryRun       bool
 	// From holds saved definitions to pin in place of the server's answers.
 	From        []scan.Definition
-	Credentials visit.Credentials
+	Credentials localprobe.Credentials
 
 	In    io.Reader
 	Out   io.Writer
@@ -129,7 +129,7 @@ func (s *session) load(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *session) console() visit.Console { return visit.Console{In: s.In, Out: s.Out} }
+func (s *session) console() localprobe.Console { return localprobe.Console{In: s.In, Out: s.Out} }
 
 func (s *session) write(ctx context.Context) error {
 	lock, changed := s.newLock()
@@ -148,7 +148,7 @@ func (s *session) write(ctx context.Context) error {
 	if !s.Yes {
 		agreed, err := s.console().Confirm(ctx, fmt.Sprintf("Write %s (%s)?", scan.LockPath, s.tally()))
 		switch {
-		case errors.Is(err, visit.ErrNoAnswer):
+		case errors.Is(err, localprobe.ErrNoAnswer):
 			return usage("%w, so nothing was written; add --yes to write without asking", err)
 		case err != nil:
 			return err

@@ -12,7 +12,7 @@ import (
 
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/cmd/internal/lab/sleeper"
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/scan"
 )
 
@@ -121,7 +121,7 @@ func TestNamesakeGainsNoTrust(t *testing.T) {
 	}
 	r.pin(Options{Yes: true, Servers: []string{".mcp.json:notes"}}, "", exit.Pass, "1 updated")
 	r.pin(Options{Servers: []string{"ntoes"}}, "", exit.Usage, `did you mean "notes"?`)
-	r.pin(Options{Servers: []string{"notes"}, Credentials: visit.Credentials{OAuth: true}}, "", exit.Usage, "for one server")
+	r.pin(Options{Servers: []string{"notes"}, Credentials: localprobe.Credentials{OAuth: true}}, "", exit.Usage, "for one server")
 }
 
 func TestEchoedVariableStaysOutOfTheLock(t *testing.T) {
@@ -182,7 +182,7 @@ func TestCredentialsNeedConsent(t *testing.T) {
 	r.pin(Options{Yes: true}, "", exit.Pass, "its pin is kept")
 
 	r.configure(".mcp.json", map[string]entry{"wiki": server.entry()})
-	header := visit.Credentials{Header: http.Header{"Authorization": {"Bearer walnut-harbour"}}}
+	header := localprobe.Credentials{Header: http.Header{"Authorization": {"Bearer walnut-harbour"}}}
 	r.pin(Options{Yes: true, Credentials: header}, "", exit.Usage, "choose it with --server")
 	out = r.pin(Options{Yes: true, Servers: []string{"wiki"}, Credentials: header}, "", exit.Pass, "its entry changed")
 	if r.expect("wiki"); strings.Contains(out+r.lockText(), "walnut") {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcplatch/cmd/internal/visit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 	"mcplatch/scan/render"
@@ -59,7 +59,7 @@ func (s *session) showItem(it *item) {
 		s.heading("-", text.Terminal(text.Truncate(it.old.Name, 80)), "no live config has it any more")
 		return
 	}
-	label := visit.Label(it.ref())
+	label := localprobe.Label(it.ref())
 	switch it.action {
 	case refused:
 		s.heading("!", label, "not pinned, for the findings below")
@@ -131,7 +131,7 @@ func (s *session) showApproved(it *item) {
 		before = it.old.Definitions
 	}
 	if ref := it.ref(); it.old == nil || it.entryChanged() {
-		s.note(cmp.Or(text.RedactURL(ref.URL), visit.CommandLine(ref)))
+		s.note(cmp.Or(text.RedactURL(ref.URL), localprobe.CommandLine(ref)))
 	}
 	if it.pin.IdentityOnly {
 		return

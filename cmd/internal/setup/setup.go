@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"mcplatch/cmd/internal/exit"
+	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/cmd/internal/pinning"
-	"mcplatch/cmd/internal/visit"
 	"mcplatch/forge"
 	"mcplatch/forge/git"
 	"mcplatch/internal/decode"
@@ -63,7 +63,7 @@ func Run(ctx context.Context, o Options) error {
 	fmt.Fprintln(o.Pin.Out)
 	err = pinning.Run(ctx, o.Pin)
 	s.nextSteps(err == nil)
-	if errors.Is(err, pinning.ErrDeclined) || errors.Is(err, visit.ErrNoAnswer) {
+	if errors.Is(err, pinning.ErrDeclined) || errors.Is(err, localprobe.ErrNoAnswer) {
 		return nil // servers without a pin block nothing
 	}
 	return err
@@ -113,11 +113,11 @@ func (s *session) writeWorkflow(ctx context.Context, f file) error {
 	case s.Force:
 		return s.write(f)
 	}
-	agreed, err := visit.Console{In: s.Pin.In, Out: s.Pin.Out}.Confirm(ctx, f.name+" exists and differs. Replace it?")
+	agreed, err := localprobe.Console{In: s.Pin.In, Out: s.Pin.Out}.Confirm(ctx, f.name+" exists and differs. Replace it?")
 	switch {
 	case agreed:
 		return s.write(f)
-	case err != nil && !errors.Is(err, visit.ErrNoAnswer):
+	case err != nil && !errors.Is(err, localprobe.ErrNoAnswer):
 		return err
 	}
 	s.say("Kept %s.", f.name)

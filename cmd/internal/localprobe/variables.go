@@ -1,4 +1,4 @@
-package visit
+package localprobe
 
 import (
 	"encoding/base64"

@@ -1,4 +1,4 @@
-package visit
+package localprobe
 
 import (
 	"context"
@@ -22,30 +22,30 @@ const signInTimeout = 5 * time.Minute
 
 // signIn adds an access token to the plan's headers. It comes before the
 // probe, whose time limit is too short for a person. The token is not stored.
-func (v *visit) signIn(ctx context.Context) error {
+func (j *job) signIn(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, signInTimeout)
 	defer cancel()
-	address, err := url.Parse(v.plan.own.URL)
+	address, err := url.Parse(j.plan.own.URL)
 	if err != nil {
 		return errors.New("its URL is not valid")
 	}
-	own := v.options.Own
+	own := j.options.Own
 	network, err := wire.NewClient(wire.Network{AllowHosts: own.AllowHosts, Proxy: own.Proxy, CAFile: own.CAFile})
 	if err != nil {
 		return err
 	}
 	network = network.Fresh(address)
 	defer network.Close()
-	token, err := v.fetchToken(ctx, network.HTTP())
+	token, err := j.fetchToken(ctx, network.HTTP())
 	if err != nil {
-		return errors.New(text.Redact(err.Error(), v.plan.secrets...))
+		return errors.New(text.Redact(err.Error(), j.plan.secrets...))
 	}
-	v.plan.own.Header.Set("Authorization", token.Type()+" "+token.AccessToken)
-	v.plan.protect("token", token.AccessToken)
+	j.plan.own.Header.Set("Authorization", token.Type()+" "+token.AccessToken)
+	j.plan.protect("token", token.AccessToken)
 	return nil
 }
 
-func (v *visit) fetchToken(ctx context.Context, client *http.Client) (*oauth2.Token, error) {
+func (j *job) fetchToken(ctx context.Context, client *http.Client) (*oauth2.Token, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -55,10 +55,10 @@ func (v *visit) fetchToken(ctx context.Context, client *http.Client) (*oauth2.To
 		Client:      client,
 		RedirectURL: "http://" + listener.Addr().String() + "/callback",
 		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-			return awaitCallback(ctx, v.options.Console, listener, args.URL)
+			return awaitCallback(ctx, j.options.Console, listener, args.URL)
 		},
 	}
-	if id := v.options.Credentials.OAuthClientID; id != "" {
+	if id := j.options.Credentials.OAuthClientID; id != "" {
 		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: id}
 	} else {
 		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
@@ -69,7 +69,7 @@ func (v *visit) fetchToken(ctx context.Context, client *http.Client) (*oauth2.To
 	if err != nil {
 		return nil, err
 	}
-	request, response, err := challenge(ctx, client, v.plan.own.URL)
+	request, response, err := challenge(ctx, client, j.plan.own.URL)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
-// Package visit probes configured servers on the user's own machine. Unlike a
+// Package localprobe probes configured servers on the user's own machine. Unlike a
 // scan it can start their commands and send their credentials, but only once
 // the user has agreed.
-package visit
+package localprobe
 
 import (
 	"context"
@@ -65,34 +65,34 @@ type Result struct {
 
 // All asks about each target in turn, and then probes them side by side.
 func All(ctx context.Context, targets []Target, o Options) ([]Result, error) {
-	stranger, err := probe.New(probe.Options{Settings: o.Settings, Progress: o.Progress})
+	anonymous, err := probe.New(probe.Options{Settings: o.Settings, Progress: o.Progress})
 	if err != nil {
 		return nil, err
 	}
-	owner, err := probe.New(probe.Options{Settings: o.Own, Progress: o.Progress})
+	asUser, err := probe.New(probe.Options{Settings: o.Own, Progress: o.Progress})
 	if err != nil {
 		return nil, err
 	}
-	visits := make([]*visit, len(targets))
+	jobs := make([]*job, len(targets))
 	for i, target := range targets {
-		visits[i] = &visit{Target: target, options: o, plan: newPlan(target, o.Credentials)}
-		if err := visits[i].prepare(ctx); err != nil {
+		jobs[i] = &job{Target: target, options: o, plan: newPlan(target, o.Credentials)}
+		if err := jobs[i].prepare(ctx); err != nil {
 			return nil, err
 		}
 	}
-	results := make([]Result, len(visits))
+	results := make([]Result, len(jobs))
 	var probes errgroup.Group
 	probes.SetLimit(probesAtOnce)
-	for i, v := range visits {
+	for i, j := range jobs {
 		probes.Go(func() error {
-			results[i] = v.run(ctx, stranger, owner)
+			results[i] = j.run(ctx, anonymous, asUser)
 			return ctx.Err()
 		})
 	}
 	return results, probes.Wait()
 }
 
-type visit struct {
+type job struct {
 	Target
 	options  Options
 	plan     *plan
@@ -101,52 +101,52 @@ type visit struct {
 	obstacle string // why the plan is not carried out
 }
 
-func (v *visit) sandboxed() bool {
-	pkg := v.Ref.Launch.Package
-	return v.options.Settings.Sandbox && v.Ref.URL == "" && pkg != nil && (pkg.Registry == "npm" || pkg.Registry == "pypi")
+func (j *job) sandboxed() bool {
+	pkg := j.Ref.Launch.Package
+	return j.options.Settings.Sandbox && j.Ref.URL == "" && pkg != nil && (pkg.Registry == "npm" || pkg.Registry == "pypi")
 }
 
 // prepare settles whether the plan is carried out, and signs in if it is.
-func (v *visit) prepare(ctx context.Context) (err error) {
-	signIn := v.options.Credentials.OAuth && v.Ref.URL != ""
-	if v.options.Settings.Mode == policies.ProbeOff || v.sandboxed() || !v.plan.needsConsent() && !signIn {
+func (j *job) prepare(ctx context.Context) (err error) {
+	signIn := j.options.Credentials.OAuth && j.Ref.URL != ""
+	if j.options.Settings.Mode == policies.ProbeOff || j.sandboxed() || !j.plan.needsConsent() && !signIn {
 		return nil
 	}
 	if signIn {
-		v.plan.show("sends", "the token that signing in gives")
+		j.plan.show("sends", "the token that signing in gives")
 	}
 	question, withheld := "Go ahead?", "its credentials were not sent"
-	if v.plan.own.Command != nil {
+	if j.plan.own.Command != nil {
 		question, withheld = "It runs as you, outside any sandbox. Go ahead?", "its command was not started"
 	}
-	if len(v.plan.missing) > 0 && (v.Trusted || v.options.Ask) {
-		v.obstacle = "it needs a value for " + strings.Join(v.plan.missing, ", ") + "; set it in the environment or with --env"
+	if len(j.plan.missing) > 0 && (j.Trusted || j.options.Ask) {
+		j.obstacle = "it needs a value for " + strings.Join(j.plan.missing, ", ") + "; set it in the environment or with --env"
 		return nil
 	}
-	if v.agreed, err = v.consent(ctx, question); err != nil {
+	if j.agreed, err = j.consent(ctx, question); err != nil {
 		return err
 	}
-	if !v.agreed {
-		v.withheld, v.obstacle = true, withheld
+	if !j.agreed {
+		j.withheld, j.obstacle = true, withheld
 	} else if signIn {
-		if err := v.signIn(ctx); err != nil {
-			return fmt.Errorf("signing in to %s: %w", Label(v.Ref), err)
+		if err := j.signIn(ctx); err != nil {
+			return fmt.Errorf("signing in to %s: %w", Label(j.Ref), err)
 		}
 	}
 	return nil
 }
 
-func (v *visit) consent(ctx context.Context, question string) (bool, error) {
-	if !v.Trusted && !v.options.Ask {
+func (j *job) consent(ctx context.Context, question string) (bool, error) {
+	if !j.Trusted && !j.options.Ask {
 		return false, nil
 	}
-	console := v.options.Console
-	fmt.Fprint(console.Out, v.plan.describe(v.Ref))
-	for _, warning := range v.Warnings {
+	console := j.options.Console
+	fmt.Fprint(console.Out, j.plan.describe(j.Ref))
+	for _, warning := range j.Warnings {
 		fmt.Fprintln(console.Out, " ", warning)
 	}
 	defer fmt.Fprintln(console.Out)
-	if v.Trusted {
+	if j.Trusted {
 		return true, nil
 	}
 	agreed, err := console.Confirm(ctx, question)
@@ -156,25 +156,25 @@ func (v *visit) consent(ctx context.Context, question string) (bool, error) {
 	return agreed, err
 }
 
-func (v *visit) run(ctx context.Context, stranger, owner *probe.Prober) Result {
-	result := Result{Observation: &scan.Observation{}, Secrets: v.plan.secrets, Withheld: v.withheld}
+func (j *job) run(ctx context.Context, anonymous, asUser *probe.Prober) Result {
+	result := Result{Observation: &scan.Observation{}, Secrets: j.plan.secrets, Withheld: j.withheld}
 	switch {
-	case v.options.Settings.Mode == policies.ProbeOff:
+	case j.options.Settings.Mode == policies.ProbeOff:
 		result.Gaps = []scan.Gap{{Why: "probing is turned off", Expected: true}}
-	case v.agreed:
-		result.Observation = owner.ProbeOwn(ctx, v.Ref.Name, v.plan.own, v.options.Own.Mode)
-		if result.SignedIn = v.Ref.URL != ""; result.SignedIn {
+	case j.agreed:
+		result.Observation = asUser.ProbeOwn(ctx, j.Ref.Name, j.plan.own, j.options.Own.Mode)
+		if result.SignedIn = j.Ref.URL != ""; result.SignedIn {
 			// A scan has no credentials, and must find what it is shown in the pin.
-			merge(result.Observation, stranger.Probe(ctx, v.Ref, v.options.Settings.Mode))
+			merge(result.Observation, anonymous.Probe(ctx, j.Ref, j.options.Settings.Mode))
 		}
-	case v.Ref.URL != "" || v.obstacle == "":
-		result.Observation = stranger.Probe(ctx, v.Ref, v.options.Settings.Mode)
+	case j.Ref.URL != "" || j.obstacle == "":
+		result.Observation = anonymous.Probe(ctx, j.Ref, j.options.Settings.Mode)
 	}
-	if v.obstacle != "" && !result.Listed {
+	if j.obstacle != "" && !result.Listed {
 		result.Gaps = slices.DeleteFunc(result.Gaps, func(gap scan.Gap) bool { return gap.Expected })
 	}
-	if v.obstacle != "" {
-		result.Gaps = append(result.Gaps, scan.Gap{Why: v.obstacle, Expected: true})
+	if j.obstacle != "" {
+		result.Gaps = append(result.Gaps, scan.Gap{Why: j.obstacle, Expected: true})
 	}
 	for i := range result.Gaps {
 		result.Gaps[i].Why = text.Redact(result.Gaps[i].Why, result.Secrets...)
