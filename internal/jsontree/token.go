@@ -1,11 +1,11 @@
 package jsontree
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"mcplatch/internal/rawjson"
 )
 
 // skip passes space, comments and merge markers, and reports whether any text
@@ -123,30 +123,10 @@ func (p *parser) quoted() string {
 // escape reads one escape. An unknown one is a plain backslash, as its author
 // meant it in a Windows path.
 func (p *parser) escape() rune {
-	rest := p.text[p.pos:]
-	if r, ok := codeUnit(rest); ok {
-		p.pos += 6
-		if low, ok := codeUnit(rest[6:]); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
-			p.pos += 6
-			return utf16.DecodeRune(r, low)
-		}
-		return r
+	r, size := rawjson.DecodeEscape(p.text[p.pos:])
+	if size == 1 {
+		p.fail(p.pos, `a string holds an unknown escape; write a backslash as \\`)
 	}
-	if len(rest) > 1 {
-		if i := strings.IndexByte(`"\/bfnrt`, rest[1]); i >= 0 {
-			p.pos += 2
-			return rune("\"\\/\b\f\n\r\t"[i])
-		}
-	}
-	p.fail(p.pos, `a string holds an unknown escape; write a backslash as \\`)
-	p.pos++
-	return '\\'
-}
-
-func codeUnit(text string) (rune, bool) {
-	if len(text) < 6 || text[:2] != `\u` {
-		return 0, false
-	}
-	unit, err := strconv.ParseUint(text[2:6], 16, 16)
-	return rune(unit), err == nil
+	p.pos += size
+	return r
 }

@@ -5,16 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"mcplatch/internal/rawjson"
 )
 
 // maxDepth is how deeply a definition may nest and still be compared part by
 // part. A deeper one is compared and stored as one piece of text.
 const maxDepth = 500
 
+// A shape is the type of a value. Its number goes into the digests in lock
+// files, so the order below never changes.
 type shape uint8
 
 const (
@@ -64,128 +65,76 @@ func readDefinition(raw []byte) value {
 	return v
 }
 
+// readValue reads strict JSON with at most depth containers inside each other.
 func readValue(data []byte, depth int) (value, error) {
-	if !json.Valid(data) {
-		return value{}, json.Unmarshal(data, new(json.RawMessage))
+	if !rawjson.Valid(data) {
+		return value{}, json.Unmarshal(data, new(json.RawMessage)) // for its message and offset
 	}
-	r := reader{source: string(data), stack: make([]value, 0, 16)}
-	return r.value(depth)
+	b := builder{data: data, source: string(data), stack: make([]value, 0, 16)}
+	b.advance()
+	return b.value(depth)
 }
 
-// A reader walks text that is known to be valid JSON.
-type reader struct {
-	source string
-	at     int
+// A builder makes a value of the tokens of valid JSON.
+type builder struct {
+	data   []byte
+	source string // a copy of data, whose memory the values share
+	token  rawjson.Token
 	stack  []value // the items of the containers that are open
 }
 
-// peek skips to the next token. In valid JSON, separators say nothing.
-func (r *reader) peek() byte {
-	for r.source[r.at] <= ' ' || r.source[r.at] == ',' || r.source[r.at] == ':' {
-		r.at++
+func (b *builder) advance() {
+	if b.token = rawjson.Next(b.data, b.token.After); b.token.Kind == ',' {
+		b.advance()
 	}
-	return r.source[r.at]
 }
 
-func (r *reader) value(depth int) (value, error) {
-	first := r.peek()
-	v := value{offset: r.at}
-	switch first {
-	case '"':
-		v.shape, v.text = str, r.string()
-	case '[', '{':
-		return r.container(first, depth)
+func (b *builder) text() string { return b.source[b.token.From:b.token.To] }
+
+// value reads the value that starts at the current token, and stops on its last.
+func (b *builder) value(depth int) (value, error) {
+	v := value{offset: b.token.From}
+	switch b.token.Kind {
+	case '[':
+		v.shape = array
+		return b.container(v, depth)
+	case '{':
+		v.shape = object
+		return b.container(v, depth)
+	case rawjson.String:
+		v.shape, v.text = str, rawjson.UnescapeWTF8(b.text())
 	default:
-		for r.at < len(r.source) && r.source[r.at] > ' ' && strings.IndexByte(",]}", r.source[r.at]) < 0 {
-			r.at++
-		}
-		v.text = r.source[v.offset:r.at]
-		if first <= '9' {
+		if v.text = b.text(); v.text[0] <= '9' {
 			v.shape = number
 		}
 	}
 	return v, nil
 }
 
-func (r *reader) container(open byte, depth int) (value, error) {
+func (b *builder) container(v value, depth int) (value, error) {
 	if depth == 0 {
 		return value{}, errTooDeep
 	}
-	v := value{shape: array, offset: r.at}
-	if open == '{' {
-		v.shape = object
-	}
-	start := len(r.stack)
-	for r.at++; r.peek() != ']' && r.peek() != '}'; {
+	start := len(b.stack)
+	for b.advance(); b.token.Kind != ']' && b.token.Kind != '}'; b.advance() {
 		var key string
 		if v.shape == object {
-			key = r.string()
+			key = rawjson.UnescapeWTF8(b.text())
+			b.advance()
 		}
-		item, err := r.value(depth - 1)
+		item, err := b.value(depth - 1)
 		if err != nil {
 			return value{}, err
 		}
 		item.key = key
-		r.stack = append(r.stack, item)
+		b.stack = append(b.stack, item)
 	}
-	r.at++
-	v.items, r.stack = slices.Clone(r.stack[start:]), r.stack[:start]
+	v.items, b.stack = slices.Clone(b.stack[start:]), b.stack[:start]
 	if v.shape == object {
 		// The order of duplicates decides which one a client takes.
-		slices.SortFunc(v.items, func(a, b value) int {
-			return cmp.Or(strings.Compare(a.key, b.key), a.offset-b.offset)
+		slices.SortFunc(v.items, func(x, y value) int {
+			return cmp.Or(strings.Compare(x.key, y.key), x.offset-y.offset)
 		})
 	}
 	return v, nil
-}
-
-func (r *reader) string() string {
-	start, escaped := r.at+1, false
-	for r.at = start; r.source[r.at] != '"'; r.at++ {
-		if r.source[r.at] == '\\' {
-			escaped = true
-			r.at++
-		}
-	}
-	body := r.source[start:r.at]
-	r.at++
-	if !utf8.ValidString(body) {
-		body = string([]rune(body)) // U+FFFD, which is what a client reads
-	}
-	if escaped {
-		return unescape(body)
-	}
-	return body
-}
-
-func unescape(body string) string {
-	text := make([]byte, 0, len(body))
-	for {
-		plain, rest, found := strings.Cut(body, `\`)
-		text = append(text, plain...)
-		if !found {
-			return string(text)
-		}
-		if rest[0] != 'u' {
-			text, body = append(text, "\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, rest[0])]), rest[1:]
-			continue
-		}
-		r := codeUnit(rest[1:])
-		body = rest[5:]
-		if utf16.IsSurrogate(r) && strings.HasPrefix(body, `\u`) {
-			if pair := utf16.DecodeRune(r, codeUnit(body[2:])); pair != utf8.RuneError {
-				r, body = pair, body[6:]
-			}
-		}
-		if utf16.IsSurrogate(r) {
-			text = append(text, 0xED, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
-		} else {
-			text = utf8.AppendRune(text, r)
-		}
-	}
-}
-
-func codeUnit(digits string) rune {
-	unit, _ := strconv.ParseUint(digits[:4], 16, 16) // the text is valid JSON
-	return rune(unit)
 }

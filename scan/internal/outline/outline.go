@@ -5,11 +5,10 @@
 package outline
 
 import (
-	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 )
 
@@ -93,22 +92,20 @@ func (o *Outline) Read(definition scan.Definition) {
 	var top container
 	var section Section
 	wantKey := false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; c {
-		case ' ', '\n', '\t', '\r', ':':
+	for t := rawjson.Next(definition.Raw, 0); t.Kind != rawjson.End; t = rawjson.Next(definition.Raw, t.After) {
+		switch t.Kind {
 		case '{', '[':
 			o.open = append(o.open, top)
-			top.properties = c == '{' && !top.properties && holdsParams(top.key)
-			top.array, wantKey = c == '[', c == '{'
+			top.properties = t.Kind == '{' && !top.properties && holdsParams(top.key)
+			top.array, wantKey = t.Kind == '[', t.Kind == '{'
 		case '}', ']':
 			if last := len(o.open) - 1; last >= 0 {
 				top, o.open = o.open[last], o.open[:last]
 			}
 		case ',':
 			wantKey = !top.array
-		case '"':
-			var value string
-			value, i = readString(raw, i)
+		case rawjson.String:
+			value := rawjson.Unescape(raw[t.From:t.To])
 			text := Text{Value: value, Key: top.key, IsKey: wantKey}
 			if wantKey {
 				top.key, text.Key, wantKey = value, "", false
@@ -120,12 +117,8 @@ func (o *Outline) Read(definition scan.Definition) {
 			}
 			text.Section, text.Param = section, top.param
 			o.Texts = append(o.Texts, text)
-		default:
-			start := i
-			for i+1 < len(raw) && !strings.ContainsRune(",]} \n\t\r\"", rune(raw[i+1])) {
-				i++
-			}
-			o.Texts = append(o.Texts, Text{Value: raw[start : i+1], Section: section, Key: top.key, Param: top.param, Bare: true})
+		case rawjson.Bare:
+			o.Texts = append(o.Texts, Text{Value: raw[t.From:t.To], Section: section, Key: top.key, Param: top.param, Bare: true})
 		}
 	}
 }
@@ -148,32 +141,4 @@ func sectionOf(key string) Section {
 		}
 	}
 	return Other
-}
-
-// readString decodes the string that opens at start, and gives its last index.
-func readString(raw string, start int) (value string, end int) {
-	if size := strings.IndexByte(raw[start+1:], '"'); size >= 0 && strings.IndexByte(raw[start+1:start+1+size], '\\') < 0 {
-		return raw[start+1 : start+1+size], start + 1 + size
-	}
-	escaped := false
-	for end = start + 1; end < len(raw) && raw[end] != '"'; end++ {
-		if raw[end] == '\\' {
-			escaped = true
-			end++
-		}
-	}
-	if end >= len(raw) {
-		return raw[start+1:], len(raw)
-	}
-	if escaped {
-		// Go's escapes are nearly JSON's, and far quicker to read.
-		if decoded, err := strconv.Unquote(raw[start : end+1]); err == nil {
-			return decoded, end
-		}
-		var decoded string
-		if json.Unmarshal([]byte(raw[start:end+1]), &decoded) == nil {
-			return decoded, end
-		}
-	}
-	return raw[start+1 : end], end
 }
