@@ -18,14 +18,7 @@ func (p *parser) skip() bool {
 			p.pos++
 		case c == '"':
 			return true
-		case strings.HasPrefix(rest, "//"):
-			p.skipLine()
-		case strings.HasPrefix(rest, "/*"):
-			_, after, closed := strings.Cut(rest[2:], "*/")
-			if !closed {
-				p.fail(p.pos, "the comment that opens here is never closed")
-			}
-			p.pos = len(p.text) - len(after)
+		case c == '/' && p.skipComment():
 		case c == '#':
 			p.fail(p.pos, "a comment starts with # instead of //")
 			p.skipLine()
@@ -42,6 +35,23 @@ func (p *parser) skip() bool {
 		}
 	}
 	return false
+}
+
+// skipComment passes a comment, and reports whether one starts here.
+func (p *parser) skipComment() bool {
+	switch rest := p.text[p.pos:]; {
+	case strings.HasPrefix(rest, "//"):
+		p.skipLine()
+	case strings.HasPrefix(rest, "/*"):
+		_, after, closed := strings.Cut(rest[2:], "*/")
+		if !closed {
+			p.fail(p.pos, "the comment that opens here is never closed")
+		}
+		p.pos = len(p.text) - len(after)
+	default:
+		return false
+	}
+	return true
 }
 
 // IsMergeMarker reports whether text starts with one of the lines that git

@@ -61,3 +61,25 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkRead(b *testing.B) {
+	tool := `{
+   "name": "search",
+   "description": "` + strings.Repeat(`Finds the notes that match a query.\n`, 8) + `",
+   "inputSchema": {
+    "type": "object",
+    "properties": {
+     "query": {"type": "string", "description": "The words to look for."},
+     "limit": {"type": "integer", "minimum": 1, "default": 10}
+    },
+    "required": ["query"]
+   }
+  }`
+	saved := []byte(`{"tools": [` + strings.Repeat(tool+",\n  ", 19) + tool + `]}`)
+	b.SetBytes(int64(len(saved)))
+	for b.Loop() {
+		if _, err := Read("f", saved); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -115,21 +115,16 @@ func (o *object) lineLead(offset int) string {
 
 // commentsIn returns the comments between two offsets, each ready to stand before a value.
 func (o *object) commentsIn(start, end int) (comments string) {
-	for i := start; i < end; i++ {
-		switch rest := o.text[i:end]; {
-		case rest[0] == '"':
-			for i++; i < end && o.text[i] != '"'; i++ {
-				if o.text[i] == '\\' {
-					i++
-				}
-			}
-		case strings.HasPrefix(rest, "/*"):
-			body, _, _ := strings.Cut(rest[2:], "*/")
-			comments, i = comments+"/*"+body+"*/ ", i+len(body)+3
-		case strings.HasPrefix(rest, "//"):
-			line, _, _ := strings.Cut(rest, "\n")
-			comments, i = comments+line+"\n"+strings.TrimLeft(o.lineLead(o.node.Members[0].KeyStart), "\r\n"), i+len(line)
+	for offset, comment := range jsontree.Comments(o.text[start:end]) {
+		if strings.HasPrefix(comment, "/*") {
+			comments += comment + " "
+			continue
 		}
+		lineBreak := "\n"
+		if strings.HasPrefix(o.text[start+offset+len(comment):], "\r\n") {
+			lineBreak = "\r\n"
+		}
+		comments += comment + lineBreak + strings.TrimLeft(o.lineLead(o.node.Members[0].KeyStart), "\r\n")
 	}
 	return comments
 }
