@@ -1,9 +1,10 @@
 package jsontree
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
+
+	"mcplatch/internal/rawjson"
 )
 
 // Parse reads UTF-8 text. Comments and trailing commas are not faults. On any
@@ -27,6 +28,17 @@ type parser struct {
 	pos    int
 	values int
 	fault  *Error
+	spare  []Node
+}
+
+// newNode allocates nodes in batches, which grow with the document.
+func (p *parser) newNode() *Node {
+	if len(p.spare) == 0 {
+		p.spare = make([]Node, min(p.values, 64))
+	}
+	node := &p.spare[0]
+	p.spare, node.Start = p.spare[1:], p.pos
+	return node
 }
 
 func (p *parser) fail(offset int, reason string) {
@@ -77,14 +89,14 @@ func (p *parser) document() *Node {
 // returns nil, without moving, if none starts there.
 func (p *parser) value(depth int) *Node {
 	first := p.text[p.pos]
-	if strings.IndexByte(",:]}", first) >= 0 {
+	if first == ',' || first == ':' || first == ']' || first == '}' {
 		return nil
 	}
 	if p.values++; p.values > MaxValues {
 		p.refuse(fmt.Sprintf("it has more than %d values", MaxValues))
 		return nil
 	}
-	node := &Node{Start: p.pos}
+	node := p.newNode()
 	switch {
 	case (first == '{' || first == '[') && depth >= MaxDepth:
 		p.refuse(fmt.Sprintf("it is nested more than %d levels deep", MaxDepth))
@@ -113,7 +125,7 @@ func (p *parser) kindOf(bare *Node) Kind {
 		return Null
 	case bare.Text == "true" || bare.Text == "false":
 		return Bool
-	case (first == '-' || '0' <= first && first <= '9') && json.Valid([]byte(bare.Text)):
+	case (first == '-' || '0' <= first && first <= '9') && rawjson.Valid([]byte(bare.Text)):
 		return Number
 	}
 	p.fail(bare.Start, "there is text without quotes")

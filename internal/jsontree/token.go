@@ -16,7 +16,7 @@ func (p *parser) skip() bool {
 		switch c := rest[0]; {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			p.pos++
-		case c == '"':
+		case c == '"' || c == ':' || c == ',' || c == '{' || c == '}' || c == '[' || c == ']':
 			return true
 		case c == '/' && p.skipComment():
 		case c == '#':
@@ -111,7 +111,7 @@ func (p *parser) quoted() string {
 			if p.text[p.pos] < ' ' {
 				p.fail(p.pos, "a string holds a control character or is not closed")
 			}
-			p.pos++
+			p.pos = endOfPlain(p.text, p.pos+1, quote)
 			continue
 		}
 		decoded = append(decoded, p.text[plain:p.pos]...)
@@ -128,6 +128,14 @@ func (p *parser) quoted() string {
 	}
 	p.fail(open, "the string that opens here is not closed on its line")
 	return strings.TrimRight(text, ",\r")
+}
+
+// endOfPlain returns the offset of the next quote, backslash or control character.
+func endOfPlain(text string, i int, quote byte) int {
+	for i < len(text) && text[i] >= ' ' && text[i] != quote && text[i] != '\\' {
+		i++
+	}
+	return i
 }
 
 // escape reads one escape. An unknown one is a plain backslash, as its author

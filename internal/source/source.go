@@ -24,31 +24,31 @@ type File struct {
 
 func (s *File) index() {
 	s.lineStarts = []int32{0}
-	runes := int32(0)
-	for i := range len(s.Text) + 1 {
-		if i%columnStride == 0 {
-			s.runesAt = append(s.runesAt, runes)
+	start := 0
+	for line := range strings.Lines(s.Text) {
+		if start += len(line); strings.HasSuffix(line, "\n") {
+			s.lineStarts = append(s.lineStarts, int32(start))
 		}
-		if i == len(s.Text) {
-			break
-		}
-		if utf8.RuneStart(s.Text[i]) {
-			runes++
-		}
-		if s.Text[i] == '\n' {
-			s.lineStarts = append(s.lineStarts, int32(i+1))
-		}
+	}
+	runes := 0
+	for start := 0; start <= len(s.Text); start += columnStride {
+		s.runesAt = append(s.runesAt, int32(runes))
+		runes += runeStarts(s.Text[start:min(start+columnStride, len(s.Text))])
 	}
 }
 
 func (s *File) runesBefore(offset int) int {
-	runes := int(s.runesAt[offset/columnStride])
-	for i := offset - offset%columnStride; i < offset; i++ {
-		if utf8.RuneStart(s.Text[i]) {
-			runes++
+	return int(s.runesAt[offset/columnStride]) + runeStarts(s.Text[offset-offset%columnStride:offset])
+}
+
+// runeStarts counts the characters that start in text, which may be cut anywhere.
+func runeStarts(text string) (count int) {
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			count++
 		}
 	}
-	return runes
+	return count
 }
 
 // Locate describes the bytes from start to end, as far as they lie on one line.

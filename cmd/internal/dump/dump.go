@@ -4,7 +4,6 @@ package dump
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
+	"mcplatch/internal/rawjson"
 	"mcplatch/internal/safefile"
 	"mcplatch/internal/source"
 	"mcplatch/scan"
@@ -55,8 +55,9 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 		return nil, err
 	}
 	r := reader{data: data, source: source.File{Path: name, Text: string(data)}}
-	root, err := jsontree.Parse(data)
+	root, err := jsontree.ParseString(r.source.Text)
 	if err == nil || !r.readLines() {
+		r.recovered = err != nil
 		r.readAnswer(root)
 		r.fault = cmp.Or(err, r.fault)
 	}
@@ -69,10 +70,12 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 type reader struct {
 	data        []byte
 	source      source.File
-	offset      int // of the text that the current tree was parsed from
+	offset      int  // of the text that the current tree was parsed from
+	recovered   bool // that text had faults, so its scalars may not be JSON
 	definitions []scan.Definition
 	recognised  bool
 	fault       error
+	scratch     []byte
 }
 
 // readLines reads a stdio transcript or an event stream, if that is what the file is.
@@ -149,7 +152,8 @@ func (r *reader) add(kind scan.DefinitionKind, node *jsontree.Node) {
 	}
 	if kind == scan.Instructions || node.Is(jsontree.Object) {
 		r.recognised = true
-		r.definitions = append(r.definitions, scan.Definition{Kind: kind, Name: name.Str(), Raw: r.plainJSON(nil, node), At: at})
+		r.scratch = r.plainJSON(r.scratch[:0], node)
+		r.definitions = append(r.definitions, scan.Definition{Kind: kind, Name: name.Str(), Raw: bytes.Clone(r.scratch), At: at})
 	}
 }
 
@@ -180,11 +184,11 @@ func (r *reader) locate(node *jsontree.Node) scan.Location {
 	return r.source.Locate(r.offset+node.Start, r.offset+node.End)
 }
 
-// scalar copies a token, or quotes what was recovered from one that is not JSON.
-func (r *reader) scalar(out []byte, start, end int, recovered string) []byte {
+// scalar copies a token, or quotes its text if the token is not valid JSON.
+func (r *reader) scalar(out []byte, start, end int, text string) []byte {
 	token := r.data[r.offset+start : r.offset+end]
-	if !json.Valid(token) {
-		token, _ = json.Marshal(recovered) // a string always can be
+	if r.recovered && !rawjson.Valid(token) {
+		token = rawjson.Quote(text)
 	}
 	return append(out, token...)
 }
