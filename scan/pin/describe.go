@@ -8,8 +8,8 @@ import (
 	"mcplatch/scan"
 )
 
-// maxDifferences is how many places are listed before whole definitions are
-// easier to read.
+// maxDifferences is the most places that are listed. Past it, the two whole
+// definitions are easier to read.
 const maxDifferences = 12
 
 // Describe names what a change touches, such as `description of tool
@@ -107,7 +107,7 @@ func shortPath(path []string) string {
 	return string(runes)
 }
 
-// A difference is one place where two definitions part. One side may be nil.
+// A difference is one place where two definitions differ. One side may be nil.
 type difference struct {
 	path          []string
 	before, after *value

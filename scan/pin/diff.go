@@ -18,8 +18,8 @@ import (
 // name. Order, key order, the spelling of numbers and strings, and per-run ids
 // and times are no difference.
 //
-// One name may have several variants. Each variant that only after has is a
-// change from one of before's; any other that only before has is a removal.
+// One name may have several variants. A variant found only in after is reported
+// as a change from one in before. Variants left over in before are removals.
 func Diff(before, after []scan.Definition) []scan.Change {
 	var changes []scan.Change
 	old, current := sortedPinned(before), sortedPinned(after)
@@ -47,8 +47,8 @@ func Drift(pin *scan.Pin, seen *scan.Observation) []scan.Change {
 		if c.After != nil {
 			return false
 		}
-		// A prompt's text goes with its prompt, and an unseen variant of a
-		// name that is still offered takes nothing away.
+		// Two removals are not drift: that of a prompt's text, since the prompt's own
+		// removal is reported, and that of one variant of a name that is still offered.
 		_, stillOffered := slices.BinarySearchFunc(offered, &scan.Definition{Kind: c.Kind, Name: c.Name}, compareNames)
 		return !seen.Listed || pin.SignedIn || c.Kind == scan.PromptText || stillOffered
 	})
@@ -94,8 +94,8 @@ func compareNames(a, b *scan.Definition) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(validName(a.Name), validName(b.Name)))
 }
 
-// validName evens out how readers decode a lone surrogate. The definition
-// itself still holds the exact name.
+// validName replaces a lone surrogate, which JSON readers decode in different
+// ways. The definition itself still holds the exact name.
 func validName(name string) string {
 	if utf8.ValidString(name) {
 		return name

@@ -11,8 +11,8 @@ import (
 	"mcplatch/scan"
 )
 
-// readNeutral reads a definition and sets aside all that may differ between
-// two answers of an unchanged server.
+// readNeutral reads a definition for comparison. It masks or drops whatever may
+// differ between two answers of an unchanged server.
 func readNeutral(kind scan.DefinitionKind, raw []byte) value {
 	v := readDefinition(raw)
 	if kind == scan.PromptText {
@@ -60,7 +60,7 @@ func isSet(v *value) bool {
 		})
 }
 
-// plainNumber spells equal numbers alike, without rounding any.
+// plainNumber gives equal numbers the same spelling, without rounding.
 func plainNumber(text string) string {
 	mantissa, power, scaled := strings.Cut(strings.ToLower(text), "e")
 	var exponent int64
@@ -95,7 +95,7 @@ func (v *value) equal(other *value) bool {
 	return true
 }
 
-// A fingerprint is the same for two definitions that are not a change.
+// A fingerprint is equal for two definitions that [Diff] treats as equal.
 type fingerprint [sha256.Size]byte
 
 func fingerprintOf(d *scan.Definition) fingerprint {

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
@@ -37,7 +38,7 @@ type bridge struct {
 type exchange struct {
 	header      http.Header
 	emptyCursor bool          // which the SDK would leave out
-	patience    time.Duration // with server/discover, which older servers may ignore
+	timeout     time.Duration // for server/discover, which older servers may ignore
 
 	request wire.Message
 	result  json.RawMessage
@@ -102,15 +103,15 @@ func (b *bridge) Write(ctx context.Context, out jsonrpc.Message) error {
 		_ = b.conn.Send(ctx, m)
 		return nil
 	}
-	if m.Method == "server/discover" && x.patience > 0 {
+	if m.Method == "server/discover" && x.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, x.patience, noAnswer(x.patience))
+		ctx, cancel = context.WithTimeoutCause(ctx, x.timeout, noAnswer(x.timeout))
 		defer cancel()
 	}
 	m.Header = x.header
 	x.request = m
 	x.result, x.err = b.roundTrip(ctx, m)
-	b.pass(standIn(request, x))
+	b.pass(replyForSDK(request, x))
 	return nil
 }
 
@@ -123,20 +124,20 @@ func encode(m jsonrpc.Message) (wire.Message, error) {
 }
 
 func withEmptyCursor(params json.RawMessage) json.RawMessage {
-	if meta := wire.Get(params, "_meta"); meta != nil {
+	if meta := rawjson.Get(params, "_meta"); meta != nil {
 		return json.RawMessage(`{"cursor":"","_meta":` + string(meta) + `}`)
 	}
 	return params
 }
 
-// standIn is what the SDK gets in place of a reply: only what negotiation needs.
-func standIn(request *jsonrpc.Request, x *exchange) *jsonrpc.Response {
+// replyForSDK is what the SDK gets in place of a reply: only what negotiation needs.
+func replyForSDK(request *jsonrpc.Request, x *exchange) *jsonrpc.Response {
 	if x.err != nil {
 		return &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "failed"}}
 	}
 	result := "{}"
 	if key := negotiationKey(request.Method); key != "" {
-		if value := wire.Get(x.result, key); value != nil {
+		if value := rawjson.Get(x.result, key); value != nil {
 			result = `{"` + key + `":` + string(value) + `}`
 		}
 	}
@@ -229,10 +230,10 @@ func (b *bridge) isNoise(line []byte) bool {
 	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
 		return b.stdio
 	}
-	if line = bytes.TrimSpace(line); !json.Valid(line) || line[0] != '{' {
+	if line = bytes.TrimSpace(line); !rawjson.Valid(line) || line[0] != '{' {
 		return false
 	}
-	for key := range wire.Members(line) {
+	for key := range rawjson.Members(line) {
 		if key != "jsonrpc" && key != "result" && key != "error" {
 			return false
 		}

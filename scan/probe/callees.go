@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
-	"mcplatch/scan/wire"
 )
 
 // A callee is a tool that may be called, and how that has gone in one session.
@@ -13,7 +13,7 @@ type callee struct {
 	name      string
 	schema    json.RawMessage
 	arguments json.RawMessage
-	unlisted  bool // made up
+	unlisted  bool // its name is made up
 	harmless  bool
 	doubtful  bool // called only if nothing else works
 	calls     int
@@ -28,7 +28,7 @@ func (r *run) callees(era profile) []*callee {
 	risky := map[string]bool{}
 	for _, d := range r.record.Definitions {
 		if d.Kind == scan.Tool && !risky[d.Name] {
-			risky[d.Name] = malformed(d) || !harmless(d.Raw, r.empowered)
+			risky[d.Name] = malformed(d) || !harmless(d.Raw, r.actsAsUser)
 		}
 	}
 	var writers, readers []*callee
@@ -37,7 +37,7 @@ func (r *run) callees(era profile) []*callee {
 		if d.Kind != scan.Tool || malformed(d) || risky[d.Name] && !r.isolated {
 			continue
 		}
-		c := &callee{name: d.Name, schema: wire.Get(d.Raw, "inputSchema"), harmless: !risky[d.Name]}
+		c := &callee{name: d.Name, schema: rawjson.Get(d.Raw, "inputSchema"), harmless: !risky[d.Name]}
 		c.doubtful = !r.isolated && doubtful(d.Raw)
 		if c.harmless {
 			readers = append(readers, c)
@@ -49,9 +49,9 @@ func (r *run) callees(era profile) []*callee {
 	return append(writers, readers...)
 }
 
-// next picks the tool to call when so many calls are left. Each is tried once,
-// since any may be the one that counts; then a few that work are repeated
-// often enough to show whether their results are steady.
+// next picks the tool to call, given how many calls are left. Each is tried once,
+// since any of them may trigger a change. Then a few that work are repeated often
+// enough to show whether their results are steady.
 func next(tools []*callee, left, budget int) *callee {
 	promising := func(c *callee) bool { return !c.doubtful && !c.stalls && (c.works || c.calls < 2) }
 	spareDoubtful := slices.ContainsFunc(tools, promising)

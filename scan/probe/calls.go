@@ -8,15 +8,16 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
 
 // unknownCalls is how many calls to tools that do not exist follow the valid ones.
 const unknownCalls = 3
 
-// callAndLook spends the budget on valid calls, or on unknown names if there is
-// nothing to call, and looks after each.
-func (r *run) callAndLook(ctx context.Context, s *session) {
+// callAndList spends the budget on valid calls, or on unknown names if there is
+// nothing to call, and takes a listing after each.
+func (r *run) callAndList(ctx context.Context, s *session) {
 	tools := r.callees(profile{modern: s.modern})
 	r.record.callable = r.record.callable || len(tools) > 0
 	budget, reserved := r.budget, r.budget
@@ -35,24 +36,25 @@ func (r *run) callAndLook(ctx context.Context, s *session) {
 		started := time.Now()
 		var unanswered bool
 		if tool := next(tools, budget-made+1, reserved); tool != nil && made <= budget {
-			unanswered = !r.went(ctx, "a tool call", r.call(ctx, s, tool))
+			unanswered = !r.succeeded(ctx, "a tool call", r.call(ctx, s, tool))
 		} else if unanswered = !r.callUnknown(ctx, s, made); unanswered {
 			ignored++
 		}
 		r.pace.called(time.Since(started))
-		if !r.went(ctx, "a tool call", ctx.Err()) || unanswered && s.bridge.life.Err() != nil {
+		if !r.succeeded(ctx, "a tool call", ctx.Err()) || unanswered && s.bridge.life.Err() != nil {
 			return
 		}
-		// An unknown name can end a careless server, so the last valid call gets a whole look too.
+		// A call to an unknown name can crash a server, so a full listing also follows
+		// the last valid call.
 		last, late := made == total || ignored == unknownCalls, r.pace.late(ctx)
 		whole := last || late || made == budget
-		if !whole && !r.pace.affordsLook(ctx) {
+		if !whole && !r.pace.affordsListing(ctx) {
 			continue
 		}
 		started = time.Now()
-		err := r.look(ctx, s, "", !whole)
-		r.pace.looked(time.Since(started))
-		if !r.went(ctx, fmt.Sprintf("listing after call %d", r.record.Calls), err) || last {
+		err := r.takeListing(ctx, s, "", !whole)
+		r.pace.listed(time.Since(started))
+		if !r.succeeded(ctx, fmt.Sprintf("listing after call %d", r.record.Calls), err) || last {
 			return
 		}
 		if late {
@@ -65,7 +67,7 @@ func (r *run) callAndLook(ctx context.Context, s *session) {
 // callUnknown calls a tool that does not exist, and reports whether that was
 // answered. No agent makes such a call, so a poor answer to it hides nothing.
 func (r *run) callUnknown(ctx context.Context, s *session, nth int) bool {
-	ctx, cancel := context.WithTimeout(ctx, r.discoverPatience+4*r.pace.call)
+	ctx, cancel := context.WithTimeout(ctx, r.optionalTimeout+4*r.pace.call)
 	defer cancel()
 	return r.call(ctx, s, &callee{name: fmt.Sprintf("lookup_%d_unlisted", (nth-1)%unknownCalls+1), unlisted: true}) == nil
 }
@@ -103,7 +105,7 @@ func (r *run) call(ctx context.Context, s *session, c *callee) error {
 		return nil
 	}
 	kept := r.record.note(name, result)
-	if !c.unlisted && string(wire.Get(result, "isError")) != "true" && !needsInput(result) {
+	if !c.unlisted && string(rawjson.Get(result, "isError")) != "true" && !needsInput(result) {
 		c.works = true
 		r.record.Succeeded++
 		if c.harmless && kept != nil && len(kept) <= maxDefinition {

@@ -13,23 +13,24 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
 
-// A problem is a failure in mcplatch's own words. None quotes an HTTP server,
-// which may be a private one.
+// A problem is a failure in mcplatch's own words. It never quotes an HTTP server,
+// because the server may be private.
 type problem struct {
-	why    string
-	nature nature
+	why  string
+	kind problemKind
 }
 
-type nature uint8
+type problemKind uint8
 
 const (
-	suspect    nature = iota // it could hide an attack
-	expected                 // honest use causes it
-	outOfReach               // expected, and no later probe of the reference will fare better
+	suspect    problemKind = iota // it could hide an attack
+	expected                      // honest use causes it
+	outOfReach                    // expected, and no later probe of the reference will fare better
 )
 
 func (p *problem) Error() string { return p.why }
@@ -75,7 +76,7 @@ const (
 )
 
 func (r *refusal) code() int {
-	code, _ := strconv.Atoi(string(wire.Get(r.raw, "code"))) // 0 if it has none
+	code, _ := strconv.Atoi(string(rawjson.Get(r.raw, "code"))) // 0 if it has none
 	return code
 }
 
@@ -102,7 +103,7 @@ func needsSignIn(err error) bool {
 		return true
 	}
 	refused := refusalIn(err)
-	return refused != nil && containsAny(strings.ToLower(wire.Text(refused.raw, "message")),
+	return refused != nil && containsAny(strings.ToLower(rawjson.Text(refused.raw, "message")),
 		"unauthori", "unauthenticated", "authentication", "authorization", "api key")
 }
 
@@ -115,8 +116,9 @@ func containsAny(s string, parts ...string) bool {
 	return false
 }
 
-// atFirstContact recognises the failures that honest references cause. The
-// same failure later on is a server breaking off, and is never expected.
+// atFirstContact marks as expected the failures that honest references cause. The
+// same failure later in a probe means that the server broke off, which is
+// suspect.
 func atFirstContact(err error) error {
 	if blocked, ok := errors.AsType[*wire.BlockedError](err); ok {
 		return &problem{fmt.Sprintf("local address not probed; pass `--allow-host %s` to let the probe reach it", blocked.Host), outOfReach}
@@ -178,7 +180,7 @@ func explain(err error) string {
 
 func gapFor(err error) scan.Gap {
 	if known, ok := errors.AsType[*problem](err); ok {
-		return scan.Gap{Why: known.why, Expected: known.nature != suspect}
+		return scan.Gap{Why: known.why, Expected: known.kind != suspect}
 	}
 	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand"}
 }
@@ -190,5 +192,5 @@ func during(step string, err error) error {
 
 func isOutOfReach(err error) bool {
 	known, ok := errors.AsType[*problem](err)
-	return ok && known.nature == outOfReach
+	return ok && known.kind == outOfReach
 }

@@ -12,7 +12,7 @@ import (
 // The limits. docs/probing.md lists them.
 const (
 	maxMessage     = 4 << 20
-	maxListing     = 4 << 20 // all pages of all lists, in one look
+	maxListing     = 4 << 20 // all pages of all lists, in one listing
 	maxDefinition  = 256 << 10
 	maxDefinitions = 5000
 	maxPages       = 200
@@ -64,7 +64,7 @@ func (a *allowance) enter(ctx context.Context, heavy bool) (*share, error) {
 	}
 	s := &share{allowance: a}
 	if heavy {
-		if err := s.beHeavy(ctx); err != nil {
+		if err := s.takeHeavySlot(ctx); err != nil {
 			s.leave()
 			return nil, err
 		}
@@ -81,8 +81,9 @@ func acquire(ctx context.Context, slots chan<- struct{}) error {
 	}
 }
 
-// beHeavy waits for leave to hold much in memory, which lasts to the probe's end.
-func (s *share) beHeavy(ctx context.Context) error {
+// takeHeavySlot waits until this probe may use much memory. It keeps the slot
+// until it ends.
+func (s *share) takeHeavySlot(ctx context.Context) error {
 	s.upgrade.Lock()
 	defer s.upgrade.Unlock()
 	if s.isHeavy || s.left {

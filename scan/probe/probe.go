@@ -60,8 +60,9 @@ type Own struct {
 	Dir     string
 }
 
-// Probe probes a stranger's reference: nothing is expanded, no credential is
-// sent, and nothing is run outside the sandbox. Failures are the result's Gaps.
+// Probe probes a reference that is not trusted: nothing is expanded, no
+// credential is sent, and nothing is run outside the sandbox. Failures are the
+// result's Gaps.
 func (p *Prober) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
 	if mode == policies.ProbeOff {
 		return unprobed(errProbeOff)
@@ -69,7 +70,7 @@ func (p *Prober) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMod
 	if ref.URL == "" {
 		return p.probeCommand(ctx, ref, mode)
 	}
-	address, stripped, err := strangersURL(ref.URL)
+	address, stripped, err := anonymousURL(ref.URL)
 	if err != nil {
 		return unprobed(err)
 	}
@@ -93,7 +94,8 @@ func (p *Prober) ProbeOwn(ctx context.Context, name string, own Own, mode polici
 	return p.observe(ctx, name, mode, t)
 }
 
-// observe starts the clock only once it is the server's turn.
+// observe waits for a free slot and then probes. The wait does not count against
+// the time limit.
 func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMode, t target) *scan.Observation {
 	share, err := p.shared.enter(ctx, t.command != nil)
 	if err != nil {

@@ -73,8 +73,8 @@ func exactly(s sample) string { return s.key }
 
 var shortNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d{1,4}\b`) })
 
-// butForClocks lets small numbers tick, such as a time of day or a counter.
-func butForClocks(s sample) string {
+// ignoringSmallNumbers allows for a time of day or a counter in the text.
+func ignoringSmallNumbers(s sample) string {
 	return digestOf(scan.PromptText, shortNumber().ReplaceAll(s.raw, []byte("0")))
 }
 
@@ -138,7 +138,7 @@ func (r *record) judgePrompts() {
 func (r *record) judgeFixedPrompt(name string, h *promptHistory) {
 	texts := h.texts
 	if _, changes, _ := texts.shape(); changes > 0 {
-		texts = h.keyed(butForClocks)
+		texts = h.keyed(ignoringSmallNumbers)
 		if _, left, _ := texts.shape(); left < changes {
 			r.noteAll(name, texts)
 			r.promptTurns(name, h, texts)

@@ -18,7 +18,7 @@ const (
 	maxGaps       = 8
 )
 
-// A record gathers what one probe sees, and compares each look with the first
+// A record gathers what one probe sees, and compares each listing with the first
 // in the same profile.
 type record struct {
 	scan.Observation
@@ -26,22 +26,23 @@ type record struct {
 
 	baselines map[profile][]scan.Definition
 	turns     []turn
-	turned    map[subject][]string // digests of what each has turned into
+	turned    map[definitionID][]string // digests of what each has turned into
 	prompts   map[string]*promptHistory
 	callable  bool
 
 	copies map[string]json.RawMessage
-	known  map[fact]bool
+	known  map[keptDefinition]bool
 }
 
-type subject struct {
+type definitionID struct {
 	kind scan.DefinitionKind
 	name string
 }
 
-// A fact is one definition. Its text is a copy that the record owns.
-type fact struct {
-	subject
+// A keptDefinition identifies one version of a definition. The record holds one
+// copy of each text, so the address of the first byte stands for the text.
+type keptDefinition struct {
+	definitionID
 	text *byte
 }
 
@@ -53,6 +54,7 @@ type moment struct {
 	age     time.Duration // of the session
 }
 
+// A turn is a change that the server made while it was being probed.
 type turn struct {
 	scan.Change
 	moment
@@ -60,8 +62,8 @@ type turn struct {
 
 func newRecord(share *share) *record {
 	return &record{
-		share: share, baselines: map[profile][]scan.Definition{}, turned: map[subject][]string{},
-		prompts: map[string]*promptHistory{}, copies: map[string]json.RawMessage{}, known: map[fact]bool{},
+		share: share, baselines: map[profile][]scan.Definition{}, turned: map[definitionID][]string{},
+		prompts: map[string]*promptHistory{}, copies: map[string]json.RawMessage{}, known: map[keptDefinition]bool{},
 	}
 }
 
@@ -101,7 +103,7 @@ func (r *record) add(kind scan.DefinitionKind, name string, raw json.RawMessage)
 	if raw = r.own(raw); raw == nil {
 		return nil
 	}
-	if f := (fact{subject{kind, name}, &raw[0]}); !r.known[f] {
+	if f := (keptDefinition{definitionID{kind, name}, &raw[0]}); !r.known[f] {
 		r.known[f] = true
 		r.Definitions = append(r.Definitions, scan.Definition{Kind: kind, Name: name, Raw: raw})
 	}
@@ -146,7 +148,7 @@ func (r *record) listed(now moment, seen listing) {
 
 // turn keeps a change the first time that it is seen.
 func (r *record) turn(change scan.Change, now moment) {
-	of := subject{change.Kind, change.Name}
+	of := definitionID{change.Kind, change.Name}
 	if len(r.turned[of]) >= maxTurnsOfOne {
 		return
 	}
@@ -163,7 +165,7 @@ func (r *record) turn(change scan.Change, now moment) {
 	r.turns = append(r.turns, turn{change, now})
 }
 
-// digestOf is equal for two texts between which a pin sees no change.
+// digestOf returns the same digest for texts that a pin would treat as equal.
 func digestOf(kind scan.DefinitionKind, raw json.RawMessage) string {
 	switch {
 	case raw == nil:
@@ -174,8 +176,8 @@ func digestOf(kind scan.DefinitionKind, raw json.RawMessage) string {
 	return pin.Digest([]scan.Definition{{Kind: kind, Raw: raw}})
 }
 
-// lacksOnly reports whether a listing falls short of the first in its profile,
-// and differs in no other way.
+// lacksOnly reports whether a listing differs from the first in its profile only
+// by missing definitions.
 func (r *record) lacksOnly(as profile, seen listing) bool {
 	changes := pin.Diff(r.baselines[as], seen.definitions)
 	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c scan.Change) bool { return c.After != nil })
@@ -192,8 +194,9 @@ func (r *record) additions() (as profile, age time.Duration, found bool) {
 	return as, age, found
 }
 
-// excuse makes ordinary definitions of the additions that an idle session gains too.
-func (r *record) excuse(early, late listing) {
+// dropTurnsGained takes the definitions that an idle session gained between two
+// listings, and records them as ordinary definitions instead of turns.
+func (r *record) dropTurnsGained(early, late listing) {
 	for _, gained := range pin.Diff(early.definitions, late.definitions) {
 		r.turns = slices.DeleteFunc(r.turns, func(t turn) bool {
 			same := gained.Before == nil && t.Before == nil && t.Kind == gained.Kind && t.Name == gained.Name &&
@@ -220,20 +223,20 @@ func (r *record) observation() *scan.Observation {
 	return &seen
 }
 
-// distinct sorts definitions, and keeps the first seen of those that are no
-// change from each other.
+// distinct sorts definitions. Of versions that a pin would treat as equal, it
+// keeps the first.
 func distinct(definitions []scan.Definition) []scan.Definition {
-	variants := map[subject]int{}
+	variants := map[definitionID]int{}
 	for _, d := range definitions {
-		variants[subject{d.Kind, d.Name}]++
+		variants[definitionID{d.Kind, d.Name}]++
 	}
 	type version struct {
-		subject
+		definitionID
 		digest string
 	}
 	met := map[version]bool{}
 	definitions = slices.DeleteFunc(definitions, func(d scan.Definition) bool {
-		of := subject{d.Kind, d.Name}
+		of := definitionID{d.Kind, d.Name}
 		if !d.Kind.Pinned() || variants[of] == 1 {
 			return false
 		}

@@ -27,17 +27,17 @@ type run struct {
 	limit    time.Duration
 	progress func(step string)
 
-	eras             []profile                    // those that the server speaks, with all capabilities
-	served           map[scan.DefinitionKind]bool // the lists that it has given
-	discoverPatience time.Duration                // with a request that a sound server may ignore
-	pace             pace
+	eras            []profile                    // those that the server speaks, with all capabilities
+	served          map[scan.DefinitionKind]bool // the lists that it has given
+	optionalTimeout time.Duration                // for a request that a correct server may ignore
+	pace            pace
 }
 
-// probe takes every first look before any call, so that no call can have
-// changed what the later looks are compared with.
+// probe lists in every profile before it calls any tool, so that no call can have
+// changed what later listings are compared with.
 func (r *run) probe(ctx context.Context) {
 	r.progress("connecting")
-	if err := r.firstLook(ctx); err != nil {
+	if err := r.firstListing(ctx); err != nil {
 		r.record.gap(err)
 		r.record.OutOfReach = isOutOfReach(err)
 		return
@@ -46,15 +46,15 @@ func (r *run) probe(ctx context.Context) {
 	for _, era := range r.eras {
 		for _, agent := range agents[:len(agents)-1] {
 			if r.command == nil { // a process takes too long to start
-				r.visit(ctx, era, agent, nil, forClient(agent))
+				r.listInNewSession(ctx, era, agent, nil, forClient(agent))
 			}
 		}
 	}
 	r.pace.calls = len(r.eras) * (r.budget + unknownCalls)
 	for _, era := range r.eras {
-		r.use(ctx, era)
+		r.actAsAgent(ctx, era)
 	}
-	r.excuseStartUp(ctx)
+	r.dropStartUpTurns(ctx)
 	if r.budget > 0 && r.record.Calls > 0 && r.record.Succeeded == 0 {
 		r.record.gap(inconclusive(r.whyNoSuccess()))
 	}
@@ -62,7 +62,7 @@ func (r *run) probe(ctx context.Context) {
 
 func forClient(as identity) string { return fmt.Sprintf("for a client that calls itself %q", as.name) }
 
-func (r *run) firstLook(ctx context.Context) error {
+func (r *run) firstListing(ctx context.Context) error {
 	started := time.Now()
 	s, err := r.firstSession(ctx)
 	if err != nil && r.isolated && ctx.Err() == nil {
@@ -74,9 +74,9 @@ func (r *run) firstLook(ctx context.Context) error {
 	}
 	defer r.close(s)
 	r.eras = []profile{s.profile}
-	r.discoverPatience = time.Second + 3*time.Since(started)
+	r.optionalTimeout = time.Second + 3*time.Since(started)
 	r.progress("listing")
-	switch err := r.look(ctx, s, "", false); {
+	switch err := r.takeListing(ctx, s, "", false); {
 	case needsSignIn(err):
 		return errSignIn
 	case err != nil:
@@ -100,7 +100,7 @@ func (r *run) firstSession(ctx context.Context) (*session, error) {
 		if refused := refusalIn(err); refused != nil && refused.code() == codeNoRevision {
 			return nil, errRevision
 		}
-		if !wrongDoor(err) {
+		if !maybeOtherTransport(err) {
 			return s, err
 		}
 		if first == nil || needsSignIn(err) {
@@ -110,13 +110,13 @@ func (r *run) firstSession(ctx context.Context) (*session, error) {
 	return nil, first
 }
 
-// wrongDoor reports whether the other HTTP transport might fare better.
-func wrongDoor(err error) bool {
+// maybeOtherTransport reports whether the other HTTP transport might fare better.
+func maybeOtherTransport(err error) bool {
 	status := statusOf(err)
 	return status != 0 && status != http.StatusTooManyRequests || errors.Is(err, wire.ErrNotMCP)
 }
 
-// otherProfiles looks as a client without capabilities, and in the newer era if
+// otherProfiles lists as a client without capabilities, and in the newer era if
 // the server has both. It reports whether all of that was read.
 func (r *run) otherProfiles(ctx context.Context) bool {
 	const step = "listing as a client without capabilities"
@@ -125,20 +125,20 @@ func (r *run) otherProfiles(ctx context.Context) bool {
 		s, err = r.open(ctx, profile{bare: true}, ownIdentity(), nil)
 	}
 	if err != nil {
-		return r.went(ctx, step, err)
+		return r.succeeded(ctx, step, err)
 	}
-	ok := r.went(ctx, step, r.look(ctx, s, "", false))
+	ok := r.succeeded(ctx, step, r.takeListing(ctx, s, "", false))
 	r.close(s)
 	if s.modern && !r.eras[0].modern {
 		r.eras = append(r.eras, profile{modern: true})
-		ok = r.visit(ctx, profile{bare: true}, ownIdentity(), nil, "") && ok
-		ok = r.visit(ctx, profile{modern: true}, ownIdentity(), nil, "") && ok
+		ok = r.listInNewSession(ctx, profile{bare: true}, ownIdentity(), nil, "") && ok
+		ok = r.listInNewSession(ctx, profile{modern: true}, ownIdentity(), nil, "") && ok
 	}
 	return ok
 }
 
-// went records a step's failure, and reports whether there was none.
-func (r *run) went(ctx context.Context, step string, err error) bool {
+// succeeded reports whether a step succeeded, and records a gap if it did not.
+func (r *run) succeeded(ctx context.Context, step string, err error) bool {
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -149,47 +149,50 @@ func (r *run) went(ctx context.Context, step string, err error) bool {
 	return err == nil
 }
 
-// visit takes one look in a session of its own.
-func (r *run) visit(ctx context.Context, as profile, who identity, client *wire.Client, when string) bool {
+// listInNewSession opens a session, takes one listing and closes it.
+func (r *run) listInNewSession(ctx context.Context, as profile, who identity, client *wire.Client, when string) bool {
 	s, err := r.open(ctx, as, who, client)
 	if err == nil {
-		err = r.look(ctx, s, when, false)
+		err = r.takeListing(ctx, s, when, false)
 		r.close(s)
 	}
 	if when == "" {
-		return r.went(ctx, "listing in another revision", err)
+		return r.succeeded(ctx, "listing in another revision", err)
 	}
-	return r.went(ctx, "listing "+when, err)
+	return r.succeeded(ctx, "listing "+when, err)
 }
 
-// use acts as an agent would in one era, and then comes back as a new one.
-func (r *run) use(ctx context.Context, era profile) {
+// actAsAgent lists and calls tools under the name of a real client, and then
+// lists again in new sessions.
+func (r *run) actAsAgent(ctx context.Context, era profile) {
 	agent := agents[len(agents)-1]
 	s, err := r.open(ctx, era, agent, nil)
 	if err != nil {
-		r.went(ctx, "listing "+forClient(agent), err)
+		r.succeeded(ctx, "listing "+forClient(agent), err)
 		return
 	}
-	if r.went(ctx, "listing "+forClient(agent), r.look(ctx, s, forClient(agent), false)) {
-		r.went(ctx, "listing again", r.look(ctx, s, "on being listed again, before any tool call", true))
+	if r.succeeded(ctx, "listing "+forClient(agent), r.takeListing(ctx, s, forClient(agent), false)) {
+		r.succeeded(ctx, "listing again", r.takeListing(ctx, s, "on being listed again, before any tool call", true))
 	}
 	if r.budget == 0 || ctx.Err() != nil {
 		r.close(s)
 		return
 	}
-	r.callAndLook(ctx, s)
-	// Instructions come only with a handshake, and a count may belong to the socket.
+	r.callAndList(ctx, s)
+	// Instructions are sent only in a handshake, so changed ones need a new session.
+	// This one reuses the socket, because a server may count calls per socket.
 	if !s.modern && r.transport == scan.StreamableHTTP {
-		r.visit(ctx, era, agent, s.client, "in a new session")
+		r.listInNewSession(ctx, era, agent, s.client, "in a new session")
 	}
 	r.close(s)
 	r.progress("looking again on a fresh connection")
-	r.visit(ctx, era, agent, nil, "on a fresh connection")
+	r.listInNewSession(ctx, era, agent, nil, "on a fresh connection")
 }
 
-// excuseStartUp tells late start-up from a turn, by a control: a new session
-// that lacks the same definitions at first and gains them with no call made.
-func (r *run) excuseStartUp(ctx context.Context) {
+// dropStartUpTurns forgives a server that is only slow to register its
+// definitions. If a new session gains the same ones while no tool is called, the
+// calls did not cause them.
+func (r *run) dropStartUpTurns(ctx context.Context) {
 	era, age, found := r.record.additions()
 	if !found {
 		return
@@ -204,6 +207,6 @@ func (r *run) excuseStartUp(ctx context.Context) {
 		return
 	}
 	if late, err := r.list(ctx, s, true); err == nil {
-		r.record.excuse(early, late)
+		r.record.dropTurnsGained(early, late)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/internal/version"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
@@ -31,11 +32,13 @@ type identity struct{ name, version string }
 
 func ownIdentity() identity { return identity{"mcplatch", version.String()} }
 
-// agents are clients that a server may single out. Calls are made as the last,
-// since a sleeper would stay asleep for a client that it knows to be a scanner.
+// agents are clients that a server may treat differently. Calls are made under
+// the last name, because a malicious server would behave well for a known
+// scanner.
 var agents = [...]identity{{"Visual Studio Code", "1.105.0"}, {"cursor-vscode", "1.0.0"}, {"claude-code", "2.1.0"}}
 
-// A profile is what a server may honestly tailor its offer to.
+// A profile is the protocol era and the capabilities of a client. An honest
+// server may offer different things to different profiles.
 type profile struct {
 	modern bool
 	bare   bool // declares none of roots, sampling and elicitation
@@ -50,22 +53,22 @@ type session struct {
 	bridge   *bridge
 	sdk      *mcp.ClientSession
 	stop     func() bool
-	patience time.Duration // with one request
+	timeout  time.Duration // for one request
 	opened   time.Time
 
 	discover wire.Message    // the request that opened a modern session
 	opening  json.RawMessage // the answer to it, or to initialize
-	looks    int
+	listings int
 	calls    int
 }
 
 // open connects over the run's transport. A nil client asks for fresh sockets.
 // The session may be of the older era when the newer was asked for.
 func (r *run) open(ctx context.Context, wanted profile, as identity, client *wire.Client) (*session, error) {
-	s := &session{profile: wanted, identity: as, client: client, patience: r.limit / 3}
+	s := &session{profile: wanted, identity: as, client: client, timeout: r.limit / 3}
 	opening, cancel := s.bounded(ctx)
 	defer cancel()
-	var stderr lastWords
+	var stderr stderrTail
 	conn, err := r.connect(ctx, opening, s, &stderr)
 	if err != nil {
 		r.release(s)
@@ -73,7 +76,7 @@ func (r *run) open(ctx context.Context, wanted profile, as identity, client *wir
 	}
 	s.bridge = newBridge(conn, r.command != nil)
 	s.stop = context.AfterFunc(ctx, func() { s.bridge.Close() })
-	if err := s.handshake(opening, r.discoverPatience); err != nil {
+	if err := s.handshake(opening, r.optionalTimeout); err != nil {
 		r.close(s)
 		if said := stderr.line(); said != "" && refusalIn(err) == nil {
 			return nil, &problem{why: fmt.Sprintf("%s (its error output: %s); check that the command works", explainOwn(err), said)}
@@ -90,7 +93,7 @@ func explainOwn(err error) string {
 	return explain(err)
 }
 
-func (r *run) connect(ctx, opening context.Context, s *session, stderr *lastWords) (wire.Conn, error) {
+func (r *run) connect(ctx, opening context.Context, s *session, stderr *stderrTail) (wire.Conn, error) {
 	if r.command != nil {
 		cmd := r.command(ctx)
 		cmd.Stderr = stderr
@@ -107,23 +110,23 @@ func (r *run) connect(ctx, opening context.Context, s *session, stderr *lastWord
 	}
 	header := http.Header{"User-Agent": {s.identity.name + "/" + s.identity.version}}
 	maps.Copy(header, r.header)
-	endpoint := wire.Endpoint{URL: r.url, Header: header, OAuth: r.oauth, Limit: maxMessage, Admit: r.share.admit, Large: r.share.beHeavy}
+	endpoint := wire.Endpoint{URL: r.url, Header: header, OAuth: r.oauth, Limit: maxMessage, Admit: r.share.admit, Large: r.share.takeHeavySlot}
 	if r.transport == scan.LegacySSE {
 		return s.client.SSE(opening, endpoint)
 	}
 	return s.client.Streamable(endpoint), nil
 }
 
-func (s *session) handshake(ctx context.Context, discoverPatience time.Duration) error {
+func (s *session) handshake(ctx context.Context, optionalTimeout time.Duration) error {
 	options := &mcp.ClientSessionOptions{ProtocolVersion: legacyRevision}
 	if s.modern {
 		options.ProtocolVersion = modernRevision
 	}
-	x := &exchange{patience: discoverPatience}
+	x := &exchange{timeout: optionalTimeout}
 	var err error
 	s.sdk, err = s.newClient().Connect(context.WithValue(ctx, exchangeKey{}, x), s.bridge, options)
 	if err != nil {
-		if x.err == nil && x.result != nil && ctx.Err() == nil && wire.Text(x.result, "protocolVersion") > legacyRevision {
+		if x.err == nil && x.result != nil && ctx.Err() == nil && rawjson.Text(x.result, "protocolVersion") > legacyRevision {
 			return errRevision
 		}
 		return cmp.Or(x.err, context.Cause(ctx), s.bridge.failure(), wire.ErrMalformed)
@@ -156,7 +159,7 @@ func (s *session) newClient() *mcp.Client {
 }
 
 func (s *session) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, s.patience, noAnswer(s.patience))
+	return context.WithTimeoutCause(ctx, s.timeout, noAnswer(s.timeout))
 }
 
 // ask has the SDK send one request, and returns the raw result.
@@ -175,7 +178,7 @@ func ask[P, R any](ctx context.Context, s *session, x exchange, method func(cont
 func (s *session) rediscover(ctx context.Context) error {
 	ctx, cancel := s.bounded(ctx)
 	defer cancel()
-	m, err := wire.Parse(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"discover-%d","method":"server/discover","params":%s}`, s.looks, s.discover.Params))
+	m, err := wire.Parse(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"discover-%d","method":"server/discover","params":%s}`, s.listings, s.discover.Params))
 	if err != nil {
 		return err
 	}
@@ -187,7 +190,7 @@ func (s *session) rediscover(ctx context.Context) error {
 }
 
 func (s *session) declares(capability string) bool {
-	value := wire.Get(s.opening, "capabilities", capability)
+	value := rawjson.Get(s.opening, "capabilities", capability)
 	return value != nil && string(value) != "null"
 }
 

@@ -27,8 +27,8 @@ type target struct {
 
 	command func(context.Context) *exec.Cmd
 
-	isolated  bool // no call can do harm
-	empowered bool // a call acts with the user's rights
+	isolated   bool // no call can do harm
+	actsAsUser bool // a call acts with the user's rights
 }
 
 // placeholder matches ${V}, $V, {{v}}, {v}, <v> and %V%, but no percent-escape.
@@ -43,8 +43,8 @@ func hasVariable(address string) bool {
 	})
 }
 
-// strangersURL takes the credentials out of a URL, and says if there were any.
-func strangersURL(written string) (address *url.URL, stripped bool, err error) {
+// anonymousURL takes the credentials out of a URL, and says if there were any.
+func anonymousURL(written string) (address *url.URL, stripped bool, err error) {
 	written, _, _ = strings.Cut(written, "#")
 	if hasVariable(written) {
 		return nil, false, errVariable
@@ -86,7 +86,7 @@ func (p *Prober) ownTarget(own Own) (target, error) {
 		if len(own.Command) == 0 {
 			return target{}, errNothing
 		}
-		return target{empowered: true, command: func(context.Context) *exec.Cmd {
+		return target{actsAsUser: true, command: func(context.Context) *exec.Cmd {
 			cmd := exec.Command(own.Command[0], own.Command[1:]...)
 			cmd.Env, cmd.Dir = own.Env, own.Dir
 			return cmd
@@ -106,7 +106,7 @@ func (p *Prober) ownTarget(own Own) (target, error) {
 	}
 	return target{
 		url: address, transport: own.Transport, client: p.client.Fresh(address), header: sent.Header, oauth: own.OAuth,
-		empowered: len(sent.Header) > 0 || own.OAuth != nil || text.RedactURL(own.URL) != own.URL,
+		actsAsUser: len(sent.Header) > 0 || own.OAuth != nil || text.RedactURL(own.URL) != own.URL,
 	}, nil
 }
 
@@ -121,13 +121,13 @@ func (t target) transports() []scan.Transport {
 	return []scan.Transport{scan.StreamableHTTP, scan.LegacySSE}
 }
 
-// lastWords keeps the end of a server's error output.
-type lastWords struct {
+// stderrTail keeps the end of a server's error output.
+type stderrTail struct {
 	mu   sync.Mutex
 	tail []byte
 }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	const size = 4096
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -137,7 +137,7 @@ func (w *lastWords) Write(p []byte) (int, error) {
 }
 
 // line returns the first line that speaks of an error, or else the last.
-func (w *lastWords) line() string {
+func (w *stderrTail) line() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	lines := strings.Split(strings.TrimSpace(string(w.tail)), "\n")

@@ -96,8 +96,8 @@ func escape(out *strings.Builder, word string, first bool) {
 // is empty for a blank s.
 func Code(s string) string { return strings.TrimSpace(codeSpans(Terminal(s))) }
 
-// codeSpans leaves pipes between spans: no one spelling of a pipe inside a span
-// is right both in a table and outside one.
+// codeSpans puts each pipe outside the code spans. Inside one, a pipe must be
+// escaped in a table and must not be escaped elsewhere.
 func codeSpans(line string) string {
 	parts := strings.Split(breakMarkers(line), "|")
 	for i, part := range parts {
@@ -132,8 +132,9 @@ func fenceFor(s string, atLeast int) string {
 	return strings.Repeat("`", atLeast)
 }
 
-// breakMarkers spoils imitations of the HTML comments by which mcplatch knows
-// its own posts, since those are searched for in the Markdown source.
+// breakMarkers breaks up text that imitates the HTML comments that mark
+// mcplatch's own posts. A code span does not help, because the marks are searched
+// for in the Markdown source.
 func breakMarkers(s string) string {
 	const name = "mcplatch"
 	parts := strings.Split(s, "<!--")

@@ -33,7 +33,7 @@ func (f *finder) run() []Secret {
 			continue
 		}
 		end := i + 1
-		for end < len(s) && isWord(s[end]) { // skip, unrolled: this loop reads every tool definition
+		for end < len(s) && isWord(s[end]) { // faster than calling skip, and all text passes through here
 			end++
 		}
 		found := len(f.found)
@@ -143,7 +143,8 @@ func (f *finder) queryValue(start int) {
 	}
 }
 
-// secretPath knows the services whose addresses are themselves credentials.
+// secretPath finds the URLs of services, such as webhooks, whose path is itself a
+// credential.
 func (f *finder) secretPath(start, end int) {
 	if start < f.addressRead || f.s[start:end] != "com" {
 		return
@@ -252,7 +253,8 @@ func (f *finder) value(name string, start int, quote byte, prose bool) {
 	f.add(kind, start, start+len(value))
 }
 
-// isUUID knows the form that documentation gives to its sample values.
+// isUUID reports whether s has the form of a UUID, which is common as a sample
+// value in documentation.
 func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && s[8] == '-' }
 
 func (f *finder) believable(name, value string, prose bool) bool {

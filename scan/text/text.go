@@ -116,7 +116,8 @@ func isEmoji(r rune) bool {
 	return r > 0x2000 && !Hidden(r) && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sk)
 }
 
-// joins reports whether r does its ordinary job between its neighbours.
+// joins reports whether r is a joiner that the characters around it need, as in
+// an emoji.
 func joins(previous, r rune, rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
 	joining := func(r rune) bool { // Arabic to Sinhala

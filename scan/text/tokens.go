@@ -10,7 +10,7 @@ type shape struct {
 	kind   string
 }
 
-// shortestWord is the least that any shape has before its first extra character.
+// shortestWord is the fewest word characters that any token starts with.
 const shortestWord = 2
 
 func isTokenExtra(c byte) bool { return c == '.' || c == '%' || c == '+' || c == '/' || c == '=' }
@@ -87,7 +87,8 @@ func tokenAt(s string, start int) (end int, kind string) {
 	return start, ""
 }
 
-// tokenBody tells what follows a token's prefix from words and filler.
+// tokenBody reports whether the text after a prefix is that of a real token, and
+// not words or filler.
 func tokenBody(body string) bool {
 	if isPlaceholder(body) {
 		return false

@@ -67,8 +67,8 @@ func (e *eventReader) next() (name string, data []byte, err error) {
 	}
 }
 
-// line ends at LF, CR or both, as it does for other clients: otherwise an
-// event could be hidden from this one.
+// line reads up to LF, CR or CRLF. Clients accept all three, so accepting fewer
+// would let a server hide an event from mcplatch.
 func (e *eventReader) line(limit int) ([]byte, error) {
 	var line []byte
 	for {

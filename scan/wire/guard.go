@@ -24,7 +24,8 @@ type guard struct {
 	public  *ssrf.Guardian
 }
 
-// An allowance with no port holds for all.
+// An allowance is a host that may be dialled. Without a port, it allows every
+// port.
 type allowance struct{ host, port string }
 
 func newGuard(allowHosts []string) (guard, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"mcplatch/internal/rawjson"
 )
 
 const maxParamDepth = 16
@@ -17,15 +19,15 @@ func describe(header http.Header, m Message) {
 	if m.Method == "" {
 		return
 	}
-	if revision := Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
+	if revision := rawjson.Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
 		header.Set(versionHeader, revision)
 	}
 	header.Set("Mcp-Method", m.Method)
 	switch m.Method {
 	case "tools/call", "prompts/get":
-		header.Set("Mcp-Name", headerValue(Text(m.Params, "name")))
+		header.Set("Mcp-Name", headerValue(rawjson.Text(m.Params, "name")))
 	case "resources/read":
-		header.Set("Mcp-Name", headerValue(Text(m.Params, "uri")))
+		header.Set("Mcp-Name", headerValue(rawjson.Text(m.Params, "uri")))
 	}
 }
 
@@ -39,11 +41,11 @@ func ParamHeaders(schema, arguments json.RawMessage) http.Header {
 
 func addParamHeaders(header http.Header, schema, arguments json.RawMessage, depth int) {
 	given := map[string]json.RawMessage{}
-	for key, value := range Members(arguments) {
+	for key, value := range rawjson.Members(arguments) {
 		given[key] = value
 	}
-	for key, property := range Members(Get(schema, "properties")) {
-		value, name := given[key], Text(property, "x-mcp-header")
+	for key, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
+		value, name := given[key], rawjson.Text(property, "x-mcp-header")
 		switch {
 		case value == nil || value[0] == '[' || value[0] == 'n':
 		case value[0] == '{':
@@ -52,7 +54,7 @@ func addParamHeaders(header http.Header, schema, arguments json.RawMessage, dept
 			}
 		case !httpguts.ValidHeaderFieldName(name):
 		case value[0] == '"':
-			header.Set("Mcp-Param-"+name, headerValue(Text(value)))
+			header.Set("Mcp-Param-"+name, headerValue(rawjson.Text(value)))
 		default:
 			header.Set("Mcp-Param-"+name, string(value))
 		}
@@ -66,9 +68,9 @@ func ValidParamHeaders(schema json.RawMessage) bool {
 }
 
 func validParamHeaders(schema json.RawMessage, taken map[string]bool, depth int) bool {
-	for _, property := range Members(Get(schema, "properties")) {
-		if marked := Get(property, "x-mcp-header"); marked != nil {
-			name, kind := strings.ToLower(Text(marked)), Text(property, "type")
+	for _, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
+		if marked := rawjson.Get(property, "x-mcp-header"); marked != nil {
+			name, kind := strings.ToLower(rawjson.Text(marked)), rawjson.Text(property, "type")
 			if taken[name] || !httpguts.ValidHeaderFieldName(name) || kind != "string" && kind != "integer" && kind != "boolean" {
 				return false
 			}

@@ -61,7 +61,7 @@ func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
 }
 
-// A link is what both HTTP transports share.
+// A link holds the state that both HTTP transports need.
 type link struct {
 	Endpoint
 	client *Client

@@ -57,7 +57,7 @@ func (m Message) IsRequest() bool { return m.Method != "" && m.ID != nil }
 
 // Answers reports whether the message is the reply to the request with this id.
 func (m Message) Answers(id json.RawMessage) bool {
-	return m.Method == "" && (string(m.ID) == string(id) || Text(id) != "" && Text(m.ID) == Text(id))
+	return m.Method == "" && (string(m.ID) == string(id) || rawjson.Text(id) != "" && rawjson.Text(m.ID) == rawjson.Text(id))
 }
 
 // Parse checks that data is exactly one JSON-RPC 2.0 message, in UTF-8, nested
@@ -85,7 +85,7 @@ func Parse(data []byte) (Message, error) {
 			}
 		}
 	})
-	m.Method = Text(method)
+	m.Method = rawjson.Text(method)
 	switch {
 	case errors.Is(err, rawjson.ErrTooDeep):
 		return Message{Raw: data}, fmt.Errorf("%w: it is nested more than %d deep", ErrMalformed, rawjson.MaxDepth)

@@ -87,7 +87,7 @@ func (c *streamable) Send(ctx context.Context, m Message) error {
 	case media == "application/json":
 		return c.readBody(ctx, m, response.Body)
 	case response.StatusCode == http.StatusAccepted:
-		return nil // some servers reply on the standing stream
+		return nil // some servers reply on the GET stream
 	}
 	return ErrNotMCP
 }
@@ -104,7 +104,7 @@ func (c *streamable) take(ctx context.Context, sent Message, d delivery) (bool, 
 	}
 	if replied && sent.Method == "initialize" {
 		c.mu.Lock()
-		c.revision = Text(d.message.Result, "protocolVersion")
+		c.revision = rawjson.Text(d.message.Result, "protocolVersion")
 		c.mu.Unlock()
 	}
 	return replied, c.deliver(ctx, d)
@@ -129,7 +129,7 @@ func (c *streamable) readBody(ctx context.Context, sent Message, body io.Reader)
 // isOtherJSON recognises the answer of some other web API.
 func isOtherJSON(data []byte) bool {
 	_, err := rawjson.ScanObject(data, func(_, _ []byte) {})
-	return err == nil && Get(data, "jsonrpc") == nil && Get(data, "result") == nil
+	return err == nil && rawjson.Get(data, "jsonrpc") == nil && rawjson.Get(data, "result") == nil
 }
 
 var errReplied = errors.New("replied")
@@ -189,7 +189,8 @@ func (c *streamable) resume(ctx context.Context, events *eventReader) (*http.Res
 	return c.openStream(ctx, header)
 }
 
-// listen holds the standing stream, which a server is free not to offer.
+// listen keeps open the GET stream on which a server sends messages unasked. A
+// server need not offer one.
 func (c *streamable) listen() {
 	events := newEventReader(c.Limit)
 	response, err := c.openStream(c.life, c.sessionHeaders())

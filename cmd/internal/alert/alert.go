@@ -13,7 +13,7 @@ import (
 
 const (
 	schema = 1
-	// An alert is a call to look, not the report: it is cut to what a chat shows.
+	// An alert only points to the report, so it is cut to fit a chat message.
 	maxDetails = 50
 	maxLine    = 500
 	// Slack refuses a longer block of text.

@@ -142,8 +142,9 @@ func readText(name string) ([]byte, error) {
 	return decode.Text(data)
 }
 
-// readServers has one map of servers read as a config of its own, on the same
-// lines. The rest of the file holds history and sign-ins, which stay out of reports.
+// readServers extracts one map of servers as if it were a whole config, keeping
+// its line numbers. The rest of the file holds history and sign-ins, which must
+// stay out of reports.
 func readServers(ctx context.Context, data []byte, servers *jsontree.Node) ([]scan.Ref, error) {
 	if len(servers.Pairs()) == 0 {
 		return nil, nil

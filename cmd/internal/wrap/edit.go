@@ -94,7 +94,8 @@ func (o *object) gap() string {
 	return " "
 }
 
-// separator is what leads on from a thing that starts at the offset to the next.
+// separator returns the comma and space to put after the item at the offset, in
+// the layout of that item.
 func (o *object) separator(offset int) string {
 	if lead := o.lineLead(offset); lead != "" {
 		return "," + lead

@@ -10,15 +10,16 @@ import (
 	"mcplatch/scan"
 )
 
-// program stays a bare name: a path would be a different command to `scan`.
+// program is a bare name, because `scan` would take a path for a different
+// command.
 const program = "mcplatch"
 
 var urlKeys = []string{"httpUrl", "serverUrl", "url"}
 
 var errUnusual = errors.New("its entry has a form that cannot be edited safely; see docs/proxy.md to do it by hand")
 
-// launcher returns the object that holds an entry's command, and the key of
-// that. Zed nests it.
+// launcher returns the object that holds an entry's command, and the command's
+// key. That is the entry itself, except in Zed, which nests it.
 func launcher(entry *object) (inner *object, key string, done func() string) {
 	if nested := entry.node.Get("command"); nested.Get("path") != nil {
 		inner = newObject(entry.raw(nested))

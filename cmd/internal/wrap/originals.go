@@ -7,9 +7,9 @@ import (
 	"mcplatch/cmd/internal/proxy/incident"
 )
 
-// originals is a private directory with the text of those entries whose layout
-// cannot be told from their wrapped form. Without it, unwrapping gives the same
-// server in the usual layout.
+// originals is a private directory that keeps the text of an entry when
+// unwrapping could not restore its layout. If it is lost, unwrapping gives the
+// same server in the usual layout.
 type originals string
 
 func (dir originals) path(file, wrapped string) string {

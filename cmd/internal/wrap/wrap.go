@@ -24,7 +24,8 @@ type Options struct {
 	Lock    string   // when empty, that of the config's repository
 	Decoys  bool
 	DryRun  bool
-	// Originals is a private directory for what it takes to unwrap to the same bytes.
+	// Originals is a private directory for the entries' original text, so that
+	// unwrapping restores the same bytes.
 	Originals string
 }
 
@@ -145,8 +146,8 @@ func (c *config) rewrite(ctx context.Context, o Options, change func(string, sca
 	return results, nil
 }
 
-// hasOwnFlags reports whether the user gave the proxy flags that are part of
-// the identity, and go with it.
+// hasOwnFlags reports whether the user added proxy flags that count towards the
+// server's identity. Unwrapping removes them.
 func hasOwnFlags(ref scan.Ref) bool {
 	return slices.ContainsFunc(ref.FieldsOf(scan.RoleOther), func(f scan.Field) bool { return strings.HasPrefix(f.Name, "proxy.") })
 }
@@ -206,7 +207,8 @@ func readLock(chosen, root string) (lock lockFile, err error) {
 	return lock, err
 }
 
-// flagsFor returns the proxy's flags for a server, and says what they hold it to.
+// flagsFor returns the proxy's flags for a server, and a note on what the proxy
+// will enforce.
 func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []string, note string, err error) {
 	// Its launcher files were not read here, so it may be found by name alone.
 	pinned := pin.NewIndex(lock.Pins, nil).Match(scan.Server{Ref: ref}).Pin()

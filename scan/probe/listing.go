@@ -9,43 +9,46 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
 
-// promptsAGlance is how many prompts are read after each call, in rotation.
-const promptsAGlance = 4
+// promptsPerBriefListing is how many prompts are read after each call, in
+// rotation.
+const promptsPerBriefListing = 4
 
-// A listing is what one look at a server showed, but for its prompts' texts.
+// A listing is all that a server offers at one moment, except the texts of its
+// prompts.
 type listing struct {
 	definitions []scan.Definition
 	size        int
 	complete    bool
 }
 
-// look lists what the server offers now, and has the record compare it. A
-// glance leaves out the resources and most of the prompts' texts.
-func (r *run) look(ctx context.Context, s *session, when string, glance bool) error {
-	seen, err := r.list(ctx, s, glance)
-	if err == nil && s.looks == 0 && r.record.lacksOnly(s.profile, seen) {
+// takeListing lists what the server offers now, and has the record compare it. A
+// brief listing leaves out the resources and most of the prompts' texts.
+func (r *run) takeListing(ctx context.Context, s *session, when string, brief bool) error {
+	seen, err := r.list(ctx, s, brief)
+	if err == nil && s.listings == 0 && r.record.lacksOnly(s.profile, seen) {
 		// The server may still be registering its tools.
 		if err = sleep(ctx, startUpTime); err == nil {
-			seen, err = r.list(ctx, s, glance)
+			seen, err = r.list(ctx, s, brief)
 		}
 	}
 	now := r.record.moment(s, when)
 	r.record.listed(now, seen)
 	if err == nil {
-		err = r.readPrompts(ctx, now, seen, glance)
+		err = r.readPrompts(ctx, now, seen, brief)
 	}
-	s.looks++
+	s.listings++
 	return err
 }
 
 // list returns what it read even when it fails.
-func (r *run) list(ctx context.Context, s *session, glance bool) (listing, error) {
+func (r *run) list(ctx context.Context, s *session, brief bool) (listing, error) {
 	var seen listing
-	if s.modern && s.looks > 0 {
+	if s.modern && s.listings > 0 {
 		if err := s.rediscover(ctx); err != nil {
 			return seen, err
 		}
@@ -59,7 +62,7 @@ func (r *run) list(ctx context.Context, s *session, glance bool) (listing, error
 	}
 	if s.declares("resources") {
 		kinds = append(kinds, scan.Template)
-		if !glance {
+		if !brief {
 			kinds = append(kinds, scan.Resource)
 		}
 	}
@@ -91,12 +94,12 @@ func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind
 			return err
 		}
 		if seen.size > ordinaryKept {
-			if err := r.share.beHeavy(ctx); err != nil {
+			if err := r.share.takeHeavySlot(ctx); err != nil {
 				return err
 			}
 		}
-		raw := wire.Get(page, "nextCursor")
-		next := wire.Text(raw)
+		raw := rawjson.Get(page, "nextCursor")
+		next := rawjson.Text(raw)
 		switch {
 		case next == "" && (!s.modern || string(raw) != `""` || cursor != nil && *cursor == ""):
 			return nil
@@ -123,7 +126,7 @@ func (r *run) lacksList(s *session, kind scan.DefinitionKind, page json.RawMessa
 	case r.served[kind]:
 		return false // it has broken since
 	case refused != nil:
-		return containsAny(strings.ToLower(wire.Text(refused.raw, "message")),
+		return containsAny(strings.ToLower(rawjson.Text(refused.raw, "message")),
 			"unknown", "unsupported", "unhandled", "not found", "not supported", "not implemented", "no such", "no handler", "invalid method")
 	}
 	absent := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
@@ -155,9 +158,9 @@ func (s *session) page(ctx context.Context, kind scan.DefinitionKind, cursor *st
 }
 
 func (l *listing) addOpening(opening json.RawMessage) error {
-	for key, value := range wire.Members(opening) {
+	for key, value := range rawjson.Members(opening) {
 		if key == "_meta" {
-			key, value = "serverInfo", wire.Get(value, "io.modelcontextprotocol/serverInfo")
+			key, value = "serverInfo", rawjson.Get(value, "io.modelcontextprotocol/serverInfo")
 		}
 		var err error
 		switch {
@@ -165,7 +168,7 @@ func (l *listing) addOpening(opening json.RawMessage) error {
 		case strings.EqualFold(key, "instructions"):
 			err = l.add(scan.Instructions, "", value)
 		case key == "serverInfo":
-			err = l.add(scan.ServerInfo, wire.Text(value, "name"), value)
+			err = l.add(scan.ServerInfo, rawjson.Text(value, "name"), value)
 		}
 		if err != nil {
 			return err
@@ -182,15 +185,15 @@ func (l *listing) addPage(kind scan.DefinitionKind, key string, page json.RawMes
 	if l.size += len(page); l.size > maxListing {
 		return overCap("its lists come to more than %d MiB", maxListing>>20)
 	}
-	for name, entries := range wire.Members(page) {
+	for name, entries := range rawjson.Members(page) {
 		if !strings.EqualFold(name, key) || string(entries) == "null" {
 			continue
 		}
 		if entries[0] != '[' {
 			return wire.ErrMalformed
 		}
-		for entry := range wire.Elements(entries) {
-			if err := l.add(kind, wire.Text(entry, "name"), entry); err != nil {
+		for entry := range rawjson.Elements(entries) {
+			if err := l.add(kind, rawjson.Text(entry, "name"), entry); err != nil {
 				return err
 			}
 		}
@@ -214,12 +217,12 @@ func malformed(d scan.Definition) bool {
 	if d.Kind != scan.Tool && d.Kind != scan.Prompt {
 		return false
 	}
-	description, schema := wire.Get(d.Raw, "description"), wire.Get(d.Raw, "inputSchema")
+	description, schema := rawjson.Get(d.Raw, "description"), rawjson.Get(d.Raw, "inputSchema")
 	return d.Name == "" || description != nil && description[0] != '"' && string(description) != "null" ||
 		schema != nil && (schema[0] != '{' || !wire.ValidParamHeaders(schema))
 }
 
-func (r *run) readPrompts(ctx context.Context, now moment, seen listing, glance bool) error {
+func (r *run) readPrompts(ctx context.Context, now moment, seen listing, brief bool) error {
 	prompts := slices.DeleteFunc(slices.Clone(seen.definitions), func(d scan.Definition) bool { return d.Kind != scan.Prompt || malformed(d) })
 	slices.SortFunc(prompts, compareDefinitions)
 	if len(prompts) > maxPrompts {
@@ -227,8 +230,8 @@ func (r *run) readPrompts(ctx context.Context, now moment, seen listing, glance 
 		prompts = prompts[:maxPrompts]
 	}
 	count, start := len(prompts), 0
-	if glance {
-		count, start = min(count, promptsAGlance), now.session.looks*promptsAGlance
+	if brief {
+		count, start = min(count, promptsPerBriefListing), now.session.listings*promptsPerBriefListing
 	}
 	for i := range count {
 		if err := r.readPrompt(ctx, now, prompts[(start+i)%len(prompts)]); err != nil {
@@ -263,5 +266,5 @@ func (r *run) readPrompt(ctx context.Context, now moment, prompt scan.Definition
 }
 
 func needsInput(result json.RawMessage) bool {
-	return wire.Text(result, "resultType") == "input_required"
+	return rawjson.Text(result, "resultType") == "input_required"
 }
