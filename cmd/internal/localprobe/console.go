@@ -37,7 +37,8 @@ func (c Console) Confirm(ctx context.Context, question string) (bool, error) {
 	}
 }
 
-// readLine gives way to an interrupt, and reads nothing past the line.
+// readLine returns early if ctx ends. It reads no byte past the line, so that
+// later answers stay in the input.
 func (c Console) readLine(ctx context.Context) (string, error) {
 	if c.In == nil {
 		return "", ErrNoAnswer

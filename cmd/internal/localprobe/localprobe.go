@@ -22,7 +22,7 @@ import (
 
 const probesAtOnce = 8
 
-// A Target is a server to look at.
+// A Target is a server to probe.
 type Target struct {
 	Ref  scan.Ref
 	Root string // the directory that its client works in
@@ -48,12 +48,13 @@ type Options struct {
 	Own         policies.Probe
 	Credentials Credentials
 	Console     Console
-	// Ask is false where nobody can answer: what is not trusted is not done.
+	// Ask is false when nobody is there to answer. Only trusted targets are then
+	// started or sent credentials.
 	Ask      bool
 	Progress func(server, step string)
 }
 
-// A Result is what a look at one target gave.
+// A Result is the outcome of probing one target.
 type Result struct {
 	*scan.Observation
 	Secrets  []string // the user's values that the server was given
@@ -92,6 +93,7 @@ func All(ctx context.Context, targets []Target, o Options) ([]Result, error) {
 	return results, probes.Wait()
 }
 
+// A job is the probe of one target.
 type job struct {
 	Target
 	options  Options
@@ -106,7 +108,8 @@ func (j *job) sandboxed() bool {
 	return j.options.Settings.Sandbox && j.Ref.URL == "" && pkg != nil && (pkg.Registry == "npm" || pkg.Registry == "pypi")
 }
 
-// prepare settles whether the plan is carried out, and signs in if it is.
+// prepare gets the user's consent if the plan needs it, and then signs in if
+// asked to.
 func (j *job) prepare(ctx context.Context) (err error) {
 	signIn := j.options.Credentials.OAuth && j.Ref.URL != ""
 	if j.options.Settings.Mode == policies.ProbeOff || j.sandboxed() || !j.plan.needsConsent() && !signIn {
@@ -164,7 +167,8 @@ func (j *job) run(ctx context.Context, anonymous, asUser *probe.Prober) Result {
 	case j.agreed:
 		result.Observation = asUser.ProbeOwn(ctx, j.Ref.Name, j.plan.own, j.options.Own.Mode)
 		if result.SignedIn = j.Ref.URL != ""; result.SignedIn {
-			// A scan has no credentials, and must find what it is shown in the pin.
+			// A scan probes without credentials and may be offered other definitions. The pin
+			// must hold those too.
 			merge(result.Observation, anonymous.Probe(ctx, j.Ref, j.options.Settings.Mode))
 		}
 	case j.Ref.URL != "" || j.obstacle == "":
@@ -182,6 +186,7 @@ func (j *job) run(ctx context.Context, anonymous, asUser *probe.Prober) Result {
 	return result
 }
 
+// merge adds what only the other observation saw.
 func merge(into, other *scan.Observation) {
 	for _, change := range pin.Diff(into.Definitions, other.Definitions) {
 		if change.After != nil {

@@ -17,14 +17,16 @@ import (
 	"mcplatch/scan/text"
 )
 
-// A plan is what looking at a server with the user's own rights would take.
+// A plan is the command or request that probes a server with the user's own
+// rights, and the description of it that the user is asked to agree to.
 type plan struct {
 	variables
 	own   probe.Own
 	shown [][2]string // a label and its text, with variables as written
 }
 
-// needsConsent reports whether the plan goes beyond what any stranger can do.
+// needsConsent reports whether the plan starts a command or uses any of the
+// user's values.
 func (p *plan) needsConsent() bool {
 	return p.own.Command != nil || len(p.own.Header) > 0 || len(p.used)+len(p.missing) > 0 ||
 		text.RedactURL(p.own.URL) != p.own.URL
@@ -184,8 +186,8 @@ func shownValue(name, value string) string {
 	return unlessCode(value, text.Redact(value))
 }
 
-// unlessCode keeps redaction from hiding, from the person who is asked, what a
-// shell could run or a variable that would be read.
+// unlessCode returns the redacted text, unless the masked part could hold shell
+// code or a variable. The user must see those before agreeing.
 func unlessCode(written, redacted string) string {
 	if strings.ContainsAny(redact.MaskedPart(written, redacted), "$`;|&<>(){}\n") {
 		return written

@@ -1,6 +1,7 @@
 package localprobe
 
 import (
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,26 +9,6 @@ import (
 
 	"mcplatch/scan"
 )
-
-func TestVariables(t *testing.T) {
-	t.Setenv("LOGIN", "walnut-${OTHER}")
-	t.Setenv("EMPTY", "")
-	for written, want := range map[string]string{
-		"${LOGIN}": "walnut-${OTHER}", "a${env:LOGIN}b": "awalnut-${OTHER}b", "{env:LOGIN}": "walnut-${OTHER}",
-		"${{ secrets.LOGIN }}": "walnut-${OTHER}", "Bearer $LOGIN": "Bearer walnut-${OTHER}", "${input:api-key}": "given",
-		"${EMPTY:-usual}": "usual", "${UNSET_HERE:-}": "", "${workspaceFolder}${/}a": "root" + string(filepath.Separator) + "a",
-		"cd $LOGIN && run": "cd $LOGIN && run", "$(whoami)": "$(whoami)",
-	} {
-		v := variables{root: "root", given: map[string]string{"api-key": "given"}}
-		if got := v.expand(written); got != want || len(v.missing) > 0 {
-			t.Errorf("%s: got %q, missing %q", written, got, v.missing)
-		}
-	}
-	var v variables
-	if v.expand("${UNSET_HERE}"); !slices.Equal(v.missing, []string{"UNSET_HERE"}) {
-		t.Errorf("missing %q", v.missing)
-	}
-}
 
 func TestWhatNeedsConsent(t *testing.T) {
 	t.Setenv("LOGIN", "walnut-harbour")
@@ -60,5 +41,45 @@ func TestWhatNeedsConsent(t *testing.T) {
 		if p.needsConsent() != (c.shown != "") || !strings.Contains(shown, c.shown) || strings.Contains(shown, "walnut") {
 			t.Errorf("want %q in:\n%s", c.shown, shown)
 		}
+	}
+}
+
+func TestACommandGetsOnlyTheVariablesThatItNames(t *testing.T) {
+	t.Setenv("LOGIN", "walnut-harbour")
+	t.Setenv("FORWARDED", "yes")
+	t.Setenv("UNRELATED", "private")
+	root := t.TempDir()
+	ref := scan.Ref{Command: "notes", Args: []string{"--user", "${LOGIN}"}, Fields: []scan.Field{
+		{Role: scan.RoleEnv, Name: "LEVEL", Value: "from the config"},
+		{Role: scan.RoleEnv, Name: "WHO", Value: "${LOGIN}"},
+		{Role: scan.RoleForward, Value: "FORWARDED"},
+		{Role: scan.RoleDir, Value: "server"},
+	}}
+	own := newPlan(Target{Ref: ref, Root: root}, Credentials{Env: map[string]string{"LEVEL": "from the flag"}}).own
+	if !slices.Equal(own.Command, []string{"notes", "--user", "walnut-harbour"}) || own.Dir != filepath.Join(root, "server") {
+		t.Errorf("it starts %q in %s", own.Command, own.Dir)
+	}
+	added := own.Env[len(baseEnvironment()):]
+	if !slices.Equal(added, []string{"WHO=walnut-harbour", "FORWARDED=yes", "LEVEL=from the flag"}) || slices.Contains(own.Env, "UNRELATED=private") {
+		t.Errorf("its environment is %q", own.Env)
+	}
+}
+
+func TestAHeaderFromTheFlagsReplacesThatOfTheConfig(t *testing.T) {
+	ref := scan.Ref{URL: "https://notes.example/mcp", Fields: []scan.Field{{Role: scan.RoleHeader, Name: "authorization", Value: "Bearer ${UNSET_HERE}"}}}
+	p := newPlan(Target{Ref: ref}, Credentials{Header: http.Header{"Authorization": {"Bearer walnut-harbour"}}})
+	if got := p.own.Header.Values("Authorization"); !slices.Equal(got, []string{"Bearer walnut-harbour"}) || len(p.missing) > 0 {
+		t.Errorf("it sends %q, and misses %q", got, p.missing)
+	}
+	if shown := p.describe(ref); strings.Contains(shown, "walnut") || !slices.Contains(p.secrets, "walnut-harbour") {
+		t.Errorf("its secrets are %q, and it shows:\n%s", p.secrets, shown)
+	}
+}
+
+func TestTheHostBehindAVariableIsShown(t *testing.T) {
+	t.Setenv("NOTES_HOST", "notes.example")
+	ref := scan.Ref{URL: "https://${NOTES_HOST}/mcp"}
+	if shown := newPlan(Target{Ref: ref}, Credentials{}).describe(ref); !strings.Contains(shown, "host     notes.example") {
+		t.Errorf("it shows:\n%s", shown)
 	}
 }

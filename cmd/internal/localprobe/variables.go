@@ -20,7 +20,7 @@ var variablePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\{\{ *\w+\.(\w+) *\}\}|\$\{(?:env:|input:|user_config\.)?([\w./-]+)(:-[^}]*)?\}|\{env:(\w+)\}|(?:^|^\w+ )\$([A-Z_][A-Z0-9_]*)$`)
 })
 
-// variables fills in the user's values, and keeps account of which.
+// variables expands variables, and records which were used, missing or secret.
 type variables struct {
 	given   map[string]string // by --env; ahead of the environment
 	root    string
@@ -81,9 +81,9 @@ func (v *variables) lookup(name string) (string, bool) {
 	return value, ok
 }
 
-// protect notes one of the user's values, in the forms that a server might
-// echo. A short one counts only if its name gives it away: "true" or "debug"
-// would blot out ordinary words.
+// protect records a value as a secret, in each form that a server might echo. A
+// short value counts only if its name marks it as a credential, because masking
+// "true" or "debug" would damage ordinary text.
 func (v *variables) protect(name, value string) {
 	if _, token, ok := strings.Cut(value, " "); ok && strings.HasSuffix(strings.ToLower(name), "authorization") {
 		value = token
