@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tailscale/hujson"
-
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
@@ -31,7 +29,7 @@ func Parse(data []byte) (*Lock, error) {
 	p := parser{data: data}
 	root, err := readValue(data, maxDepth+wrapping)
 	if err != nil {
-		root, err = readValue(withoutComments(data), maxDepth+wrapping)
+		root, err = readValue(jsontree.Standard(data), maxDepth+wrapping)
 	}
 	if err != nil {
 		return nil, p.explain(err)
@@ -58,18 +56,6 @@ func Parse(data []byte) (*Lock, error) {
 		return nil, p.err
 	}
 	return lock, nil
-}
-
-// withoutComments blanks out comments and trailing commas, if they are all
-// that is wrong with data.
-func withoutComments(data []byte) []byte {
-	if _, err := jsontree.Parse(data); err != nil { // also keeps deep nesting from hujson
-		return data
-	}
-	if standard, err := hujson.Standardize(append(slices.Clone(data), '\n')); err == nil {
-		return standard
-	}
-	return data
 }
 
 // A parser keeps the first problem that it meets.
