@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/setup"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/cmd/internal/lab/sleeper"
