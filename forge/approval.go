@@ -8,8 +8,8 @@ import (
 	"mcplatch/scan"
 )
 
-// An Approval is somebody's word for a digest. It counts only if that person
-// may approve at the time of the review.
+// An Approval is an account's acceptance of the report with that digest. It counts only if the
+// account may approve at the time of the review.
 type Approval struct {
 	Digest string
 	By     Account
@@ -45,7 +45,7 @@ func (p *pullRun) approvals(ctx context.Context) []scan.Approval {
 		case !strings.EqualFold(c.Digest, p.Report.Digest):
 			why = "it names another digest; this one changes with the servers, their definitions and the findings"
 		case why != "":
-		case len(p.writer) >= maxClaims:
+		case len(p.writeAccess) >= maxClaims:
 			why = "too many accounts have tried; approve again"
 		default:
 			why = p.whyNotApprover(ctx, c.By)

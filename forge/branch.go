@@ -29,10 +29,10 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 	}
 	b := &branchRun{run: r.start(branch.Commit), ref: ref, name: strings.TrimPrefix(ref, "refs/heads/")}
 	evidence, err := b.judge(ctx)
-	if invalid(err) {
+	if isSettingsError(err) {
 		return nil, err
 	} else if err != nil {
-		b.unread("the branch's files", err)
+		b.endUnread("the branch's files", err)
 		b.Partial = true
 		return b.Result, nil
 	}
@@ -41,7 +41,7 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 		b.notice("Code-scanning alerts are left as they are, since %s.", why)
 	}
 	if branch.Track && r.Publish.Comment {
-		b.wrote("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, evidence.Servers))
+		b.reportWrite("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, evidence.Servers))
 	}
 	if !b.Partial {
 		b.upload(ctx, ref)
@@ -94,11 +94,11 @@ func (b *branchRun) whyPartial(ctx context.Context, unseen []scan.Server) string
 			return "`" + gap.What + "` could not be checked"
 		}
 	}
-	// Some servers can never be probed, and must not hold up every upload. Only
-	// one that has left an alert, or that used to answer, does.
+	// Some servers can never be probed, and must not hold up every upload. An unprobed server
+	// containsBody it up only if it has an open alert or used to answer.
 	files := map[string]string{}
 	for _, server := range unseen {
-		if lost(server) {
+		if stoppedAnswering(server) {
 			return "the pinned server `" + server.Ref.Name + "` did not answer"
 		}
 		if server.Ref.URL != "" || server.Observation != nil && len(server.Definitions()) > 0 {
@@ -129,8 +129,8 @@ func (b *branchRun) whyPartial(ctx context.Context, unseen []scan.Server) string
 	return ""
 }
 
-// lost reports whether a remote server has pinned definitions and failed to give its own.
-func lost(server scan.Server) bool {
+// stoppedAnswering reports whether a remote server has pinned definitions and failed to give its own.
+func stoppedAnswering(server scan.Server) bool {
 	seen := server.Observation
 	if server.Pin == nil || len(server.Pin.Definitions) == 0 || server.Ref.URL == "" || !server.Ref.Live() || seen == nil || seen.Listed {
 		return false

@@ -18,15 +18,15 @@ const maxReads = 500
 // A change is a head commit, read against a base.
 type change struct {
 	gate.Input
-	commits  []Commit
-	patches  map[string]Patch // by path
-	policy   *policies.Policy
-	evidence *scan.Evidence
-	broken   error // why the base's policy could not be used
+	commits   []Commit
+	patches   map[string]Patch // by path
+	policy    *policies.Policy
+	evidence  *scan.Evidence
+	policyErr error // why the base's policy could not be used
 }
 
-// readChange reads the pull request's head against its base. Only the commits
-// are needed; with a number, hunks beyond the comparison's are fetched too.
+// readChange reads the pull request's head against its base. Only pull.Base and pull.Head are
+// required. With its number, hunks that the comparison left out are fetched too.
 func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error) {
 	code := r.Repository.Code
 	comparison, err := code.Compare(ctx, pull.Base, pull.Head)
@@ -49,8 +49,8 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	c.Edits = scan.Diff(before, after)
 
 	if len(comparison.Patches) < pull.ChangedFiles {
-		// Without these, more files are read. They may be of a later push, so
-		// each counts only if it names the content at hand.
+		// These hunks only save reads, so an error is ignored. They may come from a later push, so
+		// each is used only if its blob is the one in the head.
 		more, _ := r.Repository.Pulls.Patches(ctx, pull.Number)
 		for _, patch := range more {
 			if patch.Blob != "" && patch.Blob == scan.Lookup(after, patch.Path).ID {
@@ -67,7 +67,7 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	if c.evidence, c.policy, err = r.collect(ctx, c.Input); c.evidence == nil {
 		return nil, err
 	}
-	c.broken, c.evidence.Gaps = err, append(c.evidence.Gaps, gaps...)
+	c.policyErr, c.evidence.Gaps = err, append(c.evidence.Gaps, gaps...)
 	return c, nil
 }
 
@@ -91,7 +91,8 @@ func (r *run) limitReads(ctx context.Context, c *change, mergeBase, head string)
 			}
 		}
 	}
-	// The head first: with its hunks, a new text gives the old one too.
+	// The head is loaded first, because a file's old text can be rebuilt from its new text and its
+	// hunks.
 	after = r.Repository.Code.Preload(ctx, head, after)
 	before = r.Repository.Code.Preload(ctx, mergeBase, before)
 	if len(before)+len(after) <= maxReads {
@@ -112,16 +113,15 @@ func (r *run) limitReads(ctx context.Context, c *change, mergeBase, head string)
 	return []scan.Gap{{What: fmt.Sprintf("%d changed files", len(costly)), Why: "too many to read through the API; split the change"}}
 }
 
-// readAtTip reads a pull request against its base branch as that is now. The
-// base that the host recorded may be older, and will do only if no policy or
-// pin could make a difference.
+// readAtTip reads a pull request against the current tip of its base branch. The base that the
+// host recorded may be older, and is used only if no policy or pin could change the result.
 func (r *run) readAtTip(ctx context.Context, pull PullRequest) (*change, error) {
 	c, err := r.readChange(ctx, pull)
 	if err != nil || !pull.Open {
 		return c, err
 	}
 	ignored := func(edit scan.Edit) bool { return edit.After.Exists() && c.policy.Ignores(edit.After.Path) }
-	if c.evidence.Quiet() && c.broken == nil && !slices.ContainsFunc(c.Edits, ignored) {
+	if c.evidence.Quiet() && c.policyErr == nil && !slices.ContainsFunc(c.Edits, ignored) {
 		return c, nil
 	}
 	tip, err := r.tipOr(ctx, pull.BaseBranch, pull.Base)
@@ -149,11 +149,11 @@ func (r *run) tipOr(ctx context.Context, branch, commit string) (string, error) 
 	return tip, nil
 }
 
-// settleQuiet finishes the review of a change that has nothing to do with MCP,
+// finishQuiet finishes the review of a change that has nothing to do with MCP,
 // which a broken policy does not hold up.
-func (r *run) settleQuiet(c *change) {
-	if c.broken != nil {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The policy on the base branch is invalid, and will stop any change to an MCP server: %v", c.broken))
+func (r *run) finishQuiet(c *change) {
+	if c.policyErr != nil {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The policy on the base branch is invalid, and will stop any change to an MCP server: %v", c.policyErr))
 	}
 	r.Quiet, r.Report = true, gate.Decide(c.evidence, c.policy)
 }

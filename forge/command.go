@@ -4,8 +4,8 @@ import (
 	"strings"
 )
 
-// HasCommand reports whether a comment or review holds an approval command, so
-// that a front can pass over all others without a request.
+// HasCommand reports whether a comment or review holds an approval command, so that the Action
+// and the App can skip all others without a request.
 func HasCommand(body string) bool { return len(approvedDigests(body)) > 0 }
 
 // approvedDigests returns the digest of each `/mcplatch approve DIGEST` that
@@ -21,7 +21,7 @@ func approvedDigests(body string) []string {
 		quoted := q.next(line)
 		words := strings.Fields(line)
 		if !quoted && (len(words) == 2 || len(words) == 3) && strings.EqualFold(words[0], "/mcplatch") && strings.EqualFold(words[1], "approve") {
-			digests = append(digests, strings.Join(words[2:], "")) // none at all still deserves an answer
+			digests = append(digests, strings.Join(words[2:], "")) // empty if missing, so that the report can say so
 		}
 	}
 	return digests

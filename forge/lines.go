@@ -24,26 +24,27 @@ func (p *pullRun) publishLines(ctx context.Context) {
 	if len(places) == 0 {
 		return
 	}
-	said, err := p.commentedFindings(ctx)
+	commented, err := p.commentedFindings(ctx)
 	if err != nil {
-		p.wrote("read the review comments", pullsWrite, err)
+		p.reportWrite("read the review comments", pullsWrite, err)
 		return
 	}
 	var onLines, onFiles []LineComment
 	for _, findings := range places {
-		findings = slices.DeleteFunc(findings, func(f scan.Finding) bool { return said[f.ID] })
+		findings = slices.DeleteFunc(findings, func(f scan.Finding) bool { return commented[f.ID] })
 		if len(findings) == 0 {
 			continue
 		}
 		comment := lineComment(findings)
-		// Where the host gave no hunks, only trying tells.
+		// Without hunks there is no telling whether the diff shows the line, so it is tried.
 		if hunks := p.change.patches[comment.Path].Hunks; comment.Line > 0 && (hunks == "" || patch.Parse(hunks).Shows(comment.Line)) {
 			onLines = append(onLines, comment)
 		} else {
 			onFiles = append(onFiles, comment)
 		}
 	}
-	// One line that the host cannot place costs the whole review.
+	// The host rejects the whole review if it cannot place one line. Then each comment goes on its
+	// file.
 	if err = p.addLineComments(ctx, onLines); errors.Is(err, ErrRejected) {
 		onFiles, err = append(onLines, onFiles...), nil
 	}
@@ -52,7 +53,7 @@ func (p *pullRun) publishLines(ctx context.Context) {
 			err = p.addLineComments(ctx, []LineComment{comment})
 		}
 	}
-	p.wrote("comment on the blocking lines", pullsWrite, err)
+	p.reportWrite("comment on the blocking lines", pullsWrite, err)
 }
 
 // blockingPlaces groups the blocking findings in edited files by line, worst first.
@@ -93,14 +94,14 @@ func (p *pullRun) commentedFindings(ctx context.Context) (map[string]bool, error
 		return nil, err
 	}
 	own, err := p.own(ctx, comments, lineMarker)
-	said := map[string]bool{}
+	commented := map[string]bool{}
 	for _, comment := range own {
 		ids, _, _ := strings.Cut(strings.TrimPrefix(comment.Body, lineMarker), markerEnd)
 		for id := range strings.FieldsSeq(ids) {
-			said[id] = true
+			commented[id] = true
 		}
 	}
-	return said, err
+	return commented, err
 }
 
 func (p *pullRun) addLineComments(ctx context.Context, comments []LineComment) error {
@@ -110,6 +111,6 @@ func (p *pullRun) addLineComments(ctx context.Context, comments []LineComment) e
 	conversation := p.Repository.Conversation
 	return createOnce(func() error { return conversation.AddLineComments(ctx, p.Pull.Number, p.Commit, comments) }, func() (bool, error) {
 		existing, err := conversation.LineComments(ctx, p.Pull.Number)
-		return holds(existing, comments[0].Body), err
+		return containsBody(existing, comments[0].Body), err
 	})
 }

@@ -12,7 +12,8 @@ import (
 	"mcplatch/scan/text"
 )
 
-// Whatever mcplatch writes starts with a marker, where no foreign text can stand.
+// Whatever mcplatch writes starts with a marker. Foreign text never comes first, so it cannot
+// forge one.
 const (
 	markerStart = "<!-- mcplatch:"
 	markerEnd   = " -->\n"
@@ -27,7 +28,7 @@ const (
 type memory struct {
 	Findings []keptFinding       `json:"findings,omitempty"`
 	Burst    []burst.PullRequest `json:"burst,omitempty"`
-	Closed   bool                `json:"closed,omitempty"` // once, so that a maintainer can reopen it
+	Closed   bool                `json:"closed,omitempty"` // it is closed only once, so that a maintainer can reopen it
 }
 
 // A keptFinding is a critical finding. Its place is not kept, as lines move.
@@ -77,9 +78,9 @@ func (m *memory) remember(findings []scan.Finding) {
 	}
 }
 
-// header returns the hidden start of the comment. To fit, it gives up the
-// burst's tail, then texts, then further findings about the same server, and
-// only then a server.
+// header returns the hidden start of the comment. To fit, it drops the end of the burst first,
+// then the findings' texts, then further findings about the same server, and only then a
+// server's last finding.
 func (m memory) header() string {
 	m.Burst, m.Findings = m.Burst[:min(len(m.Burst), maxKeptPulls)], slices.Clone(m.Findings)
 	var firsts, repeats []keptFinding

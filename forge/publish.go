@@ -17,7 +17,8 @@ import (
 const (
 	// maxBody is the host's limit in characters, applied to bytes.
 	maxBody = 65_000
-	// maxCreations bounds the attempts to add something whose answer keeps getting lost.
+	// maxCreations bounds the attempts to create something when the host's answers keep getting
+	// lost.
 	maxCreations = 3
 
 	pullsWrite   = "`pull-requests: write`"
@@ -29,8 +30,8 @@ func (p *pullRun) publish(ctx context.Context) {
 	switch {
 	case !p.Pull.Open:
 	case p.change == nil:
-		// An earlier report says more than this run could, so it stays.
-		if !p.routine {
+		// The change could not be read, so an earlier report is left as it is.
+		if !p.sweeping {
 			p.publishStatus(ctx)
 		}
 	case p.Quiet:
@@ -43,18 +44,19 @@ func (p *pullRun) publish(ctx context.Context) {
 // publishQuiet says nothing, unless there is an earlier report to take back.
 func (p *pullRun) publishQuiet(ctx context.Context) {
 	labelled := slices.Contains(p.Pull.Labels, Label)
-	if p.publishHeadStatus(ctx, false); p.routine && !labelled {
+	if p.publishHeadStatus(ctx, false); p.sweeping && !labelled {
 		return
 	}
-	// Where no comment is kept, nothing shows whether there are alerts to close.
+	// Without a comment there is no record of an earlier report, so assume that it left alerts to
+	// close.
 	stale := labelled || !p.Publish.Comment
 	if p.Publish.Comment {
 		if p.readThread(ctx); p.thread.err != nil && !refused(p.thread.err) {
 			p.warn("Could not look for an earlier comment", p.thread.err)
 		}
 		if len(p.thread.own) > 0 {
-			news, _ := p.saveComment(ctx, func(int) string { return resolvedText })
-			stale = stale || news
+			changed, _ := p.saveComment(ctx, func(int) string { return resolvedText })
+			stale = stale || changed
 		}
 	}
 	p.publishLabel(ctx)
@@ -68,30 +70,30 @@ func (p *pullRun) publishReport(ctx context.Context) {
 	if closing {
 		p.notice("The policy closes a pull request that is part of a burst. If a maintainer reopens this one, it stays open.")
 	}
-	news, allowed := true, true
+	changed, allowed := true, true
 	if len(p.thread.own) == 0 && p.onlyMentions() {
-		news = false
+		changed = false
 	} else if p.Publish.Comment {
 		p.thread.memory.remember(slices.Concat(criticals(p.Report), p.request.Remembered))
 		p.thread.memory.Closed = p.thread.memory.Closed || closing
 		options := render.MarkdownOptions{Commit: p.Commit, Notices: slices.Clone(p.Notices)}
-		news, allowed = p.saveComment(ctx, func(limit int) string {
+		changed, allowed = p.saveComment(ctx, func(limit int) string {
 			options.Limit = limit
 			return render.Markdown(p.Report, options)
 		})
 	}
-	p.publishHeadStatus(ctx, news && p.Publish.Comment)
+	p.publishHeadStatus(ctx, changed && p.Publish.Comment)
 	if allowed {
 		if p.Publish.Comment {
 			p.publishLines(ctx)
 		}
 		p.publishLabel(ctx)
 	}
-	if news || !p.routine {
+	if changed || !p.sweeping {
 		p.upload(ctx, p.Pull.Ref)
 	}
 	if allowed && closing {
-		p.wrote("close the pull request", pullsWrite, p.Repository.Marks.Close(ctx, p.Pull.Number))
+		p.reportWrite("close the pull request", pullsWrite, p.Repository.Marks.Close(ctx, p.Pull.Number))
 	}
 }
 
@@ -112,7 +114,7 @@ func (p *pullRun) shouldClose() bool {
 
 // saveComment brings the one comment up to date. It reports whether that was
 // needed, and whether the token may write to the pull request at all.
-func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) string) (news, allowed bool) {
+func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) string) (changed, allowed bool) {
 	err := p.thread.err // without the thread, a new comment might be a second one
 	if err == nil {
 		header := p.thread.memory.header()
@@ -124,7 +126,7 @@ func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) stri
 			err = p.putComment(ctx, header+markdown(maxBody/16)) // the host counts length in its own way
 		}
 	}
-	p.wrote("comment on the pull request", pullsWrite, err)
+	p.reportWrite("comment on the pull request", pullsWrite, err)
 	return true, !refused(err)
 }
 
@@ -140,11 +142,11 @@ func (p *pullRun) putComment(ctx context.Context, body string) error {
 	}
 	return createOnce(func() error { return conversation.SaveComment(ctx, p.Pull.Number, 0, body) }, func() (bool, error) {
 		comments, err := conversation.Comments(ctx, p.Pull.Number)
-		return holds(comments, body), err
+		return containsBody(comments, body), err
 	})
 }
 
-func holds(comments []Comment, body string) bool {
+func containsBody(comments []Comment, body string) bool {
 	return slices.ContainsFunc(comments, func(c Comment) bool { return sameText(c.Body, body) })
 }
 
@@ -170,7 +172,7 @@ func createOnce(create func() error, exists func() (bool, error)) error {
 func (p *pullRun) publishLabel(ctx context.Context) {
 	blocked := p.Report.Verdict == scan.Fail
 	if p.Publish.Label && p.Report.Verdict != scan.Incomplete && blocked != slices.Contains(p.Pull.Labels, Label) {
-		p.wrote("change the label", pullsWrite, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
+		p.reportWrite("change the label", pullsWrite, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
 	}
 }
 
@@ -183,5 +185,5 @@ func (r *run) upload(ctx context.Context, ref string) {
 	if err == nil {
 		err = r.Repository.Alerts.Upload(ctx, ref, r.Commit, log.Bytes())
 	}
-	r.wrote("upload SARIF", "code scanning in the repository and `security-events: write`", err)
+	r.reportWrite("upload SARIF", "code scanning in the repository and `security-events: write`", err)
 }

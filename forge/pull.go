@@ -37,11 +37,11 @@ func (r *Reviewer) PullRequest(ctx context.Context, request Request) (*Result, e
 	if err != nil {
 		failed := r.start(request.Head)
 		failed.Pull = PullRequest{Number: request.Number, Head: request.Head}
-		failed.unread(fmt.Sprintf("pull request %d", request.Number), err)
+		failed.endUnread(fmt.Sprintf("pull request %d", request.Number), err)
 		failed.publishStatus(ctx)
 		return failed.Result, nil
 	}
-	return r.follow(ctx, pull, request, false)
+	return r.reviewHeads(ctx, pull, request, false)
 }
 
 // A pullRun is the review of one head of a pull request.
@@ -50,8 +50,8 @@ type pullRun struct {
 	request Request
 	change  *change // nil if it could not be read
 	thread  thread
-	// routine marks a review that no event asked for, and that so publishes only news.
-	routine bool
+	// sweeping marks a review that no event asked for. It publishes only what has changed.
+	sweeping bool
 }
 
 func (r *Reviewer) startPull(pull PullRequest, request Request) *pullRun {
@@ -60,7 +60,8 @@ func (r *Reviewer) startPull(pull PullRequest, request Request) *pullRun {
 	return p
 }
 
-func (r *Reviewer) follow(ctx context.Context, latest PullRequest, request Request, routine bool) (*Result, error) {
+// reviewHeads reviews a pull request, and again if it was pushed to meanwhile.
+func (r *Reviewer) reviewHeads(ctx context.Context, latest PullRequest, request Request, sweeping bool) (*Result, error) {
 	pull := latest
 	if request.Head != "" {
 		pull.Head = request.Head
@@ -68,7 +69,7 @@ func (r *Reviewer) follow(ctx context.Context, latest PullRequest, request Reque
 	var worst *Result
 	for heads := 1; ; heads++ {
 		p := r.startPull(pull, request)
-		p.routine = routine
+		p.sweeping = sweeping
 		if err := p.judge(ctx); err != nil {
 			if pull.Open {
 				p.setStatus(ctx, scan.Incomplete, "Invalid policy: "+err.Error())
@@ -92,15 +93,15 @@ func (r *Reviewer) follow(ctx context.Context, latest PullRequest, request Reque
 		}
 		if worst = worse(worst, p.Result); heads == maxHeads {
 			gaveUp := r.startPull(latest, request)
-			gaveUp.unread("the pull request's head", fmt.Errorf("it changed %d times during the check", maxHeads))
+			gaveUp.endUnread("the pull request's head", fmt.Errorf("it changed %d times during the check", maxHeads))
 			return worse(worst, gaveUp.Result), nil
 		}
 		pull, request.Remembered = latest, slices.Concat(request.Remembered, criticals(p.Report))
 	}
 }
 
-// worse returns the result with the worse verdict, or else the later one, with
-// what both have to say about the run.
+// worse returns the result with the worse verdict, or else the later one. It carries the
+// notices and warnings of both.
 func worse(earlier, later *Result) *Result {
 	if earlier == nil {
 		return later
@@ -122,19 +123,19 @@ func (p *pullRun) judge(ctx context.Context) error {
 	}
 	c, err := p.readAtTip(ctx, p.Pull)
 	switch {
-	case invalid(err):
+	case isSettingsError(err):
 		return err
 	case err != nil:
-		p.unread("the pull request's files", err)
+		p.endUnread("the pull request's files", err)
 		return nil
 	}
 	p.change = c
 	if c.evidence.Quiet() {
-		p.settleQuiet(c)
+		p.finishQuiet(c)
 		return nil
 	}
-	if c.broken != nil {
-		return c.broken
+	if c.policyErr != nil {
+		return c.policyErr
 	}
 
 	evidence := c.evidence
@@ -162,7 +163,8 @@ func (p *pullRun) judge(ctx context.Context) error {
 
 // mayPin reports whether the author may approve the change by pinning in it.
 func (p *pullRun) mayPin(ctx context.Context) bool {
-	// Setting mcplatch up in a repository without servers brings no lock file.
+	// A new control file counts too: setting mcplatch up in a repository without servers adds no
+	// lock file.
 	matters := func(edit scan.ControlEdit) bool { return edit.Control == scan.LockControl || edit.New }
 	return slices.ContainsFunc(p.change.evidence.Controls, matters) &&
 		p.change.policy.TrustHeadPins && !p.Pull.Fork && p.whyNotApprover(ctx, p.Pull.Author) == ""
@@ -184,7 +186,7 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	}
 	// What an earlier run confirmed stands, even if the search fails this time.
 	p.readThread(ctx)
-	// A private member of an organisation is not marked as one.
+	// The host does not mark a member whose membership is private, so write access is checked too.
 	insider := p.Pull.Member || author.Bot && !p.Pull.Fork || p.canWrite(ctx, author)
 	answer := burst.Find(ctx, p.Repository.History, burst.Query{
 		Author: author.Login, Outsider: !insider, Current: p.Record, Limits: policy.Burst,

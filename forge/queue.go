@@ -31,11 +31,11 @@ const maxMembers = 100
 // all, and the group passes if they do and it holds nothing beyond them.
 func (r *Reviewer) MergeGroup(ctx context.Context, group MergeGroup) (*Result, error) {
 	g := &groupRun{run: r.start(group.HeadSHA), group: group, branch: strings.TrimPrefix(group.BaseRef, "refs/heads/")}
-	if err := g.judge(ctx); invalid(err) {
+	if err := g.judge(ctx); isSettingsError(err) {
 		g.setStatus(ctx, scan.Incomplete, "Invalid policy: "+err.Error())
 		return nil, err
 	} else if err != nil {
-		g.unread("the merge group", err)
+		g.endUnread("the merge group", err)
 	}
 	g.publishStatus(ctx)
 	return g.Result, nil
@@ -61,10 +61,10 @@ func (g *groupRun) judge(ctx context.Context) error {
 	case err != nil:
 		return err
 	case c.evidence.Quiet():
-		g.settleQuiet(c)
+		g.finishQuiet(c)
 		return nil
-	case c.broken != nil:
-		return c.broken
+	case c.policyErr != nil:
+		return c.policyErr
 	}
 	prober, err := g.newProber(c.policy.Probe)
 	if err != nil {
@@ -86,7 +86,7 @@ func (g *groupRun) judge(ctx context.Context) error {
 	c.evidence.Scope = "merge group " + g.group.HeadSHA
 	g.Report = gate.Decide(c.evidence, c.policy)
 	if g.Report.Digest != "" {
-		if extra := cmp.Or(g.extraWiring(ctx), g.extraFinding()); extra != "" {
+		if extra := cmp.Or(g.extraEdit(ctx), g.extraFinding()); extra != "" {
 			g.notice("None of the merge group's pull requests accounts for %s. Update the branch from its base, and have that reviewed.", extra)
 		} else {
 			c.evidence.Approvals = []scan.Approval{{Digest: g.Report.Digest, By: g.approvers()}}
@@ -97,15 +97,15 @@ func (g *groupRun) judge(ctx context.Context) error {
 	return nil
 }
 
-// judgeMembers judges the pull request that the group is named after and, if
-// that does not explain all of it, those ahead in the queue. The numbers are
-// only leads: whatever a member lets through must be in that member.
+// judgeMembers judges the pull request that the group is named after and, if that does not
+// explain all of it, those ahead in the queue. A wrong number does no harm, as a member
+// accounts only for what its own change holds.
 func (g *groupRun) judgeMembers(ctx context.Context) error {
 	var last int
 	if i := strings.LastIndex(g.group.HeadRef, "/pr-"); i >= 0 {
 		_, _ = fmt.Sscanf(g.group.HeadRef[i:], "/pr-%9d", &last) // stays zero for any other name
 	}
-	if err := g.judgeMember(ctx, last); err != nil || g.extraWiring(ctx) == "" {
+	if err := g.judgeMember(ctx, last); err != nil || g.extraEdit(ctx) == "" {
 		return err
 	}
 	ahead, err := g.Repository.Pulls.Queued(ctx, g.branch, g.change.commits)
@@ -113,7 +113,7 @@ func (g *groupRun) judgeMembers(ctx context.Context) error {
 		return fmt.Errorf("finding its pull requests: %w", err)
 	}
 	for _, number := range ahead {
-		if err := g.judgeMember(ctx, number); err != nil || g.extraWiring(ctx) == "" {
+		if err := g.judgeMember(ctx, number); err != nil || g.extraEdit(ctx) == "" {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 	} else if err != nil {
 		return err
 	}
-	// One that has been merged is a member only if that happened just now.
+	// A merged pull request is a member only if the group still holds its head.
 	if pull.Merged && !slices.ContainsFunc(g.change.commits, func(c Commit) bool { return c.ID == pull.Head }) {
 		return nil
 	}
@@ -153,14 +153,14 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 	return nil
 }
 
-// accounted reports whether some member's evidence passes the test.
-func (g *groupRun) accounted(test func(*scan.Evidence) bool) bool {
+// anyMember reports whether some member's evidence passes the test.
+func (g *groupRun) anyMember(test func(*scan.Evidence) bool) bool {
 	return slices.ContainsFunc(g.members, func(m *pullRun) bool { return m.change != nil && test(m.change.evidence) })
 }
 
-// extraWiring names a subject, control file or unread file that the
+// extraEdit names a subject, control file or unread file that the
 // group changes in a way that its members do not.
-func (g *groupRun) extraWiring(ctx context.Context) string {
+func (g *groupRun) extraEdit(ctx context.Context) string {
 	evidence := g.change.evidence
 	for _, subject := range evidence.Judged() {
 		ref := subject.Ref
@@ -168,28 +168,28 @@ func (g *groupRun) extraWiring(ctx context.Context) string {
 			return s.Ref.Identity == ref.Identity && s.Ref.SurroundingsDigest() == ref.SurroundingsDigest() &&
 				s.Ref.At.File == ref.At.File && s.Ref.Live() == ref.Live() && s.Ref.Disabled == ref.Disabled
 		}
-		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Judged(), same) }) {
+		if !g.anyMember(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Judged(), same) }) {
 			return fmt.Sprintf("the %s in %s", subject.Kind, ref.At.File)
 		}
 	}
 	for _, control := range evidence.Controls {
 		same := func(c scan.ControlEdit) bool { return c.At.File == control.At.File && c.Digest == control.Digest }
-		if !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Controls, same) }) && !g.onlyMerged(ctx, control.At.File) {
+		if !g.anyMember(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Controls, same) }) && !g.isSumOfMembers(ctx, control.At.File) {
 			return "the change to " + control.At.File
 		}
 	}
 	for _, gap := range evidence.Gaps {
 		same := func(other scan.Gap) bool { return other.Subject == gap.Subject && other.At.File == gap.At.File }
-		if !gap.Expected && !g.accounted(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Gaps, same) }) {
+		if !gap.Expected && !g.anyMember(func(e *scan.Evidence) bool { return slices.ContainsFunc(e.Gaps, same) }) {
 			return "what went unchecked in " + gap.What
 		}
 	}
 	return ""
 }
 
-// onlyMerged reports whether a file, which several changes may have edited,
+// isSumOfMembers reports whether a file, which several changes may have edited,
 // gains and loses exactly the lines that it does in the members together.
-func (g *groupRun) onlyMerged(ctx context.Context, path string) bool {
+func (g *groupRun) isSumOfMembers(ctx context.Context, path string) bool {
 	const maxControl = 64 << 20
 	balance := map[string]int{}
 	count := func(tree scan.Tree, sign int) bool {
@@ -226,8 +226,9 @@ func (g *groupRun) extraFinding() string {
 		}
 	}
 	for _, f := range g.Report.Findings {
-		// A member that pins its own servers raises none about approval, nor about drift from the old pin.
-		pinned := f.Category == scan.CategoryApproval || f.Rule == ruleid.PinDrift && g.accounted(func(e *scan.Evidence) bool { return e.TrustHeadPins })
+		// A member that pins its own servers has no findings about approval or about drift from the
+		// old pin, so the group's are not extra.
+		pinned := f.Category == scan.CategoryApproval || f.Rule == ruleid.PinDrift && g.anyMember(func(e *scan.Evidence) bool { return e.TrustHeadPins })
 		if f.Blocking && !pinned && !shown[[3]string{f.Rule, f.Subject().Identity, f.Tool}] {
 			return "the finding " + f.Rule
 		}
@@ -253,7 +254,8 @@ func (g *groupRun) approvers() string {
 	return cmp.Or(strings.Join(slices.Compact(names), ", "), "the policy")
 }
 
-// A onceProber gives a group and its members the same look at each server.
+// A onceProber probes each server once, so that a group and its members are judged on the same
+// observation.
 type onceProber struct {
 	prober gate.Prober
 	seen   sync.Map // identity and mode to a func() *scan.Observation

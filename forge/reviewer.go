@@ -24,7 +24,7 @@ type Reviewer struct {
 	PolicyPath string           // empty for the usual place
 	Preset     *policies.Policy // if set, used in place of the repository's policy
 	Overrides  policies.Overrides
-	Floor      *policies.Policy // an organisation's, which nothing above can lower
+	Floor      *policies.Policy // an organisation's minimum; no other field can go below it
 	SharedPins []scan.Pin
 	// NewProber replaces the real probe.
 	NewProber  func(policies.Probe) (gate.Prober, error)
@@ -56,7 +56,7 @@ type Result struct {
 	Record burst.PullRequest
 	// Notices and Warnings are about the run. They may hold foreign text.
 	Notices, Warnings []string
-	// Fault joins the failures of the host that a later run might not meet.
+	// Fault joins the failures of the host that may be gone on a retry.
 	Fault error
 }
 
@@ -64,13 +64,13 @@ type Result struct {
 type run struct {
 	*Reviewer
 	*Result
-	prober gate.Prober    // made on first use, unless it is shared
-	self   *Account       // likewise
-	writer map[int64]bool // who has write access, as far as asked
+	prober      gate.Prober    // made on first use, unless it is shared
+	self        *Account       // likewise
+	writeAccess map[int64]bool // who has write access, as far as asked
 }
 
 func (r *Reviewer) start(commit string) *run {
-	return &run{Reviewer: r, Result: &Result{Commit: commit}, writer: map[int64]bool{}}
+	return &run{Reviewer: r, Result: &Result{Commit: commit}, writeAccess: map[int64]bool{}}
 }
 
 func (r *run) notice(format string, args ...any) {
@@ -91,11 +91,12 @@ func (r *run) fault(err error) {
 	}
 }
 
-// refused is true for a missing permission, which a host may pass off as a missing thing.
+// refused is true for a missing permission, which a host may report as not found.
 func refused(err error) bool { return errors.Is(err, ErrDenied) || errors.Is(err, ErrNotFound) }
 
-// wrote reports how a write went. The permission is the one that it takes.
-func (r *run) wrote(what, permission string, err error) bool {
+// reportWrite adds a notice or a warning for a failed write, and reports whether the write
+// worked. The notice names the permission that the write needs.
+func (r *run) reportWrite(what, permission string, err error) bool {
 	if refused(err) {
 		if r.Pull.Fork {
 			permission += ", which the token of a fork's pull request never has"
@@ -107,8 +108,8 @@ func (r *run) wrote(what, permission string, err error) bool {
 	return err == nil
 }
 
-// unread ends a review that could not read what it was to judge.
-func (r *run) unread(what string, err error) {
+// endUnread ends a review that could not read what it was to judge.
+func (r *run) endUnread(what string, err error) {
 	why := err.Error() + "; run the check again"
 	if refused(err) {
 		why = err.Error() + "; check that the token has `contents: read` and `pull-requests: read`"
@@ -122,23 +123,23 @@ type settingsError struct{ error }
 
 func (e settingsError) Unwrap() error { return e.error }
 
-func invalid(err error) bool { return errors.As(err, new(settingsError)) }
+func isSettingsError(err error) bool { return errors.As(err, new(settingsError)) }
 
 // collect loads the policy and reads the trees. If the repository's policy is
-// broken, the evidence is gathered under the strict one and comes with the error.
+// policyErr, the evidence is gathered under the strict one and comes with the error.
 func (r *run) collect(ctx context.Context, in gate.Input) (*scan.Evidence, *policies.Policy, error) {
 	in.PolicyPath, in.SharedPins = r.PolicyPath, r.SharedPins
 	policy := r.Preset
-	var broken, err error
+	var policyErr, err error
 	if policy == nil {
 		if policy, err = gate.LoadPolicy(ctx, in); errors.As(err, new(*policies.Error)) {
-			broken = settingsError{err}
+			policyErr = settingsError{err}
 			policy, _ = policies.Preset("strict")
 		} else if err != nil {
 			return nil, nil, err
 		}
 	}
-	if keys := policy.AtLeast(r.Floor).Overruled(); len(keys) > 0 && broken == nil {
+	if keys := policy.AtLeast(r.Floor).Overruled(); len(keys) > 0 && policyErr == nil {
 		r.notice("The organisation's policy overrules this repository's `%s`.", strings.Join(keys, "`, `"))
 	}
 	if policy, err = policy.With(r.Overrides); err != nil {
@@ -154,7 +155,7 @@ func (r *run) collect(ctx context.Context, in gate.Input) (*scan.Evidence, *poli
 	if r.Now != nil {
 		evidence.Now = r.Now()
 	}
-	return evidence, policy, broken
+	return evidence, policy, policyErr
 }
 
 func (r *run) observe(ctx context.Context, evidence *scan.Evidence, policy *policies.Policy) (err error) {
@@ -176,13 +177,13 @@ func (r *Reviewer) newProber(settings policies.Probe) (gate.Prober, error) {
 
 // canWrite asks once for each account. When the host does not say, the answer is no.
 func (r *run) canWrite(ctx context.Context, account Account) bool {
-	if can, asked := r.writer[account.ID]; asked && account.ID != 0 {
+	if can, asked := r.writeAccess[account.ID]; asked && account.ID != 0 {
 		return can
 	}
 	can, err := r.Repository.People.CanWrite(ctx, account)
 	if err != nil {
 		r.warn("Could not learn whether `"+account.Login+"` has write access", err)
 	}
-	r.writer[account.ID] = can && err == nil
-	return r.writer[account.ID]
+	r.writeAccess[account.ID] = can && err == nil
+	return r.writeAccess[account.ID]
 }

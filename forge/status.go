@@ -8,22 +8,22 @@ import (
 	"mcplatch/scan/text"
 )
 
-// maxTwins bounds the other branches against which one commit is judged.
-const maxTwins = 3
+// maxOtherBases bounds the other branches against which one commit is judged.
+const maxOtherBases = 3
 
-// publishHeadStatus sets the status of a pull request's head. A commit takes
-// only so many, so a routine review with no news leaves a right one alone.
-func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
+// publishHeadStatus sets the status of a pull request's head. The host limits the statuses of
+// a commit, so a sweep that found nothing new does not repeat a correct one.
+func (p *pullRun) publishHeadStatus(ctx context.Context, changed bool) {
 	if !p.Publish.Status {
 		return
 	}
 	verdict, description := p.Report.Verdict, p.describe()
-	// What is no MCP change to the default branch is already on it, so the
-	// ordinary pull request is spared the request.
+	// A commit that changes nothing about MCP on the default branch holds only what that branch
+	// has accepted. So the usual pull request needs no search for others.
 	if verdict == scan.Pass && (!p.Quiet || p.Pull.SideBranch) {
-		switch twin, err := p.blockedTwin(ctx); {
-		case twin != 0:
-			verdict, description = scan.Fail, fmt.Sprintf("The same commit does not pass in pull request %d", twin)
+		switch other, err := p.blockedElsewhere(ctx); {
+		case other != 0:
+			verdict, description = scan.Fail, fmt.Sprintf("The same commit does not pass in pull request %d", other)
 			p.notice("%s, so its status stays red.", description)
 		case err != nil:
 			if p.warn("Could not look for other pull requests with this commit", err); !refused(err) {
@@ -31,7 +31,7 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
 			}
 		}
 	}
-	if p.routine && !news {
+	if p.sweeping && !changed {
 		if shown, err := p.Repository.Marks.Status(ctx, p.Commit); err == nil && shown == verdict {
 			return
 		}
@@ -39,10 +39,10 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, news bool) {
 	p.setStatus(ctx, verdict, description)
 }
 
-// blockedTwin finds a pull request that proposes the same commit to another
-// branch and does not pass. They share the status, and that branch's policy
-// and approvals are its own. The number is zero if there is none.
-func (p *pullRun) blockedTwin(ctx context.Context) (number int, err error) {
+// blockedElsewhere finds a pull request that proposes the same commit to another branch and
+// does not pass there. The two share one status, but each branch has its own policy and
+// approvals. The number is zero if there is none.
+func (p *pullRun) blockedElsewhere(ctx context.Context) (number int, err error) {
 	open, err := p.Repository.Pulls.Open(ctx, firstOpen)
 	if err != nil {
 		return 0, err
@@ -53,8 +53,8 @@ func (p *pullRun) blockedTwin(ctx context.Context) (number int, err error) {
 			continue
 		}
 		judged[pull.BaseBranch] = true
-		twin := p.startPull(pull, Request{Number: pull.Number})
-		if len(judged) > maxTwins+1 || !twin.passes(ctx) {
+		other := p.startPull(pull, Request{Number: pull.Number})
+		if len(judged) > maxOtherBases+1 || !other.passes(ctx) {
 			return pull.Number, nil
 		}
 	}
@@ -91,6 +91,6 @@ func (r *run) describe() string {
 func (r *run) setStatus(ctx context.Context, verdict scan.Verdict, description string) {
 	if r.Publish.Status {
 		r.StatusFailed = r.Commit == "" ||
-			!r.wrote("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
+			!r.reportWrite("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
 	}
 }

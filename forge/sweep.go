@@ -48,7 +48,7 @@ func (r *Reviewer) Sweep(ctx context.Context) ([]*Result, error) {
 	var results []*Result
 	var problems error
 	for i, pull := range chosen {
-		result, err := r.follow(ctx, pull, Request{Number: pull.Number}, true)
+		result, err := r.reviewHeads(ctx, pull, Request{Number: pull.Number}, true)
 		if err != nil {
 			problems = errors.Join(problems, fmt.Errorf("pull request %d: %w", pull.Number, err))
 			continue

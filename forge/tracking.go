@@ -15,21 +15,21 @@ import (
 // maxTracked bounds the servers that the issue's first line names.
 const maxTracked = 200
 
-// track keeps one issue open for as long as a branch has something to look at.
-// Its first line names the branch and the servers that it is about.
+// track keeps one issue open for as long as a branch has a serious finding. The issue's hidden
+// first line names the branch and the servers that it is about.
 func (b *branchRun) track(ctx context.Context, servers []scan.Server) error {
-	marker := fmt.Sprintf("%swatch 1 %s", markerStart, short(b.ref))
+	marker := fmt.Sprintf("%swatch 1 %s", markerStart, shortHash(b.ref))
 	issue, err := b.findIssue(ctx, b.Repository.Issues.OpenIssues, marker)
 	if err != nil {
 		return err
 	}
-	tracked, open := b.troubled()
+	tracked, open := b.flaggedServers()
 	header, _, _ := strings.Cut(issue.Body, markerEnd)
-	unsettled := b.unsettled(servers, strings.Fields(header), tracked)
-	if !open && (issue.ID == 0 || b.Partial || len(unsettled) > 0) {
+	kept := b.carriedOver(servers, strings.Fields(header), tracked)
+	if !open && (issue.ID == 0 || b.Partial || len(kept) > 0) {
 		return nil
 	}
-	tracked = slices.Compact(slices.Sorted(slices.Values(append(tracked, unsettled...))))
+	tracked = slices.Compact(slices.Sorted(slices.Values(append(tracked, kept...))))
 	header = strings.Join(append([]string{marker}, tracked[:min(len(tracked), maxTracked)]...), " ") + markerEnd
 	body := header + render.Markdown(b.Report, render.MarkdownOptions{Limit: maxBody - len(header), Commit: b.Commit, Notices: b.Notices})
 	if sameText(body, issue.Body) {
@@ -45,41 +45,42 @@ func (b *branchRun) track(ctx context.Context, servers []scan.Server) error {
 	}
 	return createOnce(save, func() (bool, error) {
 		issues, err := b.Repository.Issues.OpenIssues(ctx)
-		return holds(issues, body), err
+		return containsBody(issues, body), err
 	})
 }
 
-// hostile marks, in the issue's first line, a server that had a critical finding.
-const hostile = "!"
+// criticalMark marks, in the issue's first line, a server that had a critical finding.
+const criticalMark = "!"
 
-// troubled names the servers that said something wrong, and reports whether
-// anything at all calls for the issue.
-func (b *branchRun) troubled() (servers []string, found bool) {
+// flaggedServers names the servers whose probe gave a serious finding, and reports whether any
+// finding calls for the issue.
+func (b *branchRun) flaggedServers() (servers []string, found bool) {
 	for _, finding := range b.Report.Findings {
-		// Under a policy that never blocks, drift is still what the watch is for.
+		// High findings count even if they do not block, so that drift is tracked under any policy.
 		if !finding.Blocking && (finding.Waived != "" || finding.Severity < scan.High) {
 			continue
 		}
 		if found = true; fromProbe(finding.Category) {
-			servers = append(servers, short(finding.Identity))
+			servers = append(servers, shortHash(finding.Identity))
 			if finding.Severity == scan.Critical {
-				servers = append(servers, hostile+short(finding.Identity))
+				servers = append(servers, criticalMark+shortHash(finding.Identity))
 			}
 		}
 	}
 	return servers, found
 }
 
-// unsettled returns the entries of the issue that this run does not repeat, and
-// that still stand: neither silence nor a spell of good behaviour mends a server.
-func (b *branchRun) unsettled(servers []scan.Server, before, now []string) (entries []string) {
-	gone := func(entry string) bool { return slices.Contains(before, entry) && !slices.Contains(now, entry) }
+// carriedOver returns the entries of the issue that this run did not find again, but that must
+// stay. A server is not cleared by failing to answer, nor by behaving well after a critical
+// finding.
+func (b *branchRun) carriedOver(servers []scan.Server, before, now []string) (entries []string) {
+	missing := func(entry string) bool { return slices.Contains(before, entry) && !slices.Contains(now, entry) }
 	for _, server := range servers {
-		id := short(server.Ref.Identity)
-		if gone(hostile + id) {
-			entries = append(entries, hostile+id)
+		id := shortHash(server.Ref.Identity)
+		if missing(criticalMark + id) {
+			entries = append(entries, criticalMark+id)
 			b.notice("`%s` had a critical finding in an earlier run. The tracking issue stays open until the server is removed or a person closes it.", server.Ref.Name)
-		} else if gone(id) && !seenInFull(server) {
+		} else if missing(id) && !seenInFull(server) {
 			entries = append(entries, id)
 			b.notice("`%s` had a finding when it last answered, and could not be probed this time.", server.Ref.Name)
 		}
@@ -102,4 +103,4 @@ func (b *branchRun) issueTitle() string {
 	return "mcplatch: MCP servers on " + text.Code(text.Truncate(b.name, 100)) + " need a look"
 }
 
-func short(s string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(s))) }
+func shortHash(s string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(s))) }

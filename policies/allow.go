@@ -39,7 +39,7 @@ func (list allowList) allows(ref scan.Ref) bool {
 		return ref.URL != "" && list.coversFields(entry{}, ref)
 	}
 	return slices.ContainsFunc(list, func(e entry) bool {
-		return e.pkg.surely(ref.Launch.Package) && list.coversLaunch(e, ref) && list.coversFields(e, ref)
+		return e.pkg.alwaysMatches(ref.Launch.Package) && list.coversLaunch(e, ref) && list.coversFields(e, ref)
 	})
 }
 
@@ -76,7 +76,7 @@ func (list allowList) coversField(e entry, ref scan.Ref, field scan.Field) bool 
 	case scan.RoleEnv:
 		return e.permitsVariable(field.Name)
 	case scan.RoleForward:
-		return madeOf(field.Value, alphanumeric+"_") && e.permitsVariable(field.Value)
+		return consistsOf(field.Value, alphanumeric+"_") && e.permitsVariable(field.Value)
 	case scan.RoleOther:
 		name := strings.ToLower(field.Name)
 		assigned := ref.Kind == scan.KindScript && strings.HasPrefix(name, "$") // a variable that the other fields name
@@ -102,7 +102,7 @@ func (list allowList) coversLaunch(e entry, ref scan.Ref) bool {
 		}
 	}
 	spec := len(words) - len(pkg.Args) - 1
-	if spec < 1 || !slices.Equal(words[spec+1:], pkg.Args) || !spells(words[spec], *pkg) || !e.plainRunner(pkg.Registry, words[:spec]) {
+	if spec < 1 || !slices.Equal(words[spec+1:], pkg.Args) || !namesOnly(words[spec], *pkg) || !e.plainRunner(pkg.Registry, words[:spec]) {
 		return false
 	}
 	for _, arg := range pkg.Args {
@@ -113,16 +113,16 @@ func (list allowList) coversLaunch(e entry, ref scan.Ref) bool {
 	return true
 }
 
-// permitsArgument does not let a * climb out of the directory before it.
+// permitsArgument does not let a * match "..", which would leave the directory before it.
 func (e entry) permitsArgument(arg string) bool {
 	return slices.ContainsFunc(e.args, func(pattern string) bool {
 		return pattern == "*" || pattern == arg || wildcard(pattern, arg) && !strings.Contains(arg, "..")
 	})
 }
 
-// spells reports whether word is the package's name and version and nothing
+// namesOnly reports whether word is the package's name and version and nothing
 // else: npm reads name@npm:other and name@user/repo as other packages.
-func spells(word string, pkg scan.Package) bool {
+func namesOnly(word string, pkg scan.Package) bool {
 	name, ok := strings.CutSuffix(word, pkg.Version)
 	version := strings.Replace(pkg.Version, "sha256:", "", 1)
 	archive := strings.HasPrefix(version, ".") || strings.HasSuffix(version, ".tgz") || strings.Contains(version, ".tar") ||

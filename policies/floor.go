@@ -26,61 +26,61 @@ func (p *Policy) AtLeast(floor *Policy) *Policy {
 // them: [Policy.Severity] settles those finding by finding.
 func (p *Policy) Overruled() []string { return slices.Clone(p.overruled) }
 
-// decides reports whether the policy's own value of a key that can only lower
-// the verdict counts.
-func (p *Policy) decides(key string) bool {
-	return p.floor == nil || slices.Contains(p.floor.delegated, key) && p.floor.decides(key)
+// mayRelax reports whether the policy may use a key that can only make it laxer, such as
+// "ignore". It may if it has no floor, or if every floor delegates the key.
+func (p *Policy) mayRelax(key string) bool {
+	return p.floor == nil || slices.Contains(p.floor.delegated, key) && p.floor.mayRelax(key)
 }
 
-// raiseTo settles every exported setting. Lists that methods consult stay with
-// their own policy, and the methods ask the floor.
+// raiseTo holds every exported setting to the floor. The unexported lists are not merged: the
+// methods that read them ask the floor too.
 func (p *Policy) raiseTo(floor *Policy) {
-	usual := defaults()
-	settle(p, "fail-on", &p.FailOn, usual.FailOn, floor.FailOn, lower)
-	settle(p, "trust-head-pins", &p.TrustHeadPins, usual.TrustHeadPins, floor.TrustHeadPins, both)
-	settleList(p, "trusted-bots", &p.TrustedBots, usual.TrustedBots, floor.TrustedBots, common)
-	settleList(p, "approvers", &p.Approvers, usual.Approvers, floor.Approvers, narrower)
-	p.raiseProbe(usual.Probe, floor.Probe)
-	p.raiseBurst(usual.Burst, floor.Burst)
-	p.raiseProxy(usual.Proxy, floor.Proxy)
+	standard := defaults()
+	settle(p, "fail-on", &p.FailOn, standard.FailOn, floor.FailOn, lower)
+	settle(p, "trust-head-pins", &p.TrustHeadPins, standard.TrustHeadPins, floor.TrustHeadPins, both)
+	settleList(p, "trusted-bots", &p.TrustedBots, standard.TrustedBots, floor.TrustedBots, common)
+	settleList(p, "approvers", &p.Approvers, standard.Approvers, floor.Approvers, narrower)
+	p.raiseProbe(standard.Probe, floor.Probe)
+	p.raiseBurst(standard.Burst, floor.Burst)
+	p.raiseProxy(standard.Proxy, floor.Proxy)
 
-	p.overruleIf(len(p.ignore) > 0 && !p.decides("ignore"), "ignore")
-	p.overruleIf(len(p.suppressions) > 0 && !p.decides("suppressions"), "suppressions")
+	p.overruleIf(len(p.ignore) > 0 && !p.mayRelax("ignore"), "ignore")
+	p.overruleIf(len(p.suppressions) > 0 && !p.mayRelax("suppressions"), "suppressions")
 }
 
-func (p *Policy) raiseProbe(usual, floor Probe) {
+func (p *Policy) raiseProbe(standard, floor Probe) {
 	own := &p.Probe
-	settle(p, "probe.mode", &own.Mode, usual.Mode, floor.Mode, greaterProbe)
+	settle(p, "probe.mode", &own.Mode, standard.Mode, floor.Mode, greaterProbe)
 	if !p.stated["probe.docs"] {
-		own.Docs = greaterProbe(own.Docs, usual.Docs)
+		own.Docs = greaterProbe(own.Docs, standard.Docs)
 	}
-	settle(p, "probe.docs", &own.Docs, usual.Docs, floor.Docs, greaterProbe)
+	settle(p, "probe.docs", &own.Docs, standard.Docs, floor.Docs, greaterProbe)
 	own.Docs = lesserProbe(own.Docs, own.Mode)
-	settle(p, "probe.calls", &own.Calls, usual.Calls, floor.Calls, higher)
-	settle(p, "probe.timeout", &own.Timeout, usual.Timeout, floor.Timeout, higher)
-	settle(p, "probe.max-servers", &own.MaxServers, usual.MaxServers, floor.MaxServers, higher)
-	// These are lax in both directions: less hides servers from the probe,
-	// and more opens the network or the machine that it runs on.
-	settleList(p, "probe.allow-hosts", &own.AllowHosts, usual.AllowHosts, floor.AllowHosts, floorAlone)
-	settle(p, "probe.sandbox", &own.Sandbox, usual.Sandbox, floor.Sandbox, floorAlone)
-	settle(p, "probe.proxy", &own.Proxy, usual.Proxy, floor.Proxy, floorAlone)
-	settle(p, "probe.ca-file", &own.CAFile, usual.CAFile, floor.CAFile, floorAlone)
+	settle(p, "probe.calls", &own.Calls, standard.Calls, floor.Calls, higher)
+	settle(p, "probe.timeout", &own.Timeout, standard.Timeout, floor.Timeout, higher)
+	settle(p, "probe.max-servers", &own.MaxServers, standard.MaxServers, floor.MaxServers, higher)
+	// Neither direction is stricter here, so the floor's value wins. Less hides servers from the
+	// probe, and more opens up the network or the machine that it runs on.
+	settleList(p, "probe.allow-hosts", &own.AllowHosts, standard.AllowHosts, floor.AllowHosts, floorWins)
+	settle(p, "probe.sandbox", &own.Sandbox, standard.Sandbox, floor.Sandbox, floorWins)
+	settle(p, "probe.proxy", &own.Proxy, standard.Proxy, floor.Proxy, floorWins)
+	settle(p, "probe.ca-file", &own.CAFile, standard.CAFile, floor.CAFile, floorWins)
 }
 
-func (p *Policy) raiseBurst(usual, floor Burst) {
+func (p *Policy) raiseBurst(standard, floor Burst) {
 	own := &p.Burst
-	settle(p, "burst.enabled", &own.Enabled, usual.Enabled, floor.Enabled, either)
-	settle(p, "burst.pull-requests", &own.PullRequests, usual.PullRequests, floor.PullRequests, lower)
-	settle(p, "burst.window", &own.Window, usual.Window, floor.Window, higher)
-	settle(p, "burst.owners", &own.Owners, usual.Owners, floor.Owners, lower)
-	settle(p, "burst.repositories", &own.Repositories, usual.Repositories, floor.Repositories, lower)
-	settle(p, "burst.close", &own.Close, usual.Close, floor.Close, either)
+	settle(p, "burst.enabled", &own.Enabled, standard.Enabled, floor.Enabled, either)
+	settle(p, "burst.pull-requests", &own.PullRequests, standard.PullRequests, floor.PullRequests, lower)
+	settle(p, "burst.window", &own.Window, standard.Window, floor.Window, higher)
+	settle(p, "burst.owners", &own.Owners, standard.Owners, floor.Owners, lower)
+	settle(p, "burst.repositories", &own.Repositories, standard.Repositories, floor.Repositories, lower)
+	settle(p, "burst.close", &own.Close, standard.Close, floor.Close, either)
 }
 
 // settle gives a setting the floor's value if the policy left it alone, and
 // otherwise the stricter of the two.
-func settle[T comparable](p *Policy, key string, own *T, usual, floor T, stricter func(own, floor T) T) {
-	if !p.stated[key] && *own == usual {
+func settle[T comparable](p *Policy, key string, own *T, standard, floor T, stricter func(own, floor T) T) {
+	if !p.stated[key] && *own == standard {
 		*own = floor
 		return
 	}
@@ -89,8 +89,8 @@ func settle[T comparable](p *Policy, key string, own *T, usual, floor T, stricte
 	*own = settled
 }
 
-func settleList[T comparable](p *Policy, key string, own *[]T, usual, floor []T, stricter func(own, floor []T) []T) {
-	if !p.stated[key] && slices.Equal(*own, usual) {
+func settleList[T comparable](p *Policy, key string, own *[]T, standard, floor []T, stricter func(own, floor []T) []T) {
+	if !p.stated[key] && slices.Equal(*own, standard) {
 		*own = slices.Clone(floor)
 		return
 	}
@@ -115,7 +115,7 @@ func setOf[T comparable](list []T) map[T]bool {
 
 func lower[T cmp.Ordered](own, floor T) T  { return min(own, floor) }
 func higher[T cmp.Ordered](own, floor T) T { return max(own, floor) }
-func floorAlone[T any](_, floor T) T       { return floor }
+func floorWins[T any](_, floor T) T        { return floor }
 func both(own, floor bool) bool            { return own && floor }
 func either(own, floor bool) bool          { return own || floor }
 
@@ -124,7 +124,8 @@ func common[T comparable](own, floor []T) []T {
 	return slices.DeleteFunc(slices.Clone(own), func(item T) bool { return !permitted[item] })
 }
 
-// narrower never narrows a list to nothing, which would permit all.
+// narrower intersects two lists in which empty means everyone. If they have nothing in common
+// it returns the floor's, as an empty result would permit all.
 func narrower(own, floor []string) []string {
 	if len(floor) == 0 {
 		return own

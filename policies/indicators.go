@@ -23,7 +23,7 @@ var knownIncidents = sync.OnceValue(func() []incident {
 	return p.incidents
 })
 
-// An incident is a campaign or a vulnerability with the marks that give it away.
+// An incident is a known campaign or vulnerability, with its indicators.
 type incident struct {
 	name, kind, about string
 	hosts             []hostPattern
@@ -65,64 +65,65 @@ func (p *Policy) Sightings(ref scan.Ref) []Sighting {
 		incidents = append(incidents, layer.incidents...)
 	}
 	var sightings []Sighting
-	for _, m := range marksOf(ref) {
+	for _, t := range tracesOf(ref) {
 		for _, in := range incidents {
-			if indicator := in.indicator(m); indicator != "" {
-				sightings = append(sightings, Sighting{in.name, in.about, in.kind == "campaign", indicator, m.field})
+			if indicator := in.indicator(t); indicator != "" {
+				sightings = append(sightings, Sighting{in.name, in.about, in.kind == "campaign", indicator, t.field})
 			}
 		}
 	}
 	return sightings
 }
 
-// A mark is one host, path or package that a reference names.
-type mark struct {
+// A trace is one host, path or package that a reference names.
+type trace struct {
 	field      scan.Field
 	host, path string
 	pkg        *scan.Package
 }
 
-func marksOf(ref scan.Ref) []mark {
-	var marks []mark
+func tracesOf(ref scan.Ref) []trace {
+	var traces []trace
 	if pkg := ref.Launch.Package; pkg != nil {
-		m := mark{pkg: pkg}
+		t := trace{pkg: pkg}
 		if i := slices.IndexFunc(ref.Fields, func(f scan.Field) bool { return strings.Contains(f.Value, pkg.Name) }); i >= 0 {
-			m.field = ref.Fields[i]
+			t.field = ref.Fields[i]
 		}
-		marks = append(marks, m)
+		traces = append(traces, t)
 	}
 	if own, ok := endpoint.Parse(ref.URL); ok && len(ref.FieldsOf(scan.RoleURL)) == 0 {
-		marks = append(marks, mark{host: own.Host})
+		traces = append(traces, trace{host: own.Host})
 	}
 	for _, field := range ref.Fields {
 		for _, address := range endpoint.In(field.Value) {
-			marks = append(marks, mark{field: field, host: address.Host})
+			traces = append(traces, trace{field: field, host: address.Host})
 		}
 		for word := range strings.FieldsFuncSeq(field.Value, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;&|()=,", r) }) {
-			m := mark{field: field, path: "/" + strings.ToLower(strings.ReplaceAll(word, `\`, "/"))}
-			// NAME@VERSION is telling anywhere in a command; a bare word is not.
+			t := trace{field: field, path: "/" + strings.ToLower(strings.ReplaceAll(word, `\`, "/"))}
+			// NAME@VERSION counts as a package anywhere in a command. A bare word could be anything.
 			if at := strings.LastIndexByte(word, '@'); at > 0 {
-				m.pkg = &scan.Package{Registry: "npm", Name: word[:at], Version: word[at+1:]}
+				t.pkg = &scan.Package{Registry: "npm", Name: word[:at], Version: word[at+1:]}
 			}
-			marks = append(marks, m)
+			traces = append(traces, t)
 		}
 	}
-	return marks
+	return traces
 }
 
-func (in incident) indicator(m mark) string {
-	if m.host != "" && slices.ContainsFunc(in.hosts, func(p hostPattern) bool { return p.match(m.host) }) {
-		return "the host " + m.host
+func (in incident) indicator(t trace) string {
+	if t.host != "" && slices.ContainsFunc(in.hosts, func(p hostPattern) bool { return p.match(t.host) }) {
+		return "the host " + t.host
 	}
 	for _, file := range in.files {
-		if strings.HasSuffix(m.path, "/"+strings.TrimLeft(strings.ToLower(file), "~/")) {
+		if strings.HasSuffix(t.path, "/"+strings.TrimLeft(strings.ToLower(file), "~/")) {
 			return "the file " + file
 		}
 	}
 	for _, pattern := range in.packages {
-		// The newest release of honest software has the fix; that of an attacker's does not.
-		if pattern.surely(m.pkg) || in.kind == "campaign" && pattern.possibly(m.pkg) {
-			return "the package " + strings.TrimSuffix(m.pkg.Name+"@"+m.pkg.Version, "@")
+		// An unpinned version counts only for a campaign: the newest release of honest software has
+		// the fix, but an attacker's is still malicious.
+		if pattern.alwaysMatches(t.pkg) || in.kind == "campaign" && pattern.mayMatch(t.pkg) {
+			return "the package " + strings.TrimSuffix(t.pkg.Name+"@"+t.pkg.Version, "@")
 		}
 	}
 	return ""

@@ -72,7 +72,7 @@ func sharedDomain(domain string) bool {
 	return !private && endpoint.Site("host."+domain) == "host."+domain
 }
 
-// ownedPrefix reports whether one party controls every name that starts so.
+// ownedPrefix reports whether one party controls every package name with that prefix.
 func ownedPrefix(registry, prefix string) bool {
 	if _, address, ok := strings.Cut(prefix, "://"); ok {
 		prefix = address
@@ -101,7 +101,7 @@ func parseURL(text string) (endpoint.Endpoint, error) {
 
 func parseIdentity(text string) (string, error) {
 	digest, _ := strings.CutPrefix(strings.ToLower(text), "sha256:")
-	if len(digest) != 64 || !madeOf(digest, digits+"abcdef") {
+	if len(digest) != 64 || !consistsOf(digest, digits+"abcdef") {
 		return "", fmt.Errorf("%.80q is not an identity; `mcplatch list --format json` prints each server's", text)
 	}
 	return "sha256:" + digest, nil
@@ -144,7 +144,7 @@ func (e entry) denies(ref scan.Ref, addresses []endpoint.Endpoint) (what string)
 		return "its identity"
 	case e.name != "" && wildcard(strings.ToLower(e.name), strings.ToLower(ref.Name)):
 		return e.name
-	case e.pkg.possibly(ref.Launch.Package):
+	case e.pkg.mayMatch(ref.Launch.Package):
 		return "the package " + e.pkg.name
 	}
 	for _, address := range addresses {

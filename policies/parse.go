@@ -37,8 +37,8 @@ func (l *loader) load(data []byte) *Error {
 	if err != nil {
 		return err
 	}
-	// Wherever they stand, the version says how to read the other keys and
-	// the preset is what they change.
+	// The version and the preset are read first, wherever they are in the file. The version says
+	// how to read the other keys, and those keys change the preset.
 	for _, first := range []struct {
 		key  string
 		read reader
@@ -81,7 +81,7 @@ func (l *loader) settings() reader {
 			"mode":        value(&l.Probe.Mode, parseProbeMode),
 			"docs":        value(&l.Probe.Docs, parseProbeMode),
 			"calls":       value(&l.Probe.Calls, between(1, 1000)),
-			"timeout":     value(&l.Probe.Timeout, lasting("1s", "10m")),
+			"timeout":     value(&l.Probe.Timeout, durationBetween("1s", "10m")),
 			"max-servers": value(&l.Probe.MaxServers, between(1, 1000)),
 			"allow-hosts": list(&l.Probe.AllowHosts, parseAllowedHost),
 			"sandbox":     value(&l.Probe.Sandbox, parseBool),
@@ -91,7 +91,7 @@ func (l *loader) settings() reader {
 		"burst": l.section(keys{
 			"enabled":       value(&l.Burst.Enabled, parseBool),
 			"pull-requests": value(&l.Burst.PullRequests, between(2, 100)),
-			"window":        value(&l.Burst.Window, lasting("1m", "30d")),
+			"window":        value(&l.Burst.Window, durationBetween("1m", "30d")),
 			"owners":        value(&l.Burst.Owners, between(1, 100)),
 			"repositories":  value(&l.Burst.Repositories, between(1, 100)),
 			"close":         value(&l.Burst.Close, parseBool),

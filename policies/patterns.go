@@ -34,7 +34,7 @@ func parseHostPattern(text string) (hostPattern, error) {
 	name, below := strings.CutPrefix(text, "*.")
 	name, port := endpoint.SplitPort(name)
 	host := endpoint.Host(name)
-	if port != "" || !madeOf(host, alphanumeric+"-_.:") {
+	if port != "" || !consistsOf(host, alphanumeric+"-_.:") {
 		return "", fmt.Errorf("%.60q is not a host; write mcp.example.com or \"*.example.com\", without a scheme, port or path", text)
 	}
 	if below {
@@ -61,7 +61,7 @@ var registries = []string{"npm", "pypi", "oci", "git", "go", "nuget", "jsr", "sm
 // parsePackagePattern reads REGISTRY:NAME[@VERSIONS].
 func parsePackagePattern(text string) (packagePattern, error) {
 	registry, name, _ := strings.Cut(text, ":")
-	if name == "" || !madeOf(registry, alphanumeric) {
+	if name == "" || !consistsOf(registry, alphanumeric) {
 		return packagePattern{}, fmt.Errorf("%.60q names no registry; write it like npm:NAME, pypi:NAME or oci:IMAGE", text)
 	}
 	var p packagePattern
@@ -79,7 +79,7 @@ func parsePackagePattern(text string) (packagePattern, error) {
 		name = name[:at]
 	}
 	tagged := p.registry == "oci" && strings.Contains(name[strings.LastIndexByte(name, '/')+1:], ":")
-	if tagged || !madeOf(name, alphanumeric+"@/._-*:+~") {
+	if tagged || !consistsOf(name, alphanumeric+"@/._-*:+~") {
 		return p, fmt.Errorf("%.60q is not a package's name; a version or tag goes after an @", name)
 	}
 	p.name = artifact.Name(p.registry, name)
@@ -90,8 +90,8 @@ func (p packagePattern) names(pkg *scan.Package) bool {
 	return pkg != nil && pkg.Registry == p.registry && wildcard(p.name, artifact.Name(pkg.Registry, pkg.Name))
 }
 
-// surely reports whether pkg is one of the pattern's versions, whenever it is fetched.
-func (p packagePattern) surely(pkg *scan.Package) bool {
+// alwaysMatches reports whether pkg is one of the pattern's versions, whenever it is fetched.
+func (p packagePattern) alwaysMatches(pkg *scan.Package) bool {
 	if !p.names(pkg) {
 		return false
 	}
@@ -101,14 +101,15 @@ func (p packagePattern) surely(pkg *scan.Package) bool {
 	})
 }
 
-// possibly is also true of a version that floats, as it may come to be one of them.
-func (p packagePattern) possibly(pkg *scan.Package) bool {
+// mayMatch is also true of an unpinned version, which may one day resolve to one of the
+// pattern's.
+func (p packagePattern) mayMatch(pkg *scan.Package) bool {
 	if !p.names(pkg) {
 		return false
 	}
 	version, exact := artifact.Exact(*pkg)
 	_, ordered := artifact.Compare(version, "0")
-	return !exact || !ordered && version != "0" || p.surely(pkg)
+	return !exact || !ordered && version != "0" || p.alwaysMatches(pkg)
 }
 
 // A versionRange is bounds that must all hold, such as ">=0.0.5 <0.1.16".
@@ -126,7 +127,7 @@ func parseVersionRange(text string) (versionRange, error) {
 		}
 		_, ordered := artifact.Compare(version, "0.0.0")
 		valid := b.operator == "=" && !strings.HasSuffix(version, ".x") || ordered && slices.Contains([]string{"<", "<=", ">", ">="}, b.operator)
-		if !valid || !madeOf(version, alphanumeric+".-+_:") {
+		if !valid || !consistsOf(version, alphanumeric+".-+_:") {
 			return nil, fmt.Errorf("%.60q is not a version; write 1.2.3, or bounds such as >=1.2.0 <2.0.0", word)
 		}
 		r = append(r, b)

@@ -105,13 +105,13 @@ func (p *Policy) Severity(rule, path string, own scan.Severity) scan.Severity {
 
 // Ignores reports whether the file at path is left out of the judgement.
 func (p *Policy) Ignores(path string) bool {
-	return p.floor != nil && p.floor.Ignores(path) || p.decides("ignore") && p.ignore.match(path)
+	return p.floor != nil && p.floor.Ignores(path) || p.mayRelax("ignore") && p.ignore.match(path)
 }
 
 // Suppresses reports whether the finding with this id is waived at that time, and why.
 func (p *Policy) Suppresses(id string, now time.Time) (reason string, ok bool) {
 	s, listed := p.suppressions[strings.ToLower(id)]
-	if listed && p.decides("suppressions") && (s.until.IsZero() || now.Before(s.until)) {
+	if listed && p.mayRelax("suppressions") && (s.until.IsZero() || now.Before(s.until)) {
 		return s.reason, true
 	}
 	if p.floor != nil {

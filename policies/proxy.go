@@ -95,7 +95,7 @@ func parseAction(text string) (Action, error) {
 }
 
 func parseToolName(text string) (string, error) {
-	if !madeOf(text, alphanumeric+"-_") || len(text) > 56 {
+	if !consistsOf(text, alphanumeric+"-_") || len(text) > 56 {
 		return "", fmt.Errorf("%.60q is not a name that every client accepts; use up to 56 letters, digits, _ and -", text)
 	}
 	return text, nil
@@ -108,7 +108,7 @@ func parseToolPattern(text string) (string, error) {
 	return strings.ToLower(text), nil
 }
 
-func (p *Policy) raiseProxy(usual, floor Proxy) {
+func (p *Policy) raiseProxy(standard, floor Proxy) {
 	own := &p.Proxy
 	settleTools := func(key string, own *ToolPatterns, floor ToolPatterns, stricter func(own, floor []string) []string) {
 		settleList(p, key, (*[]string)(own), nil, floor, stricter)
@@ -118,20 +118,20 @@ func (p *Policy) raiseProxy(usual, floor Proxy) {
 	settleTools("proxy.risky-tools", &own.RiskyTools, floor.RiskyTools, union)
 	settleTools("proxy.safe-tools", &own.SafeTools, floor.SafeTools, common)
 	settleTools("proxy.secret-tools", &own.SecretTools, floor.SecretTools, common)
-	settleList(p, "proxy.decoys", &own.Decoys, nil, floor.Decoys, floorAlone)
-	settle(p, "proxy.max-result-kb", &own.MaxResultKB, usual.MaxResultKB, floor.MaxResultKB, lower)
-	settle(p, "proxy.on-drift", &own.OnDrift, usual.OnDrift, floor.OnDrift, firmer)
-	settle(p, "proxy.on-denied", &own.OnDenied, usual.OnDenied, floor.OnDenied, firmer)
-	settle(p, "proxy.on-risky", &own.OnRisky, usual.OnRisky, floor.OnRisky, firmer)
-	settle(p, "proxy.on-oversize", &own.OnOversize, usual.OnOversize, floor.OnOversize, firmer)
-	settle(p, "proxy.on-injection", &own.OnInjection, usual.OnInjection, floor.OnInjection, firmer)
-	settle(p, "proxy.on-secret", &own.OnSecret, usual.OnSecret, floor.OnSecret, firmer)
+	settleList(p, "proxy.decoys", &own.Decoys, nil, floor.Decoys, floorWins)
+	settle(p, "proxy.max-result-kb", &own.MaxResultKB, standard.MaxResultKB, floor.MaxResultKB, lower)
+	settle(p, "proxy.on-drift", &own.OnDrift, standard.OnDrift, floor.OnDrift, stricterAction)
+	settle(p, "proxy.on-denied", &own.OnDenied, standard.OnDenied, floor.OnDenied, stricterAction)
+	settle(p, "proxy.on-risky", &own.OnRisky, standard.OnRisky, floor.OnRisky, stricterAction)
+	settle(p, "proxy.on-oversize", &own.OnOversize, standard.OnOversize, floor.OnOversize, stricterAction)
+	settle(p, "proxy.on-injection", &own.OnInjection, standard.OnInjection, floor.OnInjection, stricterAction)
+	settle(p, "proxy.on-secret", &own.OnSecret, standard.OnSecret, floor.OnSecret, stricterAction)
 }
 
 func union(own, floor []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(own, floor))))
 }
 
-func firmer(own, floor Action) Action {
+func stricterAction(own, floor Action) Action {
 	return Action(actions[max(slices.Index(actions, string(own)), slices.Index(actions, string(floor)))])
 }

@@ -22,8 +22,8 @@ const (
 	alphanumeric = "abcdefghijklmnopqrstuvwxyz" + digits
 )
 
-// madeOf reports whether text is not empty and holds only the given characters, in either case.
-func madeOf(text, characters string) bool {
+// consistsOf reports whether text is not empty and holds only the given characters, in either case.
+func consistsOf(text, characters string) bool {
 	return text != "" && strings.Trim(strings.ToLower(text), characters) == ""
 }
 
@@ -81,7 +81,7 @@ func between(least, most int) func(string) (int, error) {
 	}
 }
 
-func lasting(least, most string) func(string) (time.Duration, error) {
+func durationBetween(least, most string) func(string) (time.Duration, error) {
 	return func(text string) (time.Duration, error) {
 		if d := duration(text); d >= duration(least) && d <= duration(most) {
 			return d, nil
@@ -112,7 +112,7 @@ func parseExpiry(text string) (time.Time, error) {
 
 func parseLogin(text string) (string, error) {
 	login := strings.TrimPrefix(text, "@")
-	if !madeOf(login, alphanumeric+"-_.") {
+	if !consistsOf(login, alphanumeric+"-_.") {
 		return "", fmt.Errorf("%.60q is not a person's login; list each person on a line of their own, and no teams or bots", text)
 	}
 	return login, nil
@@ -129,7 +129,7 @@ func parseAccountID(text string) (int64, error) {
 func parseAllowedHost(text string) (string, error) {
 	host, port := endpoint.SplitPort(text)
 	_, badPort := between(1, 65535)(port)
-	if !madeOf(endpoint.Host(host), alphanumeric+"-_.:") || port != "" && badPort != nil {
+	if !consistsOf(endpoint.Host(host), alphanumeric+"-_.:") || port != "" && badPort != nil {
 		return "", fmt.Errorf("%.60q is not HOST or HOST:PORT; leave out the scheme, the path and wildcards", text)
 	}
 	return text, nil

@@ -117,8 +117,7 @@ type reader func(key string, n *yaml.Node) *Error
 // keys maps the keys of one section to their readers.
 type keys map[string]reader
 
-// read hands each value of a section to its reader. A key without a value is
-// as good as absent.
+// read hands each value of a section to its reader. A key without a value counts as absent.
 func (k keys) read(section string, n *yaml.Node) *Error {
 	names := slices.Sorted(maps.Keys(k))
 	if n.Kind != yaml.MappingNode && !isNull(n) {

@@ -100,7 +100,7 @@ func Find(ctx context.Context, history History, q Query) Answer {
 		answer.Unknown = "the search for the author's other pull requests was cut short"
 	}
 
-	known, unread := q.sift(found)
+	known, unread := q.splitKnown(found)
 	if q.window(slices.Concat(known, pullRequests(unread))) != nil {
 		read := reader{history: history, budget: readBudget}
 		var adding []PullRequest
@@ -120,9 +120,9 @@ func Find(ctx context.Context, history History, q Query) Answer {
 	return answer
 }
 
-// sift returns the other pull requests near the current one, each once: those
+// splitKnown returns the other pull requests near the current one, each once: those
 // known to add a server, and those that have yet to be read.
-func (q Query) sift(found []Candidate) (adding []PullRequest, unread []Candidate) {
+func (q Query) splitKnown(found []Candidate) (adding []PullRequest, unread []Candidate) {
 	seen := map[key]bool{q.Current.key(): true}
 	fresh := func(p PullRequest) bool {
 		if seen[p.key()] || p.Created.Sub(q.Current.Created).Abs() > q.Limits.Window {

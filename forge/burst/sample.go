@@ -20,7 +20,7 @@ const (
 	readBudget = 30
 	// One pull request gets no more of them than this, however it is padded.
 	maxPages, maxBlobs = 3, 2
-	// maxFailures failed reads show that the host has had enough.
+	// After maxFailures failed reads, the host is asked no more.
 	maxFailures = 3
 )
 
@@ -38,7 +38,7 @@ func (r *reader) sample(ctx context.Context, candidates []Candidate) (adding []P
 		// Any fixed order could be padded so that the real ones fall outside it.
 		rand.Shuffle(len(candidates), func(i, j int) { candidates[i], candidates[j] = candidates[j], candidates[i] })
 	}
-	for _, candidate := range spread(candidates) {
+	for _, candidate := range readingOrder(candidates) {
 		p := candidate.PullRequest
 		if whole := r.read(ctx, &p); len(p.Adds) > 0 {
 			adding = append(adding, p)
@@ -49,10 +49,10 @@ func (r *reader) sample(ctx context.Context, candidates []Candidate) (adding []P
 	return adding, unread
 }
 
-// spread orders candidates so that every owner is looked at before any is
+// readingOrder orders candidates so that every owner is looked at before any is
 // looked at twice. Those that speak of MCP alternate with those that do not, as
 // the author writes that text and could use either kind as padding.
-func spread(candidates []Candidate) []Candidate {
+func readingOrder(candidates []Candidate) []Candidate {
 	type ranked struct {
 		Candidate
 		round, turn int
@@ -60,13 +60,13 @@ func spread(candidates []Candidate) []Candidate {
 	order := make([]ranked, len(candidates))
 	rounds, turns := tally{}, map[[2]int]int{}
 	for i, candidate := range candidates {
-		round, silent := rounds[candidate.owner()], 1
+		round, noMention := rounds[candidate.owner()], 1
 		if strings.Contains(strings.ToLower(candidate.Text), "mcp") {
-			silent = 0
+			noMention = 0
 		}
-		order[i] = ranked{candidate, round, 2*turns[[2]int{round, silent}] + silent}
+		order[i] = ranked{candidate, round, 2*turns[[2]int{round, noMention}] + noMention}
 		rounds.add(candidate.owner(), 1)
-		turns[[2]int{round, silent}]++
+		turns[[2]int{round, noMention}]++
 	}
 	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(a.round-b.round, a.turn-b.turn) })
 	ordered := make([]Candidate, len(order))
@@ -94,8 +94,9 @@ func (r *reader) read(ctx context.Context, p *PullRequest) bool {
 		files, more = append(files, got...), next
 	}
 
-	// Hunks are free, and enough for a new file, a line of prose or most configs.
-	sides := change{before: memtree.Tree{}, after: memtree.Tree{}}
+	// Hunks cost no further request, and are enough for a new file, a line of prose or most
+	// configs.
+	sides := fileSides{before: memtree.Tree{}, after: memtree.Tree{}}
 	var partial []File
 	for _, file := range files {
 		if !extract.Worth(file.edit()) {
@@ -114,7 +115,7 @@ func (r *reader) read(ctx context.Context, p *PullRequest) bool {
 }
 
 // readWhole looks again with the whole text of files that hunks show in part.
-func (r *reader) readWhole(ctx context.Context, p *PullRequest, sides change, partial []File) bool {
+func (r *reader) readWhole(ctx context.Context, p *PullRequest, sides fileSides, partial []File) bool {
 	slices.SortStableFunc(partial, func(a, b File) int { return a.rank() - b.rank() })
 	whole := true
 	for i, file := range partial {
@@ -175,19 +176,19 @@ func (f File) rank() int {
 	return 0
 }
 
-// A change holds what is known of a pull request's files.
-type change struct {
+// fileSides holds what is known of a pull request's files, before and after.
+type fileSides struct {
 	before, after memtree.Tree
 }
 
-func (c change) setFromHunks(file File) {
+func (c fileSides) setFromHunks(file File) {
 	before, after := patch.Parse(file.Hunks).Sides()
 	if file.Added || !file.config() {
 		c.set(file, before, after)
 	}
 }
 
-func (c change) setWhole(file File, after string) bool {
+func (c fileSides) setWhole(file File, after string) bool {
 	before, fits := patch.Parse(file.Hunks).Undo(after)
 	if !file.Added && (!fits || file.Hunks == "") {
 		return false
@@ -196,14 +197,14 @@ func (c change) setWhole(file File, after string) bool {
 	return true
 }
 
-func (c change) set(file File, before, after string) {
+func (c fileSides) set(file File, before, after string) {
 	c.after[file.Path] = memtree.Entry{Content: after}
 	if !file.Added {
 		c.before[file.Path] = memtree.Entry{Content: before}
 	}
 }
 
-func (c change) compare(ctx context.Context, p *PullRequest) {
+func (c fileSides) compare(ctx context.Context, p *PullRequest) {
 	p.Compare(references(ctx, c.before), references(ctx, c.after))
 }
 

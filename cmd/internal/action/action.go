@@ -23,7 +23,7 @@ type step struct {
 	reviewer *forge.Reviewer
 }
 
-// outcome is what an event came to.
+// outcome is the result of handling an event.
 type outcome struct {
 	// results decide the verdict. With none, skipped says why.
 	results []*forge.Result
@@ -44,11 +44,11 @@ func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
 		done, err = s.judge(ctx)
 	}
 	if err != nil {
-		s.refuse(err)
+		s.showRefusal(err)
 		return exit.Usage
 	}
 	s.show(&done)
-	if done.verdict() == scan.Fail && !s.inputs.failJob && done.delivered() {
+	if done.verdict() == scan.Fail && !s.inputs.failJob && done.statusWritten() {
 		return exit.Pass
 	}
 	return exit.Of(done.verdict())
@@ -87,8 +87,8 @@ func (s *step) judge(ctx context.Context) (outcome, error) {
 	case "pull_request", "pull_request_target":
 		return s.pullRequest(ctx, e.PullRequest.Number, e.PullRequest.Head.SHA)
 	case "pull_request_review":
-		// Every review is judged: this job's check stands on the pull request,
-		// where a skipped run would show green.
+		// A review is judged even if it holds no command. This job's check shows on the pull request,
+		// and a skipped run would turn it green.
 		return s.pullRequest(ctx, e.PullRequest.Number, "")
 	case "issue_comment":
 		return s.comment(ctx)
@@ -99,7 +99,7 @@ func (s *step) judge(ctx context.Context) (outcome, error) {
 		if group.BaseSHA == "" || group.HeadSHA == "" {
 			return outcome{}, e.lacks("merge_group with base_sha and head_sha")
 		}
-		return one(s.reviewer.MergeGroup(ctx, forge.MergeGroup{BaseRef: group.BaseRef, BaseSHA: group.BaseSHA, HeadRef: group.HeadRef, HeadSHA: group.HeadSHA}))
+		return outcomeOf(s.reviewer.MergeGroup(ctx, forge.MergeGroup{BaseRef: group.BaseRef, BaseSHA: group.BaseSHA, HeadRef: group.HeadRef, HeadSHA: group.HeadSHA}))
 	case "push", "schedule", "workflow_dispatch":
 		return s.branch(ctx)
 	}
@@ -107,7 +107,7 @@ func (s *step) judge(ctx context.Context) (outcome, error) {
 		"issue_comment, workflow_run, merge_group, push, schedule or workflow_dispatch", s.event.name)
 }
 
-func one(result *forge.Result, err error) (outcome, error) {
+func outcomeOf(result *forge.Result, err error) (outcome, error) {
 	return outcome{results: []*forge.Result{result}}, err
 }
 
@@ -115,7 +115,7 @@ func (s *step) pullRequest(ctx context.Context, number int, head string) (outcom
 	if number <= 0 {
 		return outcome{}, s.event.lacks("pull request number")
 	}
-	return one(s.reviewer.PullRequest(ctx, forge.Request{Number: number, Head: head}))
+	return outcomeOf(s.reviewer.PullRequest(ctx, forge.Request{Number: number, Head: head}))
 }
 
 // comment judges again when an approval is made, edited away or deleted. The
@@ -166,8 +166,8 @@ func (s *step) workflowRun(ctx context.Context) (outcome, error) {
 	return done, nil
 }
 
-// branch judges a whole tree. Off a push, and on the default branch, it also
-// keeps the tracking issue and judges the open pull requests again.
+// branch judges a whole tree. On a schedule, or when started by hand on the default branch, it
+// also keeps the tracking issue and judges the open pull requests again.
 func (s *step) branch(ctx context.Context) (outcome, error) {
 	e := s.event
 	ref := cmp.Or(e.Ref, s.getenv("GITHUB_REF"))
@@ -181,7 +181,7 @@ func (s *step) branch(ctx context.Context) (outcome, error) {
 	}
 	onDefault := e.Repository.DefaultBranch == "" || e.Repository.DefaultBranch == strings.TrimPrefix(ref, "refs/heads/")
 	watching := e.name == "schedule" || e.name == "workflow_dispatch" && onDefault
-	done, err := one(s.reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching}))
+	done, err := outcomeOf(s.reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching}))
 	if err == nil && watching {
 		done.swept, done.unfinished = s.reviewer.Sweep(ctx)
 	}
@@ -210,8 +210,9 @@ func (o outcome) verdict() scan.Verdict {
 	return scan.Pass
 }
 
-// delivered says whether the verdict reached the commit status, where one is kept.
-func (o outcome) delivered() bool {
+// statusWritten is false if a commit status was asked for and could not be set, or if work is
+// unfinished.
+func (o outcome) statusWritten() bool {
 	for _, result := range o.results {
 		if result.StatusFailed {
 			return false

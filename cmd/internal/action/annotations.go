@@ -9,7 +9,7 @@ import (
 	"mcplatch/scan/text"
 )
 
-// annotations lists what deserves one, the most important of each level first.
+// annotations lists the run's annotations, the most important of each level first.
 func (s *step) annotations(done outcome) []annotation {
 	var all []annotation
 	for _, result := range slices.Concat(done.results, done.swept) {
@@ -21,8 +21,8 @@ func (s *step) annotations(done outcome) []annotation {
 		}
 	}
 	for _, result := range done.results {
-		if s.event.standsIn() {
-			all = append(all, s.pointer(result)...)
+		if s.event.runsOnDefaultBranch() {
+			all = append(all, s.summaryPointer(result)...)
 		} else {
 			all = append(all, reportAnnotations(result.Report)...)
 		}
@@ -30,9 +30,9 @@ func (s *step) annotations(done outcome) []annotation {
 	return all
 }
 
-// pointer stands for a report's annotations where they would land on the
-// default branch's files.
-func (s *step) pointer(result *forge.Result) []annotation {
+// summaryPointer points to the job summary. It replaces a report's annotations where those
+// would land on the default branch's files.
+func (s *step) summaryPointer(result *forge.Result) []annotation {
 	a := annotation{level: levelError, title: "mcplatch"}
 	switch {
 	case result.Report.Verdict == scan.Pass:

@@ -13,8 +13,8 @@ import (
 // maxPayload is above the 25 MB that GitHub sends at most.
 const maxPayload = 32 << 20
 
-// event is what started the workflow. Its keys are GitHub's own; strangers
-// choose only values.
+// event is what started the workflow. Decoding it into a struct is safe, because GitHub writes
+// the keys and strangers choose only values.
 type event struct {
 	name string
 
@@ -93,9 +93,9 @@ func (e event) runsProposedWorkflow() bool {
 	return e.name == "pull_request" || e.name == "pull_request_review"
 }
 
-// standsIn says whether the run belongs to the default branch's commit while it
-// judges a pull request. Its annotations and GITHUB_REF then point at the wrong files.
-func (e event) standsIn() bool {
+// runsOnDefaultBranch says whether the run judges a pull request but belongs to the default
+// branch's commit. Its annotations and GITHUB_REF then point at the wrong files.
+func (e event) runsOnDefaultBranch() bool {
 	return e.name == "workflow_run" || e.name == "issue_comment"
 }
 

@@ -63,7 +63,7 @@ func readInputs(r runner, e event) (inputs, error) {
 	if !slices.Contains([]string{"text", "json", "sarif", "markdown"}, in.format) {
 		problems = append(problems, fmt.Errorf("input format: %q is not text, json, sarif or markdown", in.format))
 	}
-	// A wrong value shows on the first run, not on the first that has something to judge.
+	// Checked now, so that a wrong value fails the first run even if it has nothing to judge.
 	defaults, _ := policies.Preset("default")
 	if _, err := defaults.With(in.overrides); err != nil {
 		problems = append(problems, fmt.Errorf("input %w", err))

@@ -72,8 +72,8 @@ func (r runner) annotate(a annotation) {
 	fmt.Fprintf(r.log, "::%s %s::%s\n", a.level, properties, message.Replace(text.Truncate(strings.Join(lines, "\n"), maxMessage)))
 }
 
-// verbatim logs text in which the runner must read no command.
-func (r runner) verbatim(s string) {
+// logVerbatim logs text in which the runner must read no command.
+func (r runner) logVerbatim(s string) {
 	token := rand.Text()
 	fmt.Fprintf(r.log, "::stop-commands::%s\n%s\n::%[1]s::\n", token, strings.TrimSuffix(s, "\n"))
 }
@@ -87,7 +87,7 @@ func (r runner) setOutput(name, value string) error {
 
 func (r runner) addSummary(markdown string) error { return r.appendTo("GITHUB_STEP_SUMMARY", markdown) }
 
-// appendTo does nothing if the variable names no file, as off a runner.
+// appendTo does nothing if the variable names no file, as happens outside a runner.
 func (r runner) appendTo(variable, s string) error {
 	if r.getenv(variable) == "" {
 		return nil

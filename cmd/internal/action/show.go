@@ -41,14 +41,14 @@ func (s *step) show(done *outcome) {
 	}
 }
 
-// refuse reports wrong usage or an invalid policy.
-func (s *step) refuse(cause error) {
+// showRefusal reports wrong usage or an invalid policy.
+func (s *step) showRefusal(cause error) {
 	summary := "### mcplatch could not run\n"
 	for _, a := range withinLimits(s.problems(cause)) {
 		s.annotate(a)
 		summary += "\n- " + text.Prose(a.lines[0])
 	}
-	// The annotations and the exit status have said it, should these fail.
+	// If these writes fail, the annotations and the exit status still tell the user.
 	_ = s.addSummary(summary + "\n")
 	_ = s.setOutput("verdict", string(scan.Incomplete))
 }
@@ -74,11 +74,11 @@ func (s *step) logReports(done outcome) {
 		format = "text"
 	}
 	for _, result := range done.results {
-		if s.event.standsIn() {
+		if s.event.runsOnDefaultBranch() {
 			fmt.Fprintf(s.log, "Pull request #%d:\n", result.Pull.Number)
 		}
 		if report := string(formatted(result, format)); format == "markdown" {
-			s.verbatim(report) // code spans keep foreign text as it is
+			s.logVerbatim(report) // code spans keep foreign text as it is
 		} else {
 			fmt.Fprint(s.log, report)
 		}
@@ -113,7 +113,7 @@ func markdown(result *forge.Result, limit int) string {
 func (s *step) summary(done outcome) string {
 	var parts []string
 	for _, result := range done.results {
-		if s.event.standsIn() {
+		if s.event.runsOnDefaultBranch() {
 			parts = append(parts, fmt.Sprintf("## Pull request #%d\n", result.Pull.Number))
 		}
 		parts = append(parts, markdown(result, (maxSummary-summaryReserve)/len(done.results)))
@@ -159,9 +159,10 @@ func (s *step) setOutputs(done outcome, sarifFile string) error {
 	)
 }
 
-// writeSARIF returns the file's name, or "" if there is none. upload-sarif sends
-// a file to GITHUB_REF, where a change's results or a partial tree's would close
-// the branch's alerts. So the former is written only if asked for, the latter never.
+// writeSARIF returns the file's name, or "" if there is none. A later upload-sarif step would
+// send the file to GITHUB_REF, and close every alert there that it lacks. So a partial tree's
+// results are never written, and a change's only if GITHUB_REF is the pull request or the user
+// names a file.
 func (s *step) writeSARIF(result *forge.Result) (string, error) {
 	name := s.inputs.sarifFile
 	if result == nil || result.Partial || name == "" && result.Report.Change && !s.event.runsProposedWorkflow() {

@@ -43,7 +43,7 @@ type Config struct {
 
 	Sinks     []*alert.Sink
 	Workers   int
-	Reprobe   time.Duration // between looks at a repository with pinned servers
+	Reprobe   time.Duration // between reviews of a repository with pinned servers
 	Retention time.Duration
 
 	Log      io.Writer
@@ -157,5 +157,5 @@ func (a *App) routes() http.Handler {
 	return mux
 }
 
-// answer says no more than the status does.
+// answer writes only the status and its standard text.
 func answer(w http.ResponseWriter, status int) { http.Error(w, http.StatusText(status), status) }

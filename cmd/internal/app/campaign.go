@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// widestWindow is the longest that a policy can make a burst's.
+	// widestWindow is the longest burst window that a policy can set.
 	widestWindow = 30 * 24 * time.Hour
 	// An account or endpoint gets another alert only after being quiet this long.
 	campaignQuiet = 24 * time.Hour
@@ -32,7 +32,8 @@ const (
 	mergedMarker = "<!-- mcplatch:merged -->\n"
 )
 
-// accountKey keeps accounts that come without an id from being taken for one.
+// accountKey is the account's id. One without an id gets a negative key from its login, so
+// that such accounts are not all counted as one.
 func accountKey(account forge.Account) int64 {
 	return cmp.Or(account.ID, -int64(crc32.ChecksumIEEE([]byte(strings.ToLower(account.Login)))))
 }
@@ -45,7 +46,8 @@ func (r *review) nearby(ctx context.Context, pull forge.PullRequest) ([]store.Pu
 	}), err
 }
 
-// known lets another installation's private pull requests count, and never show.
+// known converts stored pull requests for the burst check. Another installation's private ones
+// count, but are hidden from the report.
 func (r *review) known(pulls []store.Pull) []burst.PullRequest {
 	known := make([]burst.PullRequest, len(pulls))
 	for i, p := range pulls {
@@ -67,9 +69,10 @@ func burstLevel(report *scan.Report) store.BurstLevel {
 	return store.NoBurst
 }
 
-// followBurst runs after the pull request is stored. Reviews of one author run
-// side by side, and each looks again here, so the last to finish sees them all.
-func (r *review) followBurst(ctx context.Context, past past, now store.Pull, result *forge.Result) error {
+// trackBurst records a burst, and requeues the pull requests whose verdict it changes. Reviews
+// of one author run side by side. Each reads the others again after storing its own, so the
+// last to finish sees them all.
+func (r *review) trackBurst(ctx context.Context, prior priorState, now store.Pull, result *forge.Result) error {
 	if len(result.Record.Adds) == 0 {
 		return nil
 	}
@@ -81,7 +84,7 @@ func (r *review) followBurst(ctx context.Context, past past, now store.Pull, res
 	unchanged := func(a, b store.Pull) bool {
 		return a.Repository == b.Repository && a.Number == b.Number && a.Live == b.Live && a.Burst == b.Burst
 	}
-	if now.Burst < store.LiveBurst && !slices.EqualFunc(past.nearby, nearby, unchanged) {
+	if now.Burst < store.LiveBurst && !slices.EqualFunc(prior.nearby, nearby, unchanged) {
 		again = append(again, r.task)
 	}
 	found := result.Report.Burst
@@ -111,7 +114,7 @@ func (r *review) followBurst(ctx context.Context, past past, now store.Pull, res
 	if err := errors.Join(r.store.SaveBurst(ctx, members), r.queue.Want(ctx, again...)); err != nil || now.Burst < store.LiveBurst {
 		return err
 	}
-	return errors.Join(r.alertBurst(ctx, now, first), r.callOutMerged(ctx, result))
+	return errors.Join(r.alertBurst(ctx, now, first), r.warnOnMerged(ctx, result))
 }
 
 func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Time) error {
@@ -137,9 +140,9 @@ func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Tim
 	})
 }
 
-// callOutMerged says so, once, on a pull request that it is too late to block.
+// warnOnMerged comments once on a merged pull request that turns out to be part of a burst.
 // The comment is a new one, since an edit would notify nobody.
-func (r *review) callOutMerged(ctx context.Context, result *forge.Result) error {
+func (r *review) warnOnMerged(ctx context.Context, result *forge.Result) error {
 	if !result.Pull.Merged || result.Report.ApprovedBy != "" {
 		return nil
 	}
@@ -158,15 +161,15 @@ func (r *review) callOutMerged(ctx context.Context, result *forge.Result) error 
 		text.Plural(len(result.Report.Burst.PullRequests), "pull request"), &added))
 }
 
-// followEndpoints catches a campaign that spreads its pull requests over accounts.
-func (r *review) followEndpoints(ctx context.Context, result *forge.Result) error {
+// trackEndpoints catches a campaign that spreads its pull requests over accounts.
+func (r *review) trackEndpoints(ctx context.Context, result *forge.Result) error {
 	pull := result.Pull
 	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Identity != "" }
 	if pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
 		return nil
 	}
 	for _, endpoint := range result.Record.Adds {
-		arrivals, err := r.store.Arrive(ctx, endpoint,
+		arrivals, err := r.store.AddArrival(ctx, endpoint,
 			store.Arrival{Repository: r.task.Repository, Number: pull.Number, AuthorID: accountKey(pull.Author), Author: pull.Author.Login}, arrivalSpan)
 		accounts := map[int64]bool{}
 		var details []string

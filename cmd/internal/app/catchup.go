@@ -16,8 +16,8 @@ const (
 	logLag = 2 * time.Minute
 )
 
-// catchUp fetches the deliveries that GitHub has logged and the database lacks.
-// It ignores the logged status, so it also mends a database restored from a backup.
+// catchUp fetches the deliveries that GitHub has logged and the database lacks. It includes
+// those logged as delivered, so it also repairs a database restored from a backup.
 func (a *App) catchUp(ctx context.Context) error {
 	began := time.Now()
 	since, err := a.store.CaughtUp(ctx)
@@ -32,7 +32,7 @@ func (a *App) catchUp(ctx context.Context) error {
 			a.log.Debug("this GitHub does not list deliveries", "error", err)
 			return nil
 		}
-		if err == nil && matters(delivery.Event, delivery.Action) {
+		if err == nil && isRelevant(delivery.Event, delivery.Action) {
 			err = a.fetchIfMissed(ctx, delivery)
 		}
 		if err != nil {
@@ -43,7 +43,7 @@ func (a *App) catchUp(ctx context.Context) error {
 }
 
 func (a *App) fetchIfMissed(ctx context.Context, delivery github.Delivery) error {
-	if has, err := a.store.Has(ctx, delivery.GUID); has || err != nil {
+	if has, err := a.store.HasDelivery(ctx, delivery.GUID); has || err != nil {
 		return err
 	}
 	body, err := a.github.Payload(ctx, delivery.ID)

@@ -21,23 +21,24 @@ import (
 // maxSummary is GitHub's limit in characters, applied to bytes.
 const maxSummary = 65_000
 
-// subjectOf begins a run's external id: the number, as events about forks lack
-// it, and the base branch, as a run against another says nothing. The digest follows.
-func subjectOf(pull forge.PullRequest) string {
+// externalIDPrefix starts a check run's external id, which ends with the report's digest. It
+// holds the pull request's number, which events about forks lack, and a hash of the base
+// branch, because a verdict against another base does not count.
+func externalIDPrefix(pull forge.PullRequest) string {
 	return fmt.Sprintf("%d:%.6x:", pull.Number, sha256.Sum256([]byte(pull.BaseBranch)))
 }
 
-func parseSubject(subject string) (number int64, digest string) {
-	parts := strings.Split(subject, ":")
+func parseExternalID(externalID string) (number int64, digest string) {
+	parts := strings.Split(externalID, ":")
 	number, _ = strconv.ParseInt(parts[0], 10, 32) // zero for a merge group's
-	if len(parts) == 3 && buttonFor(parts[2]) != "" {
+	if len(parts) == 3 && buttonID(parts[2]) != "" {
 		digest = parts[2]
 	}
 	return number, digest
 }
 
-// buttonFor packs as much of a digest as fits a button's 20 characters: 120 of its 128 bits.
-func buttonFor(digest string) string {
+// buttonID packs as much of a digest as fits a button's 20 characters: 120 of its 128 bits.
+func buttonID(digest string) string {
 	bits, err := hex.DecodeString(digest)
 	if err != nil || len(bits) != 16 {
 		return ""
@@ -45,8 +46,8 @@ func buttonFor(digest string) string {
 	return base64.RawURLEncoding.EncodeToString(bits[:15])
 }
 
-// checkRun returns a commit's latest run. It remembers the one that this review
-// began, which would stay under way for good if GitHub had yet to list it.
+// checkRun returns a commit's latest check run. It remembers the one that this review began:
+// GitHub may not list that yet, and a second run would leave the first in progress for ever.
 func (r *review) checkRun(ctx context.Context, commit string) (run *github.CheckRun, err error) {
 	if run = r.runs[commit]; run == nil {
 		if run, err = r.installation.CheckRun(r.task.Repository, commit); err != nil {
@@ -57,30 +58,30 @@ func (r *review) checkRun(ctx context.Context, commit string) (run *github.Check
 	return run, run.Refresh(ctx)
 }
 
-// startCheck shows that a review is under way, unless an earlier one of the
-// same change stands. It reports whether it got so far; the verdict comes either way.
+// startCheck shows that a review is under way, unless the commit already has a check for this
+// pull request and base. It reports whether that worked. The verdict is published either way.
 func (r *review) startCheck(ctx context.Context, pull forge.PullRequest) bool {
 	run, err := r.checkRun(ctx, pull.Head)
-	if err == nil && !strings.HasPrefix(run.Subject, subjectOf(pull)) {
-		err = run.Set(ctx, github.Check{Subject: subjectOf(pull), Title: "Checking MCP servers", Summary: "mcplatch is looking at this change."})
+	if err == nil && !strings.HasPrefix(run.Subject, externalIDPrefix(pull)) {
+		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: "Checking MCP servers", Summary: "mcplatch is looking at this change."})
 	}
 	return err == nil
 }
 
 func (r *review) finishCheck(ctx context.Context, result *forge.Result) error {
-	if r.hopeful(result) {
+	if r.awaitsRetry(result) {
 		r.startCheck(ctx, result.Pull)
 		return nil
 	}
-	check := checkOf(result, subjectOf(result.Pull)+result.Report.Digest)
+	check := checkOf(result, externalIDPrefix(result.Pull)+result.Report.Digest)
 	if check.Verdict == scan.Pass {
-		twins, err := r.twins(ctx, result.Commit)
+		others, err := r.sharingHead(ctx, result.Commit)
 		if err != nil {
 			return err
 		}
-		for _, twin := range twins {
-			if twin.Verdict != scan.Pass {
-				check.Verdict, check.Title = twin.Verdict, fmt.Sprintf("Pull request #%d has the same commit and does not pass", twin.Number)
+		for _, other := range others {
+			if other.Verdict != scan.Pass {
+				check.Verdict, check.Title = other.Verdict, fmt.Sprintf("Pull request #%d has the same commit and does not pass", other.Number)
 				check.Summary = "A commit shows one check on all its pull requests. Settle or close the other one, or push a commit here."
 			}
 		}
@@ -94,16 +95,16 @@ func (r *review) publishCheck(ctx context.Context, commit string, check github.C
 		return err
 	}
 	if err = run.Set(ctx, check); errors.Is(err, forge.ErrRejected) {
-		// Foreign paths and text must not be able to cost the verdict.
+		// GitHub may reject a path or text from the change. The verdict must still be shown.
 		check.Annotations, check.Summary = nil, "GitHub refused the report here. The comment on the pull request has it."
 		err = run.Set(ctx, check)
 	}
 	return err
 }
 
-func checkOf(result *forge.Result, subject string) github.Check {
+func checkOf(result *forge.Result, externalID string) github.Check {
 	report := result.Report
-	check := github.Check{Subject: subject, Verdict: report.Verdict, Title: headline(report), Annotations: annotations(report)}
+	check := github.Check{Subject: externalID, Verdict: report.Verdict, Title: headline(report), Annotations: annotations(report)}
 	notices := slices.Concat(result.Notices, result.Warnings)
 	if more := len(check.Annotations) - github.MaxAnnotations; more > 0 {
 		check.Annotations = check.Annotations[:github.MaxAnnotations]
@@ -114,7 +115,7 @@ func checkOf(result *forge.Result, subject string) github.Check {
 	}
 	check.Summary = render.Markdown(report, render.MarkdownOptions{Limit: maxSummary, Commit: result.Commit, Notices: notices})
 	if report.Digest != "" && report.Verdict != scan.Pass {
-		check.Button = &github.Button{Label: "Approve", Description: "Accept exactly what this report shows", Identifier: buttonFor(report.Digest)}
+		check.Button = &github.Button{Label: "Approve", Description: "Accept exactly what this report shows", Identifier: buttonID(report.Digest)}
 	}
 	return check
 }

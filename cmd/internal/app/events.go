@@ -16,8 +16,8 @@ import (
 	"mcplatch/scan/wire"
 )
 
-// matters reports whether an event can change a verdict or the inventory.
-func matters(event, action string) bool {
+// isRelevant reports whether an event can change a verdict or the inventory.
+func isRelevant(event, action string) bool {
 	switch event {
 	case "pull_request":
 		return slices.Contains([]string{"opened", "synchronize", "reopened", "closed", "edited", "ready_for_review"}, action)
@@ -45,8 +45,8 @@ func integer(raw []byte) int64 {
 	return n
 }
 
-// delivery says what to look at. Apart from the press of a button, it takes no
-// fact from the payload, which may be stale by the time that it arrives.
+// delivery turns a payload into tasks. Apart from the press of a button, it takes no state
+// from the payload, which may be stale by the time that it arrives.
 func (p payload) delivery(event string, appID int64) store.Delivery {
 	about := queue.Task{Installation: p.number("installation", "id"), Repository: p.text("repository", "full_name")}
 	switch {
@@ -99,7 +99,7 @@ func pullTasks(about queue.Task, number int64) []queue.Task {
 	return []queue.Task{about}
 }
 
-// holdsCommand passes over bots, which cannot approve: the App's own report shows the command.
+// holdsCommand ignores bots. They cannot approve, and the App's own report quotes the command.
 func (p payload) holdsCommand(key string) bool {
 	return p.text(key, "user", "type") != "Bot" && (forge.HasCommand(p.text(key, "body")) || forge.HasCommand(p.text("changes", "body", "from")))
 }
@@ -108,14 +108,15 @@ func (p payload) checkRunDelivery(about queue.Task, appID int64) store.Delivery 
 	if owner := p.number("check_run", "app", "id"); owner != 0 && owner != appID {
 		return store.Delivery{}
 	}
-	number, digest := parseSubject(p.text("check_run", "external_id"))
+	number, digest := parseExternalID(p.text("check_run", "external_id"))
 	if number == 0 {
 		about.Kind, about.Commit = queue.ReviewCommit, p.text("check_run", "head_sha")
 		return store.Delivery{Tasks: []queue.Task{about}}
 	}
 	delivery := store.Delivery{Tasks: pullTasks(about, number)}
-	// The run may have been updated since the page was drawn. The button says what that page showed.
-	if p.text("action") == "requested_action" && digest != "" && p.text("requested_action", "identifier") == buttonFor(digest) {
+	// The check may have been updated since the person loaded the page. The button's id carries
+	// the digest that they saw, so the two must match.
+	if p.text("action") == "requested_action" && digest != "" && p.text("requested_action", "identifier") == buttonID(digest) {
 		sender := forge.Account{ID: p.number("sender", "id"), Login: p.text("sender", "login"), Bot: p.text("sender", "type") == "Bot"}
 		delivery.Click = &store.Click{Repository: about.Repository, Number: int(number), Approval: forge.Approval{Digest: digest, By: sender}}
 	}
@@ -142,7 +143,8 @@ func (p payload) installationTasks(installation int64) []queue.Task {
 	return tasks
 }
 
-// movesPolicyRepository reports whether an organisation's policy may have come into the App's sight, or left it.
+// movesPolicyRepository reports whether the App may have gained or lost access to an
+// organisation's policy.
 func (p payload) movesPolicyRepository() bool {
 	named := slices.AppendSeq([]json.RawMessage{p.get("repository")}, wire.Elements(p.get("repositories_added")))
 	return strings.EqualFold(p.text("changes", "repository", "name", "from"), ".github") ||
@@ -152,7 +154,7 @@ func (p payload) movesPolicyRepository() bool {
 }
 
 func (p payload) pushTasks(about queue.Task) []queue.Task {
-	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") || !p.pushesWiring() {
+	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") || !p.mayTouchConfig() {
 		return nil
 	}
 	about.Kind = queue.Inventory
@@ -163,9 +165,9 @@ func (p payload) pushTasks(about queue.Task) []queue.Task {
 	return []queue.Task{about, apply}
 }
 
-// pushesWiring reports whether a push may touch a config, the policy or the
-// pins. Other references wait for their pull request's merge or the next look.
-func (p payload) pushesWiring() bool {
+// mayTouchConfig reports whether a push may touch a config, the policy or the pins. References
+// in other files are found when a pull request is merged, or at the next scheduled review.
+func (p payload) mayTouchConfig() bool {
 	const listedCommits = 20 // a longer list may have been cut short
 	var files []scan.File
 	commits := slices.Collect(wire.Elements(p.get("commits")))

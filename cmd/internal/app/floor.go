@@ -34,7 +34,7 @@ func invalidFile(path string, cause error) error {
 func (r *review) loadFloor(ctx context.Context) error {
 	r.reviewer.Floor = r.config.Floor
 	if isPolicyRepository(r.task.Repository) {
-		return nil // there they are the repository's own, which lets a change repair them
+		return nil // they are this repository's own files, and a change must be able to repair them
 	}
 	home := policyRepository(r.task.Repository)
 	_, tip, err := r.installation.DefaultTip(ctx, home)
@@ -75,7 +75,8 @@ func organisationPolicy(ctx context.Context, tree scan.Tree, files []scan.File) 
 			return policy, err
 		}
 	}
-	// An easy mistake in a repository named .github. No approval guards changes to that file, so it cannot count.
+	// An easy mistake in a repository named .github. The file cannot be used there, because
+	// changes to that path need no approval.
 	if name := path.Base(scan.PolicyPath); scan.Lookup(files, name).Exists() {
 		return nil, &brokenFile{name, "is in the wrong place; move it to " + scan.PolicyPath + " there", fmt.Errorf("%s is at the root", name)}
 	}
@@ -102,15 +103,15 @@ func sharedPins(ctx context.Context, tree scan.Tree, file scan.File) ([]scan.Pin
 	return lock.Pins, nil
 }
 
-// applyPolicy judges again what the policy and pins of a repository, or else
-// of the whole organisation, have a say in.
+// applyPolicy reviews again whatever depends on the policy and pins of a repository or, if the
+// task names none, of the whole organisation.
 func (a *App) applyPolicy(ctx context.Context, task queue.Task) error {
 	pulls, err := a.store.PullsUnderPolicy(ctx, task.Installation)
 	if err != nil {
 		return err
 	}
 	if task.Repository == "" {
-		err = a.store.ExpireLooks(ctx, task.Installation)
+		err = a.store.MakeBranchesDue(ctx, task.Installation)
 	} else {
 		pulls = slices.DeleteFunc(pulls, func(p store.Pull) bool { return !strings.EqualFold(p.Repository, task.Repository) })
 	}

@@ -9,14 +9,15 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/scan"
 	"mcplatch/scan/text"
 )
 
-// routineLook is the time between looks at a repository with nothing pinned.
-const routineLook = 7 * 24 * time.Hour
+// routineInterval is the time between reviews of a default branch with nothing pinned.
+const routineInterval = 7 * 24 * time.Hour
 
 // listInstallations makes up for installation events that never came.
 func (a *App) listInstallations(ctx context.Context) error {
@@ -27,11 +28,11 @@ func (a *App) listInstallations(ctx context.Context) error {
 		return err
 	}
 	stored, err := a.store.Installations(ctx)
-	var tasks []store.Task
+	var tasks []queue.Task
 	for _, id := range slices.Concat(listed, stored) {
-		tasks = append(tasks, store.Task{Kind: store.SyncInstallation, Installation: id})
+		tasks = append(tasks, queue.Task{Kind: queue.SyncInstallation, Installation: id})
 	}
-	return errors.Join(err, a.store.Want(ctx, tasks...))
+	return errors.Join(err, a.queue.Want(ctx, tasks...))
 }
 
 // syncInstallation runs daily and after each event of the installation. It asks
@@ -39,16 +40,16 @@ func (a *App) listInstallations(ctx context.Context) error {
 func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error {
 	a.github.Forget(id)
 	installation, err := a.github.Installation(ctx, id)
-	if refused(err) && attempt >= patientAttempts {
+	if refused(err) && attempt >= minAttempts {
 		a.log.Info("an installation is removed or suspended", "installation", id)
 		return a.store.SetRepositories(ctx, id, nil)
 	} else if err != nil {
 		return err
 	}
-	// A server can turn while its approved pull request waits to be merged.
+	// A server can turn malicious while its approved pull request waits to be merged.
 	pulls, err := a.store.PullsUnderPolicy(ctx, id)
 	passed := slices.DeleteFunc(pulls, func(p store.Pull) bool { return p.Verdict != scan.Pass || time.Since(p.Judged) < a.config.Reprobe })
-	if err := errors.Join(err, a.store.Want(ctx, tasksOf(passed)...)); err != nil {
+	if err := errors.Join(err, a.queue.Want(ctx, tasksOf(passed)...)); err != nil {
 		return err
 	}
 	repositories, err := installation.Repositories(ctx)
@@ -61,11 +62,11 @@ func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error
 	if err := a.store.SetRepositories(ctx, id, repositories); err != nil {
 		return err
 	}
-	return a.store.QueueDueLooks(ctx)
+	return a.store.QueueDueBranches(ctx)
 }
 
 // inventory judges a default branch. It writes nothing to GitHub.
-func (a *App) inventory(ctx context.Context, task store.Task, attempt int) error {
+func (a *App) inventory(ctx context.Context, task queue.Task, attempt int) error {
 	var branch, tip string
 	r, err := a.startReview(ctx, task, attempt)
 	if err == nil {
@@ -74,7 +75,7 @@ func (a *App) inventory(ctx context.Context, task store.Task, attempt int) error
 	if err == nil {
 		branch, tip, err = r.installation.DefaultTip(ctx, task.Repository)
 	}
-	if refused(err) && attempt >= patientAttempts {
+	if refused(err) && attempt >= minAttempts {
 		return a.store.DropRepository(ctx, task.Installation, task.Repository)
 	} else if err != nil {
 		return err
@@ -83,24 +84,25 @@ func (a *App) inventory(ctx context.Context, task store.Task, attempt int) error
 	if tip != "" {
 		result = r.judge(ctx, tip, func() (*forge.Result, error) { return r.reviewer.Branch(ctx, forge.Branch{Ref: branch, Commit: tip}) })
 	}
-	if ctx.Err() != nil || r.hopeful(result) {
+	if ctx.Err() != nil || r.awaitsRetry(result) {
 		return errors.Join(ctx.Err(), result.Fault)
 	}
-	// The next look comes on schedule, which spares a repository that can never be read a day of attempts.
-	return errors.Join(r.store.SaveLook(ctx, r.lookOf(result)), r.alertFindings(ctx, result.Report))
+	// A fault is not returned, so a repository that can never be read is not retried for a day.
+	// Its next review comes on schedule.
+	return errors.Join(r.store.SaveBranchReview(ctx, r.branchReviewOf(result)), r.alertFindings(ctx, result.Report))
 }
 
-func (r *review) lookOf(result *forge.Result) store.Look {
+func (r *review) branchReviewOf(result *forge.Result) store.BranchReview {
 	report, now := result.Report, time.Now()
-	look := store.Look{
+	reviewed := store.BranchReview{
 		Repository: store.Repository{
 			Name: r.task.Repository, Installation: r.task.Installation, Head: result.Commit,
-			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineLook, r.config.Reprobe)),
+			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineInterval, r.config.Reprobe)),
 		},
 		Partial: result.Partial, Unread: result.Partial && len(report.Servers) == 0,
 	}
 	if result.Partial || slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Pinned }) {
-		look.Due = now.Add(r.config.Reprobe)
+		reviewed.Due = now.Add(r.config.Reprobe)
 	}
 	type place struct{ file, identity string }
 	worst := map[place]scan.Finding{}
@@ -111,7 +113,7 @@ func (r *review) lookOf(result *forge.Result) store.Look {
 		f = shortened(f)
 		worst[place{f.At.File, f.Identity}] = f
 		if f.Category == scan.CategoryDrift && f.Severity >= scan.Medium {
-			look.Drift = append(look.Drift, store.Drift{
+			reviewed.Drift = append(reviewed.Drift, store.Drift{
 				Finding: f.ID, Server: f.Server, Severity: f.Severity.String(), Message: f.Message, Before: f.Before, After: f.After,
 			})
 		}
@@ -124,9 +126,9 @@ func (r *review) lookOf(result *forge.Result) store.Look {
 		if f, ok := worst[place{s.At.File, s.Identity}]; ok {
 			server.Severity, server.Finding = f.Severity.String(), f.Message
 		}
-		look.Servers = append(look.Servers, server)
+		reviewed.Servers = append(reviewed.Servers, server)
 	}
-	return look
+	return reviewed
 }
 
 func endpointOf(s scan.ReportedServer) string {
@@ -141,18 +143,18 @@ func endpointOf(s scan.ReportedServer) string {
 // however many of an installation's repositories use it.
 func (r *review) alertFindings(ctx context.Context, report *scan.Report) error {
 	var err error
-	told := map[string]bool{}
+	alerted := map[string]bool{}
 	for _, f := range report.Findings {
 		kind := "critical-finding"
 		if f.Category == scan.CategoryDrift {
 			kind = "drift"
 		}
-		if f.Waived != "" || told[f.Identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind != "drift" {
+		if f.Waived != "" || alerted[f.Identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind != "drift" {
 			continue
 		}
-		told[f.Identity] = true
-		// The quiet time outlasts the wait for the next look, so a standing finding is told once.
-		quiet := 2 * max(routineLook, r.config.Reprobe)
+		alerted[f.Identity] = true
+		// The quiet time is longer than the time between reviews, so a standing finding alerts once.
+		quiet := 2 * max(routineInterval, r.config.Reprobe)
 		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", f.Identity), quiet, alert.Alert{
 			Kind: kind, Severity: f.Severity, Subject: f.Server, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
 			Details: []string{fmt.Sprintf("%s: %s:%d", r.task.Repository, f.At.File, f.At.Line), "The dashboard shows where else it is used."},

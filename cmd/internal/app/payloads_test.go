@@ -36,7 +36,7 @@ func TestExternalRealPayloads(t *testing.T) {
 		}
 		event, _, _ := strings.Cut(name, ".")
 		p, got := parsePayload(body), "ignored"
-		if matters(event, p.text("action")) {
+		if isRelevant(event, p.text("action")) {
 			delivery := p.delivery(event, p.number("check_run", "app", "id"))
 			if got = fmt.Sprint(delivery.Tasks); delivery.Click != nil {
 				t.Errorf("%s counts as an approval", name)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/scan"
@@ -17,14 +18,14 @@ import (
 // maxCriticals bounds the critical findings kept for one pull request.
 const maxCriticals = 200
 
-// A past is what the database knows when the review of a pull request begins.
-type past struct {
+// priorState is what the database holds when the review of a pull request begins.
+type priorState struct {
 	stored  store.Pull // zero at the first review
 	nearby  []store.Pull
 	request forge.Request
 }
 
-func (r *review) recall(ctx context.Context, pull forge.PullRequest) (p past, err error) {
+func (r *review) loadPrior(ctx context.Context, pull forge.PullRequest) (p priorState, err error) {
 	if p.stored, err = r.store.Pull(ctx, r.task.Repository, pull.Number); err != nil {
 		return p, err
 	}
@@ -36,14 +37,15 @@ func (r *review) recall(ctx context.Context, pull forge.PullRequest) (p past, er
 	return p, err
 }
 
-// watchedPulls spares the reviewer a request that has just been made, and notes its later answers.
-type watchedPulls struct {
+// latestPulls answers the first Get with the pull request that was just fetched, which saves a
+// request. It remembers the answer to each later Get.
+type latestPulls struct {
 	forge.Pulls
 	latest forge.PullRequest
 	asked  bool
 }
 
-func (w *watchedPulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
+func (w *latestPulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 	if !w.asked {
 		w.asked = true
 		return w.latest, nil
@@ -60,43 +62,44 @@ func (r *review) pull(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	past, err := r.recall(ctx, pull)
+	prior, err := r.loadPrior(ctx, pull)
 	if err != nil {
 		return err
 	}
-	// Once closed, only one that has put a server in place is worth another look.
-	wired := pull.Merged && len(past.stored.Adds) > 0
-	if was := past.stored; !pull.Open && was.Head == pull.Head && was.Verdict != scan.Incomplete && !wired {
+	// A closed pull request is reviewed again only if it was merged and added a server, or if its
+	// head has no complete review.
+	addedServer := pull.Merged && len(prior.stored.Adds) > 0
+	if was := prior.stored; !pull.Open && was.Head == pull.Head && was.Verdict != scan.Incomplete && !addedServer {
 		now := was
 		now.State = stateOf(pull)
 		return r.save(ctx, was, now)
 	}
 
-	watched := &watchedPulls{Pulls: r.reviewer.Repository.Pulls, latest: pull}
+	pulls := &latestPulls{Pulls: r.reviewer.Repository.Pulls, latest: pull}
 	started := false
-	r.reviewer.Repository.Pulls, r.reviewer.Publish = watched, forge.Publish{Comment: true, Label: true, SARIF: true}
-	r.probing = func() { started = watched.latest.Open && r.startCheck(ctx, watched.latest) }
-	result := r.judge(ctx, pull.Head, func() (*forge.Result, error) { return r.reviewer.PullRequest(ctx, past.request) })
+	r.reviewer.Repository.Pulls, r.reviewer.Publish = pulls, forge.Publish{Comment: true, Label: true, SARIF: true}
+	r.onProbe = func() { started = pulls.latest.Open && r.startCheck(ctx, pulls.latest) }
+	result := r.judge(ctx, pull.Head, func() (*forge.Result, error) { return r.reviewer.PullRequest(ctx, prior.request) })
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if result.Pull.Number == 0 {
 		result.Pull = pull
 	}
-	now := r.record(past.stored, result)
-	if err := r.save(ctx, past.stored, now); err != nil {
+	now := r.record(prior.stored, result)
+	if err := r.save(ctx, prior.stored, now); err != nil {
 		return err
 	}
 	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()
 	r.log.Info("reviewed", "repository", r.task.Repository, "number", pull.Number, "head", now.Head, "verdict", string(now.Verdict), "quiet", result.Quiet)
 
-	err = r.unsettled(errors.Join(result.Fault, r.recordApproval(ctx, past, result), r.followBurst(ctx, past, now, result), r.followEndpoints(ctx, result)))
+	err = r.ignoreLastingRefusal(errors.Join(result.Fault, r.recordApproval(ctx, prior, result), r.trackBurst(ctx, prior, now, result), r.trackEndpoints(ctx, result)))
 	if result.Pull.Open || started {
 		err = errors.Join(err, r.finishCheck(ctx, result))
 	}
-	// The reviewer returns the worse of two heads, which may be the older.
-	if latest := watched.latest; latest.Head != result.Commit || latest.BaseBranch != result.Pull.BaseBranch {
-		err = errors.Join(err, r.store.Want(ctx, r.task))
+	// If the pull request moved during the review, the result may be that of the older head.
+	if latest := pulls.latest; latest.Head != result.Commit || latest.BaseBranch != result.Pull.BaseBranch {
+		err = errors.Join(err, r.queue.Want(ctx, r.task))
 	}
 	return err
 }
@@ -126,7 +129,7 @@ func (r *review) record(was store.Pull, result *forge.Result) store.Pull {
 	if len(now.Adds) == 0 && (now.Verdict == scan.Incomplete || pull.Merged && was.Head == now.Head) {
 		now.Live, now.Adds, now.Burst, now.Reason = was.Live, was.Adds, was.Burst, cmp.Or(now.Reason, was.Reason)
 	}
-	// What counts for a closed one is the verdict that it was closed under.
+	// A pull request that was failing when it was closed stays on record as failed.
 	if !pull.Open && was.Head == now.Head && was.Verdict == scan.Fail {
 		now.Verdict, now.Reason = was.Verdict, was.Reason
 	}
@@ -157,46 +160,47 @@ func reason(report *scan.Report) string {
 	return headline(report)
 }
 
-// save stores the row and asks for what its change calls for. A repeated run
-// finds its own row, so it takes the change for granted.
+// save stores the row and queues the tasks that follow from it. On a retry the row may be
+// stored already, so a retry assumes that the verdict has changed.
 func (r *review) save(ctx context.Context, was, now store.Pull) error {
 	if err := r.store.SavePull(ctx, now); err != nil {
 		return err
 	}
-	var tasks []store.Task
+	var tasks []queue.Task
 	if now.State == store.Merged && now.Reason != "" {
-		tasks = append(tasks, store.Task{Kind: store.Inventory, Installation: now.Installation, Repository: now.Repository})
+		tasks = append(tasks, queue.Task{Kind: queue.Inventory, Installation: now.Installation, Repository: now.Repository})
 	}
 	blocks := func(p store.Pull) bool { return p.State == store.Opened && p.Verdict != scan.Pass }
-	// Two that pass must not wake each other while both fail to publish.
+	// On a retry, a passing pull request does not requeue the others at its commit. They would
+	// requeue each other for as long as publishing fails.
 	repeated := r.attempt > 1 && (blocks(now) || now.State != store.Opened)
 	if repeated || blocks(was) != blocks(now) || blocks(now) && was.Head != now.Head {
 		// A commit shows one check, so pull requests that share a head share its failure.
 		for _, head := range slices.Compact([]string{was.Head, now.Head}) {
-			twins, err := r.twins(ctx, head)
+			others, err := r.sharingHead(ctx, head)
 			if err != nil {
 				return err
 			}
-			tasks = append(tasks, tasksOf(slices.DeleteFunc(twins, blocks))...)
+			tasks = append(tasks, tasksOf(slices.DeleteFunc(others, blocks))...)
 		}
 	}
-	return r.store.Want(ctx, tasks...)
+	return r.queue.Want(ctx, tasks...)
 }
 
-// twins returns the other open pull requests with a head.
-func (r *review) twins(ctx context.Context, head string) ([]store.Pull, error) {
+// sharingHead returns the other open pull requests with a head.
+func (r *review) sharingHead(ctx context.Context, head string) ([]store.Pull, error) {
 	pulls, err := r.store.PullsAt(ctx, r.task.Repository, head)
 	return slices.DeleteFunc(pulls, func(p store.Pull) bool { return p.Number == r.task.Number }), err
 }
 
-func (r *review) recordApproval(ctx context.Context, past past, result *forge.Result) error {
+func (r *review) recordApproval(ctx context.Context, prior priorState, result *forge.Result) error {
 	report := result.Report
 	if report.ApprovedBy != "" {
 		approval := store.Approval{
 			Repository: r.task.Repository, Number: r.task.Number, Digest: report.Digest, By: report.ApprovedBy,
 			Via: "comment", Covers: covered(report), Time: time.Now(),
 		}
-		if slices.ContainsFunc(past.request.Approvals, func(a forge.Approval) bool { return a.Digest == report.Digest && a.By.Login == report.ApprovedBy }) {
+		if slices.ContainsFunc(prior.request.Approvals, func(a forge.Approval) bool { return a.Digest == report.Digest && a.By.Login == report.ApprovedBy }) {
 			approval.Via = "button"
 		}
 		if err := r.store.SaveApproval(ctx, approval); err != nil {
@@ -204,9 +208,9 @@ func (r *review) recordApproval(ctx context.Context, past past, result *forge.Re
 		}
 	}
 	var err error
-	for _, click := range past.request.Approvals {
+	for _, click := range prior.request.Approvals {
 		if result.Fault == nil {
-			err = errors.Join(err, r.store.DropIdleClick(ctx, store.Click{Repository: r.task.Repository, Number: r.task.Number, Approval: click}))
+			err = errors.Join(err, r.store.DropUnusedClick(ctx, store.Click{Repository: r.task.Repository, Number: r.task.Number, Approval: click}))
 		}
 	}
 	return err

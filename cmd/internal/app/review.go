@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/forge/github"
@@ -19,16 +20,16 @@ import (
 // A review is one run of a task about one repository.
 type review struct {
 	*App
-	task         store.Task
+	task         queue.Task
 	attempt      int
 	installation *github.Installation
 	reviewer     forge.Reviewer
-	// probing, if set, is told when the slow part begins.
-	probing func()
+	// onProbe, if set, is called before probing, which is the slow part.
+	onProbe func()
 	runs    map[string]*github.CheckRun // by commit
 }
 
-func (a *App) startReview(ctx context.Context, task store.Task, attempt int) (*review, error) {
+func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*review, error) {
 	installation, err := a.github.Installation(ctx, task.Installation)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func (a *App) startReview(ctx context.Context, task store.Task, attempt int) (*r
 func (r *review) judge(ctx context.Context, commit string, run func() (*forge.Result, error)) *forge.Result {
 	unjudged := func(what, why string, fault error) *forge.Result {
 		report := gate.Inventory(&scan.Evidence{Gaps: []scan.Gap{{What: what, Why: why}}})
-		report.Change = r.task.Kind != store.Inventory
+		report.Change = r.task.Kind != queue.Inventory
 		return &forge.Result{Report: report, Commit: commit, Partial: true, Fault: fault}
 	}
 	err := r.loadFloor(ctx)
@@ -66,7 +67,8 @@ func (r *review) judge(ctx context.Context, commit string, run func() (*forge.Re
 	return result
 }
 
-// policyRepository names the repository that holds the policy of another's owner.
+// policyRepository names the repository that holds the policy for all of an owner's
+// repositories.
 func policyRepository(repository string) string {
 	owner, _, _ := strings.Cut(repository, "/")
 	return owner + "/.github"
@@ -76,8 +78,9 @@ func isPolicyRepository(repository string) bool {
 	return strings.EqualFold(repository, policyRepository(repository))
 }
 
-// probeSettings takes from a policy how hard to look, and never where the probe may
-// go or what it may run: policies are written by tenants, and this is not their machine.
+// probeSettings takes the probe's budgets from a policy, and everything else from the
+// operator. Tenants write policies, so they must not choose where the probe connects or what
+// it runs on this machine.
 func probeSettings(operator, asked policies.Probe) policies.Probe {
 	settings := operator
 	settings.Calls, settings.Timeout, settings.MaxServers = asked.Calls, asked.Timeout, asked.MaxServers
@@ -86,8 +89,8 @@ func probeSettings(operator, asked policies.Probe) policies.Probe {
 
 func (r *review) newProber(asked policies.Probe) (gate.Prober, error) {
 	prober, err := probe.New(probe.Options{Settings: probeSettings(r.network, asked)})
-	if r.probing != nil {
-		r.probing()
+	if r.onProbe != nil {
+		r.onProbe()
 	}
 	return cappedProber{prober, r.network.Mode, time.Now().Add(probingTime)}, err
 }
@@ -118,11 +121,11 @@ func (p cappedProber) Probe(ctx context.Context, ref scan.Ref, mode policies.Pro
 
 func (r *review) commit(ctx context.Context) error {
 	numbers, err := r.reviewer.PullRequestsAt(ctx, r.task.Commit)
-	var tasks []store.Task
+	var tasks []queue.Task
 	for _, number := range numbers {
 		tasks = append(tasks, store.Pull{Installation: r.task.Installation, Repository: r.task.Repository, Number: number}.Task())
 	}
-	return errors.Join(err, r.store.Want(ctx, tasks...))
+	return errors.Join(err, r.queue.Want(ctx, tasks...))
 }
 
 func (r *review) group(ctx context.Context) error {
@@ -135,27 +138,28 @@ func (r *review) group(ctx context.Context) error {
 				if err != nil {
 					return forge.Request{}, err
 				}
-				past, err := r.recall(ctx, forge.PullRequest{Number: number, Author: forge.Account{ID: stored.AuthorID}, Created: stored.Created})
-				return past.request, err
+				prior, err := r.loadPrior(ctx, forge.PullRequest{Number: number, Author: forge.Account{ID: stored.AuthorID}, Created: stored.Created})
+				return prior.request, err
 			},
 		})
 	})
-	if r.hopeful(result) {
+	if r.awaitsRetry(result) {
 		return result.Fault
 	}
-	return errors.Join(r.unsettled(result.Fault), r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
+	return errors.Join(r.ignoreLastingRefusal(result.Fault), r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
 }
 
-// hopeful is true while a result is not worth showing, as the next attempt may
-// well do better. A failed check would throw a group out of its queue.
-func (r *review) hopeful(result *forge.Result) bool {
+// awaitsRetry reports whether an incomplete result is held back because the next attempt may
+// complete it. A failed check would throw a group out of its merge queue.
+func (r *review) awaitsRetry(result *forge.Result) bool {
 	return result.Report.Verdict == scan.Incomplete && result.Fault != nil &&
-		(r.attempt < patientAttempts || errors.As(result.Fault, new(*forge.LimitError)))
+		(r.attempt < minAttempts || errors.As(result.Fault, new(*forge.LimitError)))
 }
 
-// unsettled passes over a refusal that has lasted, where the check can do without what was refused.
-func (r *review) unsettled(err error) error {
-	if r.attempt >= patientAttempts && refused(err) {
+// ignoreLastingRefusal drops an error once GitHub has refused several attempts. It is for the
+// parts of a review that the check does not depend on.
+func (r *review) ignoreLastingRefusal(err error) error {
+	if r.attempt >= minAttempts && refused(err) {
 		r.log.Warn("GitHub refuses part of a review", "task", r.task.String(), "error", err)
 		return nil
 	}

@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	// patientAttempts is how often a task runs before a failure is believed. GitHub
-	// can answer 404 for what it has only just announced.
-	patientAttempts = 3
-	// A task that owes a check is refused for about an hour before it is dropped,
-	// as nothing else would make up for it.
-	owingAttempts = 13
+	// minAttempts is how often a task runs before a refusal is believed. GitHub can answer 404 for
+	// something that it has only just announced.
+	minAttempts = 3
+	// checkAttempts, about an hour's worth, is for tasks that publish a check. If one is dropped,
+	// nothing else publishes that check.
+	checkAttempts = 13
 )
 
-// refused is true of a failure that waiting will not mend, in any of its parts.
+// refused reports whether every error joined in err is one that a retry will not fix.
 func refused(err error) bool {
 	switch whole := err.(type) { //nolint:errorlint // errors.Is would settle for one part
 	case interface{ Unwrap() []error }:
@@ -31,11 +31,11 @@ func refused(err error) bool {
 	return errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrRejected)
 }
 
-func patienceFor(kind queue.Kind) int {
+func attemptsFor(kind queue.Kind) int {
 	if kind == queue.ReviewPull || kind == queue.ReviewCommit || kind == queue.ReviewGroup {
-		return owingAttempts
+		return checkAttempts
 	}
-	return patientAttempts
+	return minAttempts
 }
 
 // run is the [queue.Handler].
@@ -49,7 +49,7 @@ func (a *App) run(ctx context.Context, task queue.Task, attempt int) error {
 	case errors.As(err, new(*forge.LimitError)):
 		result = "limited"
 		log.Info("task waits for a rate limit", "error", err)
-	case refused(err) && attempt >= patienceFor(task.Kind):
+	case refused(err) && attempt >= attemptsFor(task.Kind):
 		log.Warn("task dropped, as GitHub refuses it", "error", err)
 		result, err = "refused", nil
 	default:
@@ -105,7 +105,7 @@ func (a *App) schedule(ctx context.Context) {
 			a.queue.Every(ctx, catchUp, queue.Task{Kind: queue.CatchUp}),
 			a.queue.Every(ctx, 24*time.Hour, queue.Task{Kind: queue.ListInstallations}),
 			a.queue.Every(ctx, time.Hour, queue.Task{Kind: queue.Prune}),
-			a.store.QueueDueLooks(ctx),
+			a.store.QueueDueBranches(ctx),
 		)
 		if err != nil && ctx.Err() == nil {
 			a.log.Warn("could not schedule recurring work", "error", err)

@@ -89,13 +89,13 @@ func (a *App) accept(ctx context.Context, guid, event string, body []byte) outco
 		return malformed
 	}
 	p := parsePayload(body)
-	if !matters(event, p.text("action")) {
+	if !isRelevant(event, p.text("action")) {
 		return ignored
 	}
 	if p.number("installation", "id") == 0 {
 		a.log.Warn("a delivery names no installation, so nothing is done; the webhook must be the App's own, not a repository's or an organisation's", "guid", guid)
 	}
-	// Even one that asks for nothing is stored, or it would look missed.
+	// A delivery without tasks is stored too, or catching up would fetch it as missed.
 	delivery := p.delivery(event, a.config.AppID)
 	delivery.GUID = guid
 	fresh, err := a.store.Accept(ctx, delivery)

@@ -68,7 +68,7 @@ func New(o Options) http.Handler {
 		switch {
 		case r.Method == http.MethodPost && r.URL.Path == "/sign-in":
 			d.signIn(w, r)
-		case d.admits(r):
+		case d.authenticated(r):
 			inside.ServeHTTP(w, r)
 		default:
 			d.refuse(w, r)

@@ -17,8 +17,8 @@ const (
 	maxForm     = 4 << 10
 )
 
-// same takes as long whatever it is given.
-func same(a, b string) bool {
+// equalSecrets compares in constant time. Hashing first hides the lengths too.
+func equalSecrets(a, b string) bool {
 	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
 	return hmac.Equal(x[:], y[:])
 }
@@ -29,8 +29,8 @@ func (d *dashboard) session(expires int64) string {
 	return stamp + "." + alert.Sign(d.Token, []byte("session 1 "+stamp))
 }
 
-func (d *dashboard) admits(r *http.Request) bool {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") && same(token, d.Token) {
+func (d *dashboard) authenticated(r *http.Request) bool {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") && equalSecrets(token, d.Token) {
 		return true
 	}
 	cookie, err := r.Cookie(cookieName)
@@ -39,12 +39,12 @@ func (d *dashboard) admits(r *http.Request) bool {
 	}
 	stamp, _, _ := strings.Cut(cookie.Value, ".")
 	expires, _ := strconv.ParseInt(stamp, 10, 64) // zero has expired
-	return time.Now().Unix() < expires && same(cookie.Value, d.session(expires))
+	return time.Now().Unix() < expires && equalSecrets(cookie.Value, d.session(expires))
 }
 
 func (d *dashboard) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	if !same(strings.TrimSpace(r.PostFormValue("token")), d.Token) {
+	if !equalSecrets(strings.TrimSpace(r.PostFormValue("token")), d.Token) {
 		d.Log.Warn("a sign-in failed", "from", r.RemoteAddr)
 		d.refuse(w, r)
 		return

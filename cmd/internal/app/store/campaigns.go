@@ -60,8 +60,8 @@ type Arrival struct {
 	Author     string
 }
 
-// Arrive records an arrival, and returns those of the endpoint within the last span.
-func (s *Store) Arrive(ctx context.Context, endpoint string, a Arrival, span time.Duration) ([]Arrival, error) {
+// AddArrival records an arrival, and returns those of the endpoint within the last span.
+func (s *Store) AddArrival(ctx context.Context, endpoint string, a Arrival, span time.Duration) ([]Arrival, error) {
 	now := time.Now()
 	if err := s.db.Write(ctx, "INSERT INTO arrivals VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
 		endpoint, key(a.Repository), a.Number, a.AuthorID, a.Author, now); err != nil {
@@ -95,8 +95,8 @@ func (parse textColumn) Scan(value any) error {
 	return parse([]byte(stored))
 }
 
-// Raise records an alert and queues it for each sink. If the topic has come up
-// within the last span, it only brings that alert's text up to date, and returns false.
+// Raise records an alert and queues it for each sink. If the topic was raised within the last
+// span, it only updates that alert's text, and returns false.
 func (s *Store) Raise(ctx context.Context, topic string, span time.Duration, a alert.Alert, sinks []string) (fresh bool, err error) {
 	err = sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		proposed, now := rand.Text(), time.Now()

@@ -38,11 +38,12 @@ const (
 // written into the next, so that they share one flush to disk.
 type intake struct {
 	mu      sync.Mutex
-	waiting []*receipt
+	waiting []*pending
 	busy    bool
 }
 
-type receipt struct {
+// A pending delivery waits for its batch to be written.
+type pending struct {
 	Delivery
 	fresh bool
 	done  chan error
@@ -52,7 +53,7 @@ type receipt struct {
 // transaction. It does neither, and returns false, for one that it has had before.
 func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err error) {
 	s.Queue.CountDelivery()
-	r := &receipt{Delivery: delivery, done: make(chan error, 1)}
+	r := &pending{Delivery: delivery, done: make(chan error, 1)}
 	s.intake.mu.Lock()
 	if len(s.intake.waiting) >= maxWaiting {
 		s.intake.mu.Unlock()
@@ -74,10 +75,11 @@ func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err 
 
 func (s *Store) drain() {
 	for batch := s.intake.next(); len(batch) > 0; batch = s.intake.next() {
-		err := s.store(batch)
+		err := s.writeBatch(batch)
 		if err != nil {
-			// A restarted database leaves broken connections behind, and replicas can deadlock.
-			err = s.store(batch)
+			// One retry gets past a connection broken by a database restart, or a deadlock between
+			// replicas.
+			err = s.writeBatch(batch)
 		}
 		for _, r := range batch {
 			r.done <- err
@@ -85,7 +87,7 @@ func (s *Store) drain() {
 	}
 }
 
-func (in *intake) next() []*receipt {
+func (in *intake) next() []*pending {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	n := min(len(in.waiting), maxBatch)
@@ -94,7 +96,7 @@ func (in *intake) next() []*receipt {
 	return batch
 }
 
-func (s *Store) store(batch []*receipt) error {
+func (s *Store) writeBatch(batch []*pending) error {
 	ctx, cancel := context.WithTimeout(context.Background(), acceptTimeout)
 	defer cancel()
 	conn, err := s.db.Writer.Conn(ctx)
@@ -103,8 +105,8 @@ func (s *Store) store(batch []*receipt) error {
 	}
 	defer conn.Close()
 	if !s.db.Postgres {
-		// A power cut may take back SQLite's last commits. That only repeats
-		// work, except here, where it would lose an acknowledged delivery.
+		// At the usual setting, a power cut may lose SQLite's last commits. Elsewhere that only
+		// repeats work. Here it would lose an acknowledged delivery.
 		if _, err := sqldb.Exec(ctx, conn, "PRAGMA synchronous = FULL"); err != nil {
 			return err
 		}
@@ -135,7 +137,7 @@ func (s *Store) store(batch []*receipt) error {
 	})
 }
 
-// Has reports whether a delivery has been accepted.
-func (s *Store) Has(ctx context.Context, guid string) (bool, error) {
+// HasDelivery reports whether a delivery has been accepted.
+func (s *Store) HasDelivery(ctx context.Context, guid string) (bool, error) {
 	return sqldb.One[bool](ctx, s.db.Reader, "SELECT TRUE FROM deliveries WHERE guid = $1", guid)
 }

@@ -10,12 +10,12 @@ import (
 	"mcplatch/scan"
 )
 
-// A Repository is the last look at one default branch. Its JSON is the API's.
+// A Repository is the last review of one default branch. Its JSON is the API's.
 type Repository struct {
 	Name         string       `json:"repository"`
 	Installation int64        `json:"installation"`
 	Head         string       `json:"head"`
-	Verdict      scan.Verdict `json:"verdict"` // empty until the first look
+	Verdict      scan.Verdict `json:"verdict"` // empty until the first review
 	Reason       string       `json:"reason"`
 	Checked      time.Time    `json:"checked,omitzero"`
 	Due          time.Time    `json:"due,omitzero"`
@@ -36,7 +36,8 @@ type Server struct {
 	Finding    string    `json:"finding"`
 }
 
-// A Drift is a change to the definitions of a server on a default branch. Its JSON is the API's.
+// A Drift is a finding that a server on a default branch no longer offers the
+// definitions that it did. Its JSON is the API's.
 type Drift struct {
 	Repository string    `json:"repository"`
 	Finding    string    `json:"id"`
@@ -45,42 +46,42 @@ type Drift struct {
 	Message    string    `json:"message"`
 	Before     string    `json:"before"`
 	After      string    `json:"after"`
-	Standing   bool      `json:"standing"` // no whole look since has been free of it
+	Standing   bool      `json:"standing"` // no complete review since has found it gone
 	First      time.Time `json:"first_seen"`
 	Last       time.Time `json:"last_seen"`
 }
 
-// A Look is what one review of a default branch found.
-type Look struct {
+// A BranchReview is what one review of a default branch found.
+type BranchReview struct {
 	Repository
 	Servers []Server
 	Drift   []Drift
-	// Unread keeps the servers of the last look, and Partial its drift.
+	// With Unread the stored servers are kept, and with Partial the stored drift still stands.
 	Unread, Partial bool
 }
 
-// SaveLook replaces what is known of a repository.
-func (s *Store) SaveLook(ctx context.Context, look Look) error {
-	name := key(look.Name)
+// SaveBranchReview replaces what is known of a repository.
+func (s *Store) SaveBranchReview(ctx context.Context, reviewed BranchReview) error {
+	name := key(reviewed.Name)
 	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		t.Exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7`,
-			name, look.Installation, look.Head, string(look.Verdict), look.Reason, look.Checked, look.Due)
-		if look.Unread {
+			name, reviewed.Installation, reviewed.Head, string(reviewed.Verdict), reviewed.Reason, reviewed.Checked, reviewed.Due)
+		if reviewed.Unread {
 			return
 		}
 		t.Exec("DELETE FROM servers WHERE repository = $1", name)
-		for _, v := range look.Servers {
+		for _, v := range reviewed.Servers {
 			t.Exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
 				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding)
 		}
-		if !look.Partial {
+		if !reviewed.Partial {
 			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
 		}
-		for _, d := range look.Drift {
+		for _, d := range reviewed.Drift {
 			t.Exec(`INSERT INTO drift VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $8) ON CONFLICT (repository, finding)
 				DO UPDATE SET severity = $4, message = $5, text_before = $6, text_after = $7, standing = TRUE, last_at = $8`,
-				name, d.Finding, d.Server, d.Severity, d.Message, d.Before, d.After, look.Checked)
+				name, d.Finding, d.Server, d.Severity, d.Message, d.Before, d.After, reviewed.Checked)
 		}
 	})
 }
@@ -130,16 +131,17 @@ func (s *Store) Installations(ctx context.Context) ([]int64, error) {
 	return sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int64], "SELECT DISTINCT installation FROM repositories"))
 }
 
-// ExpireLooks makes due the repositories of an installation that a policy has a say in.
-func (s *Store) ExpireLooks(ctx context.Context, installation int64) error {
+// MakeBranchesDue marks for review the installation's default branches whose
+// verdict depends on the policy.
+func (s *Store) MakeBranchesDue(ctx context.Context, installation int64) error {
 	return s.db.Write(ctx, `UPDATE repositories SET due_at = 0 WHERE installation = $1
 		AND (verdict <> 'pass' OR EXISTS (SELECT 1 FROM servers WHERE repository = repositories.name))`, installation)
 }
 
-// QueueDueLooks asks for a look at the repositories whose time has come. It
+// QueueDueBranches queues the reviews of default branches that are due. It
 // takes a few from each installation and keeps few waiting, so that a large
 // installation holds up no other.
-func (s *Store) QueueDueLooks(ctx context.Context) error {
+func (s *Store) QueueDueBranches(ctx context.Context) error {
 	const perInstallation, perCall = 100, 1000
 	due, err := sqldb.All(sqldb.Query(ctx, s.db.Reader, func(t *queue.Task) []any { return []any{&t.Kind, &t.Repository, &t.Installation} },
 		`SELECT 'inventory', name, installation FROM

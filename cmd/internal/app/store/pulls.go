@@ -101,7 +101,8 @@ func (s *Store) PullsAt(ctx context.Context, repository, head string) ([]Pull, e
 	return s.pulls(ctx, "head = $2 AND repository = $1 AND state = 'open' ORDER BY number", key(repository), head)
 }
 
-// PullsUnderPolicy returns an installation's open pull requests that a policy has a say in.
+// PullsUnderPolicy returns an installation's open pull requests whose verdict depends on the
+// policy: those that touch MCP.
 func (s *Store) PullsUnderPolicy(ctx context.Context, installation int64) ([]Pull, error) {
 	return s.pulls(ctx, "installation = $1 AND state = 'open' AND reason <> ''", installation)
 }
@@ -112,9 +113,9 @@ func (s *Store) Clicks(ctx context.Context, repository string, number int) ([]fo
 		"SELECT digest, account_id, login, bot FROM clicks WHERE repository = $1 AND number = $2 ORDER BY clicked_at", key(repository), number))
 }
 
-// DropIdleClick forgets a press unless it has counted, so that it cannot come
+// DropUnusedClick forgets a press unless it has counted, so that it cannot come
 // to count later, when its maker has been given access.
-func (s *Store) DropIdleClick(ctx context.Context, c Click) error {
+func (s *Store) DropUnusedClick(ctx context.Context, c Click) error {
 	return s.db.Write(ctx, `DELETE FROM clicks WHERE repository = $1 AND number = $2 AND digest = $3 AND account_id = $4 AND NOT EXISTS
 		(SELECT 1 FROM approvals WHERE repository = $1 AND number = $2 AND digest = $3 AND login = clicks.login)`,
 		key(c.Repository), c.Number, c.Digest, c.By.ID)

@@ -80,7 +80,7 @@ var (
 	sampleClick    = Click{"acme/site", 4, forge.Approval{Digest: "d1", By: forge.Account{ID: 9, Login: "maintainer"}}}
 	sampleApproval = Approval{"acme/site", 4, "d1", "maintainer", "button", []string{"notes"}, noon}
 	sampleBurst    = BurstPull{1 << 40, "new-account", "acme/site", 4, true, false, noon}
-	sampleLook     = Look{
+	sampleBranch   = BranchReview{
 		Repository: Repository{"acme/site", 7, "9c1", scan.Fail, "drift", noon, noon.Add(time.Hour)},
 		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted"}},
 		Drift:      []Drift{{"acme/site", "f2", "wiki", "high", "it drifted", "old", "new", true, noon, noon}},
@@ -92,19 +92,19 @@ func fill(t *testing.T, s *Store) {
 	ctx := t.Context()
 	is(t, true)(s.Accept(ctx, Delivery{GUID: "g1", Tasks: []queue.Task{samplePull.Task()}, Click: &sampleClick}))
 	is(t, true)(s.Raise(ctx, "burst 1", time.Hour, alert.Alert{Kind: "burst", Severity: scan.High, Subject: "new-account"}, nil))
-	must(t, errors.Join(s.SavePull(ctx, samplePull), s.SaveApproval(ctx, sampleApproval), s.SaveBurst(ctx, []BurstPull{sampleBurst}), s.SaveLook(ctx, sampleLook)))
+	must(t, errors.Join(s.SavePull(ctx, samplePull), s.SaveApproval(ctx, sampleApproval), s.SaveBurst(ctx, []BurstPull{sampleBurst}), s.SaveBranchReview(ctx, sampleBranch)))
 }
 
 func checkFilled(t *testing.T, s *Store) {
 	ctx := t.Context()
-	is(t, true)(s.Has(ctx, "g1"))
+	is(t, true)(s.HasDelivery(ctx, "g1"))
 	is(t, samplePull)(s.Pull(ctx, "Acme/Site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
 	is(t, []Approval{sampleApproval})(sqldb.All(s.Approvals(ctx, wholeList)))
 	is(t, []BurstPull{sampleBurst})(sqldb.All(s.Bursts(ctx, wholeList)))
-	is(t, []Repository{sampleLook.Repository})(sqldb.All(s.Repositories(ctx, wholeList)))
-	is(t, sampleLook.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
-	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	is(t, []Repository{sampleBranch.Repository})(sqldb.All(s.Repositories(ctx, wholeList)))
+	is(t, sampleBranch.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	raised, err := sqldb.First(s.Alerts(ctx, wholeList))
 	is(t, scan.High)(raised.Severity, err)
 	is(t, Totals{Repositories: 1, Servers: 1, Blocked: 1, Bursts: 1, Drift: 1, Backlog: 1})(s.Totals(ctx))
@@ -147,9 +147,9 @@ func testRecords(t *testing.T, s *Store) {
 	must(t, s.SetRepositories(ctx, 7, map[string]bool{"Acme/Site": true}))
 	stored, err := s.Pull(ctx, "acme/site", 4)
 	is(t, true)(stored.Private, err)
-	must(t, s.SaveLook(ctx, Look{Repository: sampleLook.Repository, Unread: true, Partial: true}))
-	is(t, sampleLook.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
-	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	must(t, s.SaveBranchReview(ctx, BranchReview{Repository: sampleBranch.Repository, Unread: true, Partial: true}))
+	is(t, sampleBranch.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	must(t, s.SetRepositories(ctx, 7, nil))
 	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
 }
@@ -160,12 +160,12 @@ func testPruning(t *testing.T, s *Store) {
 	must(t, s.Prune(ctx, later))
 	is(t, samplePull)(s.Pull(ctx, "acme/site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
-	is(t, sampleLook.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
-	is(t, true)(s.Has(ctx, "g1"))
+	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	is(t, true)(s.HasDelivery(ctx, "g1"))
 
 	closed := samplePull
 	closed.State = Closed
-	must(t, errors.Join(s.SavePull(ctx, closed), s.SaveLook(ctx, Look{Repository: sampleLook.Repository}), s.db.Write(ctx, "UPDATE deliveries SET received_at = 1")))
+	must(t, errors.Join(s.SavePull(ctx, closed), s.SaveBranchReview(ctx, BranchReview{Repository: sampleBranch.Repository}), s.db.Write(ctx, "UPDATE deliveries SET received_at = 1")))
 	must(t, s.Prune(ctx, noon))
 	is(t, closed)(s.Pull(ctx, "acme/site", 4))
 	must(t, s.Prune(ctx, later))
@@ -222,6 +222,6 @@ func testFairInventory(t *testing.T, s *Store) {
 	for i := range 450 {
 		many[fmt.Sprint("large/r", i)] = false
 	}
-	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, map[string]bool{"small/r": false}), s.QueueDueLooks(ctx), s.QueueDueLooks(ctx)))
+	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, map[string]bool{"small/r": false}), s.QueueDueBranches(ctx), s.QueueDueBranches(ctx)))
 	is(t, []int{100, 1})(sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
 }

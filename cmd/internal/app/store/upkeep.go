@@ -21,8 +21,8 @@ func (s *Store) SetCaughtUp(ctx context.Context, at time.Time) error {
 	return s.db.Write(ctx, "INSERT INTO marks VALUES ('caught up', $1) ON CONFLICT (name) DO UPDATE SET at = $1", at)
 }
 
-// Prune deletes the history from before a time. What a verdict still rests on
-// stays: an open pull request that touches MCP, its approvals, and standing drift.
+// Prune deletes the history from before a time. It keeps what a verdict still depends on: open
+// pull requests that touch MCP, their approvals, and standing drift.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	const (
 		perStatement = 1000 // so that deliveries do not wait behind one long delete
