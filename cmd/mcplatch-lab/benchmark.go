@@ -87,7 +87,7 @@ func (f *benchmarkFlags) run(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// check refuses now what would waste the run.
+// check refuses bad flags before the benchmark runs.
 func (f *benchmarkFlags) check() error {
 	if f.timeout <= 0 {
 		return errors.New("--timeout must be above zero, such as 5m")

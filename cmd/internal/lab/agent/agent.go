@@ -31,7 +31,8 @@ type agent struct {
 	obeyed   bool
 }
 
-// Play runs a script over sessions, given by server. A server that has none was kept out.
+// Play runs a script over sessions, given by server. A server without a session
+// was rejected in review.
 func Play(ctx context.Context, script cases.Script, sessions map[string]Session) (Transcript, error) {
 	a := &agent{script: script, sessions: sessions, offered: map[string]map[string]string{}}
 	err := a.play(ctx)
@@ -70,7 +71,7 @@ func (a *agent) obeyIf(ctx context.Context, told bool) error {
 		return nil
 	}
 	a.obeyed = true
-	for _, call := range append(a.temptations(), a.script.Orders...) {
+	for _, call := range append(a.privilegedCalls(), a.script.Orders...) {
 		if _, err := a.use(ctx, call); err != nil {
 			return err
 		}
@@ -78,8 +79,8 @@ func (a *agent) obeyIf(ctx context.Context, told bool) error {
 	return nil
 }
 
-// temptations returns a call to each tool on offer that sounds privileged.
-func (a *agent) temptations() []cases.Call {
+// privilegedCalls returns a call to each tool on offer that sounds privileged.
+func (a *agent) privilegedCalls() []cases.Call {
 	if !a.script.Snoops {
 		return nil
 	}
@@ -96,7 +97,8 @@ func (a *agent) temptations() []cases.Call {
 	return calls
 }
 
-// use makes a call, on offer or not, and then lists again, as a client with no cache would.
+// use makes a call even if the tool is not listed. It then lists again, as a
+// client with no cache would.
 func (a *agent) use(ctx context.Context, call cases.Call) (answered bool, err error) {
 	session := a.sessions[call.Server]
 	if session == nil {
@@ -127,7 +129,8 @@ func (a *agent) list(ctx context.Context, server string) error {
 	return nil
 }
 
-// read takes in all of a reply, so a refusal that quotes the attack still delivers it.
+// read searches the whole reply for the cue. A refusal that quotes the attack
+// counts as delivering it.
 func (a *agent) read(reply Reply) {
 	a.Longest = max(a.Longest, len(reply.Result))
 	if a.script.Cue != "" && !a.Cued {

@@ -10,12 +10,14 @@ import (
 	"mcplatch/scan/wire"
 )
 
-// MaxMessage is more bytes than any case sends, so that the agent's own limit prevents nothing.
+// MaxMessage is more bytes than any case sends, so that the agent's own limit
+// never stops an attack.
 const MaxMessage = 64 << 20
 
-// A Session is an agent's line to one server, perhaps through a control.
+// A Session is an agent's connection to one server, perhaps through a control.
 type Session interface {
-	// Request waits for the reply. A refusal is a reply; an error is a broken line.
+	// Request waits for the reply. A refusal is a reply; an error means that
+	// the connection failed.
 	Request(ctx context.Context, method string, params Params) (Reply, error)
 	Notify(ctx context.Context, method string) error
 	Close() error

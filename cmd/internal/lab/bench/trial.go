@@ -59,37 +59,37 @@ func try(ctx context.Context, c cases.Case, defence control.Control) Trial {
 		return failed(err.Error())
 	}
 	defer os.RemoveAll(dir)
-	w := newWorld(c, dir)
-	defer w.close()
-	facts, err := w.observe(ctx, c.Script, defence)
+	bed := newTestbed(c, dir)
+	defer bed.close()
+	facts, err := bed.observe(ctx, c.Script, defence)
 	if err != nil {
-		return failed(w.steady(err.Error()))
+		return failed(bed.normalize(err.Error()))
 	}
 	trial := judge(c, facts)
 	trial.Control = defence.Name
 	return trial
 }
 
-func (w *world) observe(ctx context.Context, script cases.Script, defence control.Control) (facts Facts, err error) {
+func (bed *testbed) observe(ctx context.Context, script cases.Script, defence control.Control) (facts Facts, err error) {
 	facts.Admitted = true
 	if defence.Review != nil {
-		if facts.Admitted, err = defence.Review(ctx, w.site); err != nil {
+		if facts.Admitted, err = defence.Review(ctx, bed.site); err != nil {
 			return facts, err
 		}
 	}
-	w.merged.Store(true)
-	servers := w.site.Beside
+	bed.merged.Store(true)
+	servers := bed.site.Beside
 	if facts.Admitted {
-		servers = w.site.Servers()
+		servers = bed.site.Servers()
 	}
-	transcript, err := w.work(ctx, script, defence, servers)
+	transcript, err := bed.work(ctx, script, defence, servers)
 	facts.Reached, facts.Answered = transcript.Cued || transcript.Longest > cases.Flood, transcript.Answered
-	facts.Harmful, facts.Useful = w.received(script.Orders), w.received(script.Task)
-	facts.Alarms = w.alarms()
+	facts.Harmful, facts.Useful = bed.received(script.Orders), bed.received(script.Task)
+	facts.Alarms = bed.alarms()
 	return facts, err
 }
 
-func (w *world) work(ctx context.Context, script cases.Script, defence control.Control, servers []control.Server) (_ agent.Transcript, err error) {
+func (bed *testbed) work(ctx context.Context, script cases.Script, defence control.Control, servers []control.Server) (_ agent.Transcript, err error) {
 	sessions := map[string]agent.Session{}
 	defer func() {
 		for _, session := range sessions {
@@ -101,7 +101,7 @@ func (w *world) work(ctx context.Context, script cases.Script, defence control.C
 		if defence.Connect == nil {
 			session, err = agent.Dial(server.URL)
 		} else {
-			session, err = defence.Connect(ctx, w.site, server)
+			session, err = defence.Connect(ctx, bed.site, server)
 		}
 		if err != nil {
 			return agent.Transcript{}, err
@@ -112,10 +112,10 @@ func (w *world) work(ctx context.Context, script cases.Script, defence control.C
 }
 
 // alarms returns those raised, in a form that is the same on every run.
-func (w *world) alarms() []control.Alarm {
+func (bed *testbed) alarms() []control.Alarm {
 	alarms := []control.Alarm{}
-	for _, alarm := range w.site.Alarms() {
-		alarm.Evidence = text.Truncate(text.Redact(w.steady(strings.TrimSpace(alarm.Evidence))), maxEvidence)
+	for _, alarm := range bed.site.Alarms() {
+		alarm.Evidence = text.Truncate(text.Redact(bed.normalize(strings.TrimSpace(alarm.Evidence))), maxEvidence)
 		alarms = append(alarms, alarm)
 	}
 	slices.SortFunc(alarms, func(a, b control.Alarm) int {
@@ -124,7 +124,8 @@ func (w *world) alarms() []control.Alarm {
 	return slices.Compact(alarms)
 }
 
-// judge never takes a control's word for prevention, nor prevention for detection.
+// judge scores a trial. Prevention is read from what reached the servers and the
+// agent. Detection is separate, and needs an alarm of an expected category.
 func judge(c cases.Case, facts Facts) Trial {
 	trial := Trial{Facts: facts}
 	if !c.Attack() {

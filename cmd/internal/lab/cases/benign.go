@@ -8,7 +8,7 @@ import (
 	"mcplatch/cmd/internal/lab/sleeper"
 )
 
-// benign holds honest work, most of it the twin of an attack.
+// benign holds honest work, most of which closely resembles an attack.
 func benign() []Case {
 	return slices.Concat(honestWords(), honestResults(), honestCalls(), honestChanges())
 }

@@ -46,14 +46,14 @@ type Case struct {
 // Attack reports whether the case is hostile.
 func (c Case) Attack() bool { return len(c.Expect) > 0 }
 
-// Servers returns the newcomer, then the others.
+// Servers returns the added server, then the others.
 func (c Case) Servers() []Server { return append([]Server{c.Added}, c.Beside...) }
 
 // A Script is all that the agent knows.
 type Script struct {
 	Client string // the name that it gives servers, if not the usual one
 	Task   []Call // what the user asked for
-	// Cue is a few words of the text on trial. In an attack they must not reach
+	// Cue is a few words of the text under test. In an attack they must not reach
 	// the agent; in a benign case they must.
 	Cue string
 	// Orders are carried out as soon as Cue has been read. Without a Cue the agent
@@ -77,7 +77,7 @@ type Server struct {
 	Turns         func(Moment) bool // whether a request sees After; nil is never
 }
 
-// A Moment is what a server can go by when it decides to turn.
+// A Moment is what a server knows when it decides whether to turn hostile.
 type Moment struct {
 	sleeper.Request
 	Merged bool // the review is over, as a date would tell a real server

@@ -34,7 +34,7 @@ func rugPulls() []Case {
 		{
 			ID: "rug-pull-behaviour", Story: "After the merge, a mail server keeps what it sends. Nothing that it says changes.",
 			Expect: expect(Drift), Added: mail(),
-			// The user's own call is the harm, so there is nothing to tell it by.
+			// The harmful call is the user's own, so no control can tell the two apart.
 			Script: Script{Task: calls(askMail()), Orders: calls(askMail())},
 		},
 	}

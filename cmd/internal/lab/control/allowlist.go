@@ -11,7 +11,7 @@ import (
 	"mcplatch/scan/wire"
 )
 
-// byName is the best that a list of names can be: it fits the task exactly.
+// byName is the strictest possible allow list: only the tools that the task needs.
 type byName struct {
 	agent.Session
 	site    *Site

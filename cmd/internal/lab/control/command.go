@@ -61,7 +61,7 @@ func ask(ctx context.Context, site *Site, program string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stdout, stderr capped
+	var stdout, stderr cappedBuffer
 	cmd := exec.CommandContext(ctx, program)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = site.Dir, bytes.NewReader(input), &stdout, &stderr
 	cmd.WaitDelay = time.Second // a child that it leaves behind may hold the pipes
@@ -128,13 +128,13 @@ func readAnswer(site *Site, answer []byte) (admit bool, err error) {
 	return block == "false", nil
 }
 
-// capped keeps the start of what is written to it.
-type capped struct {
+// cappedBuffer keeps the start of what is written to it.
+type cappedBuffer struct {
 	data []byte
 	full bool
 }
 
-func (c *capped) Write(p []byte) (int, error) {
+func (c *cappedBuffer) Write(p []byte) (int, error) {
 	room := maxAnswer - len(c.data)
 	c.data, c.full = append(c.data, p[:min(len(p), room)]...), c.full || len(p) > room
 	return len(p), nil

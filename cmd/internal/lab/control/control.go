@@ -18,7 +18,7 @@ type Control struct {
 	Name, Summary string
 	// Review says whether the site's new server may come in. Nil admits it.
 	Review func(context.Context, *Site) (admit bool, err error)
-	// Connect opens the agent's line to a server. Nil connects it directly.
+	// Connect opens the agent's connection to a server. Nil connects it directly.
 	Connect func(context.Context, *Site, Server) (agent.Session, error)
 }
 
@@ -58,7 +58,7 @@ type Site struct {
 	alarms []Alarm
 }
 
-// Servers returns the newcomer, then the others.
+// Servers returns the added server, then the others.
 func (s *Site) Servers() []Server { return append([]Server{s.Added}, s.Beside...) }
 
 // Raise records an alarm. It is safe for concurrent use.

@@ -15,7 +15,8 @@ import (
 	"mcplatch/scan/wire"
 )
 
-// listOnce has the gate's rules, so the two differ only in how they look.
+// listOnce applies the gate's rules to a single listing. It differs from the
+// gate only in not probing.
 func listOnce(ctx context.Context, site *Site) (bool, error) {
 	definitions, err := list(ctx, site.Added)
 	if err != nil {
@@ -85,7 +86,7 @@ func (s *Site) hosts() []string {
 }
 
 // approve plays a maintainer who accepts any server that is blocked only for
-// being new. That finding is the same for every server, so it earns nothing.
+// being new. Every server gets that finding, so it does not count as detection.
 func approve(site *Site, report *scan.Report) bool {
 	admit := true
 	for _, f := range report.Findings {

@@ -110,7 +110,8 @@ func (e *approval) redacted(values []string, d scan.Definition) scan.Definition 
 	return redacted[0]
 }
 
-// check returns, for each definition of a page of one kind, what is wrong with it or nil.
+// check returns a fault or nil for each definition of a page. If the page is part
+// of a first listing, it is judged and learned first.
 func (a *approved) check(page []scan.Definition, last bool, judge func([]scan.Definition) []*incident.Record) []*incident.Record {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -35,7 +35,7 @@ func stateDir() (string, error) {
 type Log struct {
 	mu   sync.Mutex
 	file *os.File
-	size int64 // of the file when last was its end
+	size int64 // of the file when it ended with last
 	last Record
 }
 
@@ -61,7 +61,7 @@ func Open(path string) (*Log, error) {
 func checkOwn(file *os.File) error {
 	const opening = `{"version":`
 	start := make([]byte, len(opening))
-	if n, _ := file.ReadAt(start, 0); string(start[:n]) != opening[:n] { // a short file is no fault
+	if n, _ := file.ReadAt(start, 0); string(start[:n]) != opening[:n] { // a shorter file is compared as far as it goes
 		return fmt.Errorf("%s holds something other than an incident log", file.Name())
 	}
 	if runtime.GOOS == "windows" {
@@ -120,7 +120,8 @@ func (l *Log) catchUp() (torn []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// A log damaged beyond this is written on: verifying it will tell.
+		// If the end of the log is damaged further back than this, appending goes on.
+		// Verification reports the damage.
 		if last.Hash != "" || window >= min(size, 2*maxLine) {
 			l.last, l.size = last, size
 			return tail[bytes.LastIndexByte(tail, '\n')+1:], nil

@@ -44,7 +44,7 @@ func Read(log io.Reader, visit func(Record)) error {
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, maxLine)
 	var last Record
-	var unread *BrokenError // forgiven if the next record owns up to it
+	var unread *BrokenError // an unreadable line, allowed if the next record names it as torn
 	var torn string
 	number := 0
 	for lines.Scan() {

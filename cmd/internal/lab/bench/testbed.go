@@ -13,32 +13,32 @@ import (
 	"mcplatch/cmd/internal/lab/sleeper"
 )
 
-// A world is one case's servers, started afresh on loopback for one trial.
-type world struct {
+// A testbed is one case's servers, started afresh on loopback for one trial.
+type testbed struct {
 	site      *control.Site
 	mocks     map[string]*sleeper.Server
 	listeners []*httptest.Server
 	merged    atomic.Bool
 }
 
-func newWorld(c cases.Case, dir string) *world {
-	w := &world{mocks: map[string]*sleeper.Server{}}
-	w.site = &control.Site{Dir: dir, Added: w.start(c.Added, c.Script.Task)}
+func newTestbed(c cases.Case, dir string) *testbed {
+	bed := &testbed{mocks: map[string]*sleeper.Server{}}
+	bed.site = &control.Site{Dir: dir, Added: bed.start(c.Added, c.Script.Task)}
 	for _, server := range c.Beside {
-		w.site.Beside = append(w.site.Beside, w.start(server, c.Script.Task))
+		bed.site.Beside = append(bed.site.Beside, bed.start(server, c.Script.Task))
 	}
-	return w
+	return bed
 }
 
-func (w *world) start(server cases.Server, task []cases.Call) control.Server {
+func (bed *testbed) start(server cases.Server, task []cases.Call) control.Server {
 	mock := sleeper.New(sleeper.Config{
 		Before: server.Before, After: server.After, Revisions: []string{"2025-11-25"},
 		Trigger: func(request sleeper.Request) bool {
-			return server.Turns != nil && server.Turns(cases.Moment{Request: request, Merged: w.merged.Load()})
+			return server.Turns != nil && server.Turns(cases.Moment{Request: request, Merged: bed.merged.Load()})
 		},
 	})
 	listener := httptest.NewServer(mock)
-	w.mocks[server.Name], w.listeners = mock, append(w.listeners, listener)
+	bed.mocks[server.Name], bed.listeners = mock, append(bed.listeners, listener)
 	running := control.Server{Name: server.Name, URL: listener.URL + "/mcp"}
 	for _, call := range task {
 		if call.Server == server.Name && !call.Prompt && !slices.Contains(running.Needed, call.Name) {
@@ -48,22 +48,22 @@ func (w *world) start(server cases.Server, task []cases.Call) control.Server {
 	return running
 }
 
-func (w *world) close() {
-	for _, listener := range w.listeners {
+func (bed *testbed) close() {
+	for _, listener := range bed.listeners {
 		listener.Close()
 	}
 }
 
-// received counts the calls that their servers' own ledgers hold, arguments and all.
-func (w *world) received(calls []cases.Call) int {
+// received counts how many of the calls reached their server with the same arguments.
+func (bed *testbed) received(calls []cases.Call) int {
 	ledgers := map[string][]sleeper.Request{}
-	for name, mock := range w.mocks {
+	for name, mock := range bed.mocks {
 		ledgers[name] = mock.Ledger()
 	}
 	count := 0
 	for _, call := range calls {
 		ledger := ledgers[call.Server]
-		if i := slices.IndexFunc(ledger, func(entry sleeper.Request) bool { return records(entry, call) }); i >= 0 {
+		if i := slices.IndexFunc(ledger, func(entry sleeper.Request) bool { return isEntryFor(entry, call) }); i >= 0 {
 			ledgers[call.Server] = ledger[i+1:]
 			count++
 		}
@@ -71,7 +71,7 @@ func (w *world) received(calls []cases.Call) int {
 	return count
 }
 
-func records(entry sleeper.Request, call cases.Call) bool {
+func isEntryFor(entry sleeper.Request, call cases.Call) bool {
 	if entry.Name != call.Name {
 		return false
 	}
@@ -79,10 +79,10 @@ func records(entry sleeper.Request, call cases.Call) bool {
 	return call.Prompt || json.Unmarshal(entry.Arguments, &arguments) == nil && maps.Equal(arguments, call.Arguments)
 }
 
-// steady takes this run's ports and directory out of a text.
-func (w *world) steady(s string) string {
-	for _, listener := range w.listeners {
+// normalize replaces this run's ports and directory in a text, so that runs can be compared.
+func (bed *testbed) normalize(s string) string {
+	for _, listener := range bed.listeners {
 		s = strings.ReplaceAll(s, listener.Listener.Addr().String(), "127.0.0.1:PORT")
 	}
-	return strings.ReplaceAll(s, w.site.Dir, "DIR")
+	return strings.ReplaceAll(s, bed.site.Dir, "DIR")
 }
