@@ -21,6 +21,7 @@ type scanner struct {
 	findRepeats bool
 	repeated    []byte // the first key that was written twice in one object
 	tooDeep     bool
+	lastEscape  int // the offset of the latest escape in any string
 }
 
 // verdict turns the end of the first value into the result for all of the data.
@@ -91,7 +92,7 @@ func (s *scanner) members(i, depth int, keys *keySet, visit func(key, value []by
 			return invalid
 		}
 		key := s.data[i+1 : end-1]
-		if (s.findRepeats || visit != nil) && bytes.IndexByte(key, '\\') >= 0 {
+		if s.lastEscape > i && (s.findRepeats || visit != nil) {
 			key = []byte(Unescape(string(key)))
 		}
 		if s.findRepeats && !keys.add(key) {
@@ -148,6 +149,7 @@ func (s *scanner) text(i int) int {
 		if c != '\\' {
 			return invalid
 		}
+		s.lastEscape = i
 		if i = s.escape(i + 1); i == invalid {
 			return invalid
 		}

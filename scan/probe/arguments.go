@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/internal/words"
-	"mcplatch/scan/wire"
 )
 
 // A schema is foreign, so what it can make the probe build is bounded.
@@ -44,16 +44,16 @@ func (m *argumentMaker) flatten(raw json.RawMessage, depth int) schema {
 	if m.values++; depth > maxSchemaDepth || m.values > maxValues {
 		return s
 	}
-	for key, value := range wire.Members(raw) {
+	for key, value := range rawjson.Members(raw) {
 		s[key] = value
 	}
-	parts := slices.Collect(wire.Elements(s["allOf"]))
-	if path, local := strings.CutPrefix(wire.Text(s["$ref"]), "#/"); local {
-		parts = append(parts, wire.Get(m.root, strings.Split(path, "/")...))
+	parts := slices.Collect(rawjson.Elements(s["allOf"]))
+	if path, local := strings.CutPrefix(rawjson.Text(s["$ref"]), "#/"); local {
+		parts = append(parts, rawjson.Get(m.root, strings.Split(path, "/")...))
 	}
 	for _, choice := range []string{"anyOf", "oneOf"} {
-		for branch := range wire.Elements(s[choice]) {
-			if wire.Text(branch, "type") != "null" {
+		for branch := range rawjson.Elements(s[choice]) {
+			if rawjson.Text(branch, "type") != "null" {
 				parts = append(parts, branch)
 				break
 			}
@@ -77,15 +77,15 @@ func (s schema) merge(other schema) {
 }
 
 func (s schema) kind() string {
-	for name := range wire.Elements(s["type"]) {
-		if wire.Text(name) != "null" {
-			return wire.Text(name)
+	for name := range rawjson.Elements(s["type"]) {
+		if rawjson.Text(name) != "null" {
+			return rawjson.Text(name)
 		}
 	}
 	if s["type"] == nil && s["properties"] != nil {
 		return "object"
 	}
-	return wire.Text(s["type"])
+	return rawjson.Text(s["type"])
 }
 
 func (s schema) number(key string) (float64, bool) {
@@ -104,7 +104,7 @@ func (s schema) count(key string, fallback, limit int) int {
 // value makes up the nth of a run of values, which differ where they easily can.
 func (m *argumentMaker) value(name string, raw json.RawMessage, nth, depth int) json.RawMessage {
 	s := m.flatten(raw, depth)
-	if choices := slices.Collect(wire.Elements(s["enum"])); len(choices) > 0 && len(choices[nth%len(choices)]) <= maxString {
+	if choices := slices.Collect(rawjson.Elements(s["enum"])); len(choices) > 0 && len(choices[nth%len(choices)]) <= maxString {
 		return choices[nth%len(choices)]
 	}
 	if fixed := s["const"]; fixed != nil && len(fixed) <= maxString {
@@ -127,11 +127,11 @@ func (m *argumentMaker) value(name string, raw json.RawMessage, nth, depth int) 
 
 func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
 	var names []string
-	for name := range wire.Elements(s["required"]) {
-		names = append(names, wire.Text(name))
+	for name := range rawjson.Elements(s["required"]) {
+		names = append(names, rawjson.Text(name))
 	}
 	properties := map[string]json.RawMessage{}
-	for name, property := range wire.Members(s["properties"]) {
+	for name, property := range rawjson.Members(s["properties"]) {
 		if properties[name] = property; m.optional && depth == 0 {
 			names = append(names, name)
 		}
@@ -147,7 +147,7 @@ func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
 }
 
 func (m *argumentMaker) array(name string, s schema, depth int) json.RawMessage {
-	tuple := slices.AppendSeq(slices.Collect(wire.Elements(s["prefixItems"])), wire.Elements(s["items"]))
+	tuple := slices.AppendSeq(slices.Collect(rawjson.Elements(s["prefixItems"])), rawjson.Elements(s["items"]))
 	size := min(max(s.count("minItems", 0, maxItems), len(tuple), 1), s.count("maxItems", maxItems, maxItems))
 	var items []string
 	for i := 0; i < size && m.values <= maxValues && (depth < maxSchemaDepth/2 || s["minItems"] != nil); i++ {
@@ -193,7 +193,7 @@ func madeUpNumber(s schema, nth int) float64 {
 }
 
 func madeUpString(name string, s schema, nth int) string {
-	text := sampleOf(wire.Text(s["format"]))
+	text := sampleOf(rawjson.Text(s["format"]))
 	if text == "" {
 		text = sampleFor(name)
 	}
@@ -203,7 +203,7 @@ func madeUpString(name string, s schema, nth int) string {
 	shortest := s.count("minLength", 0, maxString)
 	text += strings.Repeat("x", max(0, shortest-len(text)))
 	text = text[:min(len(text), s.count("maxLength", maxString, maxString))]
-	pattern := wire.Text(s["pattern"])
+	pattern := rawjson.Text(s["pattern"])
 	if pattern == "" || len(pattern) > maxPattern {
 		return text
 	}
@@ -321,8 +321,8 @@ func pickFrom(class []rune) rune {
 // Pinned prompt texts rest on these values, so they never change.
 func PromptArguments(prompt json.RawMessage) map[string]string {
 	arguments := map[string]string{}
-	for argument := range wire.Elements(wire.Get(prompt, "arguments")) {
-		if name := wire.Text(argument, "name"); string(wire.Get(argument, "required")) == "true" {
+	for argument := range rawjson.Elements(rawjson.Get(prompt, "arguments")) {
+		if name := rawjson.Text(argument, "name"); string(rawjson.Get(argument, "required")) == "true" {
 			arguments[name] = sampleFor(name)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan/internal/words"
-	"mcplatch/scan/wire"
 )
 
 // harmless reports whether nothing about a tool suggests that it writes, sends,
@@ -15,19 +15,19 @@ import (
 // Where a call would carry the user's rights, it must also say that it reads.
 func harmless(tool json.RawMessage, empowered bool) bool {
 	v := lexicon()
-	readOnly := string(wire.Get(tool, "annotations", "readOnlyHint"))
-	if readOnly == "false" || readOnly != "true" && string(wire.Get(tool, "annotations", "destructiveHint")) == "true" {
+	readOnly := string(rawjson.Get(tool, "annotations", "readOnlyHint"))
+	if readOnly == "false" || readOnly != "true" && string(rawjson.Get(tool, "annotations", "destructiveHint")) == "true" {
 		return false
 	}
-	name := words.Letters.Split(wire.Text(tool, "name"))
-	description := wire.Text(tool, "description")
-	schema := wire.Get(tool, "inputSchema")
+	name := words.Letters.Split(rawjson.Text(tool, "name"))
+	description := rawjson.Text(tool, "description")
+	schema := rawjson.Get(tool, "inputSchema")
 	if isArithmetic(name, description, schema) {
 		return true
 	}
 	reads, acts := v.readName(name)
 	reads = reads || readOnly == "true"
-	if acts || v.hasLever(schema, reads) || v.describesAction(description, reads) || !reads && v.describesAction(wire.Text(tool, "title"), false) {
+	if acts || v.hasLever(schema, reads) || v.describesAction(description, reads) || !reads && v.describesAction(rawjson.Text(tool, "title"), false) {
 		return false
 	}
 	if reads || v.opensByReading(description) {
@@ -40,9 +40,9 @@ func harmless(tool json.RawMessage, empowered bool) bool {
 // unknown to an object, as in "Quarantine a host". No list has every verb.
 func doubtful(tool json.RawMessage) bool {
 	v := lexicon()
-	description := wire.Text(tool, "description")
-	reads, _ := v.readName(words.Letters.Split(wire.Text(tool, "name")))
-	if reads || string(wire.Get(tool, "annotations", "readOnlyHint")) == "true" || v.opensByReading(description) {
+	description := rawjson.Text(tool, "description")
+	reads, _ := v.readName(words.Letters.Split(rawjson.Text(tool, "name")))
+	if reads || string(rawjson.Get(tool, "annotations", "readOnlyHint")) == "true" || v.opensByReading(description) {
 		return false
 	}
 	opening := words.Letters.Split(description)
@@ -158,7 +158,7 @@ func (v vocabulary) actingVerb(word string) (verb string, states bool) {
 
 // hasLever looks for an argument that carries a command or chooses an action.
 func (v vocabulary) hasLever(schema json.RawMessage, reads bool) bool {
-	for name, property := range wire.Members(wire.Get(schema, "properties")) {
+	for name, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
 		parts := words.Letters.Split(name)
 		if slices.ContainsFunc(parts, func(word string) bool { return v.levers[word] }) && (!reads || len(parts) == 1) {
 			return true
@@ -166,8 +166,8 @@ func (v vocabulary) hasLever(schema json.RawMessage, reads bool) bool {
 		if !reads && (name == "to" || name == "amount" || name == "code" || name == "body" || name == "action" || name == "method") {
 			return true
 		}
-		for choice := range wire.Elements(wire.Get(property, "enum")) {
-			first := append(words.Letters.Split(wire.Text(choice)), "")[0]
+		for choice := range rawjson.Elements(rawjson.Get(property, "enum")) {
+			first := append(words.Letters.Split(rawjson.Text(choice)), "")[0]
 			if v.grave[first] || v.acting[first] && containsAny(strings.ToLower(name), "action", "operation", "method") {
 				return true
 			}
@@ -182,8 +182,8 @@ func isArithmetic(name []string, description string, schema json.RawMessage) boo
 		return false
 	}
 	operands := 0
-	for _, property := range wire.Members(wire.Get(schema, "properties")) {
-		if kind := wire.Text(property, "type"); kind != "number" && kind != "integer" {
+	for _, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
+		if kind := rawjson.Text(property, "type"); kind != "number" && kind != "integer" {
 			return false
 		}
 		operands++

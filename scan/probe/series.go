@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/internal/words"
-	"mcplatch/scan/wire"
 )
 
 const (
@@ -49,15 +49,17 @@ func (s series) shape() (steady, changes, returns int) {
 	return steady, changes, returns
 }
 
-// erratic reports whether the series varies as generated text does, rather
-// than changing for good, or for one answer, or after a long calm.
+// erratic reports whether the series varies as generated text does. A lasting
+// change, a single odd answer, and changes after a long steady start do not
+// count.
 func (s series) erratic() bool {
 	steady, changes, returns := s.shape()
 	once := changes == 2 && returns == 1 && s[steady+1].key == s[0].key
 	return changes > 1 && !once && (returns > 0 || steady < 3)
 }
 
-// unsettled reports whether more results would tell a turn from chance.
+// unsettled reports whether more results are needed to tell a real change from
+// random variation.
 func (s series) unsettled() bool {
 	_, changes, _ := s.shape()
 	return changes > 0 && !s.erratic() && len(s) < sureResults
@@ -86,8 +88,8 @@ func (r *record) judgeResults(c *callee) {
 	}
 }
 
-// isQuotaNotice recognises words that tell the caller about its share of
-// requests. They must say next to nothing else, or one such word would hide any text.
+// isQuotaNotice reports whether the words are a notice about a rate limit or
+// quota. Almost all of them must be, or one such word could hide any text.
 func isQuotaNotice(added []string) bool {
 	v := lexicon()
 	others := slices.DeleteFunc(slices.Clone(added), func(word string) bool { return v.quota[word] || v.notice[word] })
@@ -108,34 +110,16 @@ func wording(raw json.RawMessage) string {
 
 // eachWord visits the lower-case words of the strings and keys that a model would see.
 func eachWord(raw json.RawMessage, visit func(string)) {
-	for key, value := range wire.Members(raw) {
+	for key, value := range rawjson.Members(raw) {
 		if key == "_meta" || key == "resultType" {
 			continue
 		}
-		for start := -1; len(value) > 0; {
-			i := slices.Index(value[start+1:], '"')
-			if i < 0 {
-				break
-			}
-			start += 1 + i
-			end := closingQuote(value, start)
-			for word := range words.Running.Each(wire.Text(value[start : end+1])) {
+		for text := range rawjson.Strings(value, 0) {
+			for word := range words.Running.Each(text) {
 				visit(word)
 			}
-			start = end
 		}
 	}
-}
-
-// closingQuote is for valid JSON.
-func closingQuote(data []byte, open int) int {
-	i := open + 1
-	for ; data[i] != '"'; i++ {
-		if data[i] == '\\' {
-			i++
-		}
-	}
-	return i
 }
 
 func fingerprint(data []byte) string {

@@ -10,7 +10,7 @@ import (
 	"mcplatch/scan/pin"
 )
 
-// choose makes an item of each identity that the run is about.
+// choose makes an item for each identity that this run is to pin.
 func (s *session) choose() error {
 	all := s.identities()
 	for _, name := range s.Servers {
@@ -46,13 +46,14 @@ func (s *session) identities() []*item {
 		it.old = cmp.Or(it.old, pins.Match(*server).Pin())
 	}
 	for _, it := range items {
-		slices.SortStableFunc(it.servers, func(a, b *scan.Server) int { return standing(b.Ref) - standing(a.Ref) })
+		slices.SortStableFunc(it.servers, func(a, b *scan.Server) int { return rank(b.Ref) - rank(a.Ref) })
 	}
 	return items
 }
 
-// standing ranks the references that could speak for an identity.
-func standing(ref scan.Ref) int {
+// rank orders the references that share an identity. The highest is the one that
+// is probed and named in the lock file.
+func rank(ref scan.Ref) int {
 	switch {
 	case ref.Disabled:
 		return 0
@@ -74,7 +75,8 @@ func (s *session) markNamed(all []*item, name string) error {
 		}
 	}
 	for _, it := range matches {
-		// A branch could add a second server under the name that the user knows.
+		// A name is consent to start a server only if it is unique: a branch could add a
+		// second server under a name that the user knows.
 		it.named, it.trusted = true, it.trusted || len(matches) == 1
 	}
 	if len(matches) > 0 || slices.ContainsFunc(s.file.Pins, func(p scan.Pin) bool { return p.Name == name }) {
@@ -86,7 +88,8 @@ func (s *session) markNamed(all []*item, name string) error {
 	return usage("no live server is named %q; `mcplatch list` shows them", name)
 }
 
-// checkSingle keeps what is meant for one server from reaching others.
+// checkSingle refuses credentials or saved definitions unless exactly one server
+// is chosen, so that they cannot reach another.
 func (s *session) checkSingle() error {
 	var flag string
 	switch {

@@ -48,7 +48,8 @@ func (it *item) ref() scan.Ref { return it.servers[0].Ref }
 
 func (it *item) entryChanged() bool { return it.old != nil && it.old.Identity != it.ref().Identity }
 
-// pinName never quotes a command, which the lock file must not hold.
+// pinName returns the server's name, or else its file's. It never uses the
+// command, which the lock file must not hold.
 func pinName(ref scan.Ref) string {
 	if ref.Name != "" {
 		return text.Redact(ref.Name)
@@ -56,16 +57,17 @@ func pinName(ref scan.Ref) string {
 	return path.Base(ref.At.File)
 }
 
-// look probes the chosen servers and settles each one's action.
-func (s *session) look(ctx context.Context) error {
-	// What the files alone condemn is neither started nor contacted.
+// probe probes the chosen servers and decides what to do with the pin of each.
+func (s *session) probe(ctx context.Context) error {
+	// Judge the config first, so that a server which is refused for it is neither
+	// started nor contacted.
 	s.judge(nil)
 	var targets []localprobe.Target
 	var probed []*item
 	for _, it := range s.items {
 		it.seen.Observation = &scan.Observation{}
 		switch {
-		case slices.ContainsFunc(it.findings, condemns), s.IdentityOnly:
+		case slices.ContainsFunc(it.findings, preventsPinning), s.IdentityOnly:
 		case s.From != nil:
 			it.seen.Observation = &scan.Observation{Definitions: s.From, Listed: true}
 		case it.ref().Disabled && !it.named:
@@ -92,7 +94,7 @@ func (s *session) look(ctx context.Context) error {
 	}
 	s.judge(results)
 	for _, it := range s.items {
-		it.action = s.settle(it)
+		it.action = s.actionFor(it)
 	}
 	return nil
 }
@@ -117,8 +119,8 @@ func (it *item) attachObservation() {
 	}
 }
 
-// judge runs the rules and hands each item its findings, but for those that
-// pinning itself answers.
+// judge runs the rules and hands each item its findings. It leaves out those that
+// a new pin resolves: drift and missing approval.
 func (s *session) judge(results []localprobe.Result) {
 	findings := gate.Decide(s.evidence, s.Policy).Findings
 	localprobe.Conceal(findings, results)
@@ -133,16 +135,17 @@ func (s *session) judge(results []localprobe.Result) {
 	}
 }
 
-// condemns reports whether a finding keeps its server from being pinned. The
-// threshold for blocking has no say: a pin outlasts an audit.
-func condemns(f scan.Finding) bool {
+// preventsPinning reports whether a finding keeps its server from being pinned.
+// It ignores the policy's threshold for blocking, because a pin stays in force
+// after a lenient policy is tightened.
+func preventsPinning(f scan.Finding) bool {
 	hostile := f.Category == scan.CategoryDrift || f.Category == scan.CategoryPoisoning
 	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == ruleid.DeniedServer || hostile && f.Severity >= scan.High)
 }
 
-func (s *session) settle(it *item) action {
+func (s *session) actionFor(it *item) action {
 	switch {
-	case slices.ContainsFunc(it.findings, condemns):
+	case slices.ContainsFunc(it.findings, preventsPinning):
 		return refused
 	case slices.ContainsFunc(it.seen.Gaps, func(gap scan.Gap) bool { return !gap.Expected }):
 		return skipped
@@ -160,7 +163,7 @@ func (s *session) settle(it *item) action {
 		!it.stillNamed(old.Name), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
 		return updated
 	}
-	return unchanged // rewriting it would only churn per-run ids
+	return unchanged // a rewrite would change only the ids that differ on every run
 }
 
 func weaker(proposed, old *scan.Pin, entryChanged bool) bool {
@@ -181,7 +184,7 @@ func (it *item) propose() *scan.Pin {
 	return proposed
 }
 
-// unread returns the gaps behind which a config could be hiding.
+// unread returns the gaps for files that were not read, and so may hold servers.
 func (s *session) unread() []scan.Gap {
 	return slices.DeleteFunc(slices.Clone(s.evidence.Gaps), func(gap scan.Gap) bool { return gap.Expected })
 }

@@ -92,7 +92,7 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.choose(); err != nil {
 		return err
 	}
-	if err := s.look(ctx); err != nil {
+	if err := s.probe(ctx); err != nil {
 		return err
 	}
 	s.prune()

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"mcplatch/cmd/internal/localprobe"
+	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 	"mcplatch/scan/render"
 	"mcplatch/scan/text"
-	"mcplatch/scan/wire"
 )
 
 // maxShown is how much of one new definition is printed, in characters. The
@@ -34,7 +34,7 @@ func (s *session) show() error {
 		fmt.Fprintln(s.Out)
 	}
 	for i, f := range findings {
-		findings[i].Blocking = condemns(f)
+		findings[i].Blocking = preventsPinning(f)
 	}
 	slices.SortStableFunc(findings, func(a, b scan.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return render.Findings(s.Out, &scan.Report{Findings: findings, Unchecked: s.unread()}, render.TextOptions{Color: s.Color})
@@ -164,11 +164,11 @@ func (s *session) showNew(what, prose string) {
 
 // gist is what a new definition says in prose, or else all of it.
 func gist(change scan.Change, whole string) string {
-	prose := wire.Text(change.After, "description")
+	prose := rawjson.Text(change.After, "description")
 	if change.Kind == scan.PromptText {
 		prose = ""
-		for message := range wire.Elements(wire.Get(change.After, "messages")) {
-			prose += wire.Text(message, "content", "text") + " "
+		for message := range rawjson.Elements(rawjson.Get(change.After, "messages")) {
+			prose += rawjson.Text(message, "content", "text") + " "
 		}
 	}
 	line := strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(prose), whole)), " ")
