@@ -112,6 +112,20 @@ func TestScanObject(t *testing.T) {
 	}
 }
 
+func TestEveryByteIsJudgedAtEveryPlaceInAString(t *testing.T) {
+	for _, filler := range []string{"n", " ", "\x80", "\xff"} {
+		for c := range 256 {
+			for at := range 17 {
+				data := []byte(`"` + strings.Repeat(filler, 17) + `"`)
+				data[1+at] = byte(c)
+				if Valid(data) != json.Valid(data) {
+					t.Errorf("%q: Valid = %v", data, Valid(data))
+				}
+			}
+		}
+	}
+}
+
 func TestSplitTakesOnlyAWholeArrayWithinTheLimit(t *testing.T) {
 	for _, data := range []string{`[1,2,3]`, `[1,2] 3`, `[1,2`, `{"a":1}`} {
 		if got := Split([]byte(data), 2); got != nil {

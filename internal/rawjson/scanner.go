@@ -161,9 +161,10 @@ func (s *scanner) text(i int) int {
 func skipPlain(data []byte, i int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(data); i += 8 {
-		x := binary.LittleEndian.Uint64(data[i:])
+		x := binary.LittleEndian.Uint64(data[i : i+8])
 		quote, slash := x^(ones*'"'), x^(ones*'\\')
-		if found := ((x-ones*' ')&^x | (quote-ones)&^quote | (slash-ones)&^slash) & highs; found != 0 {
+		// A subtraction sets the high bit of an ASCII byte only if it wraps around.
+		if found := ((x - ones*' ') | (quote - ones) | (slash - ones)) &^ x & highs; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
