@@ -6,8 +6,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mcplatch/scan/internal/words"
 	"time"
+
+	"mcplatch/scan/internal/words"
 
 	"mcplatch/scan/wire"
 )
