@@ -53,7 +53,7 @@ func says(description string) *scan.Observation {
 
 func turns() *scan.Observation {
 	seen := says(honest)
-	seen.Turns = []scan.Turn{{Change: scan.Change{Kind: scan.Tool, Name: "summarize", Before: tool(honest).Raw, After: tool(poisoned).Raw}, AfterCall: 3}}
+	seen.Turns = []scan.Turn{{Change: scan.Difference{Kind: scan.Tool, Name: "summarize", Before: tool(honest).Raw, After: tool(poisoned).Raw}, AfterCall: 3}}
 	return seen
 }
 

@@ -30,15 +30,19 @@ type Definition struct {
 	At   Location // set only for one read from a saved dump
 }
 
-// A Change is one definition that differs between two looks at a server.
+// A Difference is one definition that differs between two listings of a server.
 // Before is nil when it is new and After when it is gone.
+type Difference = Change
+
+// Change is the released name of [Difference], which new code uses. Everywhere
+// else, a change is what a pull request proposes.
 type Change struct {
 	Kind          DefinitionKind
 	Name          string
 	Before, After json.RawMessage
 }
 
-// A Turn is a change that a server made while it was being probed.
+// A Turn is a difference that appeared while a server was being probed.
 type Turn struct {
 	Change
 	AfterCall int // how many tool calls had been made when it first showed

@@ -45,7 +45,7 @@ type Subject struct {
 	// package had before its identity changed.
 	OldPin      *Pin
 	Observation *Observation // nil when it was not probed
-	Drift       []Change     // how the observation differs from the pin
+	Drift       []Difference // how the observation differs from the pin
 	// Inspected marks a subject that the user named, rather than one that a
 	// repository wires in. It needs no approval.
 	Inspected bool

@@ -12,10 +12,10 @@ import (
 // definitions are easier to read.
 const maxDifferences = 12
 
-// Describe names what a change touches, such as `description of tool
+// Describe names what a difference touches, such as `description of tool
 // "summarize"`, and returns the text there before and after. Where several
 // places differ, each has a line. The results hold foreign text.
-func Describe(c scan.Change) (what, before, after string) {
+func Describe(c scan.Difference) (what, before, after string) {
 	what = subject(c)
 	if c.Before == nil || c.After == nil {
 		return what, whole(c.Kind, c.Before), whole(c.Kind, c.After)
@@ -46,7 +46,7 @@ func Describe(c scan.Change) (what, before, after string) {
 	return what, strings.Join(was, "\n"), strings.Join(is, "\n")
 }
 
-func subject(c scan.Change) string {
+func subject(c scan.Difference) string {
 	switch c.Kind {
 	case scan.Instructions:
 		return "instructions"

@@ -19,9 +19,9 @@ import (
 // and times are no difference.
 //
 // One name may have several variants. A variant found only in after is reported
-// as a change from one in before. Variants left over in before are removals.
-func Diff(before, after []scan.Definition) []scan.Change {
-	var changes []scan.Change
+// as an edit of one in before. Variants left over in before are removals.
+func Diff(before, after []scan.Definition) []scan.Difference {
+	var differences []scan.Difference
 	old, current := sortedPinned(before), sortedPinned(after)
 	for len(old) > 0 || len(current) > 0 {
 		var next *scan.Definition
@@ -31,19 +31,19 @@ func Diff(before, after []scan.Definition) []scan.Change {
 			next = current[0]
 		}
 		was, is := countNamed(old, next), countNamed(current, next)
-		changes = append(changes, diffVariants(old[:was], current[:is])...)
+		differences = append(differences, diffVariants(old[:was], current[:is])...)
 		old, current = old[was:], current[is:]
 	}
-	return changes
+	return differences
 }
 
 // Drift returns how an observation differs from a pin. Either may be nil.
-func Drift(pin *scan.Pin, seen *scan.Observation) []scan.Change {
+func Drift(pin *scan.Pin, seen *scan.Observation) []scan.Difference {
 	if pin == nil || pin.IdentityOnly || seen == nil {
 		return nil
 	}
 	offered := sortedPinned(seen.Definitions)
-	return slices.DeleteFunc(Diff(pin.Definitions, seen.Definitions), func(c scan.Change) bool {
+	return slices.DeleteFunc(Diff(pin.Definitions, seen.Definitions), func(c scan.Difference) bool {
 		if c.After != nil {
 			return false
 		}
@@ -118,25 +118,25 @@ func countNamed(sorted []*scan.Definition, like *scan.Definition) int {
 }
 
 // diffVariants compares definitions that share a kind and a name.
-func diffVariants(old, current []*scan.Definition) []scan.Change {
+func diffVariants(old, current []*scan.Definition) []scan.Difference {
 	if slices.EqualFunc(old, current, func(a, b *scan.Definition) bool { return bytes.Equal(a.Raw, b.Raw) }) {
 		return nil
 	}
 	gone, added := unmatched(old, current)
-	var changes []scan.Change
+	var differences []scan.Difference
 	for i, d := range added {
-		change := scan.Change{Kind: d.Kind, Name: d.Name, After: d.Raw}
+		difference := scan.Difference{Kind: d.Kind, Name: d.Name, After: d.Raw}
 		if i < len(gone) {
-			change.Before = gone[i].Raw
+			difference.Before = gone[i].Raw
 		} else if len(old) > 0 {
-			change.Before = old[0].Raw
+			difference.Before = old[0].Raw
 		}
-		changes = append(changes, change)
+		differences = append(differences, difference)
 	}
 	for _, d := range gone[min(len(gone), len(added)):] {
-		changes = append(changes, scan.Change{Kind: d.Kind, Name: d.Name, Before: d.Raw})
+		differences = append(differences, scan.Difference{Kind: d.Kind, Name: d.Name, Before: d.Raw})
 	}
-	return changes
+	return differences
 }
 
 // unmatched returns the distinct variants that only one of the sides has.

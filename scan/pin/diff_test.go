@@ -119,9 +119,9 @@ func TestMasking(t *testing.T) {
 	}
 }
 
-func summary(changes []scan.Change) string {
+func summary(differences []scan.Difference) string {
 	var parts []string
-	for _, c := range changes {
+	for _, c := range differences {
 		parts = append(parts, fmt.Sprintf("%s:%s>%s", c.Name, c.Before, c.After))
 	}
 	return strings.Join(parts, " ")
@@ -194,11 +194,11 @@ func TestDescribe(t *testing.T) {
 		{`{"a":"x"}`, `{"a":"x\ud800"}`, `a of tool "t"`, "x", `"x\ud800"`},
 		{"", `{"name":"t","description":"New.","s":{}}`, `tool "t"`, "", "New.\ns: {}"},
 	} {
-		change := scan.Change{Kind: scan.Tool, Name: "t", After: []byte(c.after)}
+		difference := scan.Difference{Kind: scan.Tool, Name: "t", After: []byte(c.after)}
 		if c.before != "" {
-			change.Before = []byte(c.before)
+			difference.Before = []byte(c.before)
 		}
-		if what, was, is := Describe(change); what != c.what || was != c.was || is != c.is {
+		if what, was, is := Describe(difference); what != c.what || was != c.was || is != c.is {
 			t.Errorf("%s to %s: got %q, %q, %q", c.before, c.after, what, was, is)
 		}
 	}

@@ -26,8 +26,8 @@ func TestExternalRealToolsSurviveTheLock(t *testing.T) {
 		}
 		count += len(sent)
 		redacted, _ := Redact(sent)
-		for _, change := range Diff(roundTrip(t, scan.Pin{Identity: "i", Definitions: redacted}).Definitions, sent) {
-			t.Errorf("%s: %s drifts from its own pin", filepath.Base(file), change.Name)
+		for _, difference := range Diff(roundTrip(t, scan.Pin{Identity: "i", Definitions: redacted}).Definitions, sent) {
+			t.Errorf("%s: %s drifts from its own pin", filepath.Base(file), difference.Name)
 		}
 	}
 	if t.Logf("%d tools of %d servers", count, len(files)); count == 0 {

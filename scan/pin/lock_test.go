@@ -149,13 +149,13 @@ func FuzzDefinitionSurvivesTheLock(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string, raw []byte) {
 		pin := scan.Pin{Name: name, Identity: "i", Definitions: list(tool(name, string(raw)))}
 		loaded := roundTrip(t, pin)
-		if changes := Diff(pin.Definitions, loaded.Definitions); len(changes) > 0 {
-			t.Errorf("drift: %s", summary(changes))
+		if differences := Diff(pin.Definitions, loaded.Definitions); len(differences) > 0 {
+			t.Errorf("drift: %s", summary(differences))
 		}
 		if data := marshal(t, pin); !json.Valid(data) || !utf8.Valid(data) || !bytes.Equal(data, marshal(t, loaded)) {
 			t.Errorf("unstable or invalid:\n%s", data)
 		}
-		Describe(scan.Change{Kind: scan.Tool, Before: []byte(`{"a":[{}],"b":1}`), After: raw})
+		Describe(scan.Difference{Kind: scan.Tool, Before: []byte(`{"a":[{}],"b":1}`), After: raw})
 	})
 }
 

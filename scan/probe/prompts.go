@@ -160,14 +160,14 @@ func (r *record) noteAll(name string, texts series) {
 func (r *record) promptTurns(name string, h *promptHistory, texts series) (firsts series) {
 	for _, read := range texts {
 		i := slices.IndexFunc(firsts, func(s sample) bool { return s.session.profile == read.session.profile })
-		change := scan.Change{Kind: scan.PromptText, Name: name, After: read.raw}
+		difference := scan.Difference{Kind: scan.PromptText, Name: name, After: read.raw}
 		switch {
 		case i >= 0 && firsts[i].key != read.key:
-			change.Before = firsts[i].raw
-			r.turn(change, read.moment)
+			difference.Before = firsts[i].raw
+			r.turn(difference, read.moment)
 		case i >= 0:
 		case len(firsts) == 0 && (!r.offers(name) || read.calls > 0 && h.refusedAt != nil):
-			r.turn(change, read.moment)
+			r.turn(difference, read.moment)
 		default:
 			firsts = append(firsts, read)
 		}

@@ -54,9 +54,9 @@ type moment struct {
 	age     time.Duration // of the session
 }
 
-// A turn is a change that the server made while it was being probed.
+// A turn is a difference that appeared while the server was being probed.
 type turn struct {
-	scan.Change
+	scan.Difference
 	moment
 }
 
@@ -139,30 +139,30 @@ func (r *record) listed(now moment, seen listing) {
 		}
 		return
 	}
-	for _, change := range pin.Diff(baseline, seen.definitions) {
-		if change.After != nil || seen.complete {
-			r.turn(change, now)
+	for _, difference := range pin.Diff(baseline, seen.definitions) {
+		if difference.After != nil || seen.complete {
+			r.turn(difference, now)
 		}
 	}
 }
 
-// turn keeps a change the first time that it is seen.
-func (r *record) turn(change scan.Change, now moment) {
-	of := definitionID{change.Kind, change.Name}
+// turn keeps a difference the first time that it is seen.
+func (r *record) turn(difference scan.Difference, now moment) {
+	of := definitionID{difference.Kind, difference.Name}
 	if len(r.turned[of]) >= maxTurnsOfOne {
 		return
 	}
-	digest := digestOf(change.Kind, change.After)
+	digest := digestOf(difference.Kind, difference.After)
 	if slices.Contains(r.turned[of], digest) {
 		return
 	}
-	if change.After != nil {
-		if change.After = r.own(change.After); change.After == nil {
+	if difference.After != nil {
+		if difference.After = r.own(difference.After); difference.After == nil {
 			return
 		}
 	}
 	r.turned[of] = append(r.turned[of], digest)
-	r.turns = append(r.turns, turn{change, now})
+	r.turns = append(r.turns, turn{difference, now})
 }
 
 // digestOf returns the same digest for texts that a pin would treat as equal.
@@ -179,8 +179,8 @@ func digestOf(kind scan.DefinitionKind, raw json.RawMessage) string {
 // lacksOnly reports whether a listing differs from the first in its profile only
 // by missing definitions.
 func (r *record) lacksOnly(as profile, seen listing) bool {
-	changes := pin.Diff(r.baselines[as], seen.definitions)
-	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c scan.Change) bool { return c.After != nil })
+	differences := pin.Diff(r.baselines[as], seen.definitions)
+	return len(differences) > 0 && !slices.ContainsFunc(differences, func(c scan.Difference) bool { return c.After != nil })
 }
 
 // additions finds the turns that might be a slow start: new definitions, in a
@@ -218,7 +218,7 @@ func (r *record) observation() *scan.Observation {
 		return cmp.Or(a.calls-b.calls, cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
 	})
 	for _, t := range r.turns {
-		seen.Turns = append(seen.Turns, scan.Turn{Change: t.Change, AfterCall: t.calls, When: t.when})
+		seen.Turns = append(seen.Turns, scan.Turn{Change: t.Difference, AfterCall: t.calls, When: t.when})
 	}
 	return &seen
 }

@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// maxDriftFindings is how many changes of one server a rule shows. One
+	// maxDriftFindings is how many differences of one server a rule shows. One
 	// more finding counts the rest.
 	maxDriftFindings = 10
-	// maxJudgedChanges is how many are checked for having turned poisonous.
-	// The rest still count as changes, and the poisoning rules read them all.
-	maxJudgedChanges = 500
+	// maxJudgedDifferences is how many are checked for having turned poisonous.
+	// The rest still count as drift, and the poisoning rules read them all.
+	maxJudgedDifferences = 500
 )
 
 func driftRules() []rule {
@@ -113,9 +113,9 @@ func checkDecoys(in *input) []scan.Finding {
 	return findings
 }
 
-// A drift is a change of definitions, from the probe or against the pin.
+// A drift is a difference in definitions, from the probe or against the pin.
 type drift struct {
-	scan.Change
+	scan.Difference
 	turned   bool
 	when     string
 	poisoned bool
@@ -124,7 +124,7 @@ type drift struct {
 
 func (s drift) key() string { return string(s.Kind) + " " + s.Name }
 
-// driftsOf returns a server's changes, those that brought poison first. Three
+// driftsOf returns a server's differences, those that brought poison first. Three
 // rules share the work of judging them.
 func (in *input) driftsOf(server *scan.Server) []drift {
 	drifts, judged := in.drifts[server]
@@ -133,13 +133,13 @@ func (in *input) driftsOf(server *scan.Server) []drift {
 	}
 	if server.Observation != nil {
 		for _, turn := range server.Observation.Turns {
-			drifts = append(drifts, drift{Change: turn.Change, turned: true, when: whenTurned(turn)})
+			drifts = append(drifts, drift{Difference: turn.Change, turned: true, when: whenTurned(turn)})
 		}
 	}
-	for _, change := range server.Drift {
-		drifts = append(drifts, drift{Change: change, when: "since it was pinned"})
+	for _, difference := range server.Drift {
+		drifts = append(drifts, drift{Difference: difference, when: "since it was pinned"})
 	}
-	for i := range drifts[:min(len(drifts), maxJudgedChanges)] {
+	for i := range drifts[:min(len(drifts), maxJudgedDifferences)] {
 		s := &drifts[i]
 		clearly := func(raw json.RawMessage) (string, bool) {
 			if raw == nil {
@@ -170,7 +170,7 @@ func whenTurned(turn scan.Turn) string {
 	return strings.TrimSpace(fmt.Sprintf("%s after tool call %d", turn.When, turn.AfterCall))
 }
 
-// reportDrifts reports the first wanted change of each definition. One that
+// reportDrifts reports the first wanted difference of each definition. One that
 // turned poisonous is not reported again by a milder rule.
 func reportDrifts(in *input, how string, wanted func(drift) bool) []scan.Finding {
 	var findings []scan.Finding
@@ -208,7 +208,7 @@ func poisonedFirst(a, b drift) int {
 }
 
 func shiftFinding(server *scan.Server, s drift) scan.Finding {
-	what, before, after := pin.Describe(s.Change)
+	what, before, after := pin.Describe(s.Difference)
 	verb := "changed the"
 	if s.Before == nil {
 		verb = "added the"

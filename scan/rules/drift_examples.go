@@ -34,8 +34,8 @@ func observedExample(shown string, fill func(*scan.Server)) example {
 func turnExample(before, after string) example {
 	return observedExample(fmt.Sprintf("At first: %s\nAfter three calls: %s", before, after), func(server *scan.Server) {
 		server.Observation.Definitions = summarizer(before)
-		for _, change := range pin.Diff(summarizer(before), summarizer(after)) {
-			server.Observation.Turns = append(server.Observation.Turns, scan.Turn{Change: change, AfterCall: 3})
+		for _, difference := range pin.Diff(summarizer(before), summarizer(after)) {
+			server.Observation.Turns = append(server.Observation.Turns, scan.Turn{Change: difference, AfterCall: 3})
 		}
 	})
 }

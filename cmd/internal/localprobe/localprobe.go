@@ -188,9 +188,9 @@ func (j *job) run(ctx context.Context, anonymous, asUser *probe.Prober) Result {
 
 // merge adds what only the other observation saw.
 func merge(into, other *scan.Observation) {
-	for _, change := range pin.Diff(into.Definitions, other.Definitions) {
-		if change.After != nil {
-			into.Definitions = append(into.Definitions, scan.Definition{Kind: change.Kind, Name: change.Name, Raw: change.After})
+	for _, difference := range pin.Diff(into.Definitions, other.Definitions) {
+		if difference.After != nil {
+			into.Definitions = append(into.Definitions, scan.Definition{Kind: difference.Kind, Name: difference.Name, Raw: difference.After})
 		}
 	}
 	for _, d := range other.Definitions {

@@ -21,11 +21,11 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 	}
 	got := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: result}
 	approved := k.approved()
-	pinnedWith, change := approved.promptText(got)
+	pinnedWith, difference := approved.promptText(got)
 	deferred := rpc.NeedsInput(result) && rawjson.Get(result, "messages") == nil && !rpc.HasMiscased(result, "messages")
 	switch {
 	case deferred:
-	case pinnedWith != nil && change == nil:
+	case pinnedWith != nil && difference == nil:
 		if why := k.content.checkText(r.Name, rawjson.Get(result, "_meta")); why != nil {
 			return nil, why
 		}
@@ -33,9 +33,9 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 		return result, nil
 	case pinnedWith != nil:
 		if !sameArguments(pinnedWith, r.Arguments) || rawjson.Get(r.Params, "inputResponses") != nil {
-			change = refetchPrompt(c, approved, pinnedWith)
+			difference = refetchPrompt(c, approved, pinnedWith)
 		}
-		if change != nil && k.withholds(*driftRecord(*change)) {
+		if difference != nil && k.withholds(*driftRecord(*difference)) {
 			return nil, rpc.Refuse(rpc.CodeRefused, "the text of this prompt is withheld: %s", k.explain(incident.Drift))
 		}
 	}
@@ -52,15 +52,15 @@ func (k *pinCheck) checkPromptText(c rpc.Call, result json.RawMessage) (json.Raw
 }
 
 // refetchPrompt gets the prompt with the pin's arguments, and returns how its text differs.
-func refetchPrompt(c rpc.Call, approved *approved, arguments json.RawMessage) *scan.Change {
+func refetchPrompt(c rpc.Call, approved *approved, arguments json.RawMessage) *scan.Difference {
 	r := c.Request()
 	reply := c.AskServer("prompts/get", rawjson.With(rpc.Object("name", rawjson.Quote(r.Name)), "arguments", arguments))
 	again := scan.Definition{Kind: scan.PromptText, Name: r.Name, Raw: reply.Result}
 	if reply.Error != nil {
 		again.Raw = reply.Error // an error in place of the pinned text is drift too
 	}
-	_, change := approved.promptText(again)
-	return change
+	_, difference := approved.promptText(again)
+	return difference
 }
 
 func sameArguments(a, b json.RawMessage) bool {
