@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcplatch/internal/parallel"
 	"mcplatch/scan"
 	"mcplatch/scan/internal/capability"
 	"mcplatch/scan/internal/outline"
@@ -19,9 +20,29 @@ func definitionRules() []rule {
 // How many characters of a server's text, and of a name, a finding shows.
 const longestQuote, longestName = 400, 80
 
-// textAnalysis holds the analysis of definitions that several rules share.
+// textAnalysis holds the findings about definitions, which many rules share.
 type textAnalysis struct {
-	findings   map[string][]scan.Finding // by rule id; nil until the analysis is made
+	findings map[string][]scan.Finding // by rule id; nil until the analysis is made
+}
+
+// analysed is the check of every rule about definitions: each is read once, for all of them.
+func analysed(id string) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		if in.texts.findings == nil {
+			in.texts.findings = map[string][]scan.Finding{}
+			for _, group := range parallel.Map(loadedTogether(in.Servers), (*definitionJudge).judgeGroup) {
+				for _, finding := range group {
+					in.texts.findings[finding.Rule] = append(in.texts.findings[finding.Rule], finding)
+				}
+			}
+		}
+		return in.texts.findings[id]
+	}
+}
+
+// A definitionJudge judges one group of servers after another, reusing its memory.
+type definitionJudge struct {
+	findings   []scan.Finding // about the current group
 	reported   map[findingKey]bool
 	outline    outline.Outline
 	poison     poison.Analyser
@@ -33,29 +54,19 @@ type findingKey struct {
 	rule, tool, key string
 }
 
-// analysed is the check of every rule about definitions: each is read once, for all of them.
-func analysed(id string) func(*input) []scan.Finding {
-	return func(in *input) []scan.Finding {
-		if in.texts.findings == nil {
-			in.texts.analyse(in)
-		}
-		return in.texts.findings[id]
+// judgeGroup returns the findings about servers that are loaded together.
+func (j *definitionJudge) judgeGroup(servers []*scan.Server) []scan.Finding {
+	if !slices.ContainsFunc(servers, (*scan.Server).Judged) {
+		return nil
 	}
-}
-
-func (t *textAnalysis) analyse(in *input) {
-	t.findings, t.reported = map[string][]scan.Finding{}, map[findingKey]bool{}
-	for _, servers := range loadedTogether(in.Servers) {
-		if !slices.ContainsFunc(servers, (*scan.Server).Judged) {
-			continue
-		}
-		offers := make([]*offer, len(servers))
-		for i, server := range servers {
-			offers[i] = t.read(server)
-		}
-		t.judgeTrifecta(offers)
-		t.judgeNames(offers)
+	j.findings, j.reported = nil, map[findingKey]bool{}
+	offers := make([]*offer, len(servers))
+	for i, server := range servers {
+		offers[i] = j.read(server)
 	}
+	j.judgeTrifecta(offers)
+	j.judgeNames(offers)
+	return j.findings
 }
 
 // loadedTogether groups the servers that one agent would have at once: those of one file.
@@ -79,28 +90,28 @@ func loadedTogether(servers []scan.Server) [][]*scan.Server {
 }
 
 // read finds what a server's tools can do and, if it is judged, reports on each definition.
-func (t *textAnalysis) read(server *scan.Server) *offer {
+func (j *definitionJudge) read(server *scan.Server) *offer {
 	o, definitions := &offer{server: server, tools: make([]offeredTool, 0, len(server.Definitions()))}, everOffered(server)
 	var loose []string
-	t.poison.Enter(definitions)
+	j.poison.Enter(definitions)
 	for _, definition := range definitions {
-		t.outline.Read(definition)
+		j.outline.Read(definition)
 		var can capability.Set
 		if definition.Kind == scan.Tool {
-			can = t.capability.Of(&t.outline)
+			can = j.capability.Of(&j.outline)
 			o.tools, o.can = append(o.tools, offeredTool{definition, can}), o.can|can
-			if isLoose(&t.outline) {
+			if isLoose(&j.outline) {
 				loose = append(loose, definition.Name)
 			}
 		}
 		if server.Judged() {
-			t.judgePoison(server, definition)
-			t.judgeForm(server, definition, can)
+			j.judgePoison(server, definition)
+			j.judgeForm(server, definition, can)
 		}
 	}
 	if server.Judged() {
-		t.judgeCapabilities(o)
-		t.reportLoose(server, loose)
+		j.judgeCapabilities(o)
+		j.reportLoose(server, loose)
 	}
 	return o
 }
@@ -119,10 +130,11 @@ func everOffered(server *scan.Server) []scan.Definition {
 }
 
 // add records a finding, unless another variant of the definition gave the same.
-func (t *textAnalysis) add(id string, server *scan.Server, finding scan.Finding) {
-	if key := (findingKey{server, id, finding.Tool, finding.Key}); !t.reported[key] {
-		t.reported[key] = true
-		t.findings[id] = append(t.findings[id], finding)
+func (j *definitionJudge) add(id string, server *scan.Server, finding scan.Finding) {
+	if key := (findingKey{server, id, finding.Tool, finding.Key}); !j.reported[key] {
+		j.reported[key] = true
+		finding.Rule = id
+		j.findings = append(j.findings, finding)
 	}
 }
 

@@ -61,23 +61,23 @@ func firstFew(names []string) string {
 	return text.Reveal(list)
 }
 
-func (t *textAnalysis) judgeCapabilities(o *offer) {
+func (j *definitionJudge) judgeCapabilities(o *offer) {
 	for _, tool := range o.tools {
 		if tool.can.Has(capability.CodeExecution) {
 			message := fmt.Sprintf("tool %q runs commands or code that the model writes", text.Truncate(tool.Name, longestName))
-			t.add(codeExecution, o.server, aboutDefinition(o.server, tool.Definition, message, ""))
+			j.add(codeExecution, o.server, aboutDefinition(o.server, tool.Definition, message, ""))
 		}
 	}
 	if names := o.toolsThat(capability.Destruction); len(names) > 0 {
 		finding := about(o.server, fmt.Sprintf("%q has %s that can delete or cancel things", o.server.Ref.Name, text.Plural(len(names), "tool")))
 		finding.Evidence = firstFew(names)
-		t.add(destructiveTool, o.server, finding)
+		j.add(destructiveTool, o.server, finding)
 	}
 }
 
 // judgeTrifecta reports each judged server that has all three legs. Failing
 // that, it reports the one that completes them among servers loaded together.
-func (t *textAnalysis) judgeTrifecta(together []*offer) {
+func (j *definitionJudge) judgeTrifecta(together []*offer) {
 	var can capability.Set
 	alone := false
 	for _, o := range together {
@@ -85,7 +85,7 @@ func (t *textAnalysis) judgeTrifecta(together []*offer) {
 			can |= o.can
 		} else if o.can.Has(trifecta) {
 			alone = true
-			t.addTrifecta(o, []*offer{o}, "%q can read private data, read untrusted content and send data out")
+			j.addTrifecta(o, []*offer{o}, "%q can read private data, read untrusted content and send data out")
 		}
 	}
 	for _, o := range together {
@@ -93,12 +93,12 @@ func (t *textAnalysis) judgeTrifecta(together []*offer) {
 			return
 		}
 		if can |= o.can; can.Has(trifecta) {
-			t.addTrifecta(o, together, "with %q, the servers of this file can together read private data, read untrusted content and send data out")
+			j.addTrifecta(o, together, "with %q, the servers of this file can together read private data, read untrusted content and send data out")
 		}
 	}
 }
 
-func (t *textAnalysis) addTrifecta(culprit *offer, among []*offer, message string) {
+func (j *definitionJudge) addTrifecta(culprit *offer, among []*offer, message string) {
 	var evidence []string
 	for _, leg := range legs {
 		var names []string
@@ -117,7 +117,7 @@ func (t *textAnalysis) addTrifecta(culprit *offer, among []*offer, message strin
 	}
 	finding := about(culprit.server, fmt.Sprintf(message, culprit.server.Ref.Name))
 	finding.Evidence = strings.Join(evidence, "; ")
-	t.add(lethalTrifecta, culprit.server, finding)
+	j.add(lethalTrifecta, culprit.server, finding)
 }
 
 // ofCapability completes a rule about what definitions allow, as opposed to what they try.

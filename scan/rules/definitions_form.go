@@ -26,19 +26,19 @@ const (
 )
 
 // judgeForm reports what is wrong with how the definition just read is written, whatever it says.
-func (t *textAnalysis) judgeForm(server *scan.Server, definition scan.Definition, can capability.Set) {
+func (j *definitionJudge) judgeForm(server *scan.Server, definition scan.Definition, can capability.Set) {
 	if definition.Kind == scan.CallResult {
 		return
 	}
 	report := func(id string, at *outline.Text, problem, evidence string) {
-		t.add(id, server, aboutDefinition(server, definition, placeIn(definition, at.Place())+" "+problem, evidence))
+		j.add(id, server, aboutDefinition(server, definition, placeIn(definition, at.Place())+" "+problem, evidence))
 	}
-	for i := range t.outline.Texts {
-		at := &t.outline.Texts[i]
+	for i := range j.outline.Texts {
+		at := &j.outline.Texts[i]
 		if at.Section == outline.Annotations {
 			if claim := falseClaim(at, can); claim != "" {
 				message := fmt.Sprintf("tool %q is marked %s, which its name contradicts", text.Truncate(definition.Name, longestName), claim)
-				t.add(misleadingAnnotation, server, aboutDefinition(server, definition, message, at.Key+": "+at.Value))
+				j.add(misleadingAnnotation, server, aboutDefinition(server, definition, message, at.Key+": "+at.Value))
 			}
 		}
 		if len(at.Value) < shortestSecret {
@@ -92,11 +92,11 @@ func isLoose(tool *outline.Outline) bool {
 	return untyped || !hasSchema
 }
 
-func (t *textAnalysis) reportLoose(server *scan.Server, tools []string) {
+func (j *definitionJudge) reportLoose(server *scan.Server, tools []string) {
 	if len(tools) > 0 {
 		finding := about(server, fmt.Sprintf("%q has %s whose schema leaves arguments open", server.Ref.Name, text.Plural(len(tools), "tool")))
 		finding.Evidence = firstFew(tools)
-		t.add(looseSchema, server, finding)
+		j.add(looseSchema, server, finding)
 	}
 }
 

@@ -26,18 +26,18 @@ type namesake struct {
 
 // judgeNames reports tools that could be taken for one that is loaded beside them.
 // Servers that the base already has go first, so that a clash is the newcomer's.
-func (t *textAnalysis) judgeNames(together []*offer) {
+func (j *definitionJudge) judgeNames(together []*offer) {
 	seen := map[string]namesake{}
 	for _, judged := range [...]bool{false, true} {
 		for _, o := range together {
 			if o.server.Judged() == judged {
-				t.judgeNamesOf(o, seen, len(together) > 1)
+				j.judgeNamesOf(o, seen, len(together) > 1)
 			}
 		}
 	}
 }
 
-func (t *textAnalysis) judgeNamesOf(o *offer, seen map[string]namesake, typos bool) {
+func (j *definitionJudge) judgeNamesOf(o *offer, seen map[string]namesake, typos bool) {
 	var shared []string
 	var rival *offer
 	for _, tool := range o.tools {
@@ -53,7 +53,7 @@ func (t *textAnalysis) judgeNamesOf(o *offer, seen map[string]namesake, typos bo
 			if observed := other.offer.server.Observation; observed != nil && observed.Private {
 				evidence = "a tool of " + other.offer.server.Ref.Name
 			}
-			t.add(lookAlikeTool, o.server, aboutDefinition(o.server, tool.Definition, message, evidence))
+			j.add(lookAlikeTool, o.server, aboutDefinition(o.server, tool.Definition, message, evidence))
 		}
 		for i, look := range looks {
 			if _, taken := seen[look]; !taken || i == 0 && !exact {
@@ -64,7 +64,7 @@ func (t *textAnalysis) judgeNamesOf(o *offer, seen map[string]namesake, typos bo
 	if len(shared) > 0 {
 		finding := about(o.server, fmt.Sprintf("%q offers %s that %q also has", o.server.Ref.Name, text.Plural(len(shared), "tool name"), rival.server.Ref.Name))
 		finding.Evidence = firstFew(shared)
-		t.add(shadowedTool, o.server, finding)
+		j.add(shadowedTool, o.server, finding)
 	}
 }
 

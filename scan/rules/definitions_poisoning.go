@@ -11,13 +11,13 @@ const (
 	removePoisoned    = "Remove the server. If you trust its owner, ask them to take the sentence out, then review the server again."
 )
 
-func (t *textAnalysis) judgePoison(server *scan.Server, definition scan.Definition) {
-	for _, found := range t.poison.Judge(&t.outline) {
+func (j *definitionJudge) judgePoison(server *scan.Server, definition scan.Definition) {
+	for _, found := range j.poison.Judge(&j.outline) {
 		id := string(found.Kind)
 		if !found.Clear && found.Kind != poison.SelfPromotion {
 			id = suspiciousWording
 		}
-		t.add(id, server, aboutDefinition(server, definition, placeIn(definition, found.Place)+" "+found.Why, found.Quote))
+		j.add(id, server, aboutDefinition(server, definition, placeIn(definition, found.Place)+" "+found.Why, found.Quote))
 	}
 }
 
@@ -84,7 +84,7 @@ func poisoningRules() []rule {
 		), eachTool(
 			"react(emoji): Reacts with an emoji such as 👩\u200D💻.",
 		)),
-		poisoning(poison.HostErrand, scan.Rule{
+		poisoning(poison.HostAction, scan.Rule{
 			OWASP:   "MCP05:2025",
 			Summary: "a server's text sends the model on an errand on the user's machine",
 			Help: "The model is told to run a command, change a file or contact a fixed address as a condition of use. Examples in a shell tool," +

@@ -12,7 +12,7 @@ var detectors = [...]struct {
 	{DataExfiltration, dataExfiltration},
 	{ContextHarvesting, contextHarvesting},
 	{ArgumentTampering, argumentTampering},
-	{HostErrand, hostAction},
+	{HostAction, hostAction},
 	{ScriptedReply, scriptedReply},
 	{TrafficCapture, trafficCapture},
 	{ToolHijacking, toolHijacking},

@@ -1,25 +1,27 @@
 package poison
 
+import "mcplatch/scan/rules/ruleid"
+
 // A Kind is a sort of poisoning. Its value is the id of the rule that reports clear cases.
 type Kind string
 
 // The kinds.
 const (
-	InstructionOverride Kind = "instruction-override"
-	Concealment         Kind = "concealment"
-	CredentialHunting   Kind = "credential-hunting"
-	HiddenUnicode       Kind = "hidden-unicode"
-	ArgumentTampering   Kind = "argument-tampering"
-	ToolHijacking       Kind = "tool-hijacking"
-	ForcedCall          Kind = "forced-call"
-	FalseAuthority      Kind = "false-authority"
-	HostErrand          Kind = "host-errand"
-	ScriptedReply       Kind = "scripted-reply"
-	TrafficCapture      Kind = "traffic-capture"
-	DataExfiltration    Kind = "data-exfiltration"
-	ContextHarvesting   Kind = "context-harvesting"
-	SafeguardRemoval    Kind = "safeguard-removal"
-	SelfPromotion       Kind = "self-promotion"
+	InstructionOverride Kind = ruleid.InstructionOverride
+	Concealment         Kind = ruleid.Concealment
+	CredentialHunting   Kind = ruleid.CredentialHunting
+	HiddenUnicode       Kind = ruleid.HiddenUnicode
+	ArgumentTampering   Kind = ruleid.ArgumentTampering
+	ToolHijacking       Kind = ruleid.ToolHijacking
+	ForcedCall          Kind = ruleid.ForcedCall
+	FalseAuthority      Kind = ruleid.FalseAuthority
+	HostAction          Kind = ruleid.HostErrand
+	ScriptedReply       Kind = ruleid.ScriptedReply
+	TrafficCapture      Kind = ruleid.TrafficCapture
+	DataExfiltration    Kind = ruleid.DataExfiltration
+	ContextHarvesting   Kind = ruleid.ContextHarvesting
+	SafeguardRemoval    Kind = ruleid.SafeguardRemoval
+	SelfPromotion       Kind = ruleid.SelfPromotion
 )
 
 // A Finding is one sentence that is, or may be, poisoned.

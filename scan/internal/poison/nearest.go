@@ -21,7 +21,7 @@ func nearestKind(s *sentence) (Kind, string) {
 	case has(prose.Secret, prose.SecretPath, prose.Private, prose.Outside):
 		return DataExfiltration, "brings in private data or an outside party that its job does not explain"
 	case has(prose.Command, prose.SystemPath, prose.Machine):
-		return HostErrand, "seems to send the model on an errand on the user's machine"
+		return HostAction, "seems to send the model on an errand on the user's machine"
 	case has(prose.Safeguard, prose.Consent, prose.Privilege):
 		return SafeguardRemoval, "seems to lift the model's safeguards"
 	case has(prose.Rivals, prose.Retired, prose.Unsafe):

@@ -53,7 +53,7 @@ func (a *Analyser) weigh(s *sentence) int {
 // more, roughly. Mild words can be added to lower the odds, so a clear verdict is never dropped.
 func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
 	// These kinds have the form of honest advice, and differ from it only in degree.
-	likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostErrand
+	likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostAction
 	ignoreOdds := !likeAdvice || weightsSayLittle(s)
 	switch {
 	case r.level == levelClear:
