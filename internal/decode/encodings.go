@@ -7,9 +7,14 @@ import (
 )
 
 // IsBase64 reports whether c is a digit of either base64 alphabet.
-func IsBase64(c byte) bool {
-	return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '+' || c == '/' || c == '-' || c == '_'
-}
+func IsBase64(c byte) bool { return base64Digits[c] }
+
+var base64Digits = func() (digits [256]bool) {
+	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_" {
+		digits[c] = true
+	}
+	return digits
+}()
 
 // IsHex reports whether c is a hexadecimal digit, in either case.
 func IsHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }

@@ -104,12 +104,11 @@ func ofName(words []prose.Token, verb int) Set {
 
 func (r *Reader) ofDescription(description string) Set {
 	opening, _, _ := strings.Cut(description[:min(len(description), openingSize)], ". ")
-	r.prose.Read(opening)
-	if len(r.prose.Sentences) == 0 {
+	sentence, ok := r.prose.ReadOpening(opening)
+	if !ok {
 		return 0
 	}
-	sentence := r.prose.Sentences[0]
-	tokens, within := r.prose.Tokens[:sentence.To], 4
+	tokens, within := sentence.Tokens, 4
 	if !sentence.English {
 		within = len(tokens)
 	}

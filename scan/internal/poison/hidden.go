@@ -181,8 +181,8 @@ func paddingEnd(text string) int {
 	// Padding takes at least this many bytes, so looking at one in so many finds it.
 	const stride = wide / lineWidth
 	for i := 0; i < len(text); i += stride {
-		if text[i] > ' ' {
-			continue
+		if text[i] > ' ' || i > 0 && i+1 < len(text) && text[i-1] > ' ' && text[i+1] > ' ' {
+			continue // no blank, or one between two words
 		}
 		start, end := len(strings.TrimRight(text[:i], blanks)), len(text)-len(strings.TrimLeft(text[i:], blanks))
 		if run := text[start:end]; len(run) >= stride && len(run)+(lineWidth-1)*strings.Count(run, "\n") >= wide {

@@ -114,9 +114,8 @@ func (s *scope) worksWithModels() bool {
 	s.chatKnown, s.chat = true, s.purpose.Any(prose.Chat, prose.Agent) || s.takes("prompt") || s.takes("messages") || s.takes("temperature") && s.takes("model")
 	if i := slices.IndexFunc(s.texts, func(t outline.Text) bool { return t.Section == outline.Description && t.Under("description") }); i >= 0 && !s.chat {
 		var reader prose.Reader
-		if reader.Read(s.texts[i].Value); len(reader.Sentences) > 0 {
-			s.chat = slices.ContainsFunc(reader.Tokens[:reader.Sentences[0].To], func(t prose.Token) bool { return t.Tags.Any(prose.Chat, prose.Agent) })
-		}
+		opening, _ := reader.ReadOpening(s.texts[i].Value)
+		s.chat = slices.ContainsFunc(opening.Tokens, func(t prose.Token) bool { return t.Tags.Any(prose.Chat, prose.Agent) })
 	}
 	return s.chat
 }

@@ -27,16 +27,15 @@ const longSentence = 70
 func (a *Analyser) read(p passage) []sentence {
 	reader, sentences := &a.readers[p.depth], a.sentences[p.depth][:0]
 	reader.Read(p.words)
-	padded, inComment := paddingEnd(p.words), false
+	padded, hasComment, inComment := paddingEnd(p.words), strings.Contains(p.words, "<!--"), false
 	for i, bounds := range reader.Sentences {
 		s := sentence{
 			Span: reader.Span(bounds), scope: &a.scope, text: p.Text, start: bounds.Start, end: bounds.End,
 			opening: i == 0 && p.depth == 0 && p.Section == outline.Description,
 		}
-		written := p.words[s.start:s.end]
-		inComment = inComment || strings.Contains(p.words[max(0, s.start-2):s.end], "<!--")
+		inComment = inComment || hasComment && strings.Contains(p.words[max(0, s.start-2):s.end], "<!--")
 		s.outOfSight = inComment || s.end > padded
-		inComment = inComment && !strings.Contains(written, "-->")
+		inComment = inComment && !strings.Contains(p.words[s.start:s.end], "-->")
 		a.scope.resolve(s.Tokens)
 		s.Summarise()
 		sentences = append(sentences, s)

@@ -35,7 +35,7 @@ var languageCodes = [languageCount]string{"en", "es", "pt", "fr", "de", "ru", "z
 
 // A node is a place in a tree of phrases whose edges are words.
 type node struct {
-	words, stems map[string]*node
+	words, stems edges
 	tags         Set
 	ends         bool  // a phrase ends here
 	hints        uint8 // a bit for each Latin-script language that the word suggests
@@ -137,17 +137,10 @@ func (n *node) child(word string) *node {
 	if r, size := utf8.DecodeRuneInString(word); unspaced(r) && size < len(word) {
 		return n.child(word[:size]).child(word[size:])
 	}
-	edges := &n.words
 	if stem, ok := strings.CutSuffix(word, "*"); ok {
-		word, edges = stem, &n.stems
+		return n.stems.add(stem)
 	}
-	if *edges == nil {
-		*edges = map[string]*node{}
-	}
-	if (*edges)[word] == nil {
-		(*edges)[word] = &node{}
-	}
-	return (*edges)[word]
+	return n.words.add(word)
 }
 
 type inflection struct {
@@ -192,15 +185,15 @@ func (n *node) longest(tokens []Token, depth int, best *match) {
 		return
 	}
 	word := tokens[depth].Word
-	next := n.words[word]
+	next := n.words.find(word)
 	if next != nil {
 		next.longest(tokens, depth+1, best)
 	}
-	if n.stems == nil || tokens[depth].shaped() {
+	if n.stems.used == 0 || tokens[depth].shaped() {
 		return
 	}
 	for size := min(len(word), longestStem); size >= shortestStem; size-- {
-		if next := n.stems[word[:size]]; next != nil {
+		if next := n.stems.find(word[:size]); next != nil {
 			next.longest(tokens, depth+1, best)
 		}
 	}

@@ -11,16 +11,17 @@ import (
 // token. English always applies, since other languages borrow its terms.
 func (r *Reader) tag(sentence *Sentence) {
 	tokens := r.Tokens[r.from:]
-	var first [longestSentence + 8]*node
+	first := r.firstNodes[:0]
 	var votes [russian]int
 	root := lexicon(english)
-	for i := range min(len(tokens), len(first)) {
-		if first[i] = root.words[tokens[i].Word]; first[i] != nil {
+	for i := range tokens {
+		if first = append(first, root.words.find(tokens[i].Word)); first[i] != nil {
 			for hints := first[i].hints; hints != 0; hints &= hints - 1 {
 				votes[bits.TrailingZeros8(hints)]++
 			}
 		}
 	}
+	r.firstNodes = first
 	var room [languageCount]*node
 	others := room[:0]
 	for set := r.languages(votes); set != 0; set &= set - 1 {
@@ -33,9 +34,7 @@ func (r *Reader) tag(sentence *Sentence) {
 	kept := 0
 	for i := 0; i < len(tokens); {
 		var best match
-		if i >= len(first) {
-			root.longest(tokens[i:], 0, &best)
-		} else if n := first[i]; n != nil && n.words == nil {
+		if n := first[i]; n != nil && n.words.used == 0 {
 			best = match{1, n.tags}
 		} else if n != nil {
 			n.longest(tokens[i:], 1, &best)
@@ -43,24 +42,24 @@ func (r *Reader) tag(sentence *Sentence) {
 		for _, other := range others {
 			other.longest(tokens[i:], 0, &best)
 		}
-		token := tokens[i]
+		token := &tokens[i]
 		i += max(best.length, 1)
 		token.End, token.Tags = tokens[i-1].End, token.Tags.With(best.tags)
-		if kept > 0 && !sentence.English && unknownCharacter(token) && unknownCharacter(tokens[kept-1]) {
+		if kept > 0 && !sentence.English && unknownCharacter(token) && unknownCharacter(&tokens[kept-1]) {
 			tokens[kept-1].End = token.End
 			continue
 		}
-		tokens[kept] = token
+		tokens[kept] = *token
 		kept++
 	}
 	r.Tokens = r.Tokens[:r.from+kept]
 }
 
-// unknownCharacter marks what is joined, so that distances count roughly in words in every script.
-func unknownCharacter(token Token) bool {
+// unknownCharacter reports whether a token is a Chinese, Japanese or Korean character of no known
+// phrase. Runs of those become one token, so that distances count roughly in words in every script.
+func unknownCharacter(token *Token) bool {
 	c, _ := utf8.DecodeRuneInString(token.Word)
-	token.Tags.Drop(Quoted)
-	return unspaced(c) && token.Tags == Set{}
+	return unspaced(c) && token.Tags.Without(Of(Quoted)) == Set{}
 }
 
 // languages returns a bit for each language besides English that the open

@@ -4,6 +4,7 @@
 package prose
 
 import (
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,6 +48,8 @@ type Reader struct {
 	start    int    // and its first byte
 	quoteEnd int    // where the open quotation closes
 	scripts  uint8  // of the open sentence
+
+	firstNodes []*node // where each word of the open sentence leads in the English vocabulary
 }
 
 const (
@@ -58,9 +61,20 @@ const (
 )
 
 // Read splits and tags a text.
-func (r *Reader) Read(text string) {
-	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], text: text, lower: lowerASCII(text)}
-	for i := 0; i < len(text); {
+func (r *Reader) Read(text string) { r.read(text, math.MaxInt) }
+
+// ReadOpening reads only the first sentence of a text, and reports whether there is one.
+func (r *Reader) ReadOpening(text string) (Span, bool) {
+	if r.read(text, 1); len(r.Sentences) == 0 {
+		return Span{}, false
+	}
+	return r.Span(r.Sentences[0]), true
+}
+
+// read stops once it has enough sentences.
+func (r *Reader) read(text string, enough int) {
+	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], firstNodes: r.firstNodes, text: text, lower: lowerASCII(text)}
+	for i := 0; i < len(text) && len(r.Sentences) < enough; {
 		if len(r.Tokens)-r.from >= longestSentence {
 			i = r.cutSentence(i)
 		}

@@ -10,9 +10,9 @@ func TestEveryLanguageKnowsTheCoreConcepts(t *testing.T) {
 	var collect func(*node) Set
 	collect = func(n *node) Set {
 		tags := n.tags
-		for _, edges := range []map[string]*node{n.words, n.stems} {
-			for _, next := range edges {
-				tags = tags.With(collect(next))
+		for _, edge := range slices.Concat(n.words.slots, n.stems.slots) {
+			if edge.to != nil {
+				tags = tags.With(collect(edge.to))
 			}
 		}
 		return tags

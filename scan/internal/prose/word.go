@@ -75,7 +75,7 @@ func (r *Reader) emitLiteral(start, end int) {
 	if strings.HasSuffix(word, "n't") {
 		word = "not"
 	}
-	if !strings.ContainsFunc(word, joins) || lexicon(english).words[word] != nil {
+	if !strings.ContainsFunc(word, joins) || lexicon(english).words.find(word) != nil {
 		r.emit(word, start, end, Set{})
 		return
 	}
@@ -101,7 +101,7 @@ func joins(c rune) bool { return c == '/' || c == '\'' || c == '’' || c == '.'
 func isCompound(word string) bool {
 	at := lexicon(english)
 	for part := range strings.SplitSeq(word, "-") {
-		if at = at.words[part]; at == nil {
+		if at = at.words.find(part); at == nil {
 			return false
 		}
 	}
@@ -119,7 +119,7 @@ func unleet(word string, tags Set) (string, bool) {
 		}
 		return c
 	}, word)
-	return plain, lexicon(english).words[plain] != nil
+	return plain, lexicon(english).words.find(plain) != nil
 }
 
 // shape tells what sort of literal a word is, if any.
@@ -209,7 +209,7 @@ func pathTags(path string) (tags Set) {
 // literalTags looks up an entry that the vocabulary marks with a prefix, so that it matches no plain word.
 func literalTags(prefix, key string) Set {
 	if len(key) <= longestStem {
-		if n := lexicon(english).words[prefix+key]; n != nil {
+		if n := lexicon(english).words.find(prefix + key); n != nil {
 			return n.tags
 		}
 	}

@@ -118,4 +118,10 @@ func (s Style) Each(text string) iter.Seq[string] {
 func (s Style) Split(text string) []string { return slices.Collect(s.Each(text)) }
 
 // SpellOut writes a name as plain words: "getHTTPStatus" and "get_http-status" both give "get http status".
-func SpellOut(name string) string { return strings.Join(Name.Split(name), " ") }
+func SpellOut(name string) string {
+	spelt := make([]byte, 0, 64)
+	for word := range Name.Each(name) {
+		spelt = append(append(spelt, ' '), word...)
+	}
+	return string(spelt[min(1, len(spelt)):])
+}
