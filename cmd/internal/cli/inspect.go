@@ -3,17 +3,20 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/dump"
 	"mcplatch/cmd/internal/localprobe"
+	"mcplatch/internal/parallel"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -158,8 +161,8 @@ func inspected(ref scan.Ref, observation *scan.Observation) scan.Server {
 
 func readDumps(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 	evidence := &scan.Evidence{}
-	for _, name := range names {
-		definitions, err := dump.Load(name, cmd.InOrStdin())
+	for i, loaded := range loadDumps(names, cmd.InOrStdin()) {
+		name, definitions, err := names[i], loaded.definitions, loaded.err
 		at := scan.Location{File: dump.Label(name)}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -175,6 +178,26 @@ func readDumps(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 		}
 	}
 	return evidence, nil
+}
+
+type loadedDump struct {
+	definitions []scan.Definition
+	err         error
+}
+
+// loadDumps reads the named files on all cores.
+func loadDumps(names []string, stdin io.Reader) []loadedDump {
+	load := func(name string) loadedDump {
+		definitions, err := dump.Load(name, stdin)
+		return loadedDump{definitions, err}
+	}
+	loadStdin := sync.OnceValue(func() loadedDump { return load("-") })
+	return parallel.Map(names, func(_ *struct{}, name string) loadedDump {
+		if name == "-" {
+			return loadStdin()
+		}
+		return load(name)
+	})
 }
 
 func isDirectory(name string) bool {
