@@ -20,6 +20,8 @@ type finder struct {
 	// wary also takes values that only their place marks as credentials.
 	wary  bool
 	found []Secret
+	// mayHaveFlags is false for text that surely holds no long flag and no -H.
+	mayHaveFlags bool
 	// These are how far a token, a value and an address have been read, so
 	// that no text is read again for each word in it.
 	tokenRead, valueRead, addressRead int
@@ -27,6 +29,7 @@ type finder struct {
 
 func (f *finder) run() []Secret {
 	s := f.s
+	f.mayHaveFlags = strings.Contains(s, "--") || strings.Contains(s, "-H")
 	for i := 0; i < len(s); {
 		if !isWord(s[i]) {
 			i++
@@ -180,6 +183,9 @@ func (f *finder) privateKey(at int) {
 // Name: value, "name": "value", --flag value or "--flag", "value".
 func (f *finder) assignment(name string, i int) {
 	s := f.s
+	if !f.mayHaveFlags && s[i] == ' ' && i+1 < len(s) && isAlnum(s[i+1]) {
+		return // one word after another, as in most text
+	}
 	// A bridge may take a header's name and value as two arguments.
 	flag := strings.HasPrefix(name, "--") || endsWithHeaderFlag(strings.TrimRight(s[:i-len(name)], ` ,"'\`))
 	quotedName := false
