@@ -28,17 +28,17 @@ type parser struct {
 	pos    int
 	values int
 	fault  *Error
-	spare  []Node
+	batch  []Node // the latest nodes, with room for more
+	buffer []byte // for decoding strings
 }
 
 // newNode allocates nodes in batches, which grow with the document.
 func (p *parser) newNode() *Node {
-	if len(p.spare) == 0 {
-		p.spare = make([]Node, min(p.values, 64))
+	if len(p.batch) == cap(p.batch) {
+		p.batch = make([]Node, 0, min(p.values, 64))
 	}
-	node := &p.spare[0]
-	p.spare, node.Start = p.spare[1:], p.pos
-	return node
+	p.batch = append(p.batch, Node{Start: p.pos})
+	return &p.batch[len(p.batch)-1]
 }
 
 func (p *parser) fail(offset int, reason string) {
@@ -181,10 +181,12 @@ func (p *parser) members(object *Node, depth int) {
 		if key.Kind == Object || key.Kind == Array || !p.colon() {
 			continue
 		}
-		if value := p.value(depth); value != nil {
-			object.Members = append(object.Members, Member{key.Text, key.Start, key.End, value})
+		member := Member{Key: key.Text, KeyStart: key.Start, KeyEnd: key.End}
+		p.batch = p.batch[:len(p.batch)-1] // the key's node is not in the tree, so it is used again
+		if member.Value = p.value(depth); member.Value != nil {
+			object.Members = append(object.Members, member)
 		} else {
-			p.fail(key.Start, "this key has no value")
+			p.fail(member.KeyStart, "this key has no value")
 		}
 	}
 	object.End = p.pos

@@ -103,7 +103,7 @@ func (p *parser) quoted() string {
 	if quote != '"' {
 		p.fail(open, "a string is in single quotes")
 	}
-	var decoded []byte
+	decoded := p.buffer[:0]
 	p.pos++
 	plain := p.pos // where the text not yet copied to decoded starts
 	for p.pos < len(p.text) && p.text[p.pos] != quote && p.text[p.pos] != '\n' {
@@ -119,8 +119,8 @@ func (p *parser) quoted() string {
 		plain = p.pos
 	}
 	text := p.text[plain:p.pos]
-	if decoded != nil {
-		text = string(decoded) + text
+	if len(decoded) > 0 {
+		text, p.buffer = string(decoded)+text, decoded
 	}
 	if p.pos < len(p.text) && p.text[p.pos] == quote {
 		p.pos++
