@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,10 @@ import (
 	"mcplatch/scan/probe"
 	"mcplatch/scan/text"
 )
+
+// heapBallast is memory that inspect reserves and never touches. It spares a small heap
+// most of its collections, without multiplying a large one as a higher GOGC would.
+const heapBallast = 16 << 20
 
 type inspectFlags struct {
 	output             outputFlags
@@ -65,6 +70,7 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(make([]byte, heapBallast))
 	if f.discover {
 		return f.inspectDiscovered(cmd, args, policy)
 	}
