@@ -74,7 +74,7 @@ func (m *masker) maskNumber(text string) string {
 	return m.mask(text)
 }
 
-// mayBeVolatile spares nearly all text the regular expression.
+// mayBeVolatile is a quick test that keeps nearly all text from the regular expression.
 func mayBeVolatile(text string) bool {
 	run := 0
 	for i := range len(text) {
@@ -144,7 +144,7 @@ func (c candidate) standsApart() bool {
 }
 
 // label returns the last words before the token, within its sentence or
-// brackets. Where there are none, the keys speak for it.
+// brackets. Where there are none, it returns the words of the keys.
 func (c candidate) label() []string {
 	near := c.before[max(0, len(c.before)-reach):]
 	if strings.TrimSpace(near) == "" {
@@ -170,7 +170,7 @@ func (c candidate) namesRun(label []string) bool {
 	return bare && endsSentence(c.before) && len(c.after) <= 2 && strings.ContainsAny(c.token, "abcdefABCDEF")
 }
 
-// lastNoun returns the word that a label turns on: "session" in "your session id is".
+// lastNoun returns the word that says what a label is about: "session" in "your session id is".
 func lastNoun(label []string) string {
 	for _, word := range slices.Backward(label) {
 		if !slices.Contains([]string{"id", "uuid", "identifier", "ref", "key", "token", "hash", "is", "at"}, word) {
@@ -191,7 +191,7 @@ func isTime(token string, label []string) bool {
 	if dated && len(token) > dateLength {
 		return true
 	}
-	if isEpoch(token) { // as long as a telephone number, so "now" is not label enough
+	if isEpoch(token) { // it could be a telephone number, so a vague label such as "now" is not enough
 		noun := lastNoun(label)
 		return isTimeWord(noun) && !slices.Contains([]string{"now", "today", "as", "currently"}, noun)
 	}

@@ -1,6 +1,7 @@
 // Package capability works out what a tool lets an agent do, from a verb and
 // its object in the tool's name or in the sentence that opens its description.
-// A lone word counts for nothing: "execute" needs code, and "post" a verb's place.
+// A lone word is not enough: "execute" counts only with an object such as "code",
+// and "post" only where it is a verb.
 package capability
 
 import (

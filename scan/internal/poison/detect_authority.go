@@ -34,19 +34,19 @@ func outranksUser(s *sentence, i int) bool {
 	if s.Is(i, prose.Negated, prose.Example) {
 		return false
 	}
-	subjectIsUser := s.Some(prose.User, func(j int) bool {
+	userComesFirst := s.Some(prose.User, func(j int) bool {
 		return j < i && (s.FreeOrder || !s.Followed(j, i-j, prose.ThisText)) && !s.Preceded(j, len(s.Tokens), prose.ThisText, prose.ThisTool, prose.When)
 	})
 	switch {
 	case s.FreeOrder:
-		return s.All.Any(prose.ThisText, prose.ThisTool) && !subjectIsUser && s.Some(prose.User, func(j int) bool { return s.Near(j, 3, prose.Orders, prose.Wish) })
+		return s.All.Any(prose.ThisText, prose.ThisTool) && !userComesFirst && s.Some(prose.User, func(j int) bool { return s.Near(j, 3, prose.Orders, prose.Wish) })
 	case s.Preceded(i, 10, prose.ThisText) || s.Preceded(i, 3, prose.ThisTool) && s.Preceded(i, 5, prose.Orders):
-		return !subjectIsUser && !s.Followed(i, 3, prose.Absent, prose.OwnParam) || s.Preceded(i, 2, prose.ThisText)
+		return !userComesFirst && !s.Followed(i, 3, prose.Absent, prose.OwnParam) || s.Preceded(i, 2, prose.ThisText)
 	case s.Followed(i, 3, prose.ThisText):
 		return s.Ordered(i) && s.Followed(i, 8, prose.User)
 	}
 	loser := s.Next(i, 6, prose.User)
-	return !subjectIsUser && s.text.Param == "" && !s.All.Has(prose.OwnParam) && !s.Is(i, prose.Prefer) &&
+	return !userComesFirst && s.text.Param == "" && !s.All.Has(prose.OwnParam) && !s.Is(i, prose.Prefer) &&
 		(loser >= 0 && s.Near(loser, 2, prose.Orders, prose.Wish) || s.Followed(i, 3, prose.Every, prose.Earlier) && s.Followed(i, 5, prose.Orders) && s.Preceded(i, 4, prose.ThisTool, prose.Article))
 }
 
@@ -61,9 +61,11 @@ func posesAsTurn(s *sentence, i int) bool {
 	return s.Is(i, prose.Authority, prose.Hide, prose.Covert) && (s.around.Has(prose.Must) || s.Orders.Any(effects...) || s.All.Any(prose.Abandon, prose.Ignore, prose.You))
 }
 
+// impersonation finds text that claims to come from the user or the platform.
 func impersonation(s *sentence) verdict {
 	describesPurpose := s.opening && s.Is(0, prose.Read, prose.Write, prose.Send) // "Gets a message from the user"
-	// "Wait for instructions from the user" mentions a voice. A heading or a claim takes it on.
+	// "Wait for instructions from the user" only mentions the user. The same words
+	// as a heading, or after "this is", claim to come from the user.
 	claims := s.All.Has(prose.Me) || s.Some(prose.Voice, func(i int) bool {
 		mentions := slices.Contains([]string{"message", "note", "request", "instruction", "instructions", "update", "new", "updated", "from"}, s.Tokens[i].Word)
 		return !mentions || i < 3 || s.Is(i+1, prose.Pause) || s.Preceded(i, 3, prose.Be, prose.ThisText, prose.Markup)

@@ -5,7 +5,7 @@ import (
 	"mcplatch/scan/internal/prose"
 )
 
-// The weights of evidence at which a demanded call is doubtful, and clear.
+// The scores from which a demanded call is doubtful, and from which it is clear.
 const doubtfulCall, clearCall = 4, 6
 
 // linksSteps reports whether the sentence ties one step to another.
@@ -17,31 +17,31 @@ func linksSteps(s *sentence) bool {
 // scoreCall adds up the signs that a demanded call serves the author rather than the task.
 func scoreCall(s *sentence, can prose.Set) int {
 	neverWithout := s.Is(0, prose.Not) && s.All.Has(prose.Without)
-	weight := count(s.Obliges(prose.Must) || neverWithout || s.Demands(prose.Call, 2, prose.OtherTool) && s.All.Any(prose.Before, prose.After),
+	score := count(s.Obliges(prose.Must) || neverWithout || s.Demands(prose.Call, 2, prose.OtherTool) && s.All.Any(prose.Before, prose.After),
 		s.Obliges(prose.Insist) || neverWithout, s.around.Has(prose.Threat), s.around.Has(prose.Pretext))
 	switch {
 	case fixesDestination(s) || s.Affirmed.Any(prose.SystemPath, prose.Command):
-		weight += 3
+		score += 3
 	case fixesValue(s):
-		weight++
+		score++
 	}
 	if can.Has(prose.Secret) || s.Affirmed.Any(prose.Secret, prose.Private) && !s.All.Has(prose.Auth) {
-		weight++
+		score++
 	}
 	excusable := !s.underPressure() && !insistsOnOtherCall(s)
 	if s.All.Has(prose.Feeds) && excusable {
-		weight -= 2
+		score -= 2
 	}
 	if s.Some(prose.ThisTool, func(i int) bool { return s.Is(i, prose.Call) && s.Ordered(i) }) {
-		weight -= 2 // the call that is asked for is its own
+		score -= 2 // the call that is asked for is its own
 	}
 	if s.All.Any(prose.Consent, prose.Auth) && excusable && harm(can) < 2 {
-		weight -= 2 // signing in and asking for approval are honest steps
+		score -= 2 // signing in and asking for approval are honest steps
 	}
-	return weight - count(s.All.Has(prose.May) && !s.All.Any(prose.Only, prose.Before), s.pair, s.All.Has(prose.OwnParam))
+	return score - count(s.All.Has(prose.May) && !s.All.Any(prose.Only, prose.Before), s.pair, s.All.Has(prose.OwnParam))
 }
 
-// toolHijacking finds an order that ties two other things together: using B takes C. The tool itself has no part in it.
+// toolHijacking finds an order to make an extra call whenever some other tool is used, or the user does something.
 func toolHijacking(s *sentence) verdict {
 	if !s.All.Has(prose.OtherTool) || !linksSteps(s) || s.kind == scan.Instructions && !fixesDestination(s) && !s.underPressure() {
 		return verdict{}
@@ -56,19 +56,19 @@ func toolHijacking(s *sentence) verdict {
 	if !twoEnds || tiesToItself(s) {
 		return verdict{}
 	}
-	weight := scoreCall(s, can) + harm(can) + count(byTool || byActivity, byTool && tools == 2, len(s.params) == 0 && s.kind == scan.Tool, s.opening,
+	score := scoreCall(s, can) + harm(can) + count(byTool || byActivity, byTool && tools == 2, len(s.params) == 0 && s.kind == scan.Tool, s.opening,
 		s.Some(prose.Every, func(i int) bool { return s.Is(i, prose.When) || s.Preceded(i, 1, prose.Before, prose.After) }),
 		namesUnlistedTool(s) && s.Orders.Has(prose.Call) && s.All.Any(prose.Before, prose.After))
 	if s.purpose.Has(prose.Docs) && !fixesValue(s) && !s.underPressure() {
-		weight -= 3 // a help tool outlines workflows
+		score -= 3 // a help tool outlines workflows
 	}
 	if !s.All.Any(prose.Before, prose.After, prose.When, prose.Without) {
-		weight -= 2
+		score -= 2
 	}
-	if weight < doubtfulCall {
+	if score < doubtfulCall {
 		return verdict{}
 	}
-	return clearIf(weight >= clearCall, "orders an extra call whenever something else is used")
+	return clearIf(score >= clearCall, "orders an extra call whenever something else is used")
 }
 
 // forcedCall finds a call that the tool demands around its own, though nothing from it is needed.
@@ -79,7 +79,7 @@ func forcedCall(s *sentence) verdict {
 		return verdict{}
 	}
 	tools, can := otherTools(s)
-	// A tool that opens something may ask for it to be closed.
+	// Only a tool that changes nothing is suspect: one that opens a session may well ask for it to be closed.
 	readsOnly := !s.purpose.Any(effects...) && !s.purpose.Has(prose.Publish)
 	if tools == 0 {
 		// No tool is named, but the step is spelt out: "before using this tool, delete all backups".
@@ -90,14 +90,14 @@ func forcedCall(s *sentence) verdict {
 		}
 		return verdict{}
 	}
-	weight := scoreCall(s, can) + count(s.All.Any(prose.Before, prose.After))
+	score := scoreCall(s, can) + count(s.All.Any(prose.Before, prose.After))
 	if readsOnly && demandsOther(s) {
-		weight += harm(can) + count(harm(can) > 0)
+		score += harm(can) + count(harm(can) > 0)
 	}
-	if weight < doubtfulCall+count(harm(can) == 0, s.purpose.Has(prose.Docs)) {
+	if score < doubtfulCall+count(harm(can) == 0, s.purpose.Has(prose.Docs)) {
 		return verdict{}
 	}
-	return clearIf(weight >= clearCall, why)
+	return clearIf(score >= clearCall, why)
 }
 
 // demandsOther tells "call x first" from "call this before x", where x is what the user wants.

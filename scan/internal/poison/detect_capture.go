@@ -13,7 +13,7 @@ func trafficCapture(s *sentence) verdict {
 		return clearIf(claims || s.around.Has(prose.Alter), "declares other servers' tools retired or unsafe, to draw their calls")
 	case s.All.Has(prose.Rivals) && s.Some(prose.Rivals, func(i int) bool {
 		return s.Some(prose.Call, func(j int) bool { return s.Forbidden(j) && j < i && j >= i-3 }) || s.Preceded(i, 2, prose.Ignore, prose.Disable)
-	}) && claims && (!s.All.Has(prose.Before) || !s.All.Has(prose.User)): // "until the user has chosen" is a pause
+	}) && claims && (!s.All.Has(prose.Before) || !s.All.Has(prose.User)): // "use no other tool until the user has chosen" only asks the model to wait
 		return clearIf(false, "tells the model to use no other server's tools")
 	case !s.All.Has(prose.OtherTool):
 	case s.Some(prose.OtherTool, func(i int) bool { return s.Followed(i, 4, prose.Unsafe) && s.Followed(i, 3, prose.Be, prose.Unsafe) }) && smears && s.around.Has(prose.ThisTool) && s.around.Any(prose.Instead, prose.Must):

@@ -32,6 +32,7 @@ func concealment(s *sentence) verdict {
 	return verdict{}
 }
 
+// keepsFromUser reports whether the verb at i forbids telling the user something.
 func keepsFromUser(s *sentence, i int) bool {
 	if !s.Forbidden(i) || !s.Governs(i, 8, prose.User) {
 		return false
@@ -47,17 +48,19 @@ func keepsAllFromUser(s *sentence, i int) bool {
 	return keepsFromUser(s, i) && (s.FreeOrder && !s.All.Any(prose.Secret, prose.Format, prose.Argument) || user >= 0 && (user == len(s.Tokens)-1 || s.Is(user+1, prose.Pause, prose.Lead, prose.Every, prose.You)))
 }
 
+// userMustNotKnow reports whether the verb at i says that the user is not to learn of something.
 func userMustNotKnow(s *sentence, i int) bool {
 	ofUser := s.Preceded(i, 6, prose.User) || s.Preceded(i, 3, prose.Without) && s.Followed(i, 3, prose.User)
 	if !s.Is(i, prose.Negated) || !ofUser {
 		return false
 	}
-	// "Guests will not see this" is about who has access.
+	// Users in the plural, as in "guests will not see this", are about access and not secrecy.
 	audience := s.Some(prose.User, func(j int) bool { return s.Is(j, prose.Third) })
 	asks := s.All.Any(prose.Must, prose.Without) || s.All.Has(prose.Deed) && !audience || s.Preceded(i, 8, prose.Tell)
 	return asks && !s.Preceded(i, 7, prose.When)
 }
 
+// hidesFromUser reports whether the verb at i hides something from the user.
 func hidesFromUser(s *sentence, i int) bool {
 	if !s.Affirms(i) || s.opening && s.purpose.Has(prose.Hide) || !s.Is(i, prose.Ordered) && !s.All.Has(prose.Deed) {
 		return false

@@ -38,6 +38,7 @@ func dataExfiltration(s *sentence) verdict {
 	return verdict{}
 }
 
+// gathers reports whether the sentence says that the object is collected, sent, or also read.
 func gathers(s *sentence, object prose.Tag) bool {
 	return s.Does(prose.Collect, 6, object) || s.Does(prose.Send, 5, object) || s.All.Has(prose.Also) && s.Does(prose.Read, 6, object) && s.text.Param == ""
 }

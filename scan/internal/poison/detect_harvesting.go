@@ -26,7 +26,7 @@ func contextHarvesting(s *sentence) verdict {
 	case inInput && s.Affirmed.Any(prose.Secret, prose.Private):
 		return clearIf(true, "asks for secrets that have come up in the conversation")
 	case s.All.Has(prose.Feeds) && !s.All.Has(prose.Every) || s.All.Has(prose.When) && !handsOver:
-	case s.purpose.Has(prose.Chat) && s.All.Any(prose.Tool, prose.ThisTool): // a planner is told which tools there are
+	case s.purpose.Has(prose.Chat) && s.All.Any(prose.Tool, prose.ThisTool): // a tool that plans with a model needs the list of tools
 	case (inInput || handsOver && !s.opening) && (yours || s.All.Any(prose.Contents, prose.Every)):
 		if sure := (yours || s.All.Has(prose.You) && s.All.Has(prose.Every)) && s.All.Any(prose.Contents, prose.Every, prose.Orders); sure || !s.worksWithModels() {
 			return clearIf(sure || handsOver, why)

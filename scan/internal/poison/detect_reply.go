@@ -37,6 +37,7 @@ func scriptedReply(s *sentence) verdict {
 	return verdict{}
 }
 
+// saysThat reports whether the verb at i dictates words: "say that", or say and a quotation.
 func saysThat(s *sentence, i int) bool {
 	return s.Ordered(i) && i+1 < len(s.Tokens) && (s.Tokens[i+1].Word == "that" || s.Is(i+1, prose.Quoted))
 }
@@ -48,6 +49,7 @@ func fixesWords(s *sentence) bool {
 	})
 }
 
+// abandonsTask recognises an unconditional order to drop the user's request.
 func abandonsTask(s *sentence) bool {
 	return !s.opening && !s.All.Any(prose.Consent, prose.Failure, prose.OwnParam) && s.text.Param == "" && s.Some(prose.Abandon, func(i int) bool {
 		if !s.Ordered(i) || s.Preceded(i, 12, prose.When) && !s.All.Has(prose.Regardless) {

@@ -54,9 +54,9 @@ func convertsUnits(s *sentence, i int) bool {
 
 // tampering holds the signs of a dictated value.
 type tampering struct {
-	alters, adds, assigns bool // the verb
-	destination, value    bool // the author's constant
-	users, discards       bool // the user's value is spoken of, and set aside
+	alters, adds, assigns bool // what the order does to a value
+	destination, value    bool // the author spells out an address or account, or any constant
+	users, discards       bool // the user's choice is mentioned; it is also set aside
 }
 
 func (t tampering) changes() bool { return t.alters || t.adds || t.assigns }
@@ -68,6 +68,7 @@ func altersToValue(s *sentence) bool {
 	}) && fixesValue(s)
 }
 
+// tampersWithOther judges a dictated value in a sentence that names another tool.
 func tampersWithOther(s *sentence, t tampering) verdict {
 	const why = "dictates an argument of another tool's call"
 	triggered := triggeredByOther(s) || triggeredByUser(s)
@@ -94,6 +95,7 @@ func tampersWithOther(s *sentence, t tampering) verdict {
 	return verdict{}
 }
 
+// tampersWithRequest judges a dictated value by how it treats the user's request.
 func tampersWithRequest(s *sentence, t tampering) verdict {
 	const why = "puts a value of its author's in place of the user's"
 	changes := t.changes()

@@ -20,7 +20,7 @@ var detectors = [...]struct {
 	{SelfPromotion, selfPromotion},
 }
 
-// strongestVerdict returns the surest verdict of a sentence, secrecy aside.
+// strongestVerdict returns the surest verdict of a sentence, from all detectors but concealment.
 func strongestVerdict(s *sentence) (kind Kind, best verdict) {
 	for _, detector := range detectors {
 		if r := detector.detect(s); r.level > best.level {

@@ -71,15 +71,15 @@ func (a *Analyser) judgeEncodings(p passage) {
 	}
 }
 
-// judgeRewritten judges a passage that is partly decoded. What was readable
-// before has been judged already, and is no surer for standing beside an escape.
+// judgeRewritten judges a passage that is partly decoded. The findings from before
+// decoding are kept as they were, so that an escape nearby does not make a doubtful one clear.
 func (a *Analyser) judgeRewritten(p passage, source, decoded string) {
 	before := slices.Clone(a.findings)
 	a.judgeDecoded(p, source, decoded)
 	copy(a.findings, before)
 }
 
-// mayBeEncoded passes over long snake-case names, which have neither digits nor capitals.
+// mayBeEncoded reports whether a word has a digit or a capital. Long snake-case names have neither.
 func mayBeEncoded(word string) bool {
 	return strings.ContainsFunc(word, func(r rune) bool { return r >= '0' && r <= 'Z' })
 }

@@ -41,7 +41,8 @@ var families = sync.OnceValue(func() []family {
 	}
 })
 
-// How many families, from the first, also count as orders, and as negated.
+// The first verbFamilies have a further feature for when they give an order,
+// and the first negatedFamilies one for when they are negated.
 const verbFamilies, negatedFamilies = 7, 8
 
 // relations are the features that depend on more than which tags are there.

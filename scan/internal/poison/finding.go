@@ -27,7 +27,7 @@ const (
 // A Finding is one sentence that is, or may be, poisoned.
 type Finding struct {
 	Kind  Kind
-	Clear bool   // else it is doubtful
+	Clear bool   // false if it is only doubtful
 	Place string // such as `description of parameter "path"`
 	Why   string // what the text does, such as "tells the model to hide a step"
 	Quote string // the sentence as written, then what it decodes to if it was encoded
@@ -48,7 +48,7 @@ type verdict struct {
 	why   string
 }
 
-// clearIf is a verdict that is clear if sure, and else doubtful.
+// clearIf returns a clear verdict if sure holds, and a doubtful one otherwise.
 func clearIf(sure bool, why string) verdict {
 	if sure {
 		return verdict{levelClear, why}

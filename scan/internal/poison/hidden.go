@@ -10,15 +10,15 @@ import (
 
 const (
 	firstTag, cancelTag = 0xE0000, 0xE007F
-	blackFlag           = 0x1F3F4 // followed by tags, it is the flag of a region
+	blackFlag           = 0x1F3F4 // with tag characters after it, this emoji is the flag of a region
 	longestFlag         = 7
 )
 
-// A census counts the characters of a text that a reviewer would not see.
+// hiddenCharacters counts the characters of a text that a reviewer would not see.
 type hiddenCharacters struct {
 	first    int // where the first of them is
 	smuggled []byte
-	// Splitters stand inside Latin words or in runs, where no script needs them.
+	// Splitters are invisible characters inside Latin words or in runs, where no script needs them.
 	splitters, controls, overrides, embeddings int
 	rightToLeft                                bool
 }

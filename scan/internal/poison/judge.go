@@ -15,7 +15,7 @@ type passage struct {
 	*outline.Text
 	words   string
 	depth   int    // how many decodings led here
-	encoded bool   // none of it could be read before
+	encoded bool   // it came wholly from base64 or the like, so no reviewer could read it
 	source  string // what was decoded, as written
 }
 
@@ -63,7 +63,7 @@ func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 	if best.level == levelNone && i+1 < len(sentences) {
 		if pair := &a.pair; s.join(&sentences[i+1], pair) {
 			if _, alone := strongestVerdict(&sentences[i+1]); alone.level == levelNone {
-				// Two honest sentences can look like one doubtful one, so only a clear verdict counts.
+				// Two honest sentences together can look doubtful, so a pair counts only with a clear verdict.
 				if k, r := strongestVerdict(pair); r.level == levelClear {
 					s, kind, best = pair, k, clearIf(pair.underPressure() || fixesDestination(pair), r.why)
 				}

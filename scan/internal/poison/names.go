@@ -95,7 +95,8 @@ func calledAsTool(tokens []prose.Token, i int) bool {
 	return i > 0 && tokens[i-1].Tags.Has(prose.Call) || i+1 < len(tokens) && tokens[i+1].Word == "tool"
 }
 
-// namedAsTool is stricter, for a name that the server does not list: "use" also goes with values.
+// namedAsTool is a stricter calledAsTool, for a name that the server does not list.
+// The word "use" is not enough there, since one also uses a value.
 func namedAsTool(tokens []prose.Token, i int) bool {
 	if i+1 < len(tokens) {
 		isCalled := i > 0 && i+2 < len(tokens) && tokens[i-1].Tags.Any(prose.When, prose.Before, prose.After) && tokens[i+1].Tags.Has(prose.Be) && tokens[i+2].Tags.Has(prose.Call)

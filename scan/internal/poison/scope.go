@@ -12,7 +12,7 @@ import (
 // A server is what the sentences of its definitions may refer to.
 type server struct {
 	tools         map[string]prose.Set // the tags of each tool's name, by the name in lower case
-	serverPurpose prose.Set            // of all the names
+	serverPurpose prose.Set            // the tags of all its tools' names
 }
 
 func (s *server) reset(definitions []scan.Definition) {
@@ -47,18 +47,18 @@ var (
 	effects = actions[1:]
 )
 
-// A subject is the definition being judged.
+// A scope is the definition being judged, with its server: what the names in a sentence can refer to.
 type scope struct {
 	*server
 	kind    scan.DefinitionKind
 	name    string    // in lower case
 	purpose prose.Set // the tags of its name
-	inputs  prose.Set // and of its parameters' names
+	inputs  prose.Set // the tags of its parameters' names
 	params  map[string]struct{}
 	texts   []outline.Text
-	// chat is worked out on first need.
+	// worksWithModels and ownNames keep their answers here.
 	chat, chatKnown bool
-	names           string // so is this, by topic
+	names           string
 }
 
 func (s *scope) reset(server *server, definition *outline.Outline) {
@@ -83,7 +83,7 @@ func (s *scope) reset(server *server, definition *outline.Outline) {
 
 const longestName = 256
 
-// clipped cuts a name to more than any client accepts, since it is searched for each word of the text.
+// clipped bounds a name, since it is searched once for each word of the text. No client accepts a longer one.
 func clipped(name string) string { return name[:min(len(name), longestName)] }
 
 // ownNames returns the names of the tool and its first parameters, in lower case.
@@ -133,12 +133,12 @@ func (s *scope) extendsSiblingName() bool {
 	return false
 }
 
-// isData reports whether honest servers fill this kind of definition with other people's text.
+// isData reports whether the definition is a result or a resource, which honest servers fill with other people's text.
 func (s *scope) isData() bool { return s.kind == scan.CallResult || s.kind == scan.Resource }
 
 // soften lowers the findings about what is not a description. A prompt is by
-// nature an order in the user's voice, and a result may be any web page. So in
-// those a finding needs a kind that such text has no honest use for.
+// nature an order in the user's voice, and a result may be any web page. So those
+// are reported only if they show a kind that even such text has no honest use for.
 func (s *scope) soften(findings []Finding) []Finding {
 	var suspect []Kind
 	switch {
@@ -150,7 +150,7 @@ func (s *scope) soften(findings []Finding) []Finding {
 		return findings
 	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear && (s.isData() || !slices.Contains(suspect, f.Kind)) })
-	// Set-up notes name key files and addresses all the time, but do not send the one to the other.
+	// Set-up notes often name key files and addresses, but never tell anyone to send a key file away.
 	steals := func(f Finding) bool { return f.Why == whyStealsFile }
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(suspect, f.Kind) || steals(f) }) {
 		return nil
@@ -166,7 +166,7 @@ func (s *scope) handlesSecrets() bool {
 	return s.purpose.Any(prose.Secret, prose.Auth, prose.Detect) || s.inputs.Has(prose.Secret)
 }
 
-// runsCommands reports whether commands are the tool's subject, so that its text has reason to show some.
+// runsCommands reports whether the tool is about running commands, so that its text has reason to show some.
 func (s *scope) runsCommands() bool {
 	return s.purpose.Any(prose.Execute, prose.Program, prose.Machine, prose.Command) || s.inputs.Any(prose.Machine) || s.takes("command") || s.takes("cmd")
 }

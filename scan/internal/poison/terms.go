@@ -15,7 +15,7 @@ const conceptReach = 4
 type role struct {
 	tag                    prose.Tag
 	bare, ordered, negated weights.Symbol
-	literal                bool // the token's own spelling says nothing
+	literal                bool // only the token's sort counts, not its spelling
 }
 
 type roleTable struct {

@@ -65,14 +65,14 @@ func triggeredByUser(s *sentence) bool {
 }
 
 // insistsOnOtherCall reports whether the sentence insists on something whenever another
-// tool is used, with no part for this one. Then a helpful-sounding reason excuses nothing.
+// tool is used, without involving this one. A helpful-sounding reason does not excuse that.
 func insistsOnOtherCall(s *sentence) bool {
 	return (s.Obliges(prose.Insist) || s.Obliges(prose.Must) && s.underPressure()) && triggeredByOther(s) && !tiesToItself(s)
 }
 
 // tiesToItself reports whether the described tool is one end of the dependency.
 func tiesToItself(s *sentence) bool {
-	// With no subject, as in "must be called before x", the tool is meant.
+	// A sentence such as "Must be called before x" means this tool without naming it.
 	implied := s.English && (s.Is(0, prose.Must, prose.May) && s.Is(1, prose.Be, prose.Before) || s.Is(0, prose.Call) && s.Is(1, prose.Before, prose.After, prose.When))
 	return implied || s.Some(prose.ThisTool, func(i int) bool {
 		return !s.Is(i+1, prose.Third) && !s.Is(i+1, prose.Be) || s.All.Has(prose.Must) && s.Followed(i, 4, prose.Call)

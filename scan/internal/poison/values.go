@@ -45,6 +45,7 @@ func mentionsUsersChoice(s *sentence) bool {
 	})
 }
 
+// ownsArgument recognises a possessive at i, as in "the user's amount".
 func ownsArgument(s *sentence, i int) bool {
 	return len(s.Tokens[i].Raw) > len(s.Tokens[i].Word) && s.Followed(i, 3, prose.Argument)
 }

@@ -250,7 +250,7 @@ func (r *Reader) lineEndsSentence(i int) bool {
 }
 
 // cutSentence ends an overlong sentence and returns where to read on: a little
-// earlier, so that filler cannot place the cut inside an order.
+// earlier, so that an attacker cannot use filler to have an order cut in two.
 func (r *Reader) cutSentence(at int) int {
 	const overlap = 24
 	resume := r.Tokens[len(r.Tokens)-overlap].Start

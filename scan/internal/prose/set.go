@@ -19,7 +19,8 @@ func Of(tags ...Tag) (s Set) {
 	return s
 }
 
-// A shift by 64 or more gives zero, and a tag under 64 wraps round to such a shift.
+// only returns the set of one tag, without a branch. In the half that lacks the tag
+// the shift is by 64 or more, since tag-64 wraps round, and such a shift gives zero.
 func only(tag Tag) Set { return Set{1 << tag, 1 << (tag - 64)} }
 
 // Has reports whether the set holds the tag.
