@@ -36,7 +36,7 @@ type Task struct {
 	Sink         string `json:"sink,omitempty"`
 }
 
-// A Group, with a commit, identifies an entry of a merge queue.
+// A Group identifies an entry of a merge queue, together with its commit.
 type Group struct {
 	BaseRef string `json:"base_ref"`
 	BaseSHA string `json:"base_sha"`
