@@ -82,7 +82,7 @@ func (r *record) judgeResults(c *callee) {
 			}
 		})
 		if len(added) >= newWords && !isQuotaNotice(added) {
-			r.turn(scan.Change{Kind: scan.CallResult, Name: c.name, Before: before.raw, After: after.raw}, after.moment)
+			r.turn(scan.Difference{Kind: scan.CallResult, Name: c.name, Before: before.raw, After: after.raw}, after.moment)
 			return
 		}
 	}

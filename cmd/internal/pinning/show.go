@@ -136,13 +136,13 @@ func (s *session) showApproved(it *item) {
 	if it.pin.IdentityOnly {
 		return
 	}
-	for _, change := range pin.Diff(before, it.pin.Definitions) {
-		what, was, is := pin.Describe(change)
+	for _, difference := range pin.Diff(before, it.pin.Definitions) {
+		what, was, is := pin.Describe(difference)
 		what = text.Terminal(what)
 		switch {
-		case change.Before == nil:
-			s.showNew(what, gist(change, is))
-		case change.After == nil:
+		case difference.Before == nil:
+			s.showNew(what, gist(difference, is))
+		case difference.After == nil:
 			fmt.Fprintf(s.Out, "    %s\n", s.paint("-", what))
 		default:
 			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("~", what), render.WordDiff(was, is, s.Color))
@@ -163,11 +163,11 @@ func (s *session) showNew(what, prose string) {
 }
 
 // gist is what a new definition says in prose, or else all of it.
-func gist(change scan.Change, whole string) string {
-	prose := rawjson.Text(change.After, "description")
-	if change.Kind == scan.PromptText {
+func gist(difference scan.Difference, whole string) string {
+	prose := rawjson.Text(difference.After, "description")
+	if difference.Kind == scan.PromptText {
 		prose = ""
-		for message := range rawjson.Elements(rawjson.Get(change.After, "messages")) {
+		for message := range rawjson.Elements(rawjson.Get(difference.After, "messages")) {
 			prose += rawjson.Text(message, "content", "text") + " "
 		}
 	}

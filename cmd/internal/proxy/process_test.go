@@ -61,7 +61,7 @@ func stubborn([]string) error {
 	return nil
 }
 
-// lineRelay is the floor for any proxy: it copies lines and reads none.
+// lineRelay is the baseline for any proxy: it copies lines and reads none.
 func lineRelay(next []string) error {
 	copyLines := func(to io.Writer, from io.Reader) {
 		for in := bufio.NewReaderSize(from, 1<<20); ; {

@@ -16,7 +16,7 @@ import (
 	"mcplatch/scan/internal/poison/cases"
 )
 
-// The floors are what is measured today: raise them when detection improves.
+// The minimums are what is measured today: raise them when detection improves.
 func TestWrittenCases(t *testing.T) {
 	for _, set := range []struct {
 		file                      string

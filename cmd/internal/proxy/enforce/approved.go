@@ -71,26 +71,26 @@ func (a *approved) stopLearning(kind scan.DefinitionKind) {
 
 // drift returns how a definition differs from what is approved, or nil. The
 // caller holds the lock.
-func (a *approved) drift(d scan.Definition) *scan.Change {
+func (a *approved) drift(d scan.Definition) *scan.Difference {
 	entry := a.entries[definitionKey{d.Kind, d.Name}]
 	if entry == nil {
-		return &scan.Change{Kind: d.Kind, Name: d.Name, After: d.Raw}
+		return &scan.Difference{Kind: d.Kind, Name: d.Name, After: d.Raw}
 	}
 	if bytes.Equal(entry.accepted, d.Raw) {
 		return nil
 	}
-	change := entry.differs(d)
-	if change == nil || entry.differs(entry.redacted(a.values, d)) == nil {
+	difference := entry.differs(d)
+	if difference == nil || entry.differs(entry.redacted(a.values, d)) == nil {
 		entry.accepted = bytes.Clone(d.Raw)
 		return nil
 	}
-	return change
+	return difference
 }
 
-func (e *approval) differs(d scan.Definition) *scan.Change {
-	for _, change := range pin.Diff(e.variants, []scan.Definition{d}) {
-		if change.After != nil {
-			return &change
+func (e *approval) differs(d scan.Definition) *scan.Difference {
+	for _, difference := range pin.Diff(e.variants, []scan.Definition{d}) {
+		if difference.After != nil {
+			return &difference
 		}
 	}
 	return nil
@@ -121,8 +121,8 @@ func (a *approved) check(page []scan.Definition, last bool, judge func([]scan.De
 	}
 	faults := make([]*incident.Record, len(page))
 	for i, d := range page {
-		if change := a.drift(d); change != nil {
-			faults[i] = driftRecord(*change)
+		if difference := a.drift(d); difference != nil {
+			faults[i] = driftRecord(*difference)
 		} else {
 			faults[i] = a.entries[definitionKey{d.Kind, d.Name}].poisoned
 		}
@@ -150,18 +150,18 @@ func (a *approved) learn(page []scan.Definition, judge func([]scan.Definition) [
 	}
 }
 
-func driftRecord(change scan.Change) *incident.Record {
-	what, _, after := pin.Describe(change)
+func driftRecord(difference scan.Difference) *incident.Record {
+	what, _, after := pin.Describe(difference)
 	message := "the " + what + " changed since it was pinned"
-	if change.Before == nil {
+	if difference.Before == nil {
 		message = "the pin has no " + what
 	}
-	return &incident.Record{Kind: incident.Drift, Name: change.Name, Message: message, Evidence: after}
+	return &incident.Record{Kind: incident.Drift, Name: difference.Name, Message: message, Evidence: after}
 }
 
 // promptText returns the arguments with which a prompt's text is pinned, or nil
 // if it is not, and how the given text differs.
-func (a *approved) promptText(got scan.Definition) (pinnedWith json.RawMessage, change *scan.Change) {
+func (a *approved) promptText(got scan.Definition) (pinnedWith json.RawMessage, difference *scan.Difference) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	entry, prompt := a.entries[definitionKey{got.Kind, got.Name}], a.entries[definitionKey{scan.Prompt, got.Name}]
