@@ -227,7 +227,7 @@ func compareWithDump(cmd *cobra.Command, evidence *scan.Evidence, name string) e
 		server.Drift = pin.Drift(server.Pin, server.Observation)
 		if server.Ref.At.File == "" {
 			// A live server also has prompts, of which a saved tool list says nothing.
-			server.Drift = slices.DeleteFunc(server.Drift, func(change scan.Change) bool { return !saved[change.Kind] })
+			server.Drift = slices.DeleteFunc(server.Drift, func(difference scan.Difference) bool { return !saved[difference.Kind] })
 		}
 	}
 	return nil
