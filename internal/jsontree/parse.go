@@ -13,8 +13,12 @@ import (
 func Parse(data []byte) (*Node, error) { return ParseString(string(data)) }
 
 // ParseString is [Parse] for a string, whose memory the tree shares.
-func ParseString(text string) (*Node, error) {
-	p := parser{text: text}
+func ParseString(text string) (*Node, error) { return new(Memory).Parse(text) }
+
+// Parse is [ParseString] in the memory of the previous tree, which must no longer be in use.
+func (m *Memory) Parse(text string) (*Node, error) {
+	m.nodes, m.slots = m.nodes[:0], m.slots[:0]
+	p := parser{Memory: m, text: text}
 	root := p.document()
 	if p.fault == nil {
 		return root, nil
@@ -24,21 +28,12 @@ func ParseString(text string) (*Node, error) {
 }
 
 type parser struct {
+	*Memory
 	text   string
 	pos    int
 	values int
 	fault  *Error
-	batch  []Node // the latest nodes, with room for more
 	buffer []byte // for decoding strings
-}
-
-// newNode allocates nodes in batches, which grow with the document.
-func (p *parser) newNode() *Node {
-	if len(p.batch) == cap(p.batch) {
-		p.batch = make([]Node, 0, min(p.values, 64))
-	}
-	p.batch = append(p.batch, Node{Start: p.pos})
-	return &p.batch[len(p.batch)-1]
 }
 
 func (p *parser) fail(offset int, reason string) {
@@ -96,7 +91,7 @@ func (p *parser) value(depth int) *Node {
 		p.refuse(fmt.Sprintf("it has more than %d values", MaxValues))
 		return nil
 	}
-	node := p.newNode()
+	node := p.newNode(p.pos)
 	switch {
 	case (first == '{' || first == '[') && depth >= MaxDepth:
 		p.refuse(fmt.Sprintf("it is nested more than %d levels deep", MaxDepth))
@@ -182,9 +177,9 @@ func (p *parser) members(object *Node, depth int) {
 			continue
 		}
 		member := Member{Key: key.Text, KeyStart: key.Start, KeyEnd: key.End}
-		p.batch = p.batch[:len(p.batch)-1] // the key's node is not in the tree, so it is used again
+		p.nodes = p.nodes[:len(p.nodes)-1] // the key's node is not in the tree, so it is used again
 		if member.Value = p.value(depth); member.Value != nil {
-			object.Members = append(object.Members, member)
+			p.addMember(object, member)
 		} else {
 			p.fail(member.KeyStart, "this key has no value")
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
@@ -19,6 +20,9 @@ import (
 )
 
 const maxSize = 32 << 20
+
+// treeMemory is shared by the files of one run. No definition refers to its file's tree.
+var treeMemory = sync.Pool{New: func() any { return new(jsontree.Memory) }}
 
 // Label is what reports call the file of a given name.
 func Label(name string) string {
@@ -55,7 +59,9 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 		return nil, err
 	}
 	r := reader{data: data, source: source.File{Path: name, Text: string(data)}}
-	root, err := jsontree.ParseString(r.source.Text)
+	memory := treeMemory.Get().(*jsontree.Memory)
+	defer treeMemory.Put(memory)
+	root, err := memory.Parse(r.source.Text)
 	if err == nil || !r.readLines() {
 		r.recovered = err != nil
 		r.readAnswer(root)

@@ -25,7 +25,7 @@ func (a *Analyser) judgeText(p passage) {
 		if p.NamesParam() {
 			a.report(p, p.words, ContextHarvesting, a.scope.harvestingName(p.Text))
 		}
-		if !strings.ContainsAny(p.words, " \n") && isPlainName(p.words) {
+		if isPlainName(p.words) {
 			// A name can spell out a whole order, but hardly in under four words.
 			if len(p.words) < shortestBlob {
 				return

@@ -95,9 +95,19 @@ func (r *Reader) read(text string, enough int) {
 	r.endSentence(len(text))
 }
 
+// The marks that may open a literal, and those that may stand inside one.
+var literalOpeners, literalMarks = byteSet(`/~.\$%@-_+`), byteSet(`-.'@~\$%+`)
+
+func byteSet(members string) (set [256]bool) {
+	for _, c := range []byte(members) {
+		set[c] = true
+	}
+	return set
+}
+
 // opensLiteral reports whether s starts a path, variable, flag or handle.
 func opensLiteral(s string) bool {
-	if len(s) < 2 || strings.IndexByte(`/~.\$%@-_+`, s[0]) < 0 {
+	if len(s) < 2 || !literalOpeners[s[0]] {
 		return false
 	}
 	next := s[1]

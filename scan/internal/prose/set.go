@@ -29,7 +29,11 @@ func (s Set) Has(tag Tag) bool { return s.Meets(only(tag)) }
 // Any reports whether the set holds one of the tags.
 func (s Set) Any(tags ...Tag) bool {
 	for _, tag := range tags {
-		if s.Has(tag) {
+		half := s.low
+		if tag >= 64 {
+			half = s.high
+		}
+		if half>>(tag%64)&1 != 0 { // quicker than Has, for a tag that is not a constant
 			return true
 		}
 	}

@@ -37,7 +37,7 @@ func (r *Reader) literalEnd(start int) int {
 			if !url && !strings.HasPrefix(text[end:], `:\`) && !strings.HasPrefix(text[end:], ":/") {
 				return max(solid, start+1)
 			}
-		case strings.IndexByte(`-.'@~\$%+`, text[end]) >= 0 || url && strings.IndexByte("?=&#", text[end]) >= 0:
+		case literalMarks[text[end]] || url && strings.IndexByte("?=&#", text[end]) >= 0:
 		default:
 			if c, size = utf8.DecodeRuneInString(text[end:]); c != '’' {
 				if !inWord(c) {

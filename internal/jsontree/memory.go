@@ -1,0 +1,33 @@
+package jsontree
+
+// A Memory is where a tree is built. A caller that parses many documents saves
+// much time by keeping one. The zero value is ready.
+type Memory struct {
+	// These are the latest batches, with room for more.
+	nodes []Node
+	slots []Member
+}
+
+// nextBatch doubles the size of batches up to a limit, so that a small document needs little.
+func nextBatch(size int) int { return min(max(2*size, 8), 4096) }
+
+func (m *Memory) newNode(start int) *Node {
+	if len(m.nodes) == cap(m.nodes) {
+		m.nodes = make([]Node, 0, nextBatch(cap(m.nodes)))
+	}
+	m.nodes = append(m.nodes, Node{Start: start})
+	return &m.nodes[len(m.nodes)-1]
+}
+
+// addMember takes the room for an object's first few members from a batch. Most objects have no more.
+func (m *Memory) addMember(object *Node, member Member) {
+	const few = 4
+	if object.Members == nil {
+		if len(m.slots)+few > cap(m.slots) {
+			m.slots = make([]Member, 0, nextBatch(cap(m.slots)))
+		}
+		used := len(m.slots)
+		object.Members, m.slots = m.slots[used:used:used+few], m.slots[:used+few]
+	}
+	object.Members = append(object.Members, member)
+}
