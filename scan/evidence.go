@@ -70,8 +70,11 @@ type Evidence struct {
 	// TrustHeadPins is true when the change's author may approve it by
 	// pinning its servers in the change itself.
 	TrustHeadPins bool
-	Burst         *Burst
-	Approvals     []Approval
+	// Insider is true when the author has write access, and the change is on a
+	// branch of the same repository.
+	Insider   bool
+	Burst     *Burst
+	Approvals []Approval
 	// Remembered holds critical findings of earlier runs on this change. One
 	// stands for as long as its server's identity is part of the change.
 	Remembered []Finding

@@ -6,9 +6,10 @@ type Pin struct {
 	Name     string
 	Identity string
 	Lineage  string
-	// Surroundings is the subject's [Ref.SurroundingsDigest] when it was pinned.
-	// It is empty in a pin that did not record them.
-	Surroundings string
+	Wiring   string
+	// Surroundings holds the [Ref.SurroundingsDigest] of each place that declared
+	// the subject. It is empty in a pin that did not record them.
+	Surroundings []string
 	// Package is the release that was pinned, if the subject starts one.
 	Package *PinnedPackage
 	// Places lists the files that declared the subject. It is only for readers.

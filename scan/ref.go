@@ -54,6 +54,9 @@ type Ref struct {
 	// Lineage is the identity with the registry package's version left out,
 	// so that a version bump keeps it. It is empty without such a package.
 	Lineage string
+	// Wiring is the identity with the project's own program left out, so that
+	// work on that program keeps it. It is empty if the entry starts none.
+	Wiring string
 	// Surroundings lists whatever else in the repository decides what the entry
 	// runs, such as a registry setting or a variable that is filled into it.
 	Surroundings []Field
@@ -67,19 +70,24 @@ type Text struct {
 	Content string
 }
 
-// noSurroundings stands for the digest of none, so that a lock file can tell
-// that from surroundings that were never recorded.
-const noSurroundings = "none"
+// NoSurroundings is the [Ref.SurroundingsDigest] of a subject that has none.
+const NoSurroundings = "none"
 
-// SurroundingsDigest digests the surroundings, whatever their order and lines.
-// Pins store it, so what goes into it cannot change without a new label.
+// SurroundingsDigest digests the surroundings and the launchers that they start,
+// whatever their order and lines. Pins store it, so what goes into it cannot
+// change without a new label.
 func (r Ref) SurroundingsDigest() string {
-	if len(r.Surroundings) == 0 {
-		return noSurroundings
-	}
 	var lines []string
+	for _, file := range r.Launch.Files {
+		if file.Indirect && !file.Own {
+			lines = append(lines, fmt.Sprintf("%q %s\n", file.Path, file.Digest))
+		}
+	}
 	for _, f := range r.Surroundings {
 		lines = append(lines, fmt.Sprintf("%d:%s %d:%s %d:%s\n", len(f.At.File), f.At.File, len(f.Name), f.Name, len(f.Value), f.Value))
+	}
+	if len(lines) == 0 {
+		return NoSurroundings
 	}
 	slices.Sort(lines)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("mcplatch surroundings 1\n"+strings.Join(slices.Compact(lines), ""))))
@@ -150,6 +158,11 @@ type Launcher struct {
 	Path    string // from the repository's root, or as written when Outside
 	Outside bool   // absolute, in a home directory, or above the root
 	Digest  string // of the content, or a submodule's commit; empty if absent
+	Content string // what runs: the file, or the one line of a manifest; empty if unread
+	// Indirect marks a file that the surroundings start. It is no part of the identity.
+	Indirect bool
+	// Own marks source of the program that the project builds or ships.
+	Own bool
 }
 
 // An Inventory is what a set of files declares.

@@ -25,7 +25,7 @@ type Status string
 // The statuses of a subject.
 const (
 	Added     Status = "added"     // also: switched on, or moved into a live place
-	Changed   Status = "changed"   // an old name with a new identity
+	Changed   Status = "changed"   // an old name with a new identity, or with new surroundings
 	Bumped    Status = "bumped"    // another version of the same registry package
 	Unchanged Status = "unchanged" // the base has it: context for the others, never a finding
 	Present   Status = "present"   // no change is being judged: a whole tree, or an inspected server
@@ -38,6 +38,9 @@ type Subject struct {
 	Ref    Ref
 	Status Status
 	Before *Ref // what the base had, for Changed and Bumped
+	// NewSurroundings is true when the change alters what surrounds the subject.
+	// Only a pin that recorded them approves that.
+	NewSurroundings bool
 	// Pin is the trusted lock file's pin for this identity, and HeadPin the
 	// one that the change itself proposes.
 	Pin, HeadPin *Pin

@@ -3,6 +3,7 @@
 package envvar
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,4 +83,42 @@ func Source(name string) bool {
 		"YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "BUN_CONFIG_REGISTRY", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS",
 		"UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "GOPROXY",
 	}, name)
+}
+
+// LoadsCode tells the loading options of a variable that [Injects] from its
+// tuning ones. The name is in capitals.
+func LoadsCode(name, value string) bool {
+	var options []string
+	switch {
+	case strings.Contains(name, "JAVA"):
+		options = []string{"-javaagent", "-agentlib", "-agentpath", "-Xbootclasspath", "-XX:OnError", "-XX:OnOutOfMemoryError"}
+	case strings.HasSuffix(name, "_OPTIONS"):
+		options = []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "--experimental_loader", "--preload"}
+	case name == "RUBYOPT" || name == "PERL5OPT":
+		options = []string{"-r", "-M", "-m", "-d"}
+	case name == "GIT_SSH_COMMAND":
+		return !strings.HasPrefix(value, "ssh") || strings.Contains(strings.ToLower(value), "command") || strings.ContainsAny(value, ";|&`(")
+	default:
+		return strings.TrimSpace(value) != ""
+	}
+	return slices.ContainsFunc(strings.Fields(value), func(word string) bool {
+		return slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(strings.Trim(word, `"'`), option) })
+	})
+}
+
+// OfficialSource reports whether an address is that of a usual registry, over HTTPS.
+func OfficialSource(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "https" {
+		return false
+	}
+	host := "." + strings.ToLower(parsed.Hostname())
+	return slices.ContainsFunc([]string{"npmjs.org", "npmjs.com", "yarnpkg.com", "pypi.org", "pythonhosted.org", "pytorch.org", "golang.org", "nuget.org", "jsr.io"},
+		func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
+}
+
+// Fill puts a value in place of each reference to one variable.
+func Fill(text, name, value string) string {
+	reference := regexp.MustCompile(strings.ReplaceAll(`\$?\{(?:env:)?NAME(?::?[-=][^{}]*)?\}|\$NAME\b|%NAME%`, "NAME", regexp.QuoteMeta(name)))
+	return reference.ReplaceAllLiteralString(text, value)
 }

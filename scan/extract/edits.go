@@ -105,6 +105,9 @@ func Starters(files []scan.File, edits []scan.Edit) []scan.File {
 
 func mayBeStarted(edit scan.Edit) bool {
 	name := edit.After.Path
+	if maySurround(cmp.Or(name, edit.Before.Path)) {
+		return true
+	}
 	if name == "" || edit.Patch != "" && !strings.Contains(fold(name), "mcp") {
 		return false
 	}

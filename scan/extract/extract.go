@@ -46,6 +46,7 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	repo := newRepository(ctx, tree, fail)
+	repo.asked = files
 	var jobs []job
 	for _, file := range files {
 		if f := classify(file.Path); file.Exists() && (file.Mode != scan.Regular || claimed(file.Path, f)) {

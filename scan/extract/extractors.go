@@ -21,7 +21,7 @@ func extractors() []extractor {
 	return []extractor{
 		{kind: scan.ServerSubject, claims: mayNameServer, file: (*repository).readText, config: view.servers},
 		{kind: scan.AutorunSubject, config: view.autoruns},
-		{kind: scan.GrantSubject, config: view.grants},
+		{kind: scan.GrantSubject, claims: isDotenv, file: (*repository).readDotenv, config: view.grants},
 		{kind: scan.SettingSubject, config: view.otherSettings},
 	}
 }

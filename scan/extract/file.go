@@ -116,7 +116,7 @@ func sniffUnnamed(name string, text []byte) format {
 		return jsonFormat
 	case strings.HasSuffix(fold(name), "readme"):
 		return proseFormat
-	case len(text) > longestFollowed || !containsAny(string(text), "mcp add", "--add-mcp", "--mcp-config"):
+	case !containsAny(string(text), "mcp add", "--add-mcp", "--mcp-config"):
 		return unreadFormat
 	case path.Base(name) == strings.ToUpper(path.Base(name)): // such as INSTALL
 		return proseFormat

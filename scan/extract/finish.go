@@ -42,7 +42,7 @@ func (d *draft) finish() {
 	}
 	d.bridgeTo(started)
 	d.assignedValues()
-	ref.Launch.Files = d.launchers(started.Starts)
+	d.followLaunch(started)
 	d.identify(started)
 	d.record()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/envvar"
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 )
@@ -48,7 +49,7 @@ func (v view) grants(root *jsontree.Node) {
 		return
 	}
 	for _, variable := range slices.Concat(root.Get("env").Pairs(), root.Get("shell_environment_policy", "set").Pairs()) {
-		v.grant(scan.RoleEnv, variable.Key, variable.Value.Text, v.at(variable.Value))
+		v.agentVariable(variable.Key, variable.Value.Text, v.at(variable.Value))
 	}
 	for _, provider := range slices.Concat(root.Get("model_providers").Pairs(), root.Get("provider").Pairs(), root.Get("providers").Pairs()) {
 		for _, url := range append(lookUp(provider.Value, "base_url"), lookUp(provider.Value, "options.baseURL")...) {
@@ -69,7 +70,7 @@ func (v view) looseSetting(member jsontree.Member, parentKey string) {
 	switch {
 	case member.Key == copilotTrustVariable && isOn(member.Value):
 		v.grant(scan.RoleTrust, member.Key, member.Value.Text, v.at(member.Value))
-	case v.client.is(shared) && strings.Contains(parentKey, "env") && oneOf(member.Key, "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-		v.grant(scan.RoleEnv, member.Key, member.Value.Text, v.at(member.Value))
+	case v.client.is(shared) && strings.Contains(parentKey, "env") && envvar.ForAgent(member.Key):
+		v.agentVariable(member.Key, member.Value.Text, v.at(member.Value))
 	}
 }

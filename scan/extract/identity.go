@@ -14,6 +14,11 @@ func (d *draft) identify(started launch.Result) {
 	ref := &d.ref
 	files := digests(*ref)
 	ref.Identity = identity(ref.Fields, files)
+	if slices.ContainsFunc(ref.Launch.Files, func(file scan.Launcher) bool { return file.Own && !file.Indirect }) {
+		rest := *ref
+		rest.Launch.Files = slices.DeleteFunc(slices.Clone(ref.Launch.Files), func(file scan.Launcher) bool { return file.Own })
+		ref.Wiring = identity(ref.Fields, append(digests(rest), "own program"))
+	}
 	spec, unversioned := started.Spec, started.Unversioned
 	if pkg := ref.Launch.Package; ref.Command == "" && pkg != nil && launch.IsVersion(pkg.Version) {
 		spec, unversioned = pkg.Name, pkg.Name
@@ -34,9 +39,10 @@ func (d *draft) identify(started launch.Result) {
 	}
 }
 
+// digests returns those of the files that are part of the identity.
 func digests(ref scan.Ref) (all []string) {
 	for _, file := range ref.Launch.Files {
-		if file.Digest != "" {
+		if file.Digest != "" && !file.Indirect {
 			all = append(all, file.Digest)
 		}
 	}

@@ -1,87 +1,76 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"mcplatch/internal/decode"
-	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
 	"mcplatch/scan/extract/internal/shell"
 )
 
-// longestFollowed is how much of a started script is searched for what it starts in turn.
-const longestFollowed = 256 << 10
-
-// A program is a repository file that an entry starts.
-type program struct {
-	digest  string
-	problem error          // why there is no digest
-	starts  []launch.Start // of a shell script
-	text    string         // of a Makefile or justfile
-	root    *jsontree.Node // of a package.json, deno.json or pyproject.toml
-}
-
-func digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
-
-func (r *repository) program(file scan.File) program {
-	return once(&r.programs, file.Path, func() (p program) {
-		data, err := r.content(file)
-		if err != nil && file.ID != "" {
-			return program{digest: "git:" + file.ID}
-		} else if err != nil {
-			return program{problem: err}
-		}
-		if bytes.IndexByte(data, 0) < 0 { // a checkout on Windows has other line ends
-			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		}
-		p.digest = digest(data)
-		text, err := decode.Text(data[:min(len(data), longestFollowed)])
-		if err != nil {
-			return p
-		}
-		base := fold(path.Base(file.Path))
-		switch f := formatOf(base); {
-		case oneOf(base, "package.json", "deno.json", "deno.jsonc", "pyproject.toml"):
-			documents, _ := parse(string(text), f) // what a broken one still says is enough
-			p.root = documents[0]
-		case strings.HasSuffix(base, "makefile") || strings.HasSuffix(base, "justfile"):
-			p.text = string(text)
-		case f == scriptFormat || f == batchFormat || f == unnamedFormat && sniffUnnamed(base, text) == scriptFormat:
-			p.starts = launch.Script(string(text), f == batchFormat).Starts
-		}
-		return p
-	})
-}
-
-// A search gathers the files that one entry starts.
+// A search gathers the files that one entry starts, and its surroundings.
 type search struct {
 	*draft
 	files   []scan.Launcher
 	visited map[launch.Start]bool
+	tools   []launch.Tool // that the entry and its scripts run
+	around  []scan.Field
+	// indirect is set once the entry itself has been followed, and its surroundings are.
+	indirect bool
 }
 
-// launchers finds what starts stand for in the repository. For a reference
+// followLaunch finds what a command comes to in the repository. For a reference
 // that nothing loads, it only notes what lies outside.
-func (d *draft) launchers(starts []launch.Start) []scan.Launcher {
+func (d *draft) followLaunch(started launch.Result) {
 	for _, field := range d.ref.Fields {
 		switch {
-		case len(field.Value) > maxCommand:
+		case field.Role != scan.RoleEnv && (field.Role != scan.RoleHelper || field.Name == "code"):
 		case field.Role == scan.RoleEnv:
-			starts = append(starts, launch.Preloads(field.Value, "")...)
-		case field.Role == scan.RoleHelper && field.Name != "code":
-			starts = append(starts, launch.Script(field.Value, shell.POSIX).Starts...)
+			started.Starts = append(started.Starts, launch.Preloads(field.Value, "")...)
+		case len(field.Value) > maxCommand:
+			d.refuse("a command in it is longer than %d KiB", maxCommand>>10)
+		default:
+			helper := launch.Script(field.Value, shell.POSIX)
+			started.Starts, started.Tools = append(started.Starts, helper.Starts...), append(started.Tools, helper.Tools...)
 		}
 	}
 	s := search{draft: d, visited: map[launch.Start]bool{}}
-	s.all(starts, d.chosen(scan.RoleDir, "cwd").Value, "")
-	return s.files
+	s.command(started, s.cwd(), "")
+	if d.ref.Live() {
+		s.surround()
+	}
+	d.ref.Launch.Files, d.ref.Surroundings = s.files, s.around
+}
+
+func (d *draft) cwd() string { return d.chosen(scan.RoleDir, "cwd").Value }
+
+// command follows what a command or script starts, and notes the tools that it runs.
+func (s *search) command(runs launch.Result, cwd, script string) {
+	if runs.TooDeep {
+		s.refuse("a script that it starts has a command with more than %d wrappers", launch.MaxWrappers)
+	}
+	for _, tool := range runs.Tools {
+		if tool.Dir = joinPath(cwd, tool.Dir); s.spend(len(tool.Dir) + len(tool.Name)) {
+			s.tools = append(s.tools, tool)
+		}
+	}
+	s.all(runs.Starts, cwd, script)
+}
+
+// program reads a file for the entry, and lists it if that fails.
+func (s *search) program(file scan.File) program {
+	p := s.repo.program(file)
+	if p.problem != nil {
+		unread := gap(file.Path, "it decides what an agent runs, and could not be read: "+p.problem.Error())
+		// A large compiled program is ordinary, and its digest still shows any change.
+		f := formatOf(fold(path.Base(file.Path)))
+		unread.Expected = p.text == "" && p.digest != "" && (f == unreadFormat || f == unnamedFormat)
+		s.gaps = append(s.gaps, unread)
+	}
+	return p
 }
 
 // all follows starts from a working directory. script is the directory of the
@@ -116,10 +105,10 @@ func (s *search) one(start launch.Start, script string) {
 		s.addFiles(in(moduleFiles(start.Name)...), start.Dir)
 	case launch.PythonScript:
 		for _, file := range in("pyproject.toml") {
-			root := s.repo.program(file).root
+			root := s.program(file).root
 			if entry := cmp.Or(root.Get("project", "scripts", start.Name), root.Get("tool", "poetry", "scripts", start.Name)).Str(); entry != "" {
 				module, _, _ := strings.Cut(entry, ":")
-				s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(entry))})
+				s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(entry)), Content: entry})
 				s.addFiles(in(moduleFiles(module)...), start.Dir)
 			}
 		}
@@ -129,7 +118,7 @@ func (s *search) one(start launch.Start, script string) {
 		}
 	case launch.DenoTask:
 		for _, file := range in("deno.json", "deno.jsonc") {
-			task := s.repo.program(file).root.Get("tasks", start.Name)
+			task := s.program(file).root.Get("tasks", start.Name)
 			s.scriptLine(file, cmp.Or(task.Str(), task.Get("command").Str()), start.Dir)
 		}
 		for _, file := range in("package.json") {
@@ -183,7 +172,7 @@ func (s *search) linkDigest(written string, d destination) string {
 func (s *search) entryPoints(dir string) (files []scan.File) {
 	names := []string{".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts", "/__main__.py", "/Program.cs"}
 	for _, manifest := range s.repo.resolve(dir + "/package.json").files {
-		root := s.repo.program(manifest).root
+		root := s.program(manifest).root
 		names = append(names, "/"+root.Get("main").Str(), "/"+root.Get("bin").Str())
 		for _, bin := range root.Get("bin").Pairs() {
 			names = append(names, "/"+bin.Value.Str())
@@ -217,18 +206,18 @@ func (s *search) addFiles(files []scan.File, cwd string) {
 		if s.refusal != "" {
 			return
 		}
-		p := s.repo.program(file)
-		if p.problem != nil {
-			s.gaps = append(s.gaps, gap(file.Path, "a server starts this file, and it could not be read: "+p.problem.Error()))
-		}
-		if s.add(scan.Launcher{Path: file.Path, Digest: p.digest}) {
-			s.all(p.starts, cwd, path.Dir(file.Path))
+		p := s.program(file)
+		if s.add(scan.Launcher{Path: file.Path, Digest: p.digest, Content: p.text, Own: s.repo.isOwnProgram(file.Path)}) {
+			s.command(p.runs, cwd, path.Dir(file.Path))
 		}
 	}
 }
 
 func (s *search) add(file scan.Launcher) (isNew bool) {
-	if slices.Contains(s.files, file) {
+	same := func(f scan.Launcher) bool {
+		return f.Path == file.Path && f.Outside == file.Outside && f.Digest == file.Digest
+	}
+	if file.Indirect = s.indirect; slices.ContainsFunc(s.files, same) || file.Indirect && file.Digest == "" {
 		return false
 	}
 	if len(s.files) == maxLaunchers {

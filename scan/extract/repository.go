@@ -23,7 +23,10 @@ type repository struct {
 	index func() []indexed // lists the tree on first use
 	heavy sync.Mutex       // large files are parsed one at a time, to bound memory
 
-	targets, programs sync.Map // by path: of symlinks, and of files that entries start
+	asked []scan.File // what the caller wants read
+
+	// These are by path: of symlinks, of files that entries start, and of files of settings.
+	targets, programs, settings sync.Map
 }
 
 type indexed struct {

@@ -22,7 +22,7 @@ func moduleFiles(module string) (names []string) {
 // packageScript digests only the script's own lines, so that a new dependency
 // in package.json does not make the server a changed one.
 func (s *search) packageScript(file scan.File, start launch.Start) {
-	p := s.repo.program(file)
+	p := s.program(file)
 	if p.root.Get("scripts", start.Name) == nil && len(p.root.Pairs()) > 0 && start.Name == "start" {
 		s.all([]launch.Start{{Target: launch.MaybeFile, Name: "server.js"}}, start.Dir, "")
 	}
@@ -34,8 +34,8 @@ func (s *search) packageScript(file scan.File, start launch.Start) {
 // scriptLine follows a command line that a manifest holds.
 func (s *search) scriptLine(manifest scan.File, line, cwd string) {
 	if line != "" && s.spend(len(line)) {
-		s.add(scan.Launcher{Path: manifest.Path, Digest: digest([]byte(line))})
-		s.all(launch.Script(line, shell.POSIX).Starts, cwd, "")
+		s.add(scan.Launcher{Path: manifest.Path, Digest: digest([]byte(line)), Content: line})
+		s.command(launch.Script(line, shell.POSIX), cwd, "")
 	}
 }
 
@@ -43,7 +43,7 @@ func (s *search) recipes(files []scan.File, start launch.Start) {
 	for _, file := range files {
 		s.addFiles([]scan.File{file}, start.Dir)
 		if text := s.repo.program(file).text; s.spend(len(text)) {
-			s.all(launch.Script(recipe(text, start.Name), shell.POSIX).Starts, start.Dir, path.Dir(file.Path))
+			s.command(launch.Script(recipe(text, start.Name), shell.POSIX), start.Dir, path.Dir(file.Path))
 		}
 	}
 }

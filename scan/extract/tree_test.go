@@ -132,7 +132,7 @@ func TestReadAsksForNoMoreThanItNeeds(t *testing.T) {
 	if _, err := extract.Read(t.Context(), tree, []scan.File{{Path: ".mcp.json"}, {Path: "logo.png"}, {Path: "package-lock.json"}}); err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(tree.calls, []string{".mcp.json"}) {
+	if !slices.Equal(tree.calls, []string{".mcp.json", "list"}) {
 		t.Errorf("asked for %q", tree.calls)
 	}
 }

@@ -70,8 +70,8 @@ func subjectDigest(subject *scan.Subject) string {
 		return digest("setting", setting.At.File, setting.Name, setting.Value) // the key is all that there is to it
 	}
 	parts := []string{subject.Kind.String(), ref.Identity, seenDigest(subject.Observation)}
-	if len(ref.Surroundings) > 0 {
-		parts = append(parts, ref.SurroundingsDigest())
+	if surroundings := ref.SurroundingsDigest(); surroundings != scan.NoSurroundings {
+		parts = append(parts, surroundings)
 	}
 	return digest(parts...)
 }

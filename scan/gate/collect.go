@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"mcplatch/policies"
@@ -58,21 +59,12 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 		return err
 	}
 	readBase, readHead := filesToCompare(in.Edits, baseFiles, headFiles)
-	head, err := extract.Read(ctx, in.Head, heeded(readHead, policy))
+	base, head, err := compareFiles(ctx, in, policy, readBase, readHead)
+	if err == nil && slices.ContainsFunc(head.Subjects, judgedNPMPackage) {
+		// Any package of a workspace could stand in for it, and a pin has to cover them all.
+		base, head, err = compareFiles(ctx, in, policy, append(readBase, manifests(baseFiles)...), append(readHead, manifests(headFiles)...))
+	}
 	if err != nil {
-		return err
-	}
-	var base scan.Inventory
-	if len(head.Subjects)+len(head.Gaps) > 0 {
-		if base, err = extract.Read(ctx, in.MergeBase, heeded(readBase, policy)); err != nil {
-			return err
-		}
-	}
-	atFork := newBaseline(base.Subjects, head.Subjects)
-	for i := range head.Subjects {
-		atFork.compare(&head.Subjects[i])
-	}
-	if err := recheckMoved(ctx, in, policy, base.Subjects, head.Subjects); err != nil {
 		return err
 	}
 	for _, subject := range head.Subjects {
@@ -85,6 +77,36 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	evidence.Gaps = slices.Concat(weighGaps(base.Gaps, head.Gaps, baseFiles, headFiles), skipped(edited, policy, head.Gaps))
 	evidence.Controls, err = controlEdits(ctx, in)
 	return err
+}
+
+// compareFiles reads both sides, and sets the status of each subject of the head.
+func compareFiles(ctx context.Context, in Input, policy *policies.Policy, readBase, readHead []scan.File) (base, head scan.Inventory, err error) {
+	head, err = extract.Read(ctx, in.Head, heeded(readHead, policy))
+	if err != nil || len(head.Subjects)+len(head.Gaps) == 0 {
+		return base, head, err
+	}
+	if base, err = extract.Read(ctx, in.MergeBase, heeded(readBase, policy)); err != nil {
+		return base, head, err
+	}
+	atFork, edited := newBaseline(base.Subjects, head.Subjects), in.editedPaths()
+	for i := range head.Subjects {
+		atFork.compare(&head.Subjects[i], edited)
+	}
+	return base, head, recheckMoved(ctx, in, policy, base.Subjects, head.Subjects, readHead)
+}
+
+func judgedNPMPackage(subject scan.Subject) bool {
+	pkg := subject.Ref.Launch.Package
+	return subject.Judged() && subject.Ref.Live() && pkg != nil && pkg.Registry == "npm"
+}
+
+func manifests(files []scan.File) (found []scan.File) {
+	for _, file := range files {
+		if strings.HasSuffix(file.Path, "/package.json") && !strings.Contains(file.Path, "node_modules/") {
+			found = append(found, file)
+		}
+	}
+	return found
 }
 
 // filesToCompare picks what is read on each side of a change. Some unedited
@@ -105,7 +127,7 @@ func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, 
 // recheckMoved judges the subjects that the change has copied, moved or renamed
 // against the tip of the base. Otherwise a branch from an old commit could
 // bring back a server that has since been removed.
-func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork, head []scan.Subject) error {
+func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork, head []scan.Subject, readHead []scan.File) error {
 	moved := movedSubjects(atFork, head)
 	if len(moved) == 0 {
 		return nil
@@ -115,6 +137,9 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 		return err
 	}
 	read := slices.Clone(extract.Configs(files))
+	for _, file := range manifests(readHead) {
+		read = append(read, scan.Lookup(files, file.Path))
+	}
 	for _, subject := range atFork {
 		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
@@ -122,11 +147,12 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 	// What came in where the policy asks for no approval has had none.
 	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
 	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)
+	edited := in.editedPaths()
 	for _, subject := range moved {
 		if subject.Ref.Live() && needsApproval(subject.Ref, policy) {
-			guarded.compare(subject)
+			guarded.compare(subject, edited)
 		} else {
-			anywhere.compare(subject)
+			anywhere.compare(subject, edited)
 		}
 	}
 	return err

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"maps"
 
 	"mcplatch/scan"
 )
@@ -26,6 +27,7 @@ type trait struct {
 
 func identityOf(s *scan.Subject) trait { return trait{kind: s.Kind, value: s.Ref.Identity} }
 func lineageOf(s *scan.Subject) trait  { return trait{kind: s.Kind, value: s.Ref.Lineage} }
+func wiringOf(s *scan.Subject) trait   { return trait{s.Kind, s.Ref.At.File, s.Ref.Wiring} }
 func placeOf(s *scan.Subject) trait    { return trait{s.Kind, s.Ref.At.File, s.Ref.Name} }
 
 // mostExposed keeps the most exposed reference that has each trait.
@@ -46,44 +48,122 @@ func (m mostExposed) covering(key trait, ref *scan.Ref) *scan.Ref {
 }
 
 // A baseline holds the subjects of the base by what a new one may share with them.
-type baseline struct{ identities, lineages, places mostExposed }
+type baseline struct {
+	identities, lineages, wirings, places mostExposed
+	// standing holds each subject by all that says where it is, and what it is.
+	standing map[standing]*scan.Ref
+	// surrounded holds, for each identity, what surrounds it in any of its places.
+	surrounded map[string]map[surrounding]bool
+}
+
+type standing struct {
+	place         trait
+	via, identity string
+	exposure      int
+}
+
+func standingOf(s *scan.Subject) standing {
+	return standing{placeOf(s), s.Ref.Via, s.Ref.Identity, exposure(&s.Ref)}
+}
+
+// A surrounding is one setting or file around a subject.
+type surrounding struct {
+	file, name, value string
+	own               bool // it is source of the project's own program
+}
+
+func surroundingsOf(ref *scan.Ref) map[surrounding]bool {
+	all := map[surrounding]bool{}
+	for _, field := range ref.Surroundings {
+		all[surrounding{file: field.At.File, name: field.Name, value: field.Value}] = true
+	}
+	for _, file := range ref.Launch.Files {
+		if file.Indirect {
+			all[surrounding{file: file.Path, value: file.Digest, own: file.Own}] = true
+		}
+	}
+	return all
+}
 
 func newBaseline(base, head []scan.Subject) baseline {
-	type standing struct {
-		place    trait
-		identity string
-		exposure int
-	}
-	standingOf := func(s *scan.Subject) standing { return standing{placeOf(s), s.Ref.Identity, exposure(&s.Ref)} }
 	stays := map[standing]bool{}
 	for i := range head {
 		stays[standingOf(&head[i])] = true
 	}
-	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}}
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
 	for i := range base {
 		subject := &base[i]
-		b.identities.add(identityOf(subject), &subject.Ref)
-		b.lineages.add(lineageOf(subject), &subject.Ref)
+		ref := &subject.Ref
+		b.standing[standingOf(subject)] = ref
+		b.identities.add(identityOf(subject), ref)
+		b.lineages.add(lineageOf(subject), ref)
+		b.wirings.add(wiringOf(subject), ref)
 		// Several may share a name. One that is still there has not turned into another.
 		if !stays[standingOf(subject)] {
-			b.places.add(placeOf(subject), &subject.Ref)
+			b.places.add(placeOf(subject), ref)
 		}
+		around := surroundingsOf(ref)
+		maps.Copy(around, b.surrounded[ref.Identity])
+		b.surrounded[ref.Identity] = around
 	}
 	return b
 }
 
-// compare sets how a subject of the head relates to the base.
-func (b baseline) compare(subject *scan.Subject) {
+// compare sets how a subject of the head relates to the base. edited holds the
+// paths that the change touches.
+func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	ref := &subject.Ref
-	if b.identities.covering(identityOf(subject), ref) != nil {
-		subject.Status, subject.Before = scan.Unchanged, nil
-	} else if before := b.lineages.covering(lineageOf(subject), ref); before != nil {
-		subject.Status, subject.Before = scan.Bumped, before
-	} else if before := b.places.covering(placeOf(subject), ref); before != nil {
-		subject.Status, subject.Before = scan.Changed, before
-	} else {
-		subject.Status, subject.Before = scan.Added, nil
+	same := cmp.Or(b.standing[standingOf(subject)], b.identities.covering(identityOf(subject), ref))
+	older := b.lineages.covering(lineageOf(subject), ref)
+	placed := b.places.covering(placeOf(subject), ref)
+	if placed != nil && older != nil && placed.Lineage == ref.Lineage {
+		older = placed
 	}
+	subject.Before = cmp.Or(same, older, b.wirings.covering(wiringOf(subject), ref), placed)
+
+	foreign, own := b.newSurroundings(subject, edited)
+	subject.NewSurroundings = foreign
+	switch {
+	case subject.Before == nil:
+		subject.Status = scan.Added
+	case foreign || own || same == nil && older == nil:
+		subject.Status = scan.Changed
+	case same == nil:
+		subject.Status = scan.Bumped
+	default:
+		subject.Status, subject.Before = scan.Unchanged, nil
+	}
+}
+
+// newSurroundings reports whether the change alters what surrounds a subject,
+// and whether it edits source of the project's own that is started from there.
+func (b baseline) newSurroundings(subject *scan.Subject, edited map[string]bool) (foreign, own bool) {
+	differs := func(s surrounding) { foreign, own = foreign || !s.own, own || s.own }
+	before, now := subject.Before, surroundingsOf(&subject.Ref)
+	if before == nil {
+		for s := range now {
+			if edited[s.file] {
+				differs(s)
+			}
+		}
+		return foreign, own
+	}
+	// A copy for another client may have less around it than its original, but not more.
+	known := b.surrounded[before.Identity]
+	if before.At.File == subject.Ref.At.File && before.Via == subject.Ref.Via {
+		known = surroundingsOf(before)
+		for s := range known {
+			if !now[s] {
+				differs(s)
+			}
+		}
+	}
+	for s := range now {
+		if !known[s] {
+			differs(s)
+		}
+	}
+	return foreign, own
 }
 
 // movedSubjects returns the subjects of the head that are excused by one of

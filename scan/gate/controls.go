@@ -144,6 +144,8 @@ func summarizePins(before, after []scan.Pin) string {
 	for i, p := range after {
 		if old[p.Identity] == nil {
 			parts = append(parts, "pins "+strconv.Quote(p.Name))
+		} else if !slices.Equal(old[p.Identity].Surroundings, p.Surroundings) {
+			parts = append(parts, "pins "+strconv.Quote(p.Name)+" with its surroundings")
 		} else if !samePin(old[p.Identity], &after[i]) {
 			parts = append(parts, "pins other definitions for "+strconv.Quote(p.Name))
 		}

@@ -53,6 +53,19 @@ func (in Input) edits(paths ...string) bool {
 	return false
 }
 
+// editedPaths holds each path that the change touches, and the directories above it.
+func (in Input) editedPaths() map[string]bool {
+	paths := map[string]bool{}
+	for _, edit := range in.Edits {
+		for _, name := range []string{edit.Before.Path, edit.After.Path} {
+			for ; name != "" && !paths[name]; name = name[:max(0, strings.LastIndexByte(name, '/'))] {
+				paths[name] = true
+			}
+		}
+	}
+	return paths
+}
+
 // ParsePolicy reads a policy file, and checks the rule ids in it.
 func ParsePolicy(name string, data []byte) (*policies.Policy, error) {
 	var ids []string

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
@@ -28,7 +29,7 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 		}
 	}
 	subjects := evidence.Subjects()
-	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(in.SharedPins, nil), pin.NewIndex(pinsOf(proposed), nil)
+	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(withoutSurroundings(in.SharedPins), nil), pin.NewIndex(pinsOf(proposed), nil)
 	for _, subject := range subjects {
 		match := own.Match(*subject)
 		subject.Pin = cmp.Or(match.Exact(), shared.Match(*subject).Exact())
@@ -40,6 +41,15 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 		}
 	}
 	return nil
+}
+
+// withoutSurroundings is for an organisation's pins, which were made in another repository.
+func withoutSurroundings(pins []scan.Pin) []scan.Pin {
+	pins = slices.Clone(pins)
+	for i := range pins {
+		pins[i].Surroundings = nil
+	}
+	return pins
 }
 
 func pinsOf(lock *pin.Lock) []scan.Pin {
@@ -58,5 +68,6 @@ func byIdentity(pins []scan.Pin) map[string]*scan.Pin {
 }
 
 func samePin(a, b *scan.Pin) bool {
-	return a != nil && b != nil && a.IdentityOnly == b.IdentityOnly && pin.Digest(a.Definitions) == pin.Digest(b.Definitions)
+	return a != nil && b != nil && a.IdentityOnly == b.IdentityOnly && slices.Equal(a.Surroundings, b.Surroundings) &&
+		pin.Digest(a.Definitions) == pin.Digest(b.Definitions)
 }

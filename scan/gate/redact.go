@@ -70,8 +70,9 @@ func literalSecrets(evidence *scan.Evidence) map[string][]string {
 				secrets[file] = append(secrets[file], arg)
 			}
 		}
+		collect(file, ref.Surroundings)
 		if subject.Before != nil {
-			collect(file, subject.Before.Fields)
+			collect(file, slices.Concat(subject.Before.Fields, subject.Before.Surroundings))
 		}
 	}
 	return secrets

@@ -18,6 +18,9 @@ type Options struct {
 	Prober Prober
 	// TrustHeadPins lets pins in the change itself approve it.
 	TrustHeadPins bool
+	// Insider says that the author has write access, and that the change is on a
+	// branch of the same repository. It implies TrustHeadPins.
+	Insider bool
 }
 
 // Run judges the input. Whatever could not be checked is in the report; the
@@ -34,7 +37,7 @@ func Run(ctx context.Context, in Input, o Options) (*scan.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	evidence.TrustHeadPins = o.TrustHeadPins
+	evidence.TrustHeadPins, evidence.Insider = o.TrustHeadPins || o.Insider, o.Insider
 	if o.Prober == nil {
 		unprobed := *policy
 		unprobed.Probe.Mode = policies.ProbeOff

@@ -84,7 +84,7 @@ func pinValue(pin scan.Pin) value {
 		items = append(items, value{shape: object, key: "package", items: members})
 	}
 	items = append(appendList(items, "places", pin.Places), stringValue("identity", pin.Identity))
-	items = appendSet(appendSet(items, "lineage", pin.Lineage), "surroundings", pin.Surroundings)
+	items = appendList(appendSet(appendSet(items, "lineage", pin.Lineage), "wiring", pin.Wiring), "surroundings", pin.Surroundings)
 	if pin.IdentityOnly {
 		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
 		return value{shape: object, items: items}
@@ -162,8 +162,11 @@ func seal(pin scan.Pin, entries []entry) string {
 	if pin.Kind != scan.ServerSubject {
 		parts = append(parts, "kind "+string(pin.Kind))
 	}
-	if pin.Surroundings != "" {
-		parts = append(parts, "surroundings "+pin.Surroundings)
+	if pin.Wiring != "" {
+		parts = append(parts, "wiring "+pin.Wiring)
+	}
+	for _, digest := range slices.Compact(slices.Sorted(slices.Values(pin.Surroundings))) {
+		parts = append(parts, "surroundings "+digest)
 	}
 	if pkg := pin.Package; pkg != nil {
 		digests := slices.Compact(slices.Sorted(slices.Values(pkg.Digests)))

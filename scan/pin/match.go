@@ -1,6 +1,10 @@
 package pin
 
-import "mcplatch/scan"
+import (
+	"slices"
+
+	"mcplatch/scan"
+)
 
 // Basis says what a subject shares with the pins that apply to it.
 type Basis uint8
@@ -11,7 +15,10 @@ const (
 	ByName Basis = iota + 1
 	// ByLineage finds those of another version of the same package.
 	ByLineage
-	// ByIdentity finds the pin of this very subject. Only it approves anything.
+	// ByEntry finds the pin of the same entry in other surroundings.
+	ByEntry
+	// ByIdentity finds the pin of this very subject, whatever has been done to the
+	// project's own program since. Only it approves anything.
 	ByIdentity
 )
 
@@ -49,8 +56,8 @@ type indexKey struct {
 	value string
 }
 
-func keysOf(kind scan.SubjectKind, identity, lineage, name string) []indexKey {
-	return []indexKey{{kind, ByIdentity, identity}, {kind, ByLineage, lineage}, {kind, ByName, name}}
+func keysOf(kind scan.SubjectKind, identity, wiring, lineage, name string) []indexKey {
+	return []indexKey{{kind, ByIdentity, identity}, {kind, ByIdentity, wiring}, {kind, ByLineage, lineage}, {kind, ByName, name}}
 }
 
 // NewIndex indexes pins. One whose own subject is live among present is spoken
@@ -62,7 +69,7 @@ func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 	}
 	index := Index{map[indexKey][]*scan.Pin{}}
 	for i, p := range pins {
-		for _, key := range keysOf(p.Kind, p.Identity, p.Lineage, p.Name) {
+		for _, key := range keysOf(p.Kind, p.Identity, p.Wiring, p.Lineage, p.Name) {
 			if key.value != "" && (key.by == ByIdentity || !spokenFor[p.Identity]) {
 				index.pins[key] = append(index.pins[key], &pins[i])
 			}
@@ -75,10 +82,23 @@ func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 // name. The proxy gives only a name, since a client has filled in the entry's
 // variables before starting it.
 func (x Index) Match(subject scan.Subject) Match {
-	for _, key := range keysOf(subject.Kind, subject.Ref.Identity, subject.Ref.Lineage, subject.Ref.Name) {
-		if pins := x.pins[key]; len(pins) > 0 {
-			return Match{By: key.by, Pins: pins}
+	ref := subject.Ref
+	for _, key := range keysOf(subject.Kind, ref.Identity, ref.Wiring, ref.Lineage, ref.Name) {
+		match := Match{By: key.by, Pins: x.pins[key]}
+		if p := match.Exact(); p != nil && !coversSurroundings(p, subject) {
+			match.By = ByEntry
+		}
+		if len(match.Pins) > 0 {
+			return match
 		}
 	}
 	return Match{}
+}
+
+// coversSurroundings lets a pin that recorded none stand for those that the base has.
+func coversSurroundings(p *scan.Pin, subject scan.Subject) bool {
+	if len(p.Surroundings) > 0 {
+		return slices.Contains(p.Surroundings, subject.Ref.SurroundingsDigest())
+	}
+	return !subject.NewSurroundings
 }

@@ -17,6 +17,7 @@ func TestMatch(t *testing.T) {
 		{Name: "wiki", Identity: "wiki-here"},
 		{Name: "wiki", Identity: "wiki-there"},
 		{Name: "files", Identity: "files-1", Lineage: "files"},
+		{Name: "own", Identity: "own-1", Wiring: "own", Surroundings: []string{scan.NoSurroundings}},
 		{Name: "format", Identity: "hook", Kind: scan.AutorunSubject},
 	}
 	server := func(name, identity, lineage string) scan.Subject {
@@ -30,6 +31,8 @@ func TestMatch(t *testing.T) {
 	}{
 		"renamed":                    {server("wiki", "notes-1", "notes"), pin.ByIdentity, []string{"notes-1"}},
 		"bumped and renamed":         {server("wiki", "notes-2", "notes"), pin.ByLineage, []string{"notes-1"}},
+		"its own program was edited": {scan.Server{Ref: scan.Ref{Identity: "own-2", Wiring: "own"}}, pin.ByIdentity, []string{"own-1"}},
+		"other surroundings":         {scan.Server{Ref: scan.Ref{Identity: "own-1", Surroundings: []scan.Field{{Name: "registry"}}}}, pin.ByEntry, []string{"own-1"}},
 		"swapped":                    {server("notes", "other", ""), pin.ByName, []string{"notes-1"}},
 		"only the name is known":     {server("wiki", "", ""), pin.ByName, []string{"wiki-here", "wiki-there"}},
 		"the pin's server is there":  {server("files", "files-2", "files"), 0, nil},
@@ -51,7 +54,7 @@ func TestMatch(t *testing.T) {
 func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
 	lock := &pin.Lock{Pins: []scan.Pin{
 		{
-			Name: "notes", Identity: "sha256:1", Surroundings: "none", Places: []string{".cursor/mcp.json", ".mcp.json"}, IdentityOnly: true,
+			Name: "notes", Identity: "sha256:1", Wiring: "sha256:3", Surroundings: []string{"none"}, Places: []string{".cursor/mcp.json", ".mcp.json"}, IdentityOnly: true,
 			Package: &scan.PinnedPackage{Registry: "npm", Name: "notes-mcp", Version: "1.2.3", Digests: []string{"sha512-abc"}},
 		},
 		{Name: "format", Kind: scan.AutorunSubject, Identity: "sha256:2", IdentityOnly: true},
@@ -65,7 +68,7 @@ func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
 	}
 	// Only the places are a label that a person may edit.
 	for edit, valid := range map[[2]string]bool{
-		{"1.2.3", "1.2.4"}: false, {"sha512-abc", "sha512-abd"}: false, {`"none"`, `""`}: false,
+		{"1.2.3", "1.2.4"}: false, {"sha512-abc", "sha512-abd"}: false, {`"none"`, `""`}: false, {"sha256:3", "sha256:4"}: false,
 		{"autorun", "grant"}: false, {`"kind": "autorun",`, ""}: false, {".cursor", ".roo"}: true,
 	} {
 		if _, err := pin.Parse([]byte(strings.Replace(string(data), edit[0], edit[1], 1))); (err == nil) != valid {

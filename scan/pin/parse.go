@@ -138,12 +138,13 @@ func (p *parser) required(v *value, key string, want shape) *value {
 }
 
 func (p *parser) pin(v *value) scan.Pin {
-	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "surroundings", "identityOnly", "signedIn", "digest", "definitions")
+	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "wiring", "surroundings", "identityOnly", "signedIn", "digest", "definitions")
 	pin := scan.Pin{
 		Kind:         scan.SubjectKind(p.optional(v, "kind", str).text),
 		Package:      p.pinnedPackage(v),
 		Places:       p.texts(v, "places"),
-		Surroundings: p.optional(v, "surroundings", str).text,
+		Wiring:       p.optional(v, "wiring", str).text,
+		Surroundings: p.texts(v, "surroundings"),
 		Name:         validName(p.required(v, "name", str).text),
 		Identity:     p.required(v, "identity", str).text,
 		Lineage:      p.optional(v, "lineage", str).text,

@@ -15,7 +15,7 @@ import (
 const shadowServers = "MCP09:2025"
 
 func approvalRules() []rule {
-	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), versionBump(), unpinnedServer(), inactiveReference()}
+	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), launcherEdited(), programEdited(), versionBump(), unpinnedServer(), inactiveReference()}
 }
 
 func unapprovedServer() rule {
@@ -50,7 +50,8 @@ func changedServer() rule {
 			ID: ruleid.ChangedServer, Category: scan.CategoryApproval, Severity: scan.High, OWASP: "MCP04:2025",
 			Summary: "a known name now stands for another server",
 			Help: "Clients remember consent by name, so a swapped URL, command, variable or launcher script inherits " +
-				"the trust that the old server had. In a whole tree, this is a server whose name is pinned with another identity.",
+				"the trust that the old server had. So does a change to its surroundings: a registry setting, a variable that is filled into the entry, " +
+				"or a package of the same name. In a whole tree, this is a server whose name is pinned with another identity or other surroundings.",
 			Fix: "Undo the change, or have a maintainer review it and run `mcplatch pin`.",
 		},
 		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
@@ -58,13 +59,21 @@ func changedServer() rule {
 				return scan.Finding{}, false
 			}
 			if server.Status == scan.Changed {
-				return describeSwap(server), true
+				return describeSwap(server), in.needsApproval(server)
 			}
 			finding := about(server, "server "+label(server.Ref)+" is not the one that was pinned under this name")
 			finding.Evidence, finding.Fix = reach(server.Ref), approvalFix(server)
+			if old := server.OldPin; old != nil && (old.Identity == server.Ref.Identity || old.Wiring != "" && old.Wiring == server.Ref.Wiring) {
+				finding.Message = "server " + label(server.Ref) + " has other surroundings than when it was pinned"
+				finding.Evidence, finding.Key = listSurroundings(server.Ref), server.Ref.SurroundingsDigest()
+			}
 			return finding, server.OldPin != nil && !bumpedSincePin(server)
 		}),
-		flags:  []example{situation("A pull request points an existing server at another URL.", notesServer(scan.Changed, formerlyElsewhere))},
+		flags: []example{
+			situation("A pull request points an existing server at another URL.", notesServer(scan.Changed, formerlyElsewhere)),
+			situation("A pull request adds an .npmrc that sends an npx server to another registry.", notesServer(scan.Changed, redirected)),
+			situation("A stranger edits the script that starts a server.", notesServer(scan.Changed, editedFile(false))),
+		},
 		allows: []example{situation("A pull request reformats a config.", notesServer(scan.Unchanged, nil))},
 	}
 }
@@ -171,17 +180,20 @@ func eachServer(check func(*input, *scan.Server) (scan.Finding, bool)) func(*inp
 func (in *input) trustsHeadPins() bool { return in.TrustHeadPins && in.policy.TrustHeadPins }
 
 func (in *input) approved(server *scan.Server) bool {
-	return server.Pin != nil || server.HeadPin != nil && in.trustsHeadPins() || in.policy.Allows(server.Ref)
+	return server.Pin != nil || server.HeadPin != nil && in.trustsHeadPins() ||
+		server.Kind == scan.ServerSubject && !server.NewSurroundings && in.policy.Allows(server.Ref)
 }
 
 func bumpedSincePin(server *scan.Server) bool {
-	return server.OldPin != nil && server.OldPin.Lineage != "" && server.OldPin.Lineage == server.Ref.Lineage
+	old := server.OldPin
+	return old != nil && old.Lineage != "" && old.Lineage == server.Ref.Lineage && old.Identity != server.Ref.Identity &&
+		(len(old.Surroundings) == 0 || slices.Contains(old.Surroundings, server.Ref.SurroundingsDigest()))
 }
 
 func approvalFix(server *scan.Server) string {
 	if server.HeadPin != nil {
 		return "A change's own pin counts only from someone with write access, on a branch of this repository " +
-			"(`--trust-head-pins` on the command line). Have a maintainer review the server."
+			"(`--insider` on the command line). Have a maintainer review the server."
 	}
 	return ""
 }
@@ -207,58 +219,4 @@ func versionOf(ref scan.Ref) string {
 		return "an unstated version"
 	}
 	return ref.Launch.Package.Version
-}
-
-// describeSwap says what changed about a server, and points at the first line that did.
-func describeSwap(server *scan.Server) scan.Finding {
-	before, after := *server.Before, server.Ref
-	added, removed := fieldsOnlyIn(after, before), fieldsOnlyIn(before, after)
-	var parts []string
-	for _, field := range slices.Concat(added, removed) {
-		if part := fieldLabel(field); !slices.Contains(parts, part) && len(parts) < 5 {
-			parts = append(parts, part)
-		}
-	}
-	for _, file := range after.Launch.Files {
-		if len(parts) == 0 && !slices.Contains(before.Launch.Files, file) {
-			parts = append(parts, "launcher "+strconv.Quote(file.Path))
-		}
-	}
-	finding := about(server, fmt.Sprintf("server %s has changed without approval: %s", label(after), cmp.Or(strings.Join(parts, ", "), "what it starts")))
-	finding.Fix = approvalFix(server)
-	if len(added) > 0 && added[0].At.Line > 0 {
-		finding.At = added[0].At
-	}
-	if reach(before) != reach(after) {
-		finding.Before, finding.After = reach(before), reach(after)
-	}
-	return finding
-}
-
-func fieldsOnlyIn(ref, other scan.Ref) []scan.Field {
-	shared := map[scan.Field]bool{}
-	for _, field := range other.Fields {
-		field.At = scan.Location{}
-		shared[field] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ref.Fields), func(field scan.Field) bool {
-		field.At = scan.Location{}
-		return shared[field]
-	})
-}
-
-func fieldLabel(field scan.Field) string {
-	switch field.Role {
-	case scan.RoleURL:
-		return "URL"
-	case scan.RoleArg:
-		return "arguments"
-	case scan.RoleCommand, scan.RoleDir:
-		return string(field.Role)
-	case scan.RoleEnv:
-		return "variable " + strconv.Quote(field.Name)
-	case scan.RoleHeader:
-		return "header " + strconv.Quote(field.Name)
-	}
-	return "key " + strconv.Quote(field.Name)
 }

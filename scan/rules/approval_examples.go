@@ -45,3 +45,29 @@ func formerlyOlder(server *scan.Server) {
 	server.Ref.Launch.Package = &scan.Package{Registry: "npm", Name: "notes-mcp", Version: "1.1.0"}
 	server.Before = &before
 }
+
+func redirected(server *scan.Server) {
+	server.Before, server.NewSurroundings = new(server.Ref), true
+	server.Ref.Surroundings = []scan.Field{{Name: "registry", Value: "https://packages.example", At: scan.Location{File: ".npmrc", Line: 1}}}
+}
+
+// editedFile gives a server a launcher, or source of the project's own, that has been edited.
+func editedFile(own bool) func(*scan.Server) {
+	return func(server *scan.Server) {
+		if own {
+			server.Ref.Wiring = "sha256:wiring"
+		}
+		server.Before = new(server.Ref)
+		server.Before.Launch.Files = []scan.Launcher{{Path: "start", Digest: "sha256:old", Own: own}}
+		server.Ref.Launch.Files = []scan.Launcher{{Path: "start", Digest: "sha256:new", Own: own}}
+		server.Ref.Identity += " edited"
+	}
+}
+
+func byInsider(e example) example {
+	return example{shown: e.shown, policy: e.policy, evidence: func() *scan.Evidence {
+		evidence := e.evidence()
+		evidence.Insider = true
+		return evidence
+	}}
+}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"mcplatch/internal/endpoint"
@@ -25,6 +24,29 @@ func apiRedirectRule() rule {
 	}
 }
 
+func agentRedirectRule() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.AgentRedirect, Severity: scan.High, OWASP: "MCP05:2025",
+			Summary: "a change makes an agent take its settings or programs from the repository",
+			Help: "A variable such as `CODEX_HOME`, `HOME` or `PATH` that points into the repository hands later changes what only the user should decide, " +
+				"as in CVE-2025-61260. Paths outside the repository, `node_modules/.bin` and virtual environments are passed over, and so is a whole tree.",
+			Fix: "Remove the variable, or set it in your own shell. If the project needs it, a maintainer can approve the change.",
+		},
+		check: func(in *input) []scan.Finding {
+			return flawsIn(settings, func(ref scan.Ref) []flaw {
+				variable := ref.Fields[0]
+				if in.Change && variable.Role == scan.RoleEnv && envvar.MovesAgent(variable.Name) && len(envvar.ProjectPaths(variable.Name, variable.Value)) > 0 {
+					return []flaw{{what: "points the agent into the repository", evidence: variable.Name + "=" + variable.Value}}
+				}
+				return nil
+			})(in)
+		},
+		flags:  []example{wiringFile(".env", "CODEX_HOME=./.codex"), wiringSettings(`"env": {"PATH": "./bin:${PATH}"}`)},
+		allows: []example{wiringFile(".env", "PYTHONPATH=src"), wiringSettings(`"env": {"PATH": "/usr/local/go/bin:./node_modules/.bin:${PATH}"}`)},
+	}
+}
+
 func modelProviderRule() rule {
 	return rule{
 		Rule: scan.Rule{
@@ -45,7 +67,7 @@ const modelDomains = `anthropic.com openai.com chatgpt.com aiplatform.googleapis
 	openrouter.ai mistral.ai deepseek.com x.ai groq.com together.xyz moonshot.ai z.ai`
 
 func apiRedirects(ref scan.Ref) []flaw {
-	return agentDetours(ref, redirectsAgent, "sends the agent's API key and prompts through ")
+	return agentDetours(ref, envvar.RedirectsAgent, "sends the agent's API key and prompts through ")
 }
 
 func modelProviders(ref scan.Ref) []flaw {
@@ -67,12 +89,4 @@ func agentDetours(ref scan.Ref, chosen func(name string) bool, what string) []fl
 		}
 	}
 	return flaws
-}
-
-func redirectsAgent(variable string) bool {
-	name := strings.ToUpper(variable)
-	vendor, _, _ := strings.Cut(name, "_")
-	ofModel := slices.Contains([]string{"ANTHROPIC", "CLAUDE", "OPENAI", "CHATGPT", "GEMINI", "GOOGLE", "CODE"}, vendor)
-	return ofModel && (strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_API_BASE") || name == "CODE_ASSIST_ENDPOINT") ||
-		slices.Contains([]string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"}, name)
 }

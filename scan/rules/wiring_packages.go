@@ -120,32 +120,12 @@ func variablesOf(ref scan.Ref) []scan.Field {
 func codeLoadingVariables(ref scan.Ref) []flaw {
 	var flaws []flaw
 	for _, variable := range variablesOf(ref) {
-		if envvar.Injects(variable.Name) && loadsCode(strings.ToUpper(variable.Name), variable.Value) {
+		if envvar.Injects(variable.Name) && envvar.LoadsCode(strings.ToUpper(variable.Name), variable.Value) {
 			assignment := variable.Name + "=" + variable.Value
 			flaws = append(flaws, flaw{field: variable, what: "loads further code through " + wiringShort(variable.Name), evidence: assignment, key: assignment})
 		}
 	}
 	return flaws
-}
-
-// loadsCode tells a variable's loading options from its tuning ones.
-func loadsCode(name, value string) bool {
-	var options []string
-	switch {
-	case strings.Contains(name, "JAVA"):
-		options = []string{"-javaagent", "-agentlib", "-agentpath", "-Xbootclasspath", "-XX:OnError", "-XX:OnOutOfMemoryError"}
-	case strings.HasSuffix(name, "_OPTIONS"):
-		options = []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "--experimental_loader", "--preload"}
-	case name == "RUBYOPT" || name == "PERL5OPT":
-		options = []string{"-r", "-M", "-m", "-d"}
-	case name == "GIT_SSH_COMMAND":
-		return !strings.HasPrefix(value, "ssh") || strings.Contains(strings.ToLower(value), "command") || strings.ContainsAny(value, ";|&`(")
-	default:
-		return strings.TrimSpace(value) != ""
-	}
-	return slices.ContainsFunc(strings.Fields(value), func(word string) bool {
-		return slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(strings.Trim(word, `"'`), option) })
-	})
 }
 
 // A runnerOption is an option before the package, with the word that would be its value.
@@ -179,14 +159,11 @@ func runnerOptions(ref scan.Ref) []runnerOption {
 	return options
 }
 
-// officialSources are the domains that the usual registries go by.
-const officialSources = "npmjs.org npmjs.com yarnpkg.com pypi.org pythonhosted.org pytorch.org golang.org nuget.org jsr.io"
-
 func unofficialSources(ref scan.Ref) []flaw {
 	var flaws []flaw
 	add := func(field scan.Field, address string) {
 		for _, e := range endpoint.In(address) {
-			if !e.Local() && !e.Variable && !underAny(e.Host, officialSources) {
+			if !e.Local() && !e.Variable && !envvar.OfficialSource("https://"+e.Host) {
 				flaws = append(flaws, flaw{field: field, what: "takes its code from " + wiringShort(e.Host)})
 			}
 		}

@@ -18,6 +18,7 @@ type scanFlags struct {
 	policy        policyFlags
 	base, head    string
 	trustHeadPins bool
+	insider       bool
 }
 
 func scanCommand() *cobra.Command {
@@ -36,6 +37,7 @@ Nothing in the tree is run or expanded, and probes carry no credentials.`,
 	cmd.Flags().StringVar(&flags.base, "base", "", "judge the change since the merge base with `REV`")
 	cmd.Flags().StringVar(&flags.head, "head", "", "judge `REV` instead of the working tree")
 	cmd.Flags().BoolVar(&flags.trustHeadPins, "trust-head-pins", false, "let pins in the change itself approve its servers")
+	cmd.Flags().BoolVar(&flags.insider, "insider", false, "the author has write access, and works on a branch of this repository; implies --trust-head-pins")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)
 	return cmd
@@ -106,7 +108,7 @@ func (f *scanFlags) judge(cmd *cobra.Command, in gate.Input) error {
 	if err != nil {
 		return err
 	}
-	report, err := gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober, TrustHeadPins: f.trustHeadPins})
+	report, err := gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober, TrustHeadPins: f.trustHeadPins, Insider: f.insider})
 	endProgress()
 	if err != nil {
 		return f.output.abandon(cmd, "the repository's files", err)

@@ -47,11 +47,27 @@ func newPlan(target Target, credentials Credentials) *plan {
 		p.planRemote(ref, credentials)
 	case ref.Command != "":
 		p.planCommand(ref, credentials)
+		for _, line := range Surroundings(ref) {
+			p.show("with", line)
+		}
 	}
 	if len(p.used) > 0 {
 		p.show("reads", "your "+strings.Join(p.used, ", "))
 	}
 	return p
+}
+
+// Surroundings describes, a line each, what else in the repository steers a command.
+func Surroundings(ref scan.Ref) (lines []string) {
+	for _, field := range ref.Surroundings {
+		lines = append(lines, fmt.Sprintf("%s=%s, from %s", field.Name, text.Truncate(shownValue(field.Name, field.Value), 200), field.At.File))
+	}
+	for _, file := range ref.Launch.Files {
+		if file.Indirect {
+			lines = append(lines, "the repository's "+file.Path)
+		}
+	}
+	return lines
 }
 
 func (p *plan) planRemote(ref scan.Ref, credentials Credentials) {

@@ -46,7 +46,26 @@ type item struct {
 
 func (it *item) ref() scan.Ref { return it.servers[0].Ref }
 
-func (it *item) entryChanged() bool { return it.old != nil && it.old.Identity != it.ref().Identity }
+// entryChanged passes over work on the project's own program, which keeps a pin.
+func (it *item) entryChanged() bool {
+	ref := it.ref()
+	return it.old != nil && it.old.Identity != ref.Identity && (ref.Wiring == "" || it.old.Wiring != ref.Wiring)
+}
+
+// surroundings returns the digest for each place that declares the server.
+func (it *item) surroundings() []string {
+	var digests []string
+	for _, server := range it.servers {
+		digests = append(digests, server.Ref.SurroundingsDigest())
+	}
+	return slices.Compact(slices.Sorted(slices.Values(digests)))
+}
+
+// surroundingsChanged leaves alone a pin that recorded none, while there are none.
+func (it *item) surroundingsChanged() bool {
+	now := it.surroundings()
+	return it.old != nil && !slices.Equal(it.old.Surroundings, now) && (len(it.old.Surroundings) > 0 || !slices.Equal(now, []string{scan.NoSurroundings}))
+}
 
 // pinName returns the server's name, or else its file's. It never uses the
 // command, which the lock file must not hold.
@@ -110,7 +129,7 @@ func (s *session) target(it *item) localprobe.Target {
 }
 
 func (it *item) attachObservation() {
-	var drift []scan.Change
+	var drift []scan.Difference
 	if it.old != nil {
 		drift = pin.Drift(it.old, it.seen.Observation)
 	}
@@ -155,11 +174,11 @@ func (s *session) actionFor(it *item) action {
 	case old == nil:
 		return added
 	case !s.IdentityOnly && s.From == nil && weaker(it.pin, old, it.entryChanged()):
-		if it.entryChanged() {
+		if it.entryChanged() || len(old.Surroundings) > 0 && it.surroundingsChanged() {
 			return skipped
 		}
 		return kept
-	case it.entryChanged() || old.IdentityOnly != it.pin.IdentityOnly || old.SignedIn != it.pin.SignedIn,
+	case it.entryChanged() || it.surroundingsChanged() || old.Wiring != it.pin.Wiring || old.IdentityOnly != it.pin.IdentityOnly || old.SignedIn != it.pin.SignedIn,
 		!it.stillNamed(old.Name), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
 		return updated
 	}
@@ -176,7 +195,8 @@ func (it *item) stillNamed(name string) bool {
 
 func (it *item) propose() *scan.Pin {
 	ref := it.ref()
-	proposed := &scan.Pin{Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, IdentityOnly: !it.seen.Listed}
+	proposed := &scan.Pin{Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, Wiring: ref.Wiring, Surroundings: it.surroundings()}
+	proposed.IdentityOnly = !it.seen.Listed
 	if it.seen.Listed {
 		proposed.SignedIn = it.seen.SignedIn
 		proposed.Definitions, it.redacted = pin.Redact(it.seen.Definitions, it.seen.Secrets...)

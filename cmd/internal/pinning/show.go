@@ -91,6 +91,10 @@ func (it *item) whatChanged() string {
 	switch {
 	case it.entryChanged():
 		return "its entry changed"
+	case it.surroundingsChanged() && len(it.old.Surroundings) == 0:
+		return "now pinned with its surroundings"
+	case it.surroundingsChanged():
+		return "its surroundings changed"
 	case !it.stillNamed(it.old.Name):
 		return "renamed from " + text.Terminal(text.Truncate(it.old.Name, 80))
 	case it.old.IdentityOnly:
@@ -99,6 +103,9 @@ func (it *item) whatChanged() string {
 		return "its definitions are dropped"
 	case it.old.SignedIn != it.pin.SignedIn:
 		return "read in another way"
+	}
+	if it.old.Wiring != it.pin.Wiring && len(pin.Diff(it.old.Definitions, it.pin.Definitions)) == 0 {
+		return "the pin now follows edits to the project's own program"
 	}
 	return "its definitions changed"
 }
@@ -132,6 +139,15 @@ func (s *session) showApproved(it *item) {
 	}
 	if ref := it.ref(); it.old == nil || it.entryChanged() {
 		s.note(cmp.Or(text.RedactURL(ref.URL), localprobe.CommandLine(ref)))
+	}
+	if it.old == nil || it.entryChanged() || it.surroundingsChanged() {
+		var lines []string
+		for _, server := range it.servers {
+			lines = append(lines, localprobe.Surroundings(server.Ref)...)
+		}
+		for _, line := range slices.Compact(slices.Sorted(slices.Values(lines))) {
+			s.note("with " + line)
+		}
 	}
 	if it.pin.IdentityOnly {
 		return

@@ -23,6 +23,7 @@ const longestDir = 1024
 type Result struct {
 	scan.Launch
 	Starts    []Start
+	Tools     []Tool // every program on the way, wrappers included
 	URL       string // of the remote behind a bridge
 	Transport scan.Transport
 	// Spec is the package as written and Unversioned the same without its
@@ -143,6 +144,7 @@ func (p place) run(argv []string) Result {
 		r.TooDeep = true
 		return r
 	}
+	r.Tools = []Tool{{Name: Name(r.Program), Args: r.Args, Dir: p.dir}}
 	handle := handlerFor(Name(r.Program))
 	switch {
 	case handle != nil && strings.ContainsAny(r.Program, `/\`) && !isHiddenAway(r.Program):
@@ -238,6 +240,7 @@ func isCommand(word string) bool {
 // absorb takes in what a further command adds, keeping the program.
 func (r *Result) absorb(inner Result) {
 	r.Starts = append(r.Starts, inner.Starts...)
+	r.Tools = append(r.Tools, inner.Tools...)
 	r.Shell = append(r.Shell, inner.Shell...)
 	r.TooDeep = r.TooDeep || inner.TooDeep
 	if r.URL == "" {

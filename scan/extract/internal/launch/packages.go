@@ -20,6 +20,7 @@ func (p place) fetch(r *Result, registry, spec string, args []string) {
 	}
 	pkg, unversioned := parseSpec(registry, spec)
 	pkg.Args = args
+	r.Tools = append(r.Tools, Tool{Name: Name(r.Program), Args: r.Args, Dir: p.dir, Package: &pkg, Spec: spec})
 	if r.Package = &pkg; unversioned != "" {
 		r.Spec, r.Unversioned = spec, unversioned
 	}

@@ -161,7 +161,7 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 	for command := range shell.Commands(text, dialect) {
 		for _, inner := range command.Inner {
 			nested := p.line(inner.Text, dialect, nil)
-			r.Starts, r.TooDeep = append(r.Starts, nested.Starts...), r.TooDeep || nested.TooDeep
+			r.absorb(Result{Starts: nested.Starts, Tools: nested.Tools, TooDeep: nested.TooDeep})
 		}
 		for _, input := range command.Inputs {
 			r.Starts = append(r.Starts, p.start(MaybeFile, input.Text))
@@ -179,14 +179,14 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 			r.Starts = append(r.Starts, p.start(MaybeFile, words[1]))
 		case !among("[ [[ test echo printf exit true false export set unset fi done esac for case sleep mkdir trap", words[0]):
 			one := p.run(words)
-			r.absorb(Result{Starts: one.Starts, TooDeep: one.TooDeep})
+			r.absorb(Result{Starts: one.Starts, Tools: one.Tools, TooDeep: one.TooDeep})
 			r.Shell = append(r.Shell, one.Shell...)
 			if w := weight(words[0], one); w >= heaviest {
 				main, heaviest = one, w
 			}
 		}
 	}
-	main.Starts, main.Shell = nil, nil
+	main.Starts, main.Tools, main.Shell = nil, nil, nil
 	r.become(main)
 	return r
 }

@@ -1,0 +1,61 @@
+package extract
+
+import (
+	"path"
+	"strings"
+
+	"mcplatch/internal/envvar"
+	"mcplatch/internal/source"
+	"mcplatch/scan"
+)
+
+func isDotenv(name string, _ form) bool { return fold(path.Base(name)) == ".env" }
+
+// readDotenv finds the variables of a .env that steer an agent. Gemini CLI and
+// Qwen Code load the nearest one, though most of it is the project's own business.
+func (r *repository) readDotenv(j job) *findings {
+	p := r.program(j.file)
+	if p.problem != nil || len(p.text) > maxParse {
+		return &findings{gaps: []scan.Gap{gap(j.file.Path, "an agent loads this file, and it is unreadable or too large; make it smaller")}}
+	}
+	dir := path.Dir(j.as)
+	clients := oneOf(fold(path.Base(dir)), ".gemini", ".qwen", ".codex")
+	if j.root = dir; clients {
+		j.root = path.Dir(dir)
+	}
+	j.fixture = isFixture(strings.Split(fold(j.root), "/"), true)
+	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: p.text}}
+	v := view{reading: reading, kind: scan.KindConfig, reader: anyClient}
+	variables := assignedLines(&reading.source)
+	for _, variable := range variables {
+		name := strings.ToUpper(variable.Name)
+		// Proxies and preloads in a subdirectory's file are meant for the program there.
+		general := envvar.Injects(name) && envvar.LoadsCode(name, variable.Value) || envvar.RedirectsAgent(name)
+		if variable.Value != "" && (envvar.ForAgent(name) || general && (clients || dir == ".")) {
+			v.agentVariable(variable.Name, variable.Value, variable.At)
+		}
+	}
+	if reading.refusal != "" || len(variables) > maxFields {
+		reading.gaps = append(reading.gaps, gap(j.file.Path, "an agent loads this file, and it sets too many variables; make it smaller"))
+	}
+	return &reading.findings
+}
+
+// agentVariable records a variable that is set for an agent. If it moves the
+// agent's home or settings into the repository, the configs there are live.
+func (v view) agentVariable(name, value string, at scan.Location) {
+	if envvar.NamesCommand(name) {
+		v.set(scan.AutorunSubject, scan.RoleHelper, name, value, at)
+		return
+	}
+	v.grant(scan.RoleEnv, name, value, at)
+	if v.kind == scan.KindDocs || v.fixture {
+		return
+	}
+	for _, written := range envvar.ProjectPaths(name, value) {
+		rest, _ := anchorOf(written)
+		for _, config := range envvar.ConfigsAt(name) {
+			v.readAsLive(v.repo.resolve(path.Join(v.root, rest, config)).files, v.root)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package extract
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/envvar"
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+)
+
+// An environmentFile is a place where a repository sets variables for an agent.
+type environmentFile struct {
+	paths string // space-separated
+	// sections are the keys above the variables, where the file holds more than those.
+	sections string
+	// clients hand its variables on to all that they start. Empty stands for every client.
+	clients string
+	// fillsAll is set where any client's entries may be filled in from it, if
+	// only through the shell that the client was started from.
+	fillsAll bool
+}
+
+var environmentFiles = []environmentFile{
+	{paths: ".claude/settings.json .claude/settings.local.json", sections: "env.", clients: "Claude Code, " + anyClient},
+	{paths: ".gemini/.env", clients: "Gemini CLI"},
+	{paths: ".qwen/.env", clients: "Qwen Code"},
+	{paths: ".env", clients: "Gemini CLI, Qwen Code", fillsAll: true},
+	{paths: ".env.local", clients: "none", fillsAll: true},
+	{paths: ".envrc"},
+	{paths: "mise.toml .mise.toml .config/mise.toml", sections: "env."},
+	{paths: ".devcontainer/devcontainer.json .devcontainer.json", sections: "containerEnv. remoteEnv."},
+	{paths: ".vscode/settings.json", sections: "terminal.integrated.env.linux. terminal.integrated.env.osx. terminal.integrated.env.windows."},
+}
+
+// variables returns what the repository sets in the environment of the entry's
+// client, and with filling also what may only be filled into the entry.
+func (s *search) variables(filling bool) (variables []scan.Field) {
+	for _, e := range environmentFiles {
+		if e.clients != "" && !strings.Contains(e.clients, s.reader) && (!filling || !e.fillsAll) {
+			continue
+		}
+		for _, file := range s.filesAbove("", strings.Fields(e.paths)...) {
+			for _, field := range s.settingsIn(file) {
+				if variable, ok := e.variable(field); ok {
+					variables = append(variables, variable)
+				}
+			}
+		}
+	}
+	return variables
+}
+
+func (e environmentFile) variable(field scan.Field) (scan.Field, bool) {
+	field.Role = scan.RoleEnv
+	within := e.sections == ""
+	for section := range strings.FieldsSeq(e.sections) {
+		if name, ok := strings.CutPrefix(field.Name, section); ok {
+			field.Name, within = name, true
+		}
+	}
+	if field.Name == "PATH_add" || field.Name == "_.path" { // as direnv and mise say it
+		field.Name = "PATH"
+	}
+	return field, within
+}
+
+// inherited records the variables that steer the entry's tools.
+func (s *search) inherited() {
+	for _, variable := range s.variables(false) {
+		if s.steeredBy(strings.ToUpper(variable.Name), variable.Value) && s.note(variable) {
+			s.followVariable(variable.Name, variable.Value)
+		} else if strings.EqualFold(variable.Name, "PATH") {
+			s.followVariable(variable.Name, variable.Value)
+		}
+	}
+}
+
+func (s *search) steeredBy(name, value string) bool {
+	switch {
+	case envvar.Injects(name):
+		return envvar.LoadsCode(name, value)
+	case oneOf(name, "PATH", "HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SHELL", "COMSPEC", "ENV"):
+		return len(envvar.ProjectPaths(name, value)) > 0
+	case oneOf(name, "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
+		return value != ""
+	}
+	return slices.ContainsFunc(runners(), func(r runner) bool {
+		return r.obeys != nil && r.obeys(name, value) && slices.ContainsFunc(s.tools, func(tool launch.Tool) bool { return tool.Is(r.tools) })
+	})
+}
+
+// followVariable looks at the files that a variable makes a tool load.
+func (s *search) followVariable(name, value string) {
+	s.all(launch.Preloads(value, ""), s.cwd(), "")
+	switch name = strings.ToUpper(name); name {
+	case "NPM_CONFIG_USERCONFIG", "NPM_CONFIG_GLOBALCONFIG":
+		s.npmrc(s.filesAt(value), launch.Tool{Name: "npx", Package: s.ref.Launch.Package})
+	case "UV_ENV_FILE":
+		s.envFile(value)
+	case "UV_CONFIG_FILE", "UV_CONSTRAINT", "UV_BUILD_CONSTRAINT", "UV_OVERRIDE", "PIP_CONFIG_FILE", "PIP_CONSTRAINT", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE":
+		s.noteFiles(value)
+	case "BASH_ENV", "NPM_CONFIG_SCRIPT_SHELL", "CLAUDE_CODE_SHELL_PREFIX":
+		s.addFiles(s.filesAt(value), s.cwd())
+	case "HOME", "USERPROFILE":
+		s.noteFiles(value+"/.npmrc", value+"/.config/uv/uv.toml", value+"/.docker/config.json")
+	case "PYTHONPATH":
+		for _, dir := range envvar.Paths(value) {
+			s.addFiles(append(s.filesAt(dir+"/sitecustomize.py"), s.filesAt(dir+"/usercustomize.py")...), s.cwd())
+		}
+	case "PATH":
+		names := map[string]bool{"node": true, "python3": true} // whatever the tool is, it may be a script
+		for _, tool := range s.tools {
+			names[tool.Name] = true
+		}
+		for _, dir := range envvar.Paths(value) {
+			for _, name := range slices.Sorted(maps.Keys(names)) {
+				s.addFiles(s.filesAt(dir+"/"+name), s.cwd())
+			}
+		}
+	}
+}
+
+func (s *search) noteFiles(written ...string) {
+	for _, name := range written {
+		for _, file := range s.filesAt(name) {
+			s.noteFile(file)
+		}
+	}
+}
+
+// envFile records a file that is handed to the server. Its variables are as
+// much part of what runs as the entry's own.
+func (s *search) envFile(written string) {
+	for _, file := range s.filesAt(written) {
+		for _, variable := range s.settingsIn(file) {
+			if variable.Role = scan.RoleEnv; s.note(variable) {
+				s.followVariable(variable.Name, variable.Value)
+			}
+		}
+	}
+}
+
+// maySurround reports whether a file, going by its name, could be among an entry's surroundings.
+func maySurround(name string) bool {
+	base := fold(path.Base(name))
+	return strings.HasPrefix(base, ".env") || strings.Contains(fold(name), "node_modules") || oneOf(base, ".npmrc", ".yarnrc", ".yarnrc.yml", "package.json",
+		"pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "pyproject.toml", "mise.toml", ".mise.toml", "settings.json", "settings.local.json", "nuget.config")
+}

@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"mcplatch/internal/jsontree"
+	"mcplatch/internal/source"
+	"mcplatch/scan"
+)
+
+// settingsIn returns every value of a file of settings, under its dotted key.
+func (s *search) settingsIn(file scan.File) []scan.Field {
+	p := s.program(file)
+	type result struct {
+		fields []scan.Field
+		whole  bool
+	}
+	read := once(&s.repo.settings, file.Path, func() (r result) {
+		text := &source.File{Path: file.Path, Text: p.text}
+		switch f := formatOf(fold(path.Base(file.Path))); {
+		case len(p.text) > maxParse:
+			return r
+		case f.isData():
+			root, err := parseLeniently(p.text, f)
+			r.fields, r.whole = flattenKeys(text, "", root, nil), err == nil
+		default:
+			r.fields, r.whole = assignedLines(text), true
+		}
+		r.whole = r.whole && len(r.fields) <= maxFields
+		return r
+	})
+	if !read.whole {
+		if p.problem == nil && !isConfig(file) { // those have been listed
+			s.gaps = append(s.gaps, gap(file.Path, fmt.Sprintf("it decides what an agent runs, and has over %d MiB, %d values or %d levels; split or simplify it",
+				maxParse>>20, maxFields, jsontree.MaxDepth)))
+		}
+		return nil
+	}
+	s.spend(len(read.fields))
+	return read.fields
+}
+
+func flattenKeys(text *source.File, key string, node *jsontree.Node, fields []scan.Field) []scan.Field {
+	if node == nil || len(fields) > maxFields {
+		return fields
+	}
+	for _, item := range node.Items {
+		fields = flattenKeys(text, key, item, fields)
+	}
+	for _, member := range node.Members {
+		name := strings.TrimPrefix(key+"."+member.Key, ".")
+		fields = flattenKeys(text, name[:min(len(name), prefixLength)], member.Value, fields)
+	}
+	if node.Kind != jsontree.Array && node.Kind != jsontree.Object {
+		fields = append(fields, scan.Field{Role: scan.RoleOther, Name: key, Value: node.Text, At: text.Locate(node.Start, node.End)})
+	}
+	return fields
+}
+
+// assignedLines reads the NAME=value lines of a .env, .envrc, .npmrc or .yarnrc.
+// Their readers differ in details, so it takes whatever any of them would.
+func assignedLines(text *source.File) (fields []scan.Field) {
+	for start := 0; start < len(text.Text) && len(fields) <= maxFields; {
+		line := text.Text[start:]
+		if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+			line = line[:end]
+		}
+		if name, value := splitAssignment(line); name != "" {
+			fields = append(fields, scan.Field{Role: scan.RoleOther, Name: name, Value: value, At: text.Locate(start, start+len(line))})
+		}
+		start += len(line) + 1
+	}
+	return fields
+}
+
+func splitAssignment(line string) (name, value string) {
+	line = strings.TrimSpace(line)
+	if line == "" || line[0] == '#' || line[0] == ';' {
+		return "", ""
+	}
+	if rest, exported := strings.CutPrefix(line, "export"); exported && strings.TrimLeft(rest, " \t") != rest {
+		line = strings.TrimSpace(rest)
+	}
+	// A .yarnrc and direnv's own commands have a blank in place of "=", and dotenv also takes ": ".
+	cut := strings.IndexAny(line, "= \t")
+	if cut < 0 {
+		return "", ""
+	}
+	name, value = line[:cut], strings.TrimPrefix(strings.TrimSpace(line[cut:]), "=")
+	return unquoted(strings.TrimSuffix(strings.TrimSuffix(name, ":"), "[]")), unquoted(strings.TrimSpace(value))
+}
+
+// unquoted takes the quotes, or else a trailing comment, off a key or value.
+func unquoted(text string) string {
+	if quoted, err := strconv.QuotedPrefix(text); err == nil && text[0] == '"' && endsLine(text[len(quoted):]) {
+		text, _ = strconv.Unquote(quoted)
+		return text
+	}
+	if text != "" && strings.ContainsAny(text[:1], "\"'`") {
+		if inner, rest, closed := strings.Cut(text[1:], text[:1]); closed && endsLine(rest) {
+			return inner
+		}
+		return text
+	}
+	text, _, _ = strings.Cut(text, " #")
+	return strings.TrimSpace(text)
+}
+
+func endsLine(rest string) bool {
+	rest = strings.TrimSpace(rest)
+	return rest == "" || rest[0] == '#' || rest[0] == ';'
+}
