@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"strings"
-
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 )
@@ -31,7 +29,7 @@ func (v view) autoruns(root *jsontree.Node) {
 		v.hooks("hooks."+event.Key, event.Value)
 	}
 	if notify := root.Get("notify"); len(notify.List()) > 0 {
-		v.set(scan.AutorunSubject, scan.RoleHelper, "notify", strings.Join(leaves(notify, nil), " "), v.at(notify))
+		v.set(scan.AutorunSubject, scan.RoleHelper, "notify", v.joined(leaves(notify, nil)), v.at(notify))
 	}
 }
 
@@ -41,7 +39,7 @@ func (v view) hooks(name string, node *jsontree.Node) {
 	}
 	for _, member := range node.Members {
 		if oneOf(member.Key, "command", "bash", "powershell", "url") && member.Value.Str() != "" && v.spend(len(node.Members)) {
-			line := strings.Join(leaves(node.Get("args"), []string{member.Value.Text}), " ")
+			line := v.joined(leaves(node.Get("args"), []string{member.Value.Text}))
 			v.set(scan.AutorunSubject, scan.RoleHelper, name, line, v.at(member.Value))
 		} else {
 			v.hooks(name, member.Value)

@@ -13,7 +13,7 @@ type client struct {
 	ownKey string // its name for "env" or "headers", if it has another
 }
 
-type trait uint8
+type trait uint16
 
 const (
 	// dedicated files hold nothing but servers, so a plain "servers" key counts.
@@ -30,6 +30,8 @@ const (
 	unattended
 	// numerous files are too many to read for every change: only edited ones are.
 	numerous
+	// substituting clients fill {env:NAME} and {file:PATH} into the raw text, keys included.
+	substituting
 )
 
 func (c *client) is(traits trait) bool { return c != nil && c.traits&traits != 0 }
@@ -50,7 +52,7 @@ var clients = []client{
 	{name: "Visual Studio", paths: ".vs/mcp.json", traits: dedicated},
 	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: shared | unattended},
 	{name: "GitHub Copilot", paths: ".github/mcp.json .copilot/mcp-config.json", traits: dedicated | bare},
-	{name: "GitHub Copilot", paths: ".github/plugin/plugin.json .github/plugin/marketplace.json", traits: steering | plugin},
+	{name: "GitHub Copilot", paths: ".github/plugin/plugin.json .github/plugin/marketplace.json .plugin/plugin.json .plugin/marketplace.json", traits: steering | plugin},
 	{name: "GitHub Copilot", paths: ".github/hooks/*.json .github/copilot/settings*.json", traits: steering},
 	{name: "Windsurf", paths: ".windsurf/mcp_config.json .windsurf/mcp.json", traits: dedicated, urlKey: "serverUrl"},
 	{name: "Gemini CLI", paths: ".gemini/settings.json gemini-extension.json", traits: steering, urlKey: "httpUrl"},
@@ -58,14 +60,14 @@ var clients = []client{
 	{name: "Qwen Code", paths: ".qwen/settings.json qwen-extension.json", traits: steering, urlKey: "httpUrl"},
 	{name: "Codex", paths: ".codex/config.toml .codex/hooks.json .codex/agents/*.toml", traits: steering, ownKey: "http_headers"},
 	{name: "Codex", paths: ".codex-plugin/plugin.json", traits: steering | plugin},
-	{name: "OpenCode", paths: ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc .opencode.json", traits: steering, ownKey: "environment"},
+	{name: "OpenCode", paths: ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc .opencode.json", traits: steering | substituting, ownKey: "environment"},
 	{name: "Zed", paths: ".zed/settings.json", traits: shared},
 	{name: "Continue", paths: ".continue/mcpServers/**/*.json", traits: dedicated | bare},
 	{name: "Continue", paths: ".continue/**/*.yaml .continue/**/*.yml .continue/config.json", traits: shared},
 	{name: "Cline", paths: "cline_mcp_settings.json", traits: dedicated},
 	{name: "Roo Code", paths: ".roo/mcp.json", traits: dedicated},
 	{name: "Kilo Code", paths: ".kilocode/mcp.json", traits: dedicated},
-	{name: "Kilo Code", paths: ".kilo/kilo.json .kilo/kilo.jsonc kilo.json kilo.jsonc", traits: steering, ownKey: "environment"},
+	{name: "Kilo Code", paths: ".kilo/kilo.json .kilo/kilo.jsonc kilo.json kilo.jsonc", traits: steering | substituting, ownKey: "environment"},
 	{name: "Kiro", paths: ".kiro/settings/mcp.json", traits: dedicated},
 	{name: "Kiro", paths: ".kiro/agents/*.json", traits: steering},
 	{name: "Amazon Q", paths: ".amazonq/mcp.json", traits: dedicated},

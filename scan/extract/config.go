@@ -42,7 +42,7 @@ func (v view) servers(root *jsontree.Node) {
 
 // withoutContainer reads a document that is itself a map of servers, or one.
 func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
-	loadsBare := v.pointed || v.client.is(bare) || v.sure && v.broken
+	loadsBare := v.serverMap || v.client.is(bare) || v.sure && v.broken
 	if v.depth > 0 {
 		loadsBare = v.sure
 	}

@@ -24,7 +24,7 @@ func (v view) copiedConfig(c shell.Command) {
 		return
 	}
 	if name, start := anchorOf(operands[1].Text); start != outside && v.feedsClient(operands[2].Text) {
-		v.readAsLive(slices.Concat(v.repo.resolve(v.root+"/"+name).files, v.repo.resolve(name).files), v.root)
+		v.readAsServers(slices.Concat(v.repo.resolve(v.root+"/"+name).files, v.repo.resolve(name).files), v.root)
 	}
 }
 

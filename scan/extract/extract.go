@@ -86,7 +86,9 @@ type job struct {
 	form
 	via     string // the symlink or config that leads to it
 	pointed bool   // a live config names it
-	links   int    // linked directories passed on the way
+	// serverMap is set where what names it takes servers from it, and nothing else.
+	serverMap bool
+	links     int // linked directories passed on the way
 }
 
 // findings is what reading gives.

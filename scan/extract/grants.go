@@ -41,7 +41,7 @@ func (v view) grants(root *jsontree.Node) {
 		for _, rule := range slices.Concat(scope.Get("amp.permissions").List(), scope.Get("amp.mcpPermissions").List()) {
 			tool := rule.Get("tool").Str()
 			if rule.Get("action").Str() == "allow" && (tool == "" || tool == "*" || strings.HasPrefix(tool, "mcp")) {
-				v.grant(scan.RoleTrust, "amp.permissions", strings.Join(leaves(rule, nil), " "), v.at(rule))
+				v.grant(scan.RoleTrust, "amp.permissions", v.joined(leaves(rule, nil)), v.at(rule))
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (v view) pointAt(written, root string, at scan.Location, certain bool) {
 	}
 	bundle := oneOf(path.Ext(fold(name)), ".mcpb", ".dxt")
 	if !bundle && len(d.files) > 0 {
-		v.readAsLive(d.files, root)
+		v.readAsServers(d.files, root)
 		return
 	}
 	if !certain && len(v.refs) > 0 && v.spend(len(v.source.Text)) && containsAny(v.source.Text, "> "+written, ">"+written, `> "`+written) {
@@ -54,6 +54,16 @@ func (v view) pointAt(written, root string, at scan.Location, certain bool) {
 	v.gaps = append(v.gaps, unread)
 }
 
+// readAsServers is readAsLive for files that may be a map of servers with no key around it.
+func (v view) readAsServers(files []scan.File, root string) {
+	first := len(v.further)
+	v.readAsLive(files, root)
+	for i := first; i < len(v.further); i++ {
+		v.further[i].serverMap = true
+	}
+}
+
+// readAsLive has files read as configs that a client loads, wherever they lie.
 func (v view) readAsLive(files []scan.File, root string) {
 	for _, file := range files {
 		f := classify(file.Path)
@@ -97,7 +107,7 @@ func (v view) pluginSources(root *jsontree.Node) {
 			continue
 		}
 		dir = path.Join(v.root, root.Get("metadata", "pluginRoot").Str(), dir)
-		for _, name := range []string{".mcp.json", "mcp.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"} {
+		for _, name := range []string{".mcp.json", "mcp.json", "plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json", ".codex-plugin/plugin.json", ".plugin/plugin.json", ".github/plugin/plugin.json"} {
 			d := v.repo.resolve(dir + "/" + name)
 			v.readAsLive(d.files, dir)
 			if d.submodule.Exists() {

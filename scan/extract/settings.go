@@ -105,9 +105,19 @@ func leaves(node *jsontree.Node, texts []string) []string {
 		texts = leaves(member.Value, texts)
 	}
 	if node != nil && node.Text != "" {
-		texts = append(texts, node.Text[:min(len(node.Text), prefixLength)])
+		texts = append(texts, node.Text)
 	}
 	return texts
+}
+
+// joined makes one line of words. It is charged first, since aliases can repeat a long one.
+func (v view) joined(words []string) string {
+	for _, word := range words {
+		if !v.spend(len(word)) {
+			return ""
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // duplicates reports keys that are written twice, or in two letter cases,
@@ -119,7 +129,10 @@ func (v view) duplicates(node *jsontree.Node, key string) {
 	if len(node.Members) == 0 {
 		return
 	}
-	caseCounts := oneOf(key, "env", "envs", "environment") // HTTP_PROXY and http_proxy are two variables
+	// A client may match its own keys in any case. Keys that are data differ by
+	// it: HTTP_PROXY and http_proxy are two variables, and .c and .C two languages.
+	caseCounts := oneOf(key, "env", "envs", "environment") ||
+		!oneOf(key, "", "mcp", "headers", "httpheaders", "hooks", "permissions") && !strings.HasSuffix(key, "servers") && !hasTarget(node)
 	seen := map[string]bool{}
 	for _, member := range node.Members {
 		name, plain := member.Key, plainKey(member.Key)
