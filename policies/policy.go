@@ -120,6 +120,18 @@ func (p *Policy) Suppresses(id string, now time.Time) (reason string, ok bool) {
 	return "", false
 }
 
+// Lapsed returns the last day of a suppression that has an end. It is for a
+// finding that [Policy.Suppresses] does not waive.
+func (p *Policy) Lapsed(id string) (lastDay time.Time, ok bool) {
+	if s := p.suppressions[strings.ToLower(id)]; !s.until.IsZero() && p.mayRelax("suppressions") {
+		return s.until.Add(-time.Nanosecond), true
+	}
+	if p.floor != nil {
+		return p.floor.Lapsed(id)
+	}
+	return time.Time{}, false
+}
+
 // pathPatterns are lower-case globs from the repository's root.
 type pathPatterns []string
 

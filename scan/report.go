@@ -83,6 +83,7 @@ type ReportedSubject struct {
 	URL         string
 	Command     string
 	Args        []string
+	Package     *Package // without its arguments
 	Kind        Kind
 	Client      string
 	At          Location

@@ -85,7 +85,9 @@ type Location struct {
 type Gap struct {
 	What string
 	Why  string
-	At   Location
+	// WhyPinned is said in place of Why about a subject that has a pin, where Why asks for one.
+	WhyPinned string
+	At        Location
 	// Expected marks a gap that honest use causes, such as a server that
 	// needs sign-in. Any other gap could hide an attack, and keeps a run
 	// from passing.

@@ -48,7 +48,11 @@ func (v view) agentVariable(name, value string, at scan.Location) {
 		v.set(scan.AutorunSubject, scan.RoleHelper, name, value, at)
 		return
 	}
-	v.grant(scan.RoleEnv, name, value, at)
+	kind := scan.SettingSubject
+	if envvar.RedirectsAgent(name) || envvar.MovesAgent(name) || envvar.Steers(name) {
+		kind = scan.GrantSubject
+	}
+	v.set(kind, scan.RoleEnv, name, value, at)
 	if v.kind == scan.KindDocs || v.fixture {
 		return
 	}

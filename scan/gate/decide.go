@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -17,7 +18,7 @@ import (
 // gives the same report.
 func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
 	report := listing(evidence)
-	report.Change, report.Findings, report.Burst = evidence.Change, weigh(evidence, policy), evidence.Burst
+	report.Change, report.Findings, report.Burst = evidence.Change, foldUnpinned(weigh(evidence, policy)), evidence.Burst
 	report.Rules = rulesOf(report.Findings)
 	report.Verdict = verdict(report)
 	applyApproval(report, evidence)
@@ -64,6 +65,8 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		}
 		if reason, ok := policy.Suppresses(finding.ID, evidence.Now); ok {
 			finding.Waive(scan.Waiver{Kind: scan.WaivedBySuppression, Reason: reason})
+		} else if last, ok := policy.Lapsed(finding.ID); ok {
+			finding.Message += "; its suppression expired on " + last.Format(time.DateOnly)
 		}
 		finding.Blocking = finding.Waived == "" && finding.Severity >= policy.FailOn
 		findings = append(findings, finding)

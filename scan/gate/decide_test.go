@@ -146,5 +146,5 @@ func TestWhatIsProbed(t *testing.T) {
 
 func TestTooManyServersIsNoPass(t *testing.T) {
 	capped := files{".mcp.json": config(notes + "," + wiki), scan.PolicyPath: "version: 1\nprobe:\n  max-servers: 1\n"}
-	expect(t, review{head: capped}.run(t), scan.Incomplete, "unpinned-server", "unpinned-server")
+	expect(t, review{head: capped}.run(t), scan.Incomplete, "unpinned-server")
 }

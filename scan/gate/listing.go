@@ -17,6 +17,9 @@ func listing(evidence *scan.Evidence) *scan.Report {
 		}
 		if subject.Observation != nil {
 			for _, gap := range subject.Observation.Gaps {
+				if subject.Pin != nil && gap.WhyPinned != "" {
+					gap.Why = gap.WhyPinned
+				}
 				report.Unchecked = append(report.Unchecked, gapAbout(subject, gap))
 			}
 		}
@@ -31,6 +34,9 @@ func reported(subject *scan.Subject) scan.ReportedSubject {
 		SubjectKind: subject.Kind, Name: ref.Name, Value: setting.Value, URL: ref.URL, Command: ref.Command, Args: ref.Args,
 		Kind: ref.Kind, Client: ref.Client, At: ref.At, Identity: ref.Identity, Status: subject.Status,
 		Live: ref.Live(), Disabled: ref.Disabled, Pinned: subject.Pin != nil,
+	}
+	if pkg := ref.Launch.Package; pkg != nil {
+		shown.Package = &scan.Package{Registry: pkg.Registry, Name: pkg.Name, Version: pkg.Version, Program: pkg.Program}
 	}
 	if seen := subject.Observation; seen != nil {
 		tools := map[string]bool{}

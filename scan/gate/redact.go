@@ -23,6 +23,9 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 			s := &subjects[i]
 			s.Args = text.RedactArgs(s.Args)
 			clean(s.At.File, &s.Name, &s.Value, &s.URL, &s.Command, &s.At.Source)
+			if s.Package != nil {
+				clean(s.At.File, &s.Package.Name, &s.Package.Version)
+			}
 			for j := range s.Args {
 				clean(s.At.File, &s.Args[j])
 			}

@@ -180,7 +180,11 @@ func explain(err error) string {
 
 func gapFor(err error) scan.Gap {
 	if known, ok := errors.AsType[*problem](err); ok {
-		return scan.Gap{Why: known.why, Expected: known.kind != suspect}
+		gap := scan.Gap{Why: known.why, Expected: known.kind != suspect}
+		if cause, _, asks := strings.Cut(known.why, "; "+reviewAndPin); asks {
+			gap.WhyPinned = cause
+		}
+		return gap
 	}
 	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand"}
 }

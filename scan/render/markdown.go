@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,6 +30,7 @@ const (
 type page struct {
 	*scan.Report
 	findings
+	copies copies
 	MarkdownOptions
 	major int // blocking findings
 	minor int // each other list
@@ -40,7 +40,8 @@ type page struct {
 // the limit it leaves out whole items, the least important first, and says how
 // many. The verdict and the next step go last.
 func Markdown(r *scan.Report, o MarkdownOptions) string {
-	p := page{Report: r, findings: sortOut(r), MarkdownOptions: o, major: mostItems, minor: mostItems}
+	r, repeated := condense(r)
+	p := page{Report: r, copies: repeated, findings: sortOut(r), MarkdownOptions: o, major: mostItems, minor: mostItems}
 	if r.Verdict == scan.Pass {
 		// A lenient policy must not bury an attack among the warnings.
 		grave := func(f scan.Finding) bool { return f.Severity >= scan.High }
@@ -68,7 +69,7 @@ func Markdown(r *scan.Report, o MarkdownOptions) string {
 }
 
 func (p page) String() string {
-	servers, burst := p.serverTable(), p.burstTimeline()
+	servers, burst := p.subjectTable(), p.burstTimeline()
 	if p.Verdict == scan.Pass {
 		return blocks(p.headline(), p.approval(), p.blockers(), burst, p.milder(servers), p.gaps(), p.notices(), p.footer())
 	}
@@ -86,106 +87,13 @@ func (p page) bare() string {
 	return verdict[:p.Limit]
 }
 
-func (p page) headline() string {
-	switch {
-	case p.Verdict == scan.Pass && len(p.blocking) > 0:
-		return "### Passed by policy, but " + p.whatHappened()
-	case p.Verdict == scan.Pass && p.Change:
-		return "### Passed: nothing blocks this change"
-	case p.Verdict == scan.Pass:
-		return "### Passed: no blocking finding"
-	case len(p.blocking) == 0:
-		return "### Incomplete: not everything could be checked"
-	case p.Change:
-		return "### Blocked: " + p.whatHappened()
-	}
-	return "### Failed: " + p.whatHappened()
-}
-
-// whatHappened tells the gravest blocking finding.
-func (p page) whatHappened() string {
-	order := []scan.Category{scan.CategoryApproval, scan.CategoryCapability, scan.CategoryConfig, scan.CategoryBurst, scan.CategoryDrift, scan.CategoryPoisoning}
-	worst := slices.MaxFunc(p.blocking, func(a, b scan.Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), slices.Index(order, a.Category)-slices.Index(order, b.Category))
-	})
-	server := "an MCP server"
-	if name := code(worst.Server, maxName); name != "" {
-		server = "MCP server " + name
-	}
-	switch unapproved := p.unapproved(); {
-	case worst.Category == scan.CategoryDrift && worst.Severity == scan.Critical:
-		return server + " turned hostile"
-	case worst.Category == scan.CategoryDrift && worst.Before != worst.After:
-		return server + " changed what it tells the agent"
-	case worst.Category == scan.CategoryPoisoning:
-		return server + " sends the agent unsafe text"
-	case worst.Category == scan.CategoryBurst:
-		return "the author is adding MCP servers to many repositories"
-	case needsReview(worst) && unapproved > 1:
-		return fmt.Sprintf("%d MCP servers need review", unapproved)
-	case needsReview(worst):
-		return server + " needs review"
-	}
-	return text.Prose(text.Line(worst.Message, maxPath))
-}
-
-func needsReview(f scan.Finding) bool {
-	return f.Rule == ruleid.UnapprovedServer || f.Rule == ruleid.ChangedServer
-}
-
-// unapproved counts the servers that need review.
-func (p page) unapproved() int {
-	identities := map[string]bool{}
-	for _, f := range p.blocking {
-		if needsReview(f) {
-			identities[f.Identity] = true
-		}
-	}
-	return len(identities)
-}
-
 func (p page) approval() string {
-	return when(p.ApprovedBy != "", "Approved by "+code(p.ApprovedBy, maxName)+". A change to the servers or to what they say voids the approval.")
+	return when(p.ApprovedBy != "", "Approved by "+code(p.ApprovedBy, maxName)+". A change to what was approved, or to what a server says, voids the approval.")
 }
 
-func (p page) serverTable() string {
-	type key struct{ name, identity string }
-	worst := map[key]scan.Finding{}
-	for _, f := range slices.Concat(p.blocking, p.warnings, p.waived) {
-		if _, ok := worst[key{f.Server, f.Identity}]; !ok {
-			worst[key{f.Server, f.Identity}] = f
-		}
-	}
-	servers := judged(p.Report)
-	rank := func(s scan.ReportedServer) scan.Severity { return worst[key{s.Name, s.Identity}].Severity }
-	slices.SortStableFunc(servers, func(a, b scan.ReportedServer) int { return cmp.Compare(rank(b), rank(a)) })
-	rows, rest := capped(servers, p.minor, p.Limit, "server", func(s scan.ReportedServer) string {
-		status := when(s.Status != scan.Present, text.Markdown(string(s.Status)))
-		return tableRow(joinSet("<br>", code(s.Name, maxName), joinSet(", ", status, traits(s))), code(target(s), maxTarget), placeCode(s.At),
-			serverResult(s, worst[key{s.Name, s.Identity}]))
-	})
-	table := blocks(markdownTable(rows, "Server", "URL or command", "Where", "Result"), rest)
-	if len(rows) > openRows && p.Verdict != scan.Pass {
-		return folded(text.Plural(len(servers), "server"), table)
-	}
-	return table
-}
-
-func serverResult(s scan.ReportedServer, worst scan.Finding) string {
-	result := ""
-	switch {
-	case worst.Blocking:
-		result = "**" + title(worst.Severity) + "**"
-	case worst.Waived != "":
-		result = "Waived"
-	case worst.Severity != 0:
-		result = title(worst.Severity)
-	}
-	seen := "tools not read"
-	if s.Probed {
-		seen = joinSet(", ", text.Plural(s.Tools, "tool"), count(s.Calls, "call"))
-	}
-	return joinSet("<br>", result, seen)
+// places sets a finding's place, and those of its copies, as code.
+func (p page) places(f scan.Finding) string {
+	return listPlaces(append([]scan.Location{f.At}, placesOf(p.copies.of(f))...), " ", placeCode)
 }
 
 func title(severity scan.Severity) string {
@@ -204,7 +112,7 @@ func (p page) blockers() string {
 		if critical > 0 && f.Severity < scan.Critical || !fixes.first(f.Fix) {
 			f.Fix = ""
 		}
-		return listItem(findingBlock(f, placeCode(f.At)))
+		return listItem(findingBlock(f, p.places(f)))
 	})
 	open := len(all)
 	if open > openFindings+1 {
@@ -267,7 +175,7 @@ func (p page) burstTimeline() string {
 // milder folds away the findings that do not block, after the given lead.
 func (p page) milder(lead string) string {
 	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, p.Limit, "finding", func(f scan.Finding) string {
-		lines := []string{findingLine(f, placeCode(f.At))}
+		lines := []string{findingLine(f, p.places(f))}
 		if f.Waived != "" {
 			lines = append(lines, "Waived: "+sentence(f.Waived))
 		} else if f.Severity > scan.Info {
@@ -277,7 +185,7 @@ func (p page) milder(lead string) string {
 		return listItem(joinSet("<br>", lines...) + "\n" + changeBlock(f))
 	})
 	counts := findings{warnings: p.warnings, notes: p.notes, waived: p.waived}.counts()
-	summary := joinSet(", ", when(lead != "", text.Plural(len(judged(p.Report)), "server")), counts)
+	summary := joinSet(", ", when(lead != "", kindCounts(p.tabled())), counts)
 	return folded(summary, blocks(lead, strings.Join(items, ""), rest))
 }
 

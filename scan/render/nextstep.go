@@ -33,7 +33,7 @@ func (p page) nextStep() string {
 		steps = append(steps, "To accept this as it is, someone with write access comments:", p.approveCommand())
 	}
 	if pin := p.pinCommands(); pin != "" {
-		lead := "If you trust the server, pin it and commit `" + scan.LockPath + "`" + when(p.Change, " to the base branch") + "."
+		lead := "If you trust it, pin it and commit `" + scan.LockPath + "`" + when(p.Change, " to the base branch") + "."
 		if awaitsApproval(p.Report) {
 			steps = append(steps, folded("Or pin it, so that later changes are caught too", blocks(lead, pin)))
 		} else {
@@ -50,7 +50,7 @@ func (p page) refusal() string {
 	if p.Change {
 		return "Do not merge this."
 	}
-	return "Stop using this server."
+	return "Stop using this " + text.Markdown(p.critical()[0].Other.Kind.String()) + "."
 }
 
 // shortStep is the next step in the fewest bytes.
@@ -76,6 +76,9 @@ func (p page) pinCommands() string {
 	var commands []string
 	seen := once{}
 	for _, f := range p.blocking {
+		if pinSettles(f) && f.Server == "" {
+			return text.CodeBlock("sh", "mcplatch pin")
+		}
 		if pinSettles(f) && seen.first(f.Server) {
 			commands = append(commands, "mcplatch pin --server "+f.Server)
 			if !text.IsPlainName(f.Server) || len(commands) > min(maxPasted, p.major) {
@@ -95,7 +98,11 @@ func pinSettles(f scan.Finding) bool {
 func (p page) suppression(findings []scan.Finding) string {
 	lines := []string{"suppressions:"}
 	left := 0
+	var all []scan.Finding
 	for _, f := range findings {
+		all = append(append(all, f), p.copies.of(f)...) // each file's copy has an id of its own
+	}
+	for _, f := range all {
 		switch {
 		case f.ID == "" || f.Category == scan.CategoryApproval && f.Severity < scan.Critical:
 		case len(lines) > 2*min(maxPasted, max(p.major, 1)):

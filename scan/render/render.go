@@ -79,8 +79,16 @@ func judged(r *scan.Report) []scan.ReportedServer {
 	return servers
 }
 
-// coverage says how much of the servers was seen, so that a pass claims no more than that.
+// coverage says how much was seen, so that a pass claims no more than that.
 func coverage(r *scan.Report) string {
+	others := when(len(r.Others) > 0, kindCounts(r.Others)+" read")
+	if others != "" && len(judged(r)) == 0 {
+		return others
+	}
+	return joinSet("; ", serverCoverage(r), others)
+}
+
+func serverCoverage(r *scan.Report) string {
 	servers := judged(r)
 	probed, tools := 0, 0
 	for _, server := range servers {
@@ -113,9 +121,18 @@ func place(at scan.Location) string {
 	return file + ":" + strconv.Itoa(at.Line)
 }
 
-// target is the address or command line of a server, still to be escaped.
-func target(server scan.ReportedServer) string {
-	return text.Truncate(cmp.Or(server.URL, joinSet(" ", server.Command, strings.Join(server.Args, " "))), maxTarget)
+// target is what a subject reaches, runs or sets, still to be escaped.
+func target(s scan.ReportedSubject) string {
+	command := joinSet(" ", s.Command, strings.Join(s.Args, " "))
+	if s.URL != "" && !strings.Contains(command, s.URL) {
+		// Clients differ in which of the two they take. A bridge's command only repeats the URL.
+		return joinSet(", or ", text.Truncate(s.URL, maxTarget), text.Truncate(command, maxTarget))
+	}
+	var pkg string
+	if s.Package != nil {
+		pkg = s.Package.Registry + ":" + joinSet("@", s.Package.Name, s.Package.Version)
+	}
+	return text.Truncate(cmp.Or(s.URL, command, s.Value, pkg), maxTarget)
 }
 
 // traits lists what sets a server apart from a plain live one.

@@ -52,6 +52,7 @@ func severityStyle(severity scan.Severity) style {
 // A terminal gathers paragraphs of lines.
 type terminal struct {
 	palette
+	copies
 	out           strings.Builder
 	lastPlace     scan.Location
 	fixes, change once
@@ -88,12 +89,13 @@ func shown(s string, runes int) string { return text.Terminal(text.Line(s, runes
 // Text writes a report for a terminal or a runner's log.
 func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	t := newTerminal(o)
+	r, t.copies = condense(r)
 	sorted := sortOut(r)
 	t.details(r, sorted)
 	if awaitsApproval(r) {
 		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
 	}
-	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r)) > 0, "no findings"))
+	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r))+len(r.Others) > 0, "no findings"))
 	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", counts, coverage(r), gapCount(r),
 		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
 	return t.flush(w)
@@ -103,6 +105,7 @@ func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 // there is no finding and no gap.
 func Findings(w io.Writer, r *scan.Report, o TextOptions) error {
 	t := newTerminal(o)
+	r, t.copies = condense(r)
 	t.details(r, sortOut(r))
 	return t.flush(w)
 }
@@ -122,7 +125,7 @@ func (t *terminal) details(r *scan.Report, sorted findings) {
 	}
 	t.paragraph()
 	for _, f := range sorted.notes {
-		t.line(t.heading(f))
+		t.line(t.heading(f), t.paint(faint, when(len(t.of(f)) > 0, " (also in "+text.Plural(len(t.of(f)), "other place")+")")))
 	}
 	for _, f := range sorted.waived {
 		t.line(t.heading(f), t.paint(faint, " (waived: "+shown(f.Waived, maxSentence)+")"))
@@ -160,6 +163,7 @@ func (t *terminal) finding(f scan.Finding) {
 		t.source(f.At, severityStyle(f.Severity))
 		t.lastPlace = f.At
 	}
+	t.labelled("also", listPlaces(placesOf(t.of(f)), ", ", func(at scan.Location) string { return text.Terminal(place(at)) }))
 	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) && !repeatsSource(f) {
 		t.labelled("found", text.Terminal(evidence))
 	}
@@ -175,7 +179,8 @@ func (t *terminal) finding(f scan.Finding) {
 		t.labelled("next", shown(f.Fix, maxSentence))
 	}
 	if f.Blocking || f.Severity >= scan.Medium {
-		t.labelled("id", shown(f.ID, maxPath))
+		ids := each(append([]scan.Finding{f}, t.of(f)...), func(f scan.Finding) string { return shown(f.ID, maxPath) })
+		t.labelled("id", strings.Join(ids[:min(len(ids), 1+maxCopies)], ", "))
 	}
 }
 
@@ -239,49 +244,4 @@ func describeGap(gap scan.Gap, name, sentence func(string) string) string {
 		what, where = where, ""
 	}
 	return joinSet(": ", name(what)+when(where != "", " ("+name(where)+")"), sentence(text.Line(gap.Why, maxSentence)))
-}
-
-// table aligns cells that are already escaped and have no colour.
-func (t *terminal) table(rows [][]string) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], columns(cell))
-		}
-	}
-	for _, row := range rows {
-		padded := make([]string, len(row))
-		for i, cell := range row {
-			padded[i] = cell + strings.Repeat(" ", widths[i]-columns(cell)+2)
-		}
-		t.line(padded...)
-	}
-}
-
-// Inventory writes a report's servers as a table, and what could not be read.
-func Inventory(w io.Writer, r *scan.Report, o TextOptions) error {
-	t := newTerminal(o)
-	rows := [][]string{{"WHERE", "NAME", "KIND", "URL OR COMMAND"}}
-	live := 0
-	for _, server := range r.Servers {
-		kind := joinSet(", ", string(server.Kind), when(!server.Live && server.Kind != scan.KindDocs && server.Kind != scan.KindLink, "fixture"),
-			when(server.Disabled, "disabled"), when(server.Pinned, "pinned"))
-		row := []string{place(server.At), text.Line(server.Name, maxName), kind, target(server)}
-		for i := range row {
-			row[i] = text.Terminal(cmp.Or(row[i], "-"))
-		}
-		rows = append(rows, row)
-		if server.Live {
-			live++
-		}
-	}
-	summary := "no MCP server found"
-	if len(r.Servers) > 0 {
-		t.table(rows)
-		t.paragraph()
-		summary = fmt.Sprintf("%s, %d live", text.Plural(len(r.Servers), "server reference"), live)
-	}
-	t.gaps(r.Unchecked)
-	t.line(joinSet("; ", summary, gapCount(r)))
-	return t.flush(w)
 }

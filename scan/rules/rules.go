@@ -4,6 +4,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"mcplatch/policies"
@@ -81,13 +82,31 @@ func shown(examples []example) []string {
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged()}
+	statuses := map[scan.SubjectID]scan.Status{}
+	for _, subject := range in.subjects {
+		statuses[subject.ID()] = subject.Status
+	}
 	var findings []scan.Finding
 	for _, r := range all() {
 		for _, finding := range r.check(in) {
 			finding.Rule, finding.Category, finding.Severity = r.ID, r.Category, r.Severity
-			finding.Fix = cmp.Or(finding.Fix, r.Fix)
+			finding.Fix = fitted(cmp.Or(finding.Fix, r.Fix), statuses[finding.Subject()])
 			findings = append(findings, finding)
 		}
 	}
 	return findings
+}
+
+// fitted suits advice to the change. A server that the base already has need not be removed.
+func fitted(fix string, status scan.Status) string {
+	rest, removes := strings.CutPrefix(fix, "Remove the server")
+	switch {
+	case !removes || !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, ","):
+		return fix
+	case status == scan.Bumped:
+		return "Stay on the earlier version" + rest
+	case status == scan.Changed:
+		return "Undo the change" + rest
+	}
+	return fix
 }

@@ -8,6 +8,7 @@ import (
 	"mcplatch/internal/spell"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
+	"mcplatch/scan/rules"
 )
 
 // choose makes an item for each identity that this run is to pin.
@@ -27,13 +28,29 @@ func (s *session) choose() error {
 	return s.checkSingle()
 }
 
+// pinnable returns the servers, and the other subjects that need approval. The
+// rules know which those are: without a pin, they report them.
+func (s *session) pinnable() []*scan.Subject {
+	bare := &scan.Evidence{}
+	for _, other := range s.evidence.Others {
+		bare.Add(scan.Subject{Kind: other.Kind, Ref: other.Ref, Status: scan.Present})
+	}
+	guarded := map[scan.SubjectID]bool{}
+	for _, finding := range rules.Check(bare, s.Policy) {
+		guarded[finding.Other] = guarded[finding.Other] || finding.Category == scan.CategoryApproval && finding.Severity > scan.Info
+	}
+	onlyServers := s.serverFlag() != ""
+	return slices.DeleteFunc(s.evidence.Subjects(), func(subject *scan.Subject) bool {
+		return subject.Kind != scan.ServerSubject && (onlyServers || !guarded[subject.ID()])
+	})
+}
+
 // identities groups the live references. Several clients often share a server.
 func (s *session) identities() []*item {
 	var items []*item
 	byIdentity := map[string]*item{}
 	pins := pin.NewIndex(s.file.Pins, s.evidence.Subjects())
-	for i := range s.evidence.Servers {
-		server := &s.evidence.Servers[i]
+	for _, server := range s.pinnable() {
 		if !server.Ref.Live() {
 			continue
 		}
@@ -88,20 +105,26 @@ func (s *session) markNamed(all []*item, name string) error {
 	return usage("no live server is named %q; `mcplatch list` shows them", name)
 }
 
+// serverFlag names a flag that is given and is meant for one server, if any is.
+func (s *session) serverFlag() string {
+	switch {
+	case s.From != nil:
+		return "--from"
+	case len(s.Credentials.Header) > 0:
+		return "--header"
+	case s.Credentials.OAuth:
+		return "--oauth"
+	case len(s.Credentials.Env) > 0:
+		return "--env"
+	}
+	return ""
+}
+
 // checkSingle refuses credentials or saved definitions unless exactly one server
 // is chosen, so that they cannot reach another.
 func (s *session) checkSingle() error {
-	var flag string
-	switch {
-	case s.From != nil:
-		flag = "--from"
-	case len(s.Credentials.Header) > 0:
-		flag = "--header"
-	case s.Credentials.OAuth:
-		flag = "--oauth"
-	case len(s.Credentials.Env) > 0:
-		flag = "--env"
-	default:
+	flag := s.serverFlag()
+	if flag == "" {
 		return nil
 	}
 	var names []string

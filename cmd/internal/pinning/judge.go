@@ -46,6 +46,8 @@ type item struct {
 
 func (it *item) ref() scan.Ref { return it.servers[0].Ref }
 
+func (it *item) kind() scan.SubjectKind { return it.servers[0].Kind }
+
 // entryChanged passes over work on the project's own program, which keeps a pin.
 func (it *item) entryChanged() bool {
 	ref := it.ref()
@@ -86,7 +88,7 @@ func (s *session) probe(ctx context.Context) error {
 	for _, it := range s.items {
 		it.seen.Observation = &scan.Observation{}
 		switch {
-		case slices.ContainsFunc(it.findings, preventsPinning), s.IdentityOnly:
+		case slices.ContainsFunc(it.findings, preventsPinning), s.IdentityOnly, it.kind() != scan.ServerSubject:
 		case s.From != nil:
 			it.seen.Observation = &scan.Observation{Definitions: s.From, Listed: true}
 		case it.ref().Disabled && !it.named:
@@ -146,7 +148,8 @@ func (s *session) judge(results []localprobe.Result) {
 	byIdentity := map[string][]scan.Finding{}
 	for _, f := range findings {
 		if f.Rule != ruleid.PinDrift && (f.Category != scan.CategoryApproval || f.Rule == ruleid.DeniedServer) {
-			byIdentity[f.Identity] = append(byIdentity[f.Identity], f)
+			identity := f.Subject().Identity
+			byIdentity[identity] = append(byIdentity[identity], f)
 		}
 	}
 	for _, it := range s.items {
@@ -195,7 +198,7 @@ func (it *item) stillNamed(name string) bool {
 
 func (it *item) propose() *scan.Pin {
 	ref := it.ref()
-	proposed := &scan.Pin{Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, Wiring: ref.Wiring, Surroundings: it.surroundings()}
+	proposed := &scan.Pin{Kind: it.kind(), Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, Wiring: ref.Wiring, Surroundings: it.surroundings()}
 	proposed.IdentityOnly = !it.seen.Listed
 	if it.seen.Listed {
 		proposed.SignedIn = it.seen.SignedIn

@@ -97,9 +97,9 @@ func (it *item) whatChanged() string {
 		return "its surroundings changed"
 	case !it.stillNamed(it.old.Name):
 		return "renamed from " + text.Terminal(text.Truncate(it.old.Name, 80))
-	case it.old.IdentityOnly:
+	case it.old.IdentityOnly && !it.pin.IdentityOnly:
 		return "read for the first time"
-	case it.pin.IdentityOnly:
+	case it.pin.IdentityOnly && !it.old.IdentityOnly:
 		return "its definitions are dropped"
 	case it.old.SignedIn != it.pin.SignedIn:
 		return "read in another way"
@@ -111,6 +111,9 @@ func (it *item) whatChanged() string {
 }
 
 func contents(p *scan.Pin) string {
+	if p.Kind != scan.ServerSubject {
+		return p.Kind.String()
+	}
 	if p.IdentityOnly {
 		return "identity only"
 	}
@@ -137,8 +140,8 @@ func (s *session) showApproved(it *item) {
 	if it.old != nil {
 		before = it.old.Definitions
 	}
-	if ref := it.ref(); it.old == nil || it.entryChanged() {
-		s.note(cmp.Or(text.RedactURL(ref.URL), localprobe.CommandLine(ref)))
+	if it.old == nil || it.entryChanged() {
+		s.showTarget(it.servers[0])
 	}
 	if it.old == nil || it.entryChanged() || it.surroundingsChanged() {
 		var lines []string
@@ -163,6 +166,26 @@ func (s *session) showApproved(it *item) {
 		default:
 			fmt.Fprintf(s.Out, "    %s: %s\n", s.paint("~", what), render.WordDiff(was, is, s.Color))
 		}
+	}
+}
+
+// showTarget prints what a subject reaches or runs, and the repository's files that the pin covers.
+func (s *session) showTarget(subject *scan.Subject) {
+	ref := subject.Ref
+	switch setting, _ := subject.Setting(); {
+	case ref.URL != "" || ref.Command != "":
+		s.note(cmp.Or(text.RedactURL(ref.URL), localprobe.CommandLine(ref)))
+	case setting.Value != "":
+		s.note(text.Truncate(text.Redact(setting.Value), maxShown))
+	}
+	var files []string
+	for _, file := range ref.Launch.Files {
+		if file.Digest != "" && !file.Indirect && !file.Own && !slices.Contains(files, file.Path) {
+			files = append(files, file.Path)
+		}
+	}
+	if len(files) > 0 {
+		s.note("covers " + text.Truncate(strings.Join(files, ", "), maxShown))
 	}
 }
 
