@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -20,7 +21,6 @@ const deepen = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 // A Repository is a local git repository. Close it when its trees are no longer read.
 type Repository struct {
 	root    string
-	shallow bool
 	objects *objects
 }
 
@@ -33,17 +33,30 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
+	r := &Repository{root: resolved, objects: &objects{dir: resolved}}
+	// At the top of an ordinary checkout there is nothing to ask git, which saves a process.
+	if _, err := os.Stat(filepath.Join(resolved, ".git", "HEAD")); err == nil && os.Getenv("GIT_DIR")+os.Getenv("GIT_WORK_TREE") == "" {
+		return r, nil
+	}
 	// Both processes start up side by side. If this one cannot, the next says why.
-	r := &Repository{objects: &objects{dir: resolved}}
 	_ = r.objects.start()
-	output, err := run(ctx, dir, "rev-parse", "--is-shallow-repository", "--show-cdup")
+	up, err := run(ctx, dir, "rev-parse", "--show-cdup")
 	if err != nil {
 		r.Close()
-		return nil, fmt.Errorf("comparing revisions needs a git repository: %w", err)
+		return nil, needsRepository(err)
 	}
-	shallow, up, _ := strings.Cut(strings.TrimSpace(output), "\n")
-	r.root, r.shallow = filepath.Join(resolved, up), shallow == "true"
+	r.root = filepath.Join(resolved, strings.TrimSpace(up))
 	return r, nil
+}
+
+func needsRepository(err error) error {
+	return fmt.Errorf("comparing revisions needs a git repository: %w", err)
+}
+
+// shallow is asked only to explain a failure.
+func (r *Repository) shallow(ctx context.Context) (bool, error) {
+	answer, err := run(ctx, r.root, "rev-parse", "--is-shallow-repository")
+	return strings.TrimSpace(answer) == "true", err
 }
 
 // Root returns the top of the repository that a directory is in, or else the directory.
@@ -89,19 +102,22 @@ func (r *Repository) PathOf(name string) (string, bool) {
 
 // Tree returns the tree of a revision.
 func (r *Repository) Tree(ctx context.Context, revision string) (scan.Tree, error) {
-	commit, err := r.resolve(revision)
+	commit, err := r.resolve(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
 	return r.commitTree(ctx, commit), nil
 }
 
-func (r *Repository) resolve(revision string) (string, error) {
+func (r *Repository) resolve(ctx context.Context, revision string) (string, error) {
 	commit, err := r.objects.commitID(revision)
-	switch {
-	case err == nil:
+	if err == nil {
 		return commit, nil
-	case r.shallow:
+	}
+	switch shallow, err := r.shallow(ctx); {
+	case err != nil:
+		return "", needsRepository(err)
+	case shallow:
 		return "", fmt.Errorf("revision %q is not in this shallow clone; %s", revision, deepen)
 	}
 	return "", fmt.Errorf("%w: %q; check the name, or run `git fetch`", ErrNoRevision, revision)
@@ -111,7 +127,7 @@ func (r *Repository) resolve(revision string) (string, error) {
 // stands for the working tree, untracked files included.
 func (r *Repository) Change(ctx context.Context, base, head string) (gate.Input, error) {
 	tip := cmp.Or(head, "HEAD")
-	baseCommit, err := r.resolve(base)
+	baseCommit, err := r.resolve(ctx, base)
 	if err != nil {
 		return gate.Input{}, err
 	}
@@ -119,15 +135,15 @@ func (r *Repository) Change(ctx context.Context, base, head string) (gate.Input,
 	// answers the other questions, and the other trees are derived from it.
 	baseTree := r.commitTree(ctx, baseCommit)
 	go func() { _, _ = baseTree.files() }() // Files returns the result
-	headCommit, err := r.resolve(tip)
+	headCommit, err := r.resolve(ctx, tip)
 	if err != nil {
 		return gate.Input{}, err
 	}
 	fork, err := r.mergeBase(ctx, baseCommit, headCommit)
-	switch {
-	case err != nil && r.shallow:
-		return gate.Input{}, fmt.Errorf("this shallow clone does not reach back to where %q left %q; %s", tip, base, deepen)
-	case err != nil:
+	if err != nil {
+		if shallow, _ := r.shallow(ctx); shallow {
+			return gate.Input{}, fmt.Errorf("this shallow clone does not reach back to where %q left %q; %s", tip, base, deepen)
+		}
 		return gate.Input{}, fmt.Errorf("%q and %q share no history; choose another base, or scan the whole tree", tip, base)
 	}
 
