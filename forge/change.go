@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"mcplatch/scan"
 	"mcplatch/scan/extract"
 	"mcplatch/scan/gate"
+	"mcplatch/scan/text"
 )
 
 // maxReads leaves half of a workflow's hourly requests to everything else.
@@ -26,7 +28,7 @@ type change struct {
 }
 
 // readChange reads the pull request's head against its base. Only pull.Base and pull.Head are
-// required. With its number, hunks that the comparison left out are fetched too.
+// required. It reads the files that the command line would: hunks never decide that.
 func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error) {
 	code := r.Repository.Code
 	comparison, err := code.Compare(ctx, pull.Base, pull.Head)
@@ -49,7 +51,7 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	c.Edits = scan.Diff(before, after)
 
 	if len(comparison.Patches) < pull.ChangedFiles {
-		// These hunks only save reads, so an error is ignored. They may come from a later push, so
+		// These hunks only save requests, so an error is ignored. They may come from a later push, so
 		// each is used only if its blob is the one in the head.
 		more, _ := r.Repository.Pulls.Patches(ctx, pull.Number)
 		for _, patch := range more {
@@ -61,9 +63,8 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	for _, patch := range comparison.Patches {
 		c.patches[patch.Path] = patch
 	}
-	c.attachPatches()
 
-	gaps := r.limitReads(ctx, c, comparison.MergeBase, pull.Head)
+	gaps := r.preload(ctx, c, comparison.MergeBase, pull.Head, after)
 	if c.evidence, c.policy, err = r.collect(ctx, c.Input); c.evidence == nil {
 		return nil, err
 	}
@@ -71,46 +72,49 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	return c, nil
 }
 
-func (c *change) attachPatches() {
-	for i, edit := range c.Edits {
-		// A moved file is new in its place, and its hunks do not show what it holds.
-		if patch := c.patches[edit.After.Path]; !patch.Renamed && edit.After.Mode == scan.Regular && edit.Before.Mode == scan.Regular {
-			c.Edits[i].Patch = patch.Hunks
-		}
-	}
-}
-
-// limitReads keeps a huge change from using up the token. If it must leave
-// edits out, it keeps those of known configs and returns a gap for the rest.
-func (r *run) limitReads(ctx context.Context, c *change, mergeBase, head string) []scan.Gap {
+// preload fetches at once the files that the gate will start from. If a huge change would use
+// up the token all the same, it keeps the edits of known configs and returns a gap for the rest.
+func (r *run) preload(ctx context.Context, c *change, mergeBase, head string, headFiles []scan.File) []scan.Gap {
 	var before, after []scan.File
 	for _, edit := range c.Edits {
-		if edit.After.Exists() && edit.After.Mode == scan.Regular && extract.Worth(edit) {
+		if edit.After.Exists() && extract.Worth(edit) {
 			if after = append(after, edit.After); edit.Before.Exists() {
 				before = append(before, edit.Before)
 			}
 		}
 	}
+	wanted := slices.Concat(after, extract.Configs(headFiles), extract.Starters(headFiles, c.Edits))
+	if policy := scan.Lookup(headFiles, cmp.Or(r.PolicyPath, scan.PolicyPath)); policy.Exists() {
+		wanted = append(wanted, policy)
+	}
+	slices.SortFunc(wanted, func(a, b scan.File) int { return cmp.Compare(a.Path, b.Path) })
 	// The head is loaded first, because a file's old text can be rebuilt from its new text and its
-	// hunks.
-	after = r.Repository.Code.Preload(ctx, head, after)
-	before = r.Repository.Code.Preload(ctx, mergeBase, before)
-	if len(before)+len(after) <= maxReads {
+	// hunks. A few files that are still missing are left until they are needed.
+	missing := r.Repository.Code.Preload(ctx, head, slices.Compact(wanted))
+	if len(before) > maxReads/4 {
+		missing = append(missing, r.Repository.Code.Preload(ctx, mergeBase, before)...)
+	}
+	if len(missing) <= maxReads {
 		return nil
 	}
-	costly := map[string]bool{}
-	for _, file := range slices.Concat(before, after) {
-		costly[file.Path] = true
+	return c.dropEdits(missing)
+}
+
+// dropEdits leaves out most edits of the given files. The gap keeps the change from passing.
+func (c *change) dropEdits(costly []scan.File) []scan.Gap {
+	dropped := map[string]bool{}
+	for _, file := range costly {
+		dropped[file.Path] = true
 	}
-	first := slices.Concat([]scan.File{{Path: scan.LockPath}, {Path: scan.PolicyPath}}, extract.Configs(after), after)
-	for _, file := range first[:min(len(first), maxReads/2)] {
-		delete(costly, file.Path)
+	first := slices.Concat([]scan.File{{Path: scan.LockPath}, {Path: scan.PolicyPath}}, extract.Configs(costly), costly)
+	for _, file := range first[:maxReads/2] {
+		delete(dropped, file.Path)
 	}
-	c.Edits = slices.DeleteFunc(c.Edits, func(edit scan.Edit) bool { return costly[edit.After.Path] })
-	if len(costly) == 0 {
+	all := len(c.Edits)
+	if c.Edits = slices.DeleteFunc(c.Edits, func(edit scan.Edit) bool { return dropped[edit.After.Path] }); len(c.Edits) == all {
 		return nil
 	}
-	return []scan.Gap{{What: fmt.Sprintf("%d changed files", len(costly)), Why: "too many to read through the API; split the change"}}
+	return []scan.Gap{{What: text.Plural(all-len(c.Edits), "changed file"), Why: "too many to read through the API; split the change"}}
 }
 
 // readAtTip reads a pull request against the current tip of its base branch. The base that the
@@ -121,7 +125,7 @@ func (r *run) readAtTip(ctx context.Context, pull PullRequest) (*change, error) 
 		return c, err
 	}
 	ignored := func(edit scan.Edit) bool { return edit.After.Exists() && c.policy.Ignores(edit.After.Path) }
-	if c.evidence.Quiet() && c.policyErr == nil && !slices.ContainsFunc(c.Edits, ignored) {
+	if c.evidence.Quiet() && c.policyErr == nil && !c.editsDeclarations() && !slices.ContainsFunc(c.Edits, ignored) {
 		return c, nil
 	}
 	tip, err := r.tipOr(ctx, pull.BaseBranch, pull.Base)
@@ -138,6 +142,20 @@ func (r *run) readAtTip(ctx context.Context, pull PullRequest) (*change, error) 
 	return r.readChange(ctx, pull)
 }
 
+func (c *change) edits(path string) bool {
+	return slices.ContainsFunc(c.Edits, func(edit scan.Edit) bool { return edit.Before.Path == path || edit.After.Path == path })
+}
+
+// editsDeclarations reports whether a subject stands in an edited file. If it was only moved
+// or renamed, the tip decides whether it is still welcome.
+func (c *change) editsDeclarations() bool {
+	declaring := map[string]bool{}
+	for _, subject := range c.evidence.Subjects() {
+		declaring[subject.Ref.At.File], declaring[subject.Ref.Via] = true, true
+	}
+	return slices.ContainsFunc(c.Edits, func(edit scan.Edit) bool { return edit.After.Exists() && declaring[edit.After.Path] })
+}
+
 // tipOr returns a branch's tip, or the given commit if the branch is gone.
 func (r *run) tipOr(ctx context.Context, branch, commit string) (string, error) {
 	tip, err := r.Repository.Code.Tip(ctx, branch)
@@ -149,11 +167,11 @@ func (r *run) tipOr(ctx context.Context, branch, commit string) (string, error) 
 	return tip, nil
 }
 
-// finishQuiet finishes the review of a change that has nothing to do with MCP,
+// finishQuiet finishes the review of a change that hands nothing to an agent,
 // which a broken policy does not hold up.
 func (r *run) finishQuiet(c *change) {
 	if c.policyErr != nil {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The policy on the base branch is invalid, and will stop any change to an MCP server: %v", c.policyErr))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The policy on the base branch is invalid, and will stop any change to what agents run or obey: %v", c.policyErr))
 	}
 	r.Quiet, r.Report = true, gate.Decide(c.evidence, c.policy)
 }

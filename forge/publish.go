@@ -22,7 +22,7 @@ const (
 	maxCreations = 3
 
 	pullsWrite   = "`pull-requests: write`"
-	resolvedText = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes any MCP server or mcplatch's settings.\n"
+	resolvedText = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes what agents run or obey, or mcplatch's settings.\n"
 )
 
 // publish goes from the most important to the least, in case a limit cuts it short.
@@ -71,7 +71,7 @@ func (p *pullRun) publishReport(ctx context.Context) {
 		p.notice("The policy closes a pull request that is part of a burst. If a maintainer reopens this one, it stays open.")
 	}
 	changed, allowed := true, true
-	if len(p.thread.own) == 0 && p.onlyMentions() {
+	if len(p.thread.own) == 0 && p.isRoutine() {
 		changed = false
 	} else if p.Publish.Comment {
 		p.thread.memory.remember(slices.Concat(criticals(p.Report), p.request.Remembered))
@@ -97,13 +97,20 @@ func (p *pullRun) publishReport(ctx context.Context) {
 	}
 }
 
-// onlyMentions reports whether the change passes with no more than notes about
-// docs and links. That is for the job summary, not worth a notification.
-func (p *pullRun) onlyMentions() bool {
-	report := p.Report
+// isRoutine reports whether the change passes with no more than notes about docs and links,
+// clean edits to instructions, and work on the project's own program. That is for the job
+// summary, not worth a notification.
+func (p *pullRun) isRoutine() bool {
+	report, ownProgram := p.Report, map[scan.SubjectID]bool{}
+	for _, finding := range report.Findings {
+		if finding.Rule == ruleid.ProgramEdited {
+			ownProgram[finding.Subject()] = true
+		} else if finding.Severity > scan.Info {
+			return false
+		}
+	}
 	return report.Verdict == scan.Pass && report.ApprovedBy == "" && report.Burst == nil &&
-		!slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Live }) &&
-		!slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Severity > scan.Info }) &&
+		!slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Live && !ownProgram[s.ID()] }) &&
 		!slices.ContainsFunc(report.Unchecked, func(gap scan.Gap) bool { return gap.What == historyGap })
 }
 

@@ -154,11 +154,27 @@ func (p *pullRun) judge(ctx context.Context) error {
 	}
 	p.thread.memory.Burst = seen
 	evidence.Remembered = slices.Concat(p.request.Remembered, p.thread.memory.findings())
-	p.Report = gate.Decide(evidence, c.policy)
+	p.decide(ctx)
 	if evidence.Approvals = p.approvals(ctx); len(evidence.Approvals) > 0 {
 		p.Report = gate.Decide(evidence, c.policy)
 	}
 	return nil
+}
+
+// decide makes the report. It asks whether the author is an insider only if that would change it.
+func (p *pullRun) decide(ctx context.Context) {
+	evidence, policy := p.change.evidence, p.change.policy
+	p.Report = gate.Decide(evidence, policy)
+	aboutApproval := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval }
+	if p.Pull.Fork || p.Pull.Author.Bot || !slices.ContainsFunc(p.Report.Findings, aboutApproval) {
+		return
+	}
+	evidence.Insider = true
+	lenient := gate.Decide(evidence, policy)
+	same := slices.EqualFunc(lenient.Findings, p.Report.Findings, func(a, b scan.Finding) bool { return a.ID == b.ID && a.Severity == b.Severity })
+	if evidence.Insider = !same && p.canWrite(ctx, p.Pull.Author); evidence.Insider {
+		p.Report = lenient
+	}
 }
 
 // mayPin reports whether the author may approve the change by pinning in it.

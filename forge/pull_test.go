@@ -288,3 +288,11 @@ func TestPullRequestsAtFindsForks(t *testing.T) {
 		t.Errorf("got %v, %v", numbers, err)
 	}
 }
+
+func TestRenamedServerIsJudgedAgainstTheTip(t *testing.T) {
+	w := newWorld(t, files{".mcp.json": config(notesURL)})
+	pull := w.stranger(files{".cursor/mcp.json": config(notesURL)})
+	w.review(pull, scan.Pass)
+	w.repo.Commit("main", files{".mcp.json": githubtest.Deleted})
+	w.review(pull, scan.Fail)
+}

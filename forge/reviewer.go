@@ -46,7 +46,7 @@ type Result struct {
 	Report *scan.Report
 	Pull   PullRequest // zero for a branch or a merge group
 	Commit string      // the one that was judged
-	Quiet  bool        // it changes nothing about MCP
+	Quiet  bool        // it changes nothing that an agent runs or obeys
 	// Partial marks a branch's results as not whole. Uploading them would close
 	// alerts that still stand.
 	Partial bool

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"mcplatch/scan"
+	"mcplatch/scan/render"
 	"mcplatch/scan/text"
 )
 
@@ -69,15 +70,10 @@ func (p *pullRun) passes(ctx context.Context) bool {
 func (r *run) publishStatus(ctx context.Context) { r.setStatus(ctx, r.Report.Verdict, r.describe()) }
 
 func (r *run) describe() string {
-	blocking := 0
-	for _, finding := range r.Report.Findings {
-		if finding.Blocking {
-			blocking++
-		}
-	}
+	blocking := render.Blocking(r.Report)
 	switch {
 	case r.Quiet:
-		return "No MCP change"
+		return "No change to what agents run or obey"
 	case r.Report.ApprovedBy != "":
 		return "Approved by " + r.Report.ApprovedBy
 	case blocking > 0:

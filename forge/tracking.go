@@ -100,7 +100,7 @@ func (b *branchRun) findIssue(ctx context.Context, list func(context.Context) ([
 }
 
 func (b *branchRun) issueTitle() string {
-	return "mcplatch: MCP servers on " + text.Code(text.Truncate(b.name, 100)) + " need a look"
+	return "mcplatch: what agents run or obey on " + text.Code(text.Truncate(b.name, 100)) + " needs a look"
 }
 
 func shortHash(s string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(s))) }

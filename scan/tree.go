@@ -65,9 +65,8 @@ func Lookup(files []File, path string) File {
 // added file and After for a deleted one; their paths may differ for a rename.
 type Edit struct {
 	Before, After File
-	// Patch holds the unified diff's hunks where reading a whole file is
-	// costly, so that edits to unrelated source files need no read. When it
-	// is empty the file is read.
+	// Patch may hold the unified diff's hunks, as a hint at which files are worth
+	// a look. No verdict depends on it.
 	Patch string
 }
 

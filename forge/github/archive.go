@@ -2,16 +2,17 @@ package github
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"io"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"mcplatch/scan"
-	"mcplatch/scan/extract"
 )
 
 const (
@@ -20,51 +21,83 @@ const (
 	maxArchivedFile = 4 << 20
 	// Both sides of a change have to fit in the cache.
 	maxPreloaded = maxCachedBytes * 3 / 8
+	// maxSpare is how much is kept of the files that nobody has asked for yet.
+	maxSpare = 8 << 20
 
-	// An archive is worth its download for many files, or for a few of a small tree.
-	manyFiles, fewFiles = 40, 4
-	smallTree           = 32 << 20
+	// An archive is worth its download if it saves a request for each so many bytes of the tree.
+	bytesPerRequest     = 8 << 20
+	fewFiles, manyFiles = 2, 100
 )
 
 // Preload reads the commit's archive, which costs one request however many
 // files are wanted. Whatever goes wrong, they can still be read one by one.
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
-	cached := func(file scan.File) bool {
-		_, ok := r.objects.blobs.get(file.ID)
-		return ok
+	missing := slices.DeleteFunc(slices.Clone(files), r.objects.has)
+	if entries, _ := r.objects.listings.get(commit); len(missing) >= worthAnArchive(entries) {
+		r.readArchive(ctx, commit, missing)
 	}
-	missing := slices.DeleteFunc(slices.Clone(files), cached)
-	if !r.archivePays(commit, missing) {
-		return missing
+	return slices.DeleteFunc(missing, r.objects.has)
+}
+
+func (r *repository) readArchive(ctx context.Context, commit string, wanted []scan.File) {
+	if r.noArchives.Load() {
+		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, streaming{}, true), archiveTimeout)
 	defer cancel()
 	req, err := r.api.NewRequest(http.MethodGet, r.path("tarball/%s", commit), nil)
 	if err != nil {
-		return missing
+		return
 	}
 	resp, err := r.http.Do(req.WithContext(ctx))
 	if err != nil {
-		return missing
+		return
 	}
 	defer resp.Body.Close()
 	r.noArchives.Store(resp.StatusCode == http.StatusNotFound)
 	if unpacked, err := gzip.NewReader(resp.Body); err == nil {
-		r.keepArchived(tar.NewReader(io.LimitReader(unpacked, maxArchive)), missing)
+		r.keepArchived(tar.NewReader(io.LimitReader(unpacked, maxArchive)), slices.Concat(wanted, r.spares(commit, wanted)))
 	}
-	return slices.DeleteFunc(missing, cached)
 }
 
-func (r *repository) archivePays(commit string, files []scan.File) bool {
-	if r.noArchives.Load() || len(files)-len(extract.Configs(files)) < fewFiles && len(files) < manyFiles {
-		return false
-	}
-	entries, listed := r.objects.listings.get(commit)
+// worthAnArchive is the number of missing files from which a tree is downloaded.
+func worthAnArchive(entries []entry) int {
 	var size int64
 	for _, e := range entries {
 		size += e.size
 	}
-	return len(files) >= manyFiles || listed && size <= smallTree
+	return int(min(max(size/bytesPerRequest, fewFiles), manyFiles))
+}
+
+// spares picks further files to keep, because reading one file leads to others: a config to
+// its launcher, a skill to its folder. Those beside a wanted file or of the same name go first,
+// and then the smallest. A wrong pick costs a request, and changes no verdict.
+func (r *repository) spares(commit string, wanted []scan.File) (files []scan.File) {
+	dirs, names := map[string]bool{}, map[string]bool{}
+	for _, file := range wanted {
+		dirs[path.Dir(file.Path)], names[path.Base(file.Path)] = true, true
+	}
+	entries, _ := r.objects.listings.get(commit)
+	var near, far []entry
+	for _, e := range entries {
+		switch {
+		case e.size > maxSpare/16 || r.objects.has(e.File):
+		case dirs[path.Dir(e.Path)] || names[path.Base(e.Path)]:
+			near = append(near, e)
+		default:
+			far = append(far, e)
+		}
+	}
+	bySize := func(a, b entry) int { return cmp.Compare(a.size, b.size) }
+	slices.SortStableFunc(near, bySize)
+	slices.SortStableFunc(far, bySize)
+	room := int64(maxSpare)
+	for _, e := range append(near, far...) {
+		if e.size <= room {
+			files, room = append(files, e.File), room-e.size
+		}
+	}
+	return files
 }
 
 func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
@@ -77,12 +110,15 @@ func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
 		if err != nil {
 			return
 		}
-		if _, path, _ := strings.Cut(header.Name, "/"); !wanted[path] || header.Size > maxArchivedFile {
+		if _, name, _ := strings.Cut(header.Name, "/"); !wanted[name] || header.Size > maxArchivedFile {
 			continue
 		}
 		content := make([]byte, header.Size)
 		if _, err := io.ReadFull(archive, content); err != nil {
 			return
+		}
+		if header.Typeflag == tar.TypeSymlink {
+			content = []byte(header.Linkname)
 		}
 		// Attributes in the commit can rewrite what an archive holds, so its path proves nothing.
 		r.objects.keepOriginal(r.objects.keepContent(content), content)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"mcplatch/forge/githubtest"
@@ -73,4 +74,33 @@ func TestOnlyWholeAndTrueFilesAreTakenFromAnArchive(t *testing.T) {
 	if want := []scan.File{files[0], files[1], files[manyFiles-1]}; fmt.Sprint(missing) != fmt.Sprint(want) {
 		t.Errorf("missing %v, want %v", missing, want)
 	}
+}
+
+func TestReadsThatNobodyForesawComeFromTheArchive(t *testing.T) {
+	many := notes(maxSingleReads + 2)
+	h := host(t, many)
+	readAll := func() (err error) {
+		tree := h.code.Tree(h.Tip("main"))
+		for _, file := range h.files(h.Tip("main")) {
+			var content []byte
+			if content, err = tree.Read(t.Context(), file, 99); err != nil || string(content) != many[file.Path] {
+				return fmt.Errorf("%s: %q, %w", file.Path, content, err)
+			}
+		}
+		return nil
+	}
+	mend := h.server.Inject(githubtest.Fault{Path: "/tarball/", Status: http.StatusBadGateway})
+	if err := readAll(); !strings.Contains(fmt.Sprint(err), "too many to read one by one") {
+		t.Errorf("with no archive: %v", err)
+	}
+	h.asked("/tarball/", maxArchives)
+	h.asked("/git/blobs/", maxSingleReads)
+
+	mend()
+	h.code = open(t, Options{APIURL: h.server.URL, Token: h.server.Token(githubtest.Access{})}).Code
+	if err := readAll(); err != nil {
+		t.Error(err)
+	}
+	h.asked("/tarball/", maxArchives+1)
+	h.asked("/git/blobs/", maxSingleReads+fewFiles)
 }

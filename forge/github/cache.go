@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"mcplatch/forge/internal/patch"
+	"mcplatch/scan"
 )
 
 const (
@@ -22,6 +23,12 @@ type objects struct {
 	blobs    cache[byte]
 	hunks    cache[byte] // by the id of the content that they lead to
 	flights  singleflight.Group
+}
+
+// has reports whether reading a file takes no request.
+func (o *objects) has(file scan.File) bool {
+	_, cached := o.blobs.get(file.ID)
+	return cached || file.Mode == scan.Submodule
 }
 
 // keepContent files content under the id that git gives it, and returns that.

@@ -18,6 +18,10 @@ const (
 	// maxTreeRequests bounds the walk of a tree that is too large for one reply.
 	maxTreeRequests = 200
 	maxTreeFiles    = 2_000_000
+	// maxSingleReads leaves a workflow enough of its hourly requests to report.
+	maxSingleReads = 600
+	// maxArchives bounds the downloads that the reads of one tree can set off.
+	maxArchives = 2
 )
 
 type entry struct {
@@ -34,6 +38,11 @@ type tree struct {
 	mu    sync.Mutex
 	files []scan.File
 	sizes map[string]int64 // by id; nil until listed
+
+	missing  sync.Mutex  // held while the archive is read, so that other readers wait for it
+	missed   []scan.File // since the last archive
+	archives int
+	singles  int
 }
 
 func (r *repository) Tree(commit string) scan.Tree { return &tree{repo: r, commit: commit} }
@@ -127,6 +136,9 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	if size > limit {
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
+	if err := t.noteMiss(ctx, file); err != nil {
+		return nil, err
+	}
 	content, err := t.repo.cachedBlob(ctx, file.ID)
 	switch {
 	case err != nil:
@@ -137,6 +149,26 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
 	return slices.Clone(content), nil
+}
+
+// noteMiss counts the files that are read one by one. Nobody knows beforehand where a config
+// will lead, so once they have cost as much as the archive would, that is read too.
+func (t *tree) noteMiss(ctx context.Context, file scan.File) error {
+	t.missing.Lock()
+	defer t.missing.Unlock()
+	if t.repo.objects.has(file) || slices.Contains(t.missed, file) {
+		return nil
+	}
+	if t.missed = append(t.missed, file); t.archives < maxArchives && t.sizes[file.ID] <= maxArchivedFile {
+		if entries, _ := t.repo.objects.listings.get(t.commit); len(t.missed) > worthAnArchive(entries) {
+			t.repo.readArchive(ctx, t.commit, t.missed)
+			t.missed, t.archives = nil, t.archives+1
+		}
+	}
+	if t.singles++; t.singles > maxSingleReads && !t.repo.objects.has(file) {
+		return fmt.Errorf("the archive of %.7s lacks over %d of the files to check, too many to read one by one", t.commit, maxSingleReads)
+	}
+	return nil
 }
 
 func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) {

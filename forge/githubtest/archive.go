@@ -18,8 +18,10 @@ func getTarball(c *call) reply {
 	packer := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(packer)
 	for _, path := range slices.Sorted(maps.Keys(at.files)) {
-		if file := at.files[path]; file.mode == modeFile {
-			contents := c.repo.blobs[file.sha]
+		switch contents := c.repo.blobs[at.files[path].sha]; at.files[path].mode {
+		case modeSymlink:
+			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Typeflag: tar.TypeSymlink, Linkname: contents})
+		case modeFile:
 			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Mode: 0o644, Size: int64(len(contents))})
 			_, _ = archive.Write([]byte(contents))
 		}

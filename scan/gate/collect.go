@@ -58,7 +58,7 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	readBase, readHead := filesToCompare(in.Edits, baseFiles, headFiles)
+	readBase, readHead := filesToCompare(withoutHunks(in.Edits), baseFiles, headFiles)
 	base, head, err := compareFiles(ctx, in, policy, readBase, readHead)
 	if err == nil && slices.ContainsFunc(head.Subjects, judgedNPMPackage) {
 		// Any package of a workspace could stand in for it, and a pin has to cover them all.
@@ -107,6 +107,16 @@ func manifests(files []scan.File) (found []scan.File) {
 		}
 	}
 	return found
+}
+
+// withoutHunks keeps a verdict from resting on a guess: an edit far from any hint
+// can still change what a file starts.
+func withoutHunks(edits []scan.Edit) []scan.Edit {
+	edits = slices.Clone(edits)
+	for i := range edits {
+		edits[i].Patch = ""
+	}
+	return edits
 }
 
 // filesToCompare picks what is read on each side of a change. Some unedited

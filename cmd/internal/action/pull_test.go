@@ -196,6 +196,7 @@ func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 		w := newWorld(t)
 		pull := w.fromStranger(w.serve(sleeper.Honest()))
 		w.gh.Inject(githubtest.Fault{Path: "/git/blobs/", Status: http.StatusNotFound})
+		w.gh.Inject(githubtest.Fault{Path: "/tarball/", Status: http.StatusNotFound})
 		w.on("pull_request_target", pull, variables{"INPUT_FAIL-JOB": "false"}).exits(exit.Incomplete).logs("::error ")
 		equal(t, "check", w.check(pull.Head()), "error")
 	})

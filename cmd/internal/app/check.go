@@ -63,7 +63,7 @@ func (r *review) checkRun(ctx context.Context, commit string) (run *github.Check
 func (r *review) startCheck(ctx context.Context, pull forge.PullRequest) bool {
 	run, err := r.checkRun(ctx, pull.Head)
 	if err == nil && !strings.HasPrefix(run.Subject, externalIDPrefix(pull)) {
-		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: "Checking MCP servers", Summary: "mcplatch is looking at this change."})
+		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: "Checking what agents run or obey", Summary: "mcplatch is looking at this change."})
 	}
 	return err == nil
 }
@@ -111,7 +111,7 @@ func checkOf(result *forge.Result, externalID string) github.Check {
 		notices = append(notices, fmt.Sprintf("The diff shows the %d most severe findings, and %d are only here.", github.MaxAnnotations, more))
 	}
 	if result.Quiet {
-		check.Title = "No MCP change"
+		check.Title = "No change to what agents run or obey"
 	}
 	check.Summary = render.Markdown(report, render.MarkdownOptions{Limit: maxSummary, Commit: result.Commit, Notices: notices})
 	if report.Digest != "" && report.Verdict != scan.Pass {
@@ -121,7 +121,7 @@ func checkOf(result *forge.Result, externalID string) github.Check {
 }
 
 func headline(report *scan.Report) string {
-	blocking := len(slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool { return !f.Blocking }))
+	blocking := render.Blocking(report)
 	switch {
 	case report.ApprovedBy != "":
 		return "Approved by " + report.ApprovedBy

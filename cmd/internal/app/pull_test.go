@@ -37,7 +37,7 @@ func TestAPullRequestGetsEverythingOnce(t *testing.T) {
 
 	pull.Push(files{".mcp.json": config()})
 	w.tell(pull, "synchronize")
-	w.expect(pull, "success", "No MCP change")
+	w.expect(pull, "success", "No change to what agents")
 	mentions(t, pull.Comments()[0].Body, "Resolved")
 	equal(t, "labels and blocked", len(pull.Labels())+len(listed[store.Pull](w, "blocked")), 0)
 }
@@ -48,7 +48,7 @@ func TestAQuietPullRequestGetsOnlyItsCheck(t *testing.T) {
 	w.settle()
 	repo := w.repo("acme/site", nil)
 	before := len(w.Requests())
-	w.expect(w.open(repo, "newcomer", files{"main.go": "package main\n"}), "success", "No MCP change")
+	w.expect(w.open(repo, "newcomer", files{"main.go": "package main\n"}), "success", "No change to what agents")
 	requests := w.Requests()[before:]
 	for _, r := range requests {
 		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/check-runs") && !strings.HasSuffix(r.Path, "/access_tokens") {

@@ -41,7 +41,7 @@ type Pull struct {
 	State        State          `json:"state"`
 	Head         string         `json:"head"`
 	Verdict      scan.Verdict   `json:"verdict"`
-	Reason       string         `json:"reason"` // empty if it changes nothing about MCP
+	Reason       string         `json:"reason"` // empty if it changes nothing for agents
 	Live         bool           `json:"live"`
 	Adds         []string       `json:"adds"`
 	Burst        BurstLevel     `json:"-"`
@@ -102,7 +102,7 @@ func (s *Store) PullsAt(ctx context.Context, repository, head string) ([]Pull, e
 }
 
 // PullsUnderPolicy returns an installation's open pull requests whose verdict depends on the
-// policy: those that touch MCP.
+// policy: those that concern agents.
 func (s *Store) PullsUnderPolicy(ctx context.Context, installation int64) ([]Pull, error) {
 	return s.pulls(ctx, "installation = $1 AND state = 'open' AND reason <> ''", installation)
 }

@@ -22,7 +22,7 @@ func (s *Store) SetCaughtUp(ctx context.Context, at time.Time) error {
 }
 
 // Prune deletes the history from before a time. It keeps what a verdict still depends on: open
-// pull requests that touch MCP, their approvals, and standing drift.
+// pull requests that concern agents, their approvals, and standing drift.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	const (
 		perStatement = 1000 // so that deliveries do not wait behind one long delete
