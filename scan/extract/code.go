@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"mcplatch/internal/jsontree"
+	"mcplatch/internal/syntax"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/shell"
-	"mcplatch/scan/extract/internal/syntax"
 )
 
 func languageOf(extension, text string) syntax.Language {

@@ -11,8 +11,8 @@ import (
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
 	"mcplatch/internal/source"
+	"mcplatch/internal/syntax"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/syntax"
 )
 
 // A reading is one job under way.
