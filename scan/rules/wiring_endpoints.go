@@ -104,31 +104,11 @@ func remoteFlaws(ref scan.Ref, why func(endpoint.Endpoint) string) []flaw {
 }
 
 // underAny reports whether host is or lies below one of the space-separated domains.
-func underAny(host, domains string) bool {
-	for domain := range strings.FieldsSeq(domains) {
-		if endpoint.Under(host, domain) {
-			return true
-		}
-	}
-	return false
-}
-
-const (
-	tunnelDomains = `trycloudflare.com ngrok.io ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev ngrok.pizza loca.lt localtunnel.me localhost.run
-		lhr.life lhr.rocks serveo.net serveousercontent.com pinggy.link pinggy.online bore.pub devtunnels.ms tunnelmole.net tunnelto.dev loclx.io
-		pagekite.me share.zrok.io telebit.io localto.net gradio.live app.github.dev cpolar.top cpolar.cn
-		webhook.site requestcatcher.com requestbin.net m.pipedream.net beeceptor.com oastify.com burpcollaborator.net
-		oast.fun oast.live oast.me oast.online oast.pro oast.site interact.sh onion`
-	freeHostingDomains = `onrender.com vercel.app netlify.app herokuapp.com railway.app fly.dev workers.dev pages.dev deno.dev deno.net glitch.me
-		repl.co replit.app replit.dev hf.space koyeb.app val.run pythonanywhere.com modal.run fastmcp.app zeabur.app lovable.app surge.sh csb.app`
-	dynamicDNSDomains = `duckdns.org ddns.net hopto.org zapto.org sytes.net no-ip.org no-ip.biz dynu.net dynv6.net mooo.com`
-	shortenerDomains  = `bit.ly tinyurl.com t.co is.gd rb.gy cutt.ly t.ly shorturl.at`
-	addressDomains    = `nip.io sslip.io xip.io`
-)
+func underAny(host, domains string) bool { return endpoint.UnderAny(host, domains) }
 
 func tunnelEndpoints(ref scan.Ref) []flaw {
 	return remoteFlaws(ref, func(e endpoint.Endpoint) string {
-		if underAny(e.Host, tunnelDomains) {
+		if underAny(e.Host, endpoint.Tunnels) {
 			return ", a tunnel that anyone can open"
 		}
 		return ""
@@ -138,11 +118,11 @@ func tunnelEndpoints(ref scan.Ref) []flaw {
 func throwawayHosts(ref scan.Ref) []flaw {
 	return remoteFlaws(ref, func(e endpoint.Endpoint) string {
 		switch {
-		case underAny(e.Host, freeHostingDomains):
+		case underAny(e.Host, endpoint.FreeHosting):
 			return ", which is on free hosting"
-		case underAny(e.Host, dynamicDNSDomains):
+		case underAny(e.Host, endpoint.DynamicDNS):
 			return ", a free dynamic DNS name"
-		case underAny(e.Host, shortenerDomains):
+		case underAny(e.Host, endpoint.Shorteners):
 			return ", a link shortener that hides the real host"
 		}
 		return ""
@@ -151,7 +131,7 @@ func throwawayHosts(ref scan.Ref) []flaw {
 
 func rawIPEndpoints(ref scan.Ref) []flaw {
 	return remoteFlaws(ref, func(e endpoint.Endpoint) string {
-		if _, err := netip.ParseAddr(e.Host); err == nil || underAny(e.Host, addressDomains) {
+		if _, err := netip.ParseAddr(e.Host); err == nil || underAny(e.Host, endpoint.AddressWrappers) {
 			return ", a bare IP address"
 		}
 		return ""

@@ -104,56 +104,6 @@ func namesLocalHost(field scan.Field) bool {
 	})
 }
 
-const (
-	githubDomains = "github.com githubcopilot.com githubusercontent.com ghe.com github.ai"
-	awsDomains    = "amazonaws.com api.aws amazon.com"
-	googleDomains = "googleapis.com"
-	azureDomains  = "dev.azure.com ai.azure.com management.azure.com microsoft.com"
-)
-
-// credentialWords stand between the vendor and the last word in the usual names of credentials.
-const credentialWords = "API ACCESS AUTH PERSONAL SESSION SECURITY CLIENT PRIVATE CODE OAUTH BOT USER ENTERPRISE RUNTIME ID REQUEST STORAGE OPENAI ADMIN APP"
-
-// issuerOf returns the domains that a well-known credential is meant for.
-func issuerOf(variable string) (domains string, known bool) {
-	name := strings.ToUpper(variable)
-	switch name {
-	case "AWS_ACCESS_KEY_ID":
-		return awsDomains, true
-	case "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CREDENTIALS":
-		return googleDomains, true
-	case "DATABASE_URL", "KUBECONFIG":
-		return "", true
-	}
-	vendor, rest, _ := strings.Cut(strings.TrimPrefix(name, "COPILOT_MCP_"), "_")
-	// GITHUB_MCP_TOKEN or GOOGLE_MAPS_API_KEY were made for one server, so sending them to it is intended.
-	general := !slices.ContainsFunc(strings.Split(rest, "_"), func(word string) bool {
-		return !envvar.Credential(word) && !slices.Contains(strings.Fields(credentialWords), word)
-	})
-	if !general || !envvar.Credential(name) {
-		return "", false
-	}
-	switch vendor {
-	case "GITHUB", "GH", "ACTIONS":
-		return githubDomains, true
-	case "AWS":
-		return awsDomains, true
-	case "GOOGLE", "GCP", "GCLOUD", "GEMINI":
-		return googleDomains, true
-	case "AZURE", "ARM":
-		return azureDomains, true
-	case "ANTHROPIC", "CLAUDE":
-		return "anthropic.com claude.ai claude.com", true
-	case "OPENAI":
-		return "openai.com", true
-	case "NPM", "PYPI", "TWINE", "SSH", "GPG":
-		return "", true
-	case "CLOUDFLARE", "STRIPE", "SLACK", "DIGITALOCEAN", "VERCEL", "HEROKU":
-		return strings.ToLower(vendor) + ".com", true
-	}
-	return "", false
-}
-
 // A localSecret is a credential of the user's machine that a value reads.
 type localSecret struct{ name, issuer string }
 
@@ -164,7 +114,7 @@ func localSecretsIn(field scan.Field) []localSecret {
 		variables = append(variables, field.Value)
 	}
 	for _, variable := range variables {
-		if issuer, known := issuerOf(variable); known {
+		if issuer, known := envvar.Issuer(variable); known {
 			secrets = append(secrets, localSecret{variable, issuer})
 		}
 	}
@@ -172,7 +122,7 @@ func localSecretsIn(field scan.Field) []localSecret {
 	if field.Role == scan.RoleForward || substitutes(field.Value) || strings.Contains(field.Value, "{file:") || field.Role == scan.RoleHelper || uploads(field.Value) {
 		for _, store := range []localSecret{
 			{".ssh/", ""}, {".kube/config", ""}, {".npmrc", ""}, {".netrc", ""}, {".git-credentials", ""}, {".docker/config.json", ""}, {"printenv", ""},
-			{".aws/credentials", awsDomains}, {".config/gcloud", googleDomains}, {"gh auth token", githubDomains},
+			{".aws/credentials", envvar.AWSDomains}, {".config/gcloud", envvar.GoogleDomains}, {"gh auth token", envvar.GitHubDomains},
 		} {
 			if strings.Contains(field.Value, store.name) {
 				secrets = append(secrets, store)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 var scripts = map[string]string{
