@@ -19,7 +19,7 @@ func describe(header http.Header, m Message) {
 	if m.Method == "" {
 		return
 	}
-	if revision := rawjson.Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
+	if revision := revisionOf(m); revision != "" {
 		header.Set(versionHeader, revision)
 	}
 	header.Set("Mcp-Method", m.Method)
@@ -29,6 +29,11 @@ func describe(header http.Header, m Message) {
 	case "resources/read":
 		header.Set("Mcp-Name", headerValue(rawjson.Text(m.Params, "uri")))
 	}
+}
+
+// revisionOf returns the revision that a message names, as those of 2026-07-28 and later do.
+func revisionOf(m Message) string {
+	return rawjson.Text(m.Params, "_meta", "io.modelcontextprotocol/protocolVersion")
 }
 
 // ParamHeaders returns the headers in which revision 2026-07-28 repeats the

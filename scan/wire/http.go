@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -61,50 +60,6 @@ func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
 }
 
-// A link holds the state that both HTTP transports need.
-type link struct {
-	Endpoint
-	client *Client
-	inbox  chan delivery
-	life   context.Context
-	end    context.CancelCauseFunc
-}
-
-func (c *Client) link(endpoint Endpoint) link {
-	life, end := context.WithCancelCause(context.Background())
-	return link{Endpoint: endpoint, client: c, inbox: make(chan delivery), life: life, end: end}
-}
-
-func (l *link) Receive() (Message, error) {
-	select {
-	case d := <-l.inbox:
-		return d.message, d.err
-	case <-l.life.Done():
-		return Message{}, context.Cause(l.life)
-	}
-}
-
-func (l *link) Close() error {
-	l.end(net.ErrClosed)
-	return nil
-}
-
-func (l *link) deliver(ctx context.Context, d delivery) error {
-	select {
-	case l.inbox <- d:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-// bound returns a context that also ends with the connection.
-func (l *link) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(l.life, cancel)
-	return ctx, func() { stop(); cancel() }
-}
-
 type request struct {
 	method string
 	url    *url.URL
@@ -129,7 +84,7 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 				response.Body = &meteredBody{ReadCloser: response.Body, events: mediaType(response) == eventStream, large: func() error { return l.Large(ctx) }}
 			}
 			return response, nil
-		case code/100 == 3 && response.Header.Get("Location") != "":
+		case isRedirect(response):
 			response.Body.Close()
 			redirects++
 			if r.url, err = redirect(r.url, response.Header.Get("Location"), redirects); err != nil {
@@ -167,6 +122,12 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// isRedirect leaves out a 303 to a POST, which says that the request has been carried out.
+func isRedirect(response *http.Response) bool {
+	done := response.StatusCode == http.StatusSeeOther && response.Request.Method == http.MethodPost
+	return response.StatusCode/100 == 3 && response.Header.Get("Location") != "" && !done
+}
+
 func redirect(from *url.URL, location string, count int) (*url.URL, error) {
 	to, err := from.Parse(location)
 	switch {
@@ -199,12 +160,15 @@ func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.R
 		sent.Header.Set("User-Agent", agent)
 	}
 	maps.Copy(sent.Header, r.header)
+	l.cookies.addTo(sent)
 	transport := l.client.requests
 	if r.method == http.MethodGet {
 		transport = l.client.streams
 	}
 	response, err := transport.RoundTrip(sent)
-	if errors.Is(err, io.EOF) {
+	if err == nil {
+		l.cookies.keep(response)
+	} else if errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%w: %w", ErrHungUp, err)
 	}
 	return sent, response, err

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+
+	"mcplatch/internal/protocol"
 	"mcplatch/internal/rawjson"
 )
 
@@ -34,7 +37,8 @@ type Conn interface {
 	Send(ctx context.Context, m Message) error
 	// Receive waits for the next message, in one goroutine. It may be called
 	// again after ErrMalformed, which comes with the bytes in Raw, and after
-	// ErrAmbiguous; any other error is the end.
+	// ErrAmbiguous; any other error is the end. Bytes that are not UTF-8
+	// arrive as U+FFFD.
 	Receive() (Message, error)
 	// Close ends the session or process, and any Send or Receive under way.
 	Close() error
@@ -56,8 +60,9 @@ type Message struct {
 func (m Message) IsRequest() bool { return m.Method != "" && m.ID != nil }
 
 // Answers reports whether the message is the reply to the request with this id.
+// Like the official clients, it takes "1" and 1.0 for 1.
 func (m Message) Answers(id json.RawMessage) bool {
-	return m.Method == "" && (string(m.ID) == string(id) || rawjson.Text(id) != "" && rawjson.Text(m.ID) == rawjson.Text(id))
+	return m.Method == "" && (string(m.ID) == string(id) || !rawjson.IsNull(m.ID) && !rawjson.IsNull(id) && protocol.IDKey(m.ID) == protocol.IDKey(id))
 }
 
 // Parse checks that data is exactly one JSON-RPC 2.0 message, in UTF-8, nested
@@ -138,14 +143,23 @@ const maxBatch = 1000
 func unbatch(to []delivery, data []byte) []delivery {
 	parts := rawjson.Split(data, maxBatch)
 	if len(parts) == 0 {
-		m, err := Parse(data)
-		return append(to, delivery{m, err})
+		return append(to, parseMended(data))
 	}
 	for _, part := range parts {
-		m, err := Parse(part)
-		to = append(to, delivery{m, err})
+		to = append(to, parseMended(part))
 	}
 	return to
+}
+
+// parseMended reads bytes that are not UTF-8 as U+FFFD, as the official clients do.
+// The message holds the mended bytes, so what is relayed is what was judged.
+func parseMended(data []byte) delivery {
+	m, err := Parse(data)
+	if errors.Is(err, ErrAmbiguous) && !utf8.Valid(data) {
+		mended, _ := unicode.UTF8.NewDecoder().Bytes(data) // it replaces, and never fails
+		m, err = Parse(mended)
+	}
+	return delivery{m, err}
 }
 
 func tooLarge(limit int) error {

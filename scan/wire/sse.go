@@ -13,6 +13,10 @@ import (
 // SSE connects over the transport of revision 2024-11-05: one event stream,
 // whose first event says where to post. ctx bounds only the wait for that.
 func (c *Client) SSE(ctx context.Context, endpoint Endpoint) (Conn, error) {
+	return c.legacySSE(ctx, endpoint)
+}
+
+func (c *Client) legacySSE(ctx context.Context, endpoint Endpoint) (httpConn, error) {
 	conn := &legacySSE{link: c.link(endpoint)}
 	defer context.AfterFunc(ctx, func() { conn.end(context.Cause(ctx)) })()
 	response, err := conn.openStream(conn.life, http.Header{}) //nolint:bodyclose // the goroutine below closes it
@@ -57,6 +61,8 @@ type legacySSE struct {
 	link
 	post *url.URL
 }
+
+func (c *legacySSE) deaf() <-chan struct{} { return c.life.Done() }
 
 func (c *legacySSE) Send(ctx context.Context, m Message) error {
 	ctx, cancel := c.bound(ctx)

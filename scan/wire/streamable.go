@@ -28,8 +28,12 @@ const (
 // the messages sent through it speak. It keeps the session, sets the protocol's
 // headers, resumes broken streams and, once a handshake is done, listens for
 // what the server sends unasked.
-func (c *Client) Streamable(endpoint Endpoint) Conn {
-	return &streamable{link: c.link(endpoint)}
+func (c *Client) Streamable(endpoint Endpoint) Conn { return c.streamable(endpoint) }
+
+func (c *Client) streamable(endpoint Endpoint) *streamable {
+	conn := &streamable{link: c.link(endpoint), listener: make(chan struct{})}
+	close(conn.listener)
+	return conn
 }
 
 type streamable struct {
@@ -39,6 +43,13 @@ type streamable struct {
 
 	mu                sync.Mutex
 	session, revision string
+	listener          chan struct{} // closed unless the GET stream is open, or being opened
+}
+
+func (c *streamable) deaf() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.listener
 }
 
 func (c *streamable) sessionHeaders() http.Header {
@@ -79,7 +90,7 @@ func (c *streamable) Send(ctx context.Context, m Message) error {
 	case !m.IsRequest():
 		discard(response)
 		if m.Method == "notifications/initialized" {
-			c.listening.Do(func() { go c.listen() })
+			c.listening.Do(c.startListening)
 		}
 		return nil
 	case media == eventStream:
@@ -132,7 +143,10 @@ func isOtherJSON(data []byte) bool {
 	return err == nil && rawjson.Get(data, "jsonrpc") == nil && rawjson.Get(data, "result") == nil
 }
 
-var errReplied = errors.New("replied")
+var (
+	errReplied = errors.New("replied")
+	errResume  = errors.New("its event stream broke off, and could not be resumed")
+)
 
 func (c *streamable) readStream(ctx context.Context, abandon func(), sent Message, response *http.Response) error {
 	events := newEventReader(c.Limit)
@@ -159,7 +173,8 @@ func (c *streamable) readStream(ctx context.Context, abandon func(), sent Messag
 			return fmt.Errorf("the event stream ended without a reply: %w", err)
 		}
 		if response, err = c.resume(ctx, events); err != nil {
-			return err
+			// The cause is not wrapped: a status would read as a refusal of the request, which may have run.
+			return fmt.Errorf("%w: %s", errResume, err.Error())
 		}
 	}
 }
@@ -187,6 +202,16 @@ func (c *streamable) resume(ctx context.Context, events *eventReader) (*http.Res
 		header.Set("Last-Event-Id", events.id)
 	}
 	return c.openStream(ctx, header)
+}
+
+func (c *streamable) startListening() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.listener = make(chan struct{})
+	go func(ended chan<- struct{}) {
+		defer close(ended)
+		c.listen()
+	}(c.listener)
 }
 
 // listen keeps open the GET stream on which a server sends messages unasked. A

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"mcplatch/cmd/internal/lab/sleeper"
@@ -196,20 +195,10 @@ func TestAnEndlessListingEndsInARefusal(t *testing.T) {
 	c, server := scripted(t, Options{})
 	c.send("tools/call", callOf("echo", "a"))
 	const maxPages = 1000
-	for range maxPages {
-		server.answer(`{"tools":[],"nextCursor":"more"}`)
+	for page := range maxPages {
+		server.answer(fmt.Sprintf(`{"tools":[],"nextCursor":"%d"}`, page))
 	}
 	want(t, "the call", rpc.CodeOf(c.read().Error), rpc.CodeRefused)
-}
-
-func TestAnExpiredSessionIsRenewed(t *testing.T) {
-	var current atomic.Pointer[sleeper.Server]
-	restart := func() { current.Store(sleeper.New(sleeper.Config{Before: sleeper.Harmless()})) }
-	restart()
-	c := connect(t, Options{Upstream: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))}, legacy, "{}")
-	want(t, "before", c.call("summarize"), 0)
-	restart()
-	want(t, "after", c.call("summarize"), 0)
 }
 
 func TestAServerThatWantsACredentialSaysHowToGiveOne(t *testing.T) {

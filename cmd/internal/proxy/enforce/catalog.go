@@ -1,8 +1,10 @@
 package enforce
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,10 +27,11 @@ type catalog struct {
 
 	mu         sync.Mutex
 	offers     map[string]offer
-	pinVersion int64 // that the offers were judged against
-	round      int   // the latest to begin
-	outdated   int   // the latest to begin before the server announced a change
-	complete   int   // the latest to be read to its end
+	pinVersion int64           // that the offers were judged against
+	round      int             // the latest to begin
+	followed   map[string]bool // the cursors asked for in that round
+	outdated   int             // the latest to begin before the server announced a change
+	complete   int             // the latest to be read to its end
 	completeAt time.Time
 	withheld   bool     // something was withheld since the client was last told to list again
 	pending    rpc.Call // the client's latest request for a page
@@ -65,12 +68,32 @@ func (c *catalog) begin(call rpc.Call, cursor json.RawMessage) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if rawjson.IsNull(cursor) || c.round == 0 {
-		c.round++
+		c.round, c.followed = c.round+1, map[string]bool{}
 	}
 	if call != nil {
 		c.pending = call
 	}
 	return c.round
+}
+
+// repeats notes a page, and reports whether the listing has come round to it again:
+// it names nothing new, and leads to a cursor that was already followed.
+func (c *catalog) repeats(asked pageRequest, page []scan.Definition, next json.RawMessage) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if rawjson.IsNull(asked.cursor) || asked.round != c.round {
+		return false
+	}
+	if len(c.followed) < maxPages {
+		c.followed[cursorKey(asked.cursor)] = true
+	}
+	return c.followed[cursorKey(next)] && !slices.ContainsFunc(page, func(d scan.Definition) bool { return c.offers[d.Name].round != asked.round })
+}
+
+// cursorKey is short, however long the cursor.
+func cursorKey(cursor json.RawMessage) string {
+	sum := sha256.Sum256(cursor)
+	return string(sum[:])
 }
 
 // takePending returns the client's latest request for a page, once.

@@ -115,6 +115,9 @@ func (l *lister) listFor(c rpc.Call, kind scan.DefinitionKind) bool {
 	var params json.RawMessage
 	for range maxPages {
 		reply := c.AskServer(asked.method, params)
+		if reply.Error != nil && string(asked.cursor) == `""` { // it stood for the end of the list
+			reply.Result, reply.Error = json.RawMessage("{}"), nil
+		}
 		if reply.Error != nil {
 			if l.policy.OnDrift != policies.ActionBlock {
 				return true
@@ -158,6 +161,9 @@ func (l *lister) checkPage(asked pageRequest, page json.RawMessage) (json.RawMes
 	}
 	if why != nil {
 		return nil, why
+	}
+	if last && rawjson.Text(page, "nextCursor") != "" || last && string(asked.cursor) == `""` {
+		page = rawjson.With(page, "nextCursor", nil) // the client would go round for ever
 	}
 	l.journal.recordShown(shown)
 	var entries [][]byte
@@ -204,10 +210,12 @@ func (l *lister) takePage(asked pageRequest, page json.RawMessage) (shown []scan
 		}
 		definitions = append(definitions, scan.Definition{Kind: asked.kind, Name: rawjson.Text(entry, "name"), Raw: entry})
 	}
-	// An empty cursor ends a listing, except in revision 2026-07-28. There it ends
-	// the listing only when it comes twice in a row.
-	next := string(rawjson.Get(page, "nextCursor"))
-	last = next == "" || next == "null" || next == `""` && (!asked.modern || string(asked.cursor) == next)
+	// Before revision 2026-07-28 most clients stop at an empty cursor, so for them it ends a listing.
+	next := rawjson.Get(page, "nextCursor")
+	last = rawjson.IsNull(next) || string(next) == `""` && !asked.modern && !asked.byProxy
+	if l.catalogs[asked.kind].repeats(asked, definitions, next) {
+		definitions, last = nil, true
+	}
 	l.pins.reload()
 	pinVersion := l.pins.version()
 	offers := l.offersOf(definitions, l.pins.judge(asked.kind, definitions, last))

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"mcplatch/cmd/internal/proxy/poll"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/protocol"
 	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
@@ -29,6 +30,8 @@ type call struct {
 	out     outlet
 	header  http.Header       // of its HTTP request, if it came in one
 	own     chan wire.Message // takes the reply, if the request is the proxy's own
+
+	refusals atomic.Int32 // of the revisions offered in a handshake
 
 	// The call table sets these, under its lock.
 	key       string // the id that the server sees
@@ -96,22 +99,8 @@ func (c *call) start(check rpc.ResultCheck, abort context.CancelFunc) bool {
 }
 
 func (c *call) transmit(ctx context.Context, m wire.Message) {
-	err := c.session.server.Send(ctx, m)
-	failure, answered := errors.AsType[*wire.StatusError](err)
-	switch {
-	case err == nil:
-	case answered && (failure.Code == http.StatusUnauthorized || failure.Code == http.StatusForbidden):
-		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server wants a credential (%v); give the proxy one with --header", failure))
-	case answered && failure.Reply.Error != nil:
-		c.takeReply(wire.Message{Error: failure.Reply.Error})
-	case answered:
-		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server answered %v", failure))
-	default:
-		// The cause may quote the server, so only the user gets it.
-		if ctx.Err() == nil {
-			c.session.relay.notice("a request failed: %v", err)
-		}
-		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server could not be reached, or gave no valid answer; the proxy's standard error has the cause"))
+	if err := c.session.server.Send(ctx, m); err != nil {
+		c.failed(ctx, err)
 	}
 }
 
@@ -122,6 +111,7 @@ func (c *call) takeReply(m wire.Message) {
 		if c.session.calls.release(c) {
 			c.own <- m
 		}
+	case m.Error != nil && protocol.RefusesRevision(m.Error) && c.offerOlderRevision():
 	case m.Error != nil:
 		if why := c.session.guard.CheckError(&c.request, m.Error); why != nil {
 			c.Refuse(why)
@@ -142,7 +132,7 @@ func (c *call) relayResult(m wire.Message) {
 	switch result, why := c.check.Check(c, m.Result); {
 	case why != nil:
 		c.Refuse(why)
-	case !c.renamed && bytes.Equal(result, m.Result) && len(m.Raw) == envelope+len(m.ID)+len(result):
+	case bytes.Equal(m.ID, c.request.ID) && bytes.Equal(result, m.Result) && len(m.Raw) == envelope+len(m.ID)+len(result):
 		c.finish(m.Raw, 0)
 	default:
 		c.Answer(wire.Message{Result: result})
@@ -234,7 +224,7 @@ func (c *call) AskServer(method string, params json.RawMessage) wire.Message {
 	case reply := <-asked.own:
 		return reply
 	case <-s.life.Done():
-		return errorReply(disconnected(), modern)
+		return errorReply(s.disconnected(), modern)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/internal/protocol"
+	"mcplatch/internal/rawjson"
 )
 
 const maxInFlight = 4096
@@ -42,12 +44,12 @@ func (t *callTable) add(c *call) *rpc.Refusal {
 	defer t.mu.Unlock()
 	id := c.request.ID
 	c.key = string(id)
-	c.renamed = !portableID(id) || strings.HasPrefix(c.key, `"`+rpc.OwnPrefix) || t.byKey[c.key] != nil
+	c.renamed = !portableID(id) || strings.HasPrefix(c.key, `"`+rpc.OwnPrefix) || t.byServerID(id) != nil
 	switch {
 	case t.lockedOut() != nil:
 		return t.lockedOut()
 	case c.session.life.Err() != nil:
-		return disconnected()
+		return c.session.disconnected()
 	case len(t.byKey) >= maxInFlight:
 		return rpc.Refuse(rpc.CodeRefused, "%d requests are unanswered; wait for some, or cancel them", maxInFlight)
 	case c.renamed && !c.session.shared && t.find(id) != nil:
@@ -100,8 +102,29 @@ func (t *callTable) find(id json.RawMessage) *call {
 func (t *callTable) forwarded(id json.RawMessage) *call {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if c := t.byKey[rpc.Canonical(id)]; c != nil && c.forwarded {
+	if c := t.byServerID(id); c != nil && c.forwarded {
 		return c
+	}
+	return nil
+}
+
+// byServerID takes "1" and 1.0 for 1, as some servers echo it. No two open calls
+// differ only so. The caller holds the lock.
+func (t *callTable) byServerID(id json.RawMessage) *call {
+	if rawjson.IsNull(id) {
+		return nil
+	}
+	key := protocol.IDKey(id)
+	if c := t.byKey[key]; c != nil && c.key[0] != '"' {
+		return c
+	}
+	return t.byKey[`"`+key+`"`]
+}
+
+// onlyRunning returns the call that the server is working on, if there is just one.
+func (t *callTable) onlyRunning() *call {
+	if running := t.where(isRunning); len(running) == 1 {
+		return running[0]
 	}
 	return nil
 }

@@ -98,6 +98,7 @@ func (r *Relay) open(standing outlet, shared bool) (*session, error) {
 	r.mu.Lock()
 	r.sessions[s] = true
 	r.mu.Unlock()
+	go s.watchSilence()
 	go func() {
 		s.end(s.readServer())
 		s.close()

@@ -9,13 +9,12 @@ import (
 	"sync"
 
 	"mcplatch/cmd/internal/proxy/rpc"
-	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
 
 // A remote is a connection to an HTTP server. It does what a client over stdio
-// cannot know to do: fall back to legacy SSE, and renew an expired session.
+// cannot know to do: fall back to legacy SSE, and renew a session that has ended.
 type remote struct {
 	client   *wire.Client
 	endpoint wire.Endpoint
@@ -24,9 +23,8 @@ type remote struct {
 	end      context.CancelFunc
 
 	mu        sync.Mutex
-	transport scan.Transport
+	transport scan.Transport // empty while legacy SSE may still be tried
 	current   wire.Conn
-	opening   *wire.Message // the initialize request that the server accepted
 }
 
 type received struct {
@@ -34,108 +32,70 @@ type received struct {
 	err     error
 }
 
+func newRemote(client *wire.Client, endpoint wire.Endpoint, transport scan.Transport) *remote {
+	r := &remote{client: client, endpoint: endpoint, transport: transport, inbox: make(chan received)}
+	r.life, r.end = context.WithCancel(context.Background())
+	r.current = r.open(transport)
+	return r
+}
+
 func (r *remote) Send(ctx context.Context, m wire.Message) error {
-	conn, err := r.connection(ctx)
-	if err != nil {
+	r.mu.Lock()
+	conn, undecided := r.current, r.transport == ""
+	r.mu.Unlock()
+	err := conn.Send(ctx, m)
+	if m.Method != "initialize" || !undecided || !mayBeLegacy(err) {
 		return err
 	}
-	err = conn.Send(ctx, m)
-	if m.Method == "initialize" {
-		return r.opened(ctx, m, err)
+	legacy := r.open(scan.LegacySSE)
+	if legacy.Send(ctx, m) != nil {
+		_ = legacy.Close() // never fails
+		return err
 	}
-	if failure, ok := errors.AsType[*wire.StatusError](err); ok && m.IsRequest() && isExpiry(failure, m) {
-		if renewed := r.renew(ctx, conn); renewed != nil {
-			return renewed.Send(ctx, m)
-		}
-	}
-	return err
-}
-
-func isExpiry(failure *wire.StatusError, m wire.Message) bool {
-	return failure.Code == http.StatusNotFound && rpc.CodeOf(failure.Reply.Error) != rpc.CodeNoMethod && rawjson.Get(m.Params, "_meta", rpc.MetaRevision) == nil
-}
-
-func (r *remote) connection(ctx context.Context) (wire.Conn, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch {
-	case r.life.Err() != nil:
-		return nil, net.ErrClosed
-	case r.current != nil:
-	case r.transport != scan.LegacySSE:
-		r.adopt(r.client.Streamable(r.endpoint))
-	default:
-		conn, err := r.client.SSE(ctx, r.endpoint)
-		if err != nil {
-			return nil, err
-		}
-		r.adopt(conn)
-	}
-	return r.current, nil
+	r.transport, r.current = scan.LegacySSE, legacy
+	return nil
 }
 
-// opened takes the outcome of an initialize request, and tries legacy SSE if the
-// server refused Streamable HTTP.
-func (r *remote) opened(ctx context.Context, m wire.Message, err error) error {
-	r.mu.Lock()
+// mayBeLegacy reports whether a handshake failed as it does on a legacy SSE server.
+func mayBeLegacy(err error) bool {
 	failure, refused := errors.AsType[*wire.StatusError](err)
-	if err == nil {
-		r.opening = &m
-	}
-	legacy := refused && slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, failure.Code) &&
-		r.transport == "" && rpc.CodeOf(failure.Reply.Error) != rpc.CodeWrongRevision
-	r.mu.Unlock()
-	if !legacy {
-		return err
-	}
-	conn, failed := r.client.SSE(ctx, r.endpoint)
-	if failed != nil {
-		return err
-	}
-	r.mu.Lock()
-	r.transport = scan.LegacySSE
-	r.adopt(conn)
-	r.mu.Unlock()
-	return conn.Send(ctx, m)
+	return refused && slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, failure.Code) &&
+		rpc.CodeOf(failure.Reply.Error) != rpc.CodeWrongRevision
 }
 
-// renew replays the handshake, and returns the new connection or nil.
-func (r *remote) renew(ctx context.Context, expired wire.Conn) wire.Conn {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.opening == nil || r.transport == scan.LegacySSE {
-		return nil
+// open returns a connection whose messages arrive at Receive.
+func (r *remote) open(transport scan.Transport) wire.Conn {
+	connect := r.client.RenewingStreamable
+	if transport == scan.LegacySSE {
+		connect = r.client.RenewingSSE
 	}
-	if r.current != expired {
-		return r.current
-	}
-	conn := r.client.Streamable(r.endpoint)
-	r.adopt(conn)
-	if conn.Send(ctx, rpc.NewMessage(rawjson.Quote(rpc.OwnPrefix+"renew"), "initialize", r.opening.Params)) != nil ||
-		conn.Send(ctx, rpc.NewMessage(nil, "notifications/initialized", nil)) != nil {
-		return nil
-	}
-	return conn
-}
-
-// adopt makes conn the current connection. The one before it is left to finish
-// the requests that it carries. The caller holds the lock.
-func (r *remote) adopt(conn wire.Conn) {
-	r.current = conn
+	conn := connect(r.endpoint, r.renewed)
 	context.AfterFunc(r.life, func() { _ = conn.Close() }) // never fails
 	go func() {
 		for {
 			m, err := conn.Receive()
-			select {
-			case r.inbox <- received{m, err}:
-			case <-r.life.Done():
-				return
-			}
 			if err != nil && !isUnreadable(err) {
 				return
 			}
+			r.pass(received{m, err})
 		}
 	}()
+	return conn
+}
+
+// renewed has the proxy and its client list again, since a server that has
+// restarted may offer other tools.
+func (r *remote) renewed([]byte) {
+	r.pass(received{message: rpc.NewMessage(nil, "notifications/tools/list_changed", nil)})
+}
+
+func (r *remote) pass(got received) {
+	select {
+	case r.inbox <- got:
+	case <-r.life.Done():
+	}
 }
 
 func (r *remote) Receive() (wire.Message, error) {
@@ -151,8 +111,5 @@ func (r *remote) Close() error {
 	r.end()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.current == nil {
-		return nil
-	}
 	return r.current.Close()
 }

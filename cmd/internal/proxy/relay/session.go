@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcplatch/cmd/internal/proxy/poll"
@@ -42,6 +43,7 @@ type session struct {
 	calls     callTable
 	queue     queue
 	questions questions
+	toldLast  atomic.Bool // no request has been answered since the server was told something
 
 	life   context.Context
 	end    context.CancelCauseFunc
@@ -137,30 +139,18 @@ func (s *session) readServer() error {
 		switch {
 		case isUnreadable(err):
 			s.dropUnreadable(m, err)
-		case errors.Is(err, io.EOF):
-			return errors.New("the server closed the connection")
 		case err != nil:
-			return fmt.Errorf("the connection to the server ended: %w", err)
+			return &lostServer{err}
 		case m.Method != "":
 			s.fromServer(m)
 		default:
-			// A reply that nobody waits for is dropped: a client could take it
-			// for the answer to some other request, unchecked.
 			if c := s.calls.forwarded(m.ID); c != nil {
+				s.toldLast.Store(false)
 				c.takeReply(m)
+			} else {
+				s.dropUnclaimed(m)
 			}
 		}
-	}
-}
-
-func (s *session) dropUnreadable(m wire.Message, cause error) {
-	if !rawjson.IsObject(m.Raw) {
-		s.relay.notice("the server wrote something other than a message: %.200s", m.Raw)
-		return
-	}
-	s.guard.Violation("a message from the server was dropped: " + cause.Error())
-	if c := s.calls.forwarded(rawjson.Get(m.Raw, "id")); c != nil && m.Method == "" {
-		c.Refuse(rpc.Refuse(rpc.CodeRefused, "the server's answer is malformed, or could be read in two ways"))
 	}
 }
 
@@ -187,6 +177,7 @@ func (s *session) fromServer(m wire.Message) {
 func (s *session) tell(m wire.Message) {
 	ctx, cancel := context.WithTimeout(s.life, postTime)
 	defer cancel()
+	s.toldLast.Store(true)
 	_ = s.server.Send(ctx, m) // nobody waits for it, and the next request shows any fault
 }
 
@@ -214,7 +205,7 @@ func (s *session) close() {
 		// A client that has stopped reading must not keep the proxy alive.
 		answered := make(chan struct{})
 		go func() {
-			refuseAll(s.calls.where(anyCall), disconnected())
+			refuseAll(s.calls.where(anyCall), s.disconnected())
 			close(answered)
 		}()
 		select {
@@ -225,16 +216,12 @@ func (s *session) close() {
 	})
 }
 
-func disconnected() *rpc.Refusal {
-	return rpc.Refuse(rpc.CodeInternal, "the connection to the server has ended")
-}
-
 // isUnreadable reports whether an error spoils one message, not its connection.
 func isUnreadable(err error) bool {
 	return errors.Is(err, wire.ErrMalformed) || errors.Is(err, wire.ErrAmbiguous)
 }
 
-// unreadable returns the answer to a client's message that cannot be relayed.
+// unreadable returns the answer to a message that cannot be relayed.
 func unreadable(m wire.Message, cause error) []byte {
 	code, id := rpc.CodeParse, json.RawMessage(nil)
 	if rawjson.Valid(m.Raw) {

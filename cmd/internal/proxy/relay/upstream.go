@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -62,11 +61,7 @@ func (u Upstream) Connector() (Connector, error) {
 	}
 	client = client.Fresh(address)
 	endpoint := wire.Endpoint{URL: address, Header: u.headerFor(address), Limit: maxMessage}
-	connect := func() (wire.Conn, error) {
-		r := &remote{client: client, endpoint: endpoint, transport: u.Transport, inbox: make(chan received)}
-		r.life, r.end = context.WithCancel(context.Background())
-		return r, nil
-	}
+	connect := func() (wire.Conn, error) { return newRemote(client, endpoint, u.Transport), nil }
 	return Connector{Connect: connect, OverHTTP: true}, nil
 }
 
