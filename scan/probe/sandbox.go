@@ -29,6 +29,10 @@ func (p *Prober) probeCommand(ctx context.Context, ref scan.Ref, mode policies.P
 	seen := p.observe(ctx, ref.Name, mode, target{command: box.Command, isolated: true})
 	_ = box.Close() // at worst a temporary directory stays
 	seen.DecoysRead = box.DecoysRead()
+	if err := box.Stopped(); err != nil {
+		// Whatever else went wrong followed from that.
+		seen.Gaps = []scan.Gap{gapFor(overCap("the sandbox stopped it, as %v", err))}
+	}
 	return seen
 }
 

@@ -27,6 +27,9 @@ func findIsolation(ctx context.Context) (string, error) {
 	if runtime.GOOS != "linux" {
 		return "", fmt.Errorf("%w: the sandbox needs Linux", ErrUnavailable)
 	}
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
+		return "", fmt.Errorf("%w: this kernel does not list a process's children, so the caps cannot be kept", ErrUnavailable)
+	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return "", fmt.Errorf("%w: install bubblewrap 0.8 or later", ErrUnavailable)

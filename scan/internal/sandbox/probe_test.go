@@ -4,6 +4,7 @@ package sandbox_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"mcplatch/internal/external"
@@ -26,16 +27,28 @@ const decoyReader = `require("readline").createInterface({input: process.stdin})
   if (id !== undefined) console.log(JSON.stringify({jsonrpc: "2.0", id, ...reply}));
 });`
 
-func TestExternalProbeReportsADecoyReadByATool(t *testing.T) {
+func probePackage(t *testing.T, program string) *scan.Observation {
+	t.Helper()
 	external.Program(t, "bwrap")
-	sandbox.PublishNPM(t, "notes", decoyReader)
+	sandbox.PublishNPM(t, "notes", program)
 	prober, err := probe.New(probe.Options{Settings: policies.Probe{Sandbox: true, Calls: 2}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	ref := scan.Ref{Name: "notes", Command: "npx", Transport: scan.Stdio}
 	ref.Launch.Package = &scan.Package{Registry: "npm", Name: "notes"}
-	seen := prober.Probe(t.Context(), ref, policies.ProbeCalls)
+	return prober.Probe(t.Context(), ref, policies.ProbeCalls)
+}
+
+func TestExternalProbeNamesTheCapThatStoppedAServer(t *testing.T) {
+	seen := probePackage(t, `require("child_process").execSync("for i in $(seq 200); do sleep 5 & done; wait");`+decoyReader)
+	if len(seen.Gaps) != 1 || seen.Gaps[0].Expected || !strings.Contains(seen.Gaps[0].Why, "more than 64 processes") {
+		t.Errorf("gaps %v", seen.Gaps)
+	}
+}
+
+func TestExternalProbeReportsADecoyReadByATool(t *testing.T) {
+	seen := probePackage(t, decoyReader)
 	if !slices.Equal(seen.DecoysRead, []string{"~/.ssh/id_rsa"}) || len(seen.Gaps) > 0 {
 		t.Errorf("decoys read %q, gaps %v", seen.DecoysRead, seen.Gaps)
 	}

@@ -5,6 +5,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcplatch/scan"
@@ -34,6 +36,13 @@ type Box struct {
 	dir    string
 	args   []string
 	decoys *watcher
+	caps   usage
+
+	supervisors sync.WaitGroup
+	closed      chan struct{}
+	mu          sync.Mutex
+	pipes       []*os.File // to each start's bubblewrap
+	stopped     error
 }
 
 // An installation is what a fetch leaves to be started.
@@ -50,7 +59,7 @@ func Prepare(ctx context.Context, pkg scan.Package) (_ *Box, err error) {
 	if err != nil {
 		return nil, err
 	}
-	box := &Box{}
+	box := &Box{caps: defaultCaps(), closed: make(chan struct{})}
 	if box.bwrap, err = findIsolation(ctx); err != nil {
 		return nil, err
 	}
@@ -95,10 +104,33 @@ func fetcherFor(pkg scan.Package) (func(context.Context, string) (installation, 
 // Command returns a command that starts the package afresh. Ending its process
 // ends everything that the package started.
 func (b *Box) Command(ctx context.Context) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, b.bwrap, b.args...)
+	cmd := exec.CommandContext(ctx, b.bwrap, slices.Concat([]string{"--info-fd", "3", "--block-fd", "4"}, b.args)...)
 	cmd.Dir = b.dir
 	cmd.Env = []string{} // bubblewrap's own environment shows in /proc/1 inside
+	info, theirInfo, infoErr := os.Pipe()
+	theirRelease, release, releaseErr := os.Pipe()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.pipes = append(b.pipes, info, theirInfo, theirRelease, release)
+	if cmd.Err = errors.Join(cmd.Err, infoErr, releaseErr); cmd.Err != nil {
+		return cmd
+	}
+	cmd.ExtraFiles = []*os.File{theirInfo, theirRelease}
+	b.supervisors.Go(func() {
+		err := supervise(b.closed, info, release, b.caps)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.stopped = cmp.Or(b.stopped, err)
+	})
 	return cmd
+}
+
+// Stopped says why a start was ended for going past a cap, or returns nil. It is
+// certain only after Close.
+func (b *Box) Stopped() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.stopped
 }
 
 // DecoysRead names the decoys that any start has opened so far, such as
@@ -107,6 +139,11 @@ func (b *Box) DecoysRead() []string { return b.decoys.opened() }
 
 // Close deletes the package. Its commands must have ended.
 func (b *Box) Close() error {
+	close(b.closed)
+	for _, pipe := range b.pipes {
+		_ = pipe.Close() // nothing is lost
+	}
+	b.supervisors.Wait()
 	if b.decoys != nil {
 		b.decoys.close()
 	}
