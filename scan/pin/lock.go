@@ -43,7 +43,7 @@ func (l *Lock) Marshal() ([]byte, error) {
 	pins := slices.SortedFunc(slices.Values(l.Pins), func(a, b scan.Pin) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Identity, b.Identity))
 	})
-	servers, others := value{shape: array, key: "servers"}, value{shape: array, key: "subjects"}
+	servers, others := value{shape: array, spread: true, key: "servers"}, value{shape: array, spread: true, key: "subjects"}
 	seen := make(map[string]bool)
 	for _, pin := range pins {
 		if pin.Identity == "" || seen[pin.Identity] {
@@ -57,11 +57,11 @@ func (l *Lock) Marshal() ([]byte, error) {
 		}
 	}
 	version := value{shape: number, key: "version", text: strconv.Itoa(formatVersion)}
-	file := value{shape: object, items: []value{version, servers}}
+	file := value{shape: object, spread: true, items: []value{version, servers}}
 	if len(others.items) > 0 {
 		file.items = append(file.items, others)
 	}
-	data := append(file.appendJSON(nil, 0), '\n')
+	data := append(file.readable(), '\n')
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("the lock file would be larger than %d MiB; pin fewer servers, or some by identity only", MaxSize>>20)
 	}
@@ -87,18 +87,18 @@ func pinValue(pin scan.Pin) value {
 	items = appendList(appendSet(appendSet(items, "lineage", pin.Lineage), "wiring", pin.Wiring), "surroundings", pin.Surroundings)
 	if pin.IdentityOnly {
 		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
-		return value{shape: object, items: items}
+		return value{shape: object, spread: true, items: items}
 	}
 	if pin.SignedIn {
 		items = append(items, value{key: "signedIn", text: "true"})
 	}
 	entries := entriesOf(pin.Definitions)
 	items = append(items, stringValue("digest", seal(pin, entries)))
-	definitions := value{shape: array, key: "definitions"}
+	definitions := value{shape: array, spread: true, key: "definitions"}
 	for _, e := range entries {
 		definitions.items = append(definitions.items, e.value())
 	}
-	return value{shape: object, items: append(items, definitions)}
+	return value{shape: object, spread: true, items: append(items, definitions)}
 }
 
 // appendSet adds a member unless its text is empty.
@@ -143,12 +143,28 @@ func (e entry) value() value {
 		// A reviewer wants the prose before the schemas.
 		rank := func(v value) int { return slices.Index([]string{"description", "title", "name"}, v.key) }
 		content.items = slices.SortedStableFunc(slices.Values(content.items), func(a, b value) int { return rank(b) - rank(a) })
+		content.spreadParts()
 	}
 	items := []value{stringValue("kind", string(e.kind))}
 	if e.name != "" {
 		items = append(items, stringValue("name", e.name))
 	}
 	return value{shape: object, items: append(items, content)}
+}
+
+// spreadParts gives a line to each key of a definition, and to each property,
+// argument and message in it, so that a diff of the file shows which one changed.
+func (v *value) spreadParts() {
+	v.spread = true
+	for i := range v.items {
+		part := &v.items[i]
+		part.spread = part.shape == array && !isList(part)
+		for _, key := range []string{"properties", "$defs", "definitions"} {
+			if named := part.member(key); named != nil {
+				named.spread = true
+			}
+		}
+	}
 }
 
 // seal digests all of a pin but its name and places. Unlike [Digest] it masks

@@ -81,6 +81,10 @@ func TestVersionOneOpensHoweverItWasSaved(t *testing.T) {
 }
 
 func TestOutputDoesNotDependOnOrder(t *testing.T) {
+	want, err := os.ReadFile("testdata/version2.lock.json")
+	if err != nil {
+		t.Fatal(err)
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20 {
 		pins := samplePins()
@@ -88,8 +92,27 @@ func TestOutputDoesNotDependOnOrder(t *testing.T) {
 		random.Shuffle(len(definitions), func(i, j int) { definitions[i], definitions[j] = definitions[j], definitions[i] })
 		pins[0].Definitions = definitions
 		slices.Reverse(pins)
-		if got := string(marshal(t, pins...)); got != strings.Replace(versionOne(t), `"version": 1`, `"version": 2`, 1) {
+		if got := string(marshal(t, pins...)); got != string(want) {
 			t.Fatalf("got:\n%s", got)
+		}
+	}
+}
+
+func TestAnEditChangesOnlyItsOwnLine(t *testing.T) {
+	const before = `{"name":"find","description":"Finds notes.","inputSchema":{"type":"object","properties":{` +
+		`"limit":{"type":"integer","maximum":10},"query":{"type":"string"}}}}`
+	lines := func(definition string) []string {
+		return strings.Split(string(marshal(t, scan.Pin{Name: "notes", Identity: "i", Definitions: list(tool("find", definition))})), "\n")
+	}
+	for edit, want := range map[[2]string]string{
+		{"Finds", "Lists"}: `"description": "Lists notes.",`,
+		{"10", "99"}:       `"limit": {"maximum": 99, "type": "integer"},`,
+	} {
+		changed := slices.DeleteFunc(lines(strings.Replace(before, edit[0], edit[1], 1)), func(line string) bool {
+			return slices.Contains(lines(before), line) || strings.Contains(line, `"digest"`)
+		})
+		if len(changed) != 1 || strings.TrimSpace(changed[0]) != want {
+			t.Errorf("changed lines: %q, want only %q", changed, want)
 		}
 	}
 }

@@ -29,10 +29,11 @@ const (
 // A value is JSON without loss: numbers keep their digits, strings their lone
 // surrogates (as WTF-8) and objects their duplicate keys.
 type value struct {
-	shape shape
-	key   string  // under which its object holds it
-	text  string  // of a scalar
-	items []value // of an array, or of an object and sorted by key
+	shape  shape
+	spread bool    // in a lock file, each of its items has a line
+	key    string  // under which its object holds it
+	text   string  // of a scalar
+	items  []value // of an array, or of an object and sorted by key
 	// neutral stands for text in comparisons, if it is set.
 	neutral string
 	offset  int

@@ -7,42 +7,47 @@ import (
 	"unicode/utf8"
 )
 
-// maxIndent bounds indentation, whose cost grows with the square of the depth.
-const maxIndent = 24
+// compact writes v on one line, without spaces.
+func (v *value) compact() []byte { return v.appendJSON(nil, false, 0) }
 
-// compact writes v on one line.
-func (v *value) compact() []byte { return v.appendJSON(nil, maxIndent) }
+// readable writes v with spaces, and a line for each item of what is spread.
+func (v *value) readable() []byte { return v.appendJSON(nil, true, 0) }
 
 // appendJSON writes v as it would stand at the given level of indentation.
-func (v *value) appendJSON(out []byte, level int) []byte {
+func (v *value) appendJSON(out []byte, spaced bool, level int) []byte {
 	switch v.shape {
 	case str:
 		return appendString(out, v.text)
 	case array:
-		return append(v.appendItems(append(out, '['), level), ']')
+		return append(v.appendItems(append(out, '['), spaced, level), ']')
 	case object:
-		return append(v.appendItems(append(out, '{'), level), '}')
+		return append(v.appendItems(append(out, '{'), spaced, level), '}')
 	default:
 		return append(out, v.text...)
 	}
 }
 
-func (v *value) appendItems(out []byte, level int) []byte {
-	spread := level < maxIndent && len(v.items) > 0
+func (v *value) appendItems(out []byte, spaced bool, level int) []byte {
+	spread, inner := spaced && v.spread && len(v.items) > 0, level
+	if spread {
+		inner++
+	}
 	for i := range v.items {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		if spread {
-			out = appendNewline(out, level+1)
+			out = appendNewline(out, inner)
+		} else if spaced && i > 0 {
+			out = append(out, ' ')
 		}
 		if v.shape == object {
 			out = append(appendString(out, v.items[i].key), ':')
-			if spread {
+			if spaced {
 				out = append(out, ' ')
 			}
 		}
-		out = v.items[i].appendJSON(out, level+1)
+		out = v.items[i].appendJSON(out, spaced, inner)
 	}
 	if spread {
 		out = appendNewline(out, level)
