@@ -132,7 +132,7 @@ func (b *branchRun) whyPartial(ctx context.Context, unseen []scan.Server) string
 // stoppedAnswering reports whether a remote server has pinned definitions and failed to give its own.
 func stoppedAnswering(server scan.Server) bool {
 	seen := server.Observation
-	if server.Pin == nil || len(server.Pin.Definitions) == 0 || server.Ref.URL == "" || !server.Ref.Live() || seen == nil || seen.Listed {
+	if pin := server.TrustedPin(); pin == nil || len(pin.Definitions) == 0 || server.Ref.URL == "" || !server.Ref.Live() || seen == nil || seen.Listed {
 		return false
 	}
 	return !seen.OutOfReach

@@ -23,6 +23,9 @@ type ControlEdit struct {
 	New     bool   // the base has no such file
 	Summary string // what changed, where that can be said briefly
 	Problem string // why the new content cannot be loaded, if it cannot
+	// FollowsBumps marks a lock file whose only edit is to move pins, with their
+	// definitions as they were, to the versions that the change bumps to.
+	FollowsBumps bool
 }
 
 // A Burst is a run of pull requests by one account that each add servers.

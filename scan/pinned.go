@@ -1,5 +1,7 @@
 package scan
 
+import "cmp"
+
 // A Pin is a lock file's approval of one identity.
 type Pin struct {
 	Kind     SubjectKind
@@ -21,6 +23,21 @@ type Pin struct {
 	SignedIn    bool
 	Definitions []Definition
 }
+
+// EarlierPin returns OldPin if it is of another version of the subject's package.
+// A pin follows its package through a bump: the new version is held to the
+// definitions that were approved for the old one.
+func (s Subject) EarlierPin() *Pin {
+	old := s.OldPin
+	if s.Pin != nil || old == nil || old.Lineage == "" || old.Lineage != s.Ref.Lineage || old.Identity == s.Ref.Identity {
+		return nil
+	}
+	return old
+}
+
+// TrustedPin returns the pin that the subject's definitions are held to: its
+// own, or else that of an earlier version. It is nil if there is neither.
+func (s Subject) TrustedPin() *Pin { return cmp.Or(s.Pin, s.EarlierPin()) }
 
 // A PinnedPackage is a published artifact as it was when it was pinned.
 type PinnedPackage struct {

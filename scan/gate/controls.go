@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcplatch/internal/decode"
@@ -116,7 +115,7 @@ func describeControl(control scan.Control, name string, edit scan.Edit, before, 
 		var proposed *pin.Lock
 		if proposed, problem = pin.Parse(after.text); problem == nil {
 			old, _ := pin.Parse(before.text) // an absent or broken lock pins nothing
-			described.Summary = summarizePins(pinsOf(old), proposed.Pins)
+			described.Summary = summarizePins(pinEdits(pinsOf(old), proposed.Pins))
 		}
 	}
 	if problem != nil {
@@ -136,24 +135,4 @@ func firstDifference(name string, before, after []byte) scan.Location {
 		at.Source = string(lines[i])
 	}
 	return at
-}
-
-func summarizePins(before, after []scan.Pin) string {
-	old, kept := byIdentity(before), byIdentity(after)
-	var parts []string
-	for i, p := range after {
-		if old[p.Identity] == nil {
-			parts = append(parts, "pins "+strconv.Quote(p.Name))
-		} else if !slices.Equal(old[p.Identity].Surroundings, p.Surroundings) {
-			parts = append(parts, "pins "+strconv.Quote(p.Name)+" with its surroundings")
-		} else if !samePin(old[p.Identity], &after[i]) {
-			parts = append(parts, "pins other definitions for "+strconv.Quote(p.Name))
-		}
-	}
-	for _, p := range before {
-		if kept[p.Identity] == nil {
-			parts = append(parts, "drops a pin of "+strconv.Quote(p.Name))
-		}
-	}
-	return strings.Join(parts, "; ")
 }

@@ -33,7 +33,7 @@ func reported(subject *scan.Subject) scan.ReportedSubject {
 	shown := scan.ReportedSubject{
 		SubjectKind: subject.Kind, Name: ref.Name, Value: setting.Value, URL: ref.URL, Command: ref.Command, Args: ref.Args,
 		Kind: ref.Kind, Client: ref.Client, At: ref.At, Identity: ref.Identity, Status: subject.Status,
-		Live: ref.Live(), Disabled: ref.Disabled, Pinned: subject.Pin != nil,
+		Live: ref.Live(), Disabled: ref.Disabled, Pinned: subject.TrustedPin() != nil,
 	}
 	if pkg := ref.Launch.Package; pkg != nil {
 		shown.Package = &scan.Package{Registry: pkg.Registry, Name: pkg.Name, Version: pkg.Version, Program: pkg.Program}

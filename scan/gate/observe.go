@@ -119,9 +119,9 @@ func probeMode(server *scan.Server, evidence *scan.Evidence, settings policies.P
 func record(servers []*scan.Server, observation *scan.Observation, trustHeadPins bool) {
 	for _, server := range servers {
 		server.Observation = observation
-		against := cmp.Or(server.Pin, server.HeadPin)
+		against := cmp.Or(server.TrustedPin(), server.HeadPin)
 		if trustHeadPins {
-			against = cmp.Or(server.HeadPin, server.Pin)
+			against = cmp.Or(server.HeadPin, server.TrustedPin())
 		}
 		if against != nil && server.Judged() {
 			server.Drift = pin.Drift(against, observation)

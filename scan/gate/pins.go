@@ -31,13 +31,22 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 	subjects := evidence.Subjects()
 	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(withoutSurroundings(in.SharedPins), nil), pin.NewIndex(pinsOf(proposed), nil)
 	for _, subject := range subjects {
-		match := own.Match(*subject)
-		subject.Pin = cmp.Or(match.Exact(), shared.Match(*subject).Exact())
-		if subject.Pin == nil && !evidence.Change {
-			subject.OldPin = match.Pin()
+		match, common := own.Match(*subject), shared.Match(*subject)
+		subject.Pin = cmp.Or(match.Exact(), common.Exact())
+		switch {
+		case subject.Pin != nil:
+		case subject.Status == scan.Present:
+			subject.OldPin = cmp.Or(match.Pin(), common.Earlier())
+		case subject.Status == scan.Bumped:
+			subject.OldPin = cmp.Or(match.Earlier(), common.Earlier())
 		}
 		if head := offered.Match(*subject).Exact(); head != nil && !samePin(head, subject.Pin) {
 			subject.HeadPin = head
+		}
+	}
+	for i, edit := range evidence.Controls {
+		if edit.Control == scan.LockControl && proposed != nil {
+			evidence.Controls[i].FollowsBumps = followsBumps(pinEdits(pinsOf(lock), proposed.Pins), subjects)
 		}
 	}
 	return nil
@@ -68,6 +77,18 @@ func byIdentity(pins []scan.Pin) map[string]*scan.Pin {
 }
 
 func samePin(a, b *scan.Pin) bool {
-	return a != nil && b != nil && a.IdentityOnly == b.IdentityOnly && slices.Equal(a.Surroundings, b.Surroundings) &&
+	return a != nil && b != nil && sameApproval(a, b) && samePackage(a.Package, b.Package)
+}
+
+// sameApproval reports whether two pins accept the same definitions in the same surroundings.
+func sameApproval(a, b *scan.Pin) bool {
+	return a.IdentityOnly == b.IdentityOnly && a.SignedIn == b.SignedIn && slices.Equal(a.Surroundings, b.Surroundings) &&
 		pin.Digest(a.Definitions) == pin.Digest(b.Definitions)
+}
+
+func samePackage(a, b *scan.PinnedPackage) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Registry == b.Registry && a.Name == b.Name && a.Version == b.Version && slices.Equal(a.Digests, b.Digests)
 }

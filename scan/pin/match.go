@@ -44,6 +44,14 @@ func (m Match) Exact() *scan.Pin {
 	return m.Pin()
 }
 
+// Earlier returns the pin if it is of another version of the subject's package, and else nil.
+func (m Match) Earlier() *scan.Pin {
+	if m.By != ByLineage {
+		return nil
+	}
+	return m.Pin()
+}
+
 // An Index says which pins apply to a subject. The gate, `pin`, `wrap`, the App
 // and the proxy all ask it, so that they cannot disagree.
 type Index struct {
@@ -61,7 +69,8 @@ func keysOf(kind scan.SubjectKind, identity, wiring, lineage, name string) []ind
 }
 
 // NewIndex indexes pins. One whose own subject is live among present is spoken
-// for: no other subject finds it by lineage or name.
+// for: no other subject finds it by name. Its lineage still does, since a bump
+// may reach one client's config before another's.
 func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 	spokenFor := map[string]bool{}
 	for _, subject := range present {
@@ -70,7 +79,7 @@ func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 	index := Index{map[indexKey][]*scan.Pin{}}
 	for i, p := range pins {
 		for _, key := range keysOf(p.Kind, p.Identity, p.Wiring, p.Lineage, p.Name) {
-			if key.value != "" && (key.by == ByIdentity || !spokenFor[p.Identity]) {
+			if key.value != "" && (key.by != ByName || !spokenFor[p.Identity]) {
 				index.pins[key] = append(index.pins[key], &pins[i])
 			}
 		}
@@ -88,11 +97,32 @@ func (x Index) Match(subject scan.Subject) Match {
 		if p := match.Exact(); p != nil && !coversSurroundings(p, subject) {
 			match.By = ByEntry
 		}
+		if match.By == ByLineage {
+			match.Pins = nearest(match.Pins, subject)
+		}
 		if len(match.Pins) > 0 {
 			return match
 		}
 	}
 	return Match{}
+}
+
+// nearest narrows the pins of several versions to the one that the subject was
+// bumped from, else to those of its name, which are the ones that the proxy takes.
+func nearest(pins []*scan.Pin, subject scan.Subject) []*scan.Pin {
+	var namesakes []*scan.Pin
+	for _, p := range pins {
+		if subject.Before != nil && p.Identity == subject.Before.Identity {
+			return []*scan.Pin{p}
+		}
+		if p.Name == subject.Ref.Name {
+			namesakes = append(namesakes, p)
+		}
+	}
+	if len(namesakes) > 0 {
+		return namesakes
+	}
+	return pins
 }
 
 // coversSurroundings lets a pin that recorded none stand for those that the base has.

@@ -14,7 +14,7 @@ import (
 const shadowServers = "MCP09:2025"
 
 func approvalRules() []rule {
-	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), launcherEdited(), programEdited(), versionBump(), unpinnedServer(), inactiveReference()}
+	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), launcherEdited(), programEdited(), versionBump(), bumpNotRead(), pinsChanged(), unpinnedServer(), inactiveReference()}
 }
 
 func unapprovedServer() rule {
@@ -66,7 +66,7 @@ func changedServer() rule {
 				finding.Message = "server " + label(server.Ref) + " has other surroundings than when it was pinned"
 				finding.Evidence, finding.Key = listSurroundings(server.Ref), server.Ref.SurroundingsDigest()
 			}
-			return finding, server.OldPin != nil && !bumpedSincePin(server)
+			return finding, server.Status == scan.Present && server.OldPin != nil && !bumpedSincePin(server)
 		}),
 		flags: []example{
 			situation("A pull request points an existing server at another URL.", notesServer(scan.Changed, formerlyElsewhere)),

@@ -25,7 +25,8 @@ func controlFileChanged() rule {
 			Summary: "a change edits the lock file, the policy or a workflow that runs mcplatch",
 			Help: "These files decide what later changes may do, so an edit to one needs approval. It has no effect on the " +
 				"change that holds it, which is judged by the base branch's files. Someone with write access, on a branch of " +
-				"the same repository, needs no approval to edit the lock file or to set mcplatch up for the first time.",
+				"the same repository, needs no approval to edit the lock file or to set mcplatch up for the first time. " +
+				"Nobody needs one to move a pin to a bumped version whose definitions were read and are unchanged.",
 			Fix: "Undo the edit, or have a maintainer review and approve it.",
 		},
 		check: checkControls,
@@ -45,8 +46,7 @@ func checkControls(in *input) []scan.Finding {
 		slices.ContainsFunc(in.Controls, func(edit scan.ControlEdit) bool { return edit.Control == scan.WorkflowControl })
 	var findings []scan.Finding
 	for _, edit := range in.Controls {
-		pinning := edit.Control == scan.LockControl && edit.Digest != ""
-		if in.trustsHeadPins() && edit.Problem == "" && (pinning || settingUp) {
+		if in.acceptsLock(edit) || in.trustsHeadPins() && edit.Problem == "" && settingUp {
 			continue
 		}
 		finding := scan.Finding{At: edit.At, Key: edit.Digest, Evidence: cmp.Or(edit.Problem, edit.Summary)}

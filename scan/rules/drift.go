@@ -71,7 +71,7 @@ func pinDriftRule() rule {
 			ID: ruleid.PinDrift, Category: scan.CategoryDrift, Severity: scan.High, OWASP: "MCP03:2025",
 			Summary: "a server's definitions differ from those that were pinned",
 			Help: "The lock file holds the tools, prompts, resource templates and instructions that a person approved. " +
-				"The server now offers something else. Honest updates do this too, and need the same second look.",
+				"The server, or another version of its package, now offers something else. Honest updates do this too, and need the same second look.",
 			Fix: "Review the change, then run `mcplatch pin` to approve it.",
 		},
 		check: func(in *input) []scan.Finding {
@@ -137,7 +137,7 @@ func (in *input) driftsOf(server *scan.Server) []drift {
 		}
 	}
 	for _, difference := range server.Drift {
-		drifts = append(drifts, drift{Difference: difference, when: "since it was pinned"})
+		drifts = append(drifts, drift{Difference: difference, when: sincePinned(server)})
 	}
 	for i := range drifts[:min(len(drifts), maxJudgedDifferences)] {
 		s := &drifts[i]
@@ -158,6 +158,13 @@ func (in *input) driftsOf(server *scan.Server) []drift {
 	}
 	in.drifts[server] = drifts
 	return drifts
+}
+
+func sincePinned(server *scan.Server) string {
+	if server.EarlierPin() != nil && server.HeadPin == nil {
+		return "in the move to " + versionOf(server.Ref)
+	}
+	return "since it was pinned"
 }
 
 func whenTurned(turn scan.Turn) string {

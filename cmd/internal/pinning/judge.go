@@ -182,7 +182,7 @@ func (s *session) actionFor(it *item) action {
 		}
 		return kept
 	case it.entryChanged() || it.surroundingsChanged() || old.Wiring != it.pin.Wiring || old.IdentityOnly != it.pin.IdentityOnly || old.SignedIn != it.pin.SignedIn,
-		!it.stillNamed(old.Name), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
+		!it.stillNamed(old.Name), it.headChanged(), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
 		return updated
 	}
 	return unchanged // a rewrite would change only the ids that differ on every run
@@ -199,6 +199,7 @@ func (it *item) stillNamed(name string) bool {
 func (it *item) propose() *scan.Pin {
 	ref := it.ref()
 	proposed := &scan.Pin{Kind: it.kind(), Name: pinName(ref), Identity: ref.Identity, Lineage: ref.Lineage, Wiring: ref.Wiring, Surroundings: it.surroundings()}
+	proposed.Package, proposed.Places = it.pinnedPackage(), it.places()
 	proposed.IdentityOnly = !it.seen.Listed
 	if it.seen.Listed {
 		proposed.SignedIn = it.seen.SignedIn
@@ -210,47 +211,6 @@ func (it *item) propose() *scan.Pin {
 // unread returns the gaps for files that were not read, and so may hold servers.
 func (s *session) unread() []scan.Gap {
 	return slices.DeleteFunc(slices.Clone(s.evidence.Gaps), func(gap scan.Gap) bool { return gap.Expected })
-}
-
-// prune adds an item for each pin whose server is gone. While a config cannot
-// be read, any pin could be for a server in it.
-func (s *session) prune() {
-	if len(s.unread()) > 0 {
-		return
-	}
-	needed := map[string]bool{}
-	for _, subject := range s.evidence.Subjects() {
-		needed[subject.Ref.Identity] = needed[subject.Ref.Identity] || subject.Ref.Live()
-	}
-	for _, it := range s.items {
-		if it.old != nil {
-			needed[it.old.Identity] = true
-		}
-	}
-	for i, p := range s.file.Pins {
-		if !needed[p.Identity] && (len(s.Servers) == 0 || slices.Contains(s.Servers, p.Name)) {
-			s.items = append(s.items, &item{old: &s.file.Pins[i], action: removed})
-		}
-	}
-}
-
-func (s *session) newLock() (_ *pin.Lock, changed bool) {
-	lock, dropped := &pin.Lock{}, map[string]bool{}
-	for _, it := range s.items {
-		if it.action == added || it.action == updated {
-			lock.Pins = append(lock.Pins, *it.pin)
-		}
-		if it.action == removed || it.action == updated {
-			dropped[it.old.Identity] = true
-		}
-	}
-	changed = len(lock.Pins)+len(dropped) > 0
-	for _, p := range s.file.Pins {
-		if !dropped[p.Identity] {
-			lock.Pins = append(lock.Pins, p)
-		}
-	}
-	return lock, changed
 }
 
 func (s *session) outcome() error {

@@ -88,7 +88,12 @@ func (s *session) showItem(it *item) {
 }
 
 func (it *item) whatChanged() string {
+	sameDefinitions := len(pin.Diff(it.old.Definitions, it.pin.Definitions)) == 0
 	switch {
+	case it.bumped() && sameDefinitions && !it.pin.IdentityOnly:
+		return it.versions() + ", with the same definitions"
+	case it.bumped():
+		return it.versions()
 	case it.entryChanged():
 		return "its entry changed"
 	case it.surroundingsChanged() && len(it.old.Surroundings) == 0:
@@ -103,11 +108,25 @@ func (it *item) whatChanged() string {
 		return "its definitions are dropped"
 	case it.old.SignedIn != it.pin.SignedIn:
 		return "read in another way"
-	}
-	if it.old.Wiring != it.pin.Wiring && len(pin.Diff(it.old.Definitions, it.pin.Definitions)) == 0 {
+	case !sameDefinitions:
+		return "its definitions changed"
+	case it.old.Wiring != it.pin.Wiring:
 		return "the pin now follows edits to the project's own program"
+	case len(it.old.Places) > 0 && !slices.Equal(it.old.Places, it.pin.Places):
+		return "now declared in " + text.Terminal(text.Truncate(strings.Join(it.pin.Places, ", "), 200))
 	}
-	return "its definitions changed"
+	return "now pinned with what its registry serves"
+}
+
+func (it *item) versions() string {
+	moved := "moved"
+	if old := it.old.Package; old != nil && old.Version != "" {
+		moved += " from " + old.Version
+	}
+	if next := it.pin.Package; next != nil {
+		moved += " to " + cmp.Or(next.Version, "an unstated version")
+	}
+	return text.Terminal(text.Truncate(moved, 200))
 }
 
 func contents(p *scan.Pin) string {
