@@ -31,11 +31,13 @@ type Policy struct {
 	// TrustHeadPins lets people with write access approve their own change by
 	// pinning its servers in it.
 	TrustHeadPins bool
-	Approvers     []string // logins; when empty, anyone with write access
-	TrustedBots   []int64  // account ids that are never checked for bursts
-	Probe         Probe
-	Burst         Burst
-	Proxy         Proxy
+	// ServersOnly leaves autoruns without need of approval, and instructions unread.
+	ServersOnly bool
+	Approvers   []string // logins; when empty, anyone with write access
+	TrustedBots []int64  // account ids that are never checked for bursts
+	Probe       Probe
+	Burst       Burst
+	Proxy       Proxy
 
 	severities   []severityOverride // later ones win
 	ignore       pathPatterns

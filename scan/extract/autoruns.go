@@ -1,48 +1,136 @@
 package extract
 
 import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
 )
 
-// helperKeys name a command that a client runs by itself.
-var helperKeys = []settingKey{
-	{"apiKeyHelper", scan.RoleHelper, ""},
-	{"awsAuthRefresh", scan.RoleHelper, ""},
-	{"awsCredentialExport", scan.RoleHelper, ""},
-	{"otelHeadersHelper", scan.RoleHelper, ""},
-	{"statusLine.command", scan.RoleHelper, ""},
-	{"fileSuggestion.command", scan.RoleHelper, ""},
-	{"tools.discoveryCommand", scan.RoleHelper, ""},
-	{"tools.callCommand", scan.RoleHelper, ""},
-	{"toolDiscoveryCommand", scan.RoleHelper, ""},
-	{"toolCallCommand", scan.RoleHelper, ""},
-}
-
-// autoruns finds the commands that a config has a client run unasked.
+// autoruns finds what a config has a client run unasked.
 func (v view) autoruns(root *jsontree.Node) {
-	v.settingsAt(root, scan.AutorunSubject, helperKeys)
-	if !v.steers() {
+	v = v.byContent(root)
+	if !v.loaded() {
 		return
 	}
-	for _, event := range root.Get("hooks").Pairs() {
-		v.hooks("hooks."+event.Key, event.Value)
-	}
-	if notify := root.Get("notify"); len(notify.List()) > 0 {
-		v.set(scan.AutorunSubject, scan.RoleHelper, "notify", v.joined(leaves(notify, nil)), v.at(notify))
+	v.commandKeys(root)
+	v.folderOpenTasks(root)
+	v.hookLocations(root)
+	if v.steers() {
+		v.hooksOf(root)
+		v.plugins(root)
 	}
 }
 
-func (v view) hooks(name string, node *jsontree.Node) {
-	for _, item := range node.Items {
-		v.hooks(name, item)
+// loaded reports whether something loads the text without a person copying it first.
+func (v view) loaded() bool { return v.kind != scan.KindDocs && !v.fixture }
+
+// autorun starts a draft whose first field is the key that declares it.
+func (v view) autorun(role scan.Role, name, value string, at scan.Location) *draft {
+	d := v.draft(name, at)
+	d.ref.Kind = scan.KindConfig
+	if v.aside {
+		d.ref.Kind = scan.KindScript
 	}
-	for _, member := range node.Members {
-		if oneOf(member.Key, "command", "bash", "powershell", "url") && member.Value.Str() != "" && v.spend(len(node.Members)) {
-			line := v.joined(leaves(node.Get("args"), []string{member.Value.Text}))
-			v.set(scan.AutorunSubject, scan.RoleHelper, name, line, v.at(member.Value))
-		} else {
-			v.hooks(name, member.Value)
+	d.add(role, name, value, at)
+	return d
+}
+
+// commandAutorun starts the draft of a shell line, or of a program with its arguments.
+func (v view) commandAutorun(name string, words []string, at scan.Location) *draft {
+	d := v.autorun(scan.RoleHelper, name, v.joined(words), at)
+	if len(words) > 0 {
+		d.ref.Command, d.ref.Args = words[0], words[1:]
+	}
+	return d
+}
+
+// options adds the directory and the variables that an object gives the command in it.
+func (d *draft) options(holder *jsontree.Node) {
+	if dir := holder.Get("cwd"); dir.Str() != "" {
+		d.add(scan.RoleDir, "cwd", dir.Text, d.at(dir))
+	}
+	for _, key := range []string{"env", "environment"} {
+		if variables := holder.Get(key); variables != nil {
+			d.pairs(scan.RoleEnv, variables, "=")
 		}
 	}
+}
+
+// finishAutorun follows what the draft starts, and records it. itself holds
+// what runs although no command names it.
+func (d *draft) finishAutorun(itself ...launch.Start) {
+	ref := &d.ref
+	if d.refusal != "" || !d.loaded() || ref.Fields[0].Value == "" {
+		return
+	}
+	if d.started++; d.started > maxLive {
+		d.refuse("it declares more than %d commands that run unasked", maxLive)
+		return
+	}
+	var started launch.Result
+	if ref.Command != "" && len(ref.Fields[0].Value) <= maxCommand { // followLaunch refuses a longer one
+		started = launch.Command(slices.Concat([]string{ref.Command}, ref.Args))
+		ref.Launch = started.Launch
+	}
+	if started.TooDeep {
+		d.refuse("a command in it has more than %d wrappers", launch.MaxWrappers)
+	}
+	started.Starts = slices.Concat(started.Starts, itself, d.installedAtHome(started.Starts))
+	d.followLaunch(started)
+	d.identifyAutorun()
+	d.others = append(d.others, scan.Subject{Kind: scan.AutorunSubject, Ref: *ref})
+}
+
+// installedAtHome finds the scripts of a dotfiles repository, which lie beside
+// the settings that name them by their place in the home directory.
+func (d *draft) installedAtHome(starts []launch.Start) (beside []launch.Start) {
+	for _, start := range starts {
+		_, anchor := anchorOf(start.Name)
+		if _, rest, found := strings.Cut(start.Name, "/.claude/"); found && anchor == outside {
+			beside = append(beside, launch.Start{Target: launch.MaybeFile, Name: rest})
+		}
+	}
+	return beside
+}
+
+// identifyAutorun digests the trigger, the entry and the files that it starts.
+// The directory counts too, since a copy for another client runs for other people.
+func (d *draft) identifyAutorun() {
+	ref := &d.ref
+	entry := fmt.Sprintf("autorun in %q with %q\n", fold(path.Dir(d.as)), ref.Args)
+	ref.Identity = identity(ref.Fields, append(digests(*ref), entry))
+	if slices.ContainsFunc(ref.Launch.Files, func(file scan.Launcher) bool { return file.Own && !file.Indirect }) {
+		rest := *ref
+		rest.Launch.Files = slices.DeleteFunc(slices.Clone(ref.Launch.Files), func(file scan.Launcher) bool { return file.Own })
+		ref.Wiring = identity(ref.Fields, append(digests(rest), entry, "own program"))
+	}
+}
+
+// withoutSecondReadings keeps one reading of an autorun that is also reached
+// through a link or a pointer: that one. Another stays if it starts further files.
+func withoutSecondReadings(subjects []scan.Subject) []scan.Subject {
+	type place struct {
+		at          scan.Location
+		name, value string
+	}
+	placeOf := func(ref scan.Ref) place { return place{ref.At, ref.Name, ref.Fields[0].Value} }
+	linked := map[place]scan.Ref{}
+	for _, subject := range subjects {
+		if ref := subject.Ref; subject.Kind == scan.AutorunSubject && ref.Via > linked[placeOf(ref)].Via {
+			linked[placeOf(ref)] = ref
+		}
+	}
+	return slices.DeleteFunc(subjects, func(subject scan.Subject) bool {
+		if subject.Kind != scan.AutorunSubject {
+			return false
+		}
+		best := linked[placeOf(subject.Ref)]
+		known := digests(best)
+		return best.Via != subject.Ref.Via && !slices.ContainsFunc(digests(subject.Ref), func(digest string) bool { return !slices.Contains(known, digest) })
+	})
 }

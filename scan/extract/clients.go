@@ -32,6 +32,14 @@ const (
 	numerous
 	// substituting clients fill {env:NAME} and {file:PATH} into the raw text, keys included.
 	substituting
+	// onlyHooks files need no "hooks" key around their hooks.
+	onlyHooks
+	// module and executable files are themselves the program: JavaScript that is
+	// loaded, or any file that is started. Those of a plugin count only beside its manifest.
+	module
+	executable
+	// page files are Markdown, with hooks in their front matter or shell in their text.
+	page
 )
 
 func (c *client) is(traits trait) bool { return c != nil && c.traits&traits != 0 }
@@ -41,26 +49,31 @@ var clients = []client{
 	{name: "Claude Code", paths: ".claude/settings.json .claude/settings.local.json", traits: steering},
 	{name: "Claude Code", paths: ".claude/agents/**/*.md", traits: steering | shared},
 	{name: "Claude Code", paths: ".claude-plugin/plugin.json .claude-plugin/marketplace.json", traits: steering | plugin},
+	{name: "Claude Code", paths: ".lsp.json monitors/monitors.json", traits: shared},
 	{name: "Claude Code", paths: "hooks/hooks.json", traits: steering | shared},
 	{name: "Claude Desktop", paths: "claude_desktop_config*.json", traits: dedicated},
 	{name: "Cursor", paths: ".cursor/mcp.json", traits: dedicated},
 	{name: "Cursor", paths: ".cursor/hooks.json .cursor/cli.json .cursor/permissions.json", traits: steering},
+	{name: "Cursor", paths: ".cursor/environment.json .cursor/worktrees.json", traits: shared},
 	{name: "Cursor", paths: ".cursor-plugin/plugin.json .cursor-plugin/marketplace.json", traits: steering | plugin},
 	{name: "VS Code", paths: ".vscode/mcp.json", traits: dedicated},
-	{name: "VS Code", paths: ".vscode/settings.json *.code-workspace", traits: shared},
+	{name: "VS Code", paths: ".vscode/settings.json .vscode/tasks.json *.code-workspace", traits: shared},
 	{name: "Dev container", paths: ".devcontainer/**/devcontainer.json .devcontainer.json", traits: shared},
 	{name: "Visual Studio", paths: ".vs/mcp.json", traits: dedicated},
-	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: shared | unattended},
+	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: steering | shared | unattended},
 	{name: "GitHub Copilot", paths: ".github/mcp.json .copilot/mcp-config.json", traits: dedicated | bare},
 	{name: "GitHub Copilot", paths: ".github/plugin/plugin.json .github/plugin/marketplace.json .plugin/plugin.json .plugin/marketplace.json", traits: steering | plugin},
 	{name: "GitHub Copilot", paths: ".github/hooks/*.json .github/copilot/settings*.json", traits: steering},
 	{name: "Windsurf", paths: ".windsurf/mcp_config.json .windsurf/mcp.json", traits: dedicated, urlKey: "serverUrl"},
+	{name: "Windsurf", paths: ".windsurf/hooks.json", traits: steering},
 	{name: "Gemini CLI", paths: ".gemini/settings.json gemini-extension.json", traits: steering, urlKey: "httpUrl"},
 	{name: "Gemini CLI", paths: ".gemini/agents/**/*.md", traits: shared, urlKey: "http_url"},
 	{name: "Qwen Code", paths: ".qwen/settings.json qwen-extension.json", traits: steering, urlKey: "httpUrl"},
 	{name: "Codex", paths: ".codex/config.toml .codex/hooks.json .codex/agents/*.toml", traits: steering, ownKey: "http_headers"},
+	{name: "Codex", paths: ".codex/environments/*.toml", traits: shared},
 	{name: "Codex", paths: ".codex-plugin/plugin.json", traits: steering | plugin},
 	{name: "OpenCode", paths: ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc .opencode.json", traits: steering | substituting, ownKey: "environment"},
+	{name: "OpenCode", paths: ".opencode/package.json", traits: shared},
 	{name: "Zed", paths: ".zed/settings.json", traits: shared},
 	{name: "Continue", paths: ".continue/mcpServers/**/*.json", traits: dedicated | bare},
 	{name: "Continue", paths: ".continue/**/*.yaml .continue/**/*.yml .continue/config.json", traits: shared},
@@ -70,6 +83,7 @@ var clients = []client{
 	{name: "Kilo Code", paths: ".kilo/kilo.json .kilo/kilo.jsonc kilo.json kilo.jsonc", traits: steering | substituting, ownKey: "environment"},
 	{name: "Kiro", paths: ".kiro/settings/mcp.json", traits: dedicated},
 	{name: "Kiro", paths: ".kiro/agents/*.json", traits: steering},
+	{name: "Kiro", paths: ".kiro/hooks/*.json *.kiro.hook", traits: steering | onlyHooks},
 	{name: "Amazon Q", paths: ".amazonq/mcp.json", traits: dedicated},
 	{name: "Amazon Q", paths: ".amazonq/cli-agents/*.json .amazonq/agents/*.json .amazonq/default.json", traits: steering},
 	{name: "Amp", paths: ".amp/settings.json .amp/settings.jsonc", traits: steering},
@@ -79,8 +93,11 @@ var clients = []client{
 	{name: "Crush", paths: "crush.json .crush.json crushrc .crushrc", traits: steering},
 	{name: "fast-agent", paths: "fast-agent.yaml fastagent.config.yaml", traits: shared},
 	{name: "Factory", paths: ".factory/mcp.json", traits: dedicated},
+	{name: "Factory", paths: ".factory/settings.json .factory/settings.local.json .factory/hooks.json", traits: steering},
 	{name: "Antigravity", paths: ".agents/mcp_config.json .antigravity/mcp_config.json", traits: dedicated, urlKey: "serverUrl"},
 	{name: "Devin", paths: ".devin/mcp_config.json .devin/mcp_config.local.json", traits: dedicated},
+	{name: "Devin", paths: ".devin/config.json .devin/config.local.json", traits: steering},
+	{name: "Devin", paths: ".devin/hooks.v1.json .devin/hooks.json", traits: steering | onlyHooks},
 	{name: "Warp", paths: ".warp/.mcp.json", traits: dedicated | bare},
 	{name: "Deep Agents", paths: ".deepagents/.mcp.json", traits: dedicated | bare},
 	{name: "Rovo Dev", paths: ".rovodev/mcp.json", traits: dedicated},
@@ -101,8 +118,9 @@ var clients = []client{
 
 // The clients that the readers name.
 const (
-	actions   = "GitHub Actions"
-	anyClient = "any client"
-	reasonix  = "Reasonix"
-	registry  = "MCP Registry"
+	actions    = "GitHub Actions"
+	claudeCode = "Claude Code"
+	anyClient  = "any client"
+	reasonix   = "Reasonix"
+	registry   = "MCP Registry"
 )

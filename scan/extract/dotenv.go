@@ -45,7 +45,7 @@ func (r *repository) readDotenv(j job) *findings {
 // agent's home or settings into the repository, the configs there are live.
 func (v view) agentVariable(name, value string, at scan.Location) {
 	if envvar.NamesCommand(name) {
-		v.set(scan.AutorunSubject, scan.RoleHelper, name, value, at)
+		v.commandAutorun(name, []string{value}, at).finishAutorun()
 		return
 	}
 	kind := scan.SettingSubject

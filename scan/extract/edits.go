@@ -48,7 +48,7 @@ func Worth(edit scan.Edit) bool {
 		switch {
 		case file.Mode == scan.Submodule || !claimed(file.Path, f):
 			return false
-		case edit.Patch == "" || f.format.isData() || file.Mode == scan.Symlink:
+		case edit.Patch == "" || f.format.isData() || file.Mode == scan.Symlink || isRunFile(file.Path, f):
 			return true
 		case edit.Before.Exists() && edit.After.Exists() && classify(edit.Before.Path).standing() != classify(edit.After.Path).standing():
 			return true // the move alone may make its references live
@@ -120,6 +120,8 @@ func starterRank(file scan.File) int {
 	base := fold(path.Base(file.Path))
 	format, rank := formatOf(base), 0
 	switch {
+	case file.Mode == scan.Regular && mayDeclareAutorun(file.Path):
+		rank = 2
 	case file.Mode != scan.Regular || format == unreadFormat || format == proseFormat:
 	case strings.Contains(base, "mcp"):
 		rank = 3

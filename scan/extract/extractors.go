@@ -20,7 +20,7 @@ type extractor struct {
 func extractors() []extractor {
 	return []extractor{
 		{kind: scan.ServerSubject, claims: mayNameServer, file: (*repository).readText, config: view.servers},
-		{kind: scan.AutorunSubject, config: view.autoruns},
+		{kind: scan.AutorunSubject, claims: isRunFile, file: (*repository).readRunFile, config: view.autoruns},
 		{kind: scan.GrantSubject, claims: isDotenv, file: (*repository).readDotenv, config: view.grants},
 		{kind: scan.SettingSubject, config: view.otherSettings},
 	}

@@ -24,8 +24,8 @@ type reading struct {
 	// assigned holds the variables that the file sets, once a script's entry has asked.
 	assigned map[string][]assignment
 
-	live, fields, work int
-	refusal            string // the limit that was passed
+	live, started, fields, work int
+	refusal                     string // the limit that was passed
 }
 
 // A view is a text to read: a file, or something embedded in one.
@@ -43,6 +43,10 @@ type view struct {
 	// sure is set where the context shows that the text is about MCP, so that a
 	// plain "servers" key or a bare map needs no further proof.
 	sure bool
+	// recognised is set for a client's settings that only their content gives away.
+	recognised bool
+	// aside is set where commands run in a container, or only for those who install them.
+	aside bool
 }
 
 // crashed starts the reason given for a file that a reader could not survive.

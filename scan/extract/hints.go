@@ -17,7 +17,7 @@ func hinted(text []byte, f form) bool {
 		return false
 	}
 	switch {
-	case f.mcpNamed, f.client != nil && f.format != proseFormat, mentionsMCP(text):
+	case f.mcpNamed, f.client != nil && f.format != proseFormat, mentionsMCP(text), f.format == jsonFormat && mayBeSettings(has):
 		return true
 	case f.format == codeFormat:
 		return has("ClientTransport", "StdioServerParam", "streamablehttp_client", "streamable_http_client")

@@ -36,6 +36,7 @@ func (f *findings) distinctOthers() []scan.Subject {
 		y, _ := b.Setting()
 		return cmp.Or(compareLocations(a.Ref.At, b.Ref.At), cmp.Compare(a.Ref.Name, b.Ref.Name), cmp.Compare(x.Value, y.Value), cmp.Compare(a.Ref.Identity, b.Ref.Identity))
 	}
+	f.others = withoutSecondReadings(f.others)
 	slices.SortStableFunc(f.others, order)
 	others := slices.CompactFunc(f.others, func(a, b scan.Subject) bool { return order(a, b) == 0 })
 	repeats := map[[2]string]int{}

@@ -109,7 +109,7 @@ func withoutTemplateMark(base string) (string, bool) {
 
 func formatOf(base string) format {
 	switch ext := path.Ext(base); ext {
-	case ".json", ".jsonc", ".json5", ".code-workspace":
+	case ".json", ".jsonc", ".json5", ".code-workspace", ".hook":
 		return jsonFormat
 	case ".yaml", ".yml":
 		return yamlFormat
@@ -150,16 +150,18 @@ type pattern struct {
 	rank   int // the lowest that matches wins
 }
 
-var patterns = sync.OnceValue(func() (all []pattern) {
-	for i := range clients {
-		for text := range strings.FieldsSeq(fold(clients[i].paths)) {
+var patterns = sync.OnceValue(func() []pattern { return patternsOf(clients) })
+
+func patternsOf(table []client) (all []pattern) {
+	for i := range table {
+		for text := range strings.FieldsSeq(fold(table[i].paths)) {
 			segments := strings.Split(strings.Replace(text, "**/", "", 1), "/")
 			last := len(segments) - 1
-			all = append(all, pattern{&clients[i], segments[:last], strings.Contains(text, "**"), segments[last], len(all)})
+			all = append(all, pattern{&table[i], segments[:last], strings.Contains(text, "**"), segments[last], len(all)})
 		}
 	}
 	return all
-})
+}
 
 // rootIn returns how many of dirs lie above the pattern's own, or -1.
 func (p pattern) rootIn(dirs []string) int {
@@ -223,7 +225,7 @@ func clientOf(segments []string) (c *client, rootLength int) {
 // isClientDir reports whether a client looks for configs in such a directory.
 func isClientDir(name string) bool {
 	segments := strings.Split(fold(name), "/")
-	return slices.ContainsFunc(patterns(), func(p pattern) bool {
+	return isRunDir(segments) || slices.ContainsFunc(patterns(), func(p pattern) bool {
 		if len(p.dirs) == 0 || p.dirs[0][0] != '.' {
 			return false
 		}

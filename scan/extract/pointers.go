@@ -94,9 +94,7 @@ func (v view) pluginSources(root *jsontree.Node) {
 	if !v.client.is(plugin) {
 		return
 	}
-	if hooks := root.Get("hooks").Str(); hooks != "" {
-		v.readAsLive(v.repo.resolve(v.root+"/"+hooks).files, v.root)
-	}
+	v.pluginParts(root, v.root)
 	plugins := root.Get("plugins").List()
 	if i := slices.IndexFunc(plugins, func(entry *jsontree.Node) bool { return entry.Get("source").Is(jsontree.Object) }); i >= 0 {
 		v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(plugins[i]), Why: "plugins from other repositories are not read", Expected: true})
@@ -107,11 +105,24 @@ func (v view) pluginSources(root *jsontree.Node) {
 			continue
 		}
 		dir = path.Join(v.root, root.Get("metadata", "pluginRoot").Str(), dir)
+		v.pluginParts(entry, dir)
 		for _, name := range []string{".mcp.json", "mcp.json", "plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json", ".codex-plugin/plugin.json", ".plugin/plugin.json", ".github/plugin/plugin.json"} {
 			d := v.repo.resolve(dir + "/" + name)
 			v.readAsLive(d.files, dir)
 			if d.submodule.Exists() {
 				v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(entry), Why: "takes a plugin from " + d.obstacle() + "; review it there"})
+			}
+		}
+	}
+}
+
+// pluginParts follows the keys of a plugin's manifest that name files of hooks, language servers or monitors.
+func (v view) pluginParts(manifest *jsontree.Node, dir string) {
+	for _, value := range []*jsontree.Node{manifest.Get("hooks"), manifest.Get("lspServers"), manifest.Get("monitors"), manifest.Get("experimental", "monitors")} {
+		for _, item := range append([]*jsontree.Node{value}, value.List()...) {
+			if written := item.Str(); written != "" && v.count("", written) {
+				name, _ := anchorOf(written)
+				v.readAsLive(v.repo.resolve(dir+"/"+name).files, dir)
 			}
 		}
 	}

@@ -168,7 +168,7 @@ func (d destination) obstacle() string {
 func (r *repository) follow(j job) *findings {
 	const mostNestedLinks = 4
 	directory := isClientDir(j.as)
-	loaded := directory || j.client != nil && !j.client.is(numerous) && !j.template
+	loaded := directory || isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
 	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat || j.file.Mode == scan.Submodule) {
 		return nil
 	}
@@ -183,7 +183,7 @@ func (r *repository) follow(j job) *findings {
 	depth := len(strings.FieldsFunc(d.path, func(r rune) bool { return r == '/' }))
 	for _, entry := range inside {
 		as := j.as + "/" + strings.SplitN(entry.Path, "/", depth+1)[depth]
-		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || entry.Mode != scan.Regular && entry.File != j.file && isClientDir(as) {
+		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || isRunFile(as, next.form) || entry.Mode != scan.Regular && entry.File != j.file && isClientDir(as) {
 			f.further = append(f.further, next)
 		}
 	}

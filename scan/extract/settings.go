@@ -20,7 +20,6 @@ type settingKey struct {
 
 // otherKeys make a client read further configs.
 var otherKeys = []settingKey{
-	{"extraKnownMarketplaces", scan.RoleOther, ""},
 	{"useLegacyMcpJson", scan.RoleOther, ""},
 	{"includeMcpJson", scan.RoleOther, ""},
 }
@@ -29,7 +28,7 @@ func (v view) otherSettings(root *jsontree.Node) { v.settingsAt(root, scan.Setti
 
 // set records a subject that one key declares, unless nothing loads the text that it is in.
 func (v view) set(kind scan.SubjectKind, role scan.Role, name, value string, at scan.Location) {
-	if v.kind == scan.KindDocs || v.fixture || !v.count(name, value) {
+	if !v.loaded() || !v.count(name, value) {
 		return
 	}
 	ref := scan.Ref{Name: name, Kind: scan.KindConfig, Client: v.reader, Fields: []scan.Field{{Role: role, Name: name, Value: value, At: at}}, At: at}
@@ -53,7 +52,7 @@ func lookUp(node *jsontree.Node, key string) (values []*jsontree.Node) {
 
 // settingScopes returns the objects of a document in which a client looks for settings.
 func (v view) settingScopes(root *jsontree.Node) []*jsontree.Node {
-	if v.depth == 0 && (v.client == nil && !v.pointed || v.reader == actions) {
+	if v.depth == 0 && (v.client == nil && !v.pointed && !v.recognised || v.reader == actions) {
 		return nil
 	}
 	return []*jsontree.Node{root, root.Get("settings"), root.Get("customizations", "vscode", "settings")}
@@ -64,7 +63,7 @@ func (v view) steers() bool {
 	if v.reader == actions {
 		return v.depth > 0
 	}
-	return v.client.is(steering) || v.pointed
+	return v.client.is(steering) || v.pointed || v.recognised
 }
 
 // settingsAt records a subject for each of the keys that the document sets.

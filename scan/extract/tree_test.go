@@ -65,7 +65,7 @@ func TestConfigs(t *testing.T) {
 	for _, file := range extract.Configs(all) {
 		got = append(got, file.Path)
 	}
-	if want := []string{".MCP.json", ".claude/agents/a", ".claude/agents/a/b.md", ".gemini", ".kiro", "a/.vscode/settings.json"}; !slices.Equal(got, want) {
+	if want := []string{".MCP.json", ".claude/agents/a", ".claude/agents/a/b.md", ".gemini", ".kiro", ".vscode/tasks.json", "a/.vscode/settings.json"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"mcplatch/scan"
 )
@@ -30,6 +31,20 @@ func lineageOf(s *scan.Subject) trait  { return trait{kind: s.Kind, value: s.Ref
 func wiringOf(s *scan.Subject) trait   { return trait{s.Kind, s.Ref.At.File, s.Ref.Wiring} }
 func placeOf(s *scan.Subject) trait    { return trait{s.Kind, s.Ref.At.File, s.Ref.Name} }
 
+// entryOf is what a subject keeps while only its scripts are edited. It tells
+// apart those that share a name, as the hooks of one event do.
+func entryOf(s *scan.Subject) trait {
+	if s.Kind != scan.AutorunSubject {
+		return trait{}
+	}
+	parts := []string{digest(s.Ref.Args...)}
+	for _, field := range s.Ref.Fields {
+		parts = append(parts, digest(string(field.Role), field.Name, field.Value))
+	}
+	slices.Sort(parts)
+	return trait{s.Kind, s.Ref.At.File, digest(parts...)}
+}
+
 // mostExposed keeps the most exposed reference that has each trait.
 type mostExposed map[trait]*scan.Ref
 
@@ -49,7 +64,7 @@ func (m mostExposed) covering(key trait, ref *scan.Ref) *scan.Ref {
 
 // A baseline holds the subjects of the base by what a new one may share with them.
 type baseline struct {
-	identities, lineages, wirings, places mostExposed
+	identities, lineages, wirings, entries, places mostExposed
 	// standing holds each subject by all that says where it is, and what it is.
 	standing map[standing]*scan.Ref
 	// surrounded holds, for each identity, what surrounds it in any of its places.
@@ -86,11 +101,12 @@ func surroundingsOf(ref *scan.Ref) map[surrounding]bool {
 }
 
 func newBaseline(base, head []scan.Subject) baseline {
-	stays := map[standing]bool{}
+	stays, entryStays := map[standing]bool{}, map[trait]bool{}
 	for i := range head {
 		stays[standingOf(&head[i])] = true
+		entryStays[entryOf(&head[i])] = head[i].Kind == scan.AutorunSubject
 	}
-	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
 	for i := range base {
 		subject := &base[i]
 		ref := &subject.Ref
@@ -99,7 +115,11 @@ func newBaseline(base, head []scan.Subject) baseline {
 		b.lineages.add(lineageOf(subject), ref)
 		b.wirings.add(wiringOf(subject), ref)
 		// Several may share a name. One that is still there has not turned into another.
-		if !stays[standingOf(subject)] {
+		switch entry := entryOf(subject); {
+		case stays[standingOf(subject)]:
+		case entryStays[entry]:
+			b.entries.add(entry, ref)
+		default:
 			b.places.add(placeOf(subject), ref)
 		}
 		around := surroundingsOf(ref)
@@ -119,7 +139,7 @@ func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	if placed != nil && older != nil && placed.Lineage == ref.Lineage {
 		older = placed
 	}
-	subject.Before = cmp.Or(same, older, b.wirings.covering(wiringOf(subject), ref), placed)
+	subject.Before = cmp.Or(same, older, b.wirings.covering(wiringOf(subject), ref), b.entries.covering(entryOf(subject), ref), placed)
 
 	foreign, own := b.newSurroundings(subject, edited)
 	subject.NewSurroundings = foreign

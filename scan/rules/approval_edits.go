@@ -22,7 +22,7 @@ func eachEdit(edit extent, check func(*input, *scan.Subject, difference) (scan.F
 	return func(in *input) []scan.Finding {
 		var findings []scan.Finding
 		for _, subject := range in.subjects {
-			if subject.Status != scan.Changed || !subject.Ref.Live() || extentOf(subject) != edit {
+			if subject.Status != scan.Changed || !subject.Ref.Live() || runsAside(subject) || extentOf(subject) != edit {
 				continue
 			}
 			if finding, found := check(in, subject, differenceOf(subject)); found {

@@ -132,7 +132,7 @@ func (d difference) show(finding *scan.Finding, subject *scan.Subject) {
 		finding.Before, finding.After = was, is
 	}
 	beyondReach := func(field scan.Field) bool {
-		return finding.After == "" || field.Role != scan.RoleURL && field.Role != scan.RoleCommand && field.Role != scan.RoleArg
+		return finding.After == "" || field.Role != scan.RoleURL && field.Role != scan.RoleCommand && field.Role != scan.RoleArg && (field.Role != scan.RoleHelper || field.Name != subject.Ref.Name)
 	}
 	finding.Before, finding.After = withFields(finding.Before, slices.Concat(d.removed, d.oldAround), beyondReach),
 		withFields(finding.After, slices.Concat(d.added, d.newAround), beyondReach)
@@ -189,6 +189,8 @@ func fieldLabel(field scan.Field) string {
 	switch field.Role {
 	case scan.RoleURL:
 		return "URL"
+	case scan.RoleHelper:
+		return "command"
 	case scan.RoleArg:
 		return "arguments"
 	case scan.RoleCommand, scan.RoleDir:

@@ -23,7 +23,7 @@ func wiringRules() []rule {
 		list[i].Category = scan.CategoryConfig
 		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
 	}
-	return list
+	return append(list, autorunRules()...)
 }
 
 // withUsersChoices makes a check allow for the servers that the user has pinned or named.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/envvar"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 )
@@ -168,7 +169,15 @@ func trustedItems(ref scan.Ref) []flaw {
 
 func isHook(field scan.Field) bool {
 	name := strings.ToLower(field.Name)
-	return field.Role == scan.RoleHelper && (strings.HasPrefix(name, "hooks") || strings.HasPrefix(name, "statusline") || name == "notify")
+	return (field.Role == scan.RoleHelper || field.Role == scan.RoleURL) && (strings.HasPrefix(name, "hooks") || strings.HasPrefix(name, "statusline") || name == "notify")
+}
+
+// isHelperKey reports whether a key runs a command although it looks like a plain setting.
+func isHelperKey(name string) bool {
+	return envvar.NamesCommand(name) || slices.Contains([]string{
+		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "fileSuggestion.command",
+		"tools.discoveryCommand", "tools.callCommand", "toolDiscoveryCommand", "toolCallCommand",
+	}, name)
 }
 
 func serverHelpers(ref scan.Ref) []flaw {
@@ -185,7 +194,7 @@ func serverHelpers(ref scan.Ref) []flaw {
 }
 
 func clientHelpers(ref scan.Ref) []flaw {
-	if setting := ref.Fields[0]; setting.Role == scan.RoleHelper && !isHook(setting) {
+	if setting := ref.Fields[0]; setting.Role == scan.RoleHelper && isHelperKey(setting.Name) {
 		return []flaw{{field: setting, what: "runs a command", evidence: setting.Value, key: setting.Value}}
 	}
 	return nil

@@ -1,0 +1,100 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcplatch/internal/source"
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+)
+
+// runFiles are no configs, and still make a client run something. They have a
+// table of their own, since a row in [clients] also decides how servers are read.
+var runFiles = []client{
+	{name: "OpenCode", paths: ".opencode/plugins/* .opencode/plugin/* .opencode/tools/* .opencode/tool/*", traits: module},
+	{name: "OpenCode", paths: ".opencode/commands/**/*.md .opencode/command/**/*.md", traits: page | unattended},
+	{name: "Kilo Code", paths: ".kilo/plugins/* .kilo/plugin/*", traits: module},
+	{name: "Roo Code", paths: ".roo/tools/*", traits: module},
+	{name: "Cline", paths: ".clinerules/hooks/* .cline/hooks/*", traits: executable},
+	{name: claudeCode, paths: ".claude/skills/**/SKILL.md .claude/commands/**/*.md skills/**/SKILL.md commands/**/*.md SKILL.md", traits: page},
+	{name: claudeCode, paths: "bin/*", traits: executable | plugin},
+	{name: claudeCode, paths: "workflows/*", traits: module | plugin},
+}
+
+var runFilePatterns = sync.OnceValue(func() []pattern { return patternsOf(runFiles) })
+
+// runFileOf returns the row that a path matches, if any, and the directory that its paths start from.
+func runFileOf(name string) (row *client, root string) {
+	folded := fold(name)
+	dir, base := path.Split(folded)
+	for _, p := range runFilePatterns() {
+		if len(p.dirs) > 0 && !strings.Contains(dir, p.dirs[0]) || !p.matchesName(base) {
+			continue
+		}
+		switch f := formatOf(base); {
+		case p.client.is(module) && (f != codeFormat || oneOf(path.Ext(base), ".py", ".go")):
+		case p.client.is(executable) && (f == proseFormat || f.isData() || base[0] == '.'):
+		default:
+			if above := p.rootIn(strings.FieldsFunc(dir, func(r rune) bool { return r == '/' })); above >= 0 {
+				return p.client, leadingDirs(name, above)
+			}
+		}
+	}
+	return nil, ""
+}
+
+func isRunFile(name string, _ form) bool {
+	row, _ := runFileOf(name)
+	return row != nil
+}
+
+// isProgramFile reports whether a client runs whatever lies at a path.
+func isProgramFile(name string) bool {
+	row, _ := runFileOf(name)
+	return row.is(module|executable) && !row.is(plugin)
+}
+
+// isRunDir reports whether a client looks for such files in a directory of its own.
+func isRunDir(segments []string) bool {
+	return slices.ContainsFunc(runFilePatterns(), func(p pattern) bool {
+		if len(p.dirs) == 0 || p.dirs[0][0] != '.' || p.client.is(page) {
+			return false
+		}
+		return p.rootIn(segments) >= 0 || segments[len(segments)-1] == p.dirs[0] && p.dirs[0] != ".clinerules"
+	})
+}
+
+// readRunFile reads a file that is the program, or a page with hooks or inline shell.
+func (r *repository) readRunFile(j job) *findings {
+	row, root := runFileOf(j.as)
+	j.root, j.fixture = root, isFixture(strings.Split(fold(root), "/"), true)
+	if j.fixture || row.is(plugin) && len(r.resolve(root+"/.claude-plugin/plugin.json").files) == 0 {
+		return nil
+	}
+	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}
+	v := view{reading: reading, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, reader: row.name}
+	if row.is(page) {
+		v.page(row.is(unattended))
+	} else {
+		name := strings.TrimPrefix(j.as[len(root):], "/")
+		d := v.autorun(scan.RoleOther, name, j.as, scan.Location{File: j.file.Path, Line: 1, Column: 1})
+		d.finishAutorun(launch.Start{Target: launch.MaybeFile, Name: name})
+	}
+	if reading.refusal != "" {
+		return &findings{gaps: []scan.Gap{gap(j.file.Path, "was not read to its end: "+reading.refusal+"; split or simplify it")}}
+	}
+	return &reading.findings
+}
+
+// mayDeclareAutorun reports whether a file that is not read for every change
+// could start a script: a project's own skill, a hook file, or settings kept elsewhere.
+func mayDeclareAutorun(name string) bool {
+	name = fold(name)
+	if strings.HasSuffix(name, "/hooks.json") || strings.HasSuffix(name, "settings.json") {
+		return strings.Contains(name, "claude") || strings.Contains(name, "hooks") || name == "settings.json"
+	}
+	return (strings.HasPrefix(name, ".claude/") || strings.HasPrefix(name, ".cline")) && isRunFile(name, form{})
+}

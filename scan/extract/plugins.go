@@ -1,0 +1,99 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+)
+
+// officialMarketplace is one that every user of Claude Code already has, under a reserved name.
+const officialMarketplace = "claude-plugins-official"
+
+// plugins finds the places outside the repository that a config takes plugins from.
+func (v view) plugins(root *jsontree.Node) {
+	known := map[string]bool{officialMarketplace: true}
+	for _, marketplace := range root.Get("extraKnownMarketplaces").Pairs() {
+		known[marketplace.Key] = true
+		source := cmp.Or(marketplace.Value.Get("source"), marketplace.Value)
+		d := v.autorun(scan.RoleOther, "marketplace "+marketplace.Key, v.sourceOf(source), v.at(source))
+		if updates := marketplace.Value.Get("autoUpdate"); isOn(updates) {
+			d.add(scan.RoleOther, "autoUpdate", updates.Text, v.at(updates))
+		}
+		d.finishAutorun()
+	}
+	for _, enabled := range root.Get("enabledPlugins").Pairs() {
+		if _, name, _ := strings.Cut(enabled.Key, "@"); isOn(enabled.Value) && !known[name] {
+			known[name] = true
+			v.autorun(scan.RoleOther, "marketplace "+name, name, v.locate(enabled.KeyStart, enabled.KeyEnd)).finishAutorun()
+		}
+	}
+	for _, entry := range root.Get("plugin").List() {
+		if len(entry.Items) > 0 { // a package with its options
+			entry = entry.Items[0]
+		}
+		v.pluginPackage("plugin", entry.Str(), v.at(entry))
+	}
+	if v.client.is(plugin) {
+		v.outsidePlugins(root)
+	}
+}
+
+// pluginPackage records an npm package, or a file, that OpenCode loads at start-up.
+func (v view) pluginPackage(name, spec string, at scan.Location) {
+	if len(spec) > maxCommand {
+		v.refuse("a command in it is longer than %d KiB", maxCommand>>10)
+		return
+	}
+	d := v.autorun(scan.RoleOther, name, spec, at)
+	if strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "file:") || isAbsolute(spec) {
+		d.finishAutorun(launch.Start{Target: launch.File, Name: spec})
+		return
+	}
+	d.ref.Launch.Package = launch.Command([]string{"bunx", spec}).Package
+	d.finishAutorun()
+}
+
+// installedAtStart reads the dependencies that OpenCode installs for its plugins.
+func (v view) installedAtStart(manifest *jsontree.Node) {
+	for _, list := range []string{"dependencies", "devDependencies", "optionalDependencies"} {
+		for _, dependency := range manifest.Get(list).Pairs() {
+			// OpenCode writes its own library there, at its own version.
+			if version := dependency.Value.Str(); dependency.Key != "@opencode-ai/plugin" || !launch.IsVersion(version) {
+				v.pluginPackage("dependency "+dependency.Key, dependency.Key+"@"+version, v.at(dependency.Value))
+			}
+		}
+	}
+}
+
+// outsidePlugins records the plugins that a marketplace offers from elsewhere.
+// They run for those who install them, not for those who open the repository.
+func (v view) outsidePlugins(marketplace *jsontree.Node) {
+	for _, entry := range marketplace.Get("plugins").List() {
+		source := entry.Get("source")
+		if !source.Is(jsontree.Object) && !strings.Contains(source.Str(), "://") || source.Get("source").Str() == "local" {
+			continue
+		}
+		name := "plugin " + entry.Get("name").Str()
+		v.set(scan.SettingSubject, scan.RolePlugin, name, v.sourceOf(source), v.at(source))
+		if command := source.Get("command"); command != nil {
+			v.aside = true
+			v.commandAutorun(name, leaves(source.Get("args"), leaves(command, nil)), v.at(command)).finishAutorun()
+		}
+	}
+}
+
+// sourceOf words where a plugin or marketplace comes from, whatever the order of its keys.
+func (v view) sourceOf(source *jsontree.Node) string {
+	var words []string
+	for _, member := range source.Members {
+		if member.Key != "source" && !isCosmetic(plainKey(member.Key)) {
+			words = append(words, member.Key+"="+v.joined(leaves(member.Value, nil)))
+		}
+	}
+	slices.Sort(words)
+	return v.joined(append(leaves(cmp.Or(source.Get("source"), &jsontree.Node{Text: source.Text}), nil), words...))
+}

@@ -1,0 +1,190 @@
+package rules
+
+import (
+	"fmt"
+
+	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
+	"mcplatch/scan/text"
+)
+
+const commandExecution = "MCP05:2025"
+
+func autorunRules() []rule {
+	return []rule{unapprovedAutorun(), changedAutorun(), unpinnedAutorun(), setupCommand(), outsidePlugin()}
+}
+
+func unapprovedAutorun() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.UnapprovedAutorun, Category: scan.CategoryApproval, Severity: scan.High, OWASP: commandExecution,
+			Summary: "a change adds code that runs unasked, and nobody has approved it",
+			Help: "A hook, a folder-open task or a plugin runs on the machine of everyone who trusts the folder, and most clients do not ask again when one is added. " +
+				"Worms have spread that way with harmless-looking commands. So a person approves each new one, and each new source of plugins.",
+			Fix: "Remove it, or have a maintainer review it with the scripts that it starts, and run `mcplatch pin`.",
+		},
+		check: eachUnapprovedAutorun(func(_ *input, autorun *scan.Subject) (scan.Finding, bool) {
+			finding := aboutAutorun(autorun, "new "+named(autorun)+" has not been approved")
+			return finding, autorun.Status == scan.Added
+		}),
+		flags: []example{
+			wiringHook("make format"),
+			wiringFile(".vscode/tasks.json", `{"tasks": [{"command": "npm install", "runOptions": {"runOn": "folderOpen"}}]}`),
+			wiringSettings(`"extraKnownMarketplaces": {"team": {"source": {"source": "github", "repo": "acme/plugins"}}}`),
+		},
+		allows: []example{
+			wiringFile(".vscode/tasks.json", `{"tasks": [{"label": "install", "command": "npm install"}]}`),
+			formatHook("A pull request adds a hook that the base branch has pinned.", scan.Added, pinned),
+		},
+	}
+}
+
+func changedAutorun() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.ChangedAutorun, Category: scan.CategoryApproval, Severity: scan.High, OWASP: commandExecution,
+			Summary: "something that runs unasked now runs other code, or at other times",
+			Help: "An approval covers the trigger, the command, the scripts that it starts and its surroundings. A change to any of them needs a new one, " +
+				"except a teammate's edit to a script. In a whole tree, this is an autorun that differs from its pin.",
+			Fix: "Undo the change, or have a maintainer review it and run `mcplatch pin`.",
+		},
+		check: eachUnapprovedAutorun(func(in *input, autorun *scan.Subject) (scan.Finding, bool) {
+			if autorun.Status != scan.Changed {
+				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"), autorun.OldPin != nil
+			}
+			finding := describeSwap(autorun)
+			finding.Fix, finding.Key = pinFix(autorun), autorun.Ref.Identity+finding.Key
+			return finding, in.needsApproval(autorun)
+		}),
+		flags: []example{
+			formatHook("A stranger edits a hook's script.", scan.Changed, editedFile(false)),
+			formatHook("A whole tree holds a hook that has changed since it was pinned.", scan.Present, func(hook *scan.Subject) { hook.OldPin = &scan.Pin{} }),
+		},
+		allows: []example{
+			byInsider(formatHook("A teammate edits it.", scan.Changed, editedFile(false))),
+			formatHook("A pull request reorders the hooks.", scan.Unchanged, func(*scan.Subject) {}),
+		},
+	}
+}
+
+func unpinnedAutorun() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.UnpinnedAutorun, Category: scan.CategoryApproval, Severity: scan.Low, OWASP: commandExecution,
+			Summary: "something in the repository runs unasked, and has no pin",
+			Help:    "Without a pin there is no record of what was approved, so a change that reaches the branch without a pull request goes unnoticed.",
+			Fix:     "Run `mcplatch pin`, and commit the lock file.",
+		},
+		check: eachUnapprovedAutorun(func(_ *input, autorun *scan.Subject) (scan.Finding, bool) {
+			return aboutAutorun(autorun, named(autorun)+" has no pin"), autorun.Status == scan.Present && autorun.OldPin == nil
+		}),
+		flags:  []example{formatHook("A whole tree holds a hook that its lock file lacks.", scan.Present, func(*scan.Subject) {})},
+		allows: []example{formatHook("A whole tree holds a pinned hook.", scan.Present, pinned)},
+	}
+}
+
+func setupCommand() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.SetupCommand, Category: scan.CategoryApproval, Severity: scan.Info, OWASP: commandExecution,
+			Summary: "a change sets a command that runs in a container, or only for those who install it",
+			Help: "A dev container's `postCreateCommand` and its kin do not run on the contributor's own machine, so they need no approval. " +
+				"Dangerous content in them is still reported.",
+			Fix: "Review it as any other set-up script.",
+		},
+		check: func(in *input) (findings []scan.Finding) {
+			for _, autorun := range in.ofKind(scan.AutorunSubject) {
+				if in.Change && runsAside(autorun) && !in.policy.ServersOnly {
+					findings = append(findings, aboutAutorun(autorun, fmt.Sprintf("%s is %s, and needs no approval", named(autorun), autorun.Status)))
+				}
+			}
+			return findings
+		},
+		flags:  []example{wiringFile(".devcontainer.json", `{"postCreateCommand": "npm ci"}`)},
+		allows: []example{wiringFile(".devcontainer.json", `{"initializeCommand": "npm ci"}`)},
+	}
+}
+
+func outsidePlugin() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.OutsidePlugin, Category: scan.CategoryApproval, Severity: scan.Medium, OWASP: "MCP04:2025",
+			Summary: "a marketplace offers a new plugin from elsewhere, or moves one",
+			Help: "The plugin's hooks, servers and skills are in another repository or package, so the diff does not show what its users will run. " +
+				"Nothing runs for this repository's contributors, so it does not block.",
+			Fix: "Review the plugin at its source, for instance with `mcplatch scan` in a checkout of it, and name it by its commit.",
+		},
+		check: func(in *input) (findings []scan.Finding) {
+			for _, plugin := range in.ofKind(scan.SettingSubject) {
+				if source, _ := plugin.Setting(); source.Role == scan.RolePlugin && in.Change {
+					finding := about(plugin, "the marketplace adds the outside "+wiringShort(source.Name))
+					finding.Evidence, finding.Key = declared(plugin.Ref), plugin.Ref.Identity
+					if plugin.Before != nil {
+						finding.Message = "the marketplace moves the outside " + wiringShort(source.Name)
+						finding.Before, finding.After, finding.Evidence = declared(*plugin.Before), finding.Evidence, ""
+					}
+					findings = append(findings, finding)
+				}
+			}
+			return findings
+		},
+		flags:  []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": {"source": "github", "repo": "acme/lint"}}]}`)},
+		allows: []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": "./plugins/lint"}]}`)},
+	}
+}
+
+// runsAside reports whether an autorun runs in a container, or only for those who install it.
+func runsAside(subject *scan.Subject) bool {
+	return subject.Kind == scan.AutorunSubject && subject.Ref.Kind == scan.KindScript
+}
+
+// awaitsApproval reports whether an autorun needs a person's approval, and has none.
+func (in *input) awaitsApproval(autorun *scan.Subject) bool {
+	return autorun.Ref.Live() && !runsAside(autorun) && !autorun.Inspected && !in.policy.ServersOnly && !in.approved(autorun)
+}
+
+func eachUnapprovedAutorun(check func(*input, *scan.Subject) (scan.Finding, bool)) func(*input) []scan.Finding {
+	return func(in *input) (findings []scan.Finding) {
+		for _, autorun := range in.ofKind(scan.AutorunSubject) {
+			if !in.awaitsApproval(autorun) {
+				continue
+			}
+			if finding, found := check(in, autorun); found {
+				findings = append(findings, finding)
+			}
+		}
+		return findings
+	}
+}
+
+// aboutAutorun starts a finding whose id holds for this identity alone.
+func aboutAutorun(autorun *scan.Subject, message string) scan.Finding {
+	finding := about(autorun, message)
+	finding.Evidence, finding.Key, finding.Fix = declared(autorun.Ref), autorun.Ref.Identity, pinFix(autorun)
+	return finding
+}
+
+// declared says what a subject that is no server runs, or is set to.
+func declared(ref scan.Ref) string {
+	if len(ref.Fields) == 0 || ref.Command+ref.URL != "" {
+		return text.Truncate(text.Redact(reach(ref)), 300)
+	}
+	return text.Truncate(text.Redact(ref.Fields[0].Value), 300)
+}
+
+func pinFix(autorun *scan.Subject) string {
+	if autorun.HeadPin == nil {
+		return ""
+	}
+	return "A change's own pin counts only from someone with write access, on a branch of this repository " +
+		"(`--insider` on the command line). Have a maintainer review what it runs."
+}
+
+func formatHook(shown string, status scan.Status, adjust func(*scan.Subject)) example {
+	return example{shown: shown, evidence: func() *scan.Evidence {
+		hook := wiringHook("./format.sh").evidence().Others[0]
+		hook.Status = status
+		adjust(&hook)
+		return &scan.Evidence{Change: status != scan.Present, Others: []scan.Subject{hook}}
+	}}
+}

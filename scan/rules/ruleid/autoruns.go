@@ -1,0 +1,10 @@
+package ruleid
+
+// The rules about what runs unasked, and about plugins.
+const (
+	UnapprovedAutorun = "unapproved-autorun"
+	ChangedAutorun    = "changed-autorun"
+	UnpinnedAutorun   = "unpinned-autorun"
+	SetupCommand      = "setup-command"
+	OutsidePlugin     = "outside-plugin"
+)
