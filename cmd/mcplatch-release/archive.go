@@ -17,11 +17,17 @@ import (
 // fixed, so that equal contents give equal bytes.
 type files map[string][]byte
 
+// An artifact is one file of a release.
+type artifact struct {
+	name string
+	data []byte
+}
+
 // fixedTime is the earliest that zip can hold.
 func fixedTime() time.Time { return time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC) }
 
 func modeOf(name string) fs.FileMode {
-	if strings.TrimSuffix(name, ".exe") == "mcplatch" {
+	if strings.TrimSuffix(strings.TrimPrefix(name, "package/"), ".exe") == "mcplatch" {
 		return 0o755
 	}
 	return 0o644

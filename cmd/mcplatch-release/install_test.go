@@ -32,6 +32,13 @@ func TestExternalRelease(t *testing.T) {
 		stopsASleeper(t, s.dir)
 		completesInBash(s.with(onPath(s.dir)))
 	})
+	t.Run("from the npm packages", func(t *testing.T) {
+		s := sh(t).with("npm_config_offline=true", "npm_config_cache="+t.TempDir())
+		s.run(`echo {} >package.json; npm install --no-audit --save-dev "$PROJECT"/dist/v1.2.3/mcplatch-1.2.3.tgz`, 0)
+		s.run(`node_modules/.bin/mcplatch version`, 3, "is not installed")
+		s.run(`npm install --no-audit --save-optional "$PROJECT"/dist/v1.2.3/mcplatch-*-*-1.2.3.tgz; npm exec --no -- mcplatch version`, 0, "mcplatch v1.2.3")
+		stopsASleeper(t, filepath.Join(s.dir, "node_modules/.bin"))
+	})
 	t.Run("from a git URL", func(t *testing.T) {
 		s := sh(t)
 		s.run(`git clone -q "file://$PROJECT" source; GOBIN=$PWD go install -C source -buildvcs=true -ldflags=-s ./cmd/mcplatch; rm -rf source`, 0)

@@ -22,11 +22,22 @@ func (l lockFile) verify(dir string) error {
 	if err != nil {
 		return fmt.Errorf("this commit has no %s; run without -verify, and commit it", lockName)
 	}
-	recorded := strings.Split(string(data), "\n")
+	lines := strings.Split(string(data), "\n")
 	for _, line := range l {
-		if !slices.Contains(recorded, line) {
+		if !slices.Contains(lines, line) {
 			return fmt.Errorf("this build has %q, and %s does not; check out the release's tag, and set GOTOOLCHAIN to the Go that it names", line, lockName)
 		}
 	}
 	return nil
+}
+
+// recorded returns the value of a key of the lock file in dir, or "".
+func recorded(dir, key string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, lockName)) // verify has reported a missing file
+	for line := range strings.Lines(string(data)) {
+		if value, ok := strings.CutPrefix(line, key+" "); ok {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -21,14 +22,15 @@ const (
 )
 
 type options struct {
-	version, url, targets string
-	verify                bool
+	version, url, targets, npmScope string
+	verify                          bool
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.url, "url", "", "`address` under which the archives will be served as VERSION/FILE")
 	flag.StringVar(&o.targets, "targets", allTargets, "`list` of systems to build for")
+	flag.StringVar(&o.npmScope, "npm-scope", "", "npm `scope` that you own, such as @acme; without one, the npm packages cannot be published")
 	flag.BoolVar(&o.verify, "verify", false, "compare the archives with "+lockName+" instead of writing it")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/mcplatch-release [flags] VERSION")
@@ -52,6 +54,8 @@ func (o options) check() error {
 		return fmt.Errorf("%q is not a version; write it as v1.2.3 or v1.2.3-rc.1", o.version)
 	case !regexp.MustCompile(`^(https?://\S+)?$`).MatchString(o.url):
 		return fmt.Errorf("-url %q must be an https:// or http:// address", o.url)
+	case !regexp.MustCompile(`^(@[a-z0-9][a-z0-9._-]*)?$`).MatchString(o.npmScope):
+		return fmt.Errorf("-npm-scope %q must be a scope such as @acme", o.npmScope)
 	case !regexp.MustCompile(`^\w+/\w+(,\w+/\w+)*$`).MatchString(o.targets):
 		return fmt.Errorf("-targets %q must be a list such as linux/amd64,darwin/arm64", o.targets)
 	}
@@ -78,8 +82,9 @@ func release(dir string, o options) error {
 		if err = lock.verify(src.dir); err != nil {
 			return err
 		}
+		o.npmScope = recorded(src.dir, "npm-scope")
 	}
-	checksums, err := writeArchives(src, strings.Split(o.targets, ","))
+	checksums, err := writeArchives(src, strings.Split(o.targets, ","), npmPackages{o.npmScope, o.version})
 	if err != nil {
 		return err
 	}
@@ -89,10 +94,13 @@ func release(dir string, o options) error {
 	if o.url != "" {
 		lock = append(lock, "url "+o.url)
 	}
+	if o.npmScope != "" {
+		lock = append(lock, "npm-scope "+o.npmScope)
+	}
 	return append(lock, checksums...).write(src.repository)
 }
 
-func writeArchives(src *source, targets []string) (lockFile, error) {
+func writeArchives(src *source, targets []string, npm npmPackages) (lockFile, error) {
 	dist := filepath.Join(src.repository, "dist", src.version)
 	if err := errors.Join(os.RemoveAll(dist), os.MkdirAll(dist, 0o755)); err != nil {
 		return nil, err
@@ -103,18 +111,31 @@ func writeArchives(src *source, targets []string) (lockFile, error) {
 	}
 	var lock lockFile
 	var sums bytes.Buffer
+	write := func(artifacts ...artifact) error {
+		for _, a := range artifacts {
+			if err := os.WriteFile(filepath.Join(dist, a.name), a.data, 0o644); err != nil {
+				return err
+			}
+			sum := sha256.Sum256(a.data)
+			lock = append(lock, fmt.Sprintf("%s %x", a.name, sum))
+			fmt.Fprintf(&sums, "%x  %s\n", sum, a.name)
+			fmt.Println(filepath.Join(dist, a.name))
+		}
+		return nil
+	}
 	for _, target := range targets {
-		name, data, err := src.archive(target, common)
-		if err != nil {
+		artifacts, err := src.artifacts(target, common, npm)
+		if err := cmp.Or(err, write(artifacts...)); err != nil {
 			return nil, fmt.Errorf("%s: %w", target, err)
 		}
-		if err = os.WriteFile(filepath.Join(dist, name), data, 0o644); err != nil {
-			return nil, err
-		}
-		sum := sha256.Sum256(data)
-		lock = append(lock, fmt.Sprintf("%s %x", name, sum))
-		fmt.Fprintf(&sums, "%x  %s\n", sum, name)
-		fmt.Println(filepath.Join(dist, name))
+	}
+	// It names every system, so that a build for fewer gives the same bytes.
+	starter, err := npm.main(strings.Split(allTargets, ","))
+	if err != nil {
+		return nil, err
+	}
+	if err := write(starter); err != nil {
+		return nil, err
 	}
 	return lock, os.WriteFile(filepath.Join(dist, "SHA256SUMS"), sums.Bytes(), 0o644)
 }

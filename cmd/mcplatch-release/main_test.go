@@ -1,8 +1,11 @@
 package main
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
+	"encoding/json"
 	"io/fs"
 	"maps"
 	"os"
@@ -78,5 +81,27 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestOnlyNamesUnderTheReleasersScopeAreFetched(t *testing.T) {
+	manifestOf := func(scope string) (m manifest) {
+		starter, err := npmPackages{scope, "v1.2.3"}.main([]string{"windows/amd64"})
+		must(t, err)
+		unzipped, err := gzip.NewReader(bytes.NewReader(starter.data))
+		must(t, err)
+		for archive := tar.NewReader(unzipped); ; {
+			header, err := archive.Next()
+			if must(t, err); header.Name == "package/package.json" {
+				must(t, json.NewDecoder(archive).Decode(&m))
+				return m
+			}
+		}
+	}
+	if m := manifestOf(""); !m.Private || len(m.Optional) > 0 {
+		t.Errorf("without a scope: %+v", m)
+	}
+	if m := manifestOf("@acme"); m.Private || m.Name != "@acme/mcplatch" || !maps.Equal(m.Optional, map[string]string{"@acme/mcplatch-win32-x64": "1.2.3"}) {
+		t.Errorf("with a scope: %+v", m)
 	}
 }

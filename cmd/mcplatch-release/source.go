@@ -98,25 +98,30 @@ func (s *source) commonFiles() (files, error) {
 	return common, nil
 }
 
-func (s *source) archive(target string, common files) (name string, data []byte, err error) {
+// artifacts returns a target's archive and its npm package.
+func (s *source) artifacts(target string, common files, npm npmPackages) ([]artifact, error) {
 	binary, err := s.build(target)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	contents, err := s.licences(target)
 	if err != nil {
-		return "", nil, err
+		return nil, err
+	}
+	if contents[filepath.Base(binary)], err = os.ReadFile(binary); err != nil {
+		return nil, err
+	}
+	npmPackage, err := npm.manifestFor(target).pack(contents)
+	if err != nil {
+		return nil, err
 	}
 	maps.Copy(contents, common)
-	if contents[filepath.Base(binary)], err = os.ReadFile(binary); err != nil {
-		return "", nil, err
-	}
 	pack, extension := contents.tarGz, ".tar.gz"
 	if strings.HasPrefix(target, "windows/") {
 		pack, extension = contents.zip, ".zip"
 	}
-	data, err = pack()
-	return "mcplatch_" + s.version + "_" + strings.Replace(target, "/", "_", 1) + extension, data, err
+	data, err := pack()
+	return []artifact{{"mcplatch_" + s.version + "_" + strings.Replace(target, "/", "_", 1) + extension, data}, npmPackage}, err
 }
 
 func output(dir string, env []string, program string, args ...string) (string, error) {
