@@ -57,11 +57,18 @@ func Open(path string) (*Log, error) {
 	return &Log{file: file}, nil
 }
 
+const opening = `{"version":`
+
+// startsRecord compares a shorter text as far as it goes.
+func startsRecord(text []byte) bool {
+	n := min(len(text), len(opening))
+	return string(text[:n]) == opening[:n]
+}
+
 // checkOwn keeps a mistyped path from spoiling some other file, and makes the log private.
 func checkOwn(file *os.File) error {
-	const opening = `{"version":`
 	start := make([]byte, len(opening))
-	if n, _ := file.ReadAt(start, 0); string(start[:n]) != opening[:n] { // a shorter file is compared as far as it goes
+	if n, _ := file.ReadAt(start, 0); n > 0 && start[0] != '{' || !startsRecord(bytes.SplitN(start[:n], []byte("\n"), 2)[0]) {
 		return fmt.Errorf("%s holds something other than an incident log", file.Name())
 	}
 	if runtime.GOOS == "windows" {
@@ -96,6 +103,8 @@ func (l *Log) Append(r Record) (Record, error) {
 		return r, err
 	}
 	if _, err := l.file.Write(append(lead, line...)); err != nil {
+		// A full disk takes part of a line. If that cannot be undone, the next record names it.
+		_ = l.file.Truncate(l.size)
 		l.size = -1
 		return r, err
 	}

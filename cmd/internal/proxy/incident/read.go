@@ -2,6 +2,8 @@ package incident
 
 import (
 	"bufio"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -44,8 +46,11 @@ func Read(log io.Reader, visit func(Record)) error {
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, maxLine)
 	var last Record
-	var unread *BrokenError // an unreadable line, allowed if the next record names it as torn
+	// Unreadable lines are allowed if the next record names the last of them as torn, and
+	// any before that are the starts of records too.
+	var unread *BrokenError
 	var torn string
+	unfinished := false
 	number := 0
 	for lines.Scan() {
 		number++
@@ -53,10 +58,11 @@ func Read(log io.Reader, visit func(Record)) error {
 		switch {
 		case errors.Is(err, errNewer):
 			return fmt.Errorf("line %d: %w", number, err)
-		case unread != nil && (err != nil || r.Torn != torn):
+		case unread != nil && (err != nil && !unfinished || err == nil && r.Torn != torn):
 			return unread
 		case err != nil:
-			unread, torn = &BrokenError{number, err.Error()}, Digest(lines.Bytes())
+			unread, torn = cmp.Or(unread, &BrokenError{number, err.Error()}), Digest(lines.Bytes())
+			unfinished = startsRecord(lines.Bytes()) && !json.Valid(lines.Bytes())
 			continue
 		case r.Sequence != last.Sequence+1:
 			return &BrokenError{number, fmt.Sprintf("it is record %d where %d is due: records were removed, added or moved", r.Sequence, last.Sequence+1)}

@@ -110,7 +110,8 @@ func (r *Reporter) alert(record incident.Record) {
 	a := alert.Alert{
 		ID: cmp.Or(record.Hash, rand.Text()), Kind: string(record.Kind), Severity: severityOf(record.Kind), Time: time.Now(),
 		Subject: record.Server, Summary: record.Server + ": " + record.Summary(),
-		Details: []string{"client: " + record.Client, "session: " + record.Session},
+		// With a colon after it, the word would mark the id as a secret.
+		Details: append(origin(), "client: "+record.Client, "in session "+record.Session),
 	}
 	if record.Evidence != "" {
 		a.Details = append(a.Details, "evidence: "+record.Evidence)
