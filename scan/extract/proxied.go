@@ -20,7 +20,7 @@ func (d *draft) unwrapProxy() {
 	for args = args[1:]; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		flag, value, attached := strings.Cut(arg.Value, "=")
-		if oneOf(flag, "--lock", "--server", "--transport", "--header") && !attached && len(args) > 1 {
+		if oneOf(flag, "--lock", "--server", "--transport", "--header", "--header-env", "--bearer-env") && !attached && len(args) > 1 {
 			args = args[1:]
 			value = args[0].Value
 		}
@@ -33,6 +33,11 @@ func (d *draft) unwrapProxy() {
 			args = args[len(args)-1:]
 		case flag == "--header":
 			inner.pair(scan.RoleHeader, value, ":", args[0].At)
+		case flag == "--bearer-env":
+			inner.add(scan.RoleForward, "bearer_token_env_var", value, args[0].At)
+		case flag == "--header-env":
+			header, variable, _ := strings.Cut(value, "=")
+			inner.add(scan.RoleForward, "env_http_headers."+header, variable, args[0].At)
 		case flag == "--transport" && oneOf(value, "http", "sse"):
 			inner.transport = value
 		case oneOf(flag, "--lock", "--server", "--decoys"):
@@ -43,7 +48,11 @@ func (d *draft) unwrapProxy() {
 		}
 	}
 	if len(inner.ref.FieldsOf(scan.RoleURL))+len(inner.ref.FieldsOf(scan.RoleCommand)) == 1 {
-		kept := slices.DeleteFunc(d.ref.Fields, func(f scan.Field) bool { return f.Role == scan.RoleCommand || f.Role == scan.RoleArg })
+		kept := slices.DeleteFunc(d.ref.Fields, func(f scan.Field) bool {
+			// Codex has to pass the variables of those headers on to the proxy.
+			forHeader := f.Name == "env_vars" && slices.ContainsFunc(inner.ref.FieldsOf(scan.RoleForward), func(header scan.Field) bool { return header.Value == f.Value })
+			return f.Role == scan.RoleCommand || f.Role == scan.RoleArg || forHeader
+		})
 		d.ref.Fields, d.transport = append(inner.ref.Fields, kept...), inner.transport
 	}
 }

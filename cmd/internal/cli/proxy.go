@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -31,7 +32,8 @@ const listenTokenVariable = "MCPLATCH_LISTEN_TOKEN"
 type proxyFlags struct {
 	options                        proxy.Options
 	policy, log, listen, transport string
-	headers                        []string
+	headers, headerVariables       []string
+	bearerVariable                 string
 	webhook, webhookSecret, slack  string
 }
 
@@ -54,12 +56,14 @@ things or move money need the user's consent.`,
 		RunE:                  f.run,
 	}
 	flags, o := cmd.Flags(), &f.options
-	flags.StringVar(&o.Lock, "lock", "", "take the pin from the lock `FILE`, and follow its changes")
+	flags.StringVar(&o.Lock, "lock", "", "take the pin from the lock `FILE`, and follow its changes; a relative path is also looked for upwards, within the repository")
 	flags.StringVar(&o.Name, "server", "", "the server's `NAME` in the lock file and the log")
 	flags.BoolVar(&o.Decoys, "decoys", false, "offer decoy tools, and lock out a client that calls one")
 	flags.StringVar(&f.policy, "policy", "", "the policy `FILE`, or a preset: default, strict, audit (default: the lock file's repository's, else your own)")
 	flags.StringVar(&f.listen, "listen", "", "serve clients over HTTP at `[HOST:]PORT`; the host is loopback unless given")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `\"Name: value\"` to the URL")
+	flags.StringArrayVar(&f.headerVariables, "header-env", nil, "send a header whose value is in a variable, given as `Name=VARIABLE`")
+	flags.StringVar(&f.bearerVariable, "bearer-env", "", "send the token in this `VARIABLE` as the Authorization header")
 	choiceFlag(cmd, &f.transport, "transport", "how to reach the URL, if not by trying both", "http", "sse")
 	flags.StringSliceVar(&o.Upstream.Network.AllowHosts, "allow-host", nil, "follow redirects to this loopback or private `HOST[:PORT]`")
 	flags.StringVar(&o.Upstream.Network.Proxy, "egress-proxy", "", "reach the server through the proxy at `URL`")
@@ -107,6 +111,7 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options, err error) {
+	f.options.Lock = proxy.FindLock(f.options.Lock)
 	o = f.options
 	o.Notices, o.Upstream.Stderr, o.Upstream.Transport = cmd.ErrOrStderr(), cmd.ErrOrStderr(), scan.Transport(f.transport)
 	switch dash := cmd.ArgsLenAtDash(); {
@@ -114,12 +119,16 @@ func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options
 		o.Upstream.URL = args[0]
 	case dash != 0 || len(args) == 0:
 		return o, errors.New("name one server: a URL, or a command after `--`; see `mcplatch proxy --help`")
-	case len(f.headers) > 0 || f.transport != "":
+	case len(f.headers)+len(f.headerVariables) > 0 || f.bearerVariable != "" || f.transport != "":
 		return o, errors.New("--header and --transport are for a URL, not a command")
 	default:
 		o.Upstream.Command, o.Name = args, cmp.Or(o.Name, nameUnlessLocked(o.Lock, args))
 	}
-	if o.Upstream.Header, err = parseHeaders(f.headers); err != nil {
+	headers, err := f.allHeaders()
+	if err != nil {
+		return o, err
+	}
+	if o.Upstream.Header, err = parseHeaders(headers); err != nil {
 		return o, err
 	}
 	if o.Alerts, err = f.sinks(); err != nil {
@@ -127,6 +136,28 @@ func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options
 	}
 	o.Policy, err = f.loadPolicy(cmd.Context())
 	return o, err
+}
+
+// allHeaders adds those from variables. As in Codex, only the token has to be set.
+func (f *proxyFlags) allHeaders() ([]string, error) {
+	headers := slices.Clone(f.headers)
+	for _, pair := range f.headerVariables {
+		name, variable, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, errors.New("write --header-env as Name=VARIABLE")
+		}
+		if value := os.Getenv(variable); value != "" {
+			headers = append(headers, name+": "+value)
+		}
+	}
+	if f.bearerVariable == "" {
+		return headers, nil
+	}
+	token := os.Getenv(f.bearerVariable)
+	if token == "" {
+		return nil, fmt.Errorf("the variable %s, which --bearer-env names, is not set; set it before you start the client", f.bearerVariable)
+	}
+	return append(headers, "Authorization: Bearer "+token), nil
 }
 
 func nameUnlessLocked(lock string, command []string) string {

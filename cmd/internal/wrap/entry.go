@@ -14,7 +14,10 @@ import (
 // command.
 const program = "mcplatch"
 
-var urlKeys = []string{"httpUrl", "serverUrl", "url"}
+var (
+	commandKeys = []string{"command", "cmd"}
+	urlKeys     = []string{"httpUrl", "serverUrl", "url", "uri"}
+)
 
 var errUnusual = errors.New("its entry has a form that cannot be edited safely; see docs/proxy.md to do it by hand")
 
@@ -25,7 +28,7 @@ func launcher(entry *object) (inner *object, key string, done func() string) {
 		inner = newObject(entry.raw(nested))
 		return inner, "path", func() string { return entry.text[:nested.Start] + inner.text + entry.text[nested.End:] }
 	}
-	return entry, "command", func() string { return entry.text }
+	return entry, cmp.Or(entry.firstOf(commandKeys...), "command"), func() string { return entry.text }
 }
 
 // words returns the program and its arguments.
@@ -79,17 +82,17 @@ func wrapRemote(o *object, ref scan.Ref, args []string) (string, error) {
 	case !o.node.Get(key).Is(jsontree.String) || o.index("args") >= 0:
 		return "", errUnusual
 	}
-	if ref.Transport != "" {
+	// VS Code falls back to SSE for the type "http". So does the proxy, unless it is told the transport.
+	if ref.Transport != "" && (ref.Transport != scan.StreamableHTTP || !fallsBack(ref)) {
 		args = append(args, quote("--transport"), quote(string(ref.Transport)))
 	}
-	for _, header := range o.node.Get("headers").Pairs() {
-		args = append(args, quote("--header"), quote(header.Key+": "+header.Value.Text))
+	headers, variables := takeHeaders(o)
+	args = append(append(args, headers...), o.raw(o.node.Get(key)))
+	command := "command"
+	if key == "uri" { // Goose's names
+		command = "cmd"
 	}
-	args = append(args, o.raw(o.node.Get(key)))
-	if o.index("headers") >= 0 {
-		o.remove("headers")
-	}
-	o.rename(key, "command")
+	o.rename(key, command)
 	kind := o.firstOf("type", "transport", "transportType")
 	if o.node.Get(kind).Str() == "remote" { // OpenCode's form
 		o.set(kind, quote("local"))
@@ -99,9 +102,16 @@ func wrapRemote(o *object, ref scan.Ref, args []string) (string, error) {
 	if o.node.Get(kind).Is(jsontree.String) {
 		o.set(kind, quote("stdio"))
 	}
-	o.set("command", quote(program))
-	o.addAfter("command", "args", o.array(args))
+	o.set(command, quote(program))
+	o.addAfter(command, "args", o.array(args))
+	if len(variables) > 0 {
+		o.addAfter("args", "env_vars", o.array(variables)) // Codex passes on no others
+	}
 	return o.text, nil
+}
+
+func fallsBack(ref scan.Ref) bool {
+	return ref.Client == "VS Code" || ref.Client == "Visual Studio" || ref.Client == "Dev container"
 }
 
 // unwrapEntry returns the entry as it is usually written without the proxy.
@@ -110,8 +120,8 @@ func unwrapEntry(text string, ref scan.Ref) (string, error) {
 	argv := words(o, key)
 	dash := slices.IndexFunc(argv, func(word *jsontree.Node) bool { return word.Str() == "--" })
 	switch {
-	case dash < 0 && key == "command" && ref.URL != "":
-		return unwrapRemote(o, ref, argv), nil
+	case dash < 0 && key != "path" && ref.URL != "":
+		return unwrapRemote(o, key, ref, argv), nil
 	case dash < 0 || dash == len(argv)-1:
 		return "", errUnusual
 	case o.node.Get(key).Is(jsontree.Array):
@@ -128,29 +138,25 @@ func unwrapEntry(text string, ref scan.Ref) (string, error) {
 	return done(), nil
 }
 
-func unwrapRemote(o *object, ref scan.Ref, argv []*jsontree.Node) string {
+func unwrapRemote(o *object, command string, ref scan.Ref, argv []*jsontree.Node) string {
 	url := quote(ref.URL)
 	if last := argv[len(argv)-1]; last.Str() == ref.URL {
 		url = o.raw(last)
 	}
-	var headers []string
-	for _, header := range ref.FieldsOf(scan.RoleHeader) {
-		headers = append(headers, quote(header.Name)+":"+o.gap()+quote(header.Value))
+	for _, key := range []string{"args", "env_vars"} {
+		if o.index(key) >= 0 {
+			o.remove(key)
+		}
 	}
-	if o.index("args") >= 0 {
-		o.remove("args")
-	}
-	o.set("command", url)
-	if len(headers) > 0 {
-		o.addAfter("command", "headers", o.nested(headers))
-	}
+	o.set(command, url)
+	restoreHeaders(o, ref, command)
 	switch kind := o.firstOf("type", "transport", "transportType"); o.node.Get(kind).Str() {
 	case "local":
 		o.set(kind, quote("remote"))
 	case "stdio":
 		o.set(kind, quote(httpType(ref)))
 	}
-	o.rename("command", urlKey(ref))
+	o.rename(command, urlKey(ref))
 	return o.text
 }
 
@@ -167,9 +173,11 @@ func (o *object) nested(members []string) string {
 func httpType(ref scan.Ref) string {
 	switch {
 	case ref.Transport == scan.LegacySSE:
+	case ref.Client == "Goose":
+		return "streamable_http"
 	case ref.Client == "Cline":
 		return "streamableHttp"
-	case ref.Client == "Roo Code" || ref.Client == "Kilo Code" || ref.Client == "Continue":
+	case ref.Client == "Roo Code" || ref.Client == "Kilo Code" || ref.Client == "Continue" || ref.Client == "LibreChat":
 		return "streamable-http"
 	}
 	return string(cmp.Or(ref.Transport, scan.StreamableHTTP))
@@ -177,6 +185,8 @@ func httpType(ref scan.Ref) string {
 
 func urlKey(ref scan.Ref) string {
 	switch {
+	case ref.Client == "Goose":
+		return "uri"
 	case ref.Client == "Windsurf" || ref.Client == "Antigravity":
 		return "serverUrl"
 	case ref.Transport == scan.StreamableHTTP && (ref.Client == "Gemini CLI" || ref.Client == "Qwen Code"):

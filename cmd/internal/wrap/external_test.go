@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"mcplatch/internal/external"
@@ -16,7 +17,7 @@ func TestExternalRealConfigsWrapAndComeBack(t *testing.T) {
 	must(0, os.CopyFS(dir, os.DirFS(external.Data(t, "configs/real"))))
 	changed, alone := 0, map[string]int{}
 	must(0, filepath.WalkDir(dir, func(path string, file fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".json" && filepath.Ext(path) != ".jsonc" || file.Name() == "expected.json" {
+		if err != nil || !slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml", ".yml"}, filepath.Ext(path)) || file.Name() == "expected.json" {
 			return err
 		}
 		if _, err := Wrap(t.Context(), path, Options{DryRun: true}); err != nil {

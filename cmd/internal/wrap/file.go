@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"mcplatch/internal/decode"
-	"mcplatch/internal/jsontree"
 	"mcplatch/internal/memtree"
 	"mcplatch/internal/safefile"
 	"mcplatch/scan"
@@ -95,7 +94,7 @@ func (c *config) inventory(ctx context.Context, text string) (scan.Inventory, er
 // identities says what a version of the file wires in, or "" if it cannot be read.
 func (c *config) identities(ctx context.Context, text string) string {
 	inventory, err := c.inventory(ctx, text)
-	if _, broken := jsontree.ParseString(text); err != nil || broken != nil {
+	if _, broken := c.format().parse(text); err != nil || broken != nil {
 		return ""
 	}
 	var all []string
@@ -104,30 +103,6 @@ func (c *config) identities(ctx context.Context, text string) string {
 	}
 	slices.Sort(all)
 	return strings.Join(all, "\n")
-}
-
-// An entry is a server's object in the file.
-type entry struct {
-	name string
-	node *jsontree.Node
-}
-
-// entriesIn lists the objects that could be servers, in the file's order.
-func entriesIn(n *jsontree.Node, name string) []entry {
-	if slices.ContainsFunc(append([]string{"command"}, urlKeys...), func(key string) bool {
-		value := n.Get(key)
-		return value.Is(jsontree.String) || value.Is(jsontree.Array) || value.Get("path") != nil
-	}) {
-		return []entry{{name, n}}
-	}
-	var found []entry
-	for _, member := range n.Pairs() {
-		found = append(found, entriesIn(member.Value, member.Key)...)
-	}
-	for _, item := range n.List() {
-		found = append(found, entriesIn(item, item.Get("name").Str())...)
-	}
-	return found
 }
 
 // write swaps in new content at once, behind any symlink.

@@ -152,9 +152,9 @@ func TestAnyLayoutComesBack(t *testing.T) {
 
 func TestWhatIsLeftAloneIsExplained(t *testing.T) {
 	for name, c := range map[string]struct{ content, why string }{
-		".mcp.json":          {`{"mcpServers":{"a":{"type":"ws","url":"wss://a.example/mcp"}}}`, "transport"},
-		".cursor/mcp.json":   {`{"mcpServers":{"a":{"url":"https://a.example/mcp","oauth":{}}}}`, "signs in"},
-		".codex/config.toml": {"[mcp_servers.a]\ncommand = \"a\"\n", "only JSON"},
+		".mcp.json":           {`{"mcpServers":{"a":{"type":"ws","url":"wss://a.example/mcp"}}}`, "transport"},
+		".cursor/mcp.json":    {`{"mcpServers":{"a":{"url":"https://a.example/mcp","oauth":{}}}}`, "signs in"},
+		".claude/agents/a.md": {"---\nmcpServers:\n  - a: {command: a}\n---\n", "by hand"},
 	} {
 		path := put(t.TempDir(), name, c.content)
 		results := must(Wrap(t.Context(), path, Options{}))
