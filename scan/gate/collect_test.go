@@ -161,3 +161,9 @@ func TestWholeTreeIsHeldToItsLock(t *testing.T) {
 	expect(t, review{head: pinned, prober: drifted}.run(t), scan.Fail, "pin-drift")
 	expect(t, review{base: pinned, head: pinned.with(files{"a.txt": "a"}), prober: drifted}.run(t), scan.Pass)
 }
+
+func TestALockFileInASubdirectoryIsAControlFile(t *testing.T) {
+	expect(t, review{base: files{}, head: files{"web/" + scan.LockPath: `{"version": 2, "servers": []}`}}.run(t), scan.Fail, "control-file-changed")
+	expect(t, review{base: files{}, head: files{"web/" + scan.PolicyPath: "version: 1\npreset: audit\n"}}.run(t), scan.Fail, "control-file-changed")
+	expect(t, review{base: files{}, head: files{"testdata/" + scan.LockPath: "broken on purpose"}}.run(t), scan.Pass)
+}

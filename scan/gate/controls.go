@@ -59,11 +59,16 @@ func splitRenames(edits []scan.Edit) []scan.Edit {
 
 func controlAt(name string, policyPaths []string) (scan.Control, bool) {
 	is := func(other string) bool { return strings.EqualFold(name, other) }
+	// A proxy that is started in a subdirectory takes the nearest lock file, and the policy beside it.
+	nested := func(other string) bool {
+		folded := strings.ToLower("/" + name)
+		return strings.HasSuffix(folded, "/"+other) && !strings.Contains(folded, "/testdata/") && !strings.Contains(folded, "/fixtures/")
+	}
 	extension := strings.ToLower(path.Ext(name))
 	switch {
-	case is(scan.LockPath):
+	case nested(scan.LockPath):
 		return scan.LockControl, true
-	case slices.ContainsFunc(policyPaths, is):
+	case slices.ContainsFunc(policyPaths, is) || nested(scan.PolicyPath):
 		return scan.PolicyControl, true
 	case extension != ".yml" && extension != ".yaml":
 		return "", false
