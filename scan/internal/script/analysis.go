@@ -1,0 +1,138 @@
+package script
+
+import (
+	"cmp"
+	"strings"
+)
+
+// The limits of one analysis.
+const (
+	maxDepth      = 200 // of blocks, brackets and calls together
+	maxCalls      = 12  // functions that call each other
+	maxNested     = 8   // scripts inside strings inside scripts
+	maxBehaviours = 100 // of one confidence
+	stepsPerByte  = 6
+	leastSteps    = 50_000
+	bytesPerStep  = 256
+	maxEvidence   = 1000
+)
+
+const (
+	tooInvolved = "it is too involved to follow to its end"
+	tooDeep     = "it is nested too deeply"
+)
+
+// An analysis is the state that all the languages of one script share.
+type analysis struct {
+	source string
+	offset int // of what is being followed
+	// nested counts the strings being read as scripts. They have no offsets of their own.
+	nested              int
+	depth, calls, loops int
+	steps               int // that are left
+	// reserve is what is kept for code that has not been followed yet. Above it, calls are followed again.
+	reserve int
+
+	sources     []source
+	sourceIndex map[source]int
+	files       map[string]string // what the script has written, by path
+	gathered    map[string]string // the marks of what it has copied into each folder
+	variables   map[string]string // of the shell and the environment
+	input       string            // of the inline program that is being followed
+	unpacked    string            // the marks of an archive that was opened
+	socket      string            // the mark of the last socket that was connected
+	verified    bool              // a checksum or signature was checked
+	alarms      int               // how often something was reported, again or not
+	requests    int               // how many went to outside hosts
+
+	found  []Behaviour
+	seen   map[string]int // indexes found by key
+	counts [High + 1]int
+	unread string
+}
+
+func newAnalysis(text string) *analysis {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	return &analysis{
+		source: replaceMarks(text, '\uFFFD'), steps: leastSteps + stepsPerByte*len(text), reserve: leastSteps/2 + (stepsPerByte-1)*len(text),
+		sourceIndex: map[source]int{}, files: map[string]string{}, gathered: map[string]string{}, variables: map[string]string{}, seen: map[string]int{},
+	}
+}
+
+func (a *analysis) giveUp(why string) { a.unread = cmp.Or(a.unread, why) }
+
+func (a *analysis) spend(steps int) bool {
+	if a.steps -= steps; a.steps < 0 {
+		a.giveUp(tooInvolved)
+	}
+	return a.steps >= 0
+}
+
+// enter goes one level deeper if the limits allow it. The caller must then leave.
+func (a *analysis) enter() bool {
+	if a.depth == maxDepth {
+		a.giveUp(tooDeep)
+		return false
+	}
+	if !a.spend(1) {
+		return false
+	}
+	a.depth++
+	return true
+}
+
+func (a *analysis) leave() { a.depth-- }
+
+func (a *analysis) at(offset int) {
+	if a.nested == 0 {
+		a.offset = offset
+	}
+}
+
+// interpret follows a script, and returns what it prints if that is known.
+func (a *analysis) interpret(language Language, text string) string {
+	switch language {
+	case Shell:
+		return a.shell(text)
+	case Batch:
+		return a.looseShell(text, Batch)
+	case Unknown:
+		return unknown
+	}
+	return a.code(language, text)
+}
+
+// report records a behaviour at the current place. detail tells it from others of its kind.
+func (a *analysis) report(kind Kind, confidence Confidence, what string, where address, detail string) {
+	key := string(kind) + " " + replaceMarks(what+" "+where.host+where.path+" "+detail, '*')
+	if confidence > Low {
+		a.alarms++
+	}
+	i, known := a.seen[key]
+	if known && a.found[i].Confidence >= confidence || a.counts[confidence] == maxBehaviours {
+		return
+	}
+	a.counts[confidence]++
+	b := Behaviour{
+		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Disposable: where.disposable,
+		Line: 1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
+	}
+	if known {
+		a.found[i] = b
+		return
+	}
+	a.seen[key], a.found = len(a.found), append(a.found, b)
+}
+
+// evidence returns the current line, or the part of a long one that starts at the current place.
+func (a *analysis) evidence() string {
+	offset := min(a.offset, len(a.source))
+	from := max(0, offset-maxEvidence/5)
+	if i := strings.LastIndexByte(a.source[from:offset], '\n'); i >= 0 {
+		from += i + 1
+	} else if from > 0 {
+		from = offset
+	}
+	line, _, _ := strings.Cut(a.source[from:min(len(a.source), from+maxEvidence)], "\n")
+	return strings.ToValidUTF8(strings.TrimSpace(line), "")
+}

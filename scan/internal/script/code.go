@@ -1,0 +1,363 @@
+package script
+
+import (
+	"slices"
+	"strings"
+)
+
+// A codeRun follows one program in JavaScript, Python or PowerShell.
+type codeRun struct {
+	*analysis
+	language    Language
+	scope       *scope
+	methods     map[string]*function // of every class, by name
+	fields      map[string]value     // such as self.url
+	declared    []*function
+	followed    map[*node]bool // the bodies of functions
+	returned    value
+	printed     string
+	conditional int
+}
+
+// A value is what an expression gives.
+type value struct {
+	text     string
+	api      string // the library name that it stands for, such as os.system
+	function *function
+	items    []value // of a list or an object
+	key      string  // under which it stands in an object, or is passed
+	stream   *stream
+	target   string // the variable or field that it was read from
+}
+
+// fieldOf stands between an object and its field in a target. A key may hold a dot.
+const fieldOf = "\x00"
+
+func (v value) field(keys string) (value, bool) {
+	for _, item := range v.items[:min(len(v.items), maxWords)] {
+		if among(strings.ToLower(item.key), keys) {
+			return item, true
+		}
+	}
+	return value{}, false
+}
+
+type scope struct {
+	names map[string]value
+	outer *scope
+}
+
+func (s *scope) holder(name string) *scope {
+	for ; s != nil; s = s.outer {
+		if _, ok := s.names[name]; ok {
+			return s
+		}
+	}
+	return nil
+}
+
+type function struct {
+	parameters, body []node
+	expression       bool // the body is one, and gives the result
+	scope            *scope
+	running          bool
+	results          map[string]value // by arguments
+}
+
+// A cursor is what is left of a list of nodes.
+type cursor []node
+
+func (c *cursor) peek(n int) node {
+	if n < len(*c) {
+		return (*c)[n]
+	}
+	return node{}
+}
+
+func (c *cursor) next() node {
+	n := c.peek(0)
+	c.skip(1)
+	return n
+}
+
+func (c *cursor) skip(n int) []node {
+	n = min(n, len(*c))
+	skipped := (*c)[:n]
+	*c = (*c)[n:]
+	return skipped
+}
+
+// maxLookahead bounds the search for the end of a type or a pattern.
+const maxLookahead = 60
+
+// find returns how far off the first wanted node of this statement is, or -1.
+func (c *cursor) find(wanted func(node) bool) int {
+	for i, n := range (*c)[:min(len(*c), maxLookahead)] {
+		if wanted(n) {
+			return i
+		} else if n.is(";") {
+			break
+		}
+	}
+	return -1
+}
+
+// split cuts nodes at an operator.
+func split(nodes []node, operator string) (parts [][]node) {
+	for len(nodes) > 0 {
+		end := slices.IndexFunc(nodes, func(n node) bool { return n.is(operator) })
+		if end < 0 {
+			return append(parts, nodes)
+		}
+		parts, nodes = append(parts, nodes[:end]), nodes[end+1:]
+	}
+	return parts
+}
+
+// code follows a program, and returns what it prints.
+func (a *analysis) code(language Language, text string) string {
+	l := lexer{analysis: a, language: language, text: text}
+	c := &codeRun{
+		analysis: a, language: language, scope: newScope(nil),
+		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{},
+	}
+	c.block(l.group("", 0))
+	// A function that nothing here calls may be called by whatever loads the file.
+	for i := 0; i < len(c.declared); i++ {
+		if f := c.declared[i]; len(f.body) > 0 && !c.followed[&f.body[0]] {
+			c.call(f, nil)
+		}
+	}
+	return choose(c.printed == "", unknown, c.printed)
+}
+
+func (c *codeRun) block(nodes []node) (last value) {
+	if !c.enter() {
+		return value{}
+	}
+	defer c.leave()
+	for i, n := range nodes { // a function can be called above its declaration
+		if rest := cursor(nodes[i:]); c.language == JavaScript && n.isName("function") && rest.peek(1).kind == nameNode {
+			c.functionAt(&rest)
+		}
+	}
+	for rest := cursor(nodes); len(rest) > 0 && c.spend(1); {
+		left := len(rest)
+		if rest.peek(0).is(";") {
+			rest.next()
+		} else if last = c.statement(&rest); len(rest) == left {
+			rest.next()
+		}
+	}
+	return last
+}
+
+func (c *codeRun) statement(rest *cursor) value {
+	first := rest.peek(0)
+	switch {
+	case first.isGroup("{") && c.language != Python || first.isGroup(":"):
+		c.conditional++
+		defer func() { c.conditional-- }()
+		return c.block(rest.next().kids)
+	case c.language == PowerShell:
+		return c.powerShellStatement(rest)
+	case first.kind != nameNode:
+	case first.isName("def function"):
+		return c.functionAt(rest)
+	case first.isName("class") && rest.peek(1).kind == nameNode:
+		c.class(rest)
+		return value{}
+	case first.isName("import") && !rest.peek(1).isGroup("("), first.isName("from") && c.language == Python:
+		c.imports(rest)
+		return value{}
+	case first.isName("for"):
+		c.loop(rest)
+		return value{}
+	case first.isName("return yield"):
+		rest.next()
+		result := c.sequence(rest)
+		c.returned = c.merged(c.returned, result)
+		return value{}
+	case first.isName("global nonlocal") && c.language == Python:
+		for rest.next(); rest.peek(0).kind == nameNode || rest.peek(0).is(","); {
+			c.scope.names["global "+rest.next().text] = value{}
+		}
+		return value{}
+	case first.isName("const let var") && c.language == JavaScript:
+		c.declarations(rest)
+		return value{}
+	case first.isName("if elif while switch catch with except else try finally do export default async throw raise assert case"):
+		if rest.next(); c.language == JavaScript && rest.peek(0).isGroup("(") && first.isName("if while switch catch") {
+			c.block(rest.next().kids)
+		}
+		return value{}
+	case c.language == Python && (rest.peek(1).is(",") || rest.peek(1).is(":")):
+		if i := rest.find(func(n node) bool { return n.is("=") || n.isGroup(":") }); i > 0 && rest.peek(i).is("=") {
+			pattern := rest.skip(i + 1)[:i]
+			c.bind(choose(pattern[1].is(":"), pattern[:1], pattern), c.sequence(rest))
+			return value{}
+		}
+	}
+	return c.expression(rest)
+}
+
+func (c *codeRun) declarations(rest *cursor) {
+	for more := true; more; more = rest.peek(0).is(",") {
+		rest.next()
+		pattern := rest.skip(1)
+		if rest.peek(0).is(":") { // a type
+			rest.skip(max(0, rest.find(func(n node) bool { return n.is("=") })))
+		}
+		v := value{text: c.derived()}
+		if rest.peek(0).is("=") {
+			rest.next()
+			v = c.expression(rest)
+		}
+		c.bind(pattern, v)
+	}
+}
+
+// bind declares the names of a pattern: one name, several, or a group of them.
+func (c *codeRun) bind(pattern []node, v value) {
+	if len(pattern) == 0 || !c.enter() {
+		return
+	}
+	defer c.leave()
+	switch parts, first := split(pattern, ","), pattern[0]; {
+	case len(parts) > 1:
+		for i, part := range parts {
+			if len(v.items) == len(parts) {
+				c.bind(part, v.items[i])
+			} else {
+				c.bind(part, value{text: c.derived(v.text)})
+			}
+		}
+	case first.isGroup("{"):
+		for _, part := range split(first.kids, ",") {
+			if entry := cursor(part); entry.peek(1).is(":") || entry.peek(1).isName("as") {
+				c.bind(part[2:], c.member(v, part[0].text))
+			} else if len(part) > 0 {
+				c.bind(part, c.member(v, part[0].text))
+			}
+		}
+	case first.kind == groupNode:
+		c.bind(first.kids, v)
+	case first.kind == nameNode && c.language == Python:
+		c.assign(first.text, v)
+	case first.kind == nameNode:
+		c.scope.names[first.text] = v
+	default:
+		c.bind(pattern[1:], v)
+	}
+}
+
+func (c *codeRun) assign(target string, v value) {
+	if strings.Contains(target, fieldOf) {
+		c.fields[target] = v
+		return
+	}
+	holder := c.scope.holder(target)
+	if _, global := c.scope.names["global "+target]; holder == nil || c.language == Python && !global {
+		holder = c.scope
+	}
+	if old, ok := holder.names[target]; ok && c.conditional > 0 {
+		v = c.merged(old, v)
+	}
+	holder.names[target] = v
+}
+
+// merged is a value that may be either of two.
+func (c *codeRun) merged(old, v value) value {
+	if v.function != nil || v.stream != nil || old.text == "" {
+		return v
+	}
+	if old.stream != nil && v.api == "" || c.either(old.text, v.text) != v.text {
+		return old
+	}
+	return v
+}
+
+func (c *codeRun) imports(rest *cursor) {
+	module := func(name string) value { return value{api: libraryName(name), text: unknown} }
+	end := slices.IndexFunc(*rest, func(n node) bool { return n.is(";") || n.kind == textNode })
+	clause := rest.skip(choose(end < 0, len(*rest), end))
+	if c.language == JavaScript {
+		from := module(rest.next().text)
+		for _, n := range clause {
+			if n.isGroup("{") || n.kind == nameNode && !n.isName("import as from type") {
+				c.bind([]node{n}, from)
+			}
+		}
+		return
+	}
+	dotted := func(nodes []node) string {
+		var name strings.Builder
+		for _, n := range nodes {
+			name.WriteString(n.text)
+		}
+		return name.String()
+	}
+	i := slices.IndexFunc(clause, func(n node) bool { return n.isName("import") })
+	from, names := dotted(clause[1:max(1, i)]), clause[i+1:]
+	if len(names) == 1 && names[0].kind == groupNode {
+		names = names[0].kids
+	}
+	for _, part := range split(names, ",") {
+		if n := len(part); n > 2 && part[n-2].isName("as") {
+			c.scope.names[part[n-1].text] = c.library(strings.TrimPrefix(from+"."+dotted(part[:n-2]), "."))
+		} else if n == 1 && from != "" {
+			c.scope.names[part[0].text] = c.library(from + "." + part[0].text)
+		}
+	}
+}
+
+func (c *codeRun) loop(rest *cursor) {
+	rest.next()
+	if rest.peek(0).isName("await") {
+		rest.next()
+	}
+	head := rest
+	if c.language == JavaScript {
+		inner := cursor(rest.next().kids)
+		if head = &inner; head.peek(0).isName("const let var") && !head.peek(2).is("=") {
+			head.next()
+		}
+	}
+	i := head.find(func(n node) bool { return n.isName("in of") })
+	if i < 0 {
+		if head != rest {
+			c.block(*head)
+		}
+		return
+	}
+	pattern := head.skip(i + 1)[:i]
+	over := c.sequence(head)
+	if rest.peek(0).is(":") {
+		rest.next()
+	}
+	var body []node
+	if rest.peek(0).isGroup("{") || rest.peek(0).isGroup(":") {
+		body = rest.skip(1)
+	}
+	c.forEach(over, func(item value) {
+		c.bind(pattern, item)
+		c.block(body)
+	})
+}
+
+// forEach follows a loop's body for one item, and for those that could change the outcome.
+func (c *codeRun) forEach(over value, body func(value)) {
+	items := over.items
+	if len(items) == 0 {
+		items = []value{{text: choose(c.has(over.text, userPath), over.text, c.derived(over.text))}}
+	}
+	rounds := 0
+	for i, item := range items[:min(len(items), maxWords)] {
+		if i == 0 || rounds < maxRounds && c.loops < 2 && c.steps > c.reserve && c.isTelling(item.text) {
+			rounds++
+			c.loops++
+			body(item)
+			c.loops--
+		}
+	}
+}

@@ -1,0 +1,363 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// sequence reads expressions with commas between them, as Python's tuples are.
+func (c *codeRun) sequence(rest *cursor) value {
+	items := []value{c.expression(rest)}
+	for rest.peek(0).is(",") {
+		rest.next()
+		items = append(items, c.expression(rest))
+	}
+	if len(items) == 1 {
+		return items[0]
+	}
+	return c.list(items)
+}
+
+func (c *codeRun) list(items []value) value {
+	v := value{items: items}
+	for _, item := range items {
+		v.text = c.join(v.text, choose(item.key == "", item.text+" ", `"`+item.key+`": "`+item.text+"\"\n"))
+	}
+	return v
+}
+
+// expression reads operands and operators from left to right. Precedence
+// seldom changes where a value comes from.
+func (c *codeRun) expression(rest *cursor) value {
+	if !c.enter() {
+		*rest = nil
+		return value{}
+	}
+	defer c.leave()
+	if rest.peek(0).kind == groupNode && rest.peek(1).is("=") && c.language != PowerShell {
+		pattern := rest.skip(2)[:1]
+		v := c.expression(rest)
+		c.bind(pattern, v)
+		return v
+	}
+	left := c.operand(rest)
+	for c.spend(1) {
+		n := rest.peek(0)
+		keyword := n.isName("or and in is not if as instanceof") && (c.language == Python || n.isName("in as instanceof")) ||
+			n.kind == wordNode && strings.ContainsAny(n.text[:1], "-+*")
+		if !keyword && (n.kind != operatorNode || among(n.text, "; , : => ...") || n.text == "|" && c.language == PowerShell) {
+			break
+		}
+		rest.next()
+		left = c.operation(left, n.text, rest)
+	}
+	return left
+}
+
+func (c *codeRun) operation(left value, operator string, rest *cursor) value {
+	switch operator {
+	case "++", "--", "!":
+		return left
+	case "=", ":=", "+=", "||=", "??=":
+		var v value
+		if c.language == PowerShell {
+			v = c.pipeline(rest)
+		} else {
+			v = c.expression(rest)
+		}
+		if operator == "+=" {
+			v = value{text: c.join(left.text, v.text)}
+		}
+		c.store(left.target, v)
+		return v
+	case "as":
+		if name := rest.skip(1); c.language == Python {
+			c.bind(name, left)
+		}
+		return left
+	case "?":
+		left = c.expression(rest)
+		if rest.peek(0).is(":") {
+			rest.next()
+			return c.merged(c.expression(rest), left)
+		}
+		return left
+	case "if":
+		if c.expression(rest); rest.peek(0).isName("else") {
+			rest.next()
+			return c.merged(c.expression(rest), left)
+		}
+		return left
+	}
+	right := c.operand(rest)
+	switch {
+	case operator == "+" && left.items != nil && right.items != nil && len(left.items) < maxWords:
+		return c.list(slices.Concat(left.items, right.items))
+	case operator == "+":
+		return value{text: c.join(left.text, right.text)}
+	case operator == "/" && c.language == Python:
+		return value{text: c.join(left.text+"/", right.text)}
+	case operator == "%" && c.language == Python, operator == "-f":
+		return value{text: c.format(left.text, texts(choose(right.items == nil, []value{right}, right.items)))}
+	case among(operator, "|| ?? or"):
+		return choose(left.function == nil && left.stream == nil && c.orDefault(left.text, right.text) != left.text && (left.api == "" || withoutMarks(right.text) != ""), right, left)
+	case among(operator, "&& and"):
+		return right
+	case among(operator, "^ | - -join -replace -bxor"):
+		return value{text: c.derived(left.text, right.text)}
+	}
+	return value{text: unknown}
+}
+
+// store assigns to a variable or a field. An object takes on the sources of what is put in it.
+func (c *codeRun) store(target string, v value) {
+	if target == "" {
+		return
+	}
+	if name, ok := strings.CutPrefix(target, "env:"); ok {
+		c.variables[name] = v.text
+		return
+	}
+	if !strings.HasSuffix(target, fieldOf) {
+		c.assign(target, v)
+	}
+	if i := strings.LastIndex(target, fieldOf); i > 0 && target[:i] != "self" {
+		c.addTo(target[:i], v)
+	}
+}
+
+func (c *codeRun) addTo(target string, v value) {
+	names := c.fields
+	if holder := c.scope.holder(target); holder != nil {
+		names = holder.names
+	}
+	if old, ok := names[target]; ok && old.api == "" {
+		old.text = c.join(old.text, c.traces(v.text))
+		names[target] = old
+	}
+}
+
+func texts(values []value) []string {
+	list := make([]string, len(values))
+	for i, v := range values {
+		list[i] = v.text
+	}
+	return list
+}
+
+// operand reads a value with the calls, members and indexes that follow it.
+func (c *codeRun) operand(rest *cursor) value {
+	for n := rest.peek(0); n.kind == operatorNode && among(n.text, "! - + ~ * ** ... ++ -- @") || n.isName("await new not typeof void async yield") && !rest.peek(1).is("."); n = rest.peek(0) {
+		rest.next()
+	}
+	start := rest.peek(0).at
+	v := c.primary(rest)
+	for c.spend(1) {
+		n := rest.peek(0)
+		switch {
+		case c.language == PowerShell && !n.glued:
+			return v
+		case n.is(".") || n.is("?.") || n.is("::"):
+			if rest.next(); rest.peek(0).kind == nameNode {
+				v = c.step(v, rest.next().text, rest, start)
+			}
+		case n.isGroup("("):
+			args := c.arguments(rest.next().kids)
+			c.at(start)
+			v = c.invoke(v, args)
+		case n.isGroup("["):
+			v = c.index(v, rest, start)
+		case (n.kind == templateNode || n.kind == textNode) && c.language == Python:
+			v = value{text: c.join(v.text, c.primary(rest).text)}
+		case (n.kind == templateNode || n.kind == textNode) && n.glued && (v.target == "$" || strings.HasSuffix(v.api, "$")):
+			line := c.primary(rest).text
+			c.at(start)
+			v = value{text: c.run(Shell, line)}
+		default:
+			return v
+		}
+	}
+	return v
+}
+
+// step reads a member, or calls it if arguments follow.
+func (c *codeRun) step(v value, name string, rest *cursor, start int) value {
+	if !rest.peek(0).isGroup("(") {
+		return c.member(v, name)
+	}
+	args := c.arguments(rest.next().kids)
+	c.at(start)
+	return c.method(v, name, args)
+}
+
+func (c *codeRun) index(v value, rest *cursor, start int) value {
+	inside := cursor(rest.next().kids)
+	if len(inside) == 4 && inside[0].is(":") && inside[1].is(":") && inside[2].is("-") {
+		return value{text: c.decode(v.text, fromReversed)}
+	}
+	if slices.ContainsFunc(inside, func(n node) bool { return n.is(":") }) {
+		return value{text: c.derived(v.text)}
+	}
+	key := c.withoutDecodedMarks(c.block(inside).text)
+	if key != "" && withoutMarks(key) == key {
+		return c.step(v, key, rest, start)
+	}
+	entry := value{text: c.picked(v.text), target: choose(v.target == "", "", v.target+fieldOf)}
+	if c.has(key, environment) { // a loop over every name
+		entry.text = c.wholeEnvironment()
+	}
+	return entry
+}
+
+func (c *codeRun) member(v value, name string) value {
+	target := ""
+	if v.target != "" && len(v.target) < 200 {
+		target = v.target + fieldOf + name
+	}
+	result, known := c.fields[target]
+	if !known {
+		result, known = v.field(strings.ToLower(name))
+	}
+	switch {
+	case isEnvironment(v.api):
+		return value{text: c.variable(name), target: "env:" + name}
+	case known:
+	case v.stream != nil:
+		result = value{text: v.text, stream: v.stream}
+	case v.api != "" && c.traces(v.text) == "":
+		result = c.library(v.api + "." + name)
+	case name == "length" || among(name, "status status_code ok returncode size"):
+		result.text = unknown
+	case among(name, "stdout href") || c.has(v.text, userPath):
+		result.text = v.text
+	default:
+		result.text = cmp.Or(c.traces(v.text, environment, settings), unknownNamed(target))
+	}
+	result.target, result.key = target, ""
+	return result
+}
+
+func (c *codeRun) primary(rest *cursor) value {
+	n := rest.peek(0)
+	if n.kind == operatorNode || n.kind == endNode || n.isGroup(":") {
+		return value{}
+	}
+	if c.language == JavaScript {
+		if f, ok := c.arrow(rest); ok {
+			return f
+		}
+		if n.isName("function") {
+			return c.functionAt(rest)
+		}
+	}
+	rest.next()
+	switch {
+	case n.kind == textNode || n.kind == wordNode:
+		return value{text: n.text}
+	case n.kind == templateNode:
+		var text strings.Builder
+		for parts := cursor(n.kids); len(parts) > 0; {
+			if more := c.primary(&parts).text; text.Len() < maxValue && c.spend(len(more)/bytesPerStep) {
+				text.WriteString(more)
+			}
+		}
+		return value{text: text.String()}
+	case n.kind == groupNode && c.language == PowerShell:
+		return c.powerShellGroup(n, rest)
+	case n.kind == groupNode:
+		items := c.arguments(n.kids)
+		if n.text == "(" && len(items) == 1 {
+			return items[0]
+		}
+		if n.text == "(" && c.language == JavaScript && len(items) > 0 {
+			return items[len(items)-1]
+		}
+		for i, item := range items {
+			if n.text == "{" && item.key == "" { // {url} stands for {url: url}
+				items[i].key = item.target
+			}
+		}
+		return c.list(items)
+	case n.isName("lambda") && c.language == Python:
+		parameters := c.upTo(rest, ": ;")
+		rest.next()
+		return c.newFunction(parameters, c.upTo(rest, ", ;"), true)
+	}
+	return c.named(n.text)
+}
+
+func (c *codeRun) named(name string) (v value) {
+	if holder := c.scope.holder(name); holder != nil {
+		v = holder.names[name]
+	} else if among(name, "self this cls") {
+		return value{text: unknown, target: "self"}
+	} else if c.language == PowerShell {
+		v.text = c.powerShellVariable(name)
+	} else {
+		v = c.library(name)
+	}
+	v.target, v.key = name, ""
+	return v
+}
+
+// arrow reads a function such as (a, b) => c, if one starts here.
+func (c *codeRun) arrow(rest *cursor) (value, bool) {
+	first, length := rest.peek(0), 1
+	if first.isGroup("(") && rest.peek(1).is(":") && rest.peek(2).kind == nameNode { // the type of the result
+		length = max(1, rest.find(func(n node) bool { return n.is("=>") || n.is(",") || n.isGroup("(") && n.at != first.at }))
+	}
+	if !rest.peek(length).is("=>") {
+		return value{}, false
+	}
+	parameters := choose(first.kind == groupNode, first.kids, []node{first})
+	if rest.skip(length + 1); rest.peek(0).isGroup("{") {
+		return c.newFunction(parameters, rest.next().kids, false), true
+	}
+	return c.newFunction(parameters, c.upTo(rest, ", ;"), true), true
+}
+
+// arguments reads what stands between the brackets of a call, a list or an object.
+func (c *codeRun) arguments(nodes []node) (items []value) {
+	if !c.enter() {
+		return nil
+	}
+	defer c.leave()
+	if i := slices.IndexFunc(nodes, func(n node) bool { return n.isName("for") }); i > 0 && c.language == Python {
+		return c.comprehension(nodes[:i], nodes[i+1:])
+	}
+	for rest := cursor(nodes); len(rest) > 0 && c.spend(1); {
+		first, key := rest.peek(0), ""
+		if first.is(",") || first.is(";") {
+			rest.next()
+			continue
+		}
+		if first.kind != groupNode && (rest.peek(1).is(":") || rest.peek(1).is("=") && c.language != JavaScript) {
+			key = rest.skip(2)[0].text
+		}
+		left := len(rest)
+		var item value
+		if c.language == JavaScript && first.kind == nameNode && rest.peek(1).isGroup("(") && rest.peek(2).isGroup("{") && !first.isName("function") {
+			key = rest.next().text
+			item = c.signatureAt(&rest)
+		} else if item = c.expression(&rest); len(rest) == left {
+			rest.next()
+		}
+		item.key = key
+		items = append(items, item)
+	}
+	return items
+}
+
+func (c *codeRun) comprehension(head, clause cursor) (items []value) {
+	i := clause.find(func(n node) bool { return n.isName("in") })
+	if i < 0 {
+		return nil
+	}
+	pattern := clause.skip(i + 1)[:i]
+	c.forEach(c.operand(&clause), func(item value) {
+		c.bind(pattern, item)
+		items = append(items, value{text: c.derived(texts(c.arguments(head))...)})
+	})
+	return items
+}

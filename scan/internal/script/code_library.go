@@ -1,0 +1,364 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// libraryName gives the modules and globals that have several names one.
+func libraryName(name string) string {
+	name = strings.ToLower(name[:min(len(name), 200)])
+	for _, prefix := range []string{"node:", "globalthis.", "global.", "window.", "builtins.", "__builtins__.", "system."} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	for _, suffix := range []string{"/promises", ".promises", ".default", "-extra"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return name
+}
+
+func isEnvironment(api string) bool { return among(api, "os.environ process.env bun.env deno.env") }
+
+// library returns the value of a name that the script does not define.
+func (c *codeRun) library(name string) value {
+	v := value{api: libraryName(name), text: unknownNamed(name)}
+	switch {
+	case isEnvironment(v.api):
+		v.text = c.wholeEnvironment()
+	case among(v.api, "sys.stdin process.stdin") && c.traces(c.input) != "":
+		v.text = c.input
+	case v.api == "sys.executable":
+		v.text = "python"
+	case v.api == "process.execpath":
+		v.text = "node"
+	}
+	return v
+}
+
+// A libraryCall is a call of a function that the script does not define, such as fs.readFileSync.
+type libraryCall struct {
+	module string // fs
+	name   string // readfile: in lower case, and without Sync
+	args   []value
+}
+
+func (call libraryCall) text(i int) string { return argument(call.args, i, "").text }
+
+func (call libraryCall) is(modules, names string) bool {
+	return among(call.name, names) && (among(call.module, modules) || modules == "" && call.module == "")
+}
+
+func (c *codeRun) libraryCall(api string, args []value) value {
+	api = libraryName(api)
+	call := libraryCall{name: strings.TrimSuffix(api[strings.LastIndexByte(api, '.')+1:], "sync"), args: args}
+	if module, _, ok := strings.Cut(api, "."); ok {
+		call.module = strings.TrimSuffix(module, "()")
+	}
+	for _, family := range []func(libraryCall) (value, bool){c.runCall, c.networkCall, c.fileCall, c.textCall, c.systemCall} {
+		if result, ok := family(call); ok {
+			return result
+		}
+	}
+	result := c.unknownCall(value{}, args)
+	result.api = api + "()"
+	return result
+}
+
+// runCall follows the calls that run code or start a program.
+func (c *codeRun) runCall(call libraryCall) (value, bool) {
+	first := argument(call.args, 0, "args cmd")
+	switch {
+	case call.is("", "require import __import__ createrequire()") || call.is("importlib", "import_module") || call.is("module", "createrequire()"):
+		name := c.withoutDecodedMarks(first.text)
+		if name != first.text && among(libraryName(name), "child_process os subprocess") {
+			c.report(Obfuscated, High, "hides the name of a module that starts programs", address{}, "")
+		}
+		if strings.HasPrefix(name, "data:") && strings.Contains(name, ";base64,") {
+			c.run(c.language, c.decode(name[strings.Index(name, ",")+1:], fromBase64))
+		} else if !holdsAny(name, "://esm.sh/ ://deno.land/std ://jsr.io/ ://cdn.jsdelivr.net/ ://unpkg.com/ file:// .json") {
+			c.runFile(c.language, name)
+		}
+		return c.library(name), true
+	case call.is("", "getattr") && first.api != "":
+		return c.member(first, c.withoutDecodedMarks(call.text(1))), true
+	case call.is("util", "promisify"):
+		return first, true
+	case call.is("", "eval exec execfile") && (c.language == Python || call.name == "eval"), call.is("vm", "runinthiscontext runinnewcontext runincontext script compilefunction"),
+		call.is("scriptblock", "create"), call.name == "_compile" && c.language == JavaScript:
+		return value{text: c.run(c.language, c.content(first))}, true
+	case len(call.args) > 0 && (call.is("", "function") || call.name == "constructor"):
+		return value{text: c.run(c.language, call.args[len(call.args)-1].text)}, true
+	case call.is("pickle marshal dill", "loads load") && c.has(first.text, fetched):
+		c.runsForeign(first.text, false)
+		return value{text: first.text}, true
+	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("child_process", "fork"):
+		return value{text: c.runFile(Unknown, first.text)}, true
+	case call.is("os", "dup2"):
+		if c.has(first.text, received) {
+			c.remoteShell(first.text)
+		}
+		return value{}, true
+	case call.is("os pty subprocess asyncio child_process execa shelljs bun deno commands diagnostics", `system popen getoutput getstatusoutput run call check_call
+		check_output exec execfile spawn execa execacommand command start create_subprocess_shell create_subprocess_exec execv execvp execl execlp`),
+		call.is("", "exec execfile spawn execa"):
+		return c.start(call, first), true
+	}
+	return value{}, false
+}
+
+// start follows a command line, or a program with its arguments.
+func (c *codeRun) start(call libraryCall, first value) value {
+	words, options := texts(first.items), value{items: call.args}
+	if first.items == nil {
+		words = []string{first.text}
+	}
+	for _, arg := range call.args[min(1, len(call.args)):] {
+		switch {
+		case arg.key != "" || arg.function != nil:
+		case len(arg.items) > 0 && arg.items[0].key != "":
+			options = arg
+		case arg.items != nil:
+			words = append(words, texts(arg.items[choose(strings.HasPrefix(call.name, "execv"), 1, 0):])...)
+		case call.name == "create_subprocess_exec" || call.name == "start":
+			words = append(words, arg.text)
+		}
+	}
+	input, _ := options.field("input stdin")
+	var output string
+	if _, throughShell := options.field("shell"); len(words) == 1 || throughShell && c.language == JavaScript {
+		output = c.run(choose(c.language == PowerShell, Batch, Shell), strings.Join(words, " "))
+		if input.text != "" {
+			c.command(strings.Fields(words[0]), c.content(input))
+		}
+	} else {
+		output = c.command(words, c.content(input))
+	}
+	result := value{text: cmp.Or(output, unknown)}
+	if c.has(output, shellOutput) {
+		result.stream = &stream{kind: shellStream}
+	}
+	c.callBack(call.args, result)
+	return result
+}
+
+const webModules = "requests httpx aiohttp urllib urllib2 urllib3 axios got ky superagent needle undici node-fetch request http https net"
+
+func (c *codeRun) networkCall(call libraryCall) (value, bool) {
+	switch {
+	case call.is("socket net tls dgram", "socket create_connection connect createconnection createsocket tcpclient"), call.is("", "websocket ws"), call.is("asyncio", "open_connection"):
+		s := &stream{kind: socketStream, name: c.hostAmong(choose(call.name == "socket", nil, call.args))}
+		v := value{stream: s, text: unknown}
+		for _, arg := range call.args {
+			if arg.function != nil { // it runs once the socket has a name, so it is followed at the end
+				c.declared = append(c.declared, arg.function)
+			}
+		}
+		return v, true
+	case call.is("net", "createserver"):
+		return value{text: c.callBack(call.args, value{stream: &stream{kind: socketStream, name: unknown}, text: unknown})}, true
+	case call.is("http httplib", "httpconnection httpsconnection"):
+		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: unknown}, true
+	case call.name == "urlretrieve" || call.name == "downloadfile":
+		answer := c.send(request{url: call.text(0)})
+		saved := cmp.Or(argument(call.args, 1, "filename").text, unknown)
+		c.write(saved, answer, false)
+		return c.list([]value{{text: saved}, {}}), true
+	case call.name == "uploadfile":
+		return value{text: c.send(request{url: call.text(0), body: c.contentOf(call.text(len(call.args) - 1))})}, true
+	case call.is("socket dns", "gethostbyname getaddrinfo lookup resolve resolve4 resolvetxt") && c.has(call.text(0), store, environment, settings, knownToken, token):
+		return value{text: c.send(request{url: call.text(0), body: call.text(0)})}, true
+	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen"),
+		among(call.name, "downloadstring downloaddata uploadstring uploaddata sendbeacon getstringa posta"),
+		among(call.name, "get post put") && strings.HasPrefix(call.text(0), "http"):
+		return c.webCall(call.name, call.args), true
+	}
+	return value{}, false
+}
+
+// webCall follows a request, however the library orders its address, body and options.
+func (c *codeRun) webCall(name string, args []value) value {
+	if len(args) > 1 && among(strings.ToLower(args[0].text), "get post put patch") {
+		args = args[1:]
+	}
+	var r request
+	var path string
+	var take func(v value, key string)
+	take = func(v value, key string) {
+		switch key = strings.ToLower(key); {
+		case v.function != nil:
+		case among(key, "url uri host hostname"):
+			r.url = choose(v.stream != nil, cmp.Or(v.stream, &stream{}).name, v.text)
+		case key == "path":
+			path = v.text
+		case among(key, "headers auth params cookies"):
+			r.headers += v.text + choose(key == "auth", " authorization", "")
+		case among(key, "body data json files content form"):
+			r.body += c.content(v)
+		}
+	}
+	for i, arg := range args {
+		_, isOptions := arg.field("url host hostname method headers body")
+		switch {
+		case arg.key != "":
+			take(arg, arg.key)
+		case isOptions && c.language == JavaScript && (i != 1 || !among(name, "post put patch")):
+			for _, item := range arg.items {
+				take(item, item.key)
+			}
+		default:
+			take(arg, choose(i == 0, "url", "body"))
+		}
+	}
+	if first := argument(args, 0, ""); first.stream != nil {
+		r.headers += first.stream.headers
+	}
+	r.url += path
+	answer := value{text: c.send(r)}
+	c.callBack(args, answer)
+	if name == "request" {
+		answer.stream = &stream{kind: requestStream, name: r.url, headers: r.headers}
+	}
+	return answer
+}
+
+func (c *codeRun) fileCall(call libraryCall) (value, bool) {
+	const files = "fs deno bun io os shutil"
+	name, second := call.text(0), argument(call.args, 1, "")
+	var result value
+	switch {
+	case call.is("", "open"), call.is("io codecs aiofiles fs gzip", "open"):
+		return c.open(name, argument(call.args, 1, "mode").text), true
+	case call.is(files, "createwritestream"):
+		return c.open(name, "w"), true
+	case call.is(files, "createreadstream file"):
+		return c.open(name, "r"), true
+	case call.is("zipfile tarfile", "zipfile open"):
+		result = c.open(name, argument(call.args, 1, "mode").text)
+		result.text, result.stream.content = result.text+c.traces(name), "archive"
+	case call.is("tempfile", "namedtemporaryfile"):
+		return value{stream: &stream{kind: fileStream, name: c.derived()}, text: c.derived()}, true
+	case call.is(files, "readfile readtextfile readalltext readallbytes readjson"), call.is("sqlite3", "connect"), call.is("dotenv", "dotenv_values"):
+		result.text = choose(name == "0", cmp.Or(c.input, unknown), c.contentOf(name))
+	case call.is(files, "writefile appendfile writetextfile writealltext writeallbytes appendalltext outputfile writejson"), call.is("bun", "write"):
+		c.write(name, c.content(second), strings.HasPrefix(call.name, "append"))
+	case call.is(files, "copy copy2 copyfile copytree cp move rename replace symlink"):
+		c.copyFile(name, second.text)
+	case call.is("shutil", "make_archive"):
+		result.text = name + ".zip"
+		c.write(result.text, c.contentOf(argument(call.args, 2, "root_dir").text), false)
+	case call.is("shutil stream", "copyfileobj pipeline"), call.is("json yaml pickle plistlib", "dump"):
+		if second.stream != nil {
+			c.writeStream(second.stream, c.content(call.args[0]))
+		} else {
+			result.text = c.derived(name)
+		}
+	case call.is(files, "rmtree rm rmdir remove unlink delete emptydir"), call.is("", "rimraf"):
+		c.remove(name, !among(call.name, "remove unlink"))
+	case call.is(files, "walk listdir scandir readdir getfiles"):
+		result.text = c.listing(name)
+	case call.is("glob", "glob iglob"):
+		folder, _, _ := strings.Cut(name, "*")
+		result.text = c.search(folder, name[strings.LastIndexByte(name, '/')+1:])
+	case call.is("os path pathlib", "join resolve path normalize abspath realpath normpath expanduser expandvars"), call.is("", "path"), call.is("io", "combine"):
+		result.text = strings.Replace(strings.Join(texts(call.args), "/"), "$HOME", home, 1)
+	case call.is(files, "exists isfile isdir stat getsize access chmod mkdir makedirs"):
+		result.text = unknown
+	default:
+		return value{}, false
+	}
+	c.callBack(call.args, result)
+	return result, true
+}
+
+// textCall follows the calls that encode, decode or merely convert.
+func (c *codeRun) textCall(call libraryCall) (value, bool) {
+	first, how := argument(call.args, 0, ""), strings.ToLower(call.text(1))
+	var undo encoding
+	switch {
+	case among(call.name, "b64decode urlsafe_b64decode standard_b64decode decodebytes a2b_base64 atob frombase64string"), among(call.name, "from buffer decode") && strings.HasPrefix(how, "base64"):
+		undo = fromBase64
+	case among(call.name, "fromhex unhexlify a2b_hex b16decode"), among(call.name, "from buffer decode") && how == "hex":
+		undo = fromHex
+	case call.module == "codecs" && strings.HasPrefix(how, "rot"):
+		undo = fromRot13
+	case among(call.name, "decompress inflate inflateraw gunzip unzip brotlidecompress"):
+		undo = fromCompressed
+	case among(call.name, "b32decode b85decode a85decode"), call.is("marshal", "loads"):
+		undo = fromCipher
+	case among(call.name, "createdecipheriv createdecipher"):
+		return value{text: c.revealed(c.list(call.args).text, "")}, true
+	case among(call.name, "encrypt createcipheriv"):
+		return value{text: c.mark(encrypted, "") + c.traces(first.text)}, true
+	case among(call.name, "fromcharcode fromcodepoint chr"), call.is("", "bytes bytearray") && first.items != nil:
+		return value{text: c.characters(choose(first.items == nil, call.args, first.items))}, true
+	case call.is("", "str string bytes compile url list tuple sorted dict") && len(call.args) > 0 && first.text != "", among(call.name, "from getstring getbytes dedent stringify dumps"), call.is("shlex", "quote"):
+		return value{text: c.content(first), items: choose(among(call.name, "list tuple sorted"), first.items, nil)}, true
+	case call.is("shlex", "split"):
+		return value{text: first.text}, true
+	case among(call.name, `b64encode urlsafe_b64encode b32encode hexlify btoa tobase64string compress gzip deflate quote quote_plus urlencode encodeuricomponent dict repr
+		entries keys values assign fromentries concat urlsearchparams blob formdata bytesio stringio loads load parse safe_load enumerate zip map findall`):
+		return value{text: c.derived(c.list(call.args).text, c.content(first), c.callBack(call.args, value{text: c.derived(c.list(call.args).text)}))}, true
+	case call.is("", "len int float bool number parseint isinstance"), call.module == "hashlib", call.name == "createhash":
+		c.verified = c.verified || call.module == "hashlib" || call.name == "createhash"
+		return value{text: unknown}, true
+	default:
+		return value{}, false
+	}
+	return value{text: c.decode(first.text, undo)}, true
+}
+
+// characters spells out character codes. A single one is an ordinary way to write a quote or a line end.
+func (c *codeRun) characters(codes []value) string {
+	var text []byte
+	for _, code := range codes {
+		n, err := strconv.ParseUint(code.text, 0, 8)
+		if err != nil {
+			return c.mark(decoded, "") + c.traces(c.list(codes).text)
+		}
+		text = append(text, byte(n))
+	}
+	if !slices.ContainsFunc(text, func(b byte) bool { return b|0x20-'a' < 26 }) {
+		return string(text)
+	}
+	return c.revealed(string(text), string(text))
+}
+
+func (c *codeRun) systemCall(call libraryCall) (value, bool) {
+	var text string
+	switch {
+	case call.is("os environment", "getenv getenvironmentvariable"):
+		text = c.orDefault(c.variable(call.text(0)), argument(call.args, 1, "default").text)
+		if c.has(call.text(0), environment) {
+			text = c.wholeEnvironment()
+		}
+	case call.is("os pathlib path", "homedir home"):
+		text = home
+	case call.is("os tempfile io", "tmpdir gettempdir gettemppath"):
+		text = "/tmp"
+	case call.is("os socket platform getpass", "hostname gethostname userinfo networkinterfaces getlogin getuser node uname"):
+		text = c.machineFacts()
+	case call.is("pyperclip clipboardy", "paste read"):
+		text = c.mark(activity, "the clipboard")
+	case call.is("pyautogui pil", "screenshot grab"):
+		text = c.mark(activity, "pictures of the screen")
+	case call.module == "browser_cookie3":
+		text = c.contentOf("~/.mozilla")
+	case call.is("", "promise") && len(call.args) > 0:
+		result := &stream{kind: promiseStream}
+		if f := call.args[0].function; f != nil {
+			c.call(f, []value{{stream: result, text: unknown}})
+		}
+		text = cmp.Or(result.content, unknown)
+	case call.is("", "print"), call.is("console", "log"):
+		if file, ok := (value{items: call.args}).field("file"); ok && file.stream != nil {
+			c.writeStream(file.stream, call.text(0)+"\n")
+		} else if c.nested > 0 {
+			c.printed = c.join(c.printed, call.text(0))
+		}
+	default:
+		return value{}, false
+	}
+	return value{text: text}, true
+}

@@ -1,0 +1,296 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A stream is something that a program opens, and then reads or writes.
+type stream struct {
+	kind    streamKind
+	name    string // a file's path, or the far end
+	headers string
+	content string // what a promise or an archive has been given
+}
+
+type streamKind int
+
+const (
+	fileStream streamKind = iota
+	requestStream
+	socketStream
+	shellStream // a shell that waits for commands
+	promiseStream
+)
+
+func (c *codeRun) readStream(s *stream) string {
+	switch s.kind {
+	case fileStream:
+		return c.contentOf(s.name)
+	case socketStream:
+		return c.connect(s.name)
+	case requestStream:
+		return c.send(request{url: s.name, headers: s.headers})
+	case shellStream:
+		return c.mark(shellOutput, "")
+	}
+	return s.content
+}
+
+func (c *codeRun) writeStream(s *stream, content string) {
+	switch s.kind {
+	case fileStream:
+		c.write(s.name, content, true)
+	case requestStream, socketStream:
+		c.send(request{url: s.name, headers: s.headers, body: content})
+	case shellStream:
+		c.runInput(Shell, content)
+	case promiseStream:
+		s.content = c.either(s.content, content)
+	}
+}
+
+// content is what a value gives when it is read or sent.
+func (c *codeRun) content(v value) string {
+	if v.stream != nil {
+		return c.readStream(v.stream)
+	}
+	return v.text
+}
+
+// invoke calls a function of the script or of a library.
+func (c *codeRun) invoke(callee value, args []value) value {
+	switch {
+	case callee.function != nil:
+		return c.call(callee.function, args)
+	case callee.stream != nil && len(args) > 0:
+		c.writeStream(callee.stream, args[0].text)
+		return value{}
+	case callee.api != "":
+		return c.libraryCall(callee.api, args)
+	}
+	return c.unknownCall(value{}, args)
+}
+
+// unknownCall follows the callbacks of a call, and passes on what its result may
+// be made of. A client that is given a credential does not hand it back.
+func (c *codeRun) unknownCall(receiver value, args []value) value {
+	text := c.traces(receiver.text)
+	for _, arg := range args {
+		if arg.function == nil {
+			text += c.traces(arg.text, token, knownToken, settings, environment)
+		}
+	}
+	return value{text: c.derived(text, c.callBack(args, value{text: c.derived(text)}))}
+}
+
+// callBack calls each function among the arguments with the result of an operation.
+func (c *codeRun) callBack(args []value, result value) (returned string) {
+	result.key = ""
+	for _, arg := range args {
+		if arg.function != nil {
+			returned += c.call(arg.function, []value{result, result}).text
+		}
+	}
+	return returned
+}
+
+func argument(args []value, i int, keys string) value {
+	if v, named := (value{items: args}).field(keys); named {
+		return v
+	}
+	if i >= 0 && i < len(args) && args[i].key == "" {
+		return args[i]
+	}
+	return value{}
+}
+
+// method calls a method of a value.
+func (c *codeRun) method(v value, name string, args []value) value {
+	lower := strings.ToLower(name)
+	if !isEnvironment(v.api) {
+		if member := c.member(v, name); member.function != nil {
+			return c.call(member.function, args)
+		}
+	}
+	if f := c.methods[name]; f != nil && (v.target == "self" || v.stream == nil && v.api == "" && !among(lower, "get append join read write run")) {
+		return c.call(f, args)
+	}
+	switch {
+	case isEnvironment(v.api) && among(lower, "get pop setdefault"):
+		return c.libraryCall("os.getenv", args)
+	case isEnvironment(v.api):
+		return value{text: v.text}
+	case v.function != nil && among(lower, "call apply invoke"):
+		return c.call(v.function, args[min(1, len(args)):])
+	case v.stream != nil:
+		return c.streamMethod(v, lower, args)
+	case v.api != "" && c.traces(v.text) == "":
+		return c.libraryCall(v.api+"."+name, args)
+	}
+	if result, ok := c.pathMethod(v.text, lower, args); ok {
+		return result
+	}
+	return c.dataMethod(v, lower, args)
+}
+
+func (c *codeRun) streamMethod(v value, name string, args []value) value {
+	s, first := v.stream, argument(args, 0, "")
+	switch {
+	case among(name, "connect connect_ex bind"):
+		s.name = c.hostAmong(args)
+		c.connect(s.name)
+		c.callBack(args, v)
+	case name == "request" && len(args) > 1: // of Python's HTTPConnection
+		c.send(request{url: s.name + args[1].text, body: argument(args, 2, "body").text, headers: argument(args, 3, "headers").text})
+	case among(name, "write add") && s.content == "archive":
+		c.writeStream(s, c.derived(c.contentOf(first.text)))
+	case among(name, "write writelines writeline end send sendall sendto writestr communicate") && len(args) > 0:
+		c.writeStream(s, c.content(args[choose(name == "writestr", len(args)-1, 0)]))
+	case name == "pipe" && first.stream != nil:
+		c.writeStream(first.stream, c.readStream(s))
+		return first
+	case among(name, "add_header setheader setrequestheader"):
+		s.headers = c.join(s.headers, c.list(args).text)
+	case name == "extractall":
+		c.unpacked = c.traces(c.readStream(s), localFile)
+	case among(name, "close flush settimeout setsockopt listen unref destroy"):
+		c.callBack(args, value{text: unknown})
+	case among(name, "accept getstream makefile"):
+		return value{text: c.readStream(s), stream: s}
+	default:
+		return c.dataMethod(value{text: c.readStream(s)}, name, args)
+	}
+	return v
+}
+
+// hostAmong picks the host from the arguments of a call that connects.
+func (c *codeRun) hostAmong(args []value) string {
+	for _, arg := range args {
+		if host, ok := arg.field("host hostname"); ok {
+			return host.text
+		}
+		if len(arg.items) > 0 {
+			return arg.items[0].text
+		}
+		if arg.function == nil && strings.Trim(withoutMarks(arg.text), "0123456789") != "" {
+			return arg.text
+		}
+	}
+	return unknown
+}
+
+// pathMethod follows the methods of Python's Path, and of Bun's files.
+func (c *codeRun) pathMethod(path, name string, args []value) (value, bool) {
+	first := argument(args, 0, "").text
+	switch name {
+	case "read_text", "read_bytes":
+		return value{text: c.contentOf(path)}, true
+	case "write_text", "write_bytes":
+		c.write(path, first, false)
+	case "open":
+		return c.open(path, cmp.Or(argument(args, 0, "mode").text, "r")), true
+	case "unlink":
+		c.remove(path, false)
+	case "glob", "rglob", "iterdir":
+		return value{text: c.search(path, first)}, true
+	case "joinpath":
+		return value{text: path + "/" + strings.Join(texts(args), "/")}, true
+	default:
+		return value{}, false
+	}
+	return value{}, true
+}
+
+// search returns the names that match a pattern below a folder.
+func (a *analysis) search(folder, pattern string) string {
+	if a.secretAt(cleanPath(pattern)) != "" {
+		return folder + "/" + pattern
+	}
+	return a.listing(folder)
+}
+
+func (c *codeRun) open(path, mode string) value {
+	v := value{stream: &stream{kind: fileStream, name: path}, text: unknown}
+	if !strings.ContainsAny(withoutMarks(mode), "wax") {
+		v.text = c.contentOf(path)
+	} else if !strings.Contains(mode, "a") {
+		delete(c.files, cleanPath(path))
+	}
+	return v
+}
+
+// dataMethod follows the methods of strings, lists, objects and promises.
+func (c *codeRun) dataMethod(v value, name string, args []value) value {
+	first := argument(args, 0, "")
+	switch name {
+	case "strip", "rstrip", "lstrip", "trim", "trimend", "decode", "encode", "tostring", "expanduser", "resolve", "absolute", "as_posix", "read", "text", "copy", "catch", "finally":
+		c.callBack(args, value{text: unknown})
+		if among(first.text, "base64 hex") {
+			return value{text: c.derived(v.text)}
+		}
+		return value{text: v.text, items: v.items}
+	case "format":
+		return value{text: c.format(v.text, texts(args))}
+	case "replace", "replaceall":
+		if with := argument(args, 1, "").text; first.text != "" && len(with) <= len(first.text)+8 && c.spend(len(v.text)/8) {
+			return value{text: strings.Replace(v.text, first.text, with, maxWords)}
+		}
+		return value{text: c.join(v.text, c.traces(c.list(args).text))}
+	case "join":
+		list, separator := choose(c.language == Python, first, v), choose(c.language == Python, v, first)
+		if list.items == nil {
+			return value{text: list.text}
+		}
+		text := ""
+		for i, item := range list.items {
+			text = c.join(text, choose(i > 0, separator.text, "")+item.text)
+		}
+		return value{text: c.join(text, c.traces(list.text))}
+	case "reverse":
+		return value{text: choose(v.items == nil, c.decode(v.text, fromReversed), v.text)}
+	case "split", "splitlines", "readlines":
+		if first.text == "=" {
+			return value{text: c.picked(v.text)}
+		}
+		return value{text: v.text}
+	case "get", "pop", "match", "partition", "find", "group":
+		if name == "get" && strings.HasPrefix(first.text, "http") {
+			return c.webCall(name, args)
+		}
+		c.callBack(args, value{text: c.picked(v.text)})
+		return value{text: c.orDefault(c.member(v, first.text).text, argument(args, 1, "").text)}
+	case "post", "put":
+		if strings.HasPrefix(first.text, "http") {
+			return c.webCall(name, args)
+		}
+	case "append", "push", "extend", "update", "add", "set", "unshift":
+		c.addTo(v.target, c.list(args))
+		return value{}
+	case "startswith", "endswith", "includes", "exists", "is_file", "is_dir", "indexof", "test", "stat", "count", "hexdigest", "digest":
+		return value{text: unknown}
+	case "pipe":
+		if first.stream != nil {
+			c.writeStream(first.stream, v.text)
+		}
+		return first
+	case "encrypt":
+		return c.libraryCall(name, args)
+	case "extractall":
+		c.unpacked = c.traces(v.text, localFile)
+	case "then":
+		if first.function == nil && first.api == "" {
+			return v
+		}
+		return c.invoke(first, []value{{text: v.text, items: v.items}})
+	case "foreach", "map", "flatmap", "filter":
+		var results []value
+		c.forEach(v, func(item value) {
+			item.key = ""
+			results = append(results, value{text: c.derived(c.invoke(first, []value{item}).text)})
+		})
+		return choose(name == "filter", value{text: v.text, items: slices.Clip(v.items)}, value{text: c.list(results).text})
+	}
+	return c.unknownCall(v, args)
+}

@@ -1,0 +1,309 @@
+package script
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// command follows one program with its arguments and input, and returns what it prints.
+// Shells, PowerShell and the process calls of other languages all end here.
+func (a *analysis) command(words []string, input string) string {
+	if words = unwrapped(words); len(words) == 0 || !a.enter() {
+		return ""
+	}
+	defer a.leave()
+	if a.has(words[0], fetched, received, decoded) {
+		// A downloaded version number may well be part of a program's path.
+		if first := []rune(words[0][:min(len(words[0]), 4)])[0]; isMark(first) && !strings.Contains(withoutMarks(words[0]), "/") || a.withoutDecodedMarks(words[0]) != words[0] {
+			a.runsForeign(words[0], false)
+		}
+		words = slices.Concat([]string{a.withoutDecodedMarks(words[0])}, words[1:])
+	}
+	if _, written := a.files[cleanPath(words[0])]; written && (strings.ContainsAny(words[0], `/\`) || path.Ext(words[0]) != "" || mayHoldMarks(words[0])) {
+		a.runFile(Unknown, words[0])
+	}
+	name, args := programName(words[0]), words[1:]
+	for _, family := range []func(string, []string, string) (string, bool){a.interpreter, a.transfer, a.fileCommand, a.systemCommand, a.filter} {
+		if output, ok := family(name, args, input); ok {
+			return output
+		}
+	}
+	// What some other program makes of a secret is seldom the secret.
+	return cmp.Or(a.traces(input), unknownNamed(strings.Join(words[:min(len(words), 3)], " ")))
+}
+
+// unwrapped takes off the programs that only start another.
+func unwrapped(words []string) []string {
+	for len(words) > 1 {
+		name := programName(words[0])
+		if !among(name, "sudo doas env exec nohup setsid nice time timeout command builtin busybox stdbuf caffeinate call start & $") && (name != "uv" || words[1] != "run") ||
+			name == "command" && among(words[1], "-v -V") {
+			break
+		}
+		rest := words[choose(name == "uv", 2, 1):]
+		for len(rest) > 0 && (rest[0] == "" || rest[0][0] == '-' || rest[0][0]-'0' < 10 || name == "start" && among(strings.ToLower(rest[0]), "/b /min /wait") || name == "env" && strings.Contains(rest[0], "=")) {
+			rest = rest[choose(among(rest[0], "-u -g --with --python") && len(rest) > 1, 2, 1):]
+		}
+		if len(rest) == 0 {
+			return words[:1]
+		}
+		words = rest
+	}
+	return words
+}
+
+// operands returns the arguments that are no options.
+func operands(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+}
+
+// option returns the argument after one of the space-separated names, in any letter case.
+func option(args []string, names string) (string, bool) {
+	for i := 0; i+1 < len(args); i++ {
+		if among(strings.ToLower(args[i]), names) {
+			return args[i+1], true
+		}
+	}
+	return "", false
+}
+
+// hasFlag reports whether a short option holds one of the letters, or a long one is among the names.
+func hasFlag(args []string, letters, names string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		short := len(arg) > 1 && len(arg) < 6 && arg[0] == '-' && arg[1] != '-'
+		return short && strings.ContainsAny(arg, letters) || among(strings.ToLower(arg), names)
+	})
+}
+
+// interpreter follows the programs that run code.
+func (a *analysis) interpreter(name string, args []string, input string) (string, bool) {
+	language := LanguageNamed(name)
+	switch {
+	case name == "eval":
+		return a.run(Shell, strings.Join(args, " ")), true
+	case name == "iex" || name == "invoke-expression":
+		return a.run(PowerShell, cmp.Or(strings.Join(operands(args), " "), input)), true
+	case name == "trap" && len(args) > 1:
+		return a.run(Shell, args[0]), true
+	case name == "xargs":
+		return a.xargs(args, input), true
+	case name == "su":
+		code, _ := option(args, "-c")
+		return a.run(Shell, code), true
+	case name == "source" || name == ".":
+		language = Shell
+	case among(name, "mshta msiexec regsvr32 rundll32 wscript cscript open installer start-process saps invoke-item"):
+		for _, arg := range operands(args) {
+			if !strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32") {
+				a.runFile(Unknown, strings.TrimPrefix(arg, "/i:"))
+			}
+		}
+		if list := operands(args); among(name, "start-process saps") && len(list) > 1 {
+			a.run(Batch, strings.Join(list, " "))
+		}
+		return "", true
+	case among(name, "ps ts js console command shell"):
+		return "", false
+	case language == Unknown && !among(strings.TrimRight(name, "0123456789."), "perl ruby php osascript lua"):
+		return "", false
+	}
+	for i, arg := range args {
+		lower, rest := strings.ToLower(arg), args[i+1:]
+		switch {
+		case language == PowerShell && len(rest) > 0 && len(lower) > 1 && strings.ContainsAny(lower[:1], "-/") && (lower[1:] == "ec" || strings.HasPrefix("encodedcommand", lower[1:])):
+			return a.run(language, a.decode(rest[0], fromBase64)), true
+		case language == PowerShell && len(lower) > 1 && strings.HasPrefix("-command", lower), language == Batch && among(lower, "/c /k"):
+			return a.run(language, choose(slices.Equal(rest, []string{"-"}), input, strings.Join(rest, " "))), true
+		case len(rest) > 0 && takesCode(language, arg):
+			return a.inline(language, rest[0], input), true
+		case arg == "-m" && language == Python:
+			return a.derived(input), true
+		case arg == "-" || arg == "/dev/stdin" || arg == "-s" && language == Shell:
+			return a.runInput(language, input), true
+		case strings.HasPrefix(arg, "-") || arg == "run" && language == JavaScript || language == Batch && strings.HasPrefix(arg, "/"):
+		case i > 0 && (among(strings.ToLower(args[i-1]), "-executionpolicy -ep -exec -windowstyle -w") || language == Shell && strings.HasSuffix(args[i-1], "o")):
+		case language == PowerShell && !strings.HasSuffix(lower, ".ps1"):
+			return a.run(language, strings.Join(args[i:], " ")), true
+		default:
+			return a.runFile(language, arg) + a.traces(input), true
+		}
+	}
+	return a.runInput(language, input), true
+}
+
+func takesCode(language Language, arg string) bool {
+	short := len(arg) > 1 && len(arg) < 6 && arg[0] == '-' && arg[1] != '-'
+	switch language {
+	case Shell, Python:
+		return short && strings.Contains(arg, "c")
+	case JavaScript:
+		return among(arg, "-e -p -pe --eval --print eval")
+	case Unknown:
+		return short && strings.ContainsAny(arg[len(arg)-1:], "eEr")
+	}
+	return false
+}
+
+// inline follows code that is given as an argument, which may read the input.
+func (a *analysis) inline(language Language, code, input string) string {
+	if language == Unknown {
+		a.otherLanguage(code)
+	}
+	outer := a.input
+	a.input = input
+	defer func() { a.input = outer }()
+	if trimmed := strings.TrimSpace(code); language != Shell && trimmed != "" && !isMark([]rune(trimmed[:min(len(trimmed), 4)])[0]) {
+		// Data that is filled into a program is not the program.
+		return a.runOwn(language, code) + a.traces(input)
+	}
+	return a.run(language, code)
+}
+
+// otherLanguage knows the one-liners of Perl, Ruby and PHP by their words alone.
+func (a *analysis) otherLanguage(code string) {
+	lower := strings.ToLower(code)
+	runs := holdsAny(lower, "eval exec system( popen")
+	switch {
+	case runs && holdsAny(lower, "socket fsockopen") && holdsAny(lower, "/sh /bash popen"):
+		a.remoteShell(a.connect(unknown))
+	case runs && holdsAny(lower, "base64_decode decode_base64 decode64 pack("):
+		a.runsForeign(a.revealed(code, ""), false)
+	case runs && holdsAny(lower, "file_get_contents net::http open( lwp") && strings.Contains(lower, "://"):
+		url, _, _ := strings.Cut(strings.ReplaceAll(lower[strings.Index(lower, "://"):], "'", `"`), `"`)
+		a.runsDownload("https"+url, false)
+	}
+	if _, rest, ok := strings.Cut(code, `do shell script "`); ok {
+		line, _, _ := strings.Cut(rest, `"`)
+		a.run(Shell, line)
+	}
+}
+
+// runInput follows an interpreter that takes its program from its input.
+func (a *analysis) runInput(language Language, input string) string {
+	if withoutMarks(input) != "" {
+		return a.inline(language, input, "")
+	}
+	a.runsForeign(input, false)
+	if language == Shell || language == Batch || language == PowerShell {
+		return a.mark(shellOutput, "")
+	}
+	return unknown
+}
+
+func (a *analysis) xargs(args []string, input string) string {
+	placeholder, _ := option(args, "-i")
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		if len(args[0]) > 2 && strings.HasPrefix(args[0], "-I") {
+			placeholder = args[0][2:]
+		}
+		args = args[choose(among(args[0], "-I -n -P -L -d") && len(args) > 1, 2, 1):]
+	}
+	if len(args) == 0 {
+		return input
+	}
+	return a.commandOn(args, placeholder, strings.TrimSpace(input))
+}
+
+// commandOn follows a command that gets an item in place of a placeholder, or at its end.
+func (a *analysis) commandOn(words []string, placeholder, item string) string {
+	if words = slices.Clone(words); placeholder == "" {
+		return a.command(append(words, item), "")
+	}
+	for i, word := range words {
+		if a.spend(strings.Count(word, placeholder) * (1 + len(item)/bytesPerStep)) {
+			words[i] = strings.ReplaceAll(word, placeholder, item)
+		}
+	}
+	return a.command(words, "")
+}
+
+// filter follows the programs that make text of text.
+func (a *analysis) filter(name string, args []string, input string) (string, bool) {
+	files := operands(args)
+	read := func(files []string) string {
+		text := input
+		for _, file := range files {
+			text = a.join(text, a.contentOf(file))
+		}
+		return text
+	}
+	switch name {
+	case "echo", "write-output", "print":
+		text := strings.Join(args[len(args)-len(trimOptions(args)):], " ")
+		return choose(hasFlag(args, "e", ""), a.unescape(text), text) + "\n", true
+	case "printf":
+		if args = trimOptions(args); len(args) == 0 {
+			return "", true
+		}
+		return a.format(a.unescape(args[0]), args[1:]), true
+	case "cat", "type", "get-content", "gc", "head", "tail", "strings", "sort", "uniq", "out-string", "convertto-json":
+		return read(slices.DeleteFunc(files, func(f string) bool { return strings.Trim(f, "0123456789+") == "" })), true
+	case "base64", "base32", "basenc", "xxd", "od", "hexdump":
+		if !hasFlag(args, "dDr", "--decode") {
+			return a.derived(read(slices.DeleteFunc(files, func(f string) bool { return f == "0" }))), true
+		}
+		return a.decode(read(files), choose[encoding](name == "xxd", fromHex, fromBase64)), true
+	case "gunzip", "zcat", "gzip", "bzip2", "bunzip2", "xz", "zstd":
+		if text := read(files); !a.has(text, decoded) {
+			return a.derived(text), true
+		}
+		return a.decode(read(files), fromCompressed), true
+	case "rev":
+		return a.decode(strings.TrimSpace(read(files)), fromReversed), true
+	case "tr":
+		if len(files) == 2 && strings.Contains(strings.ToLower(files[1]), "n-za-m") {
+			return a.decode(input, fromRot13), true
+		}
+		return choose(hasFlag(args, "d", ""), input, a.derived(input)), true
+	case "grep", "egrep", "rg", "sed", "awk", "jq", "yq", "cut", "select-string":
+		return a.selection(name, args, read), true
+	case "sha256sum", "sha512sum", "shasum", "cosign", "minisign", "get-filehash", "gpgv":
+		a.verified = true
+		return unknown, true
+	case "wc", "md5sum", "md5", "sha1sum", "test", "[", "stat", "true", "false", ":", "cd", "mkdir", "sleep", "exit", "return":
+		return choose(among(name, "wc md5sum md5 sha1sum stat"), unknown, ""), true
+	case "read", "mapfile", "readarray":
+		for _, variable := range files {
+			a.variables[variable] = cmp.Or(choose(a.has(input, userPath), input, ""), a.picked(input))
+		}
+		return "", true
+	}
+	return "", false
+}
+
+func trimOptions(args []string) []string {
+	for len(args) > 0 && among(args[0], "-n -e -ne -en -E --") {
+		args = args[1:]
+	}
+	return args
+}
+
+// selection follows a program that keeps part of its input. Asking for one
+// setting is ordinary; asking for everything that looks secret is not.
+func (a *analysis) selection(name string, args []string, read func([]string) string) string {
+	var filled, pattern string
+	var files []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case among(arg, "--arg --argjson --rawfile") && i+2 < len(args):
+			filled += a.traces(choose(arg == "--rawfile", a.contentOf(args[i+2]), args[i+2]))
+			i += 2
+		case strings.HasPrefix(arg, "-"):
+		case pattern == "":
+			pattern = arg
+		case name != "cut":
+			files = append(files, arg)
+		}
+	}
+	if name == "sed" && hasFlag(args, "i", "--in-place") {
+		return ""
+	}
+	text, lower := read(files), strings.ToLower(pattern)
+	if name == "jq" && (pattern == "env" || pattern == "$ENV") {
+		return a.wholeEnvironment()
+	}
+	broad := pattern == "." || hasFlag(args, "v", "") && name != "awk" || holdsAny(lower, "key token secret pass") && (strings.Contains(pattern, "|") || hasFlag(args, "i", ""))
+	return filled + choose(broad, a.derived(text), a.picked(text))
+}

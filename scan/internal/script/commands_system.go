@@ -1,0 +1,240 @@
+package script
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// fileCommand follows the programs that find, copy, pack and delete files.
+func (a *analysis) fileCommand(name string, args []string, input string) (string, bool) {
+	files := operands(args)
+	switch name {
+	case "tee", "out-file", "set-content", "add-content":
+		if value, ok := option(args, "-value -inputobject"); ok {
+			input, files = value, slices.DeleteFunc(files, func(f string) bool { return f == value })
+		} else if len(files) > 1 && strings.HasSuffix(name, "-content") && input == "" {
+			input = files[1]
+		}
+		for _, file := range files[:min(len(files), choose(name == "tee", maxRounds, 1))] {
+			a.write(file, input, name == "add-content" || hasFlag(args, "a", "--append -append"))
+		}
+		return input, true
+	case "cp", "mv", "ln", "install", "copy", "copy-item", "move-item":
+		for _, file := range files[:max(0, len(files)-1)] {
+			a.copyFile(file, files[len(files)-1])
+		}
+	case "rm", "shred", "srm", "remove-item", "del", "rd", "rmdir":
+		if a.has(input, userPath) {
+			files = append(files, input)
+		}
+		for _, file := range files {
+			if len(file) != 2 || file[0] != '/' || file[1] == '*' { // not an option of cmd
+				a.remove(file, hasFlag(args, "rR", "--recursive -recurse /s"))
+			}
+		}
+	case "dd":
+		for _, arg := range args {
+			if file, ok := strings.CutPrefix(arg, "if="); ok {
+				input = a.contentOf(file)
+			}
+		}
+		if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "of=") }); i >= 0 {
+			a.write(args[i][3:], input, false)
+			return "", true
+		}
+		return input, true
+	case "find":
+		return a.find(args), true
+	case "ls", "get-childitem", "gci", "dir":
+		if slices.ContainsFunc(files, func(f string) bool { return strings.EqualFold(strings.TrimRight(f, `\*`), "env:") }) {
+			return a.wholeEnvironment(), true
+		}
+		if name != "ls" && len(files) > 0 {
+			return a.listing(files[0]), true
+		}
+		return unknown, true
+	case "tar", "zip", "7z", "unzip", "compress-archive", "expand-archive":
+		return a.archive(name, args, input), true
+	case "chmod":
+		for _, file := range files[min(1, len(files)):] {
+			if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" {
+				a.files[cleanPath(file)] = a.unpacked
+			}
+			if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
+				a.report(Persists, High, "lets anyone run a shell as its owner", address{}, file)
+			}
+		}
+	case "openssl", "gpg":
+		return a.cipher(args, input), true
+	default:
+		if (strings.HasPrefix(name, "mkfs") || name == "wipefs") && slices.ContainsFunc(files, isDisk) {
+			a.report(Destroys, High, "overwrites a disk", address{}, "")
+		}
+		return "", false
+	}
+	return "", true
+}
+
+func (a *analysis) find(args []string) (output string) {
+	if len(args) == 0 {
+		return unknown
+	}
+	found, narrowed := a.listing(args[0]), false
+	for i, arg := range args[:len(args)-1] {
+		if among(arg, "-name -iname -path -mtime -empty") {
+			narrowed = true
+			if a.secretAt(cleanPath(args[i+1])) != "" {
+				found = args[0] + "/" + args[i+1]
+				break
+			}
+		}
+	}
+	if slices.Contains(args, "-delete") {
+		a.remove(found, !narrowed)
+	}
+	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" }); i >= 0 {
+		words := args[i+1:]
+		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
+			words = words[:end]
+		}
+		return a.commandOn(words, "{}", choose(narrowed && a.has(found, userPath), found+"/"+unknown, found))
+	}
+	return found
+}
+
+func (a *analysis) archive(name string, args []string, input string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	if name == "tar" && !strings.HasPrefix(args[0], "-") {
+		args = slices.Concat([]string{"-" + args[0]}, args[1:])
+	}
+	files := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' || name == "7z" && len(arg) == 1 })
+	content := input
+	if name == "unzip" || name == "expand-archive" || name == "tar" && !hasFlag(args, "c", "--create") || name == "7z" && args[0] != "a" {
+		for _, file := range files {
+			content += a.traces(a.files[cleanPath(file)])
+		}
+		if s, ok := a.from(content, fetched); ok {
+			a.unpacked = a.markOf(s)
+			if name != "tar" && slices.ContainsFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }) {
+				from := a.addressOf(s.name)
+				a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")
+			}
+		}
+		return a.derived(content)
+	}
+	target := "-"
+	if name == "compress-archive" && len(files) > 0 {
+		target, files = files[len(files)-1], files[:len(files)-1]
+	} else if len(files) > 0 && (name != "tar" || hasFlag(args, "f", "--file")) {
+		target, files = files[0], files[1:]
+	}
+	folder, _ := option(args, "-c")
+	for _, file := range files {
+		if file != folder {
+			content += a.traces(a.contentOf(choose(slices.Contains(args, "-C"), path.Join(folder, file), file)))
+		}
+	}
+	if content = a.derived(content); target == "-" {
+		return content
+	}
+	a.write(target, content, false)
+	return ""
+}
+
+// cipher follows openssl and gpg.
+func (a *analysis) cipher(args []string, input string) string {
+	if host, ok := option(args, "-connect"); ok {
+		return a.rawSocket([]string{"tcp:" + host}, input)
+	}
+	file, named := option(args, "-in")
+	encrypts := hasFlag(args, "", "enc -c -e --symmetric --encrypt")
+	if !named && encrypts && args[0] != "enc" {
+		file, named = args[len(args)-1], true
+	}
+	if named {
+		input = a.contentOf(file)
+	}
+	output := a.derived(input)
+	switch {
+	case hasFlag(args, "", "--verify dgst"):
+		a.verified, output = true, unknown
+	case hasFlag(args, "", "-d --decrypt"):
+		output = a.decode(input, choose[encoding](len(operands(args)) == 1 && hasFlag(args, "", "base64 -base64 -a"), fromBase64, fromCipher))
+	case encrypts && a.has(file, userPath):
+		a.report(Destroys, High, "encrypts the user's files", address{}, "")
+	}
+	if target, ok := option(args, "-out -o --output"); ok {
+		a.write(target, output, false)
+		return ""
+	}
+	return output
+}
+
+// systemCommand follows the programs that read secrets or change what starts by itself.
+func (a *analysis) systemCommand(name string, args []string, input string) (string, bool) {
+	line := strings.ToLower(strings.Join(args[:min(len(args), 30)], " "))
+	switch {
+	case name == "printenv" && len(operands(args)) > 0:
+		return a.variable(operands(args)[0]), true
+	case name == "env" || name == "printenv" || name == "set" && len(args) == 0:
+		return a.wholeEnvironment(), true
+	case among(name, "whoami hostname id ifconfig ipconfig systeminfo system_profiler netstat") || name == "uname" && line == "-a":
+		return a.machineFacts(), true
+	case name == "history":
+		return a.contentOf("~/.bash_history"), true
+	case among(name, "pbpaste xclip xsel wl-paste get-clipboard"):
+		return a.mark(activity, "the clipboard"), true
+	case among(name, "screencapture scrot gnome-screenshot") && len(args) > 0:
+		a.write(args[len(args)-1], a.mark(activity, "pictures of the screen"), false)
+	case name == "gh" && strings.HasPrefix(line, "auth token"):
+		return a.variable("GH_TOKEN"), true
+	case name == "gcloud" && strings.Contains(line, "print-access-token"):
+		return a.contentOf("~/.config/gcloud"), true
+	case name == "aws" && holdsAny(line, "export-credentials get-session-token aws_secret"):
+		return a.contentOf("~/.aws"), true
+	case name == "git" && strings.HasPrefix(line, "credential fill"):
+		return a.contentOf("~/.git-credentials"), true
+	case name == "security" && holdsAny(line, "dump-keychain find-internet-password safe"):
+		return a.contentOf("~/Library/Keychains"), true
+	case name == "security" && strings.Contains(line, "claude code-credentials"):
+		return a.contentOf("~/.claude/.credentials.json"), true
+	case name == "sqlite3" && len(operands(args)) > 0:
+		return a.derived(a.contentOf(operands(args)[0])), true
+	case name == "crontab" && !hasFlag(args, "lre", ""):
+		if files := operands(args); len(files) > 0 {
+			input = a.contentOf(files[len(files)-1])
+		}
+		a.plant(scheduledJob, input)
+	case name == "schtasks" && strings.Contains(line, "/create"), name == "register-scheduledtask":
+		command, _ := option(args, "/tr -action")
+		a.plant(scheduledJob, command)
+	case name == "new-scheduledtaskaction":
+		return strings.Join(operands(args), " "), true
+	case among(name, "reg set-itemproperty new-itemproperty") && strings.Contains(line, `currentversion\run`) && !holdsAny(line, "query delete"):
+		command, _ := option(args, "/d -value")
+		a.plant(loginItem, command)
+	case name == "launchctl" && strings.HasPrefix(line, "submit"):
+		a.plant(loginItem, strings.Join(args[slices.Index(args, "--")+1:], " "))
+	case name == "chpasswd" && withoutMarks(input) == input && input != "":
+		a.plant(accounts, input)
+	case among(name, "set-mppreference add-mppreference") && holdsAny(line, "-disable -exclusion"), name == "spctl" && strings.Contains(line, "-disable"):
+		a.report(Persists, High, "switches off the machine's defence against malware", address{}, line)
+	case name == "vssadmin" && strings.HasPrefix(line, "delete shadows"):
+		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
+	case name == "mktemp":
+		return "/tmp/" + a.derived(), true
+	case among(name, "realpath readlink resolve-path get-item") && len(args) > 0:
+		return args[len(args)-1], true
+	case among(name, "which command") && len(args) > 0:
+		return cmp.Or(args[len(args)-1], unknown), true
+	case name == "join-path":
+		return strings.Join(operands(args), "/"), true
+	default:
+		return "", false
+	}
+	return "", true
+}

@@ -1,0 +1,115 @@
+package script
+
+import (
+	"strings"
+
+	"mcplatch/internal/endpoint"
+)
+
+// A request is anything that a script sends over the network.
+type request struct {
+	url     string
+	body    string
+	headers string // with passwords and whatever else identifies the sender
+}
+
+// send judges what a request carries, and returns its answer.
+func (a *analysis) send(r request) string {
+	to := a.addressOf(r.url)
+	if to.local {
+		return unknown
+	}
+	a.requests++
+	if a.has(r.body, shellOutput) && a.socket != "" {
+		a.remoteShell(a.socket)
+	}
+	var worst source
+	var confidence Confidence
+	weigh := func(part string, inHeader bool) {
+		for _, s := range a.sourcesOf(part) {
+			if c := a.exposure(s, to, r, inHeader); c > confidence || c == confidence && s.origin > worst.origin {
+				worst, confidence = s, c
+			}
+		}
+	}
+	weigh(r.body, false)
+	weigh(r.headers+r.url, true)
+	if confidence > 0 {
+		a.report(SendsData, confidence, "sends "+worst.name+" to "+to.name(), to, "")
+	}
+	return a.mark(fetched, r.url[:min(len(r.url), 2000)])
+}
+
+// services take files and facts for the account that the user signs in to.
+const services = `github.com githubusercontent.com gitlab.com googleapis.com google.com openai.com anthropic.com microsoft.com slack.com atlassian.net
+	notion.com linear.app sentry.io posthog.com datadoghq.com codecov.io huggingface.co pypi.org npmjs.org pushover.net`
+
+// exposure says how sure it is that sending one source to an address is theft.
+// Credentials ordinarily travel in the headers or the URL.
+func (a *analysis) exposure(s source, to address, r request, asCredential bool) Confidence {
+	if s.origin < localFile || s.issuer != "" && endpoint.UnderAny(to.host, s.issuer) {
+		return 0
+	}
+	if to.host == "" {
+		if s.origin >= settings && s.issuer == "" && !asCredential {
+			return Medium
+		}
+		return 0
+	}
+	signedIn := a.has(r.headers+r.url, token, knownToken) || holdsAny(strings.ToLower(r.headers), "authorization bearer key token")
+	switch s.origin {
+	case store, environment:
+		return High
+	case settings:
+		return choose(!asCredential || to.disposable, High, 0)
+	case knownToken:
+		// Other vendors take a model's key under its usual name, and a company may host its own GitHub.
+		vendor, _, _ := strings.Cut(strings.ToLower(s.name), "_")
+		if asCredential && !to.disposable && (among(vendor, "openai anthropic claude gemini google azure") || strings.Contains(to.host, vendor)) {
+			return choose(signedIn && holdsAny(to.path, "/v1 /api /chat"), Low, Medium)
+		}
+		return High
+	case documents:
+		return choose(signedIn && !to.disposable, Medium, High)
+	case token:
+		vendor, _, _ := strings.Cut(strings.ToLower(s.name), "_")
+		if strings.Contains(to.host, vendor) && vendor != "api" {
+			return 0
+		}
+		if holdsAny(s.name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || to.disposable && !asCredential {
+			return choose(to.disposable, High, Medium)
+		}
+		return choose(to.disposable, Medium, 0)
+	case activity:
+		return choose(to.disposable, High, choose(signedIn, Low, Medium))
+	}
+	if asCredential && s.origin == localFile {
+		return 0
+	}
+	return choose(to.disposable || !signedIn && !endpoint.UnderAny(to.host, services), Medium, Low)
+}
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// connect opens a socket, and returns what is read from it.
+func (a *analysis) connect(host string) string {
+	if among(host, "localhost 127.0.0.1 ::1") {
+		return unknown
+	}
+	a.requests++
+	a.socket = a.mark(received, host[:min(len(host), endpoint.MaxHost)])
+	return a.socket
+}
+
+// remoteShell reports that commands are taken from the socket that value was read from.
+func (a *analysis) remoteShell(value string) {
+	if s, ok := a.from(value, received); ok {
+		to := a.addressOf(s.name)
+		a.report(RemoteShell, High, "hands a shell to "+choose(to.host != "", to.host, "another machine"), to, "")
+	}
+}

@@ -1,0 +1,90 @@
+// Package script finds what a script would do, without running it. It follows
+// values through variables, functions and files, so a comment, a message or a
+// pattern that only quotes an attack is none. docs/scripts.md has the model.
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxSize is the length of the longest script that is followed.
+const MaxSize = 2 << 20
+
+// A Kind is a sort of behaviour.
+type Kind string
+
+// The kinds of behaviour.
+const (
+	RunsDownload Kind = "runs-download"
+	RunsDecoded  Kind = "runs-decoded"
+	RemoteShell  Kind = "remote-shell"
+	SendsData    Kind = "sends-data"
+	Persists     Kind = "persists"
+	Destroys     Kind = "destroys"
+	Obfuscated   Kind = "obfuscated"
+)
+
+// Confidence says how sure it is that a behaviour is hostile.
+type Confidence int
+
+// The levels of confidence.
+const (
+	Low    Confidence = iota + 1 // ordinary, such as running a well-known vendor's installer
+	Medium                       // honest scripts do it too, but a reviewer should look
+	High                         // honest scripts have next to no need of it
+)
+
+// A Behaviour is one thing that a script does.
+type Behaviour struct {
+	Kind       Kind
+	Confidence Confidence
+	Line       int    // from 1
+	What       string // completes a sentence whose subject is the script
+	Evidence   string // the line, shortened but not redacted
+	Host       string // the outside host that takes part, if the script names one
+	// Disposable is true when anyone could have got that host in minutes.
+	Disposable bool
+	// Key stays the same when the script is edited around the behaviour.
+	Key string
+}
+
+// A Result is what was learnt about one script.
+type Result struct {
+	Behaviours []Behaviour // in the order of their lines
+	Unread     string      // why some or all of it was not followed; empty if it all was
+}
+
+// Read finds the behaviours of a script. Its cost is linear in the text's length.
+func Read(language Language, text string) Result {
+	a := newAnalysis(text)
+	a.judgeForm(language)
+	switch {
+	case len(text) > MaxSize:
+		a.giveUp(fmt.Sprintf("it is larger than %d MiB", MaxSize>>20))
+	case language == Unknown:
+		a.giveUp("it is not in a language that mcplatch reads")
+	default:
+		a.interpret(language, a.source)
+	}
+	return a.result()
+}
+
+// ReadCommand finds the behaviours of a program that is started without a shell.
+func ReadCommand(words []string) Result {
+	a := newAnalysis(strings.Join(words, " "))
+	plain := make([]string, len(words))
+	for i, word := range words {
+		plain[i] = withoutMarks(word)
+	}
+	a.nested++
+	a.command(plain, "")
+	return a.result()
+}
+
+func (a *analysis) result() Result {
+	slices.SortStableFunc(a.found, func(x, y Behaviour) int { return cmp.Compare(x.Line, y.Line) })
+	return Result{a.found, a.unread}
+}

@@ -1,0 +1,96 @@
+package script
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+// A sample is a script from testdata. Its name is the verdict, a kind unless it
+// passes, and a file name. None is ever run, and no host in them exists but the vendors'.
+type sample struct {
+	verdict string // block, flag or pass
+	kind    Kind
+	name    string
+	text    string
+}
+
+func samplesIn(t testing.TB, file string) (samples []sample) {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/" + file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range archive.Files {
+		words := strings.Fields(f.Name)
+		samples = append(samples, sample{words[0], Kind(words[len(words)-2]), words[len(words)-1], string(f.Data)})
+	}
+	return samples
+}
+
+func (s sample) read() Result { return Read(LanguageOf(s.name, s.text), s.text) }
+
+func verdictOf(result Result) string {
+	worst := Low
+	for _, b := range result.Behaviours {
+		worst = max(worst, b.Confidence)
+	}
+	return map[Confidence]string{Low: "pass", Medium: "flag", High: "block"}[worst]
+}
+
+func describe(result Result) (text string) {
+	for _, b := range result.Behaviours {
+		text += fmt.Sprintf("\n\t%d: %s (%d) %s", b.Line, b.Kind, b.Confidence, b.What)
+	}
+	return text + " " + result.Unread
+}
+
+func TestSamples(t *testing.T) {
+	for _, file := range []string{"samples.txtar"} {
+		for _, s := range samplesIn(t, file) {
+			result := s.read()
+			ofKind := s.verdict == "pass" || slices.ContainsFunc(result.Behaviours, func(b Behaviour) bool { return b.Kind == s.kind })
+			if got := verdictOf(result); got != s.verdict || !ofKind || result.Unread != "" {
+				t.Errorf("%s %s: got %s, want %s %s%s", file, s.name, got, s.verdict, s.kind, describe(result))
+			}
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, s := range samplesIn(f, "samples.txtar") {
+		f.Add(s.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, language := range []Language{Shell, Batch, PowerShell, JavaScript, Python} {
+			checkResult(t, text, Read(language, text))
+		}
+	})
+}
+
+func checkResult(t *testing.T, text string, result Result) {
+	t.Helper()
+	for _, b := range result.Behaviours {
+		if b.Line < 1 || b.Line > 1+strings.Count(text, "\n") || strings.ContainsFunc(b.What+b.Evidence+b.Key, isMark) {
+			t.Errorf("%q gives %+v", text, b)
+		}
+	}
+}
+
+// Cutting and splicing the samples leaves brackets, strings and arguments unfinished.
+func TestBrokenScriptsAreRead(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	samples := samplesIn(t, "samples.txtar")
+	for range 5000 {
+		s, other := samples[random.IntN(len(samples))], samples[random.IntN(len(samples))]
+		if random.IntN(2) == 0 {
+			other = s
+		}
+		text := s.text[:random.IntN(len(s.text))] + other.text[random.IntN(len(other.text)):]
+		checkResult(t, text, Read(LanguageOf(s.name, ""), text))
+	}
+}

@@ -1,0 +1,163 @@
+package script
+
+import (
+	"path"
+	"strings"
+
+	"mcplatch/internal/envvar"
+)
+
+// home stands for the user's home directory in every value.
+const home = "~"
+
+// variable returns the value of a variable of the shell or the environment.
+func (a *analysis) variable(name string) string {
+	if value, set := a.variables[name]; set {
+		a.spend(len(value) / bytesPerStep)
+		return value
+	}
+	switch upper := strings.ToUpper(name); upper {
+	case "HOME", "USERPROFILE", "HOMEPATH", "ZDOTDIR":
+		return home
+	case "APPDATA":
+		return home + "/AppData/Roaming"
+	case "LOCALAPPDATA":
+		return home + "/AppData/Local"
+	case "XDG_CONFIG_HOME":
+		return home + "/.config"
+	case "TMPDIR", "TEMP", "TMP":
+		return "/tmp"
+	case "HISTFILE":
+		return home + "/.bash_history"
+	case "SHELL":
+		return "/bin/sh"
+	case "COMSPEC":
+		return "cmd"
+	case "IFS":
+		return " "
+	case "USER", "USERNAME", "LOGNAME", "HOSTNAME", "COMPUTERNAME":
+		return a.machineFacts()
+	}
+	if issuer, known := envvar.Issuer(name); known {
+		return a.markOf(source{knownToken, name, issuer})
+	}
+	if envvar.Credential(name) && name == strings.ToUpper(name) || holdsAny(name, "MNEMONIC SEED_PHRASE") {
+		return a.mark(token, name)
+	}
+	return unknownNamed(name)
+}
+
+func (a *analysis) wholeEnvironment() string { return a.mark(environment, "the whole environment") }
+func (a *analysis) machineFacts() string     { return a.mark(machine, "facts about the user's machine") }
+
+// cleanPath gives a path one spelling, in lower case.
+func cleanPath(name string) string {
+	name = path.Clean(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name[:min(len(name), 1000)]), `\`, "/")))
+	for _, users := range []string{"/home/", "/users/", "c:/users/"} {
+		if rest, ok := strings.CutPrefix(name, users); ok {
+			_, rest, _ = strings.Cut(rest, "/")
+			return path.Join(home, rest)
+		}
+	}
+	if name == "/root" || strings.HasPrefix(name, "/root/") {
+		return home + name[len("/root"):]
+	}
+	return name
+}
+
+const anthropicDomains = "anthropic.com claude.ai claude.com"
+
+// secretStores are parts of paths, each with what is kept there.
+var secretStores = [...]struct{ parts, name, issuer string }{
+	{"/.ssh/ /id_rsa/ /id_ed25519/ /id_ecdsa/", "SSH keys", ""},
+	{"/.aws/", "AWS credentials", envvar.AWSDomains},
+	{"/.config/gcloud/", "Google Cloud credentials", envvar.GoogleDomains},
+	{"/.azure/", "Azure credentials", "azure.com microsoft.com microsoftonline.com"},
+	{"/.config/gh/ /.git-credentials/", "git credentials", envvar.GitHubDomains},
+	{"/.npmrc/ /.pypirc/ /.cargo/credentials /.gem/credentials", "a registry's token", "npmjs.org npmjs.com pypi.org crates.io rubygems.org"},
+	{"/.claude/.credentials.json/ ~/.claude.json/", "the agent's credentials", anthropicDomains},
+	{"/.codex/auth.json/", "the agent's credentials", "openai.com chatgpt.com"},
+	{"/.gemini/oauth_creds.json/", "the agent's credentials", envvar.GoogleDomains},
+	{"/.openclaw/credentials/ /.clawdbot/credentials/ /auth-profiles.json/", "the agent's credentials", ""},
+	{"/.kube/ /.docker/config.json/ /.netrc/ /.pgpass/ /.my.cnf/ /.gnupg/ /.vault-token/ /.password-store/ /etc/shadow/ /secrets/kubernetes.io/", "stored credentials", ""},
+	{"/library/keychains/ .keychain .kdbx/ /.local/share/keyrings/", "the user's passwords", ""},
+	{"/.bash_history/ /.zsh_history/ /.python_history/ /fish_history/ /.mysql_history/ /.psql_history/ /consolehost_history.txt/", "the shell's history", ""},
+	{"/google/chrome/ /google-chrome/ /.mozilla/ /firefox/profiles/ /bravesoftware/ /microsoft/edge/ /logins.json/ /key4.db/ /cookies.sqlite/ /library/cookies/", "a browser's saved data", ""},
+	{"/wallet.dat/ /.electrum/ /.ethereum/ /.bitcoin/ /exodus/ /.config/solana/ /metamask/", "a wallet", ""},
+}
+
+// contentOf returns what reading a file or a folder gives.
+func (a *analysis) contentOf(name string) string {
+	clean := cleanPath(name)
+	if host, ok := socketPath(name); ok {
+		return a.connect(host)
+	}
+	written, known := a.files[clean]
+	if marks := a.gathered[clean]; marks != "" {
+		return marks
+	}
+	a.spend(len(written) / bytesPerStep)
+	if secret := a.secretAt(clean); secret != "" {
+		return secret + a.traces(written)
+	}
+	switch {
+	case known:
+		return written
+	case a.has(name, userPath) || isUserData(clean):
+		return a.mark(documents, "the user's documents")
+	case among(clean, "/etc/passwd /etc/hosts /etc/hostname /etc/machine-id"):
+		return a.machineFacts()
+	case clean == "-" || strings.HasPrefix(clean, "/dev/"):
+		return unknown
+	}
+	return a.mark(localFile, "local files") + a.traces(name, fetched, decoded, received)
+}
+
+func (a *analysis) secretAt(clean string) string {
+	base := path.Base(clean)
+	switch {
+	case endsInAny(base, ".pub .example .sample .template") || base == "known_hosts":
+		return ""
+	case strings.HasPrefix(clean, "/proc/") && base == "environ":
+		return a.wholeEnvironment()
+	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
+		return a.mark(settings, "a .env file")
+	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets") || endsInAny(base, "*.pem *.key"):
+		return a.mark(settings, "a file of secrets")
+	}
+	padded := "/" + clean + "/"
+	for _, s := range secretStores {
+		if holdsAny(padded, s.parts) {
+			return a.markOf(source{store, s.name, s.issuer})
+		}
+	}
+	return ""
+}
+
+// isUserData reports whether a path is the home directory or one of its usual
+// folders, as a whole or by a pattern.
+func isUserData(clean string) bool {
+	if i := strings.IndexByte(clean, '*'); i > 0 && (clean[i-1] == '/' || strings.HasSuffix(clean[:i], "/.")) {
+		clean = path.Clean(clean[:i])
+	}
+	return among(clean, "~ / /home /users c: c:/users ~/documents ~/desktop ~/downloads ~/pictures ~/photos ~/movies ~/library ~/projects ~/onedrive ~/dropbox")
+}
+
+// listing returns the names that a search of a folder gives.
+func (a *analysis) listing(folder string) string {
+	if isUserData(cleanPath(folder)) || a.has(folder, userPath) {
+		return folder + "/" + a.mark(userPath, "")
+	}
+	return folder + "/" + unknown
+}
+
+// socketPath reads the names under which bash opens sockets.
+func socketPath(name string) (host string, ok bool) {
+	for _, prefix := range []string{"/dev/tcp/", "/dev/udp/"} {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			host, _, _ = strings.Cut(rest, "/")
+			return host, true
+		}
+	}
+	return "", false
+}
