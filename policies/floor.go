@@ -41,6 +41,7 @@ func (p *Policy) raiseTo(floor *Policy) {
 	settleList(p, "trusted-bots", &p.TrustedBots, standard.TrustedBots, floor.TrustedBots, common)
 	settleList(p, "approvers", &p.Approvers, standard.Approvers, floor.Approvers, narrower)
 	p.raiseProbe(standard.Probe, floor.Probe)
+	p.raisePackages(standard.Packages, floor.Packages)
 	p.raiseBurst(standard.Burst, floor.Burst)
 	p.raiseProxy(standard.Proxy, floor.Proxy)
 

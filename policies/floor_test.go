@@ -24,6 +24,7 @@ approvers: [outsider]
 trusted-bots: [1, 49699333, 29139614]
 trust-head-pins: true
 probe: {mode: off, docs: off, calls: 1, timeout: 1s, max-servers: 1, allow-hosts: [db.internal], sandbox: true, proxy: "http://proxy:1", ca-file: mine.pem}
+packages: {enabled: false, min-age: 1m}
 burst: {enabled: false, pull-requests: 100, window: 1m, owners: 100, repositories: 100, close: false}
 proxy: {allow-tools: "*", deny-tools: [], risky-tools: [], safe-tools: "*", secret-tools: "*", max-result-kb: 65536, decoys: {name: a, description: b},
   on-drift: off, on-denied: off, on-risky: report, on-oversize: report, on-injection: off, on-secret: off}
@@ -53,7 +54,7 @@ func TestNoRouteLeadsBelowTheFloor(t *testing.T) {
 
 // A new setting fails this test until the floor has a rule for it.
 func TestTheFloorAnswersForEveryKey(t *testing.T) {
-	floor := mustParse(t, "preset: strict\napprovers: [ana]\nburst: {close: true}\nproxy: {allow-tools: a, deny-tools: b, risky-tools: c}")
+	floor := mustParse(t, "preset: strict\napprovers: [ana]\npackages: {enabled: true}\nburst: {close: true}\nproxy: {allow-tools: a, deny-tools: b, risky-tools: c}")
 	overruled := mustParse(t, laxest).AtLeast(floor).Overruled()
 	byMethod := []string{"version", "preset", "rules", "paths", "allow", "deny", "indicators", "delegate"}
 	for _, key := range loaderKeys(t, "") {

@@ -77,6 +77,7 @@ func (l *loader) settings() reader {
 		"suppressions":    each(l.suppression),
 		"delegate":        list(&l.delegated, oneOf("ignore", "suppressions")),
 		"proxy":           l.proxySettings(),
+		"packages":        l.packageSettings(),
 		"probe": l.section(keys{
 			"mode":        value(&l.Probe.Mode, parseProbeMode),
 			"docs":        value(&l.Probe.Docs, parseProbeMode),

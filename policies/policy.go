@@ -38,6 +38,7 @@ type Policy struct {
 	Probe       Probe
 	Burst       Burst
 	Proxy       Proxy
+	Packages    Packages
 
 	severities   []severityOverride // later ones win
 	ignore       pathPatterns

@@ -27,6 +27,7 @@ func defaults() *Policy {
 		Probe:         Probe{Mode: ProbeCalls, Docs: ProbeList, Calls: 25, Timeout: time.Minute, MaxServers: 25},
 		Burst:         Burst{Enabled: true, PullRequests: 3, Window: 2 * time.Hour, Owners: 3, Repositories: 3},
 		Proxy:         proxyDefaults(ActionBlock),
+		Packages:      Packages{MinAge: 3 * 24 * time.Hour},
 		stated:        map[string]bool{},
 	}
 }
@@ -58,6 +59,9 @@ type Overrides struct {
 	AllowHosts    []string // added to the policy's
 	Sandbox       bool
 	Proxy, CAFile string
+	Packages      bool
+	Registries    []string // each as KIND=URL
+	Advisories    string
 }
 
 // With returns a copy of the policy with the overrides applied, as far as its
@@ -88,6 +92,9 @@ func (p *Policy) With(o Overrides) (*Policy, error) {
 		}
 	}
 	q.Probe.Sandbox = q.Probe.Sandbox || o.Sandbox
+	if err := q.overridePackages(o); err != nil {
+		return nil, err
+	}
 	if q.floor != nil {
 		q.raiseTo(q.floor)
 	}

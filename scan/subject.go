@@ -49,6 +49,7 @@ type Subject struct {
 	OldPin      *Pin
 	Observation *Observation // nil when it was not probed
 	Drift       []Difference // how the observation differs from the pin
+	Supply      *Supply      // nil unless registries were asked about its package
 	// Inspected marks a subject that the user named, rather than one that a
 	// repository wires in. It needs no approval.
 	Inspected bool

@@ -3,6 +3,7 @@
 package artifact
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -47,4 +48,22 @@ func Compare(a, b string) (int, bool) {
 		return 0, true
 	}
 	return semver.Compare(a, b), semver.IsValid(a) && semver.IsValid(b)
+}
+
+// Former returns the version of a subject's package that the base starts, or
+// else the one that a trusted pin holds. It is nil if there is neither.
+func Former(subject *scan.Subject) (former *scan.Package, inBase bool) {
+	pkg := subject.Ref.Launch.Package
+	if pkg == nil {
+		return nil, false
+	}
+	if before := subject.Before; before != nil && before.Live() && before.Launch.Package != nil && Same(*before.Launch.Package, *pkg) {
+		return before.Launch.Package, true
+	}
+	if pin := cmp.Or(subject.Pin, subject.OldPin); pin != nil && pin.Package != nil {
+		if pinned := (scan.Package{Registry: pin.Package.Registry, Name: pin.Package.Name, Version: pin.Package.Version}); Same(pinned, *pkg) {
+			return &pinned, false
+		}
+	}
+	return nil, false
 }

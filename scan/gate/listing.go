@@ -8,7 +8,7 @@ import (
 
 // listing starts a report with the judged subjects, and all that went unchecked.
 func listing(evidence *scan.Evidence) *scan.Report {
-	report := &scan.Report{Unchecked: slices.Clone(evidence.Gaps)}
+	report := &scan.Report{Unchecked: slices.Concat(evidence.Gaps, packageGaps(evidence))}
 	for _, subject := range evidence.Judged() {
 		if subject.Kind == scan.ServerSubject {
 			report.Servers = append(report.Servers, reported(subject))

@@ -16,6 +16,8 @@ type Options struct {
 	Policy *policies.Policy
 	// Prober looks at the servers. Without one, each is listed as not probed.
 	Prober Prober
+	// Packages asks registries about packages. Without one, none is asked.
+	Packages PackageChecker
 	// TrustHeadPins lets pins in the change itself approve it.
 	TrustHeadPins bool
 	// Insider says that the author has write access, and that the change is on a
@@ -38,6 +40,9 @@ func Run(ctx context.Context, in Input, o Options) (*scan.Report, error) {
 		return nil, err
 	}
 	evidence.TrustHeadPins, evidence.Insider = o.TrustHeadPins || o.Insider, o.Insider
+	if o.Packages != nil {
+		o.Packages.Check(ctx, evidence.Judged())
+	}
 	if o.Prober == nil {
 		unprobed := *policy
 		unprobed.Probe.Mode = policies.ProbeOff

@@ -57,7 +57,7 @@ func about(subject *scan.Subject, message string) scan.Finding {
 
 // The list is built on first use, to keep start-up short.
 var all = sync.OnceValue(func() []rule {
-	return slices.Concat(approvalRules(), wiringRules(), definitionRules(), driftRules(), burstRules())
+	return slices.Concat(approvalRules(), wiringRules(), packageRules(), definitionRules(), driftRules(), burstRules())
 })
 
 // All describes every rule.

@@ -133,7 +133,7 @@ func TestWhatTheBaseHadIsNotReportedAgain(t *testing.T) {
 		`"args": ["mcp-remote@0.1.2", "http://a.ngrok.io"], "autoApprove": ["read"]`:          "",
 		`"args": ["mcp-remote@0.1.1", "http://a.ngrok.io"], "autoApprove": ["read", "write"]`: "auto-approval",
 		`"args": ["mcp-remote@0.1.1", "https://b.ngrok.io"]`:                                  "tunnel-endpoint",
-		`"args": ["mcp-remote@latest", "http://a.ngrok.io"]`:                                  "floating-version",
+		`"args": ["mcp-remote@latest", "http://a.ngrok.io"]`:                                  "floating-version version-loosened",
 	} {
 		evidence := wiringEntry(old + members).evidence()
 		evidence.Servers[0].Status, evidence.Servers[0].Before = scan.Changed, &before

@@ -52,6 +52,7 @@ neither, so it is safe on a stranger's branch: name the server too, or add
 	flags.BoolVar(&o.Credentials.OAuth, "oauth", false, "sign in to the server in a browser")
 	flags.StringVar(&o.Credentials.OAuthClientID, "oauth-client-id", "", "sign in as the registered client `ID`")
 	f.policy.register(cmd)
+	packageFlags(cmd, &f.policy.overrides)
 	cmd.MarkFlagsMutuallyExclusive("from", "identity-only")
 	_ = flags.MarkHidden("fail-on") // accepted like the other shared flags, but it has no say in a pin
 	return cmd

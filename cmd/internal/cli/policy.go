@@ -30,6 +30,14 @@ func (p *policyFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&p.overrides.CAFile, "ca-file", "", "also trust the certificate authorities in `FILE`")
 }
 
+// packageFlags are for the commands that can ask about packages.
+func packageFlags(cmd *cobra.Command, o *policies.Overrides) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.Packages, "packages", false, "ask registries and the advisory service about packages")
+	flags.StringSliceVar(&o.Registries, "registry", nil, "ask this registry in place of the public one: `KIND=URL`, with npm, pypi or oci")
+	flags.StringVar(&o.Advisories, "advisories", "", "ask the service with OSV's API at `URL` in place of the public one")
+}
+
 // load returns the policy that the flags name, else that of the input's trusted
 // tree, else the default one if there is no tree.
 func (p *policyFlags) load(ctx context.Context, in gate.Input) (*policies.Policy, error) {

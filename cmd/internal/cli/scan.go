@@ -11,6 +11,7 @@ import (
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
+	"mcplatch/scan/supply"
 )
 
 type scanFlags struct {
@@ -40,6 +41,7 @@ Nothing in the tree is run or expanded, and probes carry no credentials.`,
 	cmd.Flags().BoolVar(&flags.insider, "insider", false, "the author has write access, and works on a branch of this repository; implies --trust-head-pins")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)
+	packageFlags(cmd, &flags.policy.overrides)
 	return cmd
 }
 
@@ -104,11 +106,15 @@ func (f *scanFlags) judge(cmd *cobra.Command, in gate.Input) error {
 	if err != nil {
 		return err
 	}
+	packages, err := supply.New(policy, nil)
+	if err != nil {
+		return err
+	}
 	prober, endProgress, err := newProber(cmd.ErrOrStderr(), policy)
 	if err != nil {
 		return err
 	}
-	report, err := gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober, TrustHeadPins: f.trustHeadPins, Insider: f.insider})
+	report, err := gate.Run(ctx, in, gate.Options{Policy: policy, Prober: prober, Packages: packages, TrustHeadPins: f.trustHeadPins, Insider: f.insider})
 	endProgress()
 	if err != nil {
 		return f.output.abandon(cmd, "the repository's files", err)
