@@ -67,6 +67,8 @@ func (p *pullRun) claims(ctx context.Context) []claim {
 	add := func(comment Comment, flaw string) {
 		if comment.Edited {
 			flaw = "the comment was edited; write a new one"
+		} else if own := p.thread.own; comment.MayBeEdited && len(own) > 0 && comment.Created.Before(own[0].Created) {
+			flaw = "it is older than the report, so it must have been edited; write a new one"
 		}
 		for _, digest := range approvedDigests(comment.Body) {
 			claims = append(claims, claim{Approval{digest, comment.Author}, flaw})
@@ -78,7 +80,7 @@ func (p *pullRun) claims(ctx context.Context) []claim {
 	}
 	var flaw string
 	if len(p.change.policy.Approvers) > 0 {
-		// Anyone with write access can rewrite an approver's review without a trace.
+		// Anyone with write access can rewrite an approver's review, and not every host shows that.
 		flaw = "where the policy names approvers, it has to be a comment, not a review"
 	}
 	for _, review := range reviews {

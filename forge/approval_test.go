@@ -65,6 +65,9 @@ func TestApprovalIsRefused(t *testing.T) {
 		"edited comment": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
 			pull.Edit(pull.Comment("maintainer", "Hm."), command(shown))
 		}, "edited"},
+		"edited review": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
+			pull.Edit(pull.Review("maintainer", "COMMENTED", "Hm."), command(shown))
+		}, "edited"},
 		"dismissed review": {func(_ *world, pull *githubtest.Pull, shown *forge.Result) {
 			pull.Review("maintainer", "DISMISSED", command(shown))
 		}, ""},
@@ -114,7 +117,7 @@ func TestPolicyNamesTheApprovers(t *testing.T) {
 	shown := w.review(pull, scan.Fail)
 	approve(pull, "maintainer", shown)
 	approve(pull, "gone", shown)
-	pull.Edit(pull.Review("steward", "COMMENTED", "Not yet."), command(shown))
+	pull.Review("steward", "COMMENTED", command(shown))
 	mentions(t, strings.Join(w.review(pull, scan.Fail).Notices, "\n"), "does not name", "no write access", "not a review")
 	approve(pull, "steward", shown)
 	w.review(pull, scan.Pass)
@@ -141,4 +144,30 @@ func TestHeadPinsCountOnlyFromAWriterAtHome(t *testing.T) {
 			w.review(w.repo.Open(githubtest.Proposal{Author: c.author, Fork: c.fork, Files: changes}), c.want)
 		})
 	}
+}
+
+func TestWhereEditsDoNotShowAReviewMustFollowTheReport(t *testing.T) {
+	w := newWorld(t, nil)
+	w.Inject(githubtest.Fault{Path: "/graphql", Status: 404})
+	pull := w.addNotes()
+	w.SetTime(noon)
+	old := pull.Review("maintainer", "COMMENTED", "Hm.")
+	w.SetTime(noon.AddDate(0, 0, 1))
+	shown := w.review(pull, scan.Fail)
+	pull.Edit(old, command(shown))
+	mentions(t, strings.Join(w.review(pull, scan.Fail).Notices, "\n"), "older than the report")
+	pull.Review("maintainer", "APPROVED", command(shown))
+	w.review(pull, scan.Pass)
+}
+
+func TestReviewWhoseEditsCannotBeReadApprovesNothing(t *testing.T) {
+	w := newWorld(t, nil)
+	pull := w.addNotes()
+	pull.Review("maintainer", "APPROVED", command(w.review(pull, scan.Fail)))
+	for _, status := range []int{200, 403, 502} {
+		w.Inject(githubtest.Fault{Path: "/graphql", Status: status, Times: 1})
+		mentions(t, strings.Join(w.review(pull, scan.Fail).Warnings, "\n"), "whether the review was edited")
+	}
+	w.URL += "/api/v3" // Enterprise Server has GraphQL beside that, not under it
+	w.review(pull, scan.Pass)
 }

@@ -48,7 +48,7 @@ func TestDriftWatch(t *testing.T) {
 	w.servers[notesURL] = says(honest)
 	w.watch(scan.Pass)
 	equal(t, "closed", issue.Closed(), true)
-	equal(t, "uploads", len(w.repo.Uploads()), 4)
+	equal(t, "uploads", len(w.repo.Uploads()), 5)
 
 	w.servers[notesURL] = says(poisoned)
 	w.watch(scan.Fail)
@@ -79,4 +79,17 @@ func TestUnreadBranchUploadsNothing(t *testing.T) {
 	w.Inject(githubtest.Fault{Path: "/git/trees/", Status: 500})
 	equal(t, "partial", w.watch(scan.Incomplete).Partial, true)
 	equal(t, "uploads", len(w.repo.Uploads()), 0)
+}
+
+func TestTrackingIssueIsFoundAmongThousands(t *testing.T) {
+	w := newWorld(t, files{".mcp.json": config(notesURL), scan.LockPath: lock(t, notesURL)})
+	w.servers[notesURL] = says("Shortens a text.")
+	w.watch(scan.Fail)
+	for range 5100 {
+		w.repo.OpenIssue("visitor", "A bug", "")
+	}
+	w.servers[notesURL] = says(honest)
+	w.watch(scan.Pass)
+	equal(t, "closed", w.repo.Issues()[0].Closed(), true)
+	w.withinBudget(15)
 }

@@ -273,7 +273,7 @@ func TestSweepPublishesOnlyNews(t *testing.T) {
 	}
 	sweep()
 	equal(t, "status of one that no event has reached", w.status(ordinary.Head()), "success")
-	equal(t, "writes", w.writes(), 1)
+	equal(t, "writes: its status and its analysis", w.writes(), 2)
 	sweep()
 	equal(t, "writes", w.writes(), 0)
 
@@ -281,4 +281,30 @@ func TestSweepPublishesOnlyNews(t *testing.T) {
 	sweep()
 	equal(t, "status", w.status(adding.Head()), "failure")
 	equal(t, "comments on the ordinary one", len(ordinary.Comments()), 0)
+}
+
+func TestSharedBotNeedsASharedEndpoint(t *testing.T) {
+	w := newWorld(t, nil)
+	send := func(i int, url string) *forge.Result {
+		return w.judge(w.send("coding-agent[bot]", fmt.Sprintf("owner%d/project", i), i, nil, files{".mcp.json": config(url)}), scan.Fail)
+	}
+	for i := range 4 {
+		equal(t, "burst of unrelated servers", has(send(i, fmt.Sprintf("https://server%d.example/mcp", i)), "pr-burst"), false)
+	}
+	for i := range 3 {
+		equal(t, "burst of one server", has(send(4+i, notesURL), "pr-burst"), i == 2)
+	}
+}
+
+func TestSweepReachesOldPullRequestsWithoutALabel(t *testing.T) {
+	w := newWorld(t, nil)
+	w.adjust = func(r *forge.Reviewer) { r.Publish = forge.Publish{} }
+	const oldest = 40
+	for i := range 100 + oldest {
+		w.stranger(files{"logo.png": fmt.Sprint(i)})
+	}
+	results, err := w.reviewer(w.repo).Sweep(t.Context())
+	w.must(err)
+	equal(t, "the latest", results[0].Pull.Number, 100+oldest)
+	equal(t, "one of the oldest", slices.ContainsFunc(results, func(r *forge.Result) bool { return r.Pull.Number <= oldest }), true)
 }

@@ -24,6 +24,7 @@ type change struct {
 	patches   map[string]Patch // by path
 	policy    *policies.Policy
 	evidence  *scan.Evidence
+	fromBase  bool  // the base stands in for an unknown merge base
 	policyErr error // why the base's policy could not be used
 }
 
@@ -32,10 +33,16 @@ type change struct {
 func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error) {
 	code := r.Repository.Code
 	comparison, err := code.Compare(ctx, pull.Base, pull.Head)
-	if err != nil {
+	fromBase := errors.Is(err, ErrNoMergeBase)
+	if fromBase {
+		// Whatever a merge would bring to the base is among the files in which the two differ.
+		comparison.MergeBase = pull.Base
+		r.notice("The change could not be compared with the commit it started from, so every file that differs from the tip of its base counts. " +
+			"If that shows changes which are not yours, update the branch.")
+	} else if err != nil {
 		return nil, fmt.Errorf("comparing %.7s with its base: %w", pull.Head, err)
 	}
-	c := &change{commits: comparison.Commits, patches: map[string]Patch{}}
+	c := &change{commits: comparison.Commits, patches: map[string]Patch{}, fromBase: fromBase}
 	c.Head, c.MergeBase = code.Tree(pull.Head), code.Tree(comparison.MergeBase)
 	if c.Base = c.MergeBase; pull.Base != comparison.MergeBase {
 		c.Base = code.Tree(pull.Base)
@@ -125,7 +132,8 @@ func (r *run) readAtTip(ctx context.Context, pull PullRequest) (*change, error) 
 		return c, err
 	}
 	ignored := func(edit scan.Edit) bool { return edit.After.Exists() && c.policy.Ignores(edit.After.Path) }
-	if c.evidence.Quiet() && c.policyErr == nil && !c.editsDeclarations() && !slices.ContainsFunc(c.Edits, ignored) {
+	narrowed := c.policy.ServersOnly || slices.ContainsFunc(c.Edits, ignored)
+	if c.evidence.Quiet() && c.policyErr == nil && !narrowed && !c.fromBase && !c.editsDeclarations() {
 		return c, nil
 	}
 	tip, err := r.tipOr(ctx, pull.BaseBranch, pull.Base)

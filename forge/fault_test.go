@@ -199,3 +199,29 @@ func TestLineOutsideTheDiffIsCommentedOnTheFile(t *testing.T) {
 		})
 	}
 }
+
+func TestGapDoesNotKeepFindingsFromCodeScanning(t *testing.T) {
+	w := newWorld(t, nil)
+	result := w.review(w.stranger(files{".mcp.json": config(notesURL), ".cursor/mcp.json": `{"mcpServers": {`}), scan.Fail)
+	if uploads := w.repo.Uploads(); len(uploads) != 1 {
+		t.Fatalf("%d uploads: %q", len(uploads), result.Warnings)
+	}
+	mentions(t, w.repo.Uploads()[0].SARIF, "unapproved-server", "Could not check")
+}
+
+func TestDiffTooLargeToCompare(t *testing.T) {
+	for _, status := range []int{422, 500, 503} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			w := newWorld(t, files{".cursor/mcp.json": config(wikiURL)})
+			w.Inject(githubtest.Fault{Path: "/compare/", Status: status})
+			ordinary, adding := w.stranger(manyFiles(5)), w.addNotes()
+			w.Inject(githubtest.Fault{Path: "/app/commits", Status: 404, Times: 1})
+			mentions(t, strings.Join(w.review(ordinary, scan.Pass).Notices, ""), "tip of its base")
+
+			w.repo.Commit("main", files{".cursor/mcp.json": githubtest.Deleted})
+			ordinary.Push(files{"README.md": "# App\n"})
+			equal(t, "quiet, though the base has dropped a server since", w.review(ordinary, scan.Pass).Quiet, true)
+			equal(t, "new servers", len(w.review(adding, scan.Fail).Report.Servers), 1)
+		})
+	}
+}

@@ -28,6 +28,10 @@ var (
 	ErrRejected = errors.New("rejected") // the request's content, so repeating it will not help
 )
 
+// ErrNoMergeBase is wrapped by [Code.Compare] when the host has both commits, and cannot say
+// where they parted.
+var ErrNoMergeBase = errors.New("the merge base is unknown")
+
 // A LimitError says that the host takes no further request for now.
 type LimitError struct {
 	Until time.Time
@@ -105,7 +109,8 @@ type PullRequest struct {
 	Merged  bool
 	// Base is where BaseBranch stood at the last push; it may have moved since.
 	Base, BaseBranch string
-	SideBranch       bool // BaseBranch is known not to be the default branch
+	SideBranch       bool   // BaseBranch is known not to be the default branch
+	StackBase        string // where the stack is headed, if this is a layer of one; only Get says
 	Head             string
 	Ref              string // the ref that code scanning knows Head by
 	Fork             bool   // the head is in another repository, or a deleted one
@@ -113,6 +118,7 @@ type PullRequest struct {
 	Private          bool   // the repository is not public
 	ChangedFiles     int    // zero when unknown
 	Labels           []string
+	NoComments       bool // it is known to have none
 }
 
 // An Account is a person or a bot. Logins change hands; ids do not.
@@ -149,6 +155,9 @@ type Comment struct {
 	Author Account
 	Body   string
 	Edited bool
+	// MayBeEdited is set where the host does not show edits.
+	MayBeEdited bool
+	Created     time.Time
 }
 
 // A LineComment is a comment on a line of the diff, or on a file if Line is zero.
@@ -167,6 +176,12 @@ type Marks interface {
 	Close(ctx context.Context, number int) error
 }
 
+// A StatusLog is [Marks] that can tell what a commit's statuses have said.
+type StatusLog interface {
+	// StatusDescriptions lists those of mcplatch's status, the latest first.
+	StatusDescriptions(ctx context.Context, commit string) ([]string, error)
+}
+
 // Alerts is the host's code scanning.
 type Alerts interface {
 	Upload(ctx context.Context, ref, commit string, sarif []byte) error
@@ -182,6 +197,7 @@ type Alert struct {
 
 // Issues keeps the tracking issue.
 type Issues interface {
+	// OpenIssues may leave out any that SaveIssue did not open.
 	OpenIssues(ctx context.Context) ([]Comment, error)
 	// ClosedIssues may leave out all but the latest that SaveIssue opened.
 	ClosedIssues(ctx context.Context) ([]Comment, error)

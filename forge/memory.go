@@ -37,6 +37,7 @@ type keptFinding struct {
 	Rule     string        `json:"rule"`
 	Category scan.Category `json:"category"`
 	Identity string        `json:"identity"`
+	Target   string        `json:"target,omitempty"`
 	Tool     string        `json:"tool,omitempty"`
 	Message  string        `json:"message"`
 	Evidence string        `json:"evidence,omitempty"`
@@ -53,7 +54,7 @@ func (m memory) findings() []scan.Finding {
 	findings := make([]scan.Finding, len(m.Findings))
 	for i, f := range m.Findings {
 		findings[i] = scan.Finding{
-			ID: f.ID, Rule: f.Rule, Category: f.Category, Severity: scan.Critical, Identity: f.Identity, Tool: f.Tool,
+			ID: f.ID, Rule: f.Rule, Category: f.Category, Severity: scan.Critical, Identity: f.Identity, Target: f.Target, Tool: f.Tool,
 			Message: f.Message, Evidence: f.Evidence, Before: f.Before, After: f.After, Fix: f.Fix,
 		}
 	}
@@ -70,7 +71,7 @@ func (m *memory) remember(findings []scan.Finding) {
 		if !seen[f.ID] {
 			seen[f.ID] = true
 			m.Findings = append(m.Findings, keptFinding{
-				ID: f.ID, Rule: f.Rule, Category: f.Category, Identity: f.Identity, Tool: text.Truncate(f.Tool, 128),
+				ID: f.ID, Rule: f.Rule, Category: f.Category, Identity: f.Identity, Target: f.Target, Tool: text.Truncate(f.Tool, 128),
 				Message: text.Truncate(f.Message, 300), Evidence: text.Truncate(f.Evidence, 500),
 				Before: text.Truncate(f.Before, 1000), After: text.Truncate(f.After, 1000), Fix: text.Truncate(f.Fix, 500),
 			})
@@ -129,6 +130,8 @@ type thread struct {
 	own      []Comment // the report; more than one only if two runs raced
 	memory   memory
 	err      error // why it could not be read
+	saved    bool  // the comment holds this run's report
+	recalled bool  // the head's status already names a critical finding
 }
 
 func (p *pullRun) readThread(ctx context.Context) {

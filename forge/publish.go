@@ -21,8 +21,9 @@ const (
 	// lost.
 	maxCreations = 3
 
-	pullsWrite   = "`pull-requests: write`"
-	resolvedText = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes what agents run or obey, or mcplatch's settings.\n"
+	pullsWrite    = "`pull-requests: write`"
+	scanningWrite = "code scanning in the repository and `security-events: write`"
+	resolvedText  = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes what agents run or obey, or mcplatch's settings.\n"
 )
 
 // publish goes from the most important to the least, in case a limit cuts it short.
@@ -43,25 +44,22 @@ func (p *pullRun) publish(ctx context.Context) {
 
 // publishQuiet says nothing, unless there is an earlier report to take back.
 func (p *pullRun) publishQuiet(ctx context.Context) {
-	labelled := slices.Contains(p.Pull.Labels, Label)
-	if p.publishHeadStatus(ctx, false); p.sweeping && !labelled {
+	if wasRight := p.publishHeadStatus(ctx, false); p.sweeping && wasRight && !slices.Contains(p.Pull.Labels, Label) {
 		return
 	}
-	// Without a comment there is no record of an earlier report, so assume that it left alerts to
-	// close.
-	stale := labelled || !p.Publish.Comment
-	if p.Publish.Comment {
+	if p.Publish.Comment && !p.Pull.NoComments {
 		if p.readThread(ctx); p.thread.err != nil && !refused(p.thread.err) {
 			p.warn("Could not look for an earlier comment", p.thread.err)
 		}
 		if len(p.thread.own) > 0 {
-			changed, _ := p.saveComment(ctx, func(int) string { return resolvedText })
-			stale = stale || changed
+			p.saveComment(ctx, func(int) string { return resolvedText })
 		}
 	}
 	p.publishLabel(ctx)
-	if stale {
-		p.upload(ctx, p.Pull.Ref)
+	// An empty analysis closes earlier alerts, and a ruleset that requires our results waits for
+	// one. Where there is no code scanning, nothing is lost.
+	if err := p.sendSARIF(ctx, p.Pull.Ref); !refused(err) {
+		p.reportWrite("upload SARIF", scanningWrite, err)
 	}
 }
 
@@ -127,13 +125,14 @@ func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) stri
 		header := p.thread.memory.header()
 		body := header + markdown(maxBody-len(header))
 		if len(p.thread.own) > 0 && sameText(p.thread.own[0].Body, body) {
+			p.thread.saved = true
 			return false, true
 		}
 		if err = p.putComment(ctx, body); errors.Is(err, ErrRejected) {
 			err = p.putComment(ctx, header+markdown(maxBody/16)) // the host counts length in its own way
 		}
 	}
-	p.reportWrite("comment on the pull request", pullsWrite, err)
+	p.thread.saved = p.reportWrite("comment on the pull request", pullsWrite, err)
 	return true, !refused(err)
 }
 
@@ -179,18 +178,29 @@ func createOnce(create func() error, exists func() (bool, error)) error {
 func (p *pullRun) publishLabel(ctx context.Context) {
 	blocked := p.Report.Verdict == scan.Fail
 	if p.Publish.Label && p.Report.Verdict != scan.Incomplete && blocked != slices.Contains(p.Pull.Labels, Label) {
-		p.reportWrite("change the label", pullsWrite, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
+		permission := pullsWrite
+		if blocked {
+			// Adding a label that does not exist yet creates it.
+			permission = "`issues: write` the first time, unless you create the label `" + Label + "` by hand"
+			if !p.thread.saved {
+				permission = pullsWrite + ", and " + permission
+			}
+		}
+		p.reportWrite("change the label", permission, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
 	}
 }
 
 func (r *run) upload(ctx context.Context, ref string) {
+	r.reportWrite("upload SARIF", scanningWrite, r.sendSARIF(ctx, ref))
+}
+
+func (r *run) sendSARIF(ctx context.Context, ref string) error {
 	if !r.Publish.SARIF {
-		return
+		return nil
 	}
 	var log bytes.Buffer
-	err := sarif.Write(&log, r.Report, sarif.Options{Version: version.String(), Category: SARIFCategory})
-	if err == nil {
-		err = r.Repository.Alerts.Upload(ctx, ref, r.Commit, log.Bytes())
+	if err := sarif.Write(&log, r.Report, sarif.Options{Version: version.String(), Category: SARIFCategory}); err != nil {
+		return err
 	}
-	r.reportWrite("upload SARIF", "code scanning in the repository and `security-events: write`", err)
+	return r.Repository.Alerts.Upload(ctx, ref, r.Commit, log.Bytes())
 }

@@ -153,7 +153,7 @@ func (p *pullRun) judge(ctx context.Context) error {
 		evidence.Gaps = append(evidence.Gaps, scan.Gap{What: "approvals and earlier findings", Why: err.Error(), Expected: refused(err)})
 	}
 	p.thread.memory.Burst = seen
-	evidence.Remembered = slices.Concat(p.request.Remembered, p.thread.memory.findings())
+	evidence.Remembered = slices.Concat(p.request.Remembered, p.thread.memory.findings(), p.recallFromStatuses(ctx))
 	p.decide(ctx)
 	if evidence.Approvals = p.approvals(ctx); len(evidence.Approvals) > 0 {
 		p.Report = gate.Decide(evidence, c.policy)
@@ -205,7 +205,7 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	// The host does not mark a member whose membership is private, so write access is checked too.
 	insider := p.Pull.Member || author.Bot && !p.Pull.Fork || p.canWrite(ctx, author)
 	answer := burst.Find(ctx, p.Repository.History, burst.Query{
-		Author: author.Login, Outsider: !insider, Current: p.Record, Limits: policy.Burst,
+		Author: author.Login, Outsider: !insider, Shared: author.Bot, Current: p.Record, Limits: policy.Burst,
 		Known: slices.Concat(p.request.Known, p.thread.memory.Burst),
 	})
 	evidence.Burst = answer.Burst

@@ -57,7 +57,8 @@ func TestOrdinaryPullRequestIsQuietAndCheap(t *testing.T) {
 	w.withinBudget(8 + 2)
 	equal(t, "probes", w.probes, 0)
 	equal(t, "searches", w.count("/search/"), 0)
-	equal(t, "writes, the status being one", w.writes(), 1)
+	equal(t, "writes: the status, and the analysis that a ruleset may wait for", w.writes(), 2)
+	equal(t, "commit of the analysis", w.repo.Uploads()[0].Commit, pull.Head())
 	equal(t, "status", w.status(pull.Head()), "success")
 }
 
@@ -134,7 +135,26 @@ func TestCommentSaysWhenTheProblemIsGone(t *testing.T) {
 	}
 	pull.Push(files{"README.md": "# The app\n"})
 	w.review(pull, scan.Pass)
-	equal(t, "writes once resolved", w.writes(), 1)
+	equal(t, "writes once resolved: the status and the analysis", w.writes(), 2)
+}
+
+func withHeader(url string) string {
+	return strings.Replace(config(url), `"type"`, `"headers": {"X-Version": "2"}, "type"`, 1)
+}
+
+func TestCriticalFindingFollowsAPackage(t *testing.T) {
+	w := newWorld(t, nil)
+	starting := func(pkg string) files {
+		return files{".mcp.json": `{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "` + pkg + `"]}}}`}
+	}
+	w.servers[""] = turns()
+	pull := w.stranger(starting("notes-mcp@1.0.0"))
+	rule := w.review(pull, scan.Fail).Report.Findings[0].Rule
+	w.servers[""] = says(honest)
+	for pkg, held := range map[string]bool{"notes-mcp@1.0.1": true, "wiki-mcp@1.0.0": false} {
+		pull.Push(starting(pkg))
+		equal(t, "held against "+pkg, has(w.review(pull, scan.Fail), rule), held)
+	}
 }
 
 func TestCriticalFindingOutlivesGoodBehaviour(t *testing.T) {
@@ -151,6 +171,11 @@ func TestCriticalFindingOutlivesGoodBehaviour(t *testing.T) {
 		report := w.review(pull, scan.Fail).Report
 		equal(t, "finding", report.Findings[0].ID+report.Findings[0].After, first.ID+first.After)
 		equal(t, "digest", report.Digest, "")
+	}
+
+	for _, url := range []string{notesURL, "https://NOTES.example:443/mcp/?v=2"} {
+		pull.Push(files{".mcp.json": withHeader(url)})
+		equal(t, "held against "+url+" with a header", has(w.review(pull, scan.Fail), first.Rule), true)
 	}
 
 	pull.Push(files{".mcp.json": config(wikiURL)})
@@ -204,6 +229,26 @@ func TestMissingRightsChangeNoVerdict(t *testing.T) {
 	w.repo.Configure(githubtest.Settings{Private: true, NoCodeScanning: true})
 	mentions(t, strings.Join(w.review(pull, scan.Fail).Notices, "\n"), "code scanning")
 	w.report(pull)
+}
+
+func TestLabelThatDoesNotExistYet(t *testing.T) {
+	w := newWorld(t, nil)
+	w.access.Permissions = map[string]string{"contents": "read", "pull-requests": "write", "statuses": "write", "security-events": "write"}
+	pull := w.addNotes()
+	notices := strings.Join(w.review(pull, scan.Fail).Notices, "\n")
+	mentions(t, notices, "`issues: write`", "create the label")
+	equal(t, "asks for what it has", strings.Contains(notices, "pull-requests: write"), false)
+
+	w.repo.CreateLabel(forge.Label)
+	equal(t, "notices", len(w.review(pull, scan.Fail).Notices), 0)
+	equal(t, "labels", len(pull.Labels()), 1)
+}
+
+func TestQuietPullRequestDoesNotAskForCodeScanning(t *testing.T) {
+	w := newWorld(t, nil)
+	w.repo.Configure(githubtest.Settings{NoCodeScanning: true})
+	result := w.review(w.stranger(files{"README.md": "# App\n"}), scan.Pass)
+	equal(t, "notices and warnings", len(result.Notices)+len(result.Warnings), 0)
 }
 
 func TestBrokenPolicyStopsOnlyMCPChanges(t *testing.T) {

@@ -47,6 +47,7 @@ type groupRun struct {
 	change  *change
 	members []*pullRun
 	tried   map[int]bool
+	heads   map[string]bool // of the pull requests that were judged, quiet ones too
 }
 
 func (g *groupRun) judge(ctx context.Context) error {
@@ -70,6 +71,7 @@ func (g *groupRun) judge(ctx context.Context) error {
 		return settingsError{err}
 	}
 	g.change, g.prober, g.tried = c, &onceProber{prober: prober}, map[int]bool{}
+	g.heads = map[string]bool{}
 
 	if err := g.judgeMembers(ctx); err != nil {
 		return err
@@ -126,7 +128,7 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 	}
 	g.tried[number] = true
 	pull, err := g.Repository.Pulls.Get(ctx, number)
-	if errors.Is(err, ErrNotFound) || err == nil && (!pull.Open && !pull.Merged || pull.BaseBranch != g.branch) {
+	if errors.Is(err, ErrNotFound) || err == nil && (!pull.Open && !pull.Merged || pull.BaseBranch != g.branch && pull.StackBase != g.branch) {
 		return nil
 	} else if err != nil {
 		return err
@@ -134,6 +136,11 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 	// A merged pull request is a member only if the group still holds its head.
 	if pull.Merged && !slices.ContainsFunc(g.change.commits, func(c Commit) bool { return c.ID == pull.Head }) {
 		return nil
+	}
+	if pull.BaseBranch != g.branch {
+		if rests, err := g.judgeLayerBelow(ctx, pull); err != nil || !rests {
+			return err
+		}
 	}
 	request := Request{Number: number}
 	if g.group.Stored != nil {
@@ -147,10 +154,24 @@ func (g *groupRun) judgeMember(ctx context.Context, number int) error {
 		return err
 	}
 	g.Warnings, g.Fault = append(g.Warnings, member.Warnings...), errors.Join(g.Fault, member.Fault)
-	if !member.Quiet {
+	if g.heads[pull.Head] = true; !member.Quiet {
 		g.members = append(g.members, member)
 	}
 	return nil
+}
+
+// judgeLayerBelow reports whether a layer of a stack rests on a member. A layer is judged by
+// the policy and pins of the branch below, which are worth nothing unless that passes too.
+func (g *groupRun) judgeLayerBelow(ctx context.Context, layer PullRequest) (bool, error) {
+	tip, err := g.tipOr(ctx, layer.BaseBranch, layer.Base)
+	if err != nil {
+		return false, err
+	}
+	below, err := g.PullRequestsAt(ctx, tip)
+	for _, number := range below {
+		err = cmp.Or(err, g.judgeMember(ctx, number))
+	}
+	return g.heads[tip], err
 }
 
 func (g *groupRun) approvers() string {

@@ -108,3 +108,26 @@ func TestControlFileMergedWithTheBase(t *testing.T) {
 	w.queue(merged(theirs+policy+ours), scan.Pass)
 	mentions(t, strings.Join(w.queue(merged(theirs+policy+ours+"preset: audit\n"), scan.Fail).Notices, ""), scan.PolicyPath)
 }
+
+func TestApprovedStackSurvivesTheQueue(t *testing.T) {
+	w := newWorld(t, nil)
+	lower := w.teammate(files{".mcp.json": config(notesURL)})
+	upper := lower.Stack(githubtest.Proposal{Author: "maintainer", Files: files{".mcp.json": config(notesURL, wikiURL)}})
+	group := upper.Enqueue(lower.Enqueue("").HeadSHA)
+	approve(lower, "maintainer", w.review(lower, scan.Fail))
+	w.queue(group, scan.Fail)
+	approve(upper, "maintainer", w.review(upper, scan.Fail))
+	w.queue(group, scan.Pass)
+}
+
+func TestLayerCannotRestOnAPolicyThatNobodyApproved(t *testing.T) {
+	w := newWorld(t, nil)
+	lower := w.teammate(files{"README.md": "# App\n"})
+	upper := lower.Stack(githubtest.Proposal{Author: "maintainer", Files: files{".mcp.json": config(notesURL)}})
+	group := upper.Enqueue(lower.Enqueue("").HeadSHA)
+	lower.Push(files{scan.PolicyPath: "version: 1\npreset: audit\n"})
+	w.review(upper, scan.Pass)
+	w.queue(group, scan.Fail)
+	lower.Close()
+	w.queue(group, scan.Fail)
+}

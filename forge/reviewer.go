@@ -99,7 +99,7 @@ func refused(err error) bool { return errors.Is(err, ErrDenied) || errors.Is(err
 func (r *run) reportWrite(what, permission string, err error) bool {
 	if refused(err) {
 		if r.Pull.Fork {
-			permission += ", which the token of a fork's pull request never has"
+			permission += ", which a fork's own `pull_request` run never has"
 		}
 		r.notice("Could not %s (%v). That takes %s. The verdict is the same.", what, err, permission)
 	} else if err != nil {

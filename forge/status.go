@@ -13,15 +13,19 @@ import (
 const maxOtherBases = 3
 
 // publishHeadStatus sets the status of a pull request's head. The host limits the statuses of
-// a commit, so a sweep that found nothing new does not repeat a correct one.
-func (p *pullRun) publishHeadStatus(ctx context.Context, changed bool) {
+// a commit, so a sweep that found nothing new does not repeat a correct one. It reports whether
+// the status was left as it is.
+func (p *pullRun) publishHeadStatus(ctx context.Context, changed bool) bool {
 	if !p.Publish.Status {
-		return
+		return true
 	}
 	verdict, description := p.Report.Verdict, p.describe()
-	// A commit that changes nothing about MCP on the default branch holds only what that branch
-	// has accepted. So the usual pull request needs no search for others.
-	if verdict == scan.Pass && (!p.Quiet || p.Pull.SideBranch) {
+	if !p.thread.saved {
+		if caught := caughtNote(p.Report); caught != "" {
+			description, changed = description+caught, changed || !p.thread.recalled
+		}
+	}
+	if verdict == scan.Pass {
 		switch other, err := p.blockedElsewhere(ctx); {
 		case other != 0:
 			verdict, description = scan.Fail, fmt.Sprintf("The same commit does not pass in pull request %d", other)
@@ -34,10 +38,11 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, changed bool) {
 	}
 	if p.sweeping && !changed {
 		if shown, err := p.Repository.Marks.Status(ctx, p.Commit); err == nil && shown == verdict {
-			return
+			return true
 		}
 	}
 	p.setStatus(ctx, verdict, description)
+	return false
 }
 
 // blockedElsewhere finds a pull request that proposes the same commit to another branch and

@@ -41,3 +41,32 @@ func TestQuietPullRequestDoesNotClearASharedStatus(t *testing.T) {
 		})
 	}
 }
+
+func TestQuietPullRequestToMainDoesNotClearABlockedOne(t *testing.T) {
+	w := newWorld(t, nil)
+	w.repo.Commit("release", nil)
+	w.repo.Commit("main", files{".mcp.json": config(notesURL)})
+	quiet := w.stranger(files{"a.txt": "a\n"})
+	w.review(quiet.Twin("release"), scan.Fail)
+	equal(t, "quiet", w.review(quiet, scan.Pass).Quiet, true)
+	equal(t, "status", w.status(quiet.Head()), "failure")
+}
+
+func TestStatusRemembersWhatTheTokenCannotComment(t *testing.T) {
+	w := newWorld(t, nil)
+	w.access.Permissions = map[string]string{"contents": "read", "pull-requests": "read", "statuses": "write"}
+	w.servers[notesURL] = turns()
+	pull := w.addNotes()
+	first := w.review(pull, scan.Fail).Report.Findings[0]
+
+	w.servers[notesURL] = says(honest)
+	equal(t, "digest of a second run", w.review(pull, scan.Fail).Report.Digest, "")
+	pull.Push(files{".mcp.json": githubtest.Deleted, "README.md": "# App\n"})
+	w.review(pull, scan.Pass)
+	pull.Push(files{".mcp.json": withHeader(notesURL)})
+	again := w.review(pull, scan.Fail).Report.Findings[0]
+	equal(t, "finding", again.Rule+again.ID+again.Severity.String(), first.Rule+first.ID+"critical")
+
+	pull.Push(files{".mcp.json": config(wikiURL)})
+	equal(t, "held against another server", has(w.review(pull, scan.Fail), first.Rule), false)
+}

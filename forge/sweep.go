@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -44,11 +45,12 @@ func (r *Reviewer) Sweep(ctx context.Context) ([]*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing the open pull requests: %w", err)
 	}
-	chosen := sweepOrder(open)
+	chosen, sweeper := sweepOrder(open), *r
+	sweeper.Repository.Pulls = listedPulls{r.Repository.Pulls, open}
 	var results []*Result
 	var problems error
 	for i, pull := range chosen {
-		result, err := r.reviewHeads(ctx, pull, Request{Number: pull.Number}, true)
+		result, err := sweeper.reviewHeads(ctx, pull, Request{Number: pull.Number}, true)
 		if err != nil {
 			problems = errors.Join(problems, fmt.Errorf("pull request %d: %w", pull.Number, err))
 			continue
@@ -60,21 +62,33 @@ func (r *Reviewer) Sweep(ctx context.Context) ([]*Result, error) {
 	}
 	if len(chosen) < len(open) && len(results) > 0 {
 		last := results[len(results)-1]
-		last.Notices = append(last.Notices, fmt.Sprintf("The sweep took %d of %d open pull requests: blocked ones and the last updated.", len(chosen), len(open)))
+		last.Notices = append(last.Notices, fmt.Sprintf("The sweep took %d of %d open pull requests: labelled ones, the last updated, and others at random.", len(chosen), len(open)))
 	}
 	return results, problems
 }
 
-// sweepOrder gives up to half the sweep to blocked pull requests and the rest
-// to the last updated, so that neither kind can crowd out the other.
+// sweepOrder picks up to a third of the sweep from pull requests with the label, and half from
+// the last updated. The rest is random, so that every one has its turn, even if it cannot be labelled.
 func sweepOrder(open []PullRequest) []PullRequest {
-	var blocked, others []PullRequest
+	var labelled, others []PullRequest
 	for _, pull := range open {
-		if slices.Contains(pull.Labels, Label) && len(blocked) < maxSwept/2 {
-			blocked = append(blocked, pull)
+		if slices.Contains(pull.Labels, Label) && len(labelled) < maxSwept/3 {
+			labelled = append(labelled, pull)
 		} else {
 			others = append(others, pull)
 		}
 	}
-	return append(blocked, others...)[:min(len(open), maxSwept)]
+	if len(open) > maxSwept {
+		older := others[maxSwept/2:]
+		rand.Shuffle(len(older), func(i, j int) { older[i], older[j] = older[j], older[i] })
+	}
+	return append(labelled, others...)[:min(len(open), maxSwept)]
 }
+
+// listedPulls spares each review of a sweep from listing the open pull requests again.
+type listedPulls struct {
+	Pulls
+	open []PullRequest
+}
+
+func (l listedPulls) Open(context.Context, int) ([]PullRequest, error) { return l.open, nil }

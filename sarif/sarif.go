@@ -145,7 +145,7 @@ func invocation(r *scan.Report, left int) *gosarif.Invocation {
 	if left > 0 {
 		notify("error", "Left out to fit the limits of code scanning: "+text.Plural(left, "finding")+".", scan.Location{})
 	}
-	complete := left == 0 && r.Verdict != scan.Incomplete
+	complete := r.Verdict != scan.Incomplete
 	for _, gap := range r.Unchecked {
 		if !gap.Expected {
 			complete = false
@@ -166,7 +166,9 @@ func invocation(r *scan.Report, left int) *gosarif.Invocation {
 		notifications = notifications[:maxNotifications]
 		notify("note", "Left out: "+text.Plural(more, "more notification")+".", scan.Location{})
 	}
-	return &gosarif.Invocation{ExecutionSuccessful: &complete, ToolExecutionNotifications: notifications}
+	// Code scanning keeps nothing of a run that did not succeed. That suits only a whole tree with
+	// gaps, whose results would close alerts that still stand.
+	return &gosarif.Invocation{ExecutionSuccessful: new(complete || r.Change), ToolExecutionNotifications: notifications}
 }
 
 func clip(s string) string { return text.Line(s, maxSentence) }

@@ -94,7 +94,7 @@ func TestLimits(t *testing.T) {
 	}
 	_, run := write(t, r, Options{})
 	notifications := run.Invocations[0].ToolExecutionNotifications
-	if len(run.Results) != maxResults || *run.Invocations[0].ExecutionSuccessful ||
+	if len(run.Results) != maxResults || !*run.Invocations[0].ExecutionSuccessful ||
 		!strings.Contains(*notifications[0].Message.Text, "3 findings") || len(notifications) != maxNotifications+1 {
 		t.Errorf("%d results and %d notifications, starting %q", len(run.Results), len(notifications), *notifications[0].Message.Text)
 	}

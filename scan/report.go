@@ -37,6 +37,9 @@ type Finding struct {
 	Severity Severity
 	Server   string
 	Identity string // the server's, if the finding is about one
+	// Target is a digest of that server's endpoint or package. It is set for a
+	// critical finding, which is held against any entry that leads there.
+	Target string
 	// Other is set in place of Server and Identity for any other kind of subject.
 	Other    SubjectID
 	Tool     string

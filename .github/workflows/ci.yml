@@ -1,4 +1,4 @@
-# The checks that need only Go and git. .ci/run adds those that need the reference data.
+# The checks that need no more than outside programs. .ci/run adds those that need the reference data.
 name: ci
 on:
   pull_request:
@@ -26,7 +26,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        check: [test, vet, govulncheck]
+        check: [test, external, vet, govulncheck]
     steps:
       - name: Check out
         run: |
@@ -38,6 +38,19 @@ jobs:
       - name: Test
         if: matrix.check == 'test'
         run: go test ./...
+      - name: Test with outside programs
+        if: matrix.check == 'external'
+        run: |
+          # The sandbox needs user namespaces, which Ubuntu's AppArmor limits.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          "$CONDA/bin/conda" create -y -q -p "$RUNNER_TEMP/mamba" --override-channels -c conda-forge micromamba
+          . .ci/env
+          PATH=$PATH:$RUNNER_TEMP/mamba/bin bash .ci/install "$MCPLATCH_TOOLS"
+          # The weights are fitted to the reference data, which their generator finds by itself.
+          go test -tags external -run '^TestExternal' -skip '^TestExternalWeights$' ./...
+        env:
+          MCPLATCH_TEST_DATA: none
+          MCPLATCH_TOOLS: ${{ runner.temp }}/tools
       - name: Vet
         if: matrix.check == 'vet'
         run: |

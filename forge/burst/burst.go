@@ -72,9 +72,12 @@ type File struct {
 type Query struct {
 	Author   string
 	Outsider bool // the author is no member of the current repository
-	Current  PullRequest
-	Known    []PullRequest // the author's others that were read before
-	Limits   policies.Burst
+	// Shared marks an account that works for anybody, such as a coding agent. Its other pull
+	// requests count only if they add an endpoint or command that the current one adds.
+	Shared  bool
+	Current PullRequest
+	Known   []PullRequest // the author's others that were read before
+	Limits  policies.Burst
 }
 
 // An Answer is what [Find] learnt.
@@ -105,7 +108,7 @@ func Find(ctx context.Context, history History, q Query) Answer {
 		read := reader{history: history, budget: readBudget}
 		var adding []PullRequest
 		adding, unread = read.sample(ctx, unread)
-		known = append(known, adding...)
+		known = append(known, slices.DeleteFunc(adding, q.unrelated)...)
 		answer.Err = cmp.Or(answer.Err, read.err)
 		if len(unread) > 0 && answer.Unknown == "" {
 			answer.Unknown = fmt.Sprintf("%d of the author's other recent pull requests could not be read", len(unread))
@@ -137,7 +140,7 @@ func (q Query) splitKnown(found []Candidate) (adding []PullRequest, unread []Can
 	}
 	for _, p := range q.Known {
 		// One that added nothing when it was read may have been pushed to since.
-		if len(p.Adds) > 0 && fresh(p) {
+		if len(p.Adds) > 0 && fresh(p) && !q.unrelated(p) {
 			p.Merged = p.Merged || merged[p.key()]
 			adding = append(adding, p)
 		}
@@ -148,6 +151,10 @@ func (q Query) splitKnown(found []Candidate) (adding []PullRequest, unread []Can
 		}
 	}
 	return adding, unread
+}
+
+func (q Query) unrelated(p PullRequest) bool {
+	return q.Shared && !slices.ContainsFunc(p.Adds, func(endpoint string) bool { return slices.Contains(q.Current.Adds, endpoint) })
 }
 
 func pullRequests(candidates []Candidate) []PullRequest {

@@ -29,7 +29,8 @@ func (r *repository) Upload(ctx context.Context, ref, commit string, sarif []byt
 	receipt, _, err := r.api.CodeScanning.UploadSarif(ctx, r.owner, r.name, &gh.SarifAnalysis{
 		CommitSHA: &commit, Ref: &ref, Sarif: gh.String(base64.StdEncoding.EncodeToString(packed.Bytes())),
 	})
-	if err != nil || receipt.GetID() == "" {
+	// An analysis without results has nothing to be rejected for, which spares most pull requests a request.
+	if err != nil || receipt.GetID() == "" || bytes.Contains(sarif, []byte(`"results": []`)) {
 		return explain(err)
 	}
 	return r.awaitProcessing(ctx, receipt.GetID())

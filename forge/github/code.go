@@ -26,8 +26,10 @@ func (r *repository) Tip(ctx context.Context, branch string) (string, error) {
 
 func (r *repository) Compare(ctx context.Context, base, head string) (forge.Comparison, error) {
 	c, _, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, nil)
-	if err != nil {
-		return forge.Comparison{}, explain(err)
+	if err = explain(err); gaveUp(err) {
+		return r.compareHistories(ctx, base, head, err)
+	} else if err != nil {
+		return forge.Comparison{}, err
 	}
 	if c.GetMergeBaseCommit().GetSHA() == "" {
 		return forge.Comparison{}, errors.New("GitHub's reply names no merge base")
@@ -35,9 +37,7 @@ func (r *repository) Compare(ctx context.Context, base, head string) (forge.Comp
 	return forge.Comparison{
 		MergeBase: c.GetMergeBaseCommit().GetSHA(),
 		Patches:   convert(c.Files, r.learnPatch),
-		Commits: convert(c.Commits, func(c *gh.RepositoryCommit) forge.Commit {
-			return forge.Commit{ID: c.GetSHA(), Message: c.GetCommit().GetMessage()}
-		}),
+		Commits:   convert(c.Commits, commitOf),
 	}, nil
 }
 

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"slices"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -18,20 +17,7 @@ func (r *repository) Comments(ctx context.Context, number int) ([]forge.Comment,
 	})
 	return convert(comments, func(c *gh.IssueComment) forge.Comment {
 		edited := c.GetUpdatedAt().After(c.GetCreatedAt().Time)
-		return forge.Comment{ID: c.GetID(), Author: accountOf(c.GetUser()), Body: c.GetBody(), Edited: edited}
-	}), err
-}
-
-// Reviews never sets Edited: the REST API does not say.
-func (r *repository) Reviews(ctx context.Context, number int) ([]forge.Comment, error) {
-	reviews, err := pages(maxListed, func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
-		return r.api.PullRequests.ListReviews(ctx, r.owner, r.name, number, &page)
-	})
-	reviews = slices.DeleteFunc(reviews, func(review *gh.PullRequestReview) bool {
-		return review.GetState() == "PENDING" || review.GetState() == "DISMISSED"
-	})
-	return convert(reviews, func(review *gh.PullRequestReview) forge.Comment {
-		return forge.Comment{ID: review.GetID(), Author: accountOf(review.GetUser()), Body: review.GetBody()}
+		return forge.Comment{ID: c.GetID(), Author: accountOf(c.GetUser()), Body: c.GetBody(), Edited: edited, Created: c.GetCreatedAt().Time}
 	}), err
 }
 

@@ -165,6 +165,14 @@ const pageSize = 100
 // errTooLong is returned, with what was read, for a list that goes on.
 var errTooLong = errors.New("the list is too long to read")
 
+// unlessTooLong is for a list whose start is enough.
+func unlessTooLong(err error) error {
+	if errors.Is(err, errTooLong) {
+		return nil
+	}
+	return err
+}
+
 // pages reads a list to its end, or up to limit entries.
 func pages[T any](limit int, fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
 	var all []T

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	gh "github.com/google/go-github/v66/github"
@@ -10,19 +9,22 @@ import (
 	"mcplatch/forge"
 )
 
-// issueLabel finds a closed tracking issue among however many others.
+// issueLabel finds the tracking issue among however many others.
 const issueLabel = "mcplatch"
 
+// OpenIssues also lists the last updated, in case somebody has taken the label off.
 func (r *repository) OpenIssues(ctx context.Context) ([]forge.Comment, error) {
-	return r.issues(ctx, maxListed, gh.IssueListByRepoOptions{State: "open"})
+	labelled, err := r.issues(ctx, maxListed, gh.IssueListByRepoOptions{State: "open", Labels: []string{issueLabel}})
+	if err != nil || slices.ContainsFunc(labelled, func(issue forge.Comment) bool { return issue.Author.Bot }) {
+		return labelled, err
+	}
+	latest, err := r.issues(ctx, 3*pageSize, gh.IssueListByRepoOptions{State: "open", Sort: "updated"})
+	return append(labelled, latest...), unlessTooLong(err)
 }
 
 func (r *repository) ClosedIssues(ctx context.Context) ([]forge.Comment, error) {
 	issues, err := r.issues(ctx, pageSize, gh.IssueListByRepoOptions{State: "closed", Labels: []string{issueLabel}})
-	if errors.Is(err, errTooLong) {
-		err = nil
-	}
-	return issues, err
+	return issues, unlessTooLong(err)
 }
 
 func (r *repository) issues(ctx context.Context, limit int, options gh.IssueListByRepoOptions) ([]forge.Comment, error) {

@@ -25,6 +25,19 @@ func (r *repository) Status(ctx context.Context, commit string) (scan.Verdict, e
 	return "", explain(err)
 }
 
+func (r *repository) StatusDescriptions(ctx context.Context, commit string) (descriptions []string, err error) {
+	const mostStatuses = 1000
+	statuses, err := pages(mostStatuses, func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
+		return r.api.Repositories.ListStatuses(ctx, r.owner, r.name, commit, &page)
+	})
+	for _, status := range statuses {
+		if status.GetContext() == forge.StatusContext {
+			descriptions = append(descriptions, status.GetDescription())
+		}
+	}
+	return descriptions, unlessTooLong(err)
+}
+
 func (r *repository) SetStatus(ctx context.Context, commit string, verdict scan.Verdict, description, detailsURL string) error {
 	state := "error"
 	switch verdict {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,7 +18,14 @@ import (
 const maxPullFiles = 3000
 
 func (r *repository) Get(ctx context.Context, number int) (forge.PullRequest, error) {
-	pull, _, err := r.api.PullRequests.Get(ctx, r.owner, r.name, number)
+	var pull struct { // go-github's type lacks the stack
+		gh.PullRequest
+		Stack struct{ Base struct{ Ref string } }
+	}
+	req, err := r.api.NewRequest(http.MethodGet, r.path("pulls/%d", number), nil)
+	if err == nil {
+		_, err = r.api.Do(ctx, req, &pull)
+	}
 	if err != nil {
 		return forge.PullRequest{}, explain(err)
 	}
@@ -25,7 +33,9 @@ func (r *repository) Get(ctx context.Context, number int) (forge.PullRequest, er
 		return forge.PullRequest{}, errors.New("GitHub's reply names no commits")
 	}
 	pull.Number = &number
-	return r.pullOf(pull), nil
+	found := r.pullOf(&pull.PullRequest)
+	found.StackBase = pull.Stack.Base.Ref
+	return found, nil
 }
 
 func (r *repository) Open(ctx context.Context, limit int) ([]forge.PullRequest, error) {
@@ -71,6 +81,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 		Private:      base.GetRepo().GetPrivate(),
 		ChangedFiles: pull.GetChangedFiles(),
 		Labels:       convert(pull.Labels, (*gh.Label).GetName),
+		NoComments:   pull.Comments != nil && *pull.Comments == 0,
 	}
 }
 

@@ -27,6 +27,14 @@ var contract struct {
 	err   error
 }
 
+// useContract leaves the traffic unchecked where there is no description to check it against.
+func useContract(t testing.TB) {
+	t.Helper()
+	if !external.WithoutData() {
+		loadContract(t)
+	}
+}
+
 func loadContract(t testing.TB) {
 	t.Helper()
 	api := external.Data(t, "github/github-rest-subset.openapi.json")
@@ -63,6 +71,9 @@ func (e endpoint) route() *routers.Route {
 }
 
 func checkExchange(e endpoint, c *call, status int, response []byte) error {
+	if external.WithoutData() {
+		return nil
+	}
 	route := e.route()
 	if route == nil {
 		return nil
@@ -92,6 +103,9 @@ func checkExchange(e endpoint, c *call, status int, response []byte) error {
 }
 
 func checkSARIFSchema(data []byte) error {
+	if external.WithoutData() {
+		return nil
+	}
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func TestExternalEndpointsOutsideTheDescription(t *testing.T) {
 		}
 	}
 	want := []string{
-		"GET /user", "GET git/matching-refs/{ref...}", "GET tarball/{ref...}", "PATCH pulls/{pull_number}", "GET issues", "POST issues",
+		"GET /user", "POST /graphql", "GET commits", "GET git/matching-refs/{ref...}", "GET tarball/{ref...}", "PATCH pulls/{pull_number}", "GET issues", "POST issues",
 		"GET issues/{issue_number}", "PATCH issues/{issue_number}", "GET commits/{ref}/statuses",
 	}
 	if !slices.Equal(missing, want) {

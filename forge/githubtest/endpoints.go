@@ -28,9 +28,11 @@ func endpoints() []endpoint {
 		{"GET /user/{account_id}", "", getUser},
 		{"GET /users/{username}", "", getUser},
 		{"GET /search/issues", "", searchIssues},
+		{"POST /graphql", "", graphQL},
 
 		{"GET" + repo, "", getRepo},
 		{"GET" + repo + "/collaborators/{username}/permission", "", getPermission},
+		{"GET" + repo + "/commits", "contents", listCommits},
 		{"GET" + repo + "/commits/{ref...}", "contents", getCommit},
 		{"GET" + repo + "/compare/{basehead...}", "contents", compare},
 		{"GET" + repo + "/contents/{path...}", "contents", getContents},

@@ -55,6 +55,32 @@ func getCommit(c *call) reply {
 	return ok(c.repo.commitJSON(at))
 }
 
+// listCommits lists a commit's history, newest first. With a path it is simplified as git's is:
+// a merge that took the file from one parent leads to that parent alone.
+func listCommits(c *call) reply {
+	query := c.URL.Query()
+	tip, name := c.repo.resolve(cmp.Or(query.Get("sha"), defaultBranch)), query.Get("path")
+	if tip == nil {
+		return notFound()
+	}
+	var listed []*commit
+	seen := map[*commit]bool{}
+	for todo := []*commit{tip}; len(todo) > 0; todo = todo[1:] {
+		at := todo[0]
+		if seen[at] {
+			continue
+		}
+		seen[at] = true
+		if i := slices.IndexFunc(at.parents, func(p *commit) bool { return name != "" && p.files[name] == at.files[name] }); i >= 0 {
+			todo = append(todo, at.parents[i])
+		} else if todo = append(todo, at.parents...); name == "" || len(at.parents) > 0 || at.files[name].sha != "" {
+			listed = append(listed, at)
+		}
+	}
+	slices.SortFunc(listed, func(a, b *commit) int { return int(b.serial - a.serial) })
+	return ok(page(c, listed, c.repo.commitJSON))
+}
+
 func getGitCommit(c *call) reply {
 	if at := c.repo.commits[c.PathValue("commit_sha")]; at != nil {
 		return ok(c.repo.gitCommitJSON(at))

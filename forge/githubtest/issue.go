@@ -132,7 +132,7 @@ func (i *Issue) addComment(author *user, body string) Comment {
 }
 
 // Edit rewrites a comment or a review. As on GitHub, the REST API shows that a
-// comment was edited, but not that a review was.
+// comment was edited, but only GraphQL that a review was.
 func (i *Issue) Edit(id int64, body string) {
 	defer i.repo.s.lock()()
 	list := i.comments
@@ -309,6 +309,13 @@ func addLabels(c *call, i *Issue) reply {
 	for _, name := range in.Labels {
 		if utf8.RuneCountInString(name) > 50 {
 			return invalid("name", "name is too long (maximum is 50 characters)")
+		}
+		// Whoever may label a pull request cannot therefore create a label.
+		if !slices.Contains(c.repo.labels, strings.ToLower(name)) {
+			if !c.token.may(c.repo, "issues", true) {
+				return notAccessible()
+			}
+			c.repo.labels = append(c.repo.labels, strings.ToLower(name))
 		}
 		if i.label(name) < 0 {
 			i.labels = append(i.labels, name)

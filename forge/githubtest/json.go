@@ -202,7 +202,11 @@ func (p *Pull) json() object {
 	if p.source != nil {
 		head.with(object{"user": r.s.userJSON(p.source.owner), "repo": p.source.json()})
 	}
-	return p.commonJSON().with(object{
+	shown := p.commonJSON()
+	if p.stackBase != "" {
+		shown["stack"] = object{"base": object{"ref": p.stackBase, "sha": r.branches[p.stackBase].sha}}
+	}
+	return shown.with(object{
 		"url": address, "html_url": r.web(p.path("pull")), "draft": false, "auto_merge": nil,
 		"merge_commit_sha": p.testMerge.sha, "merged_at": p.mergedAt(), "head": head,
 		"base":   object{"label": r.owner.Login + ":" + p.base, "ref": p.base, "sha": p.baseSeen.sha, "user": r.s.userJSON(r.owner), "repo": r.json()},

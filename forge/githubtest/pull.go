@@ -29,6 +29,7 @@ type Pull struct {
 
 	source       *Repo // nil once the fork is deleted
 	branch, base string
+	stackBase    string // where the stack is headed, if this is an upper layer of one
 	// baseSeen is the base's tip at the last push. GitHub's base.sha lags likewise.
 	baseSeen, head, testMerge *commit
 	merged                    bool
@@ -106,6 +107,15 @@ func (p *Pull) Twin(base string) *Pull {
 	return twin
 }
 
+// Stack opens the next layer of a stack: a pull request to this one's branch.
+func (p *Pull) Stack(proposal Proposal) *Pull {
+	proposal.Base = p.branch
+	upper := p.repo.Open(proposal)
+	defer p.repo.s.lock()()
+	upper.stackBase = cmp.Or(p.stackBase, p.base)
+	return upper
+}
+
 // DeleteFork deletes the repository that the pull request comes from. Its
 // commits stay readable through the base repository.
 func (p *Pull) DeleteFork() {
@@ -135,8 +145,9 @@ type MergeGroup struct {
 // given HeadSHA or, if that is empty, at the front.
 func (p *Pull) Enqueue(behind string) MergeGroup {
 	defer p.repo.s.lock()()
-	parent := cmp.Or(p.repo.commits[behind], p.repo.branches[p.base])
-	branch := fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", p.base, p.Number, parent.sha)
+	target := cmp.Or(p.stackBase, p.base)
+	parent := cmp.Or(p.repo.commits[behind], p.repo.branches[target])
+	branch := fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", target, p.Number, parent.sha)
 	p.repo.branches[branch] = p.repo.merge(parent, p.head)
 	return MergeGroup{Ref: "refs/heads/" + branch, BaseSHA: parent.sha, HeadSHA: p.repo.branches[branch].sha}
 }

@@ -21,6 +21,7 @@ type Repo struct {
 	branches  map[string]*commit
 	roles     map[*user]string
 	issues    []*Issue // pull requests too; issues[n-1] has the number n
+	labels    []string // those that exist, in lower case
 	statuses  []Status
 	uploads   []Upload
 	checkRuns []CheckRun
@@ -79,6 +80,12 @@ func (r *Repo) Configure(settings Settings) {
 func (r *Repo) Grant(login, role string) {
 	defer r.s.lock()()
 	r.roles[r.s.user(login)] = role
+}
+
+// CreateLabel makes a label, as a maintainer does by hand.
+func (r *Repo) CreateLabel(name string) {
+	defer r.s.lock()()
+	r.labels = append(r.labels, strings.ToLower(name))
 }
 
 // Commit adds a commit to a branch, and returns its SHA. A new branch starts at main.

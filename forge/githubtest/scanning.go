@@ -54,12 +54,35 @@ func uploadSARIF(c *call) reply {
 		c.s.t.Errorf("githubtest: invalid SARIF: %v", err)
 		return failure(http.StatusBadRequest, "Invalid SARIF: "+err.Error())
 	}
+	if !succeeded(data) {
+		id := fmt.Sprint(failedUpload, c.s.nextID())
+		return reply{http.StatusAccepted, object{"id": id, "url": c.repo.api("/code-scanning/sarifs/" + id)}}
+	}
 	upload := Upload{Ref: in.Ref, Commit: in.Commit, SARIF: string(data), id: fmt.Sprintf("00000000-0000-4000-8000-%012d", c.s.nextID())}
 	c.repo.uploads = append(c.repo.uploads, upload)
 	return reply{http.StatusAccepted, object{"id": upload.id, "url": c.repo.api("/code-scanning/sarifs/" + upload.id)}}
 }
 
+// failedUpload starts the id of an upload that is accepted, and then kept nowhere.
+const failedUpload = "failed-"
+
+func succeeded(data []byte) bool {
+	var log struct{ Runs []sarifRun }
+	_ = json.Unmarshal(data, &log) // checked before
+	for _, run := range log.Runs {
+		for _, invocation := range run.Invocations {
+			if !invocation.ExecutionSuccessful {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func getUpload(c *call) reply {
+	if strings.HasPrefix(c.PathValue("sarif_id"), failedUpload) {
+		return ok(object{"processing_status": "failed", "errors": []string{"unsuccessful execution"}})
+	}
 	if !slices.ContainsFunc(c.repo.uploads, func(u Upload) bool { return u.id == c.PathValue("sarif_id") }) {
 		return notFound()
 	}
@@ -128,7 +151,8 @@ type sarifRun struct {
 			}
 		}
 	}
-	Results []struct {
+	Invocations []struct{ ExecutionSuccessful bool }
+	Results     []struct {
 		RuleID    string
 		RuleIndex int64 // GitHub's range; the schema allows more
 		Message   sarifText

@@ -68,7 +68,7 @@ func New(t testing.TB) *Server {
 		t: t, mux: http.NewServeMux(), lastID: 1000,
 		users: map[string]*user{}, repos: map[string]*Repo{}, tokens: map[string]*token{},
 	}
-	loadContract(t)
+	useContract(t)
 	for _, e := range append(endpoints(), appEndpoints()...) {
 		s.mux.HandleFunc(e.pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(e, w, r) })
 	}
@@ -78,6 +78,7 @@ func New(t testing.TB) *Server {
 	})
 	root := http.NewServeMux()
 	root.Handle("/api/v3/", http.StripPrefix("/api/v3", s.mux))
+	root.Handle("/api/graphql", http.StripPrefix("/api", s.mux))
 	root.Handle("/", s.mux)
 	server := httptest.NewServer(root)
 	t.Cleanup(server.Close)

@@ -20,9 +20,17 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Data returns the path of a file or directory of the reference data.
+// WithoutData reports whether the caller has said that the reference data cannot be had, as in
+// the project's GitHub workflow.
+func WithoutData() bool { return os.Getenv("MCPLATCH_TEST_DATA") == "none" }
+
+// Data returns the path of a file or directory of the reference data. It skips the test
+// only if [WithoutData].
 func Data(t testing.TB, name string) string {
 	t.Helper()
+	if WithoutData() {
+		t.Skip("MCPLATCH_TEST_DATA is none")
+	}
 	return under(t, "MCPLATCH_TEST_DATA", name)
 }
 

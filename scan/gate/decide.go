@@ -63,6 +63,11 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		if finding.Severity == 0 {
 			continue
 		}
+		if finding.Severity == scan.Critical {
+			if server := serverOf(finding, evidence); server != nil {
+				finding.Target = targetOf(server.Ref)
+			}
+		}
 		if reason, ok := policy.Suppresses(finding.ID, evidence.Now); ok {
 			finding.Waive(scan.Waiver{Kind: scan.WaivedBySuppression, Reason: reason})
 		} else if last, ok := policy.Lapsed(finding.ID); ok {
@@ -88,24 +93,6 @@ func identify(findings []scan.Finding) []scan.Finding {
 			id = digest(id, strconv.Itoa(seen[id]))
 		}
 		findings[i].ID = id[:16]
-	}
-	return findings
-}
-
-// withRemembered adds the critical findings of earlier runs that this run did
-// not repeat, though the server is still part of the change.
-func withRemembered(findings []scan.Finding, evidence *scan.Evidence) []scan.Finding {
-	for _, old := range evidence.Remembered {
-		i := slices.IndexFunc(evidence.Servers, func(s scan.Server) bool { return s.Judged() && s.Ref.Identity == old.Identity })
-		repeated := slices.ContainsFunc(findings, func(f scan.Finding) bool {
-			return f.ID == old.ID || f.Rule == old.Rule && f.Identity == old.Identity && f.Tool == old.Tool
-		})
-		// What the files say is found again on every run, unless the policy has moved on.
-		if i >= 0 && !repeated && old.Category != scan.CategoryConfig && old.Category != scan.CategoryApproval {
-			old.At, old.Server = evidence.Servers[i].Ref.At, evidence.Servers[i].Ref.Name
-			old.Waive(scan.Waiver{})
-			findings = append(findings, old)
-		}
 	}
 	return findings
 }

@@ -100,7 +100,7 @@ func (r *review) trackBurst(ctx context.Context, prior priorState, now store.Pul
 	}
 	first, last := found.PullRequests[0].Created, found.PullRequests[len(found.PullRequests)-1].Created
 	for _, p := range nearby {
-		if p.Created.Before(first) || p.Created.After(last) {
+		if p.Created.Before(first) || p.Created.After(last) || result.Pull.Author.Bot && !sharesEndpoint(p, now) {
 			continue
 		}
 		members = append(members, store.BurstPull{Repository: p.Repository, Number: p.Number, Live: p.Live, Merged: p.State == store.Merged, Created: p.Created})
@@ -115,6 +115,11 @@ func (r *review) trackBurst(ctx context.Context, prior priorState, now store.Pul
 		return err
 	}
 	return errors.Join(r.alertBurst(ctx, now, first), r.warnOnMerged(ctx, result))
+}
+
+// sharesEndpoint ties together the pull requests of a bot, which works for anybody.
+func sharesEndpoint(a, b store.Pull) bool {
+	return slices.ContainsFunc(a.Adds, func(endpoint string) bool { return slices.Contains(b.Adds, endpoint) })
 }
 
 func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Time) error {

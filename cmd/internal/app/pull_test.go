@@ -51,7 +51,7 @@ func TestAQuietPullRequestGetsOnlyItsCheck(t *testing.T) {
 	w.expect(w.open(repo, "newcomer", files{"main.go": "package main\n"}), "success", "No change to what agents")
 	requests := w.Requests()[before:]
 	for _, r := range requests {
-		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/check-runs") && !strings.HasSuffix(r.Path, "/access_tokens") {
+		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/check-runs") && !strings.HasSuffix(r.Path, "/access_tokens") && !strings.HasSuffix(r.Path, "/sarifs") {
 			t.Errorf("%s %s", r.Method, r.Path)
 		}
 	}

@@ -36,6 +36,7 @@ existing policy.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.Action, "action", "", "where the workflows get the Action, as `OWNER/REPO@REF`")
 	flags.StringVar(&o.Branch, "branch", "", "the default branch's `NAME`, if git does not know it")
+	flags.StringVar(&o.Runner, "runner", "", "run the jobs on runners with these `LABELS`, such as self-hosted,linux; Enterprise Server needs it")
 	flags.BoolVar(&o.Force, "force", false, "replace workflows that differ, without asking")
 	flags.BoolVarP(&o.Pin.Yes, "yes", "y", false, "pin without asking; this starts no command and sends no credential")
 	choiceFlag(cmd, &o.Pin.Overrides.Probe, "probe", "how far to probe servers before pinning", "off", "list", "calls")

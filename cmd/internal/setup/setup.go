@@ -27,6 +27,7 @@ import (
 type Options struct {
 	Action string // OWNER/REPO@REF; empty for the one in use, or else [Placeholder]
 	Branch string // the default branch; empty to ask git
+	Runner string // the jobs' labels, separated by commas; empty for those in use, or else GitHub's Ubuntu
 	Force  bool   // replace workflows that differ, without asking
 	// Pin steers the pinning, and gives the directory and the console for all of the run.
 	Pin pinning.Options
@@ -51,7 +52,7 @@ func Run(ctx context.Context, o Options) error {
 	if o.Branch == "" {
 		o.Branch = defaultBranch(ctx, o.Pin.Dir)
 	}
-	files, err := workflows(o.Action, o.Branch)
+	files, err := workflows(o.Action, o.Branch, cmp.Or(o.Runner, runnerIn(current), defaultRunner))
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 }
 
 func TestWindowsCheckoutIsUpToDate(t *testing.T) {
-	files, _ := workflows(Placeholder, "main")
+	files, _ := workflows(Placeholder, "main", defaultRunner)
 	p := newProject(t, map[string]string{files[0].name: "\ufeff" + strings.ReplaceAll(files[0].contents, "\n", "\r\n")})
 	p.says(Options{}, "", files[0].name+" is up to date")
 }
@@ -160,4 +160,23 @@ func TestNoWriteThroughASymlink(t *testing.T) {
 	if written, _ := os.ReadDir(outside); err == nil || len(written) > 0 {
 		t.Errorf("error %v, and %v outside the repository", err, written)
 	}
+}
+
+func TestRunnerIsChosenOnceForEveryJob(t *testing.T) {
+	p := newProject(t, nil)
+	if _, err := p.try(Options{Runner: "a\n    env: b"}, ""); !strings.Contains(fmt.Sprint(err), "--runner") {
+		t.Errorf("a label with a line break: %v", err)
+	}
+	p.lacks(mainWorkflow)
+	p.says(Options{Runner: "self-hosted,linux"}, "", "Wrote")
+	p.says(Options{Force: true}, "", "is up to date")
+	for _, name := range []string{"", "-status", "-signal", "-watch"} {
+		p.holds(".github/workflows/mcplatch"+name+".yml", "runs-on: [self-hosted, linux]\n")
+	}
+}
+
+func TestNoCommentSharesAConcurrencyGroup(t *testing.T) {
+	p := newProject(t, nil)
+	p.says(Options{}, "", "Wrote")
+	p.holds(".github/workflows/mcplatch-status.yml", "group: mcplatch-status-${{ github.event.comment.id ||")
 }

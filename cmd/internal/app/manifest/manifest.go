@@ -16,7 +16,7 @@ func Permissions() map[string]string {
 	return map[string]string{
 		"metadata":        "read",
 		"contents":        "read",
-		"issues":          "read", // for comment events
+		"issues":          "write", // to create the label; comment events take read
 		"merge_queues":    "read",
 		"checks":          "write",
 		"pull_requests":   "write",

@@ -20,10 +20,13 @@ jobs:
       github.event.issue.pull_request && (contains(github.event.comment.body, '/mcplatch') || contains(github.event.changes.body.from, '/mcplatch'))
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    # A new run replaces the one that waits in its group. So each comment has a group of its
+    # own, or one that only mentions the command could displace an approval.
     concurrency:
-      group: mcplatch-status-${{ github.event.issue.number || github.event.workflow_run.pull_requests[0].number || github.event.workflow_run.head_sha || github.sha }}
+      group: mcplatch-status-${{ github.event.comment.id || github.event.workflow_run.pull_requests[0].number || github.event.workflow_run.head_sha || github.sha }}
     permissions:
       contents: read
+      issues: write # only to create the label; drop it once that exists
       pull-requests: write # comment and label
       security-events: write # code scanning
       statuses: write # the required check

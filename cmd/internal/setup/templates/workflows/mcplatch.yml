@@ -16,6 +16,7 @@ jobs:
       cancel-in-progress: true
     permissions:
       contents: read
+      issues: write # only to create the label; drop it once that exists
       pull-requests: write # comment and label; GitHub gives forks read access only
       security-events: write # code scanning
     steps:
