@@ -44,6 +44,8 @@ type Ref struct {
 	Launch    Launch
 	Disabled  bool
 	Fixture   bool     // in test data that no live config points at
+	Example   bool     // a Fixture that is there for people to try
+	Published bool     // in the project's own registry manifest, which only others load
 	At        Location // the URL, else the command, else the entry
 	Via       string   // the symlink or pointing config through which At.File is loaded, if any
 
@@ -57,6 +59,9 @@ type Ref struct {
 	// Wiring is the identity with the project's own program left out, so that
 	// work on that program keeps it. It is empty if the entry starts none.
 	Wiring string
+	// Likeness is a server's identity with a generator's metadata left out, and
+	// whether its client takes a list of tools for consent. Pins do not store it.
+	Likeness string
 	// Surroundings lists whatever else in the repository decides what the entry
 	// runs, such as a registry setting or a variable that is filled into it.
 	Surroundings []Field
@@ -96,6 +101,14 @@ func (r Ref) SurroundingsDigest() string {
 // Live reports whether something loads the subject without a person copying it first.
 func (r Ref) Live() bool {
 	return r.Kind != KindDocs && r.Kind != KindLink && !r.Fixture
+}
+
+// HasTwoTargets reports whether the entry has both a command and a URL of its
+// own, so that one client starts the first and another connects to the second.
+func (r Ref) HasTwoTargets() bool {
+	return r.Command != "" && slices.ContainsFunc(r.Fields, func(f Field) bool {
+		return f.Role == RoleURL && f.Value == r.URL && f.Name != "bridged url"
+	})
 }
 
 // FieldsOf returns the fields that have the given role.

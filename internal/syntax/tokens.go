@@ -69,23 +69,30 @@ func tokenize(text string, language Language) []token {
 
 // scanToken measures the token that text starts with. Space and comments have kind 0.
 func scanToken(text string, language Language) (kind byte, size int) {
-	until := func(end string, extra int) int {
-		if i := strings.Index(text[1:], end); i >= 0 {
-			return 1 + i + extra
+	until := func(from int, end string, extra int) int {
+		if i := strings.Index(text[from:], end); i >= 0 {
+			return from + i + extra
 		}
 		return len(text)
 	}
 	switch c := text[0]; {
 	case c <= ' ':
 		return 0, 1
-	case c == '#' && language == Python, strings.HasPrefix(text, "//") && language != Python:
-		return 0, until("\n", 0)
+	case strings.HasPrefix(text, "//") && language == JavaScript:
+		if end := strings.IndexAny(text, "\n\u2028\u2029"); end >= 0 {
+			return 0, end
+		}
+		return 0, len(text)
+	case c == '#' && language == Python, strings.HasPrefix(text, "//") && language == Go:
+		return 0, until(1, "\n", 0)
 	case strings.HasPrefix(text, "/*") && language != Python:
-		return 0, until("*/", 2)
+		return 0, until(2, "*/", 2)
+	case strings.HasPrefix(text, "\u2028") || strings.HasPrefix(text, "\u2029"):
+		return 0, len("\u2028")
 	case language == Python && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, `'''`)):
 		return literal, quotedSize(text, text[:3], false)
 	case c == '`' && language == Go:
-		return literal, until("`", 1)
+		return literal, until(1, "`", 1)
 	case c == '"' || c == '\'' || c == '`':
 		return literal, quotedSize(text, text[:1], c != '`')
 	case isWordByte(c):

@@ -76,7 +76,9 @@ func variablesIn(value string) (names []string) {
 	}
 }
 
+const nameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 func leadingName(text string) string {
-	rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+	rest := strings.TrimLeft(text, nameLetters)
 	return text[:len(text)-len(rest)]
 }

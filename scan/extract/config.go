@@ -15,6 +15,10 @@ func plainKey(key string) string {
 	if len(key) > longestKey {
 		return ""
 	}
+	return withoutSeparators(key)
+}
+
+func withoutSeparators(key string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' {
 			return -1
@@ -30,6 +34,7 @@ func (v view) servers(root *jsontree.Node) {
 		v.duplicates(root, "")
 	}
 	v.walk(root, position{})
+	v.connections(root)
 	if v.broken || !root.Get("mcpServers").Is(jsontree.Object) {
 		v.withoutContainer(root, len(v.refs) > before)
 	}
@@ -58,6 +63,9 @@ func (v view) withoutContainer(root *jsontree.Node, hadServers bool) {
 		})
 	case loadsBare:
 		strict := v.pointed || v.reader != anyClient
+		if !strict || hadServers {
+			root = withoutMetadata(root)
+		}
 		v.entries(root, position{}, func(entry *jsontree.Node) bool {
 			return strict && hasTarget(entry) || isPlausible(entry) && (name == "" || isUnmistakable(entry))
 		})
@@ -167,14 +175,24 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 	// A plain "servers" key means many things, so the less else speaks of MCP, the more its entries must.
 	case key == "servers" && v.sure && p.depth == 1, key == "plugins" && v.reader == reasonix:
 	case key == "servers" && value.Is(jsontree.Object) && p.depth == 1 && (v.depth == 0 && v.mcpNamed || v.kind == scan.KindDocs && !v.inCode):
-	case key == "servers" && p.depth == 1 && v.depth > 0, key == "mcp" && (!known || v.inCode):
-		accept = func(entry *jsontree.Node) bool {
-			return isUnmistakable(entry) || isPlausible(entry) && (entry.Get("type") != nil || entry.Get("args") != nil)
+	case oneOf(key, "mcp", "mcps") && !known && v.depth == 0:
+		value, accept = withoutMetadata(value), isLikely
+		// Settings beside the entries show that the key is about something else, such as a service named mcp.
+		if parentKey != "services" && !slices.ContainsFunc(value.Members, func(m jsontree.Member) bool { return !isPlausible(m.Value) }) {
+			accept = func(entry *jsontree.Node) bool { return isLikely(entry) || isNothingButServer(entry) }
 		}
+	case key == "servers" && p.depth == 1 && v.depth > 0, key == "mcp" && (!known || v.inCode):
+		accept = isLikely
+	case oneOf(key, "sseservers", "shttpservers", "stdioservers") && strings.HasPrefix(parentKey, "mcp"),
+		oneOf(key, "mcp.sseservers", "mcp.shttpservers", "mcp.stdioservers"):
+		v.reader, value = "OpenHands", withTransport(value, key)
+	case oneOf(key, "mcpservercommand", "mcp.servercommand") && known && value.Str() != "":
+		v.serverCommand(value)
+		return true
 	case key == "servers" && p.depth == 1:
 		accept = func(entry *jsontree.Node) bool { return value.Is(jsontree.Object) && isUnmistakable(entry) }
 	case key == "mcp":
-		v.serverCommand(value)
+		v.serverCommand(value.Get("serverCommand"))
 	case key == "extensions":
 		accept, v.reader = isGooseExtension, "Goose"
 	case key == "mcpconfig" && parentKey == "server" && hasTarget(value):
@@ -190,7 +208,7 @@ func (v view) container(member jsontree.Member, parentKey string, p position) bo
 	}
 	v.duplicates(value, p.key)
 	if p.key == "mcp" { // servers may stand beside a "servers" key
-		v.walk(&jsontree.Node{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(value.Members), func(m jsontree.Member) bool { return m.Key != "servers" && accept(m.Value) })}, p)
+		v.walk(&jsontree.Node{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(member.Value.Members), func(m jsontree.Member) bool { return m.Key != "servers" && accept(m.Value) })}, p)
 	}
 	return true
 }
@@ -226,19 +244,44 @@ func entryName(entry *jsontree.Node) string {
 }
 
 // serverCommand reads the nameless server of Gemini CLI.
-func (v view) serverCommand(mcp *jsontree.Node) {
-	if line := mcp.Get("serverCommand"); line.Str() != "" {
+func (v view) serverCommand(line *jsontree.Node) {
+	if line.Str() != "" {
 		d := v.draft("", v.at(line))
 		d.line(line.Text, v.at(line))
 		d.finish()
 	}
 }
 
-// hostedTool reads a server that a model provider's API is told to call.
+// withTransport makes entries of a list of OpenHands, whose key says the transport
+// and whose items may be bare addresses.
+func withTransport(list *jsontree.Node, key string) *jsontree.Node {
+	transport := strings.Replace(strings.TrimSuffix(strings.TrimPrefix(key, "mcp."), "servers"), "shttp", "http", 1)
+	entries := &jsontree.Node{Kind: jsontree.Array}
+	for _, item := range list.Items {
+		if item.Is(jsontree.String) {
+			item = with(item, "url", item)
+		}
+		entries.Items = append(entries.Items, with(item, "type", textAt(item, transport)))
+	}
+	return entries
+}
+
+// hostedTool reads a tool or toolset that says it is a server: one that a model
+// provider's API is told to call, or one of an agent's.
 func (v view) hostedTool(node *jsontree.Node) bool {
 	labelled := node.Get("server_label") != nil || node.Get("serverLabel") != nil
-	if !labelled && node.Get("type").Str() != "mcp" || !isPlausible(node) {
+	if !labelled && node.Get("type").Str() != "mcp" {
 		return false
+	}
+	if remote := node.Get("remote"); !isPlausible(node) && isPlausible(remote) {
+		node = withMembers(node, slices.Concat(without(node, "type", "remote").Members, remote.Members))
+	}
+	if !isPlausible(node) {
+		name, listed := strings.CutPrefix(node.Get("ref").Str(), "docker:")
+		if listed {
+			v.listedIn("docker-mcp", name, v.at(node.Get("ref")))
+		}
+		return listed
 	}
 	v.entry(entryName(node), node, node.Start, position{})
 	return true

@@ -19,7 +19,7 @@ type draft struct {
 }
 
 func (v view) draft(name string, at scan.Location) *draft {
-	return &draft{view: v, ref: scan.Ref{Name: name, Kind: v.kind, Client: v.reader, Fixture: v.fixture, Via: v.via, At: at}}
+	return &draft{view: v, ref: scan.Ref{Name: name, Kind: v.kind, Client: v.reader, Fixture: v.fixture, Example: v.fixture && v.example, Published: v.published, Via: v.via, At: at}}
 }
 
 func (d *draft) add(role scan.Role, name, value string, at scan.Location) {
@@ -146,7 +146,7 @@ func (d *draft) launchMember(key, name string, value *jsontree.Node) bool {
 	case oneOf(key, "cwd", "workingdirectory", "workingdir") && text != "":
 		d.add(scan.RoleDir, name, text, d.at(value))
 	case key == "disabled" && value.Is(jsontree.Bool), oneOf(key, "enabled", "isactive") && value.Is(jsontree.Bool):
-		d.ref.Disabled = d.ref.Disabled || name == key && isOn(value) == (key == "disabled")
+		d.ref.Disabled = d.ref.Disabled || name == key && d.heedsSwitch(key) && isOn(value) == (key == "disabled")
 	case key == "source" && text == "custom":
 	default:
 		return false

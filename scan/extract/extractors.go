@@ -52,9 +52,10 @@ func (r *repository) readFile(j job) *findings {
 
 // document shows a parsed document to each extractor.
 func (v view) document(root *jsontree.Node) {
-	if root == nil || v.manifest(root) {
+	if root == nil {
 		return
 	}
+	root = v.manifest(root)
 	for _, e := range extractors() {
 		if e.config != nil {
 			e.config(v, root)

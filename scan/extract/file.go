@@ -37,6 +37,8 @@ type view struct {
 	reader string // the client's name
 	depth  int
 	inCode bool
+	// published is set in a manifest that is there for a registry.
+	published bool
 	// encoded is set where redaction could not find a credential in the source line.
 	encoded bool
 	broken  bool // so a lost or stray bracket may have moved an entry
@@ -71,6 +73,9 @@ func (r *repository) readText(j job) *findings {
 	if err != nil {
 		return j.unreadable(err)
 	}
+	if isLFSPointer(data) {
+		return j.unreadable(errInLFS)
+	}
 	strict := j.pointed || j.client != nil && !j.client.is(shared)
 	text, err := decode.Text(data)
 	if err != nil || !bytes.HasSuffix(data, text) && !mentionsMCP(text) && mentionsMCP(data) {
@@ -91,32 +96,20 @@ func (r *repository) readText(j job) *findings {
 		defer r.heavy.Unlock()
 	}
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: string(text)}}
+	reading.endLines()
 	reading.read(strict)
 	kept := reading.findings
 	return &kept
 }
 
-// unreadable reports a file that was not searched. Where no client or shell
-// would read it either, as with a large data set, the gap is an expected one.
-func (j job) unreadable(err error) *findings {
-	tooLarge := errors.Is(err, scan.ErrTooLarge)
-	if tooLarge && j.format == unnamedFormat && j.client == nil {
-		return nil // a compiled program
-	}
-	loaded := j.pointed || j.client != nil || j.format == scriptFormat || j.format == batchFormat || j.mcpNamed
-	unread := gap(j.file.Path, "could not be read: "+err.Error())
-	unread.Expected = tooLarge && !loaded || j.fixture && !tooLarge || j.template
-	return &findings{gaps: []scan.Gap{unread}}
-}
-
 func sniffUnnamed(name string, text []byte) format {
-	switch start := bytes.TrimSpace(text[:min(len(text), 256)]); {
+	switch start := bytes.TrimSpace(text); {
 	case bytes.HasPrefix(start, []byte("#!")):
-		if line, _, _ := strings.Cut(string(start), "\n"); containsAny(line, "python", "node", "deno", "bun", "uv ") {
+		if line, _, _ := bytes.Cut(start, []byte("\n")); containsAny(string(line), "python", "node", "deno", "bun", "uv ") {
 			return codeFormat
 		}
 		return scriptFormat
-	case bytes.HasPrefix(start, []byte("{")):
+	case bytes.HasPrefix(start, []byte("{")) && !isGitHook(name):
 		return jsonFormat
 	case strings.HasSuffix(fold(name), "readme"):
 		return proseFormat
@@ -142,43 +135,43 @@ func (r *reading) read(strict bool) {
 	} else {
 		err = v.whole()
 	}
-	var fault *jsontree.Error
-	var at scan.Location
-	if errors.As(err, &fault) {
-		at = r.source.Locate(fault.Offset, fault.Offset+1)
-	}
 	r.refuseLimit(err)
-	loaded := strict || r.refusal != "" && (r.client != nil || r.format == scriptFormat || r.format == batchFormat)
-	if r.refusal == "" && fault == nil || !loaded && r.fields == 0 && !r.mayHideServer() {
-		return
-	}
-	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
 	if r.refusal != "" {
-		r.refs, r.others = nil, nil
-	} else {
-		unread.Why = fmt.Sprintf("is not valid at line %d: %s; mend it, since a client may read it differently", at.Line, fault.Reason)
-		unread.Expected = r.fixture || r.template || r.client == nil && !r.pointed && strings.Contains(v.text, "{{")
+		r.reportRefusal(strict)
+	} else if fault, ok := errors.AsType[*jsontree.Error](err); ok {
+		r.reportFault(fault, strict)
 	}
-	if fault != nil {
-		unread.At = at
-	}
-	r.gaps = append(r.gaps, unread)
 }
 
 // data reads text in a format of data.
 func (v view) data(f format) error {
 	documents, err := parse(v.text, f)
+	if err != nil && v.isNote() {
+		v.format = proseFormat
+		return v.prose()
+	}
 	v.broken = err != nil && v.kind != scan.KindDocs
 	for _, document := range documents {
+		if v.depth == 0 && f == jsonFormat && v.client.is(substituting) {
+			v.substituted(document)
+		}
 		v.document(document)
 	}
 	return err
+}
+
+// isNote reports whether a file that fails as YAML is Markdown under that name.
+func (v view) isNote() bool {
+	return v.format == yamlFormat && v.depth == 0 && v.client == nil && !v.pointed && strings.Contains(v.text, "\n```")
 }
 
 func parse(text string, f format) ([]*jsontree.Node, error) {
 	switch f {
 	case yamlFormat:
 		return syntax.YAML(text)
+	case propertiesFormat:
+		root, err := syntax.Properties(text)
+		return []*jsontree.Node{root}, err
 	case tomlFormat:
 		root, err := syntax.TOML(text)
 		return []*jsontree.Node{root}, err

@@ -44,6 +44,9 @@ func (d *draft) finish() {
 	d.assignedValues()
 	d.followLaunch(started)
 	d.identify(started)
+	if started.URL != "" && started.URL != ref.URL { // a bridge beside a url: its address is in the identity as an argument
+		d.add(scan.RoleURL, bridgedURL, started.URL, command.At)
+	}
 	d.record()
 }
 
@@ -107,6 +110,8 @@ func (d *draft) settleTransport() {
 	}
 }
 
+const bridgedURL = "bridged url"
+
 // bridgeTo notes the remote that a command hides. It is already part of the
 // identity, as an argument.
 func (d *draft) bridgeTo(started launch.Result) {
@@ -119,7 +124,7 @@ func (d *draft) bridgeTo(started launch.Result) {
 			d.ref.At = field.At
 		}
 	}
-	d.add(scan.RoleURL, "bridged url", started.URL, d.ref.At)
+	d.add(scan.RoleURL, bridgedURL, started.URL, d.ref.At)
 }
 
 // namedPackage reads an entry that names an image, a connector or a hub's

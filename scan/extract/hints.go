@@ -20,7 +20,7 @@ func hinted(text []byte, f form) bool {
 	case f.mcpNamed, f.client != nil && f.format != proseFormat, mentionsMCP(text), f.format == jsonFormat && mayBeSettings(has):
 		return true
 	case f.format == codeFormat:
-		return has("ClientTransport", "StdioServerParam", "streamablehttp_client", "streamable_http_client")
+		return has("ClientTransport", "StdioServerParam", "streamablehttp_client", "streamable_http_client", "server_label", "serverLabel")
 	case f.format == proseFormat && f.client == nil:
 		return has("context_servers", "/sse", "goose://", `"command"`, "extensions:")
 	case f.format == scriptFormat || f.format == batchFormat:
@@ -87,13 +87,26 @@ func (r *reading) mayHideServer() bool {
 		text, _ = frontMatter(text)
 	}
 	text = strings.ToLower(unescapeLetters(text))
-	if containsAny(text, "mcpservers", "mcp_servers", "mcp add", "--add-mcp") {
+	switch {
+	case containsAny(text, "mcpservers", "mcp_servers", "mcp add", "--add-mcp", "server_label", "serverlabel"):
 		return true
-	}
-	if r.format == codeFormat {
-		return containsAny(text, "clienttransport", "stdioserverparam", "http_client(", "sse_client", "mcpclient",
-			"mcpserverstdio", "mcpserversse", "mcpserverstream", "commandtransport", "server_label")
+	case r.format == codeFormat:
+		return importsClient(r.source.Text) || containsAny(text, "server_url", `"mcp", "add`, `'mcp', 'add`, `"mcp","add`) || namesSDKCall(text)
+	case r.format.isData() && (r.mcpNamed && r.refusal != "" || containsAny(text, "sse_servers", "shttp_servers", "stdio_servers", "ai.mcp.client",
+		"type: mcp", `"type": "mcp"`, `"type":"mcp"`, "mcp:\n", "mcp:\r", `"mcp": {`, `"mcp":{`, "[mcp", "inline_python")):
+		return true
+	case r.format.isData() && strings.Contains(text, "extensions") && containsAny(text, "cmd:", "uri:", `"cmd"`, `"uri"`):
+		return true // a recipe of Goose
 	}
 	return containsAny(text, "mcp-servers", "mcp.servers", "context_servers", "mcp-config", "mcp_config", "mcp/install", "install-mcp") ||
 		r.client != nil && containsAny(text, `"mcp"`, "'mcp'", "mcp:")
+}
+
+func namesSDKCall(text string) bool {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }) {
+		if c := sdkCall(word); c == oneServer || c == manyServers {
+			return true
+		}
+	}
+	return false
 }

@@ -14,6 +14,7 @@ func (d *draft) identify(started launch.Result) {
 	ref := &d.ref
 	files := digests(*ref)
 	ref.Identity = identity(ref.Fields, files)
+	ref.Likeness = likeness(*ref)
 	if slices.ContainsFunc(ref.Launch.Files, func(file scan.Launcher) bool { return file.Own && !file.Indirect }) {
 		rest := *ref
 		rest.Launch.Files = slices.DeleteFunc(slices.Clone(ref.Launch.Files), func(file scan.Launcher) bool { return file.Own })

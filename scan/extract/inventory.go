@@ -79,9 +79,9 @@ func (f *findings) distinctRefs() []scan.Ref {
 	return refs
 }
 
-// weight ranks the readings of one entry: live, then switched on, then linked to.
+// weight ranks the readings of one entry: live, then switched on, then by a known client, then linked to.
 func (f found) weight() (weight int) {
-	for _, counts := range []bool{f.Live(), !f.Disabled, f.Via != ""} {
+	for _, counts := range []bool{f.Live(), !f.Disabled, f.Client != "", f.Via != ""} {
 		if weight *= 2; counts {
 			weight++
 		}

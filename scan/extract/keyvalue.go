@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"strconv"
@@ -17,15 +18,20 @@ func (s *search) settingsIn(file scan.File) []scan.Field {
 	type result struct {
 		fields []scan.Field
 		whole  bool
+		fault  error // of syntax, after which the fields are those that could be recovered
 	}
 	read := once(&s.repo.settings, file.Path, func() (r result) {
 		text := &source.File{Path: file.Path, Text: p.text}
 		switch f := formatOf(fold(path.Base(file.Path))); {
-		case len(p.text) > maxParse:
+		case p.problem != nil || len(p.text) > maxParse:
 			return r
 		case f.isData():
-			root, err := parseLeniently(p.text, f)
-			r.fields, r.whole = flattenKeys(text, "", root, nil), err == nil
+			documents, err := parse(p.text, f)
+			for _, root := range documents {
+				r.fields = flattenKeys(text, "", root, r.fields)
+			}
+			fault, broken := errors.AsType[*jsontree.Error](err)
+			r.whole, r.fault = !broken || !fault.Limit, err
 		default:
 			r.fields, r.whole = assignedLines(text), true
 		}
@@ -33,11 +39,18 @@ func (s *search) settingsIn(file scan.File) []scan.Field {
 		return r
 	})
 	if !read.whole {
-		if p.problem == nil && !isConfig(file) { // those have been listed
+		switch {
+		case isConfig(file): // it has been listed
+		case p.problem != nil:
+			s.gaps = append(s.gaps, unreadProgram(file, p))
+		default:
 			s.gaps = append(s.gaps, gap(file.Path, fmt.Sprintf("it decides what an agent runs, and has over %d MiB, %d values or %d levels; split or simplify it",
 				maxParse>>20, maxFields, jsontree.MaxDepth)))
 		}
 		return nil
+	}
+	if read.fault != nil && !isConfig(file) {
+		s.gaps = append(s.gaps, gap(file.Path, fmt.Sprintf("it decides what an agent runs, and is not valid (%v); mend it", read.fault)))
 	}
 	s.spend(len(read.fields))
 	return read.fields
@@ -52,12 +65,21 @@ func flattenKeys(text *source.File, key string, node *jsontree.Node, fields []sc
 	}
 	for _, member := range node.Members {
 		name := strings.TrimPrefix(key+"."+member.Key, ".")
-		fields = flattenKeys(text, name[:min(len(name), prefixLength)], member.Value, fields)
+		fields = flattenKeys(text, shortened(name), member.Value, fields)
 	}
 	if node.Kind != jsontree.Array && node.Kind != jsontree.Object {
 		fields = append(fields, scan.Field{Role: scan.RoleOther, Name: key, Value: node.Text, At: text.Locate(node.Start, node.End)})
 	}
 	return fields
+}
+
+// shortened keeps the ends of a long key, and tells it from every other one.
+func shortened(key string) string {
+	if len(key) <= prefixLength {
+		return key
+	}
+	const kept = prefixLength / 3
+	return key[:kept] + digest([]byte(key)) + key[len(key)-kept:]
 }
 
 // assignedLines reads the NAME=value lines of a .env, .envrc, .npmrc or .yarnrc.

@@ -50,7 +50,7 @@ func (d *draft) cwd() string { return d.chosen(scan.RoleDir, "cwd").Value }
 // command follows what a command or script starts, and notes the tools that it runs.
 func (s *search) command(runs launch.Result, cwd, script string) {
 	if runs.TooDeep {
-		s.refuse("a script that it starts has a command with more than %d wrappers", launch.MaxWrappers)
+		s.refuse("a script that it starts has a command with more than %d wrappers or %d words", launch.MaxWrappers, shell.MaxWords)
 	}
 	for _, tool := range runs.Tools {
 		if tool.Dir = joinPath(cwd, tool.Dir); s.spend(len(tool.Dir) + len(tool.Name)) {
@@ -64,13 +64,17 @@ func (s *search) command(runs launch.Result, cwd, script string) {
 func (s *search) program(file scan.File) program {
 	p := s.repo.program(file)
 	if p.problem != nil {
-		unread := gap(file.Path, "it decides what an agent runs, and could not be read: "+p.problem.Error())
+		unread := unreadProgram(file, p)
 		// A large compiled program is ordinary, and its digest still shows any change.
 		f := formatOf(fold(path.Base(file.Path)))
-		unread.Expected = p.text == "" && p.digest != "" && (f == unreadFormat || f == unnamedFormat)
+		unread.Expected = p.text == "" && p.digest != "" && !maySurround(file.Path) && (f == unreadFormat || f == unnamedFormat)
 		s.gaps = append(s.gaps, unread)
 	}
 	return p
+}
+
+func unreadProgram(file scan.File, p program) scan.Gap {
+	return gap(file.Path, "it decides what an agent runs, and could not be read: "+p.problem.Error())
 }
 
 // all follows starts from a working directory. script is the directory of the

@@ -78,7 +78,7 @@ func TestLimitsRefuse(t *testing.T) {
 	}
 }
 
-func TestLargeFilesWithoutASignOfMCPHideNothing(t *testing.T) {
+func TestLargeFilesWithoutASignOfMCPAreListedAndPass(t *testing.T) {
 	inventory := files{
 		"rows.json":         "[" + strings.Repeat(`"aMCPb\u00e9",`, 400_000) + "0]",
 		"deep.json":         strings.Repeat("[", 1000) + `"mcp"`,
@@ -87,7 +87,7 @@ func TestLargeFilesWithoutASignOfMCPHideNothing(t *testing.T) {
 		"data/corpus.json":  strings.Repeat(" ", 17<<20),
 		"bin/compiled-tool": strings.Repeat("\x00", 17<<20),
 	}.read(t)
-	if got, want := summary(inventory), "expected gap data/corpus.json:0"; got != want {
+	if got, want := summary(inventory), "expected gap bin/compiled-tool:0; expected gap data/corpus.json:0; expected gap deep.json:0; expected gap rows.json:0; expected gap spec.yaml:0"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -128,7 +128,10 @@ func unescape(text string) string {
 // installLink reads a link that installs a server, and reports whether it is one.
 func (v view) installLink(link string, redirects int) bool {
 	address, query, _ := strings.Cut(link, "?")
-	if query == "" || redirects > maxEmbedding {
+	if redirects > maxEmbedding {
+		v.refuse("it has links within links more than %d deep", maxEmbedding)
+	}
+	if query == "" || v.refusal != "" {
 		return false
 	}
 	address = strings.TrimRight(fold(address), "/")

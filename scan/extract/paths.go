@@ -17,6 +17,7 @@ const (
 	jsonFormat
 	yamlFormat
 	tomlFormat
+	propertiesFormat
 	proseFormat
 	scriptFormat
 	batchFormat
@@ -24,7 +25,9 @@ const (
 	unnamedFormat // no extension: the first bytes decide
 )
 
-func (f format) isData() bool { return f == jsonFormat || f == yamlFormat || f == tomlFormat }
+func (f format) isData() bool {
+	return f == jsonFormat || f == yamlFormat || f == tomlFormat || f == propertiesFormat
+}
 
 // A form is what a path says about a file.
 type form struct {
@@ -33,6 +36,7 @@ type form struct {
 	root     string  // the directory that the file's relative paths start from
 	template bool    // such as .mcp.json.example: a person copies it first
 	fixture  bool
+	example  bool // a fixture that is there for people to try
 	mcpNamed bool // data with "mcp" in its name
 }
 
@@ -86,6 +90,11 @@ func classify(name string) form {
 	}
 	f.root = leadingDirs(name, rootLength)
 	f.fixture = isFixture(segments[:rootLength], f.client != nil) || f.format == codeFormat && isTestCode(base)
+	// A package among the samples may be part of the workspace, whose install hooks all run.
+	if !f.fixture && base != "package.json" && (f.client == nil || !f.client.is(steering) && rootLength == len(segments)-1 && base[0] != '.') {
+		f.example = isExample(segments[:rootLength], base, f.format)
+		f.fixture = f.example
+	}
 	return f
 }
 
@@ -115,6 +124,8 @@ func formatOf(base string) format {
 		return yamlFormat
 	case ".toml":
 		return tomlFormat
+	case ".properties":
+		return propertiesFormat
 	case ".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".txt", ".html", ".htm", ".cursorrules", ".clinerules", ".windsurfrules":
 		return proseFormat
 	case ".sh", ".bash", ".zsh", ".fish", ".command", ".mk", ".just", ".dockerfile", ".envrc", ".crushrc", ".bashrc", ".zshrc", ".profile", ".nix":
@@ -236,25 +247,4 @@ func isClientDir(name string) bool {
 		}
 		return p.rootIn(segments) >= 0 && (!p.deep || formatOf(segments[len(segments)-1]) == unnamedFormat || segments[len(segments)-1] == p.dirs[len(p.dirs)-1])
 	})
-}
-
-// isFixture judges the directories above a file's root. A client's own
-// directory is never test data. Nor is a config directly in tests/, where
-// people start their clients too.
-func isFixture(dirs []string, known bool) bool {
-	for i, dir := range dirs {
-		switch {
-		case strings.HasPrefix(dir, "."):
-			return false
-		case oneOf(dir, "testdata", "test-data", "test_data", "fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "__mocks__", "__snapshots__"):
-			return true
-		case oneOf(dir, "test", "tests", "__tests__", "spec", "e2e") && (!known || i < len(dirs)-1):
-			return true
-		}
-	}
-	return false
-}
-
-func isTestCode(base string) bool {
-	return containsAny(base, "_test.", ".test.", ".spec.") || strings.HasPrefix(base, "test_") || base == "conftest.py"
 }

@@ -37,6 +37,9 @@ func (r *repository) program(file scan.File) program {
 			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		}
 		p.digest = digest(data)
+		if isLFSPointer(data) {
+			return program{digest: p.digest, problem: errInLFS}
+		}
 		text, err := decode.Text(data)
 		if err != nil {
 			text = data // a shell reads on past bytes that are no text

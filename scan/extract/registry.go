@@ -11,16 +11,16 @@ import (
 // packageField names the field that holds a manifest's package and version.
 const packageField = "package"
 
-// manifest reads a server.json of the MCP Registry, and reports whether root is one.
-func (v view) manifest(root *jsontree.Node) bool {
+// manifest reads a server.json of the MCP Registry, and returns what is left of root for other readers.
+func (v view) manifest(root *jsontree.Node) *jsontree.Node {
 	if v.client != nil && v.client.name != registry && v.client.name != anyClient || v.pointed {
-		return false
+		return root
 	}
 	name, before := root.Get("name").Str(), len(v.refs)
 	if name == "" || strings.Contains(name, "<") || root.Get("mcpServers") != nil {
-		return false
+		return root
 	}
-	v.reader = registry
+	v.reader, v.published = registry, v.depth == 0
 	declared := strings.Contains(root.Get("$schema").Str(), "modelcontextprotocol")
 	for _, remote := range root.Get("remotes").List() {
 		transport := cmp.Or(remote.Get("type").Str(), remote.Get("transport_type").Str())
@@ -31,10 +31,11 @@ func (v view) manifest(root *jsontree.Node) bool {
 	for _, pkg := range root.Get("packages").List() {
 		v.manifestPackage(name, pkg)
 	}
-	if len(v.refs) > before {
-		v.duplicates(root, "")
+	if len(v.refs) == before {
+		return root
 	}
-	return len(v.refs) > before && v.client == nil
+	v.duplicates(root, "")
+	return without(root, "remotes", "packages", "_meta")
 }
 
 func (v view) manifestPackage(name string, pkg *jsontree.Node) {

@@ -145,8 +145,8 @@ func (r *repository) resolve(name string) (d destination) {
 func (r *repository) target(link scan.File) string {
 	return once(&r.targets, link.Path, func() string {
 		const longestTarget = 4096
-		data, _ := r.content(link) // an unreadable link leads nowhere, which callers report
-		return string(data[:min(len(data), longestTarget)])
+		data, _ := r.content(link)                          // an unreadable link leads nowhere, which callers report
+		return string(data[:min(len(data), longestTarget)]) // no file system takes a longer one
 	})
 }
 
@@ -169,7 +169,7 @@ func (r *repository) follow(j job) *findings {
 	const mostNestedLinks = 4
 	directory := isClientDir(j.as)
 	loaded := directory || isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
-	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat || j.file.Mode == scan.Submodule) {
+	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat && !isGitHook(j.as) || j.file.Mode == scan.Submodule) {
 		return nil
 	}
 	f, d, via := &findings{}, r.resolve(j.file.Path), cmp.Or(j.via, j.file.Path)

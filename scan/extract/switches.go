@@ -19,6 +19,9 @@ func (v view) switchOff(root *jsontree.Node) {
 
 // applyLists switches off the servers that Gemini CLI's lists leave out.
 func (v view) applyLists(root *jsontree.Node, refs []found) {
+	if v.client != nil && !oneOf(v.reader, "Gemini CLI", "Qwen Code") || v.serverMap {
+		return
+	}
 	listed := func(list *jsontree.Node, name string) bool {
 		return slices.ContainsFunc(list.List(), func(item *jsontree.Node) bool { return item.Text == name })
 	}
@@ -28,4 +31,16 @@ func (v view) applyLists(root *jsontree.Node, refs []found) {
 			refs[i].Disabled = true
 		}
 	}
+}
+
+// heedsSwitch reports whether the client leaves a server off for a key in its
+// entry. Claude Code has no such key, and it is what loads a plugin's file.
+func (v view) heedsSwitch(key string) bool {
+	switch {
+	case v.reader == "Claude Code", v.reader == actions, v.pointed && v.reader == anyClient:
+		return false
+	case oneOf(v.reader, "Codex", "OpenCode", "Zed"):
+		return key == "enabled"
+	}
+	return true
 }

@@ -92,3 +92,17 @@ func isGooseExtension(entry *jsontree.Node) bool {
 	}
 	return false
 }
+
+// isLikely is for entries under a key that often holds servers, but not always.
+func isLikely(entry *jsontree.Node) bool {
+	return isUnmistakable(entry) || isPlausible(entry) && (entry.Get("type") != nil || entry.Get("args") != nil)
+}
+
+// isNothingButServer reports whether an object has a server's keys and no others.
+func isNothingButServer(entry *jsontree.Node) bool {
+	return isPlausible(entry) && !slices.ContainsFunc(entry.Members, func(member jsontree.Member) bool {
+		key := plainKey(member.Key)
+		return !isCosmetic(key) && !oneOf(key, "url", "serverurl", "httpurl", "command", "env", "environment", "headers", "cwd",
+			"transport", "enabled", "disabled", "id", "tools", "targets", "agents", "clients", "scope")
+	})
+}

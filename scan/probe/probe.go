@@ -3,9 +3,11 @@
 package probe
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -67,9 +69,36 @@ func (p *Prober) Probe(ctx context.Context, ref scan.Ref, mode policies.ProbeMod
 	if mode == policies.ProbeOff {
 		return unprobed(errProbeOff)
 	}
-	if ref.URL == "" {
+	switch {
+	case ref.URL == "":
 		return p.probeCommand(ctx, ref, mode)
+	case ref.HasTwoTargets():
+		return p.probeBoth(ctx, ref, mode)
 	}
+	return p.probeURL(ctx, ref, mode)
+}
+
+// probeBoth probes an entry that one client starts and another connects to.
+// A quiet remote says nothing about the command, nor the other way round.
+func (p *Prober) probeBoth(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
+	local := ref
+	if local.Transport = scan.Stdio; ref.Transport == scan.Stdio {
+		ref.Transport = ""
+	}
+	seen, started := p.probeURL(ctx, ref, mode), p.probeCommand(ctx, local, mode)
+	order := func(a, b scan.Definition) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), bytes.Compare(a.Raw, b.Raw))
+	}
+	if len(started.Definitions) > 0 {
+		all := slices.SortedFunc(slices.Values(append(seen.Definitions, started.Definitions...)), order)
+		seen.Definitions = slices.CompactFunc(all, func(a, b scan.Definition) bool { return order(a, b) == 0 })
+	}
+	seen.Turns, seen.Gaps = append(seen.Turns, started.Turns...), append(seen.Gaps, started.Gaps...)
+	seen.Calls, seen.Succeeded, seen.DecoysRead = seen.Calls+started.Calls, seen.Succeeded+started.Succeeded, started.DecoysRead
+	return seen
+}
+
+func (p *Prober) probeURL(ctx context.Context, ref scan.Ref, mode policies.ProbeMode) *scan.Observation {
 	address, stripped, err := anonymousURL(ref.URL)
 	if err != nil {
 		return unprobed(err)

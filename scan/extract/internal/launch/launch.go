@@ -29,7 +29,7 @@ type Result struct {
 	// Spec is the package as written and Unversioned the same without its
 	// version. Both are empty unless it comes from a registry.
 	Spec, Unversioned string
-	TooDeep           bool
+	TooDeep           bool // it has more than MaxWrappers, or a command of more than shell.MaxWords
 }
 
 // Target says what the name of a [Start] stands for.

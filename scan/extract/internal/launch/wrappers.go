@@ -159,6 +159,7 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 	var main Result
 	heaviest := 0
 	for command := range shell.Commands(text, dialect) {
+		r.TooDeep = r.TooDeep || len(command.Words) == shell.MaxWords
 		for _, inner := range command.Inner {
 			nested := p.line(inner.Text, dialect, nil)
 			r.absorb(Result{Starts: nested.Starts, Tools: nested.Tools, TooDeep: nested.TooDeep})
