@@ -49,6 +49,9 @@ type Ref struct {
 	At        Location // the URL, else the command, else the entry
 	Via       string   // the symlink or pointing config through which At.File is loaded, if any
 
+	// SwitchIgnored marks an entry that says it is off, in a way that its client ignores.
+	SwitchIgnored bool
+
 	// Identity is "sha256:" and the hex digest of the fields and of the
 	// repository files that the entry starts. Name, place, order, formatting,
 	// Disabled and a wrapping in mcplatch's proxy are left out.

@@ -146,7 +146,11 @@ func (d *draft) launchMember(key, name string, value *jsontree.Node) bool {
 	case oneOf(key, "cwd", "workingdirectory", "workingdir") && text != "":
 		d.add(scan.RoleDir, name, text, d.at(value))
 	case key == "disabled" && value.Is(jsontree.Bool), oneOf(key, "enabled", "isactive") && value.Is(jsontree.Bool):
-		d.ref.Disabled = d.ref.Disabled || name == key && d.heedsSwitch(key) && isOn(value) == (key == "disabled")
+		if off := name == key && isOn(value) == (key == "disabled"); off && d.heedsSwitch(key) {
+			d.ref.Disabled = true
+		} else if off {
+			d.ref.SwitchIgnored = true
+		}
 	case key == "source" && text == "custom":
 	default:
 		return false

@@ -5,6 +5,7 @@ package extract
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -26,6 +27,8 @@ const (
 	maxLaunchers = 256      // files that one entry starts
 	maxLinks     = 40       // symlinks on one path
 	maxAliased   = 10_000   // files reached through links and pointers
+	maxScouts    = 2000     // unedited files searched for what runs test data
+	maxKept      = 48 << 20 // bytes kept of all files together
 )
 
 // prefixLength is how many bytes are looked at where only the start of a text matters.
@@ -43,6 +46,20 @@ const readers = 6
 // start. A candidate that cannot be read is a gap; the error is for a failing
 // tree or a cancelled context.
 func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventory, error) {
+	inventory, err := read(ctx, tree, files)
+	if !errors.Is(err, errFull) {
+		return inventory, err
+	}
+	// A flood of links must not keep the servers that clients load out of the report.
+	outcome := "only the clients' own files were read"
+	if inventory, err = read(ctx, tree, Configs(files)); errors.Is(err, errFull) {
+		outcome, err = "none was read", nil
+	}
+	inventory.Gaps = append(inventory.Gaps, overflow(files, outcome))
+	return inventory, err
+}
+
+func read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventory, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	repo := newRepository(ctx, tree, fail)
@@ -55,12 +72,30 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 	}
 	var all findings
 	seen := map[job]bool{}
-	for len(jobs) > 0 && ctx.Err() == nil {
-		round := repo.readAll(jobs)
-		jobs = nil
-		for _, one := range round {
+	repo.readOnwards(jobs, seen, &all, func(job) bool { return true })
+	if len(all.dormant) > 0 && ctx.Err() == nil {
+		// The other scripts are read only for whether they lead to these files.
+		dormant := map[scan.File]bool{}
+		for _, file := range all.dormant {
+			dormant[file] = true
+		}
+		scouts, gaps := repo.scouts()
+		all.gaps = append(all.gaps, gaps...)
+		repo.readOnwards(scouts, seen, &all, func(j job) bool { return dormant[j.file] })
+	}
+	if err := context.Cause(ctx); err != nil {
+		return scan.Inventory{}, err
+	}
+	return all.inventory(), nil
+}
+
+// readOnwards does jobs and all that they lead to, and adds to all what the wanted ones find.
+func (r *repository) readOnwards(jobs []job, seen map[job]bool, all *findings, wanted func(job) bool) {
+	for len(jobs) > 0 && r.ctx.Err() == nil {
+		for _, one := range r.readAll(jobs, wanted) {
 			all.add(one)
 		}
+		jobs = nil
 		for _, next := range all.further {
 			if !seen[next] {
 				seen[next] = true
@@ -68,15 +103,11 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 			}
 		}
 		all.further = nil
-		if len(seen) > maxAliased {
+		if len(seen) > maxAliased && len(jobs) > 0 {
 			all.gaps = append(all.gaps, gap(jobs[0].as, fmt.Sprintf("symlinks and pointers lead to more than %d files; remove some", maxAliased)))
-			break
+			return
 		}
 	}
-	if err := context.Cause(ctx); err != nil {
-		return scan.Inventory{}, err
-	}
-	return all.inventory(), nil
 }
 
 // A job is one file to read in one way.
@@ -85,6 +116,7 @@ type job struct {
 	as   string // the path under which a client meets it
 	form
 	via     string // the symlink or config that leads to it
+	cwd     string // where a script that runs it stands, as written
 	pointed bool   // a live config names it
 	// serverMap is set where what names it takes servers from it, and nothing else.
 	serverMap bool
@@ -98,6 +130,8 @@ type findings struct {
 	gaps        []scan.Gap
 	switchedOff []serverIn
 	further     []job
+	dormant     []scan.File
+	textSize    int // of the text that the strings above are parts of
 }
 
 // A found is a reference with how its file came to be read.
@@ -116,6 +150,8 @@ func (f *findings) add(more *findings) {
 	f.refs = append(f.refs, more.refs...)
 	f.others = append(f.others, more.others...)
 	f.further = append(f.further, more.further...)
+	f.dormant = append(f.dormant, more.dormant...)
+	f.textSize += more.textSize
 	f.gaps = append(f.gaps, more.gaps...)
 	f.switchedOff = append(f.switchedOff, more.switchedOff...)
 }
@@ -124,14 +160,19 @@ func gap(file, why string) scan.Gap {
 	return scan.Gap{What: file, Why: why, At: scan.Location{File: file}}
 }
 
-func (r *repository) readAll(jobs []job) []*findings {
+func (r *repository) readAll(jobs []job, wanted func(job) bool) []*findings {
 	results := make([]*findings, len(jobs))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(readers, len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && r.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				results[i] = r.readOne(jobs[i])
+				found := r.readOne(jobs[i])
+				if found != nil && !wanted(jobs[i]) {
+					found = &findings{further: found.further}
+				}
+				r.keepFindings(found)
+				results[i] = found
 			}
 		})
 	}

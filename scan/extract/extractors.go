@@ -47,6 +47,10 @@ func (r *repository) readFile(j job) *findings {
 			all.add(e.file(r, j))
 		}
 	}
+	r.wakeLaunchers(&all)
+	if isDormant(j, &all) {
+		all.dormant = append(all.dormant, j.file)
+	}
 	return &all
 }
 

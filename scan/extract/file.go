@@ -87,7 +87,11 @@ func (r *repository) readText(j job) *findings {
 	if j.format == unnamedFormat {
 		j.format = sniffUnnamed(j.as, text)
 	}
-	if j.format == unreadFormat || !strict && !hinted(text, j.form) {
+	if j.format == unreadFormat {
+		return nil
+	}
+	searched, runs := strict || hinted(text, j.form), j.runsThings(text)
+	if !searched && !runs {
 		return nil
 	}
 	const heavySize = 128 << 10
@@ -97,8 +101,9 @@ func (r *repository) readText(j job) *findings {
 	}
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: string(text)}}
 	reading.endLines()
-	reading.read(strict)
+	reading.read(strict, searched, runs)
 	kept := reading.findings
+	kept.textSize = len(text)
 	return &kept
 }
 
@@ -121,7 +126,8 @@ func sniffUnnamed(name string, text []byte) format {
 	return scriptFormat // a git hook or a Jenkinsfile needs no #!
 }
 
-func (r *reading) read(strict bool) {
+// read searches the text for subjects, for what it runs, or both.
+func (r *reading) read(strict, searched, runs bool) {
 	v := view{reading: r, text: r.source.Text, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, sure: r.pointed || r.client.is(dedicated)}
 	if r.client != nil {
 		v.reader = r.client.name
@@ -132,12 +138,15 @@ func (r *reading) read(strict bool) {
 	var err error
 	if len(v.text) > maxParse {
 		r.refuse("it is larger than %d MiB", maxParse>>20)
-	} else {
+	} else if searched {
 		err = v.whole()
+	}
+	if runs && r.refusal == "" {
+		v.wakeWhatRuns()
 	}
 	r.refuseLimit(err)
 	if r.refusal != "" {
-		r.reportRefusal(strict)
+		r.reportRefusal(strict || runs)
 	} else if fault, ok := errors.AsType[*jsontree.Error](err); ok {
 		r.reportFault(fault, strict)
 	}

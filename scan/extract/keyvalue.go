@@ -35,6 +35,7 @@ func (s *search) settingsIn(file scan.File) []scan.Field {
 		default:
 			r.fields, r.whole = assignedLines(text), true
 		}
+		s.repo.keep(len(r.fields) * valueCost)
 		r.whole = r.whole && len(r.fields) <= maxFields
 		return r
 	})

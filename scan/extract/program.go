@@ -44,6 +44,9 @@ func (r *repository) program(file scan.File) program {
 		if err != nil {
 			text = data // a shell reads on past bytes that are no text
 		}
+		if !r.keepOnce(p.digest, len(text)) {
+			return program{problem: errFull}
+		}
 		p.text = string(text)
 		base := fold(path.Base(file.Path))
 		f := formatOf(base)
@@ -54,8 +57,10 @@ func (r *repository) program(file scan.File) program {
 			p.problem = fmt.Errorf("it is larger than %d MiB, so what it starts is unknown", maxParse>>20)
 		case manifest:
 			p.root, p.problem = parseLeniently(p.text, f)
+			r.keep(countValues(p.root) * valueCost)
 		case script && !strings.HasSuffix(base, "makefile") && !strings.HasSuffix(base, "justfile"):
 			p.runs = launch.Script(p.text, f == batchFormat)
+			r.keep((len(p.runs.Starts) + len(p.runs.Tools)) * valueCost)
 		}
 		return p
 	})

@@ -101,7 +101,7 @@ func TestSubstitutionIntoRawText(t *testing.T) {
 	checkReadings(t, map[string]reading{
 		"key":           {files{"opencode.json": `{"m{env:X}cp": {"n": ` + remote + `}}`}, found + "; gap opencode.json:1"},
 		"across values": {files{"kilo.json": `{"a": "{env:", "b": "}"}`}, "gap kilo.json:1"},
-		"whole value":   {files{"opencode.json": `{"mcp": {file:"servers"}}`}, "gap opencode.json:1"},
+		"whole value":   {files{"opencode.json": `{"mcp": {file:servers}}`}, "gap opencode.json:1"},
 		"within one":    {files{"opencode.json": `{"a": "{fi{env:X}le:key}"}`}, "gap opencode.json:1"},
 		"permission":    {files{"opencode.json": `{"permission": "al{env:X}low"}`}, "gap opencode.json:1"},
 		"ordinary":      {files{"opencode.json": `{"mcp": {"n": {"url": "https://n.example/mcp", "headers": {"A": "Bearer {env:A}{file:b}"}}}}`}, found},

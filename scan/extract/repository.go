@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"mcplatch/scan"
 )
@@ -24,6 +25,9 @@ type repository struct {
 	heavy sync.Mutex       // large files are parsed one at a time, to bound memory
 
 	asked []scan.File // what the caller wants read
+
+	kept    atomic.Int64 // bytes charged against maxKept
+	charged sync.Map     // the digests of the content among them
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
 	targets, programs, settings sync.Map
