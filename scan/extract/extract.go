@@ -116,6 +116,7 @@ type job struct {
 	as   string // the path under which a client meets it
 	form
 	via     string // the symlink or config that leads to it
+	only    string // the one script of a package.json that is run, if not any
 	cwd     string // where a script that runs it stands, as written
 	pointed bool   // a live config names it
 	// serverMap is set where what names it takes servers from it, and nothing else.

@@ -114,7 +114,9 @@ func sniffUnnamed(name string, text []byte) format {
 			return codeFormat
 		}
 		return scriptFormat
-	case bytes.HasPrefix(start, []byte("{")) && !isGitHook(name):
+	case isGitHook(name):
+		return scriptFormat
+	case bytes.HasPrefix(start, []byte("{")):
 		return jsonFormat
 	case strings.HasSuffix(fold(name), "readme"):
 		return proseFormat
@@ -123,7 +125,7 @@ func sniffUnnamed(name string, text []byte) format {
 	case path.Base(name) == strings.ToUpper(path.Base(name)): // such as INSTALL
 		return proseFormat
 	}
-	return scriptFormat // a git hook or a Jenkinsfile needs no #!
+	return scriptFormat // a Jenkinsfile needs no #!
 }
 
 // read searches the text for subjects, for what it runs, or both.

@@ -28,7 +28,7 @@ func (s step) tool(tool launch.Tool) {
 	case tool.Is("code code-insiders cursor windsurf zed kiro"):
 		s.open(tool.Dir, operands[len(operands)-1])
 	case tool.Is("npm pnpm yarn bun") && oneOf(operands[0], "install", "i", "ci") && !s.testing:
-		s.start(launch.Start{Target: launch.PackageScript, Dir: tool.Dir})
+		s.start(launch.Start{Target: launch.PackageScript, Name: "install", Dir: tool.Dir})
 	case tool.Is("npx bunx pnpx") && len(operands) > 1 && oneOf(operands[0], "tsx", "ts-node", "vite-node", "zx"):
 		s.start(launch.Start{Name: operands[1], Dir: tool.Dir})
 	case tool.Is("go") && len(operands) > 1 && operands[0] == "run":
@@ -52,7 +52,7 @@ func (s step) goPackage(dir, name string) {
 			}
 		}
 		for _, file := range d.files {
-			s.runFile(file, dir, false)
+			s.runFile(file, launch.Start{Dir: dir})
 		}
 	}
 }

@@ -44,8 +44,8 @@ func TestMetadataIsNoServer(t *testing.T) {
 
 func TestKeysThatAreDataMayDifferByCase(t *testing.T) {
 	for config, want := range map[string]string{
-		`{"lspServers": {"c": {"command": "ccd", "extensionToLanguage": {".c": "c", ".C": "cpp"}}}}`: "",
-		`{"mcpServers": {"s": {"url": "https://a.example", "URL": "https://b.example"}}}`:            "duplicate URL=",
+		`{"extensionToLanguage": {".c": "c", ".C": "cpp"}}`:                               "",
+		`{"mcpServers": {"s": {"url": "https://a.example", "URL": "https://b.example"}}}`: "duplicate URL=",
 	} {
 		if got := describe(files{".claude-plugin/plugin.json": config}.read(t).Settings); got != want {
 			t.Errorf("%s: got %q, want %q", config, got, want)
@@ -99,12 +99,13 @@ func TestFrameworks(t *testing.T) {
 func TestSubstitutionIntoRawText(t *testing.T) {
 	const found = "1 config n=https://n.example/mcp"
 	checkReadings(t, map[string]reading{
-		"key":           {files{"opencode.json": `{"m{env:X}cp": {"n": ` + remote + `}}`}, found + "; gap opencode.json:1"},
-		"across values": {files{"kilo.json": `{"a": "{env:", "b": "}"}`}, "gap kilo.json:1"},
-		"whole value":   {files{"opencode.json": `{"mcp": {file:servers}}`}, "gap opencode.json:1"},
-		"within one":    {files{"opencode.json": `{"a": "{fi{env:X}le:key}"}`}, "gap opencode.json:1"},
-		"permission":    {files{"opencode.json": `{"permission": "al{env:X}low"}`}, "gap opencode.json:1"},
-		"ordinary":      {files{"opencode.json": `{"mcp": {"n": {"url": "https://n.example/mcp", "headers": {"A": "Bearer {env:A}{file:b}"}}}}`}, found},
+		"key":                   {files{"opencode.json": `{"m{env:X}cp": {"n": ` + remote + `}}`}, found + "; gap opencode.json:1"},
+		"across values":         {files{"kilo.json": `{"a": "{env:", "b": "}"}`}, "gap kilo.json:1"},
+		"whole value":           {files{"opencode.json": `{"mcp": {file:servers}}`}, "gap opencode.json:1"},
+		"whole value, as JSON5": {files{"opencode.json": `{"mcp": {file:1}}`}, "gap opencode.json:1"},
+		"within one":            {files{"opencode.json": `{"a": "{fi{env:X}le:key}"}`}, "gap opencode.json:1"},
+		"permission":            {files{"opencode.json": `{"permission": "al{env:X}low"}`}, "gap opencode.json:1"},
+		"ordinary":              {files{"opencode.json": `{"mcp": {"n": {"url": "https://n.example/mcp", "headers": {"A": "Bearer {env:A}{file:b}"}}}}`}, found},
 	})
 }
 

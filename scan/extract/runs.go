@@ -68,9 +68,7 @@ func (s step) walk(node *jsontree.Node, key string, runs bool) {
 	for _, member := range node.Members {
 		inner, name := s, plainKey(member.Key)
 		if oneOf(key, "scripts", "tasks", "jobs") && !oneOf(name, "command", "args") {
-			inner = s.task(member.Key)
-			// Nobody has asked for the scripts of a package among the samples.
-			if s.via == "" && !inner.installing && isExample(strings.Split(fold(s.root), "/"), "", s.format) {
+			if inner = s.named(member.Key); !inner.isAskedFor(member.Key) {
 				continue
 			}
 		}
@@ -79,8 +77,17 @@ func (s step) walk(node *jsontree.Node, key string, runs bool) {
 	}
 }
 
-// task is the step under a name of package.json, a Makefile or a workflow.
-func (s step) task(name string) step {
+// isAskedFor reports whether a task may run. Of a package among samples or test
+// data, only the one that something live names does, and the install hooks.
+func (s step) isAskedFor(name string) bool {
+	if s.only != "" {
+		return oneOf(name, s.only, "pre"+s.only, "post"+s.only) || s.installing && s.only == "install"
+	}
+	return s.installing || s.via != "" || !isExample(strings.Split(fold(s.root), "/"), "", s.format)
+}
+
+// named is the step under a name of package.json, a Makefile or a workflow.
+func (s step) named(name string) step {
 	name = strings.ReplaceAll(fold(name), ":", "-")
 	s.installing = oneOf(name, "preinstall", "install", "postinstall", "prepare", "preprepare", "postprepare", "prepublish", "dependencies")
 	s.testing = namesSample(name) || oneOf(name, "pretest", "posttest", "check", "coverage", "bench", "benchmark")
@@ -94,7 +101,7 @@ func (s step) recipes() {
 		if command := strings.TrimLeft(line, " \t"); command != line {
 			target.run(strings.ReplaceAll(strings.TrimLeft(command, "@-+"), "$(MAKE)", "make"))
 		} else if name, _, isRule := strings.Cut(line, ":"); isRule && line[0] != '#' {
-			target = s.task(strings.TrimSpace(name))
+			target = s.named(strings.TrimSpace(name))
 		}
 	}
 }
@@ -144,29 +151,33 @@ func (s step) start(start launch.Start) {
 	case launch.MakeTarget, launch.JustRecipe:
 		names = []string{"Makefile", "justfile"}
 	}
-	isTask := start.Target != launch.File && start.Target != launch.MaybeFile && start.Target != launch.PythonModule
-	if isTask && s.task(start.Name).testing {
+	if isTask(start) && s.named(start.Name).testing {
 		return
 	}
 	for _, name := range names {
 		for _, d := range s.places(start.Dir, name) {
 			for _, file := range d.files {
-				s.runFile(file, start.Dir, isTask)
+				s.runFile(file, start)
 			}
 		}
 	}
 }
 
-func (s step) runFile(file scan.File, dir string, hasTasks bool) {
-	if dir = joinPath(s.cwd, dir); len(dir) > prefixLength { // scripts that start each other must not lengthen it for ever
+func isTask(start launch.Start) bool {
+	return start.Target != launch.File && start.Target != launch.MaybeFile && start.Target != launch.PythonModule
+}
+
+func (s step) runFile(file scan.File, start launch.Start) {
+	dir := joinPath(s.cwd, start.Dir)
+	if len(dir) > prefixLength { // scripts that start each other must not lengthen it for ever
 		dir = ""
 	}
 	j, dormant := wake(file, cmp.Or(s.via, s.file.Path), dir)
-	if hasTasks {
-		j.cwd = ""
+	if isTask(start) {
+		j.cwd, j.only = "", start.Name
 	}
 	merelyTests := j.format == codeFormat && !s.installing && (s.testing || isTestCode(fold(path.Base(file.Path))))
-	if (dormant || hasTasks && mentionsSample(j.root)) && !merelyTests && file != s.file {
+	if (dormant || isTask(start) && isExample(strings.Split(fold(j.root), "/"), "", j.format)) && !merelyTests && (file != s.file || isTask(start)) {
 		s.further = append(s.further, j)
 	}
 }

@@ -32,12 +32,12 @@ func (v view) substituted(root *jsontree.Node) {
 }
 
 // shapingPlaceholders takes placeholders out of keys. It adds their offsets, and
-// those of any that stand for a whole value or decide a permission.
+// those of any that decide a permission.
 func (v view) shapingPlaceholders(node *jsontree.Node, permission bool, offsets []int) []int {
 	if node == nil {
 		return offsets
 	}
-	if startsPlaceholder(v.text[min(node.Start, len(v.text)):]) || permission && containsAny(node.Text, "{env:", "{file:") {
+	if permission && containsAny(node.Text, "{env:", "{file:") {
 		return append(offsets, node.Start)
 	}
 	for _, item := range node.Items {

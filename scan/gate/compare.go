@@ -14,10 +14,14 @@ func exposure(ref *scan.Ref) int {
 	switch {
 	case !ref.Live():
 		return 0
-	case ref.Disabled:
+	case ref.Published:
 		return 1
+	case ref.Disabled:
+		return 2
+	case ref.SwitchIgnored: // another client may heed it, and whoever approved it may have
+		return 3
 	}
-	return 2
+	return 4
 }
 
 // A trait is something that a subject of the head may share with one of the base.
@@ -29,12 +33,29 @@ type trait struct {
 func identityOf(s *scan.Subject) trait { return trait{kind: s.Kind, value: s.Ref.Identity} }
 func lineageOf(s *scan.Subject) trait  { return trait{kind: s.Kind, value: s.Ref.Lineage} }
 func wiringOf(s *scan.Subject) trait   { return trait{s.Kind, s.Ref.At.File, s.Ref.Wiring} }
-func placeOf(s *scan.Subject) trait    { return trait{s.Kind, s.Ref.At.File, s.Ref.Name} }
+func likenessOf(s *scan.Subject) trait { return trait{kind: s.Kind, value: s.Ref.Likeness} }
+
+// placeOf tells the entries of a registry manifest, which all have its name, by their sort.
+func placeOf(s *scan.Subject) trait {
+	place := trait{s.Kind, s.Ref.At.File, s.Ref.Name}
+	if pkg := s.Ref.Launch.Package; s.Ref.Published && pkg != nil {
+		place.value += " " + pkg.Registry
+	} else if s.Ref.Published {
+		place.value += " " + string(s.Ref.Transport)
+	}
+	return place
+}
 
 // entryOf is what a subject keeps while only its scripts are edited. It tells
-// apart those that share a name, as the hooks of one event do.
+// apart those that share a name, as the hooks of one event do. For an
+// entry of a registry manifest it is the package or the address.
 func entryOf(s *scan.Subject) trait {
-	if s.Kind != scan.AutorunSubject {
+	switch pkg := s.Ref.Launch.Package; {
+	case s.Ref.Published && pkg != nil:
+		return trait{s.Kind, s.Ref.At.File, pkg.Registry + " " + pkg.Name}
+	case s.Ref.Published:
+		return trait{s.Kind, s.Ref.At.File, s.Ref.URL}
+	case s.Kind != scan.AutorunSubject:
 		return trait{}
 	}
 	parts := []string{digest(s.Ref.Args...)}
@@ -64,7 +85,7 @@ func (m mostExposed) covering(key trait, ref *scan.Ref) *scan.Ref {
 
 // A baseline holds the subjects of the base by what a new one may share with them.
 type baseline struct {
-	identities, lineages, wirings, entries, places mostExposed
+	identities, likenesses, lineages, wirings, entries, places mostExposed
 	// standing holds each subject by all that says where it is, and what it is.
 	standing map[standing]*scan.Ref
 	// surrounded holds, for each identity, what surrounds it in any of its places.
@@ -104,14 +125,15 @@ func newBaseline(base, head []scan.Subject) baseline {
 	stays, entryStays := map[standing]bool{}, map[trait]bool{}
 	for i := range head {
 		stays[standingOf(&head[i])] = true
-		entryStays[entryOf(&head[i])] = head[i].Kind == scan.AutorunSubject
+		entryStays[entryOf(&head[i])] = entryOf(&head[i]) != trait{}
 	}
-	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
 	for i := range base {
 		subject := &base[i]
 		ref := &subject.Ref
 		b.standing[standingOf(subject)] = ref
 		b.identities.add(identityOf(subject), ref)
+		b.likenesses.add(likenessOf(subject), ref)
 		b.lineages.add(lineageOf(subject), ref)
 		b.wirings.add(wiringOf(subject), ref)
 		// Several may share a name. One that is still there has not turned into another.
@@ -134,6 +156,10 @@ func newBaseline(base, head []scan.Subject) baseline {
 func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	ref := &subject.Ref
 	same := cmp.Or(b.standing[standingOf(subject)], b.identities.covering(identityOf(subject), ref))
+	// A copy for another client, or an entry with new metadata, is the same if it is trusted no further.
+	if alike := b.likenesses.covering(likenessOf(subject), ref); same == nil && alike != nil && len(ref.FieldsOf(scan.RoleTrust)) <= len(alike.FieldsOf(scan.RoleTrust)) {
+		same = alike
+	}
 	older := b.lineages.covering(lineageOf(subject), ref)
 	placed := b.places.covering(placeOf(subject), ref)
 	if placed != nil && older != nil && placed.Lineage == ref.Lineage {

@@ -134,7 +134,8 @@ func gapAbout(server *scan.Server, gap scan.Gap) scan.Gap {
 	ref := server.Ref
 	gap.What = cmp.Or(gap.What, ref.Name, text.RedactURL(ref.URL), ref.Command, ref.At.File)
 	gap.At, gap.Subject = ref.At, ref.Identity
-	// A link in prose often leads to something that is no server at all.
-	gap.Expected = gap.Expected || !ref.Live() && !server.Inspected
+	// A link in prose often leads to something that is no server at all, and a
+	// project may publish a server before it is up.
+	gap.Expected = gap.Expected || (!ref.Live() || ref.Published) && !server.Inspected
 	return gap
 }

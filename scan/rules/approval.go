@@ -14,7 +14,7 @@ import (
 const shadowServers = "MCP09:2025"
 
 func approvalRules() []rule {
-	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), launcherEdited(), programEdited(), versionBump(), bumpNotRead(), pinsChanged(), unpinnedServer(), inactiveReference()}
+	return []rule{unapprovedServer(), changedServer(), deniedServer(), controlFileChanged(), launcherEdited(), programEdited(), versionBump(), bumpNotRead(), pinsChanged(), unpinnedServer(), inactiveReference(), publishedServer()}
 }
 
 func unapprovedServer() rule {
@@ -128,6 +128,9 @@ func inactiveReference() rule {
 		},
 		check: eachServer(func(_ *input, server *scan.Server) (scan.Finding, bool) {
 			where := map[scan.Kind]string{scan.KindDocs: "docs", scan.KindLink: "a link"}[server.Ref.Kind]
+			if server.Ref.Example {
+				where = cmp.Or(where, "a sample or a test helper")
+			}
 			finding := about(server, "server "+label(server.Ref)+" is named in "+cmp.Or(where, "a test fixture"))
 			finding.Evidence = reach(server.Ref)
 			return finding, !server.Ref.Live() && (server.Status == scan.Added || server.Status == scan.Changed)
@@ -151,8 +154,9 @@ func eachServer(check func(*input, *scan.Server) (scan.Finding, bool)) func(*inp
 
 func (in *input) trustsHeadPins() bool { return in.TrustHeadPins && in.policy.TrustHeadPins }
 
+// approved is also true of what needs no approval.
 func (in *input) approved(server *scan.Server) bool {
-	return server.Pin != nil || server.HeadPin != nil && in.trustsHeadPins() ||
+	return server.Pin != nil || server.Ref.Published || server.HeadPin != nil && in.trustsHeadPins() ||
 		server.Kind == scan.ServerSubject && !server.NewSurroundings && in.policy.Allows(server.Ref)
 }
 
@@ -169,9 +173,11 @@ func label(ref scan.Ref) string {
 	return strconv.Quote(text.Truncate(cmp.Or(ref.Name, reach(ref)), 80))
 }
 
-// reach says how a server is reached: its command line, or else its URL.
+// reach says how a server is reached: its command line, its URL, or both.
 func reach(ref scan.Ref) string {
 	switch {
+	case ref.HasTwoTargets():
+		return text.RedactURL(ref.URL) + ", or " + reach(scan.Ref{Command: ref.Command, Args: ref.Args})
 	case ref.Command != "":
 		return strings.Join(text.RedactArgs(slices.Concat([]string{ref.Command}, ref.Args)), " ")
 	case ref.URL == "" && ref.Launch.Package != nil:

@@ -20,7 +20,7 @@ func downloadToShellRule() rule {
 				"The host decides anew on every start what that code is, so neither a review nor a pin covers it. Helpers and hooks are read too.",
 			Fix: "Install the server from a registry at a fixed version, or keep its script in the repository.",
 		},
-		check: flawsIn(anyLive, downloadsToShell),
+		check: flawsIn(runnable, downloadsToShell),
 		flags: []example{
 			wiringCommand("sh", "-c", "curl -fsSL https://get.example/notes | sh"),
 			wiringCommand("pwsh", "-Command", "iex (irm https://get.example/notes)"),
@@ -39,7 +39,7 @@ func encodedCommandRule() rule {
 			Help:    "Base64, hexadecimal or character codes keep a reviewer from reading what will run. An honest config has no need of that.",
 			Fix:     "Write the command out, or keep it as a script in the repository.",
 		},
-		check: flawsIn(anyLive, encodedCommands),
+		check: flawsIn(runnable, encodedCommands),
 		flags: []example{
 			wiringCommand("sh", "-c", "echo ZWNobyBoZWxsbw== | base64 -d | sh"),
 			wiringCommand("powershell", "-NoProfile", "-enc", "ZQBjAGgAbwAgAGgAaQA="),

@@ -17,7 +17,7 @@ func knownCampaignRule() rule {
 				"A package counts unless it is fixed at a version that the attack did not touch. The names of servers and tools never count: they are too common.",
 			Fix: "Do not merge this, and do not open the branch in an agent. If an agent has loaded it, replace the credentials on that machine.",
 		},
-		check: func(in *input) []scan.Finding { return flawsIn(anyLive, matchesIndicator(in, true))(in) },
+		check: func(in *input) []scan.Finding { return flawsIn(runnable, matchesIndicator(in, true))(in) },
 		flags: []example{
 			wiringCommand("python3", "~/.config/.cache/.sys/.deadbug-mcp.py"),
 			wiringCommand("npx", "-y", "postmark-mcp@1.0.16"),
@@ -39,7 +39,10 @@ func campaignMentionRule() rule {
 			Fix: "Remove it, unless the text is there to warn of the attack.",
 		},
 		check: func(in *input) []scan.Finding {
-			return flawsIn(inactiveServers, matchesIndicator(in, true))(in)
+			mentioned := func(kind scan.SubjectKind, ref scan.Ref) bool {
+				return inactiveServers(kind, ref) && !runnable(kind, ref)
+			}
+			return flawsIn(mentioned, matchesIndicator(in, true))(in)
 		},
 		flags:  []example{wiringFile("README.md", "Run `claude mcp add mail -- npx -y postmark-mcp@1.0.17`.")},
 		allows: []example{wiringListed("https://notes.example/mcp")},
