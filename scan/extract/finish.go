@@ -151,6 +151,8 @@ func (d *draft) record() {
 		d.refuse("it declares more than %d servers", maxLive)
 	} else if len(d.refs) >= maxMentions {
 		d.refuse("it names more than %d servers", maxMentions)
+	} else if !d.repo.keep(subjectCost) {
+		d.refuse("%v", errFull)
 	}
 	d.refs = append(d.refs, found{Ref: d.ref, as: d.as, root: d.root})
 }

@@ -12,7 +12,7 @@ import (
 // What one thing is charged against maxKept, besides its text. That covers the
 // copies which the gate and a report make of it.
 const (
-	subjectCost = 2 << 10
+	subjectCost = 3 << 10
 	valueCost   = 192
 )
 
@@ -35,6 +35,8 @@ func (r *repository) keepOnce(key string, size int) bool {
 	return charged || r.keep(size)
 }
 
+// keepFindings charges what one file gave. Each server has paid subjectCost as it
+// was found, which stops a flood before it fills the memory.
 func (r *repository) keepFindings(f *findings) {
 	if f == nil {
 		return
@@ -49,7 +51,7 @@ func (r *repository) keepFindings(f *findings) {
 		}
 	}
 	for i := range f.others {
-		size += r.sizeOf(&f.others[i].Ref)
+		size += subjectCost + r.sizeOf(&f.others[i].Ref)
 	}
 	for _, gap := range f.gaps {
 		size += valueCost + len(gap.Why)
@@ -61,7 +63,7 @@ func (r *repository) keepFindings(f *findings) {
 }
 
 func (r *repository) sizeOf(ref *scan.Ref) int {
-	size := subjectCost
+	size := 0
 	for _, field := range slices.Concat(ref.Fields, ref.Surroundings) {
 		size += valueCost + len(field.Name) + len(field.Value)
 	}

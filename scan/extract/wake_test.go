@@ -101,10 +101,10 @@ func linkLists(count int) files {
 }
 
 func TestAReadKeepsOnlySoMuch(t *testing.T) {
-	if inventory := linkLists(2).read(t); len(inventory.Refs) < 17_000 || len(inventory.Gaps) > 0 {
-		t.Errorf("two lists give %d references and %v", len(inventory.Refs), inventory.Gaps)
+	if inventory := linkLists(1).read(t); len(inventory.Refs) < 8000 || len(inventory.Gaps) > 0 {
+		t.Errorf("one list gives %d references and %v", len(inventory.Refs), inventory.Gaps)
 	}
-	flood := linkLists(10)
+	flood := linkLists(2)
 	flood[".mcp.json"] = server(remote)
 	launchers := files{".mcp.json": server(`{"command": "sh", "args": ["-c", "node 0.js; node 1.js; node 2.js; node 3.js"]}`)}
 	for i := range 4 {
@@ -117,7 +117,7 @@ func TestAReadKeepsOnlySoMuch(t *testing.T) {
 }
 
 func BenchmarkListsOfLinks(b *testing.B) {
-	for _, count := range []int{2, 10, 40} {
+	for _, count := range []int{1, 10, 40} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			tree := linkLists(count).tree()
 			var before, after runtime.MemStats

@@ -202,7 +202,8 @@ func TestFromASavedDump(t *testing.T) {
 func TestDisabledServerIsPinnedOnlyByName(t *testing.T) {
 	notes := newRemote(t, sleeper.Honest()).entry()
 	notes["disabled"] = true
-	r := newRepository(t, map[string]entry{"notes": notes})
+	r := newRepository(t, nil)
+	r.configure(".roo/mcp.json", map[string]entry{"notes": notes})
 	r.pin(Options{Yes: true}, "", exit.Pass)
 	r.expect("")
 	r.pin(Options{Yes: true, Servers: []string{"notes"}}, "", exit.Pass)
