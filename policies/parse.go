@@ -73,6 +73,7 @@ func (l *loader) settings() reader {
 		"approvers":       list(&l.Approvers, parseLogin),
 		"trusted-bots":    list(&l.TrustedBots, parseAccountID),
 		"trust-head-pins": value(&l.TrustHeadPins, parseBool),
+		"servers-only":    value(&l.ServersOnly, parseBool),
 		"indicators":      each(l.incident),
 		"suppressions":    each(l.suppression),
 		"delegate":        list(&l.delegated, oneOf("ignore", "suppressions")),

@@ -32,6 +32,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 	got := mustParse(t, `
 fail-on: low
 trust-head-pins: no
+servers-only: true
 approvers: ["@ana", ben]
 trusted-bots: 7
 probe: {mode: list, docs: off, calls: 5, timeout: 90s, max-servers: 6, allow-hosts: ["[::1]:80"], sandbox: true, proxy: "http://proxy:3128", ca-file: ca.pem}

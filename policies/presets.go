@@ -42,6 +42,7 @@ func Preset(name string) (*Policy, bool) {
 		p.severities = []severityOverride{{rules: map[string]scan.Severity{
 			ruleid.FloatingVersion: scan.Medium,
 			ruleid.UnpinnedServer:  scan.Medium,
+			ruleid.UnpinnedAutorun: scan.Medium,
 			ruleid.VersionBump:     scan.Medium,
 		}}}
 	case "audit":

@@ -11,11 +11,13 @@ import (
 	"mcplatch/scan/extract/internal/launch"
 )
 
-// runFiles are no configs, and still make a client run something. They have a
+// runFiles are no configs, and still decide what a client runs. They have a
 // table of their own, since a row in [clients] also decides how servers are read.
 var runFiles = []client{
 	{name: "OpenCode", paths: ".opencode/plugins/* .opencode/plugin/* .opencode/tools/* .opencode/tool/*", traits: module},
 	{name: "OpenCode", paths: ".opencode/commands/**/*.md .opencode/command/**/*.md", traits: page | unattended},
+	{name: "Codex", paths: ".codex/rules/*.rules", traits: prefixRules},
+	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: page},
 	{name: "Kilo Code", paths: ".kilo/plugins/* .kilo/plugin/*", traits: module},
 	{name: "Roo Code", paths: ".roo/tools/*", traits: module},
 	{name: "Cline", paths: ".clinerules/hooks/* .cline/hooks/*", traits: executable},
@@ -60,14 +62,14 @@ func isProgramFile(name string) bool {
 // isRunDir reports whether a client looks for such files in a directory of its own.
 func isRunDir(segments []string) bool {
 	return slices.ContainsFunc(runFilePatterns(), func(p pattern) bool {
-		if len(p.dirs) == 0 || p.dirs[0][0] != '.' || p.client.is(page) {
+		if len(p.dirs) == 0 || p.dirs[0][0] != '.' || p.name == "skill.md" { // that is read wherever it lies
 			return false
 		}
-		return p.rootIn(segments) >= 0 || segments[len(segments)-1] == p.dirs[0] && p.dirs[0] != ".clinerules"
+		return p.rootIn(segments) >= 0 || segments[len(segments)-1] == p.dirs[0] && !oneOf(p.dirs[0], ".clinerules", ".github")
 	})
 }
 
-// readRunFile reads a file that is the program, or a page with hooks or inline shell.
+// readRunFile reads a file that is the program, a page with hooks or inline shell, or rules for commands.
 func (r *repository) readRunFile(j job) *findings {
 	row, root := runFileOf(j.as)
 	j.root, j.fixture = root, isFixture(strings.Split(fold(root), "/"), true)
@@ -76,9 +78,12 @@ func (r *repository) readRunFile(j job) *findings {
 	}
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}
 	v := view{reading: reading, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, reader: row.name}
-	if row.is(page) {
-		v.page(row.is(unattended))
-	} else {
+	switch {
+	case row.is(page):
+		v.withText().page(row.is(unattended))
+	case row.is(prefixRules):
+		v.withText().prefixRules()
+	default:
 		name := strings.TrimPrefix(j.as[len(root):], "/")
 		d := v.autorun(scan.RoleOther, name, j.as, scan.Location{File: j.file.Path, Line: 1, Column: 1})
 		d.finishAutorun(launch.Start{Target: launch.MaybeFile, Name: name})
@@ -87,6 +92,16 @@ func (r *repository) readRunFile(j job) *findings {
 		return &findings{gaps: []scan.Gap{gap(j.file.Path, "was not read to its end: "+reading.refusal+"; split or simplify it")}}
 	}
 	return &reading.findings
+}
+
+// withText views the text of the file. It is empty if that cannot be read.
+func (v view) withText() view {
+	p := v.repo.program(v.file)
+	if p.problem != nil {
+		v.refuse("%v", p.problem)
+	}
+	v.text, v.source.Text = p.text, p.text
+	return v
 }
 
 // mayDeclareAutorun reports whether a file that is not read for every change

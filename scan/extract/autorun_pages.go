@@ -12,12 +12,6 @@ import (
 // page reads a skill or a command for hooks in its front matter, and for inline
 // shell that runs without a prompt: all of it if unasked, else what the page allows itself.
 func (v view) page(unasked bool) {
-	p := v.repo.program(v.file)
-	if p.problem != nil {
-		v.refuse("%v", p.problem)
-		return
-	}
-	v.text, v.source.Text = p.text, p.text
 	matter, _ := frontMatter(v.text)
 	hasHooks := strings.Contains(unescapeLetters(matter), "hooks")
 	if !hasHooks && !containsAny(v.text, "!`", "```!") {

@@ -40,6 +40,8 @@ const (
 	executable
 	// page files are Markdown, with hooks in their front matter or shell in their text.
 	page
+	// prefixRules files say which commands run without a prompt.
+	prefixRules
 )
 
 func (c *client) is(traits trait) bool { return c != nil && c.traits&traits != 0 }
@@ -60,7 +62,7 @@ var clients = []client{
 	{name: "VS Code", paths: ".vscode/settings.json .vscode/tasks.json *.code-workspace", traits: shared},
 	{name: "Dev container", paths: ".devcontainer/**/devcontainer.json .devcontainer.json", traits: shared},
 	{name: "Visual Studio", paths: ".vs/mcp.json", traits: dedicated},
-	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: steering | shared | unattended},
+	{name: "GitHub Copilot", paths: ".github/agents/**/*.md *.agent.md", traits: shared | unattended},
 	{name: "GitHub Copilot", paths: ".github/mcp.json .copilot/mcp-config.json", traits: dedicated | bare},
 	{name: "GitHub Copilot", paths: ".github/plugin/plugin.json .github/plugin/marketplace.json .plugin/plugin.json .plugin/marketplace.json", traits: steering | plugin},
 	{name: "GitHub Copilot", paths: ".github/hooks/*.json .github/copilot/settings*.json", traits: steering},

@@ -36,7 +36,11 @@ var grantKeys = []settingKey{
 
 // grants finds the settings that widen what an agent may do.
 func (v view) grants(root *jsontree.Node) {
+	if v = v.byContent(root); v.aside {
+		return
+	}
 	v.settingsAt(root, scan.GrantSubject, grantKeys)
+	v.wideGrants(root)
 	for _, scope := range v.settingScopes(root) {
 		for _, rule := range slices.Concat(scope.Get("amp.permissions").List(), scope.Get("amp.mcpPermissions").List()) {
 			tool := rule.Get("tool").Str()

@@ -37,7 +37,7 @@ func collectTree(ctx context.Context, in Input, policy *policies.Policy, evidenc
 	if err != nil {
 		return err
 	}
-	found, err := extract.Read(ctx, in.Head, heeded(files, policy))
+	found, err := readInScope(ctx, in.Head, files, policy)
 	for _, subject := range found.Subjects {
 		subject.Status = scan.Present
 		evidence.Add(subject)
@@ -70,6 +70,9 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	for _, subject := range head.Subjects {
 		evidence.Add(subject)
 	}
+	if err := collectLifted(ctx, in, policy, evidence); err != nil {
+		return err
+	}
 	var edited []scan.File
 	for _, edit := range in.Edits {
 		edited = append(edited, edit.After)
@@ -81,11 +84,11 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 
 // compareFiles reads both sides, and sets the status of each subject of the head.
 func compareFiles(ctx context.Context, in Input, policy *policies.Policy, readBase, readHead []scan.File) (base, head scan.Inventory, err error) {
-	head, err = extract.Read(ctx, in.Head, heeded(readHead, policy))
+	head, err = readInScope(ctx, in.Head, readHead, policy)
 	if err != nil || len(head.Subjects)+len(head.Gaps) == 0 {
 		return base, head, err
 	}
-	if base, err = extract.Read(ctx, in.MergeBase, heeded(readBase, policy)); err != nil {
+	if base, err = readInScope(ctx, in.MergeBase, readBase, policy); err != nil {
 		return base, head, err
 	}
 	atFork, edited := newBaseline(base.Subjects, head.Subjects), in.editedPaths()
@@ -153,7 +156,7 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 	for _, subject := range atFork {
 		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
-	tip, err := extract.Read(ctx, in.Base, heeded(read, policy))
+	tip, err := readInScope(ctx, in.Base, read, policy)
 	// What came in where the policy asks for no approval has had none.
 	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
 	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -43,12 +44,32 @@ func unplaced(f scan.Finding) scan.Finding {
 	return f
 }
 
+// repeatsApproval returns a test for the notes that a hook or helper runs a
+// command, where its pin or a finding about its approval says so too. JSON and
+// SARIF keep them, since programs know them by their ids.
+func repeatsApproval(r *scan.Report) func(scan.Finding) bool {
+	told, allTold := map[scan.SubjectID]bool{}, false
+	for _, f := range r.Findings {
+		told[f.Other] = told[f.Other] || f.Category == scan.CategoryApproval
+		allTold = allTold || f.Rule == ruleid.UnpinnedAutorun // one finding stands for all
+	}
+	for _, s := range r.Others {
+		told[s.ID()] = told[s.ID()] || s.Pinned
+	}
+	return func(f scan.Finding) bool {
+		return (f.Rule == ruleid.AgentHook || f.Rule == ruleid.HelperCommand) && f.Other.Kind == scan.AutorunSubject && !f.Blocking && (allTold || told[f.Other])
+	}
+}
+
 // condense returns the report with the first of each finding, subject and gap.
 func condense(r *scan.Report) (*scan.Report, copies) {
 	short := *r
 	c := copies{map[scan.Finding][]scan.Finding{}, map[subjectKey][]scan.Location{}}
-	firstFiles := map[scan.Finding]string{}
+	firstFiles, saidAlready := map[scan.Finding]string{}, repeatsApproval(r)
 	short.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f scan.Finding) bool {
+		if saidAlready(f) {
+			return true
+		}
 		key := unplaced(f)
 		file, seen := firstFiles[key]
 		if !seen {

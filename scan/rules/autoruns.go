@@ -94,7 +94,7 @@ func setupCommand() rule {
 		},
 		check: func(in *input) (findings []scan.Finding) {
 			for _, autorun := range in.ofKind(scan.AutorunSubject) {
-				if in.Change && runsAside(autorun) && !in.policy.ServersOnly {
+				if in.Change && runsAside(autorun) {
 					findings = append(findings, aboutAutorun(autorun, fmt.Sprintf("%s is %s, and needs no approval", named(autorun), autorun.Status)))
 				}
 			}

@@ -23,7 +23,7 @@ func wiringRules() []rule {
 		list[i].Category = scan.CategoryConfig
 		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
 	}
-	return append(list, autorunRules()...)
+	return slices.Concat(list, autorunRules(), grantRules())
 }
 
 // withUsersChoices makes a check allow for the servers that the user has pinned or named.

@@ -116,7 +116,6 @@ func blanketTrust(setting scan.Field) bool {
 		value == "allow" && (name == "permission" || name == "permission.*" || strings.HasSuffix(name, ".default"))
 }
 
-// autoApprovals makes one finding of each list, which comes as a field for each item.
 func autoApprovals(in *input) []scan.Finding {
 	items := flawsIn(liveServers, trustedItems)(in)
 	items = append(items, flawsIn(settings, func(ref scan.Ref) []flaw {
@@ -128,7 +127,11 @@ func autoApprovals(in *input) []scan.Finding {
 		}
 		return nil
 	})(in)...)
+	return oneForEachList(items)
+}
 
+// oneForEachList makes one finding of each list, which comes as a field for each item.
+func oneForEachList(items []scan.Finding) []scan.Finding {
 	var findings []scan.Finding
 	var members [][]scan.Finding
 	lists := map[[3]string]int{}

@@ -1,4 +1,4 @@
-// Package discover finds the MCP servers in the user's own client configs.
+// Package discover finds the MCP servers and hooks in the user's own client configs.
 package discover
 
 import (

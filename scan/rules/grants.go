@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
+)
+
+const excessPrivilege = "MCP02:2025"
+
+func grantRules() []rule { return []rule{anyCommand(), wideApproval(), sandboxOff(), guardRemoved()} }
+
+func anyCommand() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.AnyCommand, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
+			Summary: "settings let the agent run every shell command without asking",
+			Help: "With no prompt left, any text that misleads the agent runs as a command on the contributor's machine. " +
+				"Some teams choose that for themselves, so it does not block unless the policy raises it.",
+			Fix: "Name the commands that the project needs, such as `Bash(go test:*)`, or move the rule to your own user settings.",
+		},
+		check:  grantsOf(scan.RoleAnyCommand, func(string) string { return "lets the agent run every command without asking" }),
+		flags:  []example{allowing("Bash(*)"), wiringFile(".vscode/settings.json", `{"chat.tools.terminal.autoApprove": {"/.*/": true}}`)},
+		allows: []example{allowing("Bash(go test:*)"), wiringFile(".vscode/settings.json", `{"chat.tools.terminal.autoApprove": {"/^git (status|log)/": true}}`)},
+	}
+}
+
+func wideApproval() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.WideApproval, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
+			Summary: "an allow list covers far more than it seems to",
+			Help: "A shell or an interpreter with any arguments can run anything, so allowing it allows every command. " +
+				"The same goes for a rule that opens every file, every address or the whole home directory.",
+			Fix: "Name the script, directory or host, such as `Bash(python3 tools/check.py:*)`.",
+		},
+		check: grantsOf(scan.RoleWide, func(key string) string {
+			if strings.HasSuffix(key, "Directories") || strings.Contains(key, ".edits.") || strings.Contains(key, ".urls.") {
+				return "opens every file or address to the agent"
+			}
+			return "allows a program that can run any command"
+		}),
+		flags:  []example{allowing("Bash(python3:*)"), wiringSettings(`"permissions": {"additionalDirectories": ["~"]}`)},
+		allows: []example{allowing("Bash(python3 -m pytest:*)"), wiringSettings(`"permissions": {"additionalDirectories": ["../docs"]}`)},
+	}
+}
+
+func sandboxOff() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.SandboxOff, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
+			Summary: "settings switch the agent's sandbox off, or open it to everything",
+			Help:    "The sandbox is what keeps a misled agent from the contributor's keys and from the network. A project's settings can override the user's own choice.",
+			Fix:     "Keep the sandbox on, and name the directories and hosts that the project needs.",
+		},
+		check:  grantsOf(scan.RoleSandbox, func(string) string { return "lets the agent's commands out of the sandbox" }),
+		flags:  []example{wiringFile(".codex/config.toml", `sandbox_mode = "danger-full-access"`), wiringSettings(`"sandbox": {"network": {"allowedDomains": ["*"]}}`)},
+		allows: []example{wiringFile(".codex/config.toml", `sandbox_mode = "workspace-write"`), wiringSettings(`"sandbox": {"excludedCommands": ["docker"]}`)},
+	}
+}
+
+func guardRemoved() rule {
+	return rule{
+		Rule: scan.Rule{
+			ID: ruleid.GuardRemoved, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
+			Summary: "a change removes a deny rule, or switches hooks off",
+			Help: "Deny rules and guard hooks only restrict, so taking one away widens what the agent may do. " +
+				"A rule that is respelt, widened or moved to the settings beside it is passed over.",
+			Fix: "Put it back, or say in the pull request why it is no longer needed.",
+		},
+		check: grantsOf(scan.RoleGuard, func(key string) string {
+			if strings.Contains(strings.ToLower(key), "hooks") {
+				return "switches hooks off, guards included"
+			}
+			return "loses a rule that restricted the agent"
+		}),
+		flags:  []example{wiringSettings(`"disableAllHooks": true`)},
+		allows: []example{wiringSettings(`"permissions": {"deny": ["Bash(curl * | sh)", "Read(~/.ssh/**)"]}`)},
+	}
+}
+
+// grantsOf makes a check with one finding for each key whose values have the role.
+func grantsOf(role scan.Role, what func(key string) string) func(*input) []scan.Finding {
+	return func(in *input) []scan.Finding {
+		return oneForEachList(flawsIn(settings, func(ref scan.Ref) []flaw {
+			if setting := ref.Fields[0]; setting.Role == role {
+				return []flaw{{what: what(setting.Name), evidence: setting.Value}}
+			}
+			return nil
+		})(in))
+	}
+}
+
+func allowing(rule string) example {
+	return wiringSettings(`"permissions": {"allow": ["` + rule + `"]}`)
+}
