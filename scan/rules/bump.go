@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcplatch/internal/artifact"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 	"mcplatch/scan/rules/ruleid"
@@ -59,7 +60,7 @@ func bumpNotRead() rule {
 				return scan.Finding{}, false
 			}
 			finding := aboutBump(server, fmt.Sprintf("the definitions of %s at %s were not read, so they may differ from its pin", label(server.Ref), versionOf(server.Ref)))
-			if pkg := server.Ref.Launch.Package; pkg != nil && server.Ref.URL == "" && !in.policy.Probe.Sandbox && (pkg.Registry == "npm" || pkg.Registry == "pypi") {
+			if artifact.FitsSandbox(server.Ref) && !in.policy.Probe.Sandbox {
 				finding.Fix = "Read them with `--sandbox` (`probe.sandbox` in the policy), or run `mcplatch pin` and commit the lock file."
 			}
 			return finding, true

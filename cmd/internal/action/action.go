@@ -73,7 +73,8 @@ func (s *step) prepare() (err error) {
 	in := s.inputs
 	s.reviewer = &forge.Reviewer{
 		Repository: repository, PolicyPath: in.policyPath, Preset: in.preset, Overrides: in.overrides,
-		Publish: forge.Publish{Comment: in.comment, Label: in.label, Status: in.status, SARIF: in.uploadSARIF},
+		NewProber: (&sandboxHost{runner: s.runner, limitFile: userNamespaceLimit}).newProber,
+		Publish:   forge.Publish{Comment: in.comment, Label: in.label, Status: in.status, SARIF: in.uploadSARIF},
 	}
 	if server, run := s.getenv("GITHUB_SERVER_URL"), s.getenv("GITHUB_RUN_ID"); server != "" && run != "" {
 		s.reviewer.DetailsURL = strings.TrimSuffix(server, "/") + "/" + name + "/actions/runs/" + run

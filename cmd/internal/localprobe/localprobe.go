@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mcplatch/internal/artifact"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
@@ -103,10 +104,7 @@ type job struct {
 	obstacle string // why the plan is not carried out
 }
 
-func (j *job) sandboxed() bool {
-	pkg := j.Ref.Launch.Package
-	return j.options.Settings.Sandbox && j.Ref.URL == "" && pkg != nil && (pkg.Registry == "npm" || pkg.Registry == "pypi")
-}
+func (j *job) sandboxed() bool { return j.options.Settings.Sandbox && artifact.FitsSandbox(j.Ref) }
 
 // prepare gets the user's consent if the plan needs it, and then signs in if
 // asked to.
