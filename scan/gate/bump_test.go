@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract"
@@ -133,5 +134,31 @@ func TestALockChangeIsSummarized(t *testing.T) {
 		}.run(t)
 		expect(t, report, map[bool]scan.Verdict{true: scan.Pass, false: scan.Fail}[trusted], strings.Fields(rules)...)
 		expectSaid(t, report, `moves "notes" from 1.0.0 to 1.1.0: adds mean; changes add; removes sum`+"\n"+`drops a pin of "wiki"`)
+	}
+}
+
+func TestACarriedPinNeedsACleanPackageWherePackagesAreChecked(t *testing.T) {
+	add, checked := tool("add", "Adds two numbers."), files{scan.PolicyPath: "version: 1\npackages:\n  enabled: true\n"}
+	base := checked.with(atVersion("1.0.0")).with(lockOf(t, pinAt(t, "1.0.0", add)))
+	next := pinAt(t, "1.1.0", add)
+	next.Package.Digests = []string{"sha512-abc"}
+	for name, c := range map[string]struct {
+		edit    func(*scan.Supply)
+		verdict scan.Verdict
+	}{
+		"clean":          {func(*scan.Supply) {}, scan.Pass},
+		"another digest": {func(s *scan.Supply) { s.Release.Digests = []string{"sha512-abd"} }, scan.Fail},
+		"a day old":      {func(s *scan.Supply) { s.Release.Published = time.Now().AddDate(0, 0, -1) }, scan.Fail},
+		"no answer":      {func(s *scan.Supply) { s.Release = nil }, scan.Fail},
+	} {
+		supply := &scan.Supply{Release: &scan.Release{PinnedPackage: *next.Package, Published: time.Now().AddDate(0, -1, 0)}}
+		c.edit(supply)
+		report := review{
+			base: base, head: base.with(atVersion("1.1.0")).with(lockOf(t, next)), prober: offering(add),
+			adjust: func(e *scan.Evidence) { e.Servers[0].Supply = supply },
+		}.run(t)
+		if report.Verdict != c.verdict {
+			t.Errorf("%s: %s: %+v", name, report.Verdict, report.Findings)
+		}
 	}
 }

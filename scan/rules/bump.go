@@ -103,8 +103,19 @@ func (in *input) acceptsLock(edit scan.ControlEdit) bool {
 	if edit.Control != scan.LockControl || edit.Digest == "" || edit.Problem != "" {
 		return false
 	}
-	unproven := func(s *scan.Subject) bool { return s.HeadPin != nil && outcomeOfBump(s) != definitionsUnchanged }
+	unproven := func(s *scan.Subject) bool { return s.HeadPin != nil && !in.provenHarmless(s) }
 	return in.trustsHeadPins() || edit.FollowsBumps && !slices.ContainsFunc(in.subjects, unproven)
+}
+
+// provenHarmless reports whether this run has itself seen all that a bump's proposed pin claims.
+func (in *input) provenHarmless(server *scan.Server) bool {
+	if outcomeOfBump(server) != definitionsUnchanged {
+		return false
+	}
+	if !in.policy.Packages.Enabled {
+		return true
+	}
+	return in.cleanPackage(server) && slices.Equal(slices.Sorted(slices.Values(server.Supply.Release.Digests)), server.HeadPin.Package.Digests)
 }
 
 // A bumpOutcome says how a new version's definitions compare with the pin of an earlier one.
