@@ -15,9 +15,13 @@ func initCommand() *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Set a repository up: workflows, a policy and pins",
 		Long: `Write the GitHub workflows and a short policy, and pin the servers that the
-repository already has. It asks before replacing a workflow, and keeps an
-existing policy.`,
+repository already has. It shows what reading them takes, and asks once. It also
+asks before replacing a workflow, and keeps an existing policy.
+
+A new policy turns the package checks on, so init asks registries and the
+advisory service about your servers' packages, unless you add --probe off.`,
 		Example: `  mcplatch init --action OWNER/mcplatch@COMMIT
+  mcplatch init --action OWNER/mcplatch@COMMIT --sandbox
   mcplatch init --action OWNER/mcplatch@NEWER_COMMIT --force`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -41,5 +45,9 @@ existing policy.`,
 	flags.BoolVarP(&o.Pin.Yes, "yes", "y", false, "pin without asking; this starts no command and sends no credential")
 	choiceFlag(cmd, &o.Pin.Overrides.Probe, "probe", "how far to probe servers before pinning", "off", "list", "calls")
 	flags.StringSliceVar(&o.Pin.Overrides.AllowHosts, "allow-host", nil, "let probes reach this loopback or private `HOST[:PORT]`")
+	flags.BoolVar(&o.Pin.Overrides.Sandbox, "sandbox", false, "read npm and PyPI servers in isolation, now and in pull requests")
+	flags.BoolVar(&o.Pin.TrustAll, "trust-all", false, "start every command and send every credential that the configs name, without asking")
+	packageFlags(cmd, &o.Pin.Overrides)
+	exactFlag(cmd, &o.Pin)
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,7 @@ It asks before starting a command or sending a credential. --yes alone does
 neither, so it is safe on a stranger's branch: name the server too, or add
 --trust-all. A server that turns or is poisoned is not pinned.`,
 		Example: `  mcplatch pin
+  mcplatch pin --sandbox --exact
   mcplatch pin --server notes --yes
   mcplatch pin --server wiki --oauth
   mcplatch pin --server wiki --header 'Authorization: Bearer ${WIKI_TOKEN}'
@@ -53,9 +55,19 @@ neither, so it is safe on a stranger's branch: name the server too, or add
 	flags.StringVar(&o.Credentials.OAuthClientID, "oauth-client-id", "", "sign in as the registered client `ID`")
 	f.policy.register(cmd)
 	packageFlags(cmd, &f.policy.overrides)
+	exactFlag(cmd, o)
 	cmd.MarkFlagsMutuallyExclusive("from", "identity-only")
 	_ = flags.MarkHidden("fail-on") // accepted like the other shared flags, but it has no say in a pin
 	return cmd
+}
+
+// exactFlag leaves the option nil unless the flag is given.
+func exactFlag(cmd *cobra.Command, o *pinning.Options) {
+	cmd.Flags().BoolFunc("exact", "write today's version into each entry that floats; implies --packages", func(value string) error {
+		exact, err := strconv.ParseBool(value)
+		o.Exact = &exact
+		return err
+	})
 }
 
 func (f *pinFlags) run(cmd *cobra.Command, args []string) error {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,6 +68,12 @@ type Result struct {
 
 // All asks about each target in turn, and then probes them side by side.
 func All(ctx context.Context, targets []Target, o Options) ([]Result, error) {
+	var done atomic.Int32
+	if show := o.Progress; show != nil && len(targets) > 1 {
+		o.Progress = func(server, step string) {
+			show(server, fmt.Sprintf("%s (%d of %d done)", step, done.Load(), len(targets)))
+		}
+	}
 	anonymous, err := probe.New(probe.Options{Settings: o.Settings, Progress: o.Progress})
 	if err != nil {
 		return nil, err
@@ -88,6 +95,7 @@ func All(ctx context.Context, targets []Target, o Options) ([]Result, error) {
 	for i, j := range jobs {
 		probes.Go(func() error {
 			results[i] = j.run(ctx, anonymous, asUser)
+			done.Add(1)
 			return ctx.Err()
 		})
 	}

@@ -26,6 +26,8 @@ func (it *item) pinnedPackage() *scan.PinnedPackage {
 	switch {
 	case pkg == nil || ref.Lineage == "":
 		return nil
+	case it.servers[0].Supply.Pinned() != nil:
+		return it.servers[0].Supply.Pinned()
 	case it.old != nil && it.old.Package != nil && !it.entryChanged():
 		return it.old.Package // it may hold what a registry said on an earlier run
 	}

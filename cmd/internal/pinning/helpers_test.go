@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"mcplatch/cmd/internal/lab/sleeper"
-	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
@@ -99,7 +98,7 @@ func (r repository) started() bool { return os.Remove(filepath.Join(r.dir, "star
 
 func (r repository) options(o Options) Options {
 	o.Dir = r.dir
-	o.Overrides = policies.Overrides{AllowHosts: []string{"127.0.0.1"}, Probe: o.Overrides.Probe, Sandbox: o.Overrides.Sandbox}
+	o.Overrides.AllowHosts = []string{"127.0.0.1"}
 	return o
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -97,10 +98,17 @@ func (s *session) probe(ctx context.Context) error {
 			targets, probed = append(targets, s.target(it)), append(probed, it)
 		}
 	}
-	results, err := localprobe.All(ctx, targets, localprobe.Options{
+	options := localprobe.Options{
 		Settings: s.Policy.Probe, Own: localprobe.OwnSettings(s.Policy.Probe, s.Overrides), Credentials: s.Credentials,
 		Console: s.console(), Ask: !s.Yes, Progress: s.Progress,
-	})
+	}
+	if s.Brief {
+		if err := s.askOnce(ctx, targets, options); err != nil {
+			return err
+		}
+		options.Console = localprobe.Console{Out: io.Discard} // all has been shown
+	}
+	results, err := localprobe.All(ctx, targets, options)
 	if s.EndProgress != nil {
 		s.EndProgress()
 	}
@@ -123,6 +131,9 @@ func (s *session) probe(ctx context.Context) error {
 func (s *session) target(it *item) localprobe.Target {
 	target := localprobe.Target{Ref: it.ref(), Root: s.Dir, Trusted: s.TrustAll || s.Yes && it.trusted}
 	for _, f := range it.findings {
+		if s.Brief && f.Severity < scan.Medium {
+			continue
+		}
 		if f.Category == scan.CategoryConfig && f.Waived == "" && f.At.File == it.ref().At.File {
 			target.Warnings = append(target.Warnings, text.Terminal(fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)))
 		}

@@ -10,26 +10,33 @@ import (
 	"mcplatch/scan/pin"
 )
 
-// A lockFile is the lock as it was on disk when the run began.
-type lockFile struct {
-	pin.Lock
+// A diskFile is a file as it was when the run read it.
+type diskFile struct {
 	path string
 	data []byte // nil when there is none
 	mode fs.FileMode
 }
 
+func openFile(path string) (diskFile, error) {
+	data, mode, err := readPlain(path)
+	return diskFile{path, data, mode}, err
+}
+
+type lockFile struct {
+	pin.Lock
+	diskFile
+}
+
 func openLock(path string) (*lockFile, error) {
-	file := &lockFile{path: path}
-	var err error
-	if file.data, file.mode, err = readPlain(path); err != nil || file.data == nil {
-		return file, err
+	file, err := openFile(path)
+	if err != nil || file.data == nil {
+		return &lockFile{diskFile: file}, err
 	}
 	lock, err := pin.Parse(file.data)
 	if err != nil {
 		return nil, err
 	}
-	file.Lock = *lock
-	return file, nil
+	return &lockFile{*lock, file}, nil
 }
 
 func readPlain(path string) ([]byte, fs.FileMode, error) {
@@ -47,7 +54,7 @@ func readPlain(path string) ([]byte, fs.FileMode, error) {
 }
 
 // replace writes the file, unless it has changed since it was read.
-func (f *lockFile) replace(data []byte) error {
+func (f diskFile) replace(data []byte) error {
 	now, _, err := readPlain(f.path)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
+	"mcplatch/scan/supply"
 )
 
 // Options steer [Run]. Only Out must be set.
@@ -32,6 +33,11 @@ type Options struct {
 	TrustAll     bool
 	IdentityOnly bool
 	DryRun       bool
+	// Exact says whether to write exact versions into floating entries. If it is
+	// nil they are offered, unless Yes is set or no registry is to be asked.
+	Exact *bool
+	// Brief asks one question in all, and gives each new pin one line.
+	Brief bool
 	// From holds saved definitions to pin in place of the server's answers.
 	From        []scan.Definition
 	Credentials localprobe.Credentials
@@ -66,6 +72,8 @@ type session struct {
 	Options
 	evidence *scan.Evidence
 	file     *lockFile
+	draft    draft
+	packages *supply.Client
 	items    []*item
 }
 
@@ -89,7 +97,14 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.load(ctx); err != nil {
 		return err
 	}
-	if err := s.choose(); err != nil {
+	if err := s.collect(ctx); err != nil {
+		return err
+	}
+	exact, err := s.offerExact(ctx)
+	if err == nil && exact {
+		err = s.collect(ctx) // the entries have new identities
+	}
+	if err != nil {
 		return err
 	}
 	if err := s.probe(ctx); err != nil {
@@ -119,14 +134,37 @@ func (s *session) load(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	s.Overrides.Packages = s.Overrides.Packages || s.Exact != nil && *s.Exact
 	if s.Policy, err = s.Policy.With(s.Overrides); err != nil {
 		return usage("%w", err)
 	}
 	if s.file, err = openLock(filepath.Join(s.Dir, scan.LockPath)); err != nil {
 		return fmt.Errorf("%s: %w", scan.LockPath, err)
 	}
-	s.evidence, err = gate.Collect(ctx, in, s.Policy)
+	s.draft = draft{tree, map[string]*editedFile{}}
+	s.packages, err = supply.New(s.Policy, nil)
 	return err
+}
+
+// collect reads the draft, chooses what to pin, and asks registries about its packages.
+func (s *session) collect(ctx context.Context) (err error) {
+	if s.evidence, err = gate.Collect(ctx, gate.Input{Head: s.draft}, s.Policy); err != nil {
+		return err
+	}
+	s.items = nil
+	if err := s.choose(); err != nil {
+		return err
+	}
+	var chosen []*scan.Subject
+	for _, it := range s.items {
+		chosen = append(chosen, it.servers...)
+	}
+	if s.Progress != nil && s.Policy.Packages.Enabled {
+		s.Progress("registries", "looking up packages")
+		defer s.EndProgress()
+	}
+	s.packages.Check(ctx, chosen)
+	return ctx.Err()
 }
 
 func (s *session) console() localprobe.Console { return localprobe.Console{In: s.In, Out: s.Out} }
@@ -134,11 +172,11 @@ func (s *session) console() localprobe.Console { return localprobe.Console{In: s
 func (s *session) write(ctx context.Context) error {
 	lock, changed := s.newLock()
 	switch {
-	case !changed:
+	case !changed && len(s.draft.edited) == 0:
 		fmt.Fprintln(s.Out, s.nothingToWrite())
 		return nil
 	case s.DryRun:
-		fmt.Fprintf(s.Out, "Would write %s: %s.\n", scan.LockPath, s.tally())
+		fmt.Fprintf(s.Out, "Would write %s: %s.\n", s.filesToWrite(), s.tally())
 		return nil
 	}
 	data, err := lock.Marshal()
@@ -146,7 +184,7 @@ func (s *session) write(ctx context.Context) error {
 		return err
 	}
 	if !s.Yes {
-		agreed, err := s.console().Confirm(ctx, fmt.Sprintf("Write %s (%s)?", scan.LockPath, s.tally()))
+		agreed, err := s.console().Confirm(ctx, fmt.Sprintf("Write %s (%s)?", s.filesToWrite(), s.tally()))
 		switch {
 		case errors.Is(err, localprobe.ErrNoAnswer):
 			return usage("%w, so nothing was written; add --yes to write without asking", err)
@@ -155,6 +193,9 @@ func (s *session) write(ctx context.Context) error {
 		case !agreed:
 			return ErrDeclined
 		}
+	}
+	if err := s.writeExact(); err != nil || !changed {
+		return err
 	}
 	if err := s.file.replace(data); err != nil {
 		return fmt.Errorf("%s was not written: %w", scan.LockPath, err)

@@ -23,6 +23,10 @@ const width = 72
 
 // show prints what would be approved, and then what the rules found in it.
 func (s *session) show() error {
+	defer s.showSharedGaps()
+	if s.Brief {
+		return s.showBriefly()
+	}
 	var findings []scan.Finding
 	for _, it := range s.items {
 		s.showItem(it)
@@ -76,11 +80,16 @@ func (s *session) showItem(it *item) {
 	case updated:
 		s.heading("~", label, it.whatChanged()+"; "+contents(it.pin))
 	}
-	if it.action == added || it.action == updated {
+	if (it.action == added || it.action == updated) && !s.takesOneLine(it) {
 		s.showApproved(it)
 	}
 	for _, gap := range it.seen.Gaps {
-		s.note("not checked: " + gap.Why)
+		if !s.takesOneLine(it) {
+			s.note("not checked: " + gap.Why)
+		}
+	}
+	if s.takesOneLine(it) && !it.redacted {
+		return
 	}
 	for _, advice := range s.advice(it) {
 		s.note(advice)
@@ -258,6 +267,9 @@ func (s *session) advice(it *item) []string {
 	}
 	if it.action != added && it.action != updated {
 		return lines
+	}
+	if floats(it.servers[0]) && !s.Policy.Packages.Enabled {
+		lines = append(lines, "it runs whatever is newest; "+command+" --exact` writes today's version into its entry")
 	}
 	if it.redacted {
 		lines = append(lines, "its definitions quote a credential or one of your values, which is stored as "+text.Mask)

@@ -33,6 +33,9 @@ type Options struct {
 	Pin pinning.Options
 }
 
+// sandboxPolicy lets pull requests be read the way that the pins were made.
+const sandboxPolicy = "probe:\n  sandbox: true # run npm and PyPI servers in isolation, a fork's too, to compare their tools\n"
+
 type session struct {
 	Options
 	root *os.Root // no symlink leads out of it
@@ -62,6 +65,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 
 	fmt.Fprintln(o.Pin.Out)
+	o.Pin.Brief = true
 	err = pinning.Run(ctx, o.Pin)
 	s.nextSteps(err == nil)
 	if errors.Is(err, pinning.ErrDeclined) || errors.Is(err, localprobe.ErrNoAnswer) {
@@ -97,6 +101,9 @@ func (s *session) writeAll(ctx context.Context, files []file) error {
 			s.say("Kept %s.", name)
 			return nil
 		}
+	}
+	if s.Pin.Overrides.Sandbox {
+		return s.write(file{scan.PolicyPath, policy + sandboxPolicy})
 	}
 	return s.write(file{scan.PolicyPath, policy})
 }

@@ -89,6 +89,18 @@ func TestFirstAndSecondRun(t *testing.T) {
 	}
 }
 
+func TestThePolicyAsksAboutPackagesAndKeepsTheSandbox(t *testing.T) {
+	for _, sandbox := range []bool{false, true} {
+		p, o := newProject(t, nil), Options{}
+		o.Pin.Overrides.Sandbox = sandbox
+		p.says(o, "", "Wrote "+scan.PolicyPath)
+		data, _ := os.ReadFile(filepath.Join(p.Dir, scan.PolicyPath))
+		if written, err := gate.ParsePolicy(scan.PolicyPath, data); err != nil || !written.Packages.Enabled || written.Probe.Sandbox != sandbox {
+			t.Errorf("%v:\n%s", err, data)
+		}
+	}
+}
+
 func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	const mine = "version: 1 # mine\n"
 	p := newProject(t, map[string]string{mainWorkflow: mine, ".github/mcplatch.yaml": mine})
