@@ -1,54 +1,18 @@
 package pinning
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcplatch/cmd/internal/localprobe"
 	"mcplatch/internal/artifact"
 	"mcplatch/scan"
-	"mcplatch/scan/extract"
 	"mcplatch/scan/text"
 )
-
-// A draft is the working tree with exact versions written into some of its
-// files. It reaches the disk only together with the lock file.
-type draft struct {
-	scan.Tree
-	edited map[string]*editedFile
-}
-
-type editedFile struct {
-	diskFile
-	content []byte
-}
-
-// Files drops the ids of edited files, which stand for their old content.
-func (d draft) Files(ctx context.Context) ([]scan.File, error) {
-	files, err := d.Tree.Files(ctx)
-	files = slices.Clone(files)
-	for i, file := range files {
-		if d.edited[file.Path] != nil {
-			files[i].ID = ""
-		}
-	}
-	return files, err
-}
-
-func (d draft) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
-	if edit := d.edited[file.Path]; edit != nil {
-		return edit.content, nil
-	}
-	return d.Tree.Read(ctx, file, limit)
-}
 
 // floats reports whether a server's package has a version that can be written into its entry.
 func floats(subject *scan.Subject) bool {
@@ -90,7 +54,9 @@ func (s *session) offerExact(ctx context.Context) (bool, error) {
 				return false, err
 			}
 			outcome := server.Ref.Launch.Package.Name + " " + version
-			if !written {
+			if written {
+				s.exact = append(s.exact, exactEntry{server.Ref, version})
+			} else {
 				outcome += " has to be written by hand"
 			}
 			lines = append(lines, "  "+localprobe.Label(server.Ref)+": "+text.Terminal(outcome))
@@ -104,6 +70,7 @@ func (s *session) offerExact(ctx context.Context) (bool, error) {
 	}
 	agreed, err := s.console().Confirm(ctx, "Write these versions into the entries, and pin those?")
 	if !agreed {
+		s.exact = nil
 		clear(s.draft.edited)
 	}
 	if errors.Is(err, localprobe.ErrNoAnswer) {
@@ -112,85 +79,31 @@ func (s *session) offerExact(ctx context.Context) (bool, error) {
 	return agreed, err
 }
 
-// draftVersion changes nothing but the version, so it needs to know no format. It tries
-// each mention of the package, and reads the file again to see whether that was the one.
-func (s *session) draftVersion(ctx context.Context, ref scan.Ref, version string) (bool, error) {
-	const mostMentions = 200
-	name := ref.At.File
-	current := s.draft.edited[name]
-	if current == nil {
-		file, err := openFile(filepath.Join(s.Dir, filepath.FromSlash(name)))
-		if err != nil {
-			return false, fmt.Errorf("%s: %w", name, err)
-		}
-		current = &editedFile{file, file.data}
-	}
-	read := func(content []byte) ([]scan.Ref, error) {
-		trial := draft{s.draft.Tree, map[string]*editedFile{name: {content: content}}}
-		files, err := trial.Files(ctx)
-		if err != nil {
-			return nil, err
-		}
-		found, err := extract.Read(ctx, trial, []scan.File{scan.Lookup(files, cmp.Or(ref.Via, name))})
-		return found.Refs, err
-	}
-	before, err := read(current.content)
-	if err != nil {
-		return false, err
-	}
-	if slices.ContainsFunc(before, func(r scan.Ref) bool {
-		return isExactCopy(r, ref, version) && r.Name == ref.Name && r.At.Line == ref.At.Line
-	}) {
-		return true, nil // it shares its text with an entry that came before, as through a YAML anchor
-	}
-	for content := range rewrites(current.content, *ref.Launch.Package, version, mostMentions) {
-		after, err := read(content)
-		if err != nil {
-			return false, err
-		}
-		if onlyVersionDiffers(before, after, ref, version) {
-			s.draft.edited[name] = &editedFile{current.diskFile, content}
-			return true, nil
-		}
-	}
-	return false, nil
+// An exactEntry is a floating entry, and the version that has been drafted for it.
+type exactEntry struct {
+	ref     scan.Ref
+	version string
 }
 
-func isExactCopy(r, floating scan.Ref, version string) bool {
-	return r.Lineage == floating.Lineage && r.Launch.Package != nil && r.Launch.Package.Version == version
-}
-
-// onlyVersionDiffers reports whether the wanted entry now has the version, and the others are as they were.
-func onlyVersionDiffers(before, after []scan.Ref, wanted scan.Ref, version string) bool {
-	done := false
-	same := slices.EqualFunc(before, after, func(old, now scan.Ref) bool {
-		made := old.Identity == wanted.Identity && isExactCopy(now, wanted, version)
-		done = done || made && old.Name == wanted.Name && old.At.Line == wanted.At.Line
-		return old.Name == now.Name && (made || old.Identity == now.Identity)
+// withdrawExact drafts anew without the servers that get no pin. Their entries
+// must not be tied to a release that was refused, or could not be read.
+func (s *session) withdrawExact(ctx context.Context) error {
+	entries := slices.DeleteFunc(slices.Clone(s.exact), func(entry exactEntry) bool {
+		return slices.ContainsFunc(s.items, func(it *item) bool {
+			return (it.action == refused || it.action == skipped) && isExactCopy(it.ref(), entry.ref, entry.version)
+		})
 	})
-	return same && done
-}
-
-// rewrites yields content with the version put into each of the package's first mentions in turn.
-func rewrites(content []byte, pkg scan.Package, version string, most int) iter.Seq[[]byte] {
-	usual := map[string]string{"npm": "@", "pypi": "==", "oci": ":"}[pkg.Registry]
-	mention := regexp.MustCompile(regexp.QuoteMeta(pkg.Name) + `(?:\[[\w, -]*\])?((@|==|:)?` + regexp.QuoteMeta(pkg.Version) + `)`)
-	return func(yield func([]byte) bool) {
-		for _, at := range mention.FindAllSubmatchIndex(content, most) {
-			from, to, separator := at[2], at[3], usual
-			if pkg.Version == "" {
-				to = from
-			} else if at[4] >= 0 {
-				separator = string(content[at[4]:at[5]])
-			}
-			if !yield(slices.Concat(content[:from], []byte(separator+version), content[to:])) {
-				return
-			}
+	if len(entries) == len(s.exact) {
+		return nil
+	}
+	clear(s.draft.edited)
+	for _, entry := range entries {
+		if _, err := s.draftVersion(ctx, entry.ref, entry.version); err != nil {
+			return err
 		}
 	}
+	return nil
 }
-
-func (s *session) editedPaths() []string { return slices.Sorted(maps.Keys(s.draft.edited)) }
 
 // filesToWrite names them for a question.
 func (s *session) filesToWrite() string {
@@ -202,7 +115,7 @@ func (s *session) filesToWrite() string {
 
 // writeExact comes before the lock file. Should that then fail, the old pins still follow their packages.
 func (s *session) writeExact() error {
-	for _, name := range s.editedPaths() {
+	for _, name := range slices.Sorted(maps.Keys(s.draft.edited)) {
 		edit := s.draft.edited[name]
 		if err := edit.replace(edit.content); err != nil {
 			return fmt.Errorf("%s was not written: %w", text.Terminal(name), err)

@@ -100,6 +100,19 @@ func TestAnEntryIsEditedOnlyWithConsent(t *testing.T) {
 	}
 }
 
+func TestAnEntryIsNotTiedToARefusedRelease(t *testing.T) {
+	r := newRepository(t, map[string]entry{
+		"bad": {"command": "npx", "args": []string{"notes-mcp"}}, "good": {"command": "npx", "args": []string{"@acme/notes"}},
+	})
+	o, services := withRegistries(t, Options{Yes: true, Exact: new(true)})
+	services.Advise(registrytest.Advisory{ID: "MAL-2026-1", Package: "npm:notes-mcp", Versions: []string{"1.2.3"}})
+	r.pin(o, "", 1, "not pinned: bad")
+	if got := r.read(".mcp.json"); !strings.Contains(got, `"notes-mcp"`) || !strings.Contains(got, `"@acme/notes@1.2.3"`) {
+		t.Error(got)
+	}
+	r.expect("good (identity)")
+}
+
 func TestAPinKeepsWhatItsRegistrySaid(t *testing.T) {
 	r := newRepository(t, map[string]entry{"notes": {"command": "npx", "args": []string{"notes-mcp"}}})
 	r.pin(Options{Yes: true}, "", 0, "--exact` writes today's version")

@@ -73,6 +73,7 @@ type session struct {
 	evidence *scan.Evidence
 	file     *lockFile
 	draft    draft
+	exact    []exactEntry
 	packages *supply.Client
 	items    []*item
 }
@@ -108,6 +109,9 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	if err := s.probe(ctx); err != nil {
+		return err
+	}
+	if err := s.withdrawExact(ctx); err != nil {
 		return err
 	}
 	s.prune()
