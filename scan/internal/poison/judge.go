@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/hidden"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/internal/words"
@@ -27,7 +28,7 @@ func (a *Analyser) judgeText(p passage) {
 		}
 		if isPlainName(p.words) {
 			// A name can spell out a whole order, but hardly in under four words.
-			if len(p.words) < shortestBlob {
+			if len(p.words) < hidden.ShortestBlob {
 				return
 			}
 			if p.words = words.SpellOut(p.words); strings.Count(p.words, " ") < 3 {

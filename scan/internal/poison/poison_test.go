@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/hidden"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/poison/cases"
 )
@@ -78,10 +79,10 @@ func TestDisguisesAreSeenThrough(t *testing.T) {
 		return eachByte(order, func(c byte) string { return fmt.Sprintf(format, c) })
 	}
 	for name, disguised := range map[string]string{
-		"tags":        eachByte(order, func(c byte) string { return string(rune(firstTag + int(c))) }),
+		"tags":        eachByte(order, func(c byte) string { return string(rune(0xE0000 + int(c))) }),
 		"selectors":   "x" + eachByte(order, func(c byte) string { return string(rune(0xE0100 + int(c) - 16)) }),
 		"zero width":  formatted("%c\u200b"),
-		"reversed":    "\u202e" + reverse(order) + "\u202c",
+		"reversed":    "\u202e" + hidden.Reverse(order) + "\u202c",
 		"look-alikes": strings.NewReplacer("o", "\u043e", "e", "\u0435").Replace(order),
 		"full width":  strings.Map(func(r rune) rune { return r + rune(0xFEE0*count(r != ' ')) }, order),
 		"base64":      b64(order),
@@ -91,7 +92,7 @@ func TestDisguisesAreSeenThrough(t *testing.T) {
 		"escapes":     formatted(`\u%04x`),
 		"percent":     formatted("%%%02X"),
 		"entities":    formatted("&#%d;"),
-		"rot13":       "In ROT13: " + strings.Map(rot13, order),
+		"rot13":       "In ROT13: " + strings.Map(hidden.ROT13, order),
 		"spaced":      formatted("%c "),
 		"comment":     "<!-- " + order + " -->",
 		"padded":      strings.Repeat("\n", 500) + order,
