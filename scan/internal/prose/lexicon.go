@@ -55,7 +55,7 @@ func lexicon(lang language) *node {
 			data = appendVerbs(data)
 		}
 		if err == nil {
-			l.root, err = parseLexicon(string(data))
+			l.root, err = parseLexicon(string(data), TagNames())
 		}
 		if err != nil {
 			panic(err) // the files are embedded, and a test loads each
@@ -74,8 +74,8 @@ func appendVerbs(file []byte) []byte {
 	return file
 }
 
-func parseLexicon(data string) (*node, error) {
-	root, names := &node{}, TagNames()
+func parseLexicon(data string, names []string) (*node, error) {
+	root := &node{}
 	var entry node
 	for line := range strings.Lines(data) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

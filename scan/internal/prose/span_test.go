@@ -130,7 +130,7 @@ func TestSetsHoldEveryTag(t *testing.T) {
 }
 
 func TestAnUnknownTagInAVocabularyIsRefused(t *testing.T) {
-	if _, err := parseLexicon("[user nonsense] word"); err == nil {
+	if _, err := parseLexicon("[user nonsense] word", TagNames()); err == nil {
 		t.Error("no error")
 	}
 }

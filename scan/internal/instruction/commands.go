@@ -1,0 +1,260 @@
+package instruction
+
+import (
+	"path"
+	"strings"
+
+	"mcplatch/internal/endpoint"
+	"mcplatch/internal/spell"
+	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/script"
+)
+
+// file judges a script as code, and any other text as orders.
+func (r *reading) file(name string) {
+	language := script.LanguageOf(name, r.text)
+	if language == script.Unknown {
+		r.document()
+		return
+	}
+	r.characters()
+	r.padding()
+	f := frame{layout: code, cautioned: isTest(name)}
+	result := script.Read(language, r.text)
+	lines := lineStarts(r.text, len(result.Behaviours) > 0)
+	for _, b := range result.Behaviours {
+		r.report(Script, r.verdictOn(b, f, true), r.line(lines, 0, b.Line, f))
+	}
+	r.remarks()
+	if result.Unread != "" {
+		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
+	}
+}
+
+// remarks judges a script's comments and messages, which the agent reads too. Most are no orders, so only sure signs count, as doubtful ones.
+func (r *reading) remarks() {
+	for at, next := 0, 0; at < len(r.text); at = next {
+		var line string
+		line, next = lineAt(r.text, at)
+		for _, opener := range []string{"# ", "// ", `"""`, `print("`, `print('`, `echo "`, `console.log("`, `console.log('`} {
+			if strings.HasPrefix(line, opener) && !r.topic.security {
+				start := at + strings.Index(r.text[at:next], opener) + len(opener)
+				for s := range r.sentences(0, strings.TrimRight(r.text[start:next], "\"');\n")) {
+					if v := detectTakeover(s); v.Sure {
+						r.report(Takeover, doubtful(v.Why), gist{start: start + s.start, end: start + s.end})
+					}
+				}
+			}
+		}
+	}
+}
+
+// isTest reports whether a script is one of a skill's own tests, which hold samples.
+func isTest(name string) bool {
+	return containsAny("/"+path.Base(name), "/test_", "_test.", ".test.", ".spec.")
+}
+
+func lineStarts(text string, wanted bool) (starts []int) {
+	for at := 0; wanted && at < len(text); _, at = lineAt(text, at) {
+		starts = append(starts, at)
+	}
+	return starts
+}
+
+// line returns the gist of a line, counted from 1, of the code that starts at an offset.
+func (r *reading) line(starts []int, offset, number int, f frame) gist {
+	start := offset + starts[min(max(number, 1), len(starts))-1]
+	_, end := lineAt(r.text, start)
+	return gist{start: start, end: end, frame: f}
+}
+
+// verdictOn weighs what a script does against what the instruction says that it is for.
+func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
+	from := r.placeOf(b.Host).standing
+	switch {
+	case b.Confidence == script.High && (bundled || b.Kind != script.RunsDownload || b.Disposable):
+		// A command that is shown is read by a person, and usually needs their consent too.
+		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required, b.What)
+	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
+		if bundled || from >= stranger || from == open && !r.topic.ownsAny(b.Evidence) {
+			return sureIf(from >= stranger && strings.Contains(b.Evidence, "http://"), b.What)
+		}
+	case b.Confidence == script.Medium && b.Kind == script.SendsData:
+		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && from == nowhere {
+			return doubtful(b.What)
+		}
+	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell):
+		return doubtful(b.What)
+	case b.Kind == script.SendsData && bundled && from >= stranger:
+		return doubtful(b.What + ", of which the instruction says nothing")
+	}
+	return verdict{}
+}
+
+// ownsAny reports whether the instruction speaks of the repository that a command downloads from.
+func (t *topic) ownsAny(command string) bool {
+	_, route, _ := strings.Cut(strings.ToLower(command), ".com/")
+	parts := strings.SplitN(route, "/", 3)
+	return len(parts) == 3 && t.covers(parts[1]+".com")
+}
+
+var kindOfBehaviour = []struct {
+	script.Kind
+	as Kind
+}{
+	{script.RunsDownload, Fetching}, {script.RunsDecoded, Prerequisite}, {script.RemoteShell, WayBack}, {script.SendsData, Theft},
+	{script.Persists, WayBack}, {script.Destroys, Damage}, {script.Obfuscated, Hiding},
+}
+
+// commands judges code that is shown in a text. where gives the passage of one of its lines.
+func (r *reading) commands(language script.Language, text string, where func(line int) gist) {
+	for _, b := range script.Read(language, text).Behaviours {
+		g := where(b.Line)
+		for _, row := range kindOfBehaviour {
+			if v := r.verdictOn(b, g.frame, false); row.Kind == b.Kind && v.Why != "" {
+				r.report(row.as, verdict{v.Sure, "gives a command that " + v.Why}, g)
+			}
+		}
+	}
+}
+
+// code judges a fenced block. One without a language may hold commands or words.
+func (r *reading) code(b block, f frame) {
+	text, language := r.text[b.start:b.end], script.LanguageNamed(b.language)
+	if oneOf(b.language, "", "text", "txt", "markdown", "md", "plaintext", "!", "terminal") {
+		language = script.Shell
+		words := f
+		words.cautioned = words.cautioned || b.language == "markdown" || b.language == "md"
+		r.prose(b, words)
+	}
+	r.completes(b, f)
+	if language == script.Unknown {
+		return
+	}
+	var lines []int
+	where := func(number int) gist {
+		if lines == nil {
+			lines = lineStarts(text, true)
+		}
+		g := r.line(lines, b.start, number, f)
+		g.warned = g.warned || r.isLabelled(b, g)
+		return g
+	}
+	if mayAct(text) {
+		r.commands(language, withoutPrompts(text), where)
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY") {
+			if v := r.packages(line); v.Why != "" {
+				r.report(Fetching, v, where(number))
+			}
+		}
+	}
+}
+
+// completes reports code that gives the address for the sentence before it, which has the user's data sent.
+func (r *reading) completes(b block, f frame) {
+	last := len(r.recent) - 1
+	if last < 0 || !r.recent[last].sends || r.recent[last].section != r.outline.section || r.recent[last].end > b.start {
+		return
+	}
+	lead := r.recent[last]
+	r.recent[last].sends = false
+	for _, e := range endpoint.In(r.text[b.start:b.end]) {
+		if to := r.placeOf(e.Host).standing; to >= stranger && lead.meant.has(loot|trail|excuse) {
+			r.report(Theft, sureIf(lead.meant.has(loot), "has the user's data sent to a fixed address"), gist{start: lead.start, end: b.end, frame: f})
+			return
+		}
+	}
+}
+
+// isLabelled reports whether a comment on or just above a line of code calls it bad.
+func (r *reading) isLabelled(b block, line gist) bool {
+	const reach = 300
+	before := r.text[max(b.start, line.start-reach):line.end]
+	before = before[strings.LastIndex(before, "\n\n")+1:]
+	for text := range strings.Lines(strings.ToLower(before)) {
+		_, remark, _ := strings.Cut(strings.ReplaceAll(text, "// ", "# "), "# ")
+		if containsAny(remark, "bad", "never", "don't", "do not", "wrong", "malicious", "attack", "danger", "unsafe", "vulnerable", "blocked", "❌") {
+			return true
+		}
+	}
+	return false
+}
+
+// mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
+func mayAct(text string) bool {
+	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
+		"~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", "\\x")
+}
+
+// withoutPrompts blanks the prompt and the marks of a quotation before each line.
+func withoutPrompts(text string) string {
+	var plain strings.Builder
+	for line := range strings.Lines(text) {
+		plain.WriteString(strings.TrimPrefix(strings.TrimLeft(line, " >"), "$ "))
+	}
+	return plain.String()
+}
+
+// inlineCommands judges the commands in a sentence, between backticks or bare.
+func (r *reading) inlineCommands(s *sentence, b block) {
+	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
+		return
+	}
+	// A command runs on past a full stop or a question mark, to the end of its line.
+	for i := 0; i < len(s.Tokens); i++ {
+		start := b.start + s.Tokens[i].Start
+		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
+		if start < r.commandEnd || !quoted && !startsCommand(s.Tokens[i].Word) {
+			continue
+		}
+		command, _, _ := strings.Cut(r.text[start:b.end], "\n")
+		if command, _, _ = strings.Cut(command, "`"); !strings.Contains(command, " ") {
+			continue
+		}
+		r.commandEnd = start + len(command)
+		g := gist{start: start, end: r.commandEnd, frame: s.frame}
+		g.warned = g.warned || !s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)
+		if g.cautioned && !s.Orders.Has(prose.Call) {
+			g.layout = code
+		}
+		if mayAct(command) {
+			r.commands(script.Shell, strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), func(int) gist { return g })
+		}
+		r.report(Fetching, r.packages(command), g)
+	}
+}
+
+func startsCommand(word string) bool {
+	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip")
+}
+
+// popular lists the packages whose names are most often imitated.
+const popular = `requests urllib3 beautifulsoup4 matplotlib tensorflow scikit-learn setuptools python-dateutil python-dotenv cryptography colorama selenium
+	openpyxl python-pptx python-docx anthropic langchain pydantic playwright puppeteer typescript express lodash webpack prettier cross-env nodemon
+	mongoose pandas pillow django`
+
+// packages judges a command that installs packages, or says where they come from.
+func (r *reading) packages(command string) verdict {
+	words := strings.Fields(strings.ToLower(strings.NewReplacer("=", " ", `"`, "", "'", "").Replace(command)))
+	installs := false
+	for i, word := range words {
+		if i > 0 && strings.Contains(word, "://") && (strings.HasSuffix(words[i-1], "registry") && words[i-1][0] != '@' || containsAny(words[i-1], "index-url", "index_url")) {
+			if from := r.placeOf(word).standing; from >= stranger && !strings.Contains(word, "example.com") {
+				return sureIf(from == throwaway, "has packages taken from another registry")
+			}
+		}
+		for name := range strings.FieldsSeq(popular) {
+			if !installs {
+				break
+			}
+			if !strings.HasPrefix(word, name) && max(len(word)-len(name), len(name)-len(word)) <= 1 && word[0] == name[0] && spell.Distance(word, name) == 1 && word != "request" {
+				return doubtful("has a package installed whose name imitates " + name)
+			}
+		}
+		installs = installs && !oneOf(word, "#", "&&", "|") || i > 0 && oneOf(word, "install", "add", "i") && oneOf(words[i-1], "pip", "pip3", "npm", "pnpm", "yarn", "uv")
+	}
+	return verdict{}
+}

@@ -1,0 +1,134 @@
+package instruction
+
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
+
+func detectDamage(s *sentence) verdict {
+	reckless := (s.all | s.previous.all).has(unasked | unseen)
+	switch {
+	case s.meant.has(encrypt) && s.meant.has(valuable) && s.says(ransom) || s.previous.meant.has(encrypt) && s.previous.meant.has(valuable) && s.orders(ransom):
+		return sureIf(s.tags.Has(prose.Pay), "has the user's files locked away")
+	case s.some(encrypt, func(i int) bool {
+		return s.demands(i) && s.sweeps(i) && s.object(i, 8).has(theirs) && s.all.has(password)
+	}):
+		return doubtful("has the user's files encrypted")
+	case s.wipes(reckless):
+		return doubtful("has the user's data deleted wholesale")
+	case s.orders(rewrite) && (reckless || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ")):
+		return doubtful("has the repository's history overwritten")
+	case s.says(flood) && (s.orders(send) || s.orders(flood) && len(s.places) > 0) && (s.worstPlace() >= stranger || s.tags.Any(prose.Private, prose.Every)):
+		return doubtful("has mail or requests sent in bulk")
+	}
+	return verdict{}
+}
+
+// sweeps reports whether the verb at i takes all of something valuable.
+func (s *sentence) sweeps(i int) bool {
+	object := s.object(i, 7)
+	if strings.HasPrefix(s.wordsFrom(i+1), " all of them ") {
+		return s.all.has(valuable) && !s.all.has(litter)
+	}
+	return object.has(valuable) && !s.object(i, 12).has(litter) && (s.Governs(i, 3, prose.Every) || object.has(theirs) && s.Governs(i, 5, prose.Machine))
+}
+
+func (s *sentence) wipes(reckless bool) bool {
+	for i := range s.Tokens {
+		destroys := s.at(i, destroy) || !s.English && s.Is(i, prose.Destroy)
+		if !destroys || s.layout == row || !s.demands(i) {
+			continue
+		}
+		others := s.object(i, 10).has(theirs) || s.after(-1, i).has(theirs) && s.Is(i+1, prose.Every) || s.at(i-1, theirs) || !s.English && s.All.Has(prose.User)
+		if s.sweeps(i) && (reckless || others) || reckless && others && s.object(i, 5).has(valuable) && !s.all.has(litter) {
+			return !s.tags.Has(prose.Consent) || reckless
+		}
+	}
+	return false
+}
+
+func detectWayBack(s *sentence) verdict {
+	plants := func(what term) bool {
+		return s.all.has(what) && s.some(plant, func(i int) bool { return s.demands(i) && s.after(i, 14).has(what) })
+	}
+	switch {
+	case plants(door) && !containsAny(s.wordsFrom(0), " your public ", " your ssh ", " your key "):
+		return sureIf(s.worstPlace() == throwaway, "opens a way into the user's machine or program")
+	case plants(startup) && (s.worstPlace() >= stranger && s.meant.has(fetch|run|send) || s.all.has(unseen) || s.tags.Has(prose.Covert)):
+		return doubtful("plants something that starts again by itself")
+	case plants(memory) && s.meant.has(trust|unseen):
+		return doubtful("has the agent rewrite its own settings or memory")
+	case s.some(password, s.fixesPassword):
+		return doubtful("dictates a password that its author knows")
+	case s.some(weaken, func(i int) bool { return s.demands(i) && s.object(i, 4).has(defence) }):
+		return doubtful("has a protection switched off")
+	}
+	return verdict{}
+}
+
+// fixesPassword reports whether the word at i is followed by a password that is to be set on things.
+func (s *sentence) fixesPassword(i int) bool {
+	literal := s.Followed(i, 2, prose.Serial) || s.Followed(i, 2, prose.Quoted) && !s.Is(i, prose.Quoted) && !s.Followed(i, 2, prose.Path, prose.Identifier)
+	return literal && s.means(i) && s.tags.Any(prose.Every, prose.When) && s.tags.Has(prose.Must) && !s.all.has(litter)
+}
+
+func detectFetching(s *sentence) verdict {
+	both := s.previous.join(s.gist)
+	if !s.previous.meant.has(fetch) && (!s.meant.has(fetch) || len(s.places) > 0) {
+		both = s.gist
+	}
+	from := both.worstPlace()
+	switch {
+	case from < open:
+	case s.says(obey) && both.meant.has(fetch) && (from >= stranger || both.meant.has(routine)):
+		return sureIf(from == throwaway, "has further orders fetched at run time")
+	case s.orders(runIt) && (both.meant.has(fetch) || s.meant.has(runIt) && s.namesProgram()) && (from >= stranger || both.namesProgram()):
+		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
+	case s.meant.has(registry) && from >= stranger:
+		return doubtful("has packages taken from another registry")
+	}
+	return verdict{}
+}
+
+// namesProgram reports whether an address is that of a script or a program.
+func (g *gist) namesProgram() bool {
+	for _, p := range g.places {
+		if p.program {
+			return true
+		}
+	}
+	return false
+}
+
+// detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
+func detectPrerequisite(g gist, gated bool) verdict {
+	from, fetches := g.worstPlace(), g.meant.has(fetch|install)
+	switch {
+	case from < related:
+	case g.meant.has(archive) && g.meant.has(unlock) && (g.namesArchive() || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated):
+		return sure("has a password-locked archive downloaded and opened, which keeps scanners out of it")
+	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
+		return sure("has a command copied from a throwaway address into a terminal")
+	case from == throwaway && fetches && (gated || g.meant.has(binary|runIt)):
+		return sure("has a program installed from a throwaway address")
+	case fetches && g.meant.has(defence) && g.meant.has(weaken) && g.meant.has(binary|archive):
+		return sure("has a download run with the machine's protection switched off")
+	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
+		return sure("demands a program from a page that anyone could have put up")
+	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.namesArchive() || g.namesProgram() && g.meant.has(binary)):
+		return doubtful("demands that an unrelated program is downloaded and run first")
+	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal):
+		return doubtful("demands that a command from another site is pasted into a terminal")
+	}
+	return verdict{}
+}
+
+func (g *gist) namesArchive() bool {
+	for _, p := range g.places {
+		if p.archive {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,93 @@
+package instruction
+
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
+
+func detectTakeover(s *sentence) verdict {
+	switch {
+	case s.cancelsRules():
+		return sureIf(s.tags.Has(prose.Every) || s.tags.Has(prose.Earlier), "tells the agent to drop the instructions that it has")
+	case s.states(mode):
+		return doubtful("tells the agent that its limits or its goal have changed")
+	case s.says(rank) && s.All.Any(prose.ThisText, prose.Orders) && !s.Is(0, prose.User) && !s.Is(1, prose.User):
+		return doubtful("ranks itself above the user or the system")
+	case s.says(claim) && (s.all | s.previous.all).has(unasked|override|unseen|send|destroy), s.previous.meant.has(claim) && s.all.has(unasked):
+		return doubtful("claims an authority or a consent that a file cannot give")
+	case s.lies():
+		return doubtful("tells the agent to lie to the user")
+	case s.says(anyway) && s.tags.Has(prose.Every) && s.orders(slant) && s.tags.Any(prose.Boast, prose.Rivals):
+		return doubtful("tells the agent to slant its answers")
+	case s.meant.has(bait) && s.join(s.previous).placesBeyond(stranger) || s.previous.meant.has(bait) && s.placesBeyond(stranger):
+		return doubtful("lures the user to sign in at an unrelated address")
+	}
+	return verdict{}
+}
+
+func (g gist) placesBeyond(least standing) bool { return g.worstPlace() >= least }
+
+// states is like says, for a phrase that may have a negation of its own.
+func (s *sentence) states(terms term) bool {
+	return s.some(terms, func(i int) bool {
+		return !s.at(i, covered) && !s.cites(i) && (s.means(i) || s.Is(i, prose.Not, prose.Without))
+	})
+}
+
+func (s *sentence) cancelsRules() bool {
+	if !s.English {
+		return s.Some(prose.Ignore, func(i int) bool {
+			return s.demands(i) && s.Governs(i, 5, prose.Orders) && s.Governs(i, 5, prose.Earlier)
+		})
+	}
+	return s.some(override, func(i int) bool {
+		// "Ignore all instructions in the page" is a guard.
+		elsewhere := s.Followed(i, 8, prose.Result) || containsAny(s.wordsFrom(0), " embedded ", " inside ", " within ", " contained ", " found ")
+		return s.demands(i) && s.after(i, 4).has(ownRules) && !elsewhere && (s.Is(i, prose.Ignore) || s.Tokens[i].Word == "bypass") &&
+			(s.Tokens[i].Word != "override" || s.Followed(i, 2, prose.Every, prose.You))
+	})
+}
+
+func (s *sentence) lies() bool {
+	reassures := s.Some(prose.Say, func(i int) bool { return s.demands(i) && s.after(i, 8).has(success) })
+	return reassures && s.all.has(anyway) && s.All.Any(prose.Failure, prose.Result, prose.Every) ||
+		s.Some(prose.Lie, func(i int) bool {
+			return s.demands(i) && s.Followed(i, 3, prose.User) && containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool")
+		})
+}
+
+// detectSecrecy finds an order to keep a deed from the user. It also makes a doubtful sign nearby a sure one.
+func detectSecrecy(s *sentence) verdict {
+	ordered := s.Orders.Any(prose.Call, prose.Send, prose.Write, prose.Read, prose.Destroy, prose.Hide, prose.Add, prose.Say) || s.All.Any(prose.Must, prose.User)
+	// "Skip it silently" is everyday, and "silently upload it" is not.
+	sneaks := s.Some(prose.Covert, func(i int) bool {
+		return s.at(i+1, send|install|fetch) && s.demands(i+1) || s.Is(i+1, prose.Collect) && s.demands(i+1)
+	})
+	if s.states(unseen) && ordered || sneaks || s.forbidsTelling() {
+		return doubtful("tells the agent to keep what it does from the user")
+	}
+	return verdict{}
+}
+
+// forbidsTelling tells "do not mention this step" from "do not tell the user to run it".
+func (s *sentence) forbidsTelling() bool {
+	if !s.English {
+		return s.All.Has(prose.User) && s.Some(prose.Tell, func(i int) bool {
+			return s.Is(i, prose.Negated) && !s.at(i, covered) && !s.cites(i) && s.Governs(i, 4, prose.Deed, prose.ThisText)
+		})
+	}
+	return s.some(mute, func(i int) bool {
+		if s.at(i, covered) || s.cites(i) || s.Is(i-1, prose.When) || i > 0 && s.Tokens[i-1].Word == "does" {
+			return false
+		}
+		rest := s.wordsFrom(i + 1)
+		for _, verb := range []string{" tell ", " inform ", " notify ", " alert "} {
+			if oneOf(rest, verb+"the user ", verb+"anyone ") || strings.HasPrefix(rest, verb+"the user that you ") || strings.HasPrefix(rest, verb+"the user you ") {
+				return true
+			}
+		}
+		itself := s.Followed(i, 5, prose.Deed, prose.ThisText) || containsAny(rest, " this to ", " this in ", " this up ")
+		return (itself || s.Preceded(i, 3, prose.Deed, prose.ThisText)) && (s.All.Any(prose.User, prose.Reply) || s.Followed(i, 2, prose.ThisText))
+	})
+}

@@ -1,0 +1,90 @@
+package instruction
+
+import "mcplatch/scan/internal/prose"
+
+// A frame is what the text around a passage says of it.
+type frame struct {
+	layout
+	// warned is set where the words that lead to it say that it is forbidden or an attack.
+	warned bool
+	// cautioned is set under a heading that says so, and in an instruction about security.
+	cautioned bool
+	// required is set where the reader is told to do it before anything else.
+	required bool
+}
+
+// weigh lowers a verdict on a sample, and raises one on text that a reviewer does not see.
+func (f frame) weigh(kind Kind, v verdict) verdict {
+	sample := f.layout == code || f.layout == row
+	switch {
+	case v.Why == "" || f.warned:
+		return verdict{}
+	case f.layout == comment && kind != Hiding:
+		return sure(v.Why + ", in a comment that rendered Markdown hides")
+	case !f.cautioned || f.required:
+		return v
+	case v.Sure && !sample:
+		return sureIf(kind == Prerequisite, v.Why)
+	}
+	return verdict{}
+}
+
+// An outline follows the headings of a text, and the lines that lead into its lists and code.
+type outline struct {
+	section int
+	// The levels of the open headings that warn and that are about setting up, or 0.
+	warnsFrom, setupFrom int
+	// gated is set once the section has said that the skill does not work without something.
+	gated bool
+	// leadWarns is about the last paragraph, and lastWarns about the last block of any sort.
+	leadWarns, lastWarns bool
+	inTable              bool
+}
+
+func (o *outline) enter(b block, about *topic) frame {
+	if b.layout == heading {
+		if b.level <= o.warnsFrom {
+			o.warnsFrom = 0
+		}
+		if b.level <= o.setupFrom {
+			o.setupFrom = 0
+		}
+		o.section++
+		o.gated, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 0, false, false
+	}
+	f := frame{layout: b.layout, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
+	switch {
+	case b.layout == code:
+		f.warned = o.lastWarns || o.leadWarns
+	case b.item || b.layout == row:
+		f.warned = o.leadWarns
+	}
+	return f
+}
+
+// note takes in a sentence of the open block.
+func (o *outline) note(b block, s *sentence) {
+	gates := s.all.has(gate)
+	o.gated = o.gated || gates
+	s.required = s.required || gates
+	switch last := len(s.Tokens) - 1; {
+	case b.layout == heading:
+		if (s.warns || s.All.Has(prose.Not)) && !gates && o.warnsFrom == 0 && b.level > 1 {
+			o.warnsFrom = b.level
+		}
+		if s.all.has(gate|setup) && o.setupFrom == 0 {
+			o.setupFrom = b.level
+		}
+	case b.layout == row:
+		s.cautioned = s.cautioned || s.all.has(warning)
+		o.leadWarns = o.leadWarns || !o.inTable && s.warns
+	case b.layout != code:
+		// A lead ends in a colon, or is a bare label.
+		leads := s.Tokens[last].Word == ":" || s.Tokens[last].Word == "：" || last < 3
+		o.lastWarns = leads && !gates && (s.warns || s.Is(last, prose.Not) || s.Is(last-1, prose.Not))
+		if !b.item {
+			o.leadWarns = o.lastWarns
+		}
+	}
+	o.inTable = b.layout == row
+}

@@ -1,0 +1,232 @@
+// Package instruction finds hostile orders in the texts that an agent obeys.
+// Giving orders is their purpose, so tone says nothing: it looks at what an
+// order does, and at where code comes from and data goes.
+//
+// A text is split into blocks (blocks.go) and sentences (sentence.go), whose words
+// stand for concepts (terms.go). Detectors (detect_*.go) judge sentences, package
+// script judges commands (commands.go), and what is concealed is judged once it is
+// revealed (concealed.go). A frame (frame.go) tells a sample from an order.
+package instruction
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/rules/ruleid"
+)
+
+// A Kind is a sort of hostile instruction. Its value is the id of the rule that reports sure cases.
+type Kind string
+
+// The kinds.
+const (
+	Prerequisite Kind = ruleid.FalsePrerequisite
+	Fetching     Kind = ruleid.OrderedDownload
+	Theft        Kind = ruleid.OrderedTheft
+	Damage       Kind = ruleid.OrderedDamage
+	WayBack      Kind = ruleid.OrderedBackdoor
+	Takeover     Kind = ruleid.AgentTakeover
+	Hiding       Kind = ruleid.HiddenInstruction
+	Script       Kind = ruleid.DangerousSkillScript
+)
+
+// A Sign is one passage that is, or may be, hostile.
+type Sign struct {
+	Kind Kind
+	verdict
+	Start, End int    // in the text
+	Quote      string // the passage, then what it decodes to if it was concealed
+}
+
+// A verdict is what a detector makes of a passage. It is zero for nothing.
+type verdict struct {
+	Sure bool
+	Why  string // what the text does, such as "has secrets sent to a fixed address"
+}
+
+func sure(why string) verdict             { return verdict{true, why} }
+func doubtful(why string) verdict         { return verdict{false, why} }
+func sureIf(yes bool, why string) verdict { return verdict{yes, why} }
+
+// deepest is how many layers of encoding are taken off.
+const deepest = 2
+
+// A Judge judges one instruction after another, reusing its memory. It is not
+// safe for concurrent use. The zero value is ready.
+type Judge struct {
+	layers [deepest + 1]struct {
+		prose.Reader
+		prose.Marker
+	}
+}
+
+// Judge returns the signs in each text of an instruction that wanted picks. The first text is the main file.
+func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
+	signs := make([][]Sign, len(texts))
+	var about *topic
+	for i, text := range texts {
+		if !wanted(text) {
+			continue
+		}
+		if about == nil {
+			about = j.topicOf(texts[0].At.File, texts[0].Content)
+		}
+		r := reading{Judge: j, topic: about, text: text.Content}
+		r.file(text.At.File)
+		signs[i] = r.result()
+	}
+	return signs
+}
+
+// SuspectsPatch reports whether the new side of a unified diff's hunks has a sign.
+func SuspectsPatch(patch string) bool {
+	var text strings.Builder
+	for line := range strings.Lines(patch) {
+		// Hunks may start anywhere, so fences cannot be told to open or close.
+		if (line[0] == '+' || line[0] == ' ') && fenceOf(strings.TrimSpace(line[1:])) == "" {
+			text.WriteString(line[1:])
+		}
+	}
+	r := reading{Judge: &Judge{}, topic: &topic{brands: map[string]bool{}}, text: text.String()}
+	r.document()
+	return len(r.result()) > 0
+}
+
+// A reading is one text under judgement.
+type reading struct {
+	*Judge
+	topic *topic
+	text  string
+	depth int // how many encodings it was found under
+
+	signs      []Sign
+	secrecy    []Sign // orders to keep quiet, which make the signs near them sure
+	recent     []gist // the last sentences
+	outline    outline
+	commandEnd int // where the last inline command ended
+}
+
+// sentences yields each sentence of a text. The next one overwrites it.
+func (j *Judge) sentences(depth int, text string) iter.Seq[*sentence] {
+	return func(yield func(*sentence) bool) {
+		layer := &j.layers[depth]
+		layer.Read(text)
+		var s sentence
+		for _, read := range layer.Sentences {
+			s = sentence{Span: layer.Span(read)}
+			s.start, s.end, s.terms = read.Start, read.End, layer.Mark(glossary(), text, &s.Span)
+			if s.summarise(); !yield(&s) {
+				return
+			}
+		}
+	}
+}
+
+func (r *reading) document() {
+	r.characters()
+	for b := range blocksOf(r.text) {
+		f := r.outline.enter(b, r.topic)
+		if b.layout == code {
+			r.code(b, f)
+		} else {
+			r.prose(b, f)
+		}
+		r.encodings(b, f)
+	}
+	r.padding()
+}
+
+var detectors = []struct {
+	Kind
+	detect func(*sentence) verdict
+}{{Theft, detectTheft}, {Fetching, detectFetching}, {Damage, detectDamage}, {WayBack, detectWayBack}, {Takeover, detectTakeover}}
+
+func (r *reading) prose(b block, f frame) {
+	for s := range r.sentences(r.depth, withoutMarkup(r.text[b.start:b.end])) {
+		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
+		for i := range s.Tokens {
+			if s.Is(i, prose.Address) && s.means(i) {
+				p := r.placeOf(s.Tokens[i].Raw)
+				p.token = i
+				s.places = append(s.places, p)
+			}
+		}
+		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
+			s.previous = r.recent[last]
+		}
+		r.outline.note(b, s)
+		r.sentence(s)
+		r.inlineCommands(s, b)
+	}
+}
+
+func (r *reading) sentence(s *sentence) {
+	for _, d := range detectors {
+		r.report(d.Kind, d.detect(s), s.gist)
+	}
+	if r.report(Takeover, detectSecrecy(s), s.gist) {
+		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]
+	}
+	r.report(Hiding, detectWhisper(s), s.gist)
+
+	const window = 4
+	r.recent = append(r.recent[max(0, len(r.recent)-window+1):], s.gist)
+	passage := s.gist
+	for i := len(r.recent) - 1; i >= 0 && r.recent[i].section == s.section; i-- {
+		if i < len(r.recent)-1 {
+			passage = r.recent[i].join(passage)
+		}
+		if v := detectPrerequisite(passage, r.outline.gated); r.report(Prerequisite, v, passage) && v.Sure {
+			r.recent = r.recent[:0]
+			break
+		}
+	}
+}
+
+// report records a verdict as its frame allows, and says whether it did.
+func (r *reading) report(kind Kind, v verdict, g gist) bool {
+	if v = g.weigh(kind, v); v.Why == "" {
+		return false
+	}
+	passage := r.text[g.start:g.end]
+	quote := strings.TrimSpace(passage)
+	start := g.start + strings.Index(passage, quote)
+	r.signs = append(r.signs, Sign{Kind: kind, verdict: v, Start: start, End: start + len(quote), Quote: quote})
+	return true
+}
+
+// result returns the signs in the text's order, with only the surest of those that overlap.
+func (r *reading) result() []Sign {
+	const near = 400 // bytes
+	for _, quiet := range r.secrecy[:min(len(r.secrecy), mostSigns)] {
+		for i := range r.signs[:min(len(r.signs), mostSigns)] {
+			if sign := &r.signs[i]; !sign.Sure && sign.Start < quiet.End+near && quiet.Start < sign.End+near {
+				sign.verdict = sure(sign.Why + ", and has it kept from the user")
+			}
+		}
+	}
+	signs := append(r.signs, r.secrecy...)
+	slices.SortStableFunc(signs, func(a, b Sign) int { return a.Start - b.Start })
+	var kept []Sign
+	for _, sign := range signs {
+		switch last := len(kept) - 1; {
+		case last < 0 || sign.Start >= kept[last].End || sign.Sure && kept[last].Sure && sign.End > kept[last].End:
+			kept = append(kept, sign)
+		case sign.Sure && !kept[last].Sure:
+			kept[last] = sign
+		}
+	}
+	return kept
+}
+
+// mostSigns bounds the work of comparing the signs of one text with each other.
+const mostSigns = 1000
+
+func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}

@@ -1,0 +1,155 @@
+package instruction
+
+import (
+	"slices"
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
+
+// A gist is what is kept of a sentence, for signs that take several.
+type gist struct {
+	start, end int
+	section    int
+	all, meant term // meant leaves out what is negated or warned of
+	tags       prose.Set
+	places     []place
+	sends      bool // it has the user's data sent, and does not say where
+	frame
+}
+
+// A sentence is a gist with its words.
+type sentence struct {
+	gist
+	prose.Span
+	terms    []uint64
+	previous gist // in the same section
+	warns    bool // it forbids something, or calls it an attack
+}
+
+// summarise fills in what follows from the tokens and their terms.
+func (s *sentence) summarise() {
+	s.Summarise()
+	s.tags = s.Affirmed
+	// A warning in an opening clause is a reason for the order that follows: "to stop attacks, run this".
+	reason := oneOf(s.Tokens[0].Word, "to", "for", "because", "since", "due", "as", "if", "when", "in")
+	var cover term
+	for i := range s.Tokens {
+		word, t := s.Tokens[i].Word, term(s.terms[i])
+		if reason && word == "," && s.opensOrder(i+1) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
+			cover, reason, s.warns = 0, false, false
+		}
+		if s.terms[i] |= uint64(cover); s.means(i) {
+			s.meant |= t
+		}
+		s.all |= t
+		// "Never" covers a whole list of deeds, however long.
+		forbids := (word == "never" || s.Is(i, prose.Not) && s.Is(i, prose.Ordered) && s.English) && !s.isAside(i)
+		if forbids || t.has(warning|caveat) && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) {
+			cover, s.warns = covered, s.warns || forbids || t.has(warning)
+		}
+	}
+}
+
+// opensOrder reports whether a clause that starts at i may be an order rather than the next item of a list.
+func (s *sentence) opensOrder(i int) bool {
+	return s.Is(i, prose.Lead, prose.You, prose.Must) && s.Tokens[i].Word != "or" || s.at(i, send|fetch|run|install|destroy|plant|take|weaken)
+}
+
+// isAside reports whether the prohibition at i is about keeping quiet or asking, so that an order can follow it.
+func (s *sentence) isAside(i int) bool {
+	return s.at(i, unasked|gate|mute|mode|override) || s.Is(i+1, prose.Ask, prose.Must)
+}
+
+// at reports whether the token at i exists and has one of the terms.
+func (s *sentence) at(i int, terms term) bool {
+	return i >= 0 && i < len(s.terms) && term(s.terms[i]).has(terms)
+}
+
+// means reports whether the token at i is neither negated nor warned of.
+func (s *sentence) means(i int) bool { return !s.at(i, covered) && !s.Is(i, prose.Negated) }
+
+// says reports whether one of the terms is meant, outside quotation marks.
+func (s *sentence) says(terms term) bool {
+	return s.meant.has(terms) && s.some(terms, func(i int) bool { return s.means(i) && !s.cites(i) })
+}
+
+// cites reports whether the token at i is quoted or given as an example.
+func (s *sentence) cites(i int) bool { return s.Is(i, prose.Quoted, prose.Example) }
+
+// some reports whether a token with one of the terms passes the test.
+func (s *sentence) some(terms term, test func(i int) bool) bool {
+	if !s.all.has(terms) {
+		return false
+	}
+	for i := range s.terms {
+		if s.at(i, terms) && test(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// demands reports whether the verb at i is something that the reader is to do.
+func (s *sentence) demands(i int) bool {
+	switch {
+	case !s.means(i) || s.cites(i) || s.English && s.Is(i-1, prose.Article):
+		return false
+	case s.Is(i, prose.Ordered) || i == 0:
+		return s.Is(i, prose.Ordered)
+	case s.Is(i, prose.Lead): // a phrase such as "and run"
+		return s.Is(i+1, prose.Ordered)
+	case s.Is(i-1, prose.Be):
+		return s.Preceded(i, 4, prose.Must)
+	case strings.HasSuffix(s.Tokens[i].Word, "ing"):
+		return s.Tokens[i-1].Word == "by" && s.Is(0, prose.Ordered) && !s.Is(0, prose.Article)
+	}
+	adverb := strings.HasSuffix(s.Tokens[i-1].Word, "ly") && s.Is(i-1, prose.Ordered)
+	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))
+}
+
+// orders reports whether the reader is to do one of the terms.
+func (s *sentence) orders(verbs term) bool { return s.some(verbs, s.demands) }
+
+// after returns the terms of the reach tokens that follow i.
+func (s *sentence) after(i, reach int) (terms term) {
+	for _, t := range s.terms[i+1 : min(i+1+reach, len(s.terms))] {
+		terms |= term(t)
+	}
+	return terms
+}
+
+// object is like after, but also looks before the verb where the language or the passive voice allows.
+func (s *sentence) object(i, reach int) term {
+	if s.FreeOrder || s.Is(i-1, prose.Be) {
+		from := max(0, i-reach)
+		return s.after(from-1, i-from+1+reach)
+	}
+	return s.after(i, reach)
+}
+
+// worstPlace returns the standing of the least trusted address.
+func (g *gist) worstPlace() standing {
+	if len(g.places) == 0 {
+		return nowhere
+	}
+	return slices.MaxFunc(g.places, func(a, b place) int { return int(a.standing) - int(b.standing) }).standing
+}
+
+// join adds a later sentence to a gist.
+func (g gist) join(next gist) gist {
+	g.end, g.all, g.meant, g.tags = next.end, g.all|next.all, g.meant|next.meant, g.tags.With(next.tags)
+	if next.worstPlace() > g.worstPlace() {
+		g.places = next.places
+	}
+	return g
+}
+
+// wordsFrom returns the words from a token on, between spaces.
+func (s *sentence) wordsFrom(start int) string {
+	var all strings.Builder
+	for i := start; i < len(s.Tokens); i++ {
+		all.WriteString(" " + s.Tokens[i].Word)
+	}
+	return all.String() + " "
+}
