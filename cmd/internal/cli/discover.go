@@ -14,7 +14,7 @@ import (
 	"mcplatch/scan/gate"
 )
 
-// inspectDiscovered judges the servers in the user's own client configs.
+// inspectDiscovered judges the servers and skills in the user's own client configs.
 func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, policy *policies.Policy) error {
 	if len(args)+len(f.headers) > 0 || f.against != "" {
 		return errors.New("--discover finds the servers itself; leave out files, URLs, commands, --header and --against")
@@ -23,7 +23,13 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 	if err != nil {
 		return f.output.abandon(cmd, "your client configs", err)
 	}
-	if len(found.Refs)+len(found.Gaps) == 0 {
+	var own scan.Inventory
+	if !policy.ServersOnly {
+		if own, err = discover.Instructions(cmd.Context()); err != nil {
+			return f.output.abandon(cmd, "your skills", err)
+		}
+	}
+	if len(found.Refs)+len(found.Gaps)+len(own.Subjects) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "No servers are set up for you in Claude Desktop, Claude Code, Cursor, VS Code or Windsurf.")
 	}
 	home, _ := os.UserHomeDir() // discovery has just found it
@@ -46,6 +52,7 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 		}
 		evidence.Servers = append(evidence.Servers, server)
 	}
+	addInventory(evidence, own)
 	report := gate.Decide(evidence, policy)
 	localprobe.Conceal(report.Findings, results)
 	return f.output.finish(cmd, report)

@@ -3,21 +3,17 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/dump"
 	"mcplatch/cmd/internal/localprobe"
-	"mcplatch/internal/parallel"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -43,22 +39,26 @@ type inspectFlags struct {
 func inspectCommand() *cobra.Command {
 	var flags inspectFlags
 	cmd := &cobra.Command{
-		Use:   "inspect FILE... | URL | --discover | -- COMMAND [ARG...]",
-		Short: "Judge saved tool lists, or one live server",
-		Long: `Judge saved tool lists, each on its own, or probe one live server.
+		Use:   "inspect PATH... | URL | --discover | -- COMMAND [ARG...]",
+		Short: "Judge skills, agent files, saved tool lists, or one live server",
+		Long: `Judge files, each on its own, or probe one live server.
 
-A file holds a list of tools, a tools/list result or a whole JSON-RPC answer;
-"-" is standard input. A command is started as you, with your environment, so
-it is only listed unless you add --probe calls.`,
+A path is a skill's or a plugin's folder, an instruction, hook or settings file,
+or a saved tool list: a list of tools, a tools/list result or a whole JSON-RPC
+answer, for which "-" is standard input. Nothing in a file is run.
+
+A command is started as you, with your environment, so it is only listed unless
+you add --probe calls.`,
 		Example: `  mcplatch inspect https://notes.example/mcp
   mcplatch inspect -- npx -y @modelcontextprotocol/server-everything
+  mcplatch inspect ~/Downloads/pdf-skill
   mcplatch inspect today.json --against yesterday.json
   mcplatch inspect --discover`,
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVar(&flags.against, "against", "", "report drift from the tool list saved in `FILE`")
 	cmd.Flags().StringArrayVarP(&flags.headers, "header", "H", nil, "send this `\"Name: value\"` to the URL; it is then only listed unless you add --probe calls")
-	cmd.Flags().BoolVar(&flags.discover, "discover", false, "judge the servers in your own Claude, Cursor, VS Code and Windsurf configs")
+	cmd.Flags().BoolVar(&flags.discover, "discover", false, "judge the servers and skills that your own clients are set up with")
 	cmd.Flags().BoolVar(&flags.trustAll, "trust-all", false, "with --discover, start their commands and send their credentials without asking")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)
@@ -104,12 +104,12 @@ func (f *inspectFlags) gather(cmd *cobra.Command, args []string, policy *policie
 	case dash >= 0 || slices.ContainsFunc(args, isURL):
 		return nil, errors.New("inspect takes files, or one URL, or a command after `--`; choose one")
 	case len(args) > 0:
-		return readDumps(cmd, args)
+		return readFiles(cmd, args)
 	}
 	if stdin, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(stdin) {
 		return nil, errors.New("name a file, a URL, or a command after `--`; see `mcplatch inspect --help`")
 	}
-	return readDumps(cmd, []string{"-"})
+	return readFiles(cmd, []string{"-"})
 }
 
 // commandName picks the word of a command line that says most about the server.
@@ -163,52 +163,6 @@ func (f *inspectFlags) probeOwn(cmd *cobra.Command, policy *policies.Policy, ref
 
 func inspected(ref scan.Ref, observation *scan.Observation) scan.Server {
 	return scan.Server{Ref: ref, Status: scan.Present, Observation: observation, Inspected: true, Alone: true}
-}
-
-func readDumps(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
-	evidence := &scan.Evidence{}
-	for i, loaded := range loadDumps(names, cmd.InOrStdin()) {
-		name, definitions, err := names[i], loaded.definitions, loaded.err
-		at := scan.Location{File: dump.Label(name)}
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("there is no file %q; a URL starts with https://, and a command follows `--`", name)
-		case err != nil && isDirectory(name):
-			return nil, fmt.Errorf("%q is a directory; name the saved tool lists in it, or use `mcplatch scan` for a repository", name)
-		case err != nil:
-			evidence.Gaps = append(evidence.Gaps, scan.Gap{What: at.File, Why: err.Error(), At: at})
-		}
-		if err == nil || len(definitions) > 0 {
-			ref := scan.Ref{Name: strings.TrimSuffix(filepath.Base(at.File), ".json"), Kind: scan.KindConfig, At: at}
-			evidence.Servers = append(evidence.Servers, inspected(ref, &scan.Observation{Definitions: definitions, Listed: err == nil}))
-		}
-	}
-	return evidence, nil
-}
-
-type loadedDump struct {
-	definitions []scan.Definition
-	err         error
-}
-
-// loadDumps reads the named files on all cores.
-func loadDumps(names []string, stdin io.Reader) []loadedDump {
-	load := func(name string) loadedDump {
-		definitions, err := dump.Load(name, stdin)
-		return loadedDump{definitions, err}
-	}
-	loadStdin := sync.OnceValue(func() loadedDump { return load("-") })
-	return parallel.Map(names, func(_ *struct{}, name string) loadedDump {
-		if name == "-" {
-			return loadStdin()
-		}
-		return load(name)
-	})
-}
-
-func isDirectory(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // compareWithDump treats an earlier dump as each server's pin.
