@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"mcplatch/internal/parallel"
@@ -20,9 +21,9 @@ const (
 type Scope struct {
 	// Paths, unless nil, keeps to the instructions that have one of these files, or would if it existed.
 	Paths []string
-	// Importers also looks for those that have one by an import, a link or a setting,
-	// which takes a read of every instruction's main file.
-	Importers bool
+	// Importers, if set, says whether to look for those that have one by an import, a link or a setting
+	// too. That takes a read of every main file. It is not asked of a tree that has no instructions.
+	Importers func() bool
 	// Named takes each of Paths for an instruction, whether or not a client knows its name.
 	Named bool
 	// Ignores, if set, leaves files out. One that a heeded file imports is still read.
@@ -50,7 +51,9 @@ func Instructions(ctx context.Context, tree scan.Tree, scope Scope) (scan.Invent
 	for _, one := range parallel.Map(s.starts(&all), func(_ *struct{}, from start) *findings { return s.read(from) }) {
 		all.add(one)
 	}
-	if err := context.Cause(ctx); err != nil {
+	if err := context.Cause(ctx); errors.Is(err, errFull) {
+		return scan.Inventory{Gaps: []scan.Gap{overflow(files, "no instruction was judged")}}, nil
+	} else if err != nil {
 		return scan.Inventory{}, err
 	}
 	return all.inventory(), nil
@@ -83,7 +86,7 @@ func (s *survey) touches(name string) bool { return s.Paths == nil || s.touched[
 
 // candidates returns the files that may be, or lead to, a main file in scope.
 func (s *survey) candidates() []scan.File {
-	if s.Paths == nil || s.Importers {
+	if s.Paths == nil || s.Importers != nil && slices.ContainsFunc(s.files, s.mayStart) && s.Importers() {
 		return s.files
 	}
 	var files []scan.File
@@ -92,6 +95,10 @@ func (s *survey) candidates() []scan.File {
 	}
 	slices.SortFunc(files, func(a, b scan.File) int { return cmp.Compare(a.Path, b.Path) })
 	return slices.Compact(files)
+}
+
+func (s *survey) mayStart(file scan.File) bool {
+	return file.Mode != scan.Regular || namesInstructions(file.Path) || s.startAt(file, file.Path, "") != nil
 }
 
 // starts finds each main file once, however many links lead to it.

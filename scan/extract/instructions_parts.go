@@ -35,6 +35,9 @@ type part struct {
 // read returns nil for an instruction that is out of scope.
 func (s *survey) read(from start) *findings {
 	b := &bundle{survey: s, start: from, known: map[string]bool{}, inScope: from.via != "" && s.touches(from.via)}
+	if s.ctx.Err() != nil {
+		return nil
+	}
 	main := b.include(from.file, "")
 	name := from.file.Path
 	if isSkillFile(from.as) {
@@ -43,7 +46,7 @@ func (s *survey) read(from start) *findings {
 		b.includeFolder()
 	}
 	b.includeImports(main)
-	if !b.inScope {
+	if !b.inScope || !b.keep(subjectCost) {
 		return nil
 	}
 	ref := scan.Ref{Name: name, Kind: scan.KindConfig, Client: from.client.name, Fixture: from.fixture, At: scan.Location{File: from.file.Path, Line: 1}, Via: from.via}
@@ -51,6 +54,9 @@ func (s *survey) read(from start) *findings {
 	for _, p := range b.parts {
 		if b.load(p); p.text != "" {
 			ref.Texts = append(ref.Texts, scan.Text{At: scan.Location{File: p.Path, Line: 1}, Content: p.text})
+		}
+		if !b.keep(valueCost + len(p.text)) {
+			return nil
 		}
 		lines = append(lines, fmt.Sprintf("%q %s\n", p.name, p.digest))
 	}

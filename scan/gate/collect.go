@@ -23,6 +23,9 @@ func Collect(ctx context.Context, in Input, policy *policies.Policy) (*scan.Evid
 	if err := collect(ctx, in, policy, evidence); err != nil {
 		return nil, err
 	}
+	if err := collectInstructions(ctx, in, policy, evidence); err != nil {
+		return nil, err
+	}
 	if evidence.Change && evidence.Quiet() {
 		return evidence, nil
 	}
@@ -125,7 +128,7 @@ func withoutHunks(edits []scan.Edit) []scan.Edit {
 // filesToCompare picks what is read on each side of a change. Some unedited
 // files are among them: the change may edit a file that they start.
 func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File) {
-	head = slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, edits))
+	head = slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, edits), extract.SkillsOf(headFiles, edits))
 	for _, file := range head {
 		base = append(base, scan.Lookup(baseFiles, file.Path))
 	}

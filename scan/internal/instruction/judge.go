@@ -81,17 +81,10 @@ func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 	return signs
 }
 
-// SuspectsPatch reports whether the new side of a unified diff's hunks has a sign.
-func SuspectsPatch(patch string) bool {
-	var text strings.Builder
-	for line := range strings.Lines(patch) {
-		// Hunks may start anywhere, so fences cannot be told to open or close.
-		if (line[0] == '+' || line[0] == ' ') && fenceOf(strings.TrimSpace(line[1:])) == "" {
-			text.WriteString(line[1:])
-		}
-	}
-	r := reading{Judge: &Judge{}, topic: &topic{brands: map[string]bool{}}, text: text.String()}
-	r.document()
+// Suspects reports whether a file has a sign when no instruction vouches for its addresses and samples.
+func Suspects(name, text string) bool {
+	r := reading{Judge: &Judge{}, topic: &topic{brands: map[string]bool{}}, text: strings.ReplaceAll(text, "\r\n", "\n")}
+	r.file(name)
 	return len(r.result()) > 0
 }
 
