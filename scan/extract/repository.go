@@ -30,7 +30,7 @@ type repository struct {
 	charged sync.Map     // the digests of the content among them
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
-	targets, programs, settings sync.Map
+	targets, programs, settings, imports sync.Map
 }
 
 type indexed struct {

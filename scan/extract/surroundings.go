@@ -15,6 +15,7 @@ import (
 func (s *search) surround() {
 	s.indirect = true
 	s.filledIn()
+	s.imported()
 	if len(s.tools) == 0 {
 		return
 	}

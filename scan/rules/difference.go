@@ -76,6 +76,8 @@ func extentOf(subject *scan.Subject) extent {
 	before, after, d := subject.Before, subject.Ref, differenceOf(subject)
 	// A file that the surroundings did not start before stands in for another program.
 	shadows := slices.ContainsFunc(d.files, func(e fileEdit) bool { return e.after.Indirect && !e.after.Own && e.before.Path == "" })
+	// One that comes with an edit to a script is that script's new import.
+	shadows = shadows && !slices.ContainsFunc(d.files, func(e fileEdit) bool { return e.before.Path != "" && e.after.Path != "" && !e.after.Own })
 	reordered := !slices.Equal(before.Args, after.Args)
 	if len(d.added)+len(d.removed)+len(d.newAround)+len(d.oldAround) > 0 || len(d.files) == 0 || reordered || shadows {
 		return wholeEntry

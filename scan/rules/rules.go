@@ -33,6 +33,7 @@ type input struct {
 	policy   *policies.Policy
 	subjects []*scan.Subject // those that findings may be raised about
 	texts    textAnalysis
+	scripts  scriptCache
 	drifts   map[*scan.Server][]drift
 }
 
@@ -57,7 +58,7 @@ func about(subject *scan.Subject, message string) scan.Finding {
 
 // The list is built on first use, to keep start-up short.
 var all = sync.OnceValue(func() []rule {
-	return slices.Concat(approvalRules(), wiringRules(), packageRules(), definitionRules(), driftRules(), burstRules())
+	return slices.Concat(approvalRules(), wiringRules(), scriptRules(), packageRules(), definitionRules(), driftRules(), burstRules())
 })
 
 // All describes every rule.
@@ -81,7 +82,7 @@ func shown(examples []example) []string {
 // Check runs every rule. The findings have the rules' own severities, no ids
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
-	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged()}
+	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}}
 	statuses := map[scan.SubjectID]scan.Status{}
 	for _, subject := range in.subjects {
 		statuses[subject.ID()] = subject.Status

@@ -65,7 +65,7 @@ func suspiciousMentionRule() rule {
 				if len(matchesIndicator(in, true)(ref)) > 0 {
 					return nil // campaign-mention says more
 				}
-				flaws := slices.Concat(hiddenLaunchers(ref), downloadsToShell(ref), encodedCommands(ref), lookalikePackages(ref))
+				flaws := slices.Concat(hiddenLaunchers(ref), foreignCode(ref), lookalikePackages(ref))
 				if !placeholderAddress(ref.URL) {
 					flaws = slices.Concat(flaws, tunnelEndpoints(ref), throwawayHosts(ref), lookalikeEndpoints(ref), forwardedSecrets(ref))
 				}

@@ -7,6 +7,7 @@ import (
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/envvar"
 	"mcplatch/scan"
+	"mcplatch/scan/internal/script"
 	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
@@ -133,7 +134,7 @@ func localSecretsIn(field scan.Field) []localSecret {
 }
 
 func uploads(line string) bool {
-	return strings.Contains(line, "://") && strings.Contains(line, " ") && commandPatterns().fetcher.MatchString(plainShell(line))
+	return strings.Contains(line, "://") && strings.Contains(line, " ") && script.NamesFetcher(line)
 }
 
 func forwardedSecrets(ref scan.Ref) []flaw {

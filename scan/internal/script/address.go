@@ -10,7 +10,8 @@ import (
 // An address is the far end of a request. Its host is empty if the script does not fix it.
 type address struct {
 	host, path string
-	local      bool
+	local      bool // this machine
+	private bool // its network, or a name that only resolves there
 	disposable bool // a bare address, a tunnel, a paste site or the like
 }
 
@@ -51,18 +52,15 @@ func (a *analysis) addressOf(text string) address {
 	if !ok || e.Variable || strings.ContainsAny(e.Host, "{}<>$%") {
 		return address{}
 	}
-	if e.Local() {
-		return address{local: true}
-	}
 	ip, err := netip.ParseAddr(e.Host)
-	if ip.IsLinkLocalUnicast() {
+	if ip.IsLoopback() || ip.IsUnspecified() || ip.IsLinkLocalUnicast() || endpoint.UnderAny(e.Host, "localhost host.docker.internal") {
 		return address{local: true}
 	}
-	to := address{host: e.Host, path: path}
+	to := address{host: e.Host, path: path, private: e.Local()}
 	if to.isChat() && strings.Contains(path, "*") {
 		return address{} // the user's own bot or channel
 	}
-	to.disposable = err == nil || hidden || to.isChat() ||
+	to.disposable = err == nil && !to.private || hidden || to.isChat() ||
 		endpoint.UnderAny(e.Host, endpoint.Tunnels+" "+endpoint.DynamicDNS+" "+endpoint.Shorteners+" "+endpoint.AddressWrappers+" "+dropSites)
 	return to
 }

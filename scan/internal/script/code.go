@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -290,23 +291,12 @@ func (c *codeRun) imports(rest *cursor) {
 		}
 		return
 	}
-	dotted := func(nodes []node) string {
-		var name strings.Builder
-		for _, n := range nodes {
-			name.WriteString(n.text)
-		}
-		return name.String()
-	}
-	i := slices.IndexFunc(clause, func(n node) bool { return n.isName("import") })
-	from, names := dotted(clause[1:max(1, i)]), clause[i+1:]
-	if len(names) == 1 && names[0].kind == groupNode {
-		names = names[0].kids
-	}
-	for _, part := range split(names, ",") {
-		if n := len(part); n > 2 && part[n-2].isName("as") {
-			c.scope.names[part[n-1].text] = c.library(strings.TrimPrefix(from+"."+dotted(part[:n-2]), "."))
-		} else if n == 1 && from != "" {
-			c.scope.names[part[0].text] = c.library(from + "." + part[0].text)
+	from, imported := pythonImports(clause)
+	for _, i := range imported {
+		if from != "" {
+			c.scope.names[cmp.Or(i.alias, i.name)] = c.library(from + "." + i.name)
+		} else if i.alias != "" {
+			c.scope.names[i.alias] = c.library(i.name)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (c *codeRun) libraryCall(api string, args []value) value {
 	api = libraryName(api)
 	call := libraryCall{name: strings.TrimSuffix(api[strings.LastIndexByte(api, '.')+1:], "sync"), args: args}
 	if module, _, ok := strings.Cut(api, "."); ok {
-		call.module = strings.TrimSuffix(module, "()")
+		call.module = cmp.Or(strings.TrimSuffix(module, "()"), "local")
 	}
 	for _, family := range []func(libraryCall) (value, bool){c.runCall, c.networkCall, c.fileCall, c.textCall, c.systemCall} {
 		if result, ok := family(call); ok {

@@ -7,9 +7,12 @@ import (
 	"strings"
 )
 
-// IsFetcher reports whether a program's job is to fetch or send data.
-func IsFetcher(program string) bool {
-	return among(programName(program), "curl wget iwr irm invoke-webrequest invoke-restmethod aria2c certutil bitsadmin nc ncat socat")
+// NamesFetcher reports whether a line names a program whose job is to fetch or send data.
+func NamesFetcher(line string) bool {
+	unquoted := strings.NewReplacer(`"`, "", "'", "", `\`, "", "^", "", "${IFS}", " ").Replace(line)
+	return slices.ContainsFunc(strings.FieldsFunc(unquoted, func(r rune) bool { return r != '-' && (r == '$' || !isNameRune(r)) }), func(word string) bool {
+		return among(strings.ToLower(word), "curl wget iwr irm invoke-webrequest invoke-restmethod aria2c certutil bitsadmin nc ncat socat")
+	})
 }
 
 // transfer follows the programs that use the network.

@@ -47,7 +47,7 @@ const services = `github.com githubusercontent.com gitlab.com googleapis.com goo
 // exposure says how sure it is that sending one source to an address is theft.
 // Credentials ordinarily travel in the headers or the URL.
 func (a *analysis) exposure(s source, to address, r request, asCredential bool) Confidence {
-	if s.origin < localFile || s.issuer != "" && endpoint.UnderAny(to.host, s.issuer) {
+	if s.origin < localFile || to.private && s.origin < settings || s.issuer != "" && endpoint.UnderAny(to.host, s.issuer) {
 		return 0
 	}
 	if to.host == "" {
