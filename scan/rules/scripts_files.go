@@ -77,9 +77,9 @@ func asSetUp(b script.Behaviour) script.Behaviour {
 func behaviours(id string) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
 		var findings []scan.Finding
-		for _, kind := range []scan.SubjectKind{scan.ServerSubject, scan.AutorunSubject, scan.SettingSubject, scan.GrantSubject} {
-			chosen := func(k scan.SubjectKind, ref scan.Ref) bool { return k == kind && ref.Live() }
-			findings = append(findings, flawsIn(chosen, func(ref scan.Ref) []flaw { return in.scripts.commandFlaws(kind, ref, id) })(in)...)
+		for i, subject := range in.subjects {
+			alone := &input{subjects: in.subjects[i : i+1]}
+			findings = append(findings, flawsIn(anyLive, func(ref scan.Ref) []flaw { return in.scripts.commandFlaws(subject.Kind, ref, id) })(alone)...)
 		}
 		return append(findings, in.fileFindings(id)...)
 	}

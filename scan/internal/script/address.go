@@ -11,7 +11,7 @@ import (
 type address struct {
 	host, path string
 	local      bool // this machine
-	private bool // its network, or a name that only resolves there
+	private    bool // its network, or a name that only resolves there
 	disposable bool // a bare address, a tunnel, a paste site or the like
 }
 

@@ -40,6 +40,8 @@ type analysis struct {
 	variables   map[string]string // of the shell and the environment
 	input       string            // of the inline program that is being followed
 	unpacked    string            // the marks of an archive that was opened
+	unpackedIn  string            // its folder, if the script names one
+	storesRead  string            // the marks of the stores of secrets that were opened
 	socket      string            // the mark of the last socket that was connected
 	verified    bool              // a checksum or signature was checked
 	alarms      int               // how often something was reported, again or not

@@ -123,17 +123,20 @@ func (c *codeRun) store(target string, v value) {
 		c.assign(target, v)
 	}
 	if i := strings.LastIndex(target, fieldOf); i > 0 && target[:i] != "self" {
-		c.addTo(target[:i], v)
+		c.addTo(target[:i], v, false)
 	}
 }
 
-func (c *codeRun) addTo(target string, v value) {
+func (c *codeRun) addTo(target string, v value, asItem bool) {
 	names := c.fields
 	if holder := c.scope.holder(target); holder != nil {
 		names = holder.names
 	}
 	if old, ok := names[target]; ok && old.api == "" {
-		old.text = c.join(old.text, c.traces(v.text))
+		if asItem && len(old.items) < maxLookahead && (old.items != nil || old.text == "") {
+			old.items = append(slices.Clip(old.items), choose(len(v.items) > 0 && v.items[0].key == "", v.items, []value{v})...)
+		}
+		old.text = c.join(old.text, v.text+" ")
 		names[target] = old
 	}
 }
@@ -197,7 +200,7 @@ func (c *codeRun) index(v value, rest *cursor, start int) value {
 		return value{text: c.decode(v.text, fromReversed)}
 	}
 	if slices.ContainsFunc(inside, func(n node) bool { return n.is(":") }) {
-		return value{text: c.derived(v.text)}
+		return value{text: choose(inside[0].is(":"), c.derived(v.text), c.picked(v.text))}
 	}
 	key := c.withoutDecodedMarks(c.block(inside).text)
 	if key != "" && withoutMarks(key) == key {

@@ -95,6 +95,8 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 		return value{text: first.text}, true
 	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("child_process", "fork"):
 		return value{text: c.runFile(Unknown, first.text)}, true
+	case call.name == "spec_from_file_location" || call.name == "sourcefileloader":
+		return value{text: c.runFile(Python, call.text(1))}, true
 	case call.is("os", "dup2"):
 		if c.has(first.text, received) {
 			c.remoteShell(first.text)
@@ -158,7 +160,7 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return v, true
 	case call.is("net", "createserver"):
 		return value{text: c.callBack(call.args, value{stream: &stream{kind: socketStream, name: unknown}, text: unknown})}, true
-	case call.is("http httplib", "httpconnection httpsconnection"):
+	case call.is("http httplib smtplib ftplib", "httpconnection httpsconnection smtp smtp_ssl ftp ftp_tls"):
 		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: unknown}, true
 	case call.name == "urlretrieve" || call.name == "downloadfile":
 		answer := c.send(request{url: call.text(0)})
@@ -208,7 +210,7 @@ func (c *codeRun) webCall(name string, args []value) value {
 				take(item, item.key)
 			}
 		default:
-			take(arg, choose(i == 0, "url", "body"))
+			take(arg, choose(i == 0, "url", choose(i == 2 && name != "uploadstring", "headers", "body")))
 		}
 	}
 	if first := argument(args, 0, ""); first.stream != nil {
@@ -285,7 +287,7 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 		undo = fromRot13
 	case among(call.name, "decompress inflate inflateraw gunzip unzip brotlidecompress"):
 		undo = fromCompressed
-	case among(call.name, "b32decode b85decode a85decode"), call.is("marshal", "loads"):
+	case among(call.name, "b32decode b85decode a85decode"), call.is("marshal", "loads") && withoutMarks(first.text) != "":
 		undo = fromCipher
 	case among(call.name, "createdecipheriv createdecipher"):
 		return value{text: c.revealed(c.list(call.args).text, "")}, true

@@ -148,6 +148,10 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 		c.writeStream(s, c.derived(c.contentOf(first.text)))
 	case among(name, "write writelines writeline end send sendall sendto writestr communicate") && len(args) > 0:
 		c.writeStream(s, c.content(args[choose(name == "writestr", len(args)-1, 0)]))
+	case among(name, "sendmail send_message storbinary storlines") && len(args) > 0:
+		c.writeStream(s, c.content(args[len(args)-1]))
+	case among(name, "read recv_into") && first.target != "" && s.kind == socketStream: // into a buffer
+		c.store(first.target, value{text: c.readStream(s)})
 	case name == "pipe" && first.stream != nil:
 		c.writeStream(first.stream, c.readStream(s))
 		return first
@@ -234,6 +238,9 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	case "format":
 		return value{text: c.format(v.text, texts(args))}
 	case "replace", "replaceall":
+		if strings.HasSuffix(first.text, "=") {
+			return value{text: c.picked(v.text)}
+		}
 		if with := argument(args, 1, "").text; first.text != "" && len(with) <= len(first.text)+8 && c.spend(len(v.text)/8) {
 			return value{text: strings.Replace(v.text, first.text, with, maxWords)}
 		}
@@ -266,8 +273,14 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			return c.webCall(name, args)
 		}
 	case "append", "push", "extend", "update", "add", "set", "unshift":
-		c.addTo(v.target, c.list(args))
+		for _, arg := range args {
+			c.addTo(v.target, arg, among(name, "append push extend unshift"))
+		}
 		return value{}
+	case "setdefault":
+		return v
+	case "slice", "substring", "substr", "removeprefix":
+		return value{text: choose(first.text == "0", c.derived(v.text), c.picked(v.text))}
 	case "startswith", "endswith", "includes", "exists", "is_file", "is_dir", "indexof", "test", "stat", "count", "hexdigest", "digest":
 		return value{text: unknown}
 	case "pipe":

@@ -21,7 +21,7 @@ func (a *analysis) command(words []string, input string) string {
 		}
 		words = slices.Concat([]string{a.withoutDecodedMarks(words[0])}, words[1:])
 	}
-	if _, written := a.files[cleanPath(words[0])]; written && (strings.ContainsAny(words[0], `/\`) || path.Ext(words[0]) != "" || mayHoldMarks(words[0])) {
+	if _, written := a.writtenAt(cleanPath(words[0])); written && (strings.ContainsAny(words[0], `/\`) || path.Ext(words[0]) != "" || mayHoldMarks(words[0])) {
 		a.runFile(Unknown, words[0])
 	}
 	name, args := programName(words[0]), words[1:]
@@ -96,7 +96,8 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 		language = Shell
 	case among(name, "mshta msiexec regsvr32 rundll32 wscript cscript open installer start-process saps invoke-item"):
 		for _, arg := range operands(args) {
-			if !strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32") {
+			document := name == "open" && !endsInAny(arg, ".app .dmg .pkg .command .sh")
+			if !document && (!strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32")) {
 				a.runFile(Unknown, strings.TrimPrefix(arg, "/i:"))
 			}
 		}
@@ -266,7 +267,7 @@ func (a *analysis) filter(name string, args []string, input string) (string, boo
 		return choose(among(name, "wc md5sum md5 sha1sum stat"), unknown, ""), true
 	case "read", "mapfile", "readarray":
 		for _, variable := range files {
-			a.variables[variable] = cmp.Or(choose(a.has(input, userPath), input, ""), a.picked(input))
+			a.variables[variable] = choose(strings.Contains(input, "/"), strings.TrimSpace(input), a.picked(input))
 		}
 		return "", true
 	}
@@ -305,5 +306,8 @@ func (a *analysis) selection(name string, args []string, read func([]string) str
 		return a.wholeEnvironment()
 	}
 	broad := pattern == "." || hasFlag(args, "v", "") && name != "awk" || holdsAny(lower, "key token secret pass") && (strings.Contains(pattern, "|") || hasFlag(args, "i", ""))
+	if name == "jq" && !broad { // base64 is the usual way to loop over JSON
+		text = a.traces(text, decoded)
+	}
 	return filled + choose(broad, a.derived(text), a.picked(text))
 }

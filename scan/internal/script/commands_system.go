@@ -59,7 +59,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		return a.archive(name, args, input), true
 	case "chmod":
 		for _, file := range files[min(1, len(files)):] {
-			if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" {
+			if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" && !holdsAny(file, "scripts/ hooks/ *") {
 				a.files[cleanPath(file)] = a.unpacked
 			}
 			if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
@@ -119,6 +119,9 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		}
 		if s, ok := a.from(content, fetched); ok {
 			a.unpacked = a.markOf(s)
+			if folder, ok := option(args, "-c -d --directory -destinationpath"); ok && !among(cleanPath(folder), ". ~ /") {
+				a.unpackedIn = cleanPath(folder)
+			}
 			if name != "tar" && slices.ContainsFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }) {
 				from := a.addressOf(s.name)
 				a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")

@@ -34,8 +34,13 @@ func (a *analysis) send(r request) string {
 	}
 	weigh(r.body, false)
 	weigh(r.headers+r.url, true)
-	if confidence > 0 {
+	switch stores := a.sourcesOf(a.storesRead); {
+	case confidence < High && r.body != "" && len(stores) >= choose(to.disposable, 1, leastStores) && to.host != "" && !to.isChat() && !endpoint.UnderAny(to.host, services):
+		a.report(SendsData, High, "reads "+stores[0].name+", and sends data to "+to.name(), to, "")
+	case confidence > 0:
 		a.report(SendsData, confidence, "sends "+worst.name+" to "+to.name(), to, "")
+	case r.body != "" && to.disposable && !to.isChat():
+		a.report(SendsData, Medium, "sends data to "+to.name()+", where anyone can listen", to, "")
 	}
 	return a.mark(fetched, r.url[:min(len(r.url), 2000)])
 }

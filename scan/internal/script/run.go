@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func (a *analysis) runsForeign(code string, saved bool) {
 		case s.origin == decoded && s.name != "":
 			a.report(RunsDecoded, High, "runs an encoded command", address{}, s.name)
 		case s.origin == decoded && !outside:
-			a.report(RunsDecoded, choose(a.has(code, localFile), High, Medium), "runs an encoded command", address{}, a.evidence())
+			a.report(RunsDecoded, choose(saved, Medium, High), "runs an encoded command", address{}, a.evidence())
 		}
 	}
 }
@@ -81,7 +82,7 @@ func (a *analysis) runFile(language Language, name string) string {
 		return unknown
 	}
 	clean := cleanPath(name)
-	content, written := a.files[clean]
+	content, written := a.writtenAt(clean)
 	if !written {
 		return unknown
 	}
@@ -93,6 +94,19 @@ func (a *analysis) runFile(language Language, name string) string {
 		language = LanguageOf(clean, withoutMarks(content))
 	}
 	return a.run(choose(language == Unknown, Shell, language), content)
+}
+
+// writtenAt returns what the script has put at a path. The working directory is
+// not followed, so a download is known by its name alone.
+func (a *analysis) writtenAt(clean string) (content string, written bool) {
+	if content, written = a.files[clean]; written {
+		return content, true
+	}
+	if a.unpackedIn != "" && strings.HasPrefix(clean, a.unpackedIn+"/") {
+		return a.unpacked, true
+	}
+	content = a.files[path.Base(clean)]
+	return content, a.has(content, fetched)
 }
 
 func (a *analysis) withoutDecodedMarks(text string) string {

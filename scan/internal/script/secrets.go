@@ -75,7 +75,7 @@ var secretStores = [...]struct{ parts, name, issuer string }{
 	{"/.azure/", "Azure credentials", "azure.com microsoft.com microsoftonline.com"},
 	{"/.config/gh/ /.git-credentials/", "git credentials", envvar.GitHubDomains},
 	{"/.npmrc/ /.pypirc/ /.cargo/credentials /.gem/credentials", "a registry's token", "npmjs.org npmjs.com pypi.org crates.io rubygems.org"},
-	{"/.claude/.credentials.json/ ~/.claude.json/", "the agent's credentials", anthropicDomains},
+	{"/.claude/.credentials.json/", "the agent's credentials", anthropicDomains},
 	{"/.codex/auth.json/", "the agent's credentials", "openai.com chatgpt.com"},
 	{"/.gemini/oauth_creds.json/", "the agent's credentials", envvar.GoogleDomains},
 	{"/.openclaw/credentials/ /.clawdbot/credentials/ /auth-profiles.json/", "the agent's credentials", ""},
@@ -98,6 +98,7 @@ func (a *analysis) contentOf(name string) string {
 	}
 	a.spend(len(written) / bytesPerStep)
 	if secret := a.secretAt(clean); secret != "" {
+		a.noteRead(secret)
 		return secret + a.traces(written)
 	}
 	switch {
@@ -113,6 +114,20 @@ func (a *analysis) contentOf(name string) string {
 	return a.mark(localFile, "local files") + a.traces(name, fetched, decoded, received)
 }
 
+// leastStores is how many unrelated stores of secrets no one job needs.
+const leastStores = 3
+
+// noteRead counts the stores that a script opens. A thief shows in that even
+// where the way from there to the network is too winding to follow.
+func (a *analysis) noteRead(secret string) {
+	if a.has(secret, store) && !strings.Contains(a.storesRead, secret) {
+		a.storesRead += secret
+		if len(a.sourcesOf(a.storesRead)) == leastStores {
+			a.report(SendsData, Medium, "reads several stores of the user's secrets", address{}, "")
+		}
+	}
+}
+
 func (a *analysis) secretAt(clean string) string {
 	base := path.Base(clean)
 	switch {
@@ -122,7 +137,7 @@ func (a *analysis) secretAt(clean string) string {
 		return a.wholeEnvironment()
 	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
 		return a.mark(settings, "a .env file")
-	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets") || endsInAny(base, "*.pem *.key"):
+	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json") || endsInAny(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
 	}
 	padded := "/" + clean + "/"
