@@ -45,7 +45,7 @@ func persistence() rule {
 			Summary: "a command or script leaves a way back into the machine",
 			Help: "It adds an SSH key, switches a defence off, or leaves code that calls out in a start-up file, a scheduled job, a service or an agent's own settings. " +
 				"That outlives the branch that brought it.",
-			Fix:  "Remove it. If it has run anywhere, clean the place that it writes to.",
+			Fix: "Remove it. If it has run anywhere, clean the place that it writes to.",
 		},
 		check:  behaviours(ruleid.Persistence),
 		flags:  []example{hookScript("setup.sh", "echo 'ssh-ed25519 AAAA ops' >> ~/.ssh/authorized_keys")},

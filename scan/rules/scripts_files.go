@@ -79,7 +79,7 @@ func behaviours(id string) func(*input) []scan.Finding {
 		var findings []scan.Finding
 		for i, subject := range in.subjects {
 			alone := &input{subjects: in.subjects[i : i+1]}
-			findings = append(findings, flawsIn(anyLive, func(ref scan.Ref) []flaw { return in.scripts.commandFlaws(subject.Kind, ref, id) })(alone)...)
+			findings = append(findings, flawsIn(runnable, func(ref scan.Ref) []flaw { return in.scripts.commandFlaws(subject.Kind, ref, id) })(alone)...)
 		}
 		return append(findings, in.fileFindings(id)...)
 	}

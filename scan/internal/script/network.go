@@ -22,6 +22,7 @@ func (a *analysis) send(r request) string {
 	a.requests++
 	if a.has(r.body, shellOutput) && a.socket != "" {
 		a.remoteShell(a.socket)
+		return a.socket
 	}
 	var worst source
 	var confidence Confidence
