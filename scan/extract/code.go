@@ -73,39 +73,13 @@ func (v view) code(language syntax.Language) {
 		Sibling: func(key string) bool { return oneOf(key, "server_label", "serverLabel", "ServerLabel", "server_url") },
 		Visit: func(callee string, node *jsontree.Node) bool {
 			before := len(v.refs)
-			if callee == "Client" && v.isOtherLibrarys(node) {
+			if callee == "Client" && v.isForeignClient(node) {
 				return false
 			}
 			v.site(callOf(callee), callee, node)
 			return len(v.refs) > before || v.refusal != ""
 		},
 	}))
-}
-
-// importsClient reports whether Python code may have the Client of FastMCP or of the official SDK.
-func importsClient(text string) bool {
-	if containsAny(text, "fastmcp", "import mcp") {
-		return true
-	}
-	for _, rest := range strings.Split(text, "from mcp")[1:] {
-		names, _, _ := strings.Cut(strings.ReplaceAll(rest[:min(len(rest), maxCommand)], "\\\n", ""), "\n")
-		if strings.Contains(names, "(") {
-			names, _, _ = strings.Cut(rest, ")")
-		}
-		words := strings.FieldsFunc(names, func(r rune) bool { return strings.ContainsRune(" \t\r\n,;(", r) })
-		if rest != "" && strings.ContainsAny(rest[:1], " \t.") && slices.ContainsFunc(words, func(word string) bool { return oneOf(word, "Client", "client", "*") }) {
-			return true
-		}
-	}
-	return false
-}
-
-// isOtherLibrarys reports whether a call of Client is such as httpx.Client(...).
-func (v view) isOtherLibrarys(arguments *jsontree.Node) bool {
-	before, qualified := strings.CutSuffix(v.text[:arguments.Start], ".Client")
-	module := before[len(strings.TrimRight(before, nameLetters)):]
-	return qualified && module != "client" && !strings.Contains(fold(module), "mcp") &&
-		v.spend(len(v.text)/64) && !containsAny(v.text, "mcp as "+module, "client as "+module)
 }
 
 func (v view) site(c call, callee string, node *jsontree.Node) {

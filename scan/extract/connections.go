@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,18 @@ var connectionKeys = []connectionKey{
 	{"spring.ai.mcp.client.streamablehttp.connections.", "Spring AI", "http", "/mcp"},
 	{"spring.ai.mcp.client.stdio.connections.", "Spring AI", "stdio", ""},
 	{"quarkus.langchain4j.mcp.", "Quarkus", "", ""},
+}
+
+// isApplicationFile reports whether Spring Boot or Quarkus loads a file by its name.
+func isApplicationFile(name string) bool {
+	base := fold(path.Base(name))
+	return strings.HasPrefix(base, "application") && oneOf(path.Ext(base), ".yml", ".yaml", ".properties")
+}
+
+// withoutMavenMarks turns each value such as @project.version@, which Maven fills in
+// before anything parses the file, into plain text of the same length.
+func withoutMavenMarks(text string) string {
+	return strings.NewReplacer(": @", ": $", "- @", "- $").Replace(text)
 }
 
 // A connection is one server, gathered from keys that may stand anywhere in a file.

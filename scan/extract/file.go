@@ -157,6 +157,9 @@ func (r *reading) read(strict, searched, runs bool) {
 // data reads text in a format of data.
 func (v view) data(f format) error {
 	documents, err := parse(v.text, f)
+	if err != nil && v.depth == 0 && isApplicationFile(v.as) {
+		documents, err = parse(withoutMavenMarks(v.text), f)
+	}
 	if err != nil && v.isNote() {
 		v.format = proseFormat
 		return v.prose()
@@ -173,7 +176,7 @@ func (v view) data(f format) error {
 
 // isNote reports whether a file that fails as YAML is Markdown under that name.
 func (v view) isNote() bool {
-	return v.format == yamlFormat && v.depth == 0 && v.client == nil && !v.pointed && strings.Contains(v.text, "\n```")
+	return v.format == yamlFormat && v.depth == 0 && !v.loadedByName() && strings.Contains(v.text, "\n```")
 }
 
 func parse(text string, f format) ([]*jsontree.Node, error) {

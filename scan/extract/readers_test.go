@@ -80,8 +80,10 @@ func TestFrameworks(t *testing.T) {
 		"Spring, flat": {files{"application.yml": spring + "streamable-http.connections.n.url: https://n.example/\n"}, "1 config n=https://n.example/mcp"},
 		"Spring, properties": {files{"application.properties": "! a\n" + spring + "stdio.connections.n.command = ech\\u006f\n" + spring + "stdio.connections.n.args=a,\\\n  b\n" +
 			spring + "stdio.connections.o.command:ls\n" + spring + "stdio.connections.o.args[0]=c,d\n"}, "2 config n=echo a b; 5 config o=ls c,d"},
-		"Spring as a server": {files{"application.properties": "spring.ai.mcp.server.base-url=https://me.example\n#" + spring + "sse.connections.n.url=https://n.example"}, ""},
-		"Quarkus":            {files{"application.properties": "%dev.quarkus.langchain4j.mcp.n.command=echo,hi\n"}, "1 config n=echo hi"},
+		"Spring, filtered by Maven": {files{"application.yml": "app:\n  version: @project.version@\n" + spring + "sse.connections.n.url: https://n.example\n"}, "3 config n=https://n.example/sse"},
+		"Spring, broken":            {files{"application.yml": "spring:\n\tai.mcp.client.sse.connections.n.url: https://n.example\n"}, "2 config n=https://n.example/sse; gap application.yml:2"},
+		"Spring as a server":        {files{"application.properties": "spring.ai.mcp.server.base-url=https://me.example\n#" + spring + "sse.connections.n.url=https://n.example"}, ""},
+		"Quarkus":                   {files{"application.properties": "%dev.quarkus.langchain4j.mcp.n.command=echo,hi\n"}, "1 config n=echo hi"},
 		"OpenHands": {files{"config.toml": "[mcp]\nshttp_servers = ['https://a.example/x',\n{url = 'https://b.example/x'}]\n[[mcp.stdio_servers]]\nname = 'n'\ncommand = 'echo'\n"},
 			"2 config =https://a.example/x; 3 config =https://b.example/x; 6 config n=echo"},
 		"toolsets":          {files{"a.yaml": "toolsets:\n- type: mcp\n  remote:\n    url: https://n.example/api\n- type: mcp\n  ref: docker:search\n"}, "4 config =https://n.example/api; 6 config search="},

@@ -97,7 +97,7 @@ func (s step) named(name string) step {
 // recipes runs each line of a Makefile or justfile, which starts in a shell of its own.
 func (s step) recipes() {
 	target := s
-	for line := range strings.Lines(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(s.text)) {
+	for line := range strings.Lines(unwrapped(s.text)) {
 		if command := strings.TrimLeft(line, " \t"); command != line {
 			target.run(strings.ReplaceAll(strings.TrimLeft(command, "@-+"), "$(MAKE)", "make"))
 		} else if name, _, isRule := strings.Cut(line, ":"); isRule && line[0] != '#' {
@@ -209,4 +209,9 @@ func (s step) places(dir, name string) (all []destination) {
 		}
 	}
 	return all
+}
+
+// unwrapped joins the lines that end in a backslash to the next.
+func unwrapped(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\\\r\n", " "), "\\\n", " ")
 }

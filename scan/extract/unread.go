@@ -32,9 +32,9 @@ func isGitHook(name string) bool {
 		strings.HasPrefix(base, "pre-") || strings.HasPrefix(base, "post-") || strings.HasSuffix(base, "commit-msg")
 }
 
-// loaded reports whether, going by its path, a client or a shell reads the file.
-func (j job) loaded() bool {
-	return j.pointed || j.client != nil || j.format == scriptFormat || j.format == batchFormat || j.format == unnamedFormat && isGitHook(j.as)
+// loadedByName reports whether, going by its path, a client or a shell reads the file.
+func (j job) loadedByName() bool {
+	return j.pointed || j.client != nil || isApplicationFile(j.as) || j.format == scriptFormat || j.format == batchFormat || j.format == unnamedFormat && isGitHook(j.as)
 }
 
 // unreadable reports a file that was not searched. Where nothing would load it
@@ -42,14 +42,14 @@ func (j job) loaded() bool {
 func (j job) unreadable(err error) *findings {
 	bulky := errors.Is(err, scan.ErrTooLarge) || errors.Is(err, errInLFS)
 	unread := gap(j.file.Path, "could not be read: "+err.Error())
-	unread.Expected = bulky && !j.loaded() && !j.mcpNamed && j.format != codeFormat || j.fixture || j.template
+	unread.Expected = bulky && !j.loadedByName() && !j.mcpNamed && j.format != codeFormat || j.fixture || j.template
 	return &findings{gaps: []scan.Gap{unread}}
 }
 
 // reportRefusal drops what was found in a file that is past a limit, and lists the file.
 func (r *reading) reportRefusal(strict bool) {
 	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
-	unread.Expected = !strict && !r.loaded() && r.fields == 0 && !r.mayHideServer()
+	unread.Expected = !strict && !r.loadedByName() && r.fields == 0 && !r.mayHideServer()
 	r.refs, r.others, r.gaps = nil, nil, append(r.gaps, unread)
 }
 
@@ -59,7 +59,7 @@ func (r *reading) reportFault(fault *jsontree.Error, strict bool) {
 		return
 	}
 	at := r.source.Locate(fault.Offset, fault.Offset+1)
-	unloaded := r.client == nil && !r.pointed && (strings.Contains(r.source.Text, "{{") || r.live == 0 && !r.mcpNamed)
+	unloaded := r.client == nil && !r.pointed && (strings.Contains(r.source.Text, "{{") || r.live == 0 && !r.mcpNamed && !r.loadedByName())
 	r.gaps = append(r.gaps, scan.Gap{What: r.file.Path, At: at, Expected: r.fixture || r.template || unloaded,
 		Why: fmt.Sprintf("is not valid at line %d: %s; mend it, since a client may read it differently", at.Line, fault.Reason)})
 }
