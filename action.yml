@@ -17,6 +17,12 @@ inputs:
     description: How far to probe servers (off, list, calls). By default the policy's.
   allow-host:
     description: Loopback or private HOST[:PORT] that probes may reach. Separate several with commas or line breaks.
+  packages:
+    description: Ask registries and the advisory service about packages, even if the policy does not.
+  registry:
+    description: Registries to ask in place of the public ones, as npm=URL, pypi=URL or oci=URL. Separate several with commas or line breaks.
+  advisories:
+    description: URL of a service with OSV's API, to ask in place of the public one.
   sandbox:
     description: Probe npm and PyPI stdio servers in isolation (needs bubblewrap). By default the policy's.
   egress-proxy:
@@ -83,6 +89,9 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_PROBE: ${{ inputs.probe }}
         INPUT_ALLOW_HOST: ${{ inputs.allow-host }}
+        INPUT_PACKAGES: ${{ inputs.packages }}
+        INPUT_REGISTRY: ${{ inputs.registry }}
+        INPUT_ADVISORIES: ${{ inputs.advisories }}
         INPUT_SANDBOX: ${{ inputs.sandbox }}
         INPUT_EGRESS_PROXY: ${{ inputs.egress-proxy }}
         INPUT_CA_FILE: ${{ inputs.ca-file }}

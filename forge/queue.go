@@ -83,7 +83,9 @@ func (g *groupRun) judge(ctx context.Context) error {
 			return nil
 		}
 	}
-	gate.Observe(ctx, c.evidence, c.policy, g.prober)
+	if err := g.observe(ctx, c.evidence, c.policy); err != nil {
+		return err
+	}
 	c.evidence.Scope = "merge group " + g.group.HeadSHA
 	c.evidence.Insider = g.insidersEditedLaunchers(ctx)
 	g.Report = gate.Decide(c.evidence, c.policy)

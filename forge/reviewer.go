@@ -26,6 +26,8 @@ type Reviewer struct {
 	Overrides  policies.Overrides
 	Floor      *policies.Policy // an organisation's minimum; no other field can go below it
 	SharedPins []scan.Pin
+	// NewPackageChecker replaces the client that asks registries.
+	NewPackageChecker func(*policies.Policy) (gate.PackageChecker, error)
 	// NewProber replaces the real probe.
 	NewProber  func(policies.Probe) (gate.Prober, error)
 	Publish    Publish
@@ -163,6 +165,9 @@ func (r *run) observe(ctx context.Context, evidence *scan.Evidence, policy *poli
 		if r.prober, err = r.newProber(policy.Probe); err != nil {
 			return settingsError{err}
 		}
+	}
+	if err := r.checkPackages(ctx, evidence, policy); err != nil {
+		return err
 	}
 	gate.Observe(ctx, evidence, policy, r.prober)
 	return nil

@@ -86,7 +86,8 @@ type ReportedSubject struct {
 	URL         string
 	Command     string
 	Args        []string
-	Package     *Package // without its arguments
+	Package     *Package       // without its arguments
+	Release     *PinnedPackage // what a registry resolved Package to, now or when it was pinned
 	Kind        Kind
 	Client      string
 	At          Location

@@ -17,15 +17,6 @@ func Same(a, b scan.Package) bool {
 	return a.Registry == b.Registry && Name(a.Registry, a.Name) == Name(b.Registry, b.Name)
 }
 
-// SplitImage takes apart an image's version, which is a tag, a digest or both.
-func SplitImage(version string) (tag, digest string) {
-	if strings.HasPrefix(version, "sha256:") {
-		return "", version
-	}
-	tag, digest, _ = strings.Cut(version, "@")
-	return tag, digest
-}
-
 // Order compares two versions as their registry does. It reports false where
 // they have no order, as for tags, commits and digests.
 func Order(registry, a, b string) (int, bool) {

@@ -37,6 +37,7 @@ func reported(subject *scan.Subject) scan.ReportedSubject {
 	}
 	if pkg := ref.Launch.Package; pkg != nil {
 		shown.Package = &scan.Package{Registry: pkg.Registry, Name: pkg.Name, Version: pkg.Version, Program: pkg.Program}
+		shown.Release = resolved(subject)
 	}
 	if seen := subject.Observation; seen != nil {
 		tools := map[string]bool{}

@@ -35,3 +35,12 @@ func packageGaps(evidence *scan.Evidence) (gaps []scan.Gap) {
 	}
 	return gaps
 }
+
+// resolved returns a copy of the release that a registry gave, in this run or else when the subject was pinned.
+func resolved(subject *scan.Subject) *scan.PinnedPackage {
+	release := subject.Supply.Pinned()
+	if pin := subject.Pin; release == nil && pin != nil && pin.Package != nil && len(pin.Package.Digests) > 0 {
+		release = new(*pin.Package)
+	}
+	return release
+}

@@ -26,6 +26,9 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 			if s.Package != nil {
 				clean(s.At.File, &s.Package.Name, &s.Package.Version)
 			}
+			if s.Release != nil {
+				clean(s.At.File, &s.Release.Name, &s.Release.Version)
+			}
 			for j := range s.Args {
 				clean(s.At.File, &s.Args[j])
 			}

@@ -46,6 +46,15 @@ type jsonServer struct {
 	Probed   bool         `json:"probed"`
 	Tools    int          `json:"tools"`
 	Calls    int          `json:"calls"`
+	Package  *jsonPackage `json:"package"`
+}
+
+type jsonPackage struct {
+	Registry string   `json:"registry"`
+	Name     string   `json:"name"`
+	Version  *string  `json:"version"`
+	Resolved *string  `json:"resolved"`
+	Digests  []string `json:"digests"`
 }
 
 // A jsonSubject is a subject that is no server.
@@ -53,10 +62,11 @@ type jsonSubject struct {
 	jsonSubjectID
 	Value *string `json:"value"`
 	jsonPlace
-	Client *string      `json:"client"`
-	Status *scan.Status `json:"status"`
-	Live   bool         `json:"live"`
-	Pinned bool         `json:"pinned"`
+	Client  *string      `json:"client"`
+	Status  *scan.Status `json:"status"`
+	Live    bool         `json:"live"`
+	Pinned  bool         `json:"pinned"`
+	Package *jsonPackage `json:"package"`
 }
 
 type jsonSubjectID struct {
@@ -144,15 +154,26 @@ func serverJSON(s scan.ReportedServer) jsonServer {
 	return jsonServer{
 		Name: orNull(s.Name), URL: orNull(s.URL), Command: orNull(s.Command), Args: append([]string{}, s.Args...),
 		Kind: orNull(s.Kind), jsonPlace: placeJSON(s.At), Client: orNull(s.Client), Identity: orNull(s.Identity), Status: orNull(s.Status),
-		Live: s.Live, Disabled: s.Disabled, Pinned: s.Pinned, Probed: s.Probed, Tools: s.Tools, Calls: s.Calls,
+		Live: s.Live, Disabled: s.Disabled, Pinned: s.Pinned, Probed: s.Probed, Tools: s.Tools, Calls: s.Calls, Package: packageJSON(s),
 	}
 }
 
 func subjectJSON(s scan.ReportedSubject) jsonSubject {
 	return jsonSubject{
 		jsonSubjectID: subjectIDJSON(s.ID()), Value: orNull(s.Value), jsonPlace: placeJSON(s.At),
-		Client: orNull(s.Client), Status: orNull(s.Status), Live: s.Live, Pinned: s.Pinned,
+		Client: orNull(s.Client), Status: orNull(s.Status), Live: s.Live, Pinned: s.Pinned, Package: packageJSON(s),
 	}
+}
+
+func packageJSON(s scan.ReportedSubject) *jsonPackage {
+	if s.Package == nil {
+		return nil
+	}
+	pkg := &jsonPackage{Registry: s.Package.Registry, Name: s.Package.Name, Version: orNull(s.Package.Version), Digests: []string{}}
+	if s.Release != nil {
+		pkg.Resolved, pkg.Digests = orNull(s.Release.Version), s.Release.Digests
+	}
+	return pkg
 }
 
 func subjectIDJSON(id scan.SubjectID) jsonSubjectID {

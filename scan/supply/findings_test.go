@@ -138,9 +138,10 @@ func TestAHooksPackageIsCheckedAndASnippetsIsNot(t *testing.T) {
 	hook := w.tree(files{".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "npx -y notes@1.0.0"}]}]}}`})
 	expectWords(t, hook, "reported as malware")
 	w.Requests()
+	w.tree(files{"server.json": `{"name": "io.example/notes", "packages": [{"registryType": "npm", "identifier": "notes", "version": "2.0.0"}]}`})
 	w.tree(files{"README.md": "```json\n" + config("npx notes@1.0.0")[".mcp.json"] + "\n```\n"})
 	if requests := w.Requests(); requests != nil {
-		t.Errorf("a snippet caused %v", requests)
+		t.Errorf("a manifest or a snippet caused %v", requests)
 	}
 }
 

@@ -26,7 +26,7 @@ func wellFormed(pkg scan.Package) bool {
 	parts := strings.Split(pkg.Name, "/")
 	switch {
 	case pkg.Registry == "oci":
-		host, repository := splitImageName(pkg.Name)
+		host, repository := artifact.SplitImageName(pkg.Name)
 		tag, digest := artifact.SplitImage(pkg.Version)
 		_, sound := artifact.ParseDigest(digest)
 		parts = append(strings.Split(repository, "/"), strings.Split(host, ":")...)

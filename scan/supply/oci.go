@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,38 +14,28 @@ import (
 	"mcplatch/internal/artifact"
 	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
+	"mcplatch/scan/wire"
 )
 
 const (
-	dockerHub = "registry-1.docker.io"
+	dockerHubAPI = "https://registry-1.docker.io"
 	// An index comes first: its digest is the same on every platform.
 	manifestTypes = "application/vnd.oci.image.index.v1+json, application/vnd.docker.distribution.manifest.list.v2+json, " +
 		"application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"
 )
 
-func splitImageName(name string) (host, repository string) {
-	host, repository, nested := strings.Cut(name, "/")
-	if !nested || !strings.ContainsAny(host, ".:") && host != "localhost" {
-		host, repository = dockerHub, name
-	}
-	if host = strings.ToLower(host); host == "docker.io" || host == "index.docker.io" {
-		host = dockerHub
-	}
-	if host == dockerHub && !strings.Contains(repository, "/") {
-		repository = "library/" + repository
-	}
-	return host, repository
-}
-
 // image finds the digest that an image's tag stands for, or that its digest exists.
 func (s *session) image(ctx context.Context, pkg scan.Package) (*scan.Release, error) {
-	host, repository := splitImageName(pkg.Name)
+	host, repository := artifact.SplitImageName(pkg.Name)
 	tag, written := artifact.SplitImage(pkg.Version)
 	r := request{method: http.MethodHead, path: "/v2/" + repository + "/manifests/" + cmp.Or(written, tag, "latest"), accept: manifestTypes}
 	registry := s.oci
-	if registry == nil {
+	switch {
+	case registry == nil && host == artifact.DockerHub:
+		registry = s.anywhere.at(dockerHubAPI)
+	case registry == nil:
 		registry = s.anywhere.at("https://" + host)
-	} else if host != dockerHub && host != hostOf(registry.base) {
+	case host != artifact.DockerHub && host != hostOf(registry.base):
 		r.path += "?ns=" + url.QueryEscape(host) // how a mirror is told whose image is meant
 	}
 
@@ -60,6 +51,8 @@ func (s *session) image(ctx context.Context, pkg scan.Package) (*scan.Release, e
 		release.Missing = true
 	case refused(err):
 		return nil, expected("the image is private or does not exist: its registry asks for a sign-in")
+	case registry != s.oci && host != artifact.DockerHub && outOfReach(err):
+		return nil, expected(err.Error())
 	case err != nil:
 		return nil, err
 	case written != "" && digest != strings.ToLower(written):
@@ -68,6 +61,12 @@ func (s *session) image(ctx context.Context, pkg scan.Package) (*scan.Release, e
 		release.Digests = []string{digest}
 	}
 	return release, nil
+}
+
+// outOfReach is true of a registry inside a company's network, as seen from outside it.
+func outOfReach(err error) bool {
+	lookup, failed := errors.AsType[*net.DNSError](err)
+	return failed && lookup.IsNotFound || errors.As(err, new(*wire.BlockedError))
 }
 
 // manifestDigest tries HEAD first, which Docker Hub does not count against its quota.

@@ -132,7 +132,9 @@ func TestOnlyTheOperatorsAddressMayBeLocal(t *testing.T) {
 	blocked("docker run notes:1.0.0")
 
 	w.overrides.Registries, w.overrides.Advisories = []string{"npm=" + local.URL}, local.URL
-	blocked("docker run " + strings.TrimPrefix(local.URL, "http://") + "/notes:1.0.0")
+	inside := "docker run " + strings.TrimPrefix(local.URL, "http://") + "/notes:1.0.0"
+	blocked(inside)
+	expect(t, w.tree(config(inside)), scan.Pass, "") // a company's own registry is an expected gap
 }
 
 func TestAChangeCannotSteerARequest(t *testing.T) {

@@ -75,8 +75,8 @@ type inquiry struct {
 // plan returns nil if there is nothing to ask or to report.
 func (c *Client) plan(subject *scan.Subject) *inquiry {
 	ref := subject.Ref
-	// A server without a command is an entry of a manifest, which may come before its release.
-	if ref.Launch.Package == nil || !ref.Live() || subject.Kind == scan.ServerSubject && ref.Command == "" {
+	// The project's own manifest may name a version before it is released.
+	if ref.Launch.Package == nil || !ref.Live() || ref.Published {
 		return nil
 	}
 	q := &inquiry{pkg: *ref.Launch.Package}

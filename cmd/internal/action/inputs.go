@@ -41,15 +41,21 @@ func readInputs(r runner, e event) (inputs, error) {
 		}
 		return otherwise
 	}
+	list := func(name string) []string {
+		return strings.FieldsFunc(r.input(name), func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
+	}
 	in := inputs{
 		token: cmp.Or(r.input("github-token"), r.getenv("GITHUB_TOKEN")),
 		overrides: policies.Overrides{
 			FailOn:     r.input("fail-on"),
 			Probe:      r.input("probe"),
-			AllowHosts: strings.FieldsFunc(r.input("allow-host"), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }),
+			AllowHosts: list("allow-host"),
 			Sandbox:    boolean("sandbox", false),
 			Proxy:      r.input("egress-proxy"),
 			CAFile:     r.input("ca-file"),
+			Packages:   boolean("packages", false),
+			Registries: list("registry"),
+			Advisories: r.input("advisories"),
 		},
 		comment:     boolean("comment", true),
 		label:       boolean("label", true),

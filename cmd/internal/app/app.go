@@ -23,6 +23,7 @@ import (
 	"mcplatch/internal/version"
 	"mcplatch/policies"
 	"mcplatch/scan/probe"
+	"mcplatch/scan/supply"
 	"mcplatch/scan/text"
 )
 
@@ -54,6 +55,7 @@ type Config struct {
 type App struct {
 	config   Config
 	network  policies.Probe // the operator's settings
+	packages supply.Cache
 	github   *github.App
 	log      *slog.Logger
 	metrics  *metrics

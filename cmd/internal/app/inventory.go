@@ -101,7 +101,7 @@ func (r *review) branchReviewOf(result *forge.Result) store.BranchReview {
 		},
 		Partial: result.Partial, Unread: result.Partial && len(report.Servers) == 0,
 	}
-	if result.Partial || slices.ContainsFunc(report.Servers, func(s scan.ReportedServer) bool { return s.Pinned }) {
+	if result.Partial || slices.ContainsFunc(report.Subjects(), askedAgain) {
 		reviewed.Due = now.Add(r.config.Reprobe)
 	}
 	type place struct{ file, identity string }
@@ -131,6 +131,11 @@ func (r *review) branchReviewOf(result *forge.Result) store.BranchReview {
 	return reviewed
 }
 
+// askedAgain is true of a pinned subject that can change while its files do not.
+func askedAgain(s scan.ReportedSubject) bool {
+	return s.Pinned && (s.SubjectKind == scan.ServerSubject || s.Package != nil)
+}
+
 func endpointOf(s scan.ReportedServer) string {
 	const longest = 500
 	if s.URL != "" {
@@ -139,24 +144,26 @@ func endpointOf(s scan.ReportedServer) string {
 	return text.Truncate(strings.Join(append([]string{s.Command}, s.Args...), " "), longest)
 }
 
-// alertFindings reports drift, and anything critical, once for each server,
+// alertFindings reports drift, bad news about a package, and anything critical, once for each subject,
 // however many of an installation's repositories use it.
 func (r *review) alertFindings(ctx context.Context, report *scan.Report) error {
 	var err error
 	alerted := map[string]bool{}
 	for _, f := range report.Findings {
-		kind := "critical-finding"
+		kind, identity := "critical-finding", f.Subject().Identity
 		if f.Category == scan.CategoryDrift {
 			kind = "drift"
+		} else if aboutPackage(f) {
+			kind = "package"
 		}
-		if f.Waived != "" || alerted[f.Identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind != "drift" {
+		if f.Waived != "" || alerted[identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind == "critical-finding" {
 			continue
 		}
-		alerted[f.Identity] = true
+		alerted[identity] = true
 		// The quiet time is longer than the time between reviews, so a standing finding alerts once.
 		quiet := 2 * max(routineInterval, r.config.Reprobe)
-		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", f.Identity), quiet, alert.Alert{
-			Kind: kind, Severity: f.Severity, Subject: f.Server, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
+		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", identity), quiet, alert.Alert{
+			Kind: kind, Severity: f.Severity, Subject: f.Subject().Name, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
 			Details: []string{fmt.Sprintf("%s: %s:%d", r.task.Repository, f.At.File, f.At.Line), "The dashboard shows where else it is used."},
 		}))
 	}

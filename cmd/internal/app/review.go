@@ -39,7 +39,7 @@ func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*r
 		return nil, fmt.Errorf("%w: %s", forge.ErrRejected, err.Error())
 	}
 	r := &review{App: a, task: task, attempt: attempt, installation: installation, runs: map[string]*github.CheckRun{}}
-	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber}
+	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker}
 	return r, nil
 }
 

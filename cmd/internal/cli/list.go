@@ -33,7 +33,7 @@ func listCommand() *cobra.Command {
 			return output.finish(cmd, gate.Inventory(evidence))
 		},
 	}
-	output.register(cmd)
+	output.register(cmd, "cyclonedx")
 	output.asText = render.Inventory
 	flags.register(cmd)
 	cmd.Flags().Lookup("policy").Usage = "leave out the paths that this policy `FILE` ignores"

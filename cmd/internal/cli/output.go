@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"mcplatch/cmd/internal/cyclonedx"
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/internal/version"
 	"mcplatch/sarif"
@@ -27,9 +28,9 @@ type outputFlags struct {
 	asText func(io.Writer, *scan.Report, render.TextOptions) error
 }
 
-func (o *outputFlags) register(cmd *cobra.Command) {
+func (o *outputFlags) register(cmd *cobra.Command, moreFormats ...string) {
 	o.format, o.asText = "text", render.Text
-	choiceFlag(cmd, &o.format, "format", "how to write the report", "text", "json", "sarif", "markdown")
+	choiceFlag(cmd, &o.format, "format", "how to write the report", append([]string{"text", "json", "sarif", "markdown"}, moreFormats...)...)
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the report to `FILE`")
 }
 
@@ -63,6 +64,8 @@ func (o *outputFlags) write(stdout io.Writer, report *scan.Report) error {
 		err = render.JSON(&out, report)
 	case "sarif":
 		err = sarif.Write(&out, report, sarif.Options{Version: version.String()})
+	case "cyclonedx":
+		err = cyclonedx.Write(&out, report)
 	case "markdown":
 		out.WriteString(render.Markdown(report, render.MarkdownOptions{}))
 	default:

@@ -65,6 +65,7 @@ POST /webhook. --policy is a floor under every organisation's policy.`,
 	f.logLevel = "info"
 	choiceFlag(cmd, &f.logLevel, "log-level", "the least that is logged", "debug", "info", "warn", "error")
 	f.policy.register(cmd)
+	packageFlags(cmd, &f.policy.overrides)
 	cmd.AddCommand(setupCommand())
 	return cmd
 }
