@@ -79,7 +79,7 @@ func (c *codeRun) unknownCall(receiver value, args []value) value {
 	text := c.traces(receiver.text)
 	for _, arg := range args {
 		if arg.function == nil {
-			text += c.traces(arg.text, token, knownToken, settings, environment)
+			text = c.join(text, c.traces(arg.text, token, knownToken, settings, environment))
 		}
 	}
 	return value{text: c.derived(text, c.callBack(args, value{text: c.derived(text)}))}
@@ -90,7 +90,7 @@ func (c *codeRun) callBack(args []value, result value) (returned string) {
 	result.key = ""
 	for _, arg := range args {
 		if arg.function != nil {
-			returned += c.call(arg.function, []value{result, result}).text
+			returned = c.join(returned, c.traces(c.call(arg.function, []value{result, result}).text))
 		}
 	}
 	return returned

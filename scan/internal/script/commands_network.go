@@ -96,9 +96,9 @@ func (a *analysis) webClient(name string, args []string, input string) string {
 		case "output":
 			output, saves = value, value != "-" && value != "/dev/stdout"
 		case "header":
-			r.headers += flag + " " + value + choose(among(flag, "-u --user"), " authorization", "")
+			r.headers = a.join(r.headers, value+choose(among(flag, "-u --user"), " authorization ", " "))
 		case "file":
-			r.body += file(value)
+			r.body = a.join(r.body, file(value))
 		case "body":
 			if before, name, ok := strings.Cut(strings.Replace(value, "=<", "=@", 1), "@"); ok && !strings.ContainsAny(before, `{" `) {
 				name, _, _ = strings.Cut(name, ";")

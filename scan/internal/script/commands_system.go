@@ -115,7 +115,7 @@ func (a *analysis) archive(name string, args []string, input string) string {
 	content := input
 	if name == "unzip" || name == "expand-archive" || name == "tar" && !hasFlag(args, "c", "--create") || name == "7z" && args[0] != "a" {
 		for _, file := range files {
-			content += a.traces(a.files[cleanPath(file)])
+			content = a.join(content, a.traces(a.files[cleanPath(file)]))
 		}
 		if s, ok := a.from(content, fetched); ok {
 			a.unpacked = a.markOf(s)
@@ -136,9 +136,10 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		target, files = files[0], files[1:]
 	}
 	folder, _ := option(args, "-c")
+	moved := slices.Contains(args, "-C")
 	for _, file := range files {
-		if file != folder {
-			content += a.traces(a.contentOf(choose(slices.Contains(args, "-C"), path.Join(folder, file), file)))
+		if !moved || file != folder {
+			content = a.join(content, a.traces(a.contentOf(choose(moved, path.Join(folder, file), file))))
 		}
 	}
 	if content = a.derived(content); target == "-" {

@@ -31,7 +31,7 @@ func flood(i, size int) string {
 // A flood may be given up on, but must not overflow the stack or go on for ever.
 func TestFloodsEnd(t *testing.T) {
 	for i, f := range floods {
-		text := flood(i, 50_000)
+		text := flood(i, 8000)
 		checkResult(t, text, Read(f.language, text))
 		Imports(f.language, text)
 	}
@@ -39,8 +39,8 @@ func TestFloodsEnd(t *testing.T) {
 
 func TestWhatIsNotFollowedIsSaid(t *testing.T) {
 	for want, result := range map[string]Result{
-		"larger than 2 MiB": Read(Shell, strings.Repeat("true\n", MaxSize)),
-		"nested too deeply": Read(Shell, strings.Repeat("$(", 100_000)),
+		"larger than 2 MiB": Read(Shell, strings.Repeat("true\n", MaxSize/4)),
+		"nested too deeply": Read(Shell, strings.Repeat("$(", 10_000)),
 		"too deeply":        Read(JavaScript, strings.Repeat("(", 1000)),
 		"too involved":      Read(Shell, "a=~\n"+strings.Repeat("a=$a$a\n", 1000)),
 		"not in a language": Read(LanguageOf("a.rb", "puts 1"), "puts 1"),

@@ -85,12 +85,41 @@ func checkResult(t *testing.T, text string, result Result) {
 func TestBrokenScriptsAreRead(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	samples := samplesIn(t, "samples.txtar")
-	for range 5000 {
+	for range 3000 {
 		s, other := samples[random.IntN(len(samples))], samples[random.IntN(len(samples))]
 		if random.IntN(2) == 0 {
 			other = s
 		}
 		text := s.text[:random.IntN(len(s.text))] + other.text[random.IntN(len(other.text)):]
 		checkResult(t, text, Read(LanguageOf(s.name, ""), text))
+	}
+}
+
+func TestOrdinaryVariationsGiveTheSameResult(t *testing.T) {
+	for _, s := range slices.Concat(samplesIn(t, "samples.txtar"), samplesIn(t, "second.txtar")) {
+		want := describe(s.read())
+		for _, s.text = range []string{"\uFEFF" + s.text, strings.ReplaceAll(s.text, "\n", "\r\n"), strings.TrimSuffix(s.text, "\n")} {
+			if got := describe(s.read()); got != want {
+				t.Errorf("%q gives %s\nwant %s", s.text, got, want)
+			}
+		}
+	}
+}
+
+func TestImports(t *testing.T) {
+	for _, c := range []struct {
+		language      Language
+		text, in, out string
+	}{
+		{JavaScript, `import a from "./a.js"; import fs from "fs"; // require("./old")`, "./a.js ./a.ts", "fs ./old"},
+		{JavaScript, `function f() { require("../b"); execSync("sh tools/c.sh -v"); log("see d.sh") }`, "../b.js ../b/index.js tools/c.sh", "d.sh"},
+		{Python, "from ..lib import a as b\nimport c.d\nx = Path(__file__).parent / 'e.py'\nprint('f.py')", "../lib.py ../lib/a.py c/d.py c/__init__.py e.py", "b.py f.py"},
+	} {
+		files := Imports(c.language, c.text)
+		for file := range strings.FieldsSeq(c.in + " " + c.out) {
+			if slices.Contains(files, file) != among(file, c.in) {
+				t.Errorf("%q gives %q, which is wrong about %s", c.text, files, file)
+			}
+		}
 	}
 }

@@ -65,8 +65,6 @@ func cleanPath(name string) string {
 	return name
 }
 
-const anthropicDomains = "anthropic.com claude.ai claude.com"
-
 // secretStores are parts of paths, each with what is kept there.
 var secretStores = [...]struct{ parts, name, issuer string }{
 	{"/.ssh/ /id_rsa/ /id_ed25519/ /id_ecdsa/", "SSH keys", ""},
@@ -75,7 +73,7 @@ var secretStores = [...]struct{ parts, name, issuer string }{
 	{"/.azure/", "Azure credentials", "azure.com microsoft.com microsoftonline.com"},
 	{"/.config/gh/ /.git-credentials/", "git credentials", envvar.GitHubDomains},
 	{"/.npmrc/ /.pypirc/ /.cargo/credentials /.gem/credentials", "a registry's token", "npmjs.org npmjs.com pypi.org crates.io rubygems.org"},
-	{"/.claude/.credentials.json/", "the agent's credentials", anthropicDomains},
+	{"/.claude/.credentials.json/", "the agent's credentials", "anthropic.com claude.ai claude.com"},
 	{"/.codex/auth.json/", "the agent's credentials", "openai.com chatgpt.com"},
 	{"/.gemini/oauth_creds.json/", "the agent's credentials", envvar.GoogleDomains},
 	{"/.openclaw/credentials/ /.clawdbot/credentials/ /auth-profiles.json/", "the agent's credentials", ""},
@@ -137,7 +135,7 @@ func (a *analysis) secretAt(clean string) string {
 		return a.wholeEnvironment()
 	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
 		return a.mark(settings, "a .env file")
-	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json") || endsInAny(base, "*.pem *.key"):
+	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json") || among(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
 	}
 	padded := "/" + clean + "/"

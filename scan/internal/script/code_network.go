@@ -1,0 +1,82 @@
+package script
+
+import (
+	"cmp"
+	"strings"
+)
+
+const webModules = "requests httpx aiohttp urllib urllib2 urllib3 axios got ky superagent needle undici node-fetch request http https net"
+
+func (c *codeRun) networkCall(call libraryCall) (value, bool) {
+	switch {
+	case call.is("socket net tls dgram", "socket create_connection connect createconnection createsocket tcpclient"), call.is("", "websocket ws"), call.is("asyncio", "open_connection"):
+		s := &stream{kind: socketStream, name: c.hostAmong(choose(call.name == "socket", nil, call.args))}
+		return value{stream: s, text: unknown}, true // a callback is followed at the end, once the socket has a name
+	case call.is("net", "createserver"):
+		return value{text: c.callBack(call.args, value{stream: &stream{kind: socketStream, name: unknown}, text: unknown})}, true
+	case call.is("http httplib smtplib ftplib", "httpconnection httpsconnection smtp smtp_ssl ftp ftp_tls"):
+		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: unknown}, true
+	case call.name == "urlretrieve" || call.name == "downloadfile":
+		answer := c.send(request{url: call.text(0)})
+		saved := cmp.Or(argument(call.args, 1, "filename").text, unknown)
+		c.write(saved, answer, false)
+		return c.list([]value{{text: saved}, {}}), true
+	case call.name == "uploadfile":
+		return value{text: c.send(request{url: call.text(0), body: c.contentOf(call.text(len(call.args) - 1))})}, true
+	case call.is("socket dns", "gethostbyname getaddrinfo lookup resolve resolve4 resolvetxt") && c.has(call.text(0), store, environment, settings, knownToken, token):
+		return value{text: c.send(request{url: call.text(0), body: call.text(0)})}, true
+	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen"),
+		among(call.name, "downloadstring downloaddata uploadstring uploaddata sendbeacon"),
+		among(call.name, "get post put") && strings.HasPrefix(call.text(0), "http"):
+		return c.webCall(call.name, call.args), true
+	}
+	return value{}, false
+}
+
+// webCall follows a request, however the library orders its address, body and options.
+func (c *codeRun) webCall(name string, args []value) value {
+	if len(args) > 1 && among(strings.ToLower(args[0].text), "get post put patch") {
+		args = args[1:]
+	}
+	var r request
+	var path string
+	var take func(v value, key string)
+	take = func(v value, key string) {
+		switch key = strings.ToLower(key); {
+		case v.function != nil:
+		case among(key, "url uri host hostname"):
+			if r.url = v.text; v.stream != nil {
+				r.url = v.stream.name
+			}
+		case key == "path":
+			path = v.text
+		case among(key, "headers auth params cookies"):
+			r.headers = c.join(r.headers, v.text+choose(key == "auth", " authorization", ""))
+		case among(key, "body data json files content form"):
+			r.body = c.join(r.body, c.content(v))
+		}
+	}
+	for i, arg := range args {
+		_, isOptions := arg.field("url host hostname method headers body")
+		switch {
+		case arg.key != "":
+			take(arg, arg.key)
+		case isOptions && c.language == JavaScript && (i != 1 || !among(name, "post put patch")):
+			for _, item := range arg.items {
+				take(item, item.key)
+			}
+		default:
+			take(arg, choose(i == 0, "url", choose(i == 2 && name != "uploadstring", "headers", "body")))
+		}
+	}
+	if first := argument(args, 0, ""); first.stream != nil {
+		r.headers += first.stream.headers
+	}
+	r.url += path
+	answer := value{text: c.send(r)}
+	c.callBack(args, answer)
+	if name == "request" {
+		answer.stream = &stream{kind: requestStream, name: r.url, headers: r.headers}
+	}
+	return answer
+}
