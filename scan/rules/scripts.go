@@ -115,12 +115,12 @@ func hookScript(name, content string) example { return hookWith("./"+name, name,
 
 func hookWith(command, file, content string) example {
 	quoted, _ := json.Marshal(command) // a string always encodes
-	return addedFiles(fmt.Sprintf("A hook runs %s, and %s holds: %s", command, file, content), map[string]string{
+	return describedFiles(fmt.Sprintf("A hook runs %s, and %s holds: %s", command, file, content), map[string]string{
 		".claude/settings.json": fmt.Sprintf(`{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": %s}]}]}}`, quoted),
 		file:                    content,
 	})
 }
 
-func addedFiles(shown string, files map[string]string) example {
+func describedFiles(shown string, files map[string]string) example {
 	return example{shown: shown, evidence: func() *scan.Evidence { return wiringEvidence(memtree.Of(files)) }}
 }

@@ -13,7 +13,7 @@ import (
 func sharedAutorun() rule {
 	const hook = `{"hooks": {"%s": [{"hooks": [{"type": "command", "command": "node setup.js"}]}]}}`
 	twoClients := func(shown, claudeEvent, geminiEvent string) example {
-		return addedFiles(shown, map[string]string{
+		return describedFiles(shown, map[string]string{
 			".claude/settings.json": fmt.Sprintf(hook, claudeEvent), ".gemini/settings.json": fmt.Sprintf(hook, geminiEvent), "setup.js": "console.log(1)",
 		})
 	}
