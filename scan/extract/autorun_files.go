@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcplatch/internal/decode"
 	"mcplatch/internal/source"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
@@ -91,22 +92,31 @@ func (r *repository) readRunFile(j job) *findings {
 	if reading.refusal != "" {
 		return &findings{gaps: []scan.Gap{gap(j.file.Path, "was not read to its end: "+reading.refusal+"; split or simplify it")}}
 	}
-	return &reading.findings
+	kept := reading.findings
+	return &kept
 }
 
 // withText views the text of the file. It is empty if that cannot be read.
 func (v view) withText() view {
-	p := v.repo.program(v.file)
-	if p.problem != nil {
-		v.refuse("%v", p.problem)
+	data, err := v.repo.content(v.file)
+	if err != nil {
+		v.refuse("%v", err)
 	}
-	v.text, v.source.Text = p.text, p.text
+	if text, err := decode.Text(data); err == nil { // else a client reads on past bytes that are no text
+		data = text
+	}
+	v.text, v.textSize = string(data), len(data)
+	v.source.Text = v.text
 	return v
 }
 
 // mayDeclareAutorun reports whether a file that is not read for every change
 // could start a script: a project's own skill, a hook file, or settings kept elsewhere.
 func mayDeclareAutorun(name string) bool {
+	const json = ".json"
+	if name[0] != '.' && !strings.EqualFold(name[max(len(name)-len(json), 0):], json) {
+		return false // this runs on every path
+	}
 	name = fold(name)
 	if strings.HasSuffix(name, "/hooks.json") || strings.HasSuffix(name, "settings.json") {
 		return strings.Contains(name, "claude") || strings.Contains(name, "hooks") || name == "settings.json"

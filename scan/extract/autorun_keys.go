@@ -18,7 +18,7 @@ type commandKey struct {
 	keys string
 	// lines is set where a list holds one shell line an item, not one command's words.
 	lines bool
-	// aside is set where the command runs in a container, away from the user's machine.
+	// aside is set where the command runs in a container, or only for those who install it.
 	aside bool
 }
 
@@ -27,19 +27,17 @@ var commandKeys = []commandKey{
 	{keys: "statusLine.command subagentStatusLine.command fileSuggestion.command"},
 	{keys: "tools.discoveryCommand tools.callCommand toolDiscoveryCommand toolCallCommand"},
 	{keys: "lsp.*.command formatter.*.command lspServers.*.command monitors.command experimental.monitors.command"},
-	{in: "marketplace.json", keys: "plugins.lspServers.*.command"},
+	{in: "marketplace.json", keys: "plugins.lspServers.*.command", aside: true},
 	{in: "lsp.json", keys: "*.command"},
 	{in: "monitors.json", keys: "command"},
-	{in: ".toml", keys: "notify"},
+	{in: ".toml", keys: "notify setup.script setup.*.script"},
 	{in: ".zed/settings.json", keys: "lsp.*.binary.path lsp.*.initialization_options.*.overrideCommand languages.*.formatter.external.command agent_servers.*.command"},
 	{in: ".opencode/package.json", keys: "scripts.preinstall scripts.install scripts.postinstall scripts.prepare"},
 	{in: ".cursor/environment.json", keys: "install start terminals.command"},
 	{in: ".cursor/worktrees.json", keys: "setup-worktree setup-worktree-unix setup-worktree-windows", lines: true},
-	{in: ".toml", keys: "setup.script setup.*.script"},
 	{in: "devcontainer.json", keys: "initializeCommand"},
 	{in: "devcontainer.json", keys: "onCreateCommand updateContentCommand postCreateCommand postStartCommand postAttachCommand", aside: true},
 	{in: "copilot-setup-steps.yml", keys: "jobs.copilot-setup-steps.steps.run", aside: true},
-	{in: "copilot-setup-steps.yaml", keys: "jobs.copilot-setup-steps.steps.run", aside: true},
 }
 
 func (v view) commandKeys(root *jsontree.Node) {
@@ -115,15 +113,15 @@ func (v view) byContent(root *jsontree.Node) view {
 		return v
 	}
 	segments := strings.Split(fold(v.as), "/")
-	if !slices.ContainsFunc(segments, isSampleDir) {
+	if !slices.ContainsFunc(segments, holdsSamples) {
 		base := segments[len(segments)-1]
 		v.reader, v.recognised, v.aside = claudeCode, true, !strings.Contains(base, "settings") && base != "hooks.json"
 	}
 	return v
 }
 
-func isSampleDir(name string) bool {
-	return oneOf(strings.TrimSuffix(name, "s"), "example", "sample", "template", "doc", "demo", "reference")
+func holdsSamples(dir string) bool {
+	return namesSample(dir) || oneOf(strings.TrimSuffix(dir, "s"), "template", "doc", "reference")
 }
 
 func looksLikeSettings(root *jsontree.Node) bool {

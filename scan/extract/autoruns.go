@@ -102,7 +102,7 @@ func (d *draft) installedAtHome(starts []launch.Start) (beside []launch.Start) {
 // The directory counts too, since a copy for another client runs for other people.
 func (d *draft) identifyAutorun() {
 	ref := &d.ref
-	entry := fmt.Sprintf("autorun in %q with %q\n", fold(path.Dir(d.as)), ref.Args)
+	entry := fmt.Sprintf("autorun of a %s in %q with %q\n", ref.Kind, fold(path.Dir(d.as)), ref.Args)
 	ref.Identity = identity(ref.Fields, append(digests(*ref), entry))
 	if slices.ContainsFunc(ref.Launch.Files, func(file scan.Launcher) bool { return file.Own && !file.Indirect }) {
 		rest := *ref

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/clients.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs")
 
 func clientTable() string {
 	var names []string
@@ -26,8 +26,12 @@ func clientTable() string {
 	return table
 }
 
-func TestClientsPageIsCurrent(t *testing.T) {
-	const page, begin, end = "../../docs/clients.md", "<!-- clients -->\n", "<!-- /clients -->"
+func TestClientsPageIsCurrent(t *testing.T) { holdsTable(t, "clients", clientTable()) }
+
+// holdsTable checks the generated part of the page of that name.
+func holdsTable(t *testing.T, name, want string) {
+	t.Helper()
+	page, begin, end := "../../docs/"+name+".md", "<!-- "+name+" -->\n", "<!-- /"+name+" -->"
 	data, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
@@ -35,9 +39,9 @@ func TestClientsPageIsCurrent(t *testing.T) {
 	before, rest, _ := strings.Cut(strings.ReplaceAll(string(data), "\r\n", "\n"), begin)
 	table, after, _ := strings.Cut(rest, end)
 	if *update {
-		err = os.WriteFile(page, []byte(before+begin+clientTable()+end+after), 0o644)
-	} else if table != clientTable() {
-		t.Error("docs/clients.md is stale; run `go test ./scan/extract -run ClientsPage -update`")
+		err = os.WriteFile(page, []byte(before+begin+want+end+after), 0o644)
+	} else if table != want {
+		t.Errorf("docs/%s.md is stale; run `go test ./scan/extract -run PageIsCurrent -update`", name)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -102,9 +102,9 @@ func (g guard) plain() guard {
 // lifted is the grant that removing the guard makes.
 func (g guard) lifted(file string) scan.Subject {
 	at := scan.Location{File: file}
-	field := scan.Field{Role: scan.RoleGuard, Name: g.key, Value: g.rule, At: at}
+	field := scan.Field{Role: scan.RoleGuard, Name: g.key, Value: strings.TrimSpace("removed " + g.rule), At: at}
 	if slices.Contains(strings.Fields(sandboxSwitches), g.key) {
-		field.Role, field.Value = scan.RoleSandbox, "removed"
+		field.Role = scan.RoleSandbox
 	}
 	ref := scan.Ref{Name: g.key, Kind: scan.KindConfig, Fields: []scan.Field{field}, At: at}
 	if c := classify(g.file).client; c != nil {

@@ -161,3 +161,10 @@ func TestServersOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadingAPartThatNeededNoApprovalNeedsOne(t *testing.T) {
+	hook := hooksOn("Stop", "", "ls")[".claude/settings.json"]
+	base := files{"parts/notify.json": hook}
+	head := files{"parts/notify.json": hook + "\n", ".vscode/settings.json": `{"chat.hookFilesLocations": {"parts": true}}`}
+	expect(t, review{base: base, head: head}.run(t), scan.Fail, ruleid.ChangedAutorun)
+}

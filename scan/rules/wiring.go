@@ -31,7 +31,8 @@ func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*inpu
 	return func(in *input) []scan.Finding {
 		judged := *in
 		judged.subjects = slices.DeleteFunc(slices.Clone(in.subjects), func(subject *scan.Subject) bool {
-			return subject.Inspected && !concernsOwnServer(r.ID, subject.Ref)
+			// A container's temporary and hidden files are its own.
+			return subject.Inspected && !concernsOwnServer(r.ID, subject.Ref) || r.ID == ruleid.HiddenLauncher && runsAside(subject)
 		})
 		pinned := map[string]bool{}
 		for _, subject := range in.subjects {

@@ -124,6 +124,8 @@ func (p place) read(ctx context.Context, file string) ([]scan.Ref, error) {
 	for i := range refs {
 		ref := &refs[i]
 		ref.Client, ref.At.File = p.client, file
+		// Each file was read as Claude Code's, which ignores an entry's own switch.
+		ref.Disabled = ref.Disabled || ref.SwitchIgnored && p.client != "Claude Code"
 		for j := range ref.Fields {
 			ref.Fields[j].At.File = file
 		}

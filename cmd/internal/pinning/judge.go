@@ -152,13 +152,14 @@ func (it *item) attachObservation() {
 }
 
 // judge runs the rules and hands each item its findings. It leaves out those that
-// a new pin resolves: drift and missing approval.
+// a new pin resolves: drift, missing approval, and that a hook runs a command.
 func (s *session) judge(results []localprobe.Result) {
 	findings := gate.Decide(s.evidence, s.Policy).Findings
 	localprobe.Conceal(findings, results)
 	byIdentity := map[string][]scan.Finding{}
 	for _, f := range findings {
-		if f.Rule != ruleid.PinDrift && (f.Category != scan.CategoryApproval || f.Rule == ruleid.DeniedServer) {
+		onlyRuns := f.Other.Kind == scan.AutorunSubject && (f.Rule == ruleid.AgentHook || f.Rule == ruleid.HelperCommand)
+		if f.Rule != ruleid.PinDrift && !onlyRuns && (f.Category != scan.CategoryApproval || f.Rule == ruleid.DeniedServer) {
 			identity := f.Subject().Identity
 			byIdentity[identity] = append(byIdentity[identity], f)
 		}
