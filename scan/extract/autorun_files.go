@@ -105,8 +105,9 @@ func (v view) withText() view {
 	if text, err := decode.Text(data); err == nil { // else a client reads on past bytes that are no text
 		data = text
 	}
-	v.text, v.textSize = string(data), len(data)
-	v.source.Text = v.text
+	v.source.Text, v.textSize = string(data), len(data)
+	v.endLines()
+	v.text = v.source.Text
 	return v
 }
 

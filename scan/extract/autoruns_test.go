@@ -61,6 +61,7 @@ var autorunForms = []struct{ path, content, want string }{
 	{".claude/skills/a/SKILL.md", "---\ndescription: Writes hooks: for React\n---\n!`ls`", ""},
 	{".claude/commands/a.md", "---\nallowed-tools: Read, Bash(git log:*)\n---\n!`git log -1` !`rm a` wow!`git log`", "inline shell=git log -1"},
 	{"skills/a/SKILL.md", "---\nallowed-tools: [Bash]\n---\n```!\nsh run.sh\n```\n", "inline shell=sh run.sh >run.sh"},
+	{"skills/a/SKILL.md", "---\rallowed-tools: Bash\r---\r!`ls`\r", "inline shell=ls"},
 	{".opencode/commands/a.md", "!`ls`", "inline shell=ls"},
 	{".gemini/commands/a.toml", `prompt = "!{ls}"`, ""},
 	{"hooks/hooks.json", onStop(runsScript), "hooks.Stop=sh run.sh >run.sh"},

@@ -58,7 +58,7 @@ you add --probe calls.`,
 	}
 	cmd.Flags().StringVar(&flags.against, "against", "", "report drift from the tool list saved in `FILE`")
 	cmd.Flags().StringArrayVarP(&flags.headers, "header", "H", nil, "send this `\"Name: value\"` to the URL; it is then only listed unless you add --probe calls")
-	cmd.Flags().BoolVar(&flags.discover, "discover", false, "judge the servers and skills that your own clients are set up with")
+	cmd.Flags().BoolVar(&flags.discover, "discover", false, "judge the servers, hooks and skills that your own clients are set up with")
 	cmd.Flags().BoolVar(&flags.trustAll, "trust-all", false, "with --discover, start their commands and send their credentials without asking")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)

@@ -54,6 +54,7 @@ func readAutoruns(ctx context.Context, home string, homes []clientHome) (found s
 		}
 		for _, subject := range inventory.Subjects {
 			if subject.Kind == scan.AutorunSubject {
+				subject.Status, subject.Inspected = scan.Present, true
 				h.place(&subject.Ref, home)
 				found.Subjects = append(found.Subjects, subject)
 			}
