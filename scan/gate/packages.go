@@ -23,7 +23,7 @@ func packageGaps(evidence *scan.Evidence) (gaps []scan.Gap) {
 		}
 		own := slices.Clone(subject.Supply.Gaps)
 		if unknown := subject.Supply.Unknown; len(unknown) > 0 {
-			own = append(own, scan.Gap{Why: "unknown, as no service says: " + strings.Join(unknown, ", "), Expected: true})
+			own = append(own, scan.Gap{Why: "the services that were asked do not give " + strings.Join(unknown, " or "), Expected: true})
 		}
 		pkg := subject.Ref.Launch.Package
 		for _, gap := range own {

@@ -55,7 +55,7 @@ func TestWhatAMirrorLacksIsUnknown(t *testing.T) {
 	w.Publish("npm:notes", release{Version: "1.0.0", Bare: true}, release{Version: "1.1.0", Bare: true})
 	report := w.change(config("npx notes@1.0.0"), config("npx notes@1.1.0"))
 	expect(t, report, scan.Pass, "")
-	expectWords(t, report, "its age, its publisher")
+	expectWords(t, report, "its age or its publisher")
 }
 
 func TestMissingReleases(t *testing.T) {
