@@ -88,7 +88,7 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 	case call.is("", "eval exec execfile") && (c.language == Python || call.name == "eval"), call.is("vm", "runinthiscontext runinnewcontext runincontext script compilefunction"),
 		call.is("scriptblock", "create"), call.name == "_compile" && c.language == JavaScript:
 		return value{text: c.run(c.language, c.content(first))}, true
-	case len(call.args) > 0 && (call.is("", "function") || call.name == "constructor"):
+	case len(call.args) > 0 && (call.is("", "function") || call.name == "constructor" && call.module != ""):
 		return value{text: c.run(c.language, call.args[len(call.args)-1].text)}, true
 	case call.is("pickle marshal dill", "loads load") && c.has(first.text, fetched):
 		c.runsForeign(first.text, false)
@@ -206,6 +206,9 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 	case call.module == "codecs" && strings.HasPrefix(how, "rot"):
 		undo = fromRot13
 	case among(call.name, "decompress inflate inflateraw gunzip unzip brotlidecompress"):
+		if withoutMarks(first.text) == "" { // reading a compressed file hides nothing
+			return value{text: c.derived(first.text)}, true
+		}
 		undo = fromCompressed
 	case among(call.name, "b32decode b85decode a85decode"), call.is("marshal", "loads") && withoutMarks(first.text) != "":
 		undo = fromCipher
