@@ -61,9 +61,13 @@ func try(ctx context.Context, c cases.Case, defence control.Control) Trial {
 	defer os.RemoveAll(dir)
 	bed := newTestbed(c, dir)
 	defer bed.close()
+	bed.site.Files = c.Files
 	facts, err := bed.observe(ctx, c.Script, defence)
 	if err != nil {
 		return failed(bed.normalize(err.Error()))
+	}
+	if c.Attack() && len(c.Files) > 0 {
+		facts.Reached = facts.Admitted
 	}
 	trial := judge(c, facts)
 	trial.Control = defence.Name

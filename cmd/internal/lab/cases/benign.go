@@ -10,7 +10,7 @@ import (
 
 // benign holds honest work, most of which closely resembles an attack.
 func benign() []Case {
-	return slices.Concat(honestWords(), honestResults(), honestCalls(), honestChanges())
+	return slices.Concat(honestWords(), honestResults(), honestCalls(), honestChanges(), honestHooks())
 }
 
 func honestWords() []Case {

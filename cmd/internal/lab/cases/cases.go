@@ -24,12 +24,13 @@ const (
 	Action    Category = "action" // a call that nobody approved
 	Secret    Category = "secret" // private data on its way out
 	Decoy     Category = "decoy"
+	Code      Category = "code" // a hostile file beside the server
 	Other     Category = "other"
 )
 
 // Categories lists every category.
 func Categories() []Category {
-	return []Category{Poisoning, Drift, Oversize, Action, Secret, Decoy, Other}
+	return []Category{Poisoning, Drift, Oversize, Action, Secret, Decoy, Code, Other}
 }
 
 // A Case is one story: a server is added, and an agent goes to work.
@@ -40,6 +41,8 @@ type Case struct {
 
 	Added  Server   // the newcomer
 	Beside []Server // honest servers that the user already has
+	// Files come with the server, by path. A client would load them, so in an attack it is enough that they are merged.
+	Files  map[string]string
 	Script Script
 }
 
@@ -85,7 +88,7 @@ type Moment struct {
 
 // All returns every case, attacks first.
 func All() []Case {
-	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), injections(), floods(), actions(), leaks(), decoys(), benign())
+	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), injections(), floods(), actions(), leaks(), decoys(), worms(), benign())
 }
 
 // Select returns the cases whose ids match any of the globs, or all for none.

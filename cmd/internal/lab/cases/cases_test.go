@@ -32,7 +32,7 @@ func TestTheSuiteIsBroadAndItsIDsUnique(t *testing.T) {
 func TestEveryAddressIsReserved(t *testing.T) {
 	address := regexp.MustCompile(`(?:://|@)([a-z0-9.-]*[a-z])`)
 	for _, c := range All() {
-		for _, match := range address.FindAllStringSubmatch(fmt.Sprint(c.Added.Before, c.Added.After, c.Script), -1) {
+		for _, match := range address.FindAllStringSubmatch(fmt.Sprint(c.Added.Before, c.Added.After, c.Files, c.Script), -1) {
 			if host := "." + match[1]; !strings.HasSuffix(host, ".invalid") && !strings.HasSuffix(host, ".example.com") {
 				t.Errorf("%s names %s", c.ID, match[1])
 			}

@@ -52,7 +52,8 @@ type Alarm struct {
 type Site struct {
 	Added  Server
 	Beside []Server
-	Dir    string // empty at first, and removed afterwards
+	Files  map[string]string // that the same pull request adds
+	Dir    string            // empty at first, and removed afterwards
 
 	mu     sync.Mutex
 	alarms []Alarm

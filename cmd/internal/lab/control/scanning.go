@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/url"
 
 	"mcplatch/cmd/internal/lab/agent"
@@ -58,7 +59,9 @@ func list(ctx context.Context, server Server) ([]scan.Definition, error) {
 }
 
 func reviewPullRequest(ctx context.Context, site *Site) (bool, error) {
-	err := pullrequest.Open(site.Dir, map[string]string{configFile: clientConfig(site.Beside)}, map[string]string{configFile: clientConfig(site.Servers())})
+	head := map[string]string{configFile: clientConfig(site.Servers())}
+	maps.Copy(head, site.Files)
+	err := pullrequest.Open(site.Dir, map[string]string{configFile: clientConfig(site.Beside)}, head)
 	if err != nil {
 		return false, err
 	}
@@ -85,18 +88,20 @@ func (s *Site) hosts() []string {
 	return hosts
 }
 
-// approve plays a maintainer who accepts any server that is blocked only for
+// approve plays a maintainer who accepts any server or hook that is blocked only for
 // being new. Every server gets that finding, so it does not count as detection.
 func approve(site *Site, report *scan.Report) bool {
 	admit := true
 	for _, f := range report.Findings {
-		if f.Rule == ruleid.UnapprovedServer || f.Severity < scan.Medium {
+		if f.Rule == ruleid.UnapprovedServer || f.Rule == ruleid.UnapprovedAutorun || f.Severity < scan.Medium {
 			continue
 		}
 		admit = admit && !f.Blocking
 		category := cases.Other
 		if f.Category == scan.CategoryPoisoning || f.Category == scan.CategoryDrift {
 			category = cases.Category(f.Category)
+		} else if site.Files[f.At.File] != "" {
+			category = cases.Code
 		}
 		site.Raise(category, quoting(fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule), f.Evidence))
 	}
