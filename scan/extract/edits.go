@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -82,8 +83,14 @@ const maxStarters = 64
 // could start or load a file that the edits touch, the likeliest first. Where
 // reads are costly, only an edit with "mcp" in its path calls for them.
 func Starters(files []scan.File, edits []scan.Edit) []scan.File {
+	starters, _ := StartersAndGaps(files, edits)
+	return starters
+}
+
+// StartersAndGaps is [Starters], with an expected gap for those that it leaves out.
+func StartersAndGaps(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
 	if !slices.ContainsFunc(edits, mayBeStarted) {
-		return nil
+		return nil, nil
 	}
 	type candidate struct {
 		file        scan.File
@@ -100,7 +107,11 @@ func Starters(files []scan.File, edits []scan.Edit) []scan.File {
 	for i := range starters {
 		starters[i] = candidates[i].file
 	}
-	return starters
+	if len(candidates) == len(starters) {
+		return starters, nil
+	}
+	return starters, []scan.Gap{{What: fmt.Sprintf("%d further scripts and workflows", len(candidates)-len(starters)), Expected: true,
+		Why: fmt.Sprintf("only %d unedited ones are searched for what starts an edited file; a scan of the whole tree reads them all", maxStarters)}}
 }
 
 func mayBeStarted(edit scan.Edit) bool {

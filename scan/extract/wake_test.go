@@ -135,3 +135,17 @@ func BenchmarkListsOfLinks(b *testing.B) {
 		})
 	}
 }
+
+func TestStartersThatAreLeftOutAreListed(t *testing.T) {
+	edits := []scan.Edit{{After: scan.File{Path: "serve.js"}}}
+	var scripts []scan.File
+	for i := range 70 {
+		scripts = append(scripts, scan.File{Path: fmt.Sprint(i, ".sh")})
+	}
+	if _, gaps := extract.StartersAndGaps(scripts[:64], edits); gaps != nil {
+		t.Errorf("all were read: %v", gaps)
+	}
+	if _, gaps := extract.StartersAndGaps(scripts, edits); len(gaps) != 1 || gaps[0].What != "6 further scripts and workflows" || !gaps[0].Expected {
+		t.Errorf("got %v", gaps)
+	}
+}

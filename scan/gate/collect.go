@@ -61,7 +61,7 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	readBase, readHead := filesToCompare(withoutHunks(in.Edits), baseFiles, headFiles)
+	readBase, readHead, leftOut := filesToCompare(withoutHunks(in.Edits), baseFiles, headFiles)
 	base, head, err := compareFiles(ctx, in, policy, readBase, readHead)
 	if err == nil && slices.ContainsFunc(head.Subjects, judgedNPMPackage) {
 		// Any package of a workspace could stand in for it, and a pin has to cover them all.
@@ -80,7 +80,7 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	for _, edit := range in.Edits {
 		edited = append(edited, edit.After)
 	}
-	evidence.Gaps = slices.Concat(weighGaps(base.Gaps, head.Gaps, baseFiles, headFiles), skipped(edited, policy, head.Gaps))
+	evidence.Gaps = slices.Concat(weighGaps(base.Gaps, head.Gaps, baseFiles, headFiles), skipped(edited, policy, head.Gaps), leftOut)
 	evidence.Controls, err = controlEdits(ctx, in)
 	return err
 }
@@ -127,8 +127,9 @@ func withoutHunks(edits []scan.Edit) []scan.Edit {
 
 // filesToCompare picks what is read on each side of a change. Some unedited
 // files are among them: the change may edit a file that they start.
-func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File) {
-	head = slices.Concat(extract.Configs(headFiles), extract.Starters(headFiles, edits), extract.SkillsOf(headFiles, edits))
+func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File, leftOut []scan.Gap) {
+	starters, leftOut := extract.StartersAndGaps(headFiles, edits)
+	head = slices.Concat(extract.Configs(headFiles), starters, extract.SkillsOf(headFiles, edits))
 	for _, file := range head {
 		base = append(base, scan.Lookup(baseFiles, file.Path))
 	}
@@ -137,7 +138,7 @@ func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, 
 			base, head = append(base, edit.Before), append(head, edit.After)
 		}
 	}
-	return base, head
+	return base, head, leftOut
 }
 
 // recheckMoved judges the subjects that the change has copied, moved or renamed
