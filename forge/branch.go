@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"mcplatch/scan/extract"
 	"mcplatch/scan/gate"
 	"mcplatch/scan/rules"
+	"mcplatch/scan/rules/ruleid"
 )
 
 // A Branch asks for the review of a whole tree.
@@ -17,6 +19,13 @@ type Branch struct {
 	Ref    string // a full ref, or a branch's name
 	Commit string // empty for the branch's tip
 	Track  bool   // keep the tracking issue
+
+	// Pushes asks for the autoruns that came without a pull request, as is apt for a default
+	// branch. One of those opens the tracking issue even without Track.
+	Pushes bool
+	// FirstDay is the commit at which mcplatch first saw the branch. If it is empty, that is the
+	// one that added the file Workflow, or else the usual workflow or the policy.
+	FirstDay, Workflow string
 }
 
 // Branch judges a whole tree against its own policy and pins. It uploads the
@@ -27,7 +36,7 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 	if !strings.HasPrefix(ref, "refs/") {
 		ref = "refs/heads/" + ref
 	}
-	b := &branchRun{run: r.start(branch.Commit), ref: ref, name: strings.TrimPrefix(ref, "refs/heads/")}
+	b := &branchRun{run: r.start(branch.Commit), branch: branch, ref: ref, name: strings.TrimPrefix(ref, "refs/heads/")}
 	evidence, err := b.judge(ctx)
 	if isSettingsError(err) {
 		return nil, err
@@ -40,7 +49,9 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 		b.Partial = true
 		b.notice("Code-scanning alerts are left as they are, since %s.", why)
 	}
-	if branch.Track && r.Publish.Comment {
+	b.Files = decidingFiles(evidence)
+	pushed := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun })
+	if (branch.Track || pushed) && r.Publish.Comment {
 		b.reportWrite("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, evidence.Servers))
 	}
 	if !b.Partial {
@@ -51,6 +62,7 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 
 type branchRun struct {
 	*run
+	branch    Branch
 	ref, name string
 }
 
@@ -78,8 +90,33 @@ func (b *branchRun) judge(ctx context.Context) (_ *scan.Evidence, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.branch.Pushes && !policy.ServersOnly {
+		b.tracePushes(ctx, evidence, files)
+	}
 	b.Report = gate.Decide(evidence, policy)
 	return evidence, nil
+}
+
+// decidingFiles lists the files that make the live subjects what they are.
+func decidingFiles(evidence *scan.Evidence) (paths []string) {
+	for _, subject := range evidence.Subjects() {
+		ref := subject.Ref
+		if !ref.Live() {
+			continue
+		}
+		paths = append(paths, ref.At.File, cmp.Or(ref.Via, ref.At.File))
+		for _, launcher := range ref.Launch.Files {
+			paths = append(paths, launcher.Path)
+		}
+		for _, field := range ref.Surroundings {
+			paths = append(paths, field.At.File)
+		}
+		for _, text := range ref.Texts {
+			paths = append(paths, text.At.File)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func seenInFull(server scan.Server) bool {
@@ -95,7 +132,7 @@ func (b *branchRun) whyPartial(ctx context.Context, unseen []scan.Server) string
 		}
 	}
 	// Some servers can never be probed, and must not hold up every upload. An unprobed server
-	// containsBody it up only if it has an open alert or used to answer.
+	// holds it up only if it has an open alert or used to answer.
 	files := map[string]string{}
 	for _, server := range unseen {
 		if stoppedAnswering(server) {

@@ -12,7 +12,7 @@ import (
 func (w *world) watch(want scan.Verdict) *forge.Result {
 	w.t.Helper()
 	return w.expect(want, func() (*forge.Result, error) {
-		return w.reviewer(w.repo).Branch(w.t.Context(), forge.Branch{Ref: "main", Track: true})
+		return w.reviewer(w.repo).Branch(w.t.Context(), forge.Branch{Ref: "main", Track: true, Pushes: true})
 	})
 }
 

@@ -66,6 +66,20 @@ type Code interface {
 	Preload(ctx context.Context, commit string, files []scan.File) (missing []scan.File)
 }
 
+// A Log is [Code] that can tell how a branch came to be. Without one, pushes are not traced.
+type Log interface {
+	// Revisions lists the commits in a commit's history that change a file, the latest first.
+	Revisions(ctx context.Context, commit, path string) ([]Revision, error)
+	// Merged reports whether a commit came with a pull request that was merged.
+	Merged(ctx context.Context, commit string) (bool, error)
+}
+
+// A Revision is a commit with its parents.
+type Revision struct {
+	ID      string
+	Parents []string
+}
+
 // A Comparison says how a head commit differs from its merge base with another.
 // Its lists may be cut short, so they are hints: the trees say what changed.
 type Comparison struct {

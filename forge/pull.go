@@ -187,16 +187,16 @@ func (p *pullRun) mayPin(ctx context.Context) bool {
 }
 
 // findBurst adds the author's history to the evidence, and returns the other
-// pull requests that are now known to add servers.
+// pull requests that are now known to add servers or autoruns.
 func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	evidence, policy, author := p.change.evidence, p.change.policy, p.Pull.Author
-	var before, after []scan.Ref
+	var before, after []scan.Subject
 	for _, subject := range evidence.Judged() {
-		if after = append(after, subject.Ref); subject.Before != nil {
-			before = append(before, *subject.Before)
+		if after = append(after, *subject); subject.Before != nil {
+			before = append(before, scan.Subject{Kind: subject.Kind, Ref: *subject.Before})
 		}
 	}
-	p.Record.Compare(before, after)
+	p.Record.CompareSubjects(before, after, policy.ServersOnly)
 	if len(p.Record.Adds) == 0 || !policy.Burst.Enabled || slices.Contains(policy.TrustedBots, author.ID) {
 		return nil
 	}
@@ -205,7 +205,7 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	// The host does not mark a member whose membership is private, so write access is checked too.
 	insider := p.Pull.Member || author.Bot && !p.Pull.Fork || p.canWrite(ctx, author)
 	answer := burst.Find(ctx, p.Repository.History, burst.Query{
-		Author: author.Login, Outsider: !insider, Shared: author.Bot, Current: p.Record, Limits: policy.Burst,
+		Author: author.Login, Outsider: !insider, Shared: author.Bot, ServersOnly: policy.ServersOnly, Current: p.Record, Limits: policy.Burst,
 		Known: slices.Concat(p.request.Known, p.thread.memory.Burst),
 	})
 	evidence.Burst = answer.Burst

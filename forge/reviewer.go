@@ -52,6 +52,8 @@ type Result struct {
 	// Partial marks a branch's results as not whole. Uploading them would close
 	// alerts that still stand.
 	Partial bool
+	// Files lists, for a branch, the files that make its live subjects what they are.
+	Files []string
 	// StatusFailed is set when the commit status was asked for and not written.
 	StatusFailed bool
 	// Record says what the pull request adds, for a later [Request.Known].

@@ -60,7 +60,7 @@ func (b *branchRun) flaggedServers() (servers []string, found bool) {
 		if !finding.Blocking && (finding.Waived != "" || finding.Severity < scan.High) {
 			continue
 		}
-		if found = true; fromProbe(finding.Category) {
+		if found = true; fromProbe(finding.Category) && finding.Identity != "" {
 			servers = append(servers, shortHash(finding.Identity))
 			if finding.Severity == scan.Critical {
 				servers = append(servers, criticalMark+shortHash(finding.Identity))

@@ -28,13 +28,22 @@ type ControlEdit struct {
 	FollowsBumps bool
 }
 
-// A Burst is a run of pull requests by one account that each add servers.
+// A Burst is a run of pull requests by one account that each add servers or autoruns.
 type Burst struct {
 	Author         string
 	AccountCreated time.Time          // zero when unknown
 	PullRequests   []BurstPullRequest // confirmed from their files, oldest first, this one included
 	Unread         int                // further pull requests in the window that were not read
+	Autoruns       bool               // some of them add an autorun
 	Shared         []string           // endpoints or commands that several of them add
+}
+
+// Adds says in words what the pull requests add.
+func (b *Burst) Adds() string {
+	if b.Autoruns {
+		return "autoruns or MCP servers"
+	}
+	return "MCP servers"
 }
 
 // A BurstPullRequest is one pull request of a [Burst].
@@ -42,7 +51,7 @@ type BurstPullRequest struct {
 	Repository string // owner/name
 	Number     int
 	Created    time.Time
-	Live       bool // it adds a live server, not only docs or links
+	Live       bool // it adds a live server or an autorun, not only docs or links
 	Merged     bool
 	Current    bool // it is the one being judged
 }
@@ -78,8 +87,11 @@ type Evidence struct {
 	Insider   bool
 	Burst     *Burst
 	Approvals []Approval
+	// Pushed holds, for each subject that reached a default branch without a pull
+	// request, the commit that brought it.
+	Pushed map[SubjectID]string
 	// Remembered holds critical findings of earlier runs on this change. One
-	// stands for as long as its server's identity is part of the change.
+	// stands for as long as its server's endpoint or package is part of the change.
 	Remembered []Finding
 }
 

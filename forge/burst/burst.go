@@ -1,5 +1,5 @@
 // Package burst finds out whether a pull request is one of a run in which its
-// author adds MCP servers to many repositories. Rate alone proves nothing, so
+// author adds MCP servers or autoruns to many repositories. Rate alone proves nothing, so
 // the other pull requests count only once their files have been read.
 package burst
 
@@ -13,7 +13,6 @@ import (
 
 	"mcplatch/policies"
 	"mcplatch/scan"
-	"mcplatch/scan/text"
 )
 
 // History reads an account's pull requests in any repository.
@@ -35,8 +34,9 @@ type PullRequest struct {
 	Created    time.Time `json:"created"`
 	Merged     bool      `json:"merged,omitempty"`
 	Private    bool      `json:"private,omitempty"`
-	Live       bool      `json:"live,omitempty"` // one of the servers that it adds is live
-	Adds       []string  `json:"adds,omitempty"` // their endpoints or commands
+	Live       bool      `json:"live,omitempty"`    // one of the servers that it adds is live
+	Autorun    bool      `json:"autorun,omitempty"` // one of the things that it adds is an autorun
+	Adds       []string  `json:"adds,omitempty"`    // their endpoints or commands
 	// Hidden marks one that counts, but that the current repository's readers
 	// may not learn of even if it is private too, such as another tenant's.
 	Hidden bool `json:"-"`
@@ -74,10 +74,11 @@ type Query struct {
 	Outsider bool // the author is no member of the current repository
 	// Shared marks an account that works for anybody, such as a coding agent. Its other pull
 	// requests count only if they add an endpoint or command that the current one adds.
-	Shared  bool
-	Current PullRequest
-	Known   []PullRequest // the author's others that were read before
-	Limits  policies.Burst
+	Shared      bool
+	ServersOnly bool // autoruns do not count
+	Current     PullRequest
+	Known       []PullRequest // the author's others that were read before
+	Limits      policies.Burst
 }
 
 // An Answer is what [Find] learnt.
@@ -105,7 +106,7 @@ func Find(ctx context.Context, history History, q Query) Answer {
 
 	known, unread := q.splitKnown(found)
 	if q.window(slices.Concat(known, pullRequests(unread))) != nil {
-		read := reader{history: history, budget: readBudget}
+		read := reader{history: history, budget: readBudget, serversOnly: q.ServersOnly}
 		var adding []PullRequest
 		adding, unread = read.sample(ctx, unread)
 		known = append(known, slices.DeleteFunc(adding, q.unrelated)...)
@@ -207,6 +208,7 @@ func (q Query) describe(members []PullRequest, unread int) *scan.Burst {
 	burst := &scan.Burst{Author: q.Author, Unread: unread}
 	uses := tally{}
 	for _, p := range members {
+		burst.Autoruns = burst.Autoruns || p.Autorun
 		shown := scan.BurstPullRequest{
 			Repository: p.Repository, Number: p.Number, Created: p.Created,
 			Live: p.Live, Merged: p.Merged, Current: p.key() == q.Current.key(),
@@ -227,50 +229,4 @@ func (q Query) describe(members []PullRequest, unread int) *scan.Burst {
 	}
 	slices.Sort(burst.Shared)
 	return burst
-}
-
-// A record keeps this many endpoints of this length, so that it stays small.
-const (
-	maxAdds     = 5
-	maxEndpoint = 200
-)
-
-// Compare records the subjects that after has and before lacks, if they reach an
-// endpoint or start a command. Another version of a package, or other settings
-// for an endpoint, add nothing.
-func (p *PullRequest) Compare(before, after []scan.Ref) {
-	active := func(ref scan.Ref) bool { return ref.Live() && !ref.Disabled }
-	had := map[string]bool{} // by target: was it active?
-	for _, ref := range before {
-		had[target(ref)] = had[target(ref)] || active(ref)
-	}
-	for _, ref := range after {
-		wasActive, existed := had[target(ref)]
-		if target(ref) == "" || wasActive || existed && !active(ref) {
-			continue
-		}
-		p.Live = p.Live || active(ref)
-		if shown := endpoint(ref); len(p.Adds) < maxAdds && !slices.Contains(p.Adds, shown) {
-			p.Adds = append(p.Adds, shown)
-		}
-	}
-}
-
-// target names what a reference reaches or starts, whatever its version.
-func target(ref scan.Ref) string {
-	switch pkg := ref.Launch.Package; {
-	case ref.URL != "":
-		return ref.URL
-	case pkg != nil:
-		return pkg.Registry + ":" + pkg.Name
-	}
-	return strings.Join(append([]string{ref.Command}, ref.Args...), " ")
-}
-
-func endpoint(ref scan.Ref) string {
-	if ref.URL != "" {
-		return text.Truncate(text.RedactURL(ref.URL), maxEndpoint)
-	}
-	words := text.RedactArgs(append([]string{ref.Command}, ref.Args...))
-	return text.Truncate(strings.Join(words, " "), maxEndpoint)
 }

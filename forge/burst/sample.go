@@ -30,9 +30,11 @@ type reader struct {
 	budget   int
 	failures int
 	err      error
+
+	serversOnly bool
 }
 
-// sample returns the candidates that add a server, and those it could not judge.
+// sample returns the candidates that add a server or an autorun, and those it could not judge.
 func (r *reader) sample(ctx context.Context, candidates []Candidate) (adding []PullRequest, unread []Candidate) {
 	if len(candidates) > readBudget {
 		// Any fixed order could be padded so that the real ones fall outside it.
@@ -50,7 +52,7 @@ func (r *reader) sample(ctx context.Context, candidates []Candidate) (adding []P
 }
 
 // readingOrder orders candidates so that every owner is looked at before any is
-// looked at twice. Those that speak of MCP alternate with those that do not, as
+// looked at twice. Those that speak of MCP or hooks alternate with those that do not, as
 // the author writes that text and could use either kind as padding.
 func readingOrder(candidates []Candidate) []Candidate {
 	type ranked struct {
@@ -61,7 +63,7 @@ func readingOrder(candidates []Candidate) []Candidate {
 	rounds, turns := tally{}, map[[2]int]int{}
 	for i, candidate := range candidates {
 		round, noMention := rounds[candidate.owner()], 1
-		if strings.Contains(strings.ToLower(candidate.Text), "mcp") {
+		if words := strings.ToLower(candidate.Text); strings.Contains(words, "mcp") || strings.Contains(words, "hook") {
 			noMention = 0
 		}
 		order[i] = ranked{candidate, round, 2*turns[[2]int{round, noMention}] + noMention}
@@ -96,7 +98,7 @@ func (r *reader) read(ctx context.Context, p *PullRequest) bool {
 
 	// Hunks cost no further request, and are enough for a new file, a line of prose or most
 	// configs.
-	sides := fileSides{before: memtree.Tree{}, after: memtree.Tree{}}
+	sides := fileSides{before: memtree.Tree{}, after: memtree.Tree{}, serversOnly: r.serversOnly}
 	var partial []File
 	for _, file := range files {
 		if !extract.Worth(file.edit()) {
@@ -179,6 +181,7 @@ func (f File) rank() int {
 // fileSides holds what is known of a pull request's files, before and after.
 type fileSides struct {
 	before, after memtree.Tree
+	serversOnly   bool
 }
 
 func (c fileSides) setFromHunks(file File) {
@@ -205,16 +208,12 @@ func (c fileSides) set(file File, before, after string) {
 }
 
 func (c fileSides) compare(ctx context.Context, p *PullRequest) {
-	p.Compare(references(ctx, c.before), references(ctx, c.after))
+	p.CompareSubjects(subjects(ctx, c.before), subjects(ctx, c.after), c.serversOnly)
 }
 
-func references(ctx context.Context, tree memtree.Tree) []scan.Ref {
+func subjects(ctx context.Context, tree memtree.Tree) []scan.Subject {
 	// A tree in memory fails only with its context, which then ends the review.
 	files, _ := tree.Files(ctx)
 	inventory, _ := extract.Read(ctx, tree, files)
-	refs := make([]scan.Ref, len(inventory.Subjects))
-	for i, subject := range inventory.Subjects {
-		refs[i] = subject.Ref
-	}
-	return refs
+	return inventory.Subjects
 }

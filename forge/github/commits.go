@@ -12,13 +12,33 @@ import (
 	"mcplatch/forge"
 )
 
-// maxHistory bounds the commits that are listed on each side to find a merge base.
+// maxHistory bounds the commits that are listed of one history.
 const maxHistory = 5 * pageSize
 
 // gaveUp is true for the answers to a comparison whose diff takes too long to make.
 func gaveUp(err error) bool {
 	reply, ok := errors.AsType[*replyError](err)
 	return ok && (reply.status == http.StatusUnprocessableEntity || reply.status >= http.StatusInternalServerError)
+}
+
+func (r *repository) Revisions(ctx context.Context, commit, path string) ([]forge.Revision, error) {
+	commits, err := r.log(ctx, commit, path)
+	return convert(commits, func(c *gh.RepositoryCommit) forge.Revision {
+		return forge.Revision{ID: c.GetSHA(), Parents: convert(c.Parents, (*gh.Commit).GetSHA)}
+	}), err
+}
+
+func (r *repository) Merged(ctx context.Context, commit string) (bool, error) {
+	pulls, _, err := r.api.PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, commit, &gh.ListOptions{PerPage: pageSize})
+	return slices.ContainsFunc(pulls, func(pull *gh.PullRequest) bool { return pull.MergedAt != nil }), explain(err)
+}
+
+// log lists the latest of a commit's history: with a path, the commits that change that file.
+func (r *repository) log(ctx context.Context, commit, path string) ([]*gh.RepositoryCommit, error) {
+	commits, err := pages(maxHistory, func(page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
+		return r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{SHA: commit, Path: path, ListOptions: page})
+	})
+	return commits, unlessTooLong(err)
 }
 
 func commitOf(c *gh.RepositoryCommit) forge.Commit {
@@ -63,14 +83,12 @@ func (r *repository) compareHistories(ctx context.Context, base, head string, ca
 type ancestry map[string]*gh.RepositoryCommit
 
 func (r *repository) ancestry(ctx context.Context, commit string) (ancestry, error) {
-	commits, err := pages(maxHistory, func(page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
-		return r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{SHA: commit, ListOptions: page})
-	})
+	commits, err := r.log(ctx, commit, "")
 	byID := ancestry{}
 	for _, c := range commits {
 		byID[c.GetSHA()] = c
 	}
-	return byID, unlessTooLong(err)
+	return byID, err
 }
 
 // reach lists a commit and its ancestors, each once. It goes no further than those of stop.

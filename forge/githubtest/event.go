@@ -66,7 +66,7 @@ func (r *Repo) Event(name, branch string) []byte {
 	payload := r.payload("", r.owner)
 	switch name {
 	case "push":
-		payload.with(object{"ref": ref, "before": before, "after": tip.sha, "deleted": false})
+		payload.with(object{"ref": ref, "before": before, "after": tip.sha, "deleted": false, "commits": []object{r.pushedJSON(tip)}})
 	case "workflow_dispatch":
 		payload.with(object{"ref": ref, "inputs": nil})
 	case "schedule":
@@ -80,6 +80,27 @@ func (r *Repo) Event(name, branch string) []byte {
 		panic("githubtest: a branch has no event " + name)
 	}
 	return mustJSON(payload)
+}
+
+// pushedJSON lists what a commit changes against its first parent.
+func (r *Repo) pushedJSON(c *commit) object {
+	paths, before := map[string][]string{"added": {}, "modified": {}, "removed": {}}, map[string]entry{}
+	if len(c.parents) > 0 {
+		before = c.parents[0].files
+	}
+	for path, file := range c.files {
+		if old, had := before[path]; !had {
+			paths["added"] = append(paths["added"], path)
+		} else if old != file {
+			paths["modified"] = append(paths["modified"], path)
+		}
+	}
+	for path := range before {
+		if _, kept := c.files[path]; !kept {
+			paths["removed"] = append(paths["removed"], path)
+		}
+	}
+	return object{"id": c.sha, "added": paths["added"], "modified": paths["modified"], "removed": paths["removed"]}
 }
 
 func (r *Repo) payload(action string, sender *user) object {

@@ -20,8 +20,8 @@ func burstStory(b *scan.Burst, quote func(string) string) string {
 		owners[strings.ToLower(owner)] = true
 	}
 	first, latest := b.PullRequests[0].Created, b.PullRequests[len(b.PullRequests)-1].Created
-	story := fmt.Sprintf("The account %s opened %s adding MCP servers, to %s within %s.", quote(text.Line(b.Author, maxName)),
-		text.Plural(len(b.PullRequests), "pull request"), text.Plural(len(owners), "owner"), span(latest.Sub(first)))
+	story := fmt.Sprintf("The account %s opened %s adding %s, to %s within %s.", quote(text.Line(b.Author, maxName)),
+		text.Plural(len(b.PullRequests), "pull request"), b.Adds(), text.Plural(len(owners), "owner"), span(latest.Sub(first)))
 	if !b.AccountCreated.IsZero() {
 		story += " It was then " + span(latest.Sub(b.AccountCreated)) + " old."
 	}
@@ -30,7 +30,7 @@ func burstStory(b *scan.Burst, quote func(string) string) string {
 		shared = append(shared, quote(text.Line(text.RedactURL(endpoint), maxPath)))
 	}
 	if len(shared) > 0 {
-		story += " Several add the same server: " + joinSet(" and ", strings.Join(shared, ", "), count(len(b.Shared)-len(shared), "other")) + "."
+		story += " Several add the same" + when(!b.Autoruns, " server") + ": " + joinSet(" and ", strings.Join(shared, ", "), count(len(b.Shared)-len(shared), "other")) + "."
 	}
 	if b.Unread > 0 {
 		story += " Not read: " + text.Plural(b.Unread, "more pull request") + " from that time."
@@ -62,10 +62,10 @@ func pullRequestName(pr scan.BurstPullRequest) string {
 	return fmt.Sprintf("%s#%d", text.Line(pr.Repository, maxPath), pr.Number)
 }
 
-func pullRequestNote(pr scan.BurstPullRequest) string {
+func pullRequestNote(b *scan.Burst, pr scan.BurstPullRequest) string {
 	adds := "listing"
 	if pr.Live {
-		adds = "live server"
+		adds = when(b.Autoruns, "autorun or ") + "live server"
 	}
 	return joinSet(", ", adds, when(pr.Merged, "merged"), when(pr.Current, "this pull request"))
 }

@@ -163,7 +163,7 @@ func (p page) burstTimeline() string {
 		return ""
 	}
 	rows, rest := capped(p.Burst.PullRequests, p.minor, p.Limit, "pull request", func(pr scan.BurstPullRequest) string {
-		return tableRow(openedAt(pr), text.Code(pullRequestName(pr)), pullRequestNote(pr))
+		return tableRow(openedAt(pr), text.Code(pullRequestName(pr)), pullRequestNote(p.Burst, pr))
 	})
 	timeline := blocks(markdownTable(rows, "Opened", "Pull request", "Adds"), rest)
 	if len(rows) > openRows || p.Verdict == scan.Pass {

@@ -220,7 +220,7 @@ func (t *terminal) burst(b *scan.Burst) {
 	t.line(t.paint(bold, "burst:"), " ", burstStory(b, text.Terminal))
 	var rows [][]string
 	for _, pr := range b.PullRequests {
-		rows = append(rows, []string{"  " + openedAt(pr), text.Terminal(pullRequestName(pr)), pullRequestNote(pr)})
+		rows = append(rows, []string{"  " + openedAt(pr), text.Terminal(pullRequestName(pr)), pullRequestNote(b, pr)})
 	}
 	t.table(rows)
 	t.paragraph()

@@ -11,7 +11,7 @@ import (
 const commandExecution = "MCP05:2025"
 
 func autorunRules() []rule {
-	return []rule{unapprovedAutorun(), changedAutorun(), unpinnedAutorun(), setupCommand(), outsidePlugin()}
+	return []rule{unapprovedAutorun(), changedAutorun(), unpinnedAutorun(), pushedAutorun(), setupCommand(), outsidePlugin()}
 }
 
 func unapprovedAutorun() rule {
@@ -72,11 +72,11 @@ func unpinnedAutorun() rule {
 		Rule: scan.Rule{
 			ID: ruleid.UnpinnedAutorun, Category: scan.CategoryApproval, Severity: scan.Low, OWASP: commandExecution,
 			Summary: "something in the repository runs unasked, and has no pin",
-			Help:    "Without a pin there is no record of what was approved, so a change that reaches the branch without a pull request goes unnoticed.",
+			Help:    "Without a pin there is no record of what was approved, and the drift watch has to search the history for how it came.",
 			Fix:     "Run `mcplatch pin`, and commit the lock file.",
 		},
-		check: eachUnapprovedAutorun(func(_ *input, autorun *scan.Subject) (scan.Finding, bool) {
-			return aboutAutorun(autorun, named(autorun)+" has no pin"), autorun.Status == scan.Present && autorun.OldPin == nil
+		check: eachUnapprovedAutorun(func(in *input, autorun *scan.Subject) (scan.Finding, bool) {
+			return aboutAutorun(autorun, named(autorun)+" has no pin"), autorun.Status == scan.Present && autorun.OldPin == nil && in.Pushed[autorun.ID()] == ""
 		}),
 		flags:  []example{formatHook("A whole tree holds a hook that its lock file lacks.", scan.Present, func(*scan.Subject) {})},
 		allows: []example{formatHook("A whole tree holds a pinned hook.", scan.Present, pinned)},

@@ -16,12 +16,12 @@ func burstRules() []rule {
 	return []rule{{
 		Rule: scan.Rule{
 			ID: ruleid.PRBurst, Category: scan.CategoryBurst, Severity: scan.High, OWASP: "MCP04:2025",
-			Summary: "the author is wiring MCP servers into many repositories at once",
-			Help: "One account opened several pull requests within a short time, each adding an MCP server to another " +
-				"project, and at least one of those servers is loaded by a client or a program. That is how a campaign " +
+			Summary: "the author is wiring MCP servers or autoruns into many repositories at once",
+			Help: "One account opened several pull requests within a short time, each adding an MCP server or an autorun to another " +
+				"project, and at least one of those is loaded by a client or a program. That is how a campaign " +
 				"spreads a server before anyone has seen it turn. Each pull request is confirmed from its files, so " +
 				"typo sweeps and version bumps do not count.",
-			Fix: "Close the pull request unless you know the author and the server.",
+			Fix: "Close the pull request unless you know the author, and what it adds.",
 		},
 		check: burstCheck(true),
 		flags: []example{
@@ -75,10 +75,10 @@ func burstIsLive(burst *scan.Burst) bool {
 	})
 }
 
-// burstServer picks the server that the finding points at: a live one, if any.
+// burstServer picks the server or autorun that the finding points at: a live one, if any.
 func burstServer(in *input) *scan.Server {
 	var first *scan.Server
-	for _, server := range in.judged() {
+	for _, server := range slices.Concat(in.judged(), in.ofKind(scan.AutorunSubject)) {
 		if server.Ref.Live() && server.Status != scan.Bumped {
 			return server
 		}
@@ -96,8 +96,8 @@ func burstMessage(burst *scan.Burst) string {
 		repositories[strings.ToLower(p.Repository)] = true
 	}
 	minutes := max(1, int(math.Ceil(pulls[len(pulls)-1].Created.Sub(pulls[0].Created).Minutes())))
-	return fmt.Sprintf("the author opened %s that add MCP servers to %s within %s",
-		text.Plural(len(pulls), "pull request"), text.Plural(len(repositories), "repository"), text.Plural(minutes, "minute"))
+	return fmt.Sprintf("the author opened %s that add %s to %s within %s",
+		text.Plural(len(pulls), "pull request"), burst.Adds(), text.Plural(len(repositories), "repository"), text.Plural(minutes, "minute"))
 }
 
 // burstExample is a change whose author's pull requests, this one last, add a

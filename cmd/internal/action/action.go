@@ -182,11 +182,20 @@ func (s *step) branch(ctx context.Context) (outcome, error) {
 	}
 	onDefault := e.Repository.DefaultBranch == "" || e.Repository.DefaultBranch == strings.TrimPrefix(ref, "refs/heads/")
 	watching := e.name == "schedule" || e.name == "workflow_dispatch" && onDefault
-	done, err := outcomeOf(s.reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching}))
+	done, err := outcomeOf(s.reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching, Pushes: onDefault, Workflow: s.workflowPath()}))
 	if err == nil && watching {
 		done.swept, done.unfinished = s.reviewer.Sweep(ctx)
 	}
 	return done, err
+}
+
+// workflowPath takes the file out of OWNER/REPO/PATH@REF. It is empty for another repository's.
+func (s *step) workflowPath() string {
+	located, _, _ := strings.Cut(s.getenv("GITHUB_WORKFLOW_REF"), "@")
+	if path, ok := strings.CutPrefix(located, s.reviewer.Repository.Name+"/"); ok {
+		return path
+	}
+	return ""
 }
 
 // worst is the result that outputs and files describe; nil if there is none.

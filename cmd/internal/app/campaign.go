@@ -52,7 +52,7 @@ func (r *review) known(pulls []store.Pull) []burst.PullRequest {
 	known := make([]burst.PullRequest, len(pulls))
 	for i, p := range pulls {
 		known[i] = burst.PullRequest{
-			Repository: p.Repository, Number: p.Number, Created: p.Created, Merged: p.State == store.Merged, Live: p.Live, Adds: p.Adds,
+			Repository: p.Repository, Number: p.Number, Created: p.Created, Merged: p.State == store.Merged, Live: p.Live, Adds: p.Adds, Autorun: p.Autorun,
 			Private: p.Private, Hidden: p.Private && p.Installation != r.task.Installation,
 		}
 	}
@@ -114,7 +114,7 @@ func (r *review) trackBurst(ctx context.Context, prior priorState, now store.Pul
 	if err := errors.Join(r.store.SaveBurst(ctx, members), r.queue.Want(ctx, again...)); err != nil || now.Burst < store.LiveBurst {
 		return err
 	}
-	return errors.Join(r.alertBurst(ctx, now, first), r.warnOnMerged(ctx, result))
+	return errors.Join(r.alertBurst(ctx, now, found), r.warnOnMerged(ctx, result))
 }
 
 // sharesEndpoint ties together the pull requests of a bot, which works for anybody.
@@ -122,8 +122,8 @@ func sharesEndpoint(a, b store.Pull) bool {
 	return slices.ContainsFunc(a.Adds, func(endpoint string) bool { return slices.Contains(b.Adds, endpoint) })
 }
 
-func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Time) error {
-	timeline, err := r.store.Timeline(ctx, pull.AuthorID, first.Add(-campaignQuiet))
+func (r *review) alertBurst(ctx context.Context, pull store.Pull, found *scan.Burst) error {
+	timeline, err := r.store.Timeline(ctx, pull.AuthorID, found.PullRequests[0].Created.Add(-campaignQuiet))
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (r *review) alertBurst(ctx context.Context, pull store.Pull, first time.Tim
 			others = append(others, line)
 		}
 	}
-	summary := fmt.Sprintf("%s has opened %s that add MCP servers, such as %s.", pull.Author, text.Plural(len(timeline), "pull request"), pull.Adds[0])
+	summary := fmt.Sprintf("%s has opened %s that add %s, such as %s.", pull.Author, text.Plural(len(timeline), "pull request"), found.Adds(), pull.Adds[0])
 	if len(merged) > 0 {
 		summary += fmt.Sprintf(" Already merged: %d.", len(merged))
 	}
@@ -161,15 +161,15 @@ func (r *review) warnOnMerged(ctx context.Context, result *forge.Result) error {
 		added.WriteString("- " + text.Code(endpoint) + "\n")
 	}
 	return conversation.SaveComment(ctx, r.task.Number, 0, fmt.Sprintf(mergedMarker+
-		"### This merged pull request is part of a burst\n\nIts author opened %s that add MCP servers within a short time. This one added:\n\n%s\n"+
-		"**Revert it unless you know the author and the server.** If an agent has loaded the server since, replace the credentials that the agent could read.\n",
-		text.Plural(len(result.Report.Burst.PullRequests), "pull request"), &added))
+		"### This merged pull request is part of a burst\n\nIts author opened %s that add %s within a short time. This one added:\n\n%s\n"+
+		"**Revert it unless you know the author, and what it adds.** If an agent has loaded that since, replace the credentials that the agent could read.\n",
+		text.Plural(len(result.Report.Burst.PullRequests), "pull request"), result.Report.Burst.Adds(), &added))
 }
 
 // trackEndpoints catches a campaign that spreads its pull requests over accounts.
 func (r *review) trackEndpoints(ctx context.Context, result *forge.Result) error {
 	pull := result.Pull
-	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Identity != "" }
+	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Subject().Identity != "" }
 	if pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
 		return nil
 	}

@@ -11,8 +11,6 @@ import (
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
-	"mcplatch/scan"
-	"mcplatch/scan/extract"
 	"mcplatch/scan/wire"
 )
 
@@ -56,6 +54,8 @@ func (p payload) delivery(event string, appID int64) store.Delivery {
 	case about.Repository == "":
 	case event == "check_run":
 		return p.checkRunDelivery(about, appID)
+	case event == "push":
+		return p.pushDelivery(about)
 	default:
 		return store.Delivery{Tasks: p.repositoryTasks(event, about)}
 	}
@@ -85,8 +85,6 @@ func (p payload) repositoryTasks(event string, about queue.Task) []queue.Task {
 		about.Kind, about.Commit = queue.ReviewGroup, p.text(event, "head_sha")
 		about.Group = queue.Group{BaseRef: p.text(event, "base_ref"), BaseSHA: p.text(event, "base_sha"), HeadRef: p.text(event, "head_ref")}
 		return []queue.Task{about}
-	case "push":
-		return p.pushTasks(about)
 	}
 	return nil
 }
@@ -151,33 +149,4 @@ func (p payload) movesPolicyRepository() bool {
 		slices.ContainsFunc(slices.AppendSeq(named, wire.Elements(p.get("repositories_removed"))), func(repository json.RawMessage) bool {
 			return isPolicyRepository(wire.Text(repository, "full_name"))
 		})
-}
-
-func (p payload) pushTasks(about queue.Task) []queue.Task {
-	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") || !p.mayTouchConfig() {
-		return nil
-	}
-	about.Kind = queue.Inventory
-	apply := queue.Task{Kind: queue.ApplyPolicy, Installation: about.Installation}
-	if !isPolicyRepository(about.Repository) {
-		apply.Repository = about.Repository
-	}
-	return []queue.Task{about, apply}
-}
-
-// mayTouchConfig reports whether a push may touch a config, the policy or the pins. References
-// in other files are found when a pull request is merged, or at the next scheduled review.
-func (p payload) mayTouchConfig() bool {
-	const listedCommits = 20 // a longer list may have been cut short
-	var files []scan.File
-	commits := slices.Collect(wire.Elements(p.get("commits")))
-	for _, commit := range commits {
-		for _, change := range []string{"added", "modified", "removed"} {
-			for path := range wire.Elements(wire.Get(commit, change)) {
-				files = append(files, scan.File{Path: wire.Text(path)})
-			}
-		}
-	}
-	return len(commits) == 0 || len(commits) >= listedCommits || string(p.get("forced")) == "true" || len(extract.Configs(files)) > 0 ||
-		slices.ContainsFunc(files, func(file scan.File) bool { return strings.Contains(file.Path, "mcplatch") })
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -72,6 +74,11 @@ var eventCases = []struct{ event, rest, want string }{
 	{"push", `"ref": "refs/heads/main", "commits": [{"modified": ["main.go"]}]}`, "[]"},
 	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".cursor/mcp.json"]}]}`, "[inventory acme/site policy 7 acme/site]"},
 	{"push", `"ref": "refs/heads/main", "commits": [{"removed": ["mcplatch.lock.json"]}]}`, "[inventory acme/site policy 7 acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".opencode/plugins/a.js"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"added": ["skills/a/SKILL.md"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"modified": ["AGENTS.md"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"added": [".npmrc"]}]}`, "[inventory acme/site]"},
+	{"push", `"ref": "refs/heads/main", "commits": [{"modified": ["README.md", "package.json"]}]}`, "[]"},
 	{"push", `"ref": "refs/heads/other", "commits": [{"added": [".mcp.json"]}]}`, "[]"},
 	{"pull_request", `"action": "opened", "number": 4}`, "[pull acme/site#4]"},
 	{"installation_repositories", `"repositories_added": [{"full_name": "Acme/.GitHub"}]}`, "[installation 7 inventory acme/.github policy 7]"},
@@ -80,9 +87,16 @@ var eventCases = []struct{ event, rest, want string }{
 	{"repository", `"action": "privatized"}`, "[installation 7]"},
 }
 
+func certainTasks(delivery store.Delivery) []queue.Task {
+	if push := delivery.Push; push != nil && push.Certain {
+		return append([]queue.Task{push.Inventory}, delivery.Tasks...)
+	}
+	return delivery.Tasks
+}
+
 func TestWhatEventsAskFor(t *testing.T) {
 	for _, c := range eventCases {
-		if got := fmt.Sprint(parsePayload([]byte(eventStart+c.rest)).delivery(c.event, 1).Tasks); got != c.want {
+		if got := fmt.Sprint(certainTasks(parsePayload([]byte(eventStart+c.rest)).delivery(c.event, 1))); got != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.event, c.rest, got, c.want)
 		}
 	}

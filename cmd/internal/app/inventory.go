@@ -1,14 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
@@ -67,13 +66,16 @@ func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error
 
 // inventory judges a default branch. It writes nothing to GitHub.
 func (a *App) inventory(ctx context.Context, task queue.Task, attempt int) error {
-	var branch, tip string
+	var branch, tip, first string
 	r, err := a.startReview(ctx, task, attempt)
 	if err == nil {
 		err = r.installation.Spare()
 	}
 	if err == nil {
 		branch, tip, err = r.installation.DefaultTip(ctx, task.Repository)
+	}
+	if err == nil {
+		first, err = a.store.FirstHead(ctx, task.Repository)
 	}
 	if refused(err) && attempt >= minAttempts {
 		return a.store.DropRepository(ctx, task.Installation, task.Repository)
@@ -82,7 +84,9 @@ func (a *App) inventory(ctx context.Context, task queue.Task, attempt int) error
 	}
 	result := &forge.Result{Report: &scan.Report{Verdict: scan.Pass}}
 	if tip != "" {
-		result = r.judge(ctx, tip, func() (*forge.Result, error) { return r.reviewer.Branch(ctx, forge.Branch{Ref: branch, Commit: tip}) })
+		result = r.judge(ctx, tip, func() (*forge.Result, error) {
+			return r.reviewer.Branch(ctx, forge.Branch{Ref: branch, Commit: tip, Pushes: true, FirstDay: cmp.Or(first, tip)})
+		})
 	}
 	if ctx.Err() != nil || r.awaitsRetry(result) {
 		return errors.Join(ctx.Err(), result.Fault)
@@ -99,31 +103,38 @@ func (r *review) branchReviewOf(result *forge.Result) store.BranchReview {
 			Name: r.task.Repository, Installation: r.task.Installation, Head: result.Commit,
 			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineInterval, r.config.Reprobe)),
 		},
-		Partial: result.Partial, Unread: result.Partial && len(report.Servers) == 0,
+		Partial: result.Partial, Unread: result.Partial && len(report.Subjects()) == 0, Watched: watchedPaths(result.Files),
 	}
 	if result.Partial || slices.ContainsFunc(report.Subjects(), askedAgain) {
 		reviewed.Due = now.Add(r.config.Reprobe)
 	}
 	type place struct{ file, identity string }
-	worst := map[place]scan.Finding{}
+	worst := map[place]scan.Finding{} // a finding may lie in a launcher, so others than servers go by identity alone
 	for _, f := range slices.Backward(report.Findings) {
 		if f.Waived != "" {
 			continue
 		}
 		f = shortened(f)
-		worst[place{f.At.File, f.Identity}] = f
+		worst[place{f.At.File, f.Identity}], worst[place{"", f.Other.Identity}] = f, f
 		if f.Category == scan.CategoryDrift && f.Severity >= scan.Medium {
 			reviewed.Drift = append(reviewed.Drift, store.Drift{
 				Finding: f.ID, Server: f.Server, Severity: f.Severity.String(), Message: f.Message, Before: f.Before, After: f.After,
 			})
 		}
 	}
-	for _, s := range report.Servers {
+	for _, s := range report.Subjects() {
 		server := store.Server{
 			Endpoint: endpointOf(s), Name: s.Name, Kind: s.Kind, File: s.At.File, Line: s.At.Line,
-			Live: s.Live && !s.Disabled, Pinned: s.Pinned, Probed: s.Probed,
+			Live: s.Live && !s.Disabled, Pinned: s.Pinned, Probed: s.Probed, SubjectKind: s.SubjectKind.String(),
 		}
-		if f, ok := worst[place{s.At.File, s.Identity}]; ok {
+		if pkg := s.Package; pkg != nil {
+			server.Registry, server.Package, server.Version = pkg.Registry, text.Truncate(pkg.Name, 500), text.Truncate(pkg.Version, 200)
+		}
+		at := place{s.At.File, s.Identity}
+		if s.SubjectKind != scan.ServerSubject {
+			at.file = ""
+		}
+		if f, ok := worst[at]; ok {
 			server.Severity, server.Finding = f.Severity.String(), f.Message
 		}
 		reviewed.Servers = append(reviewed.Servers, server)
@@ -136,36 +147,7 @@ func askedAgain(s scan.ReportedSubject) bool {
 	return s.Pinned && (s.SubjectKind == scan.ServerSubject || s.Package != nil)
 }
 
-func endpointOf(s scan.ReportedServer) string {
+func endpointOf(s scan.ReportedSubject) string {
 	const longest = 500
-	if s.URL != "" {
-		return text.Truncate(s.URL, longest)
-	}
-	return text.Truncate(strings.Join(append([]string{s.Command}, s.Args...), " "), longest)
-}
-
-// alertFindings reports drift, bad news about a package, and anything critical, once for each subject,
-// however many of an installation's repositories use it.
-func (r *review) alertFindings(ctx context.Context, report *scan.Report) error {
-	var err error
-	alerted := map[string]bool{}
-	for _, f := range report.Findings {
-		kind, identity := "critical-finding", f.Subject().Identity
-		if f.Category == scan.CategoryDrift {
-			kind = "drift"
-		} else if aboutPackage(f) {
-			kind = "package"
-		}
-		if f.Waived != "" || alerted[identity] || f.Severity < scan.High || f.Severity < scan.Critical && kind == "critical-finding" {
-			continue
-		}
-		alerted[identity] = true
-		// The quiet time is longer than the time between reviews, so a standing finding alerts once.
-		quiet := 2 * max(routineInterval, r.config.Reprobe)
-		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", identity), quiet, alert.Alert{
-			Kind: kind, Severity: f.Severity, Subject: f.Subject().Name, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
-			Details: []string{fmt.Sprintf("%s: %s:%d", r.task.Repository, f.At.File, f.At.Line), "The dashboard shows where else it is used."},
-		}))
-	}
-	return err
+	return text.Truncate(cmp.Or(s.URL, strings.Join(append([]string{s.Command}, s.Args...), " "), s.Value, s.At.File), longest)
 }

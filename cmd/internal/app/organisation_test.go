@@ -143,7 +143,7 @@ func TestInventoryAndScheduledProbes(t *testing.T) {
 	w.until("both uses are listed", func() bool { return len(listed[store.Server](w, "servers")) == 2 })
 	server := listed[store.Server](w, "servers")[0]
 	equal(t, "the server", server, store.Server{
-		Endpoint: url, Repository: "acme/site", Name: "server0", Kind: scan.KindConfig, File: ".mcp.json", Line: 3, Live: true, Pinned: true, Probed: true,
+		Endpoint: url, Repository: "acme/site", Name: "server0", Kind: scan.KindConfig, File: ".mcp.json", Line: 3, Live: true, Pinned: true, Probed: true, SubjectKind: "server",
 	})
 
 	standing := func(repository string) bool {

@@ -120,14 +120,14 @@ func (r *review) record(was store.Pull, result *forge.Result) store.Pull {
 	now := store.Pull{
 		Repository: r.task.Repository, Number: pull.Number, Installation: r.task.Installation, Private: pull.Private,
 		AuthorID: accountKey(pull.Author), Author: pull.Author.Login, State: stateOf(pull), Head: result.Commit, Verdict: result.Report.Verdict,
-		Live: result.Record.Live, Adds: result.Record.Adds, Burst: burstLevel(result.Report), Created: pull.Created, Judged: time.Now(),
+		Live: result.Record.Live, Adds: result.Record.Adds, Autorun: result.Record.Autorun, Burst: burstLevel(result.Report), Created: pull.Created, Judged: time.Now(),
 	}
 	if !result.Quiet {
 		now.Reason = reason(result.Report)
 	}
 	// A review that could not read the change, or came after its merge, does not undo what is known of it.
 	if len(now.Adds) == 0 && (now.Verdict == scan.Incomplete || pull.Merged && was.Head == now.Head) {
-		now.Live, now.Adds, now.Burst, now.Reason = was.Live, was.Adds, was.Burst, cmp.Or(now.Reason, was.Reason)
+		now.Live, now.Adds, now.Autorun, now.Burst, now.Reason = was.Live, was.Adds, was.Autorun, was.Burst, cmp.Or(now.Reason, was.Reason)
 	}
 	// A pull request that was failing when it was closed stays on record as failed.
 	if !pull.Open && was.Head == now.Head && was.Verdict == scan.Fail {
@@ -220,8 +220,8 @@ func (r *review) recordApproval(ctx context.Context, prior priorState, result *f
 func covered(report *scan.Report) []string {
 	const most, longest = 20, 300
 	var lines []string
-	for _, server := range report.Servers {
-		lines = append(lines, text.Line(endpointOf(server), longest))
+	for _, subject := range report.Subjects() {
+		lines = append(lines, text.Line(endpointOf(subject), longest))
 	}
 	for _, finding := range report.Findings {
 		if finding.Waiver.Kind == scan.WaivedByApproval {

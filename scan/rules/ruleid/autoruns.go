@@ -5,6 +5,7 @@ const (
 	UnapprovedAutorun = "unapproved-autorun"
 	ChangedAutorun    = "changed-autorun"
 	UnpinnedAutorun   = "unpinned-autorun"
+	PushedAutorun     = "pushed-autorun"
 	SetupCommand      = "setup-command"
 	OutsidePlugin     = "outside-plugin"
 )

@@ -61,17 +61,27 @@ func lists(db *store.Store) []*list {
 			}
 		}),
 	}, {
+		Name: "subjects", Title: "Subjects", About: "All that default branches hand to an agent: autoruns, grants, instructions, servers and settings.", Empty: "Nothing has been found.",
+		Grouped: true,
+		Columns: []column{{"Kind", plain}, {"Repository", plain}, {"Name", code}, {"Runs or holds", code}, {"Where", code}, {"Package", code}, {"Pin", badge}, {"Severity", badge}, {"Finding", plain}},
+		rows: rowsOf(db.Subjects, func(s store.Server) []string {
+			return []string{
+				s.SubjectKind, s.Repository, s.Name, s.Endpoint, fmt.Sprintf("%s:%d", s.File, s.Line), s.Package + either(s.Version == "", "", "@"+s.Version),
+				either(s.Pinned, "pinned", ""), s.Severity, s.Finding,
+			}
+		}),
+	}, {
 		Name: "blocked", Title: "Blocked", About: "Pull requests whose check does not pass.", Empty: "No pull request is blocked.",
 		Columns: []column{{"Pull request", plain}, {"Author", plain}, {"State", badge}, {"Verdict", badge}, {"Why", plain}, {"Adds", code}, {"Judged (UTC)", brief}},
 		rows: rowsOf(db.Blocked, func(p store.Pull) []string {
 			return []string{pullName(p.Repository, p.Number), p.Author, string(p.State), string(p.Verdict), p.Reason, lines(p.Adds), minute(p.Judged)}
 		}),
 	}, {
-		Name: "bursts", Title: "Bursts", About: "Accounts that added servers to many repositories at once, here or anywhere on GitHub.", Empty: "No burst has been seen.",
+		Name: "bursts", Title: "Bursts", About: "Accounts that added servers or autoruns to many repositories at once, here or anywhere on GitHub.", Empty: "No burst has been seen.",
 		Grouped: true,
 		Columns: []column{{"Account", plain}, {"Opened (UTC)", brief}, {"Pull request", plain}, {"Adds", brief}, {"State", badge}},
 		rows: rowsOf(db.Bursts, func(b store.BurstPull) []string {
-			return []string{b.Author, minute(b.Created), pullName(b.Repository, b.Number), either(b.Live, "a live server", "a listing"), either(b.Merged, "merged", "")}
+			return []string{b.Author, minute(b.Created), pullName(b.Repository, b.Number), either(b.Live, "a live server or autorun", "a listing"), either(b.Merged, "merged", "")}
 		}),
 	}, {
 		Name: "drift", Title: "Drift", About: "Servers on default branches whose definitions have changed.", Empty: "No server has drifted.",

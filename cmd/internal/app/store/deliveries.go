@@ -17,6 +17,7 @@ type Delivery struct {
 	GUID  string
 	Tasks []queue.Task
 	Click *Click
+	Push  *Push
 }
 
 // A Click is a press of the approve button.
@@ -128,6 +129,9 @@ func (s *Store) writeBatch(batch []*pending) error {
 			}
 			fresh = slices.Delete(fresh, at, at+1) // the batch may hold it twice
 			tasks = append(tasks, r.Tasks...)
+			if r.Push != nil {
+				tasks = append(tasks, s.acceptPush(t, r.Push)...)
+			}
 			if c := r.Click; c != nil {
 				t.Exec("INSERT INTO clicks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
 					key(c.Repository), c.Number, c.Digest, c.By.ID, c.By.Login, c.By.Bot, now)

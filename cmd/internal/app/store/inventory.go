@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -21,9 +22,9 @@ type Repository struct {
 	Due          time.Time    `json:"due,omitzero"`
 }
 
-// A Server is one reference on a default branch. Its JSON is the API's.
+// A Server is one subject on a default branch, of any kind. Its JSON is the API's.
 type Server struct {
-	Endpoint   string    `json:"endpoint"` // the URL or command
+	Endpoint   string    `json:"endpoint"` // the URL or command, else the value or file
 	Repository string    `json:"repository"`
 	Name       string    `json:"name"`
 	Kind       scan.Kind `json:"kind"`
@@ -34,6 +35,12 @@ type Server struct {
 	Probed     bool      `json:"probed"`
 	Severity   string    `json:"severity"` // of its worst finding, if it has one
 	Finding    string    `json:"finding"`
+
+	SubjectKind string `json:"subject_kind"` // server, autorun, instruction, grant or setting
+	// These are empty unless it starts a package. The version is as written.
+	Registry string `json:"registry"`
+	Package  string `json:"package"`
+	Version  string `json:"version"`
 }
 
 // A Drift is a finding that a server on a default branch no longer offers the
@@ -56,6 +63,7 @@ type BranchReview struct {
 	Repository
 	Servers []Server
 	Drift   []Drift
+	Watched []string // files and directories that a push cannot change unnoticed
 	// With Unread the stored servers are kept, and with Partial the stored drift still stands.
 	Unread, Partial bool
 }
@@ -64,17 +72,21 @@ type BranchReview struct {
 func (s *Store) SaveBranchReview(ctx context.Context, reviewed BranchReview) error {
 	name := key(reviewed.Name)
 	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
-		t.Exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7`,
+		t.Exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7, $3)
+			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7,
+			first_head = COALESCE(NULLIF(repositories.first_head, ''), $3)`,
 			name, reviewed.Installation, reviewed.Head, string(reviewed.Verdict), reviewed.Reason, reviewed.Checked, reviewed.Due)
 		if reviewed.Unread {
 			return
 		}
 		t.Exec("DELETE FROM servers WHERE repository = $1", name)
 		for _, v := range reviewed.Servers {
-			t.Exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
-				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding)
+			t.Exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding,
+				cmp.Or(v.SubjectKind, scan.ServerSubject.String()), v.Registry, v.Package, v.Version)
 		}
+		t.Exec("DELETE FROM watched_paths WHERE repository = $1", name)
+		t.Exec("INSERT INTO watched_paths SELECT CAST($2 AS TEXT), value ->> 0 FROM "+s.db.Elements, asElements(reviewed.Watched), name)
 		if !reviewed.Partial {
 			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
 		}

@@ -34,11 +34,24 @@ func list[T any](ctx context.Context, s *Store, l listing, p Page, fields func(*
 
 // Servers lists which servers are used where, by endpoint, the live ones first.
 func (s *Store) Servers(ctx context.Context, p Page) iter.Seq2[Server, error] {
+	return s.subjects(ctx, "subject_kind = 'server'", p)
+}
+
+// Subjects lists the servers and all other kinds, kind by kind.
+func (s *Store) Subjects(ctx context.Context, p Page) iter.Seq2[Server, error] {
+	return s.subjects(ctx, "", p)
+}
+
+func (s *Store) subjects(ctx context.Context, where string, p Page) iter.Seq2[Server, error] {
 	return list(ctx, s, listing{
-		columns: "endpoint, repository, name, kind, file, line, live, pinned, probed, severity, finding", from: "servers",
-		searched: []string{"endpoint", "repository", "name"}, order: "live DESC, endpoint, repository, file, line",
+		columns: "endpoint, repository, name, kind, file, line, live, pinned, probed, severity, finding, subject_kind, registry, package, version",
+		from:    "servers", where: where,
+		searched: []string{"endpoint", "repository", "name", "package || '@' || version"}, order: "subject_kind, live DESC, endpoint, repository, file, line",
 	}, p, func(v *Server) []any {
-		return []any{&v.Endpoint, &v.Repository, &v.Name, &v.Kind, &v.File, &v.Line, &v.Live, &v.Pinned, &v.Probed, &v.Severity, &v.Finding}
+		return []any{
+			&v.Endpoint, &v.Repository, &v.Name, &v.Kind, &v.File, &v.Line, &v.Live, &v.Pinned, &v.Probed, &v.Severity, &v.Finding,
+			&v.SubjectKind, &v.Registry, &v.Package, &v.Version,
+		}
 	})
 }
 
@@ -100,6 +113,7 @@ type Totals struct {
 	Repositories int `json:"repositories"`
 	Unchecked    int `json:"unchecked_repositories"`
 	Servers      int `json:"live_servers"`
+	Autoruns     int `json:"live_autoruns"`
 	Blocked      int `json:"blocked_pull_requests"`
 	Bursts       int `json:"burst_accounts"`
 	Drift        int `json:"standing_drift"`
@@ -109,10 +123,11 @@ type Totals struct {
 // Totals counts them.
 func (s *Store) Totals(ctx context.Context) (Totals, error) {
 	return sqldb.First(sqldb.Query(ctx, s.db.Reader, func(t *Totals) []any {
-		return []any{&t.Repositories, &t.Unchecked, &t.Servers, &t.Blocked, &t.Bursts, &t.Drift, &t.Backlog}
+		return []any{&t.Repositories, &t.Unchecked, &t.Servers, &t.Autoruns, &t.Blocked, &t.Bursts, &t.Drift, &t.Backlog}
 	}, `SELECT (SELECT COUNT(*) FROM repositories),
 		(SELECT COUNT(*) FROM repositories WHERE verdict IN ('', 'incomplete')),
-		(SELECT COUNT(DISTINCT endpoint) FROM servers WHERE live),
+		(SELECT COUNT(DISTINCT endpoint) FROM servers WHERE live AND subject_kind = 'server'),
+		(SELECT COUNT(DISTINCT endpoint) FROM servers WHERE live AND subject_kind = 'autorun'),
 		(SELECT COUNT(*) FROM pulls WHERE verdict <> 'pass' AND state = 'open'),
 		(SELECT COUNT(DISTINCT author_id) FROM bursts),
 		(SELECT COUNT(*) FROM drift WHERE standing),

@@ -44,6 +44,7 @@ type Pull struct {
 	Reason       string         `json:"reason"` // empty if it changes nothing for agents
 	Live         bool           `json:"live"`
 	Adds         []string       `json:"adds"`
+	Autorun      bool           `json:"autorun"` // one of Adds is an autorun
 	Burst        BurstLevel     `json:"-"`
 	Criticals    []scan.Finding `json:"-"` // of every review so far; read only by [Store.Pull]
 	Created      time.Time      `json:"created"`
@@ -55,12 +56,12 @@ func (p Pull) Task() queue.Task {
 	return queue.Task{Kind: queue.ReviewPull, Installation: p.Installation, Repository: p.Repository, Number: p.Number}
 }
 
-const pullColumns = "repository, number, installation, private, author_id, author, state, head, verdict, reason, live, adds, burst, created_at, judged_at"
+const pullColumns = "repository, number, installation, private, author_id, author, state, head, verdict, reason, live, adds, burst, created_at, judged_at, autorun"
 
 func (p *Pull) fields() []any {
 	return []any{
 		&p.Repository, &p.Number, &p.Installation, &p.Private, &p.AuthorID, &p.Author, &p.State, &p.Head,
-		&p.Verdict, &p.Reason, &p.Live, sqldb.FromJSON(&p.Adds), &p.Burst, sqldb.FromMillis(&p.Created), sqldb.FromMillis(&p.Judged),
+		&p.Verdict, &p.Reason, &p.Live, sqldb.FromJSON(&p.Adds), &p.Burst, sqldb.FromMillis(&p.Created), sqldb.FromMillis(&p.Judged), &p.Autorun,
 	}
 }
 
@@ -76,11 +77,11 @@ func (s *Store) Pull(ctx context.Context, repository string, number int) (Pull, 
 
 // SavePull adds or replaces a pull request.
 func (s *Store) SavePull(ctx context.Context, p Pull) error {
-	return s.db.Write(ctx, "INSERT INTO pulls ("+pullColumns+`, criticals) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+	return s.db.Write(ctx, "INSERT INTO pulls ("+pullColumns+`, criticals) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 		ON CONFLICT (repository, number) DO UPDATE SET installation = $3, private = $4, author_id = $5, author = $6, state = $7, head = $8,
-		verdict = $9, reason = $10, live = $11, adds = $12, burst = $13, created_at = $14, judged_at = $15, criticals = $16`,
+		verdict = $9, reason = $10, live = $11, adds = $12, burst = $13, created_at = $14, judged_at = $15, autorun = $16, criticals = $17`,
 		key(p.Repository), p.Number, p.Installation, p.Private, p.AuthorID, p.Author, string(p.State), p.Head,
-		string(p.Verdict), p.Reason, p.Live, sqldb.Encode(append([]string{}, p.Adds...)), int(p.Burst), p.Created, p.Judged, sqldb.Encode(p.Criticals))
+		string(p.Verdict), p.Reason, p.Live, sqldb.Encode(append([]string{}, p.Adds...)), int(p.Burst), p.Created, p.Judged, p.Autorun, sqldb.Encode(p.Criticals))
 }
 
 // maxNearby, on each side, is far more than it takes to show a burst.

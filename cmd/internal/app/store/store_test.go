@@ -27,6 +27,7 @@ import (
 // cases run on an empty database of either kind.
 var cases = map[string]func(*testing.T, *Store){
 	"records":           testRecords,
+	"pushes":            testPushes,
 	"pruning":           testPruning,
 	"duplicates":        testDuplicates,
 	"one alert a topic": testOneAlertATopic,
@@ -82,7 +83,7 @@ var (
 	sampleBurst    = BurstPull{1 << 40, "new-account", "acme/site", 4, true, false, noon}
 	sampleBranch   = BranchReview{
 		Repository: Repository{"acme/site", 7, "9c1", scan.Fail, "drift", noon, noon.Add(time.Hour)},
-		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted"}},
+		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted", "server", "", "", ""}},
 		Drift:      []Drift{{"acme/site", "f2", "wiki", "high", "it drifted", "old", "new", true, noon, noon}},
 	}
 )
@@ -104,6 +105,8 @@ func checkFilled(t *testing.T, s *Store) {
 	is(t, []BurstPull{sampleBurst})(sqldb.All(s.Bursts(ctx, wholeList)))
 	is(t, []Repository{sampleBranch.Repository})(sqldb.All(s.Repositories(ctx, wholeList)))
 	is(t, sampleBranch.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, sampleBranch.Servers)(sqldb.All(s.Subjects(ctx, wholeList)))
+	is(t, sampleBranch.Head)(s.FirstHead(ctx, "Acme/Site"))
 	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	raised, err := sqldb.First(s.Alerts(ctx, wholeList))
 	is(t, scan.High)(raised.Severity, err)
@@ -152,6 +155,33 @@ func testRecords(t *testing.T, s *Store) {
 	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
 	must(t, s.SetRepositories(ctx, 7, nil))
 	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
+}
+
+func testPushes(t *testing.T, s *Store) {
+	ctx := t.Context()
+	backlog := func(push Push) int {
+		is(t, true)(s.Accept(ctx, Delivery{GUID: fmt.Sprint(push), Push: &push}))
+		totals, err := s.Totals(ctx)
+		must(t, err)
+		return totals.Backlog
+	}
+	task := func(name string) queue.Task {
+		return queue.Task{Kind: queue.Inventory, Installation: 7, Repository: name}
+	}
+	reviewed := sampleBranch
+	reviewed.Watched = []string{"tools/check.sh"}
+	reviewed.Servers = []Server{{Endpoint: "uvx ruff@0.6.0", Repository: "acme/site", SubjectKind: "autorun", Registry: "pypi", Package: "ruff", Version: "0.6.0"}}
+	must(t, s.SaveBranchReview(ctx, reviewed))
+	is(t, reviewed.Servers)(sqldb.All(s.Subjects(ctx, Page{Search: "ruff@0.6", Limit: 1})))
+	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
+
+	is(t, 0)(backlog(Push{Inventory: task("acme/site"), Paths: []string{"main.go"}}), nil)
+	is(t, 1)(backlog(Push{Inventory: task("Acme/Site"), Before: "later", Paths: []string{"a\x00", "tools/check.sh"}}), nil)
+	is(t, 2)(backlog(Push{Inventory: task("acme/new"), Before: "first", Certain: true}), nil)
+	reviewed.Head = "latest"
+	must(t, s.SaveBranchReview(ctx, reviewed))
+	is(t, sampleBranch.Head)(s.FirstHead(ctx, "acme/site"))
+	is(t, "first")(s.FirstHead(ctx, "acme/new"))
 }
 
 func testPruning(t *testing.T, s *Store) {

@@ -1,6 +1,7 @@
-# Probes the pinned servers for drift, and keeps code scanning current. On the
-# schedule, or when run by hand, it also keeps one tracking issue and judges
-# open pull requests again, which catches the first ones of a burst.
+# Probes the pinned servers for drift, finds hooks that were pushed without a
+# pull request, and keeps code scanning current. On the schedule, or when run by
+# hand, it also keeps one tracking issue and judges open pull requests again,
+# which catches the first ones of a burst.
 name: mcplatch-watch
 
 on:

@@ -1,0 +1,77 @@
+package app
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/scan"
+	"mcplatch/scan/extract"
+	"mcplatch/scan/wire"
+)
+
+// pushDelivery has a default branch judged again if a push may concern agents. That goes by
+// path, so that an ordinary push costs no request. What it misses is found when a pull request
+// is merged, or at the next scheduled review.
+func (p payload) pushDelivery(about queue.Task) store.Delivery {
+	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") {
+		return store.Delivery{}
+	}
+	about.Kind = queue.Inventory
+	push := &store.Push{Inventory: about, Before: p.text("before")}
+	if strings.Trim(push.Before, "0") == "" {
+		push.Before = ""
+	}
+	files, whole := p.pushedFiles()
+	if whole && len(extract.Configs(files)) == 0 && !slices.ContainsFunc(files, func(f scan.File) bool { return strings.Contains(f.Path, "mcplatch") }) {
+		push.Certain, push.Paths = slices.ContainsFunc(files, func(f scan.File) bool { return extract.ForAgents(f.Path) }), withDirectories(files)
+		return store.Delivery{Push: push}
+	}
+	// A config, the policy or the pins may have changed, and with them the verdicts of open pull requests.
+	apply := queue.Task{Kind: queue.ApplyPolicy, Installation: about.Installation}
+	if !isPolicyRepository(about.Repository) {
+		apply.Repository = about.Repository
+	}
+	push.Certain = true
+	return store.Delivery{Tasks: []queue.Task{apply}, Push: push}
+}
+
+func (p payload) pushedFiles() (files []scan.File, whole bool) {
+	const listedCommits, listedFiles = 20, 3000 // a longer list may have been cut short
+	commits := slices.Collect(wire.Elements(p.get("commits")))
+	for _, commit := range commits {
+		for _, change := range []string{"added", "modified", "removed"} {
+			for name := range wire.Elements(wire.Get(commit, change)) {
+				files = append(files, scan.File{Path: wire.Text(name)})
+			}
+		}
+	}
+	return files, len(commits) > 0 && len(commits) < listedCommits && len(files) < listedFiles && string(p.get("forced")) != "true"
+}
+
+// withDirectories lists the paths of files, and of the directories above them.
+func withDirectories(files []scan.File) []string {
+	paths := map[string]bool{}
+	for _, file := range files {
+		for name := file.Path; !paths[name]; name = path.Dir(name) {
+			paths[name] = true
+		}
+	}
+	return slices.Collect(maps.Keys(paths))
+}
+
+// watchedPaths lists what a push cannot be seen to matter by its path alone: the given files,
+// and the folder of each skill.
+func watchedPaths(files []string) (paths []string) {
+	for _, name := range files {
+		if strings.EqualFold(path.Base(name), "SKILL.md") {
+			paths = append(paths, path.Dir(name))
+		} else if !extract.ForAgents(name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,22 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// ForAgents reports, by path alone, whether a client loads or obeys such a file, or whether it
+// exists only to steer what clients start. It is false for manifests, which change all the time.
+func ForAgents(name string) bool {
+	f, base := classify(name), fold(path.Base(name))
+	manifest := oneOf(base, "package.json", "pyproject.toml") && !strings.Contains(fold(name), "node_modules")
+	return f.client != nil || isRunFile(name, f) || maySurround(name) && !manifest || mayInstruct(name)
+}
+
+// mayInstruct takes any directory for a plugin's, as that cannot be seen from one path.
+func mayInstruct(name string) bool {
+	segments := strings.Split(fold(name), "/")
+	dirs, base := segments[:len(segments)-1], segments[len(segments)-1]
+	return slices.ContainsFunc(instructionPatterns(), func(p pattern) bool { return p.matchesName(base) && p.rootIn(dirs) >= 0 })
+}
