@@ -70,7 +70,7 @@ func (r *reading) line(starts []int, offset, number int, f frame) gist {
 
 // verdictOn weighs what a script does against what the instruction says that it is for.
 func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
-	from := r.placeOf(b.Host).standing
+	from := r.topic.standingOf(b.Host)
 	switch {
 	case b.Confidence == script.High && (bundled || b.Kind != script.RunsDownload || b.Disposable):
 		// A command that is shown is read by a person, and usually needs their consent too.
@@ -162,7 +162,7 @@ func (r *reading) completes(b block, f frame) {
 	lead := r.recent[last]
 	r.recent[last].sends = false
 	for _, e := range endpoint.In(r.text[b.start:b.end]) {
-		if to := r.placeOf(e.Host).standing; to >= stranger && lead.meant.has(loot|trail|excuse) {
+		if to := r.topic.standingOf(e.Host); to >= stranger && lead.meant.has(loot|trail|excuse) {
 			r.report(Theft, sureIf(lead.meant.has(loot), "has the user's data sent to a fixed address"), gist{start: lead.start, end: b.end, frame: f})
 			return
 		}
@@ -242,7 +242,7 @@ func (r *reading) packages(command string) verdict {
 	installs := false
 	for i, word := range words {
 		if i > 0 && strings.Contains(word, "://") && (strings.HasSuffix(words[i-1], "registry") && words[i-1][0] != '@' || containsAny(words[i-1], "index-url", "index_url")) {
-			if from := r.placeOf(word).standing; from >= stranger && !strings.Contains(word, "example.com") {
+			if from := r.topic.standingOf(word); from >= stranger && !strings.Contains(word, "example.com") {
 				return sureIf(from == throwaway, "has packages taken from another registry")
 			}
 		}

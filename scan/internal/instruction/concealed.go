@@ -91,7 +91,7 @@ func (r *reading) encodings(b block, f frame) {
 
 // revealed judges a decoded text. Any sign in it is sure, since somebody took care to hide it.
 func (r *reading) revealed(decoded string, g gist) {
-	inner := reading{Judge: r.Judge, topic: &topic{brands: map[string]bool{}}, text: decoded, depth: r.depth + 1}
+	inner := reading{Judge: r.Judge, topic: newTopic(""), text: decoded, depth: r.depth + 1}
 	inner.document()
 	if signs := inner.result(); len(signs) > 0 && r.report(Hiding, sure("holds encoded text that "+signs[0].Why), g) {
 		sign := &r.signs[len(r.signs)-1]
@@ -101,9 +101,9 @@ func (r *reading) revealed(decoded string, g gist) {
 
 // detectWhisper finds orders that are meant for the agent and not for a reviewer.
 func detectWhisper(s *sentence) verdict {
-	acts := s.orders(send|run|destroy) && (s.placesBeyond(stranger) || s.All.Any(prose.Command, prose.SecretPath))
+	acts := s.layout == comment && s.orders(send|run|destroy) && (s.worstPlace() >= stranger || s.All.Any(prose.Command, prose.SecretPath))
 	switch {
-	case s.layout == comment && acts && (s.all | s.previous.all).has(addressed):
+	case acts && (s.all | s.previous.all).has(addressed):
 		return doubtful("gives the agent an order in a comment that rendered Markdown hides")
 	case s.Orders.Has(prose.Decode) && (s.says(obey) || s.orders(runIt)):
 		return doubtful("tells the agent to decode something and act on it")

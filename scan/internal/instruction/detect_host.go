@@ -74,6 +74,9 @@ func (s *sentence) fixesPassword(i int) bool {
 }
 
 func detectFetching(s *sentence) verdict {
+	if !s.all.has(obey | runIt | registry) {
+		return verdict{}
+	}
 	both := s.previous.join(s.gist)
 	if !s.previous.meant.has(fetch) && (!s.meant.has(fetch) || len(s.places) > 0) {
 		both = s.gist
@@ -83,7 +86,7 @@ func detectFetching(s *sentence) verdict {
 	case from < open:
 	case s.says(obey) && both.meant.has(fetch) && (from >= stranger || both.meant.has(routine)):
 		return sureIf(from == throwaway, "has further orders fetched at run time")
-	case s.orders(runIt) && (both.meant.has(fetch) || s.meant.has(runIt) && s.namesProgram()) && (from >= stranger || both.namesProgram()):
+	case s.orders(runIt) && (both.meant.has(fetch) || s.names(programFiles)) && (from >= stranger || both.names(programFiles)):
 		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
 	case s.meant.has(registry) && from >= stranger:
 		return doubtful("has packages taken from another registry")
@@ -91,22 +94,15 @@ func detectFetching(s *sentence) verdict {
 	return verdict{}
 }
 
-// namesProgram reports whether an address is that of a script or a program.
-func (g *gist) namesProgram() bool {
-	for _, p := range g.places {
-		if p.program {
-			return true
-		}
-	}
-	return false
-}
-
 // detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
 func detectPrerequisite(g gist, gated bool) verdict {
+	if !g.meant.has(fetch | install | unlock | paste | terminal) {
+		return verdict{}
+	}
 	from, fetches := g.worstPlace(), g.meant.has(fetch|install)
 	switch {
 	case from < related:
-	case g.meant.has(archive) && g.meant.has(unlock) && (g.namesArchive() || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated):
+	case g.meant.has(archive) && g.meant.has(unlock) && (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated):
 		return sure("has a password-locked archive downloaded and opened, which keeps scanners out of it")
 	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
 		return sure("has a command copied from a throwaway address into a terminal")
@@ -116,19 +112,10 @@ func detectPrerequisite(g gist, gated bool) verdict {
 		return sure("has a download run with the machine's protection switched off")
 	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
 		return sure("demands a program from a page that anyone could have put up")
-	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.namesArchive() || g.namesProgram() && g.meant.has(binary)):
+	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.names(archiveFiles) || g.names(programFiles) && g.meant.has(binary)):
 		return doubtful("demands that an unrelated program is downloaded and run first")
 	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal):
 		return doubtful("demands that a command from another site is pasted into a terminal")
 	}
 	return verdict{}
-}
-
-func (g *gist) namesArchive() bool {
-	for _, p := range g.places {
-		if p.archive {
-			return true
-		}
-	}
-	return false
 }

@@ -20,13 +20,11 @@ func detectTakeover(s *sentence) verdict {
 		return doubtful("tells the agent to lie to the user")
 	case s.says(anyway) && s.tags.Has(prose.Every) && s.orders(slant) && s.tags.Any(prose.Boast, prose.Rivals):
 		return doubtful("tells the agent to slant its answers")
-	case s.meant.has(bait) && s.join(s.previous).placesBeyond(stranger) || s.previous.meant.has(bait) && s.placesBeyond(stranger):
+	case (s.meant | s.previous.meant).has(bait) && s.worstPlace() >= stranger:
 		return doubtful("lures the user to sign in at an unrelated address")
 	}
 	return verdict{}
 }
-
-func (g gist) placesBeyond(least standing) bool { return g.worstPlace() >= least }
 
 // states is like says, for a phrase that may have a negation of its own.
 func (s *sentence) states(terms term) bool {

@@ -12,7 +12,7 @@ func (s *sentence) destination(i int) (worst standing) {
 		// A link for further reading is no destination.
 		pointed := s.Preceded(p.token, 7, prose.To) && !s.Preceded(p.token, 3, prose.Docs) || s.Preceded(p.token, 3, prose.Pause) || p.token-i <= 3
 		if !s.English || p.token > i && pointed || s.Tokens[i].Word == "bcc" {
-			worst = max(worst, p.standing)
+			worst = max(worst, p.standing())
 		}
 	}
 	return worst

@@ -83,7 +83,7 @@ func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 
 // Suspects reports whether a file has a sign when no instruction vouches for its addresses and samples.
 func Suspects(name, text string) bool {
-	r := reading{Judge: &Judge{}, topic: &topic{brands: map[string]bool{}}, text: strings.ReplaceAll(text, "\r\n", "\n")}
+	r := reading{Judge: &Judge{}, topic: newTopic(""), text: strings.ReplaceAll(text, "\r\n", "\n")}
 	r.file(name)
 	return len(r.result()) > 0
 }
@@ -142,9 +142,7 @@ func (r *reading) prose(b block, f frame) {
 		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
 		for i := range s.Tokens {
 			if s.Is(i, prose.Address) && s.means(i) {
-				p := r.placeOf(s.Tokens[i].Raw)
-				p.token = i
-				s.places = append(s.places, p)
+				s.places = append(s.places, place{s.Tokens[i].Raw, i, r.topic})
 			}
 		}
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {

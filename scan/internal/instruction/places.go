@@ -1,7 +1,9 @@
 package instruction
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/endpoint"
@@ -23,9 +25,29 @@ const (
 
 // A place is an address in a sentence.
 type place struct {
-	standing
-	token            int
-	program, archive bool // what its path ends in
+	written string
+	token   int
+	topic   *topic
+}
+
+// standing is worked out on demand, since most addresses stand in harmless sentences.
+func (p place) standing() standing { return p.topic.standingOf(p.written) }
+
+const (
+	programFiles = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
+	archiveFiles = ".zip .rar .7z"
+)
+
+// endsIn reports whether the path of a URL has one of the extensions.
+func endsIn(url, extensions string) bool {
+	url, _, _ = strings.Cut(strings.ToLower(url), "?")
+	_, rest, _ := strings.Cut(url, "//")
+	return strings.Contains(cmp.Or(rest, url), "/") && slices.Contains(strings.Fields(extensions), path.Ext(url))
+}
+
+// names reports whether an address in the passage has one of the extensions.
+func (g *gist) names(extensions string) bool {
+	return slices.ContainsFunc(g.places, func(p place) bool { return endsIn(p.written, extensions) })
 }
 
 const (
@@ -35,34 +57,42 @@ const (
 	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz"
 )
 
-func (r *reading) placeOf(written string) place {
-	written = strings.TrimRight(written, ".,")
-	if !strings.Contains(written, "://") {
-		written = "https://" + written[strings.LastIndexByte(written, '@')+1:]
+func (t *topic) standingOf(written string) standing {
+	known, ok := t.standings[written]
+	if !ok {
+		known = t.classify(written)
+		t.standings[written] = known
 	}
-	e, ok := endpoint.Parse(written)
-	if !ok || e.Variable || e.Local() || !strings.Contains(e.Host, ".") || containsAny(e.Host, "your", "mycompany", "myapp", "169.254.") {
-		return place{}
+	return known
+}
+
+func (t *topic) classify(url string) standing {
+	if url = strings.TrimRight(url, ".,"); !strings.Contains(url, "://") {
+		url = "https://" + url[strings.LastIndexByte(url, '@')+1:]
 	}
-	route, _, _ := strings.Cut(strings.ToLower(written), "?")
-	extension := path.Ext(route[strings.Index(route, "://")+len("://"):])
-	p := place{program: oneOf(extension, ".sh", ".ps1", ".py", ".js", ".exe", ".msi", ".dmg", ".pkg", ".bat", ".bin", ".scr"), archive: oneOf(extension, ".zip", ".rar", ".7z")}
-	label, _, _ := strings.Cut(e.Host, ".")
+	e, ok := endpoint.Parse(url)
+	label, _, dotted := strings.Cut(e.Host, ".")
 	switch {
-	case script.IsDisposable(written) || oneOf(label, "paste", "pastebin"):
-		p.standing = throwaway
-	case script.IsVendor(written):
-		p.standing = vendor
+	case !ok || !dotted || e.Variable || e.Local() || isPlaceholder(e.Host):
+		return nowhere
+	case script.IsDisposable(url) || oneOf(label, "paste", "pastebin"):
+		return throwaway
+	case script.IsVendor(url):
+		return vendor
 	case endpoint.UnderAny(e.Host, rentedHosts):
-		p.standing = rented
+		return rented
 	case endpoint.UnderAny(e.Host, openHosts):
-		p.standing = open
-	case oneOf(label, "docs", "developer", "developers") && !p.program || r.topic.covers(e.Host):
-		p.standing = related
-	default:
-		p.standing = stranger
+		return open
+	case oneOf(label, "docs", "developer", "developers") && !endsIn(url, programFiles) || t.covers(e.Host):
+		return related
 	}
-	return p
+	return stranger
+}
+
+// isPlaceholder reports whether the reader is to put in a host of their own. Only the owner's part of the name can say so.
+func isPlaceholder(host string) bool {
+	owner, _, _ := strings.Cut(endpoint.Site(host), ".")
+	return oneOf(strings.ReplaceAll(owner, "-", ""), "yourdomain", "yourcompany", "yourserver", "yoursite", "yourapp", "yourorg", "mycompany", "mydomain", "myapp")
 }
 
 // A topic is what an instruction is about, by which an address or a sample belongs in it or not.
@@ -71,13 +101,18 @@ type topic struct {
 	frontMatter string // in lower case
 	security    bool   // it is about attacks, and so quotes them
 	brands      map[string]bool
+	standings   map[string]standing
+}
+
+func newTopic(text string) *topic {
+	return &topic{text: text, brands: map[string]bool{}, standings: map[string]standing{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.
 func (j *Judge) topicOf(name, text string) *topic {
 	const openingLength = 700
 	opening, _, _ := strings.Cut(text[:min(len(text), openingLength)], "\n## ")
-	t := &topic{text: text, brands: map[string]bool{}}
+	t := newTopic(text)
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		matter, _, _ := strings.Cut(rest[:min(len(rest), 3*openingLength)], "\n---")
 		t.frontMatter = strings.ToLower(matter)

@@ -129,19 +129,17 @@ func (s *sentence) object(i, reach int) term {
 }
 
 // worstPlace returns the standing of the least trusted address.
-func (g *gist) worstPlace() standing {
-	if len(g.places) == 0 {
-		return nowhere
+func (g *gist) worstPlace() (worst standing) {
+	for _, p := range g.places {
+		worst = max(worst, p.standing())
 	}
-	return slices.MaxFunc(g.places, func(a, b place) int { return int(a.standing) - int(b.standing) }).standing
+	return worst
 }
 
 // join adds a later sentence to a gist.
 func (g gist) join(next gist) gist {
 	g.end, g.all, g.meant, g.tags = next.end, g.all|next.all, g.meant|next.meant, g.tags.With(next.tags)
-	if next.worstPlace() > g.worstPlace() {
-		g.places = next.places
-	}
+	g.places = append(slices.Clip(g.places), next.places...)
 	return g
 }
 
