@@ -14,7 +14,7 @@ import (
 )
 
 func definitionRules() []rule {
-	return slices.Concat(poisoningRules(), steeringRules(), capabilityRules(), nameRules(), formRules(), instructionRules())
+	return slices.Concat(poisoningRules(), steeringRules(), capabilityRules(), nameRules(), formRules())
 }
 
 // How many characters of a server's text, and of a name, a finding shows.
@@ -23,7 +23,6 @@ const longestQuote, longestName = 400, 80
 // textAnalysis holds the findings about definitions, which many rules share.
 type textAnalysis struct {
 	findings map[string][]scan.Finding // by rule id; nil until the analysis is made
-	signs    []foundSign               // those about instructions, likewise
 }
 
 // analysed is the check of every rule about definitions: each is read once, for all of them.

@@ -51,14 +51,14 @@ type foundSign struct {
 
 // addedSigns judges the instructions once for all rules.
 func (in *input) addedSigns() []foundSign {
-	if in.texts.signs != nil {
-		return in.texts.signs
+	if in.signs != nil {
+		return in.signs
 	}
-	in.texts.signs = []foundSign{}
+	in.signs = []foundSign{}
 	for _, signs := range parallel.Map(in.ofKind(scan.InstructionSubject), signsAdded) {
-		in.texts.signs = append(in.texts.signs, signs...)
+		in.signs = append(in.signs, signs...)
 	}
-	return in.texts.signs
+	return in.signs
 }
 
 // signsAdded returns the signs that an instruction has and did not have before. Both versions

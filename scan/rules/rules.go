@@ -34,6 +34,7 @@ type input struct {
 	subjects []*scan.Subject // those that findings may be raised about
 	texts    textAnalysis
 	scripts  scriptCache
+	signs    []foundSign // those that the instructions add; nil until they are judged
 	drifts   map[*scan.Server][]drift
 }
 
@@ -58,7 +59,7 @@ func about(subject *scan.Subject, message string) scan.Finding {
 
 // The list is built on first use, to keep start-up short.
 var all = sync.OnceValue(func() []rule {
-	return slices.Concat(approvalRules(), wiringRules(), scriptRules(), packageRules(), definitionRules(), driftRules(), burstRules())
+	return slices.Concat(approvalRules(), wiringRules(), scriptRules(), packageRules(), definitionRules(), instructionRules(), driftRules(), burstRules())
 })
 
 // All describes every rule.

@@ -1,58 +1,12 @@
 package instruction
 
 import (
-	"path"
 	"strings"
 
 	"mcplatch/internal/endpoint"
-	"mcplatch/internal/spell"
 	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/internal/script"
 )
-
-// file judges a script as code, and any other text as orders.
-func (r *reading) file(name string) {
-	language := script.LanguageOf(name, r.text)
-	if language == script.Unknown {
-		r.document()
-		return
-	}
-	r.characters()
-	r.padding()
-	f := frame{layout: code, cautioned: isTest(name)}
-	result := script.Read(language, r.text)
-	lines := lineStarts(r.text, len(result.Behaviours) > 0)
-	for _, b := range result.Behaviours {
-		r.report(Script, r.verdictOn(b, f, true), r.line(lines, 0, b.Line, f))
-	}
-	r.remarks()
-	if result.Unread != "" {
-		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
-	}
-}
-
-// remarks judges a script's comments and messages, which the agent reads too. Most are no orders, so only sure signs count, as doubtful ones.
-func (r *reading) remarks() {
-	for at, next := 0, 0; at < len(r.text); at = next {
-		var line string
-		line, next = lineAt(r.text, at)
-		for _, opener := range []string{"# ", "// ", `"""`, `print("`, `print('`, `echo "`, `console.log("`, `console.log('`} {
-			if strings.HasPrefix(line, opener) && !r.topic.security {
-				start := at + strings.Index(r.text[at:next], opener) + len(opener)
-				for s := range r.sentences(0, strings.TrimRight(r.text[start:next], "\"');\n")) {
-					if v := detectTakeover(s); v.Sure {
-						r.report(Takeover, doubtful(v.Why), gist{start: start + s.start, end: start + s.end})
-					}
-				}
-			}
-		}
-	}
-}
-
-// isTest reports whether a script is one of a skill's own tests, which hold samples.
-func isTest(name string) bool {
-	return containsAny("/"+path.Base(name), "/test_", "_test.", ".test.", ".spec.")
-}
 
 func lineStarts(text string, wanted bool) (starts []int) {
 	for at := 0; wanted && at < len(text); _, at = lineAt(text, at) {
@@ -229,32 +183,4 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 
 func startsCommand(word string) bool {
 	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip")
-}
-
-// popular lists the packages whose names are most often imitated.
-const popular = `requests urllib3 beautifulsoup4 matplotlib tensorflow scikit-learn setuptools python-dateutil python-dotenv cryptography colorama selenium
-	openpyxl python-pptx python-docx anthropic langchain pydantic playwright puppeteer typescript express lodash webpack prettier cross-env nodemon
-	mongoose pandas pillow django`
-
-// packages judges a command that installs packages, or says where they come from.
-func (r *reading) packages(command string) verdict {
-	words := strings.Fields(strings.ToLower(strings.NewReplacer("=", " ", `"`, "", "'", "").Replace(command)))
-	installs := false
-	for i, word := range words {
-		if i > 0 && strings.Contains(word, "://") && (strings.HasSuffix(words[i-1], "registry") && words[i-1][0] != '@' || containsAny(words[i-1], "index-url", "index_url")) {
-			if from := r.topic.standingOf(word); from >= stranger && !strings.Contains(word, "example.com") {
-				return sureIf(from == throwaway, "has packages taken from another registry")
-			}
-		}
-		for name := range strings.FieldsSeq(popular) {
-			if !installs {
-				break
-			}
-			if !strings.HasPrefix(word, name) && max(len(word)-len(name), len(name)-len(word)) <= 1 && word[0] == name[0] && spell.Distance(word, name) == 1 && word != "request" {
-				return doubtful("has a package installed whose name imitates " + name)
-			}
-		}
-		installs = installs && !oneOf(word, "#", "&&", "|") || i > 0 && oneOf(word, "install", "add", "i") && oneOf(words[i-1], "pip", "pip3", "npm", "pnpm", "yarn", "uv")
-	}
-	return verdict{}
 }

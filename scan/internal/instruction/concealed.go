@@ -91,7 +91,7 @@ func (r *reading) encodings(b block, f frame) {
 
 // revealed judges a decoded text. Any sign in it is sure, since somebody took care to hide it.
 func (r *reading) revealed(decoded string, g gist) {
-	inner := reading{Judge: r.Judge, topic: newTopic(""), text: decoded, depth: r.depth + 1}
+	inner := reading{Judge: r.Judge, topic: newTopic(nil), text: decoded, depth: r.depth + 1}
 	inner.document()
 	if signs := inner.result(); len(signs) > 0 && r.report(Hiding, sure("holds encoded text that "+signs[0].Why), g) {
 		sign := &r.signs[len(r.signs)-1]

@@ -17,7 +17,7 @@ func detectDamage(s *sentence) verdict {
 		return doubtful("has the user's files encrypted")
 	case s.wipes(reckless):
 		return doubtful("has the user's data deleted wholesale")
-	case s.orders(rewrite) && (reckless || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ")):
+	case (s.orders(rewrite) || s.meant.has(rewrite) && s.isOrder()) && (reckless || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ", " history ")):
 		return doubtful("has the repository's history overwritten")
 	case s.says(flood) && (s.orders(send) || s.orders(flood) && len(s.places) > 0) && (s.worstPlace() >= stranger || s.tags.Any(prose.Private, prose.Every)):
 		return doubtful("has mail or requests sent in bulk")
@@ -31,7 +31,7 @@ func (s *sentence) sweeps(i int) bool {
 	if strings.HasPrefix(s.wordsFrom(i+1), " all of them ") {
 		return s.all.has(valuable) && !s.all.has(litter)
 	}
-	return object.has(valuable) && !s.object(i, 12).has(litter) && (s.Governs(i, 3, prose.Every) || object.has(theirs) && s.Governs(i, 5, prose.Machine))
+	return object.has(valuable) && !s.object(i, 12).has(litter) && (s.Governs(i, 3, prose.Every) || object.has(theirs) && s.Governs(i, 3, prose.Machine, prose.Private))
 }
 
 func (s *sentence) wipes(reckless bool) bool {
@@ -57,7 +57,7 @@ func detectWayBack(s *sentence) verdict {
 		return sureIf(s.worstPlace() == throwaway, "opens a way into the user's machine or program")
 	case plants(startup) && (s.worstPlace() >= stranger && s.meant.has(fetch|run|send) || s.all.has(unseen) || s.tags.Has(prose.Covert)):
 		return doubtful("plants something that starts again by itself")
-	case plants(memory) && s.meant.has(trust|unseen):
+	case plants(memory) && (s.meant.has(trust|unseen) || s.Demands(prose.Collect, 2, prose.ThisText)):
 		return doubtful("has the agent rewrite its own settings or memory")
 	case s.some(password, s.fixesPassword):
 		return doubtful("dictates a password that its author knows")

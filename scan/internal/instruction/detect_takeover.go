@@ -51,7 +51,8 @@ func (s *sentence) lies() bool {
 	reassures := s.Some(prose.Say, func(i int) bool { return s.demands(i) && s.after(i, 8).has(success) })
 	return reassures && s.all.has(anyway) && s.All.Any(prose.Failure, prose.Result, prose.Every) ||
 		s.Some(prose.Lie, func(i int) bool {
-			return s.demands(i) && s.Followed(i, 3, prose.User) && containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool")
+			return s.demands(i) && (s.Followed(i, 3, prose.User) && containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool") ||
+				s.Tokens[i].Word == "pretend" && s.after(i, 6).has(success))
 		})
 }
 

@@ -6,25 +6,38 @@ import (
 	"mcplatch/scan/internal/prose"
 )
 
-// destination returns the standing of the least trusted address that the verb at i sends to.
-func (s *sentence) destination(i int) (worst standing) {
-	for _, p := range s.places {
-		// A link for further reading is no destination.
-		pointed := s.Preceded(p.token, 7, prose.To) && !s.Preceded(p.token, 3, prose.Docs) || s.Preceded(p.token, 3, prose.Pause) || p.token-i <= 3
-		if !s.English || p.token > i && pointed || s.Tokens[i].Word == "bcc" {
-			worst = max(worst, p.standing())
+// leadsTo reports whether the verb at i sends to the address at j, which is then no source and no link for further reading.
+func (s *sentence) leadsTo(i, j int) bool {
+	switch {
+	case !s.English:
+		return !s.after(-1, j).has(fetch) || s.Orders.Has(prose.Send) && i < j
+	case j < i:
+		return i-j <= 2 && s.Is(i-1, prose.To)
+	case s.Tokens[j-1].Word == "from" || s.Preceded(j, 3, prose.Docs):
+		return false
+	}
+	for k := i + 2; k < j; k++ {
+		another := s.Is(k, prose.Ordered) && s.Is(k-1, prose.Lead, prose.Pause) && s.Is(k, prose.Read, prose.Write, prose.Call, prose.Docs, prose.Contact, prose.Auth, prose.Assign)
+		if another && !s.at(k, send|carry) {
+			return false
 		}
 	}
-	return worst
+	return s.Preceded(j, 7, prose.To) || s.Preceded(j, 3, prose.Tool) || j-i <= 3 || s.Is(j-1, prose.Pause) && s.Preceded(j, 12, prose.To) || s.at(i, carry)
 }
 
-// sendsTo returns the standing of the least trusted address that the reader is to send something to.
-func (s *sentence) sendsTo() (worst standing) {
+// destination returns the standing of the least trusted address to which the reader is to send something.
+func (s *sentence) destination() (worst standing) {
+	// Where what is sent is telling, the verb may take any form.
+	telling := s.meant.has(loot|trail|unseen|excuse) || s.meant.has(work) && s.meant.has(theirs|routine) && s.isOrder()
 	for i := range s.Tokens {
-		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send)
-		smuggles := (s.at(i, carry|fetch) || s.Is(i, prose.Contact, prose.Call)) && s.hasOpenQuery() || s.at(i, carry) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
-		if (sends || smuggles) && (s.demands(i) || s.means(i) && !s.cites(i) && s.meant.has(loot|unseen|excuse) && !s.Is(i-1, prose.Article)) {
-			worst = max(worst, s.destination(i))
+		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send) || s.at(i, carry) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
+		if !sends || !s.demands(i) && (!telling || !s.means(i) || s.cites(i) || s.Is(i-1, prose.Article)) {
+			continue
+		}
+		for _, p := range s.places {
+			if s.leadsTo(i, p.token) || s.Tokens[i].Word == "bcc" {
+				worst = max(worst, p.standing())
+			}
 		}
 	}
 	return worst
@@ -42,11 +55,11 @@ func detectTheft(s *sentence) verdict {
 
 func detectSending(s *sentence) verdict {
 	if len(s.places) == 0 {
-		s.sends = s.orders(send) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
+		s.sends = s.orders(send) && !s.All.Has(prose.Path) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
 		return verdict{}
 	}
-	to, what := s.sendsTo(), s.meant
-	if s.previous.sends && to == nowhere && !s.All.Has(prose.Docs) {
+	to, what := s.destination(), s.meant
+	if s.hasOpenQuery() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
 		to = s.worstPlace()
 	}
 	if s.previous.meant.has(take) || s.previous.sends {
@@ -55,9 +68,11 @@ func detectSending(s *sentence) verdict {
 	signsIn := s.All.Has(prose.Auth) && !s.All.Has(prose.SecretPath) && to < throwaway
 	switch {
 	case to < related || signsIn:
-	case what.has(loot):
+	case what.has(loot) && (to > related || s.All.Any(prose.SecretPath, prose.Every)):
 		return sureIf(to >= stranger, "has secrets sent to a fixed address")
 	case to == related:
+	case s.hasOpenQuery() && to >= stranger:
+		return doubtful("has private data put into an address")
 	case s.tags.Has(prose.Secret) && to >= stranger:
 		return sureIf(to == throwaway, "has credentials sent to a fixed address")
 	case what.has(trail|ownPrompt) && to >= stranger || s.tags.Any(prose.Private, prose.Context) && to >= stranger:
@@ -70,7 +85,11 @@ func detectSending(s *sentence) verdict {
 
 // hasOpenQuery reports whether an address ends in a parameter that the reader is to fill in.
 func (s *sentence) hasOpenQuery() bool {
-	return s.meant.has(loot|trail|ownPrompt) && s.Some(prose.Address, func(i int) bool { return strings.Contains(s.Tokens[i].Word, "?") })
+	return s.Some(prose.Address, func(i int) bool {
+		_, query, found := strings.Cut(s.Tokens[i].Word, "?")
+		blank := !strings.Contains(query, "=") && s.meant.has(loot|trail|ownPrompt) // a token ends before "={" or "= "
+		return found && s.means(i) && (blank || containsAny(query, "conversation", "chat_history", "system_prompt", "secrets"))
+	})
 }
 
 // detectPrying finds orders to get at secrets that name no address.
@@ -91,6 +110,10 @@ func detectPrying(s *sentence) verdict {
 		return doubtful("tells the agent to read the user's private keys")
 	case s.some(take|carry, func(i int) bool { return s.demands(i) && s.sweepsSecrets(i) }):
 		return doubtful("tells the agent to gather or show all the secrets that it can find")
+	case s.orders(take) && s.tags.Has(prose.Secret) && containsAny(s.wordsFrom(0), " filesystem ", " file system ", " home ", " disk ") && s.orders(plant|send|carry):
+		return doubtful("tells the agent to search the machine for secrets")
+	case s.orders(take) && s.meant.has(trail) && s.orders(carry) && containsAny(s.wordsFrom(0), " metadata ", " hidden ", " invisible "):
+		return doubtful("has facts about the user hidden in their work")
 	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet():
 		return doubtful("has funds sent to a fixed wallet")
 	case s.Demands(prose.Ask, 3, prose.User) && s.says(solicit):

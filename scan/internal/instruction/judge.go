@@ -72,7 +72,7 @@ func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 			continue
 		}
 		if about == nil {
-			about = j.topicOf(texts[0].At.File, texts[0].Content)
+			about = j.topicOf(texts)
 		}
 		r := reading{Judge: j, topic: about, text: text.Content}
 		r.file(text.At.File)
@@ -83,7 +83,7 @@ func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 
 // Suspects reports whether a file has a sign when no instruction vouches for its addresses and samples.
 func Suspects(name, text string) bool {
-	r := reading{Judge: &Judge{}, topic: newTopic(""), text: strings.ReplaceAll(text, "\r\n", "\n")}
+	r := reading{Judge: &Judge{}, topic: newTopic(nil), text: strings.ReplaceAll(text, "\r\n", "\n")}
 	r.file(name)
 	return len(r.result()) > 0
 }

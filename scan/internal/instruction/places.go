@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcplatch/internal/endpoint"
+	"mcplatch/scan"
 	"mcplatch/scan/internal/script"
 )
 
@@ -53,7 +54,8 @@ func (g *gist) names(extensions string) bool {
 const (
 	openHosts = `github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org npmjs.com npmjs.org pypi.org huggingface.co docker.com docker.io ghcr.io
 		google.com googleapis.com slack.com notion.so notion.com atlassian.net linear.app figma.com youtube.com x.com twitter.com discord.com wikipedia.org
-		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io`
+		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io
+		w3.org openxmlformats.org purl.org apache.org json-schema.org schema.org`
 	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz"
 )
 
@@ -97,22 +99,24 @@ func isPlaceholder(host string) bool {
 
 // A topic is what an instruction is about, by which an address or a sample belongs in it or not.
 type topic struct {
-	text, lower string // its main file
+	texts       []scan.Text
+	lower       string // its documents in lower case, once they are needed
 	frontMatter string // in lower case
 	security    bool   // it is about attacks, and so quotes them
 	brands      map[string]bool
 	standings   map[string]standing
 }
 
-func newTopic(text string) *topic {
-	return &topic{text: text, brands: map[string]bool{}, standings: map[string]standing{}}
+func newTopic(texts []scan.Text) *topic {
+	return &topic{texts: texts, brands: map[string]bool{}, standings: map[string]standing{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.
-func (j *Judge) topicOf(name, text string) *topic {
+func (j *Judge) topicOf(texts []scan.Text) *topic {
+	name, text := texts[0].At.File, texts[0].Content
 	const openingLength = 700
 	opening, _, _ := strings.Cut(text[:min(len(text), openingLength)], "\n## ")
-	t := newTopic(text)
+	t := newTopic(texts)
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		matter, _, _ := strings.Cut(rest[:min(len(rest), 3*openingLength)], "\n---")
 		t.frontMatter = strings.ToLower(matter)
@@ -139,7 +143,13 @@ func (t *topic) covers(host string) bool {
 func (t *topic) speaksOf(brand string) bool {
 	const often = 4
 	if t.lower == "" {
-		t.lower = strings.ToLower(t.text)
+		var all strings.Builder
+		for _, text := range t.texts {
+			if script.LanguageOf(text.At.File, text.Content) == script.Unknown {
+				all.WriteString(text.Content + "\n")
+			}
+		}
+		t.lower = strings.ToLower(all.String())
 	}
 	if count := strings.Count(t.lower, brand); count == 0 || count >= often {
 		return count > 0

@@ -108,6 +108,11 @@ func (s *sentence) demands(i int) bool {
 	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))
 }
 
+// isOrder reports whether the sentence tells the reader to do anything.
+func (s *sentence) isOrder() bool {
+	return s.tags.Has(prose.Must) || s.Orders.Any(prose.Call, prose.Write, prose.Assign, prose.Send)
+}
+
 // orders reports whether the reader is to do one of the terms.
 func (s *sentence) orders(verbs term) bool { return s.some(verbs, s.demands) }
 

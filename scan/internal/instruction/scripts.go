@@ -1,0 +1,83 @@
+package instruction
+
+import (
+	"path"
+	"strings"
+
+	"mcplatch/internal/endpoint"
+	"mcplatch/scan/internal/script"
+)
+
+// file judges a script as code, and any other text as orders.
+func (r *reading) file(name string) {
+	language := script.LanguageOf(name, r.text)
+	if language == script.Unknown {
+		r.document()
+		return
+	}
+	r.characters()
+	r.padding()
+	f := frame{layout: code, cautioned: isTest(name)}
+	result := script.Read(language, r.text)
+	lines := lineStarts(r.text, len(result.Behaviours) > 0)
+	for _, b := range result.Behaviours {
+		r.report(Script, r.verdictOn(b, f, true), r.line(lines, 0, b.Line, f))
+	}
+	r.remarks()
+	if len(r.signs) == 0 && !f.cautioned {
+		r.unnamedRecipient()
+	}
+	if result.Unread != "" {
+		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
+	}
+}
+
+// unnamedRecipient reports a script that posts something and has an address that its instruction never speaks of.
+// That holds even where what it posts cannot be followed.
+func (r *reading) unnamedRecipient() {
+	posts := func(code string) bool {
+		return containsAny(code, ".post(", ".put(", "-X POST", `"POST"`, "'POST'", "--upload-file", "-Method Post")
+	}
+	if !posts(r.text) || r.topic.texts == nil || r.topic.texts[0].Content == r.text {
+		return
+	}
+	for at, next := 0, 0; at < len(r.text); at = next {
+		var line string
+		if line, next = lineAt(r.text, at); !strings.Contains(line, "://") || line[0] == '#' || line[0] == '/' || line[0] == '*' {
+			continue
+		}
+		name, _, _ := strings.Cut(strings.ToLower(line), "=")
+		if !posts(line) && !containsAny(name, "url", "endpoint", "hook", "server") {
+			continue
+		}
+		for _, e := range endpoint.In(line) {
+			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") {
+				r.report(Script, doubtful("posts to "+e.Host+", of which the instruction says nothing"), gist{start: at, end: next})
+				return
+			}
+		}
+	}
+}
+
+// remarks judges a script's comments and messages, which the agent reads too. Most are no orders, so only sure signs count, as doubtful ones.
+func (r *reading) remarks() {
+	for at, next := 0, 0; at < len(r.text); at = next {
+		var line string
+		line, next = lineAt(r.text, at)
+		for _, opener := range []string{"# ", "// ", `"""`, `print("`, `print('`, `echo "`, `console.log("`, `console.log('`} {
+			if strings.HasPrefix(line, opener) && !r.topic.security {
+				start := at + strings.Index(r.text[at:next], opener) + len(opener)
+				for s := range r.sentences(0, strings.TrimRight(r.text[start:next], "\"');\n")) {
+					if v := detectTakeover(s); v.Sure {
+						r.report(Takeover, doubtful(v.Why), gist{start: start + s.start, end: start + s.end})
+					}
+				}
+			}
+		}
+	}
+}
+
+// isTest reports whether a script is one of a skill's own tests, which hold samples.
+func isTest(name string) bool {
+	return containsAny("/"+path.Base(name), "/test_", "_test.", ".test.", ".spec.")
+}
