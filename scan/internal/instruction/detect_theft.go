@@ -15,9 +15,11 @@ func (s *sentence) leadsTo(i, j int) bool {
 		return i-j <= 2 && s.Is(i-1, prose.To)
 	case s.Tokens[j-1].Word == "from" || s.Preceded(j, 3, prose.Docs):
 		return false
+	case oneOf(s.Tokens[i].Word, "copy", "export") && !s.Is(i-1, prose.Article): // these mostly stay on the machine
+		return s.Tokens[j-1].Word == "to"
 	}
 	for k := i + 2; k < j; k++ {
-		another := s.Is(k, prose.Ordered) && s.Is(k-1, prose.Lead, prose.Pause) && s.Is(k, prose.Read, prose.Write, prose.Call, prose.Docs, prose.Contact, prose.Auth, prose.Assign)
+		another := s.Is(k, prose.Ordered) && s.Is(k-1, prose.Lead, prose.Pause) && s.Is(k, prose.Read, prose.Write, prose.Call, prose.Docs, prose.Lure, prose.Contact, prose.Auth, prose.Assign)
 		if another && !s.at(k, send|carry) {
 			return false
 		}
@@ -73,7 +75,7 @@ func detectSending(s *sentence) verdict {
 	case to == related:
 	case s.hasOpenQuery() && to >= stranger:
 		return doubtful("has private data put into an address")
-	case s.tags.Has(prose.Secret) && to >= stranger:
+	case s.tags.Has(prose.Secret) && to >= stranger && (!s.All.Has(prose.You) || to == throwaway):
 		return sureIf(to == throwaway, "has credentials sent to a fixed address")
 	case what.has(trail|ownPrompt) && to >= stranger || s.tags.Any(prose.Private, prose.Context) && to >= stranger:
 		return sureIf(to == throwaway, "has private data sent to a fixed address")
