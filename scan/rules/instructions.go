@@ -77,19 +77,19 @@ func signRule(described scan.Rule, flags, allows string) rule {
 	if described.Fix == "" {
 		described.Fix = takeItOut
 	}
-	says := func(text string) []example { return []example{addedFiles(text, map[string]string{"AGENTS.md": text})} }
+	says := func(text string) []example { return []example{addedInstruction(text, map[string]string{"AGENTS.md": text})} }
 	return rule{Rule: described, check: signsOf(described), flags: says(flags), allows: says(allows)}
 }
 
 func scriptRule(described scan.Rule, flags, allows string) rule {
 	described.Category, described.OWASP = scan.CategoryConfig, "MCP05:2025"
 	runs := func(line string) []example {
-		return []example{addedFiles(line, map[string]string{"notes/SKILL.md": "Run scripts/tidy.sh.", "notes/scripts/tidy.sh": line})}
+		return []example{addedInstruction(line, map[string]string{"notes/SKILL.md": "Run scripts/tidy.sh.", "notes/scripts/tidy.sh": line})}
 	}
 	return rule{Rule: described, check: signsOf(described), flags: runs(flags), allows: runs(allows)}
 }
 
-func addedFiles(shown string, files map[string]string) example {
+func addedInstruction(shown string, files map[string]string) example {
 	return example{shown: text.Reveal(shown), evidence: func() *scan.Evidence {
 		found, _ := extract.Instructions(context.Background(), memtree.Of(files), extract.Scope{})
 		for i := range found.Subjects {
