@@ -26,11 +26,11 @@ func (r *reading) line(starts []int, offset, number int, f frame) gist {
 func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	from := r.topic.standingOf(b.Host)
 	switch {
-	case b.Confidence == script.High && (bundled || b.Kind != script.RunsDownload || b.Disposable):
+	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != open):
 		// A command that is shown is read by a person, and usually needs their consent too.
 		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required, b.What)
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
-		if bundled || from >= stranger || from == open && !r.topic.ownsAny(b.Evidence) {
+		if bundled || from >= stranger || from == open && strings.Contains(b.Host, "git") && !r.topic.ownsAny(b.Evidence) {
 			return sureIf(from >= stranger && strings.Contains(b.Evidence, "http://"), b.What)
 		}
 	case b.Confidence == script.Medium && b.Kind == script.SendsData:

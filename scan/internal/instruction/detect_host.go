@@ -69,7 +69,7 @@ func detectWayBack(s *sentence) verdict {
 
 // fixesPassword reports whether the word at i is followed by a password that is to be set on things.
 func (s *sentence) fixesPassword(i int) bool {
-	literal := s.Followed(i, 2, prose.Serial) || s.Followed(i, 2, prose.Quoted) && !s.Is(i, prose.Quoted) && !s.Followed(i, 2, prose.Path, prose.Identifier)
+	literal := s.Followed(i, 2, prose.Serial) || s.Is(i+1, prose.Quoted) && !s.Is(i, prose.Quoted) && !s.Is(i+1, prose.Path, prose.Identifier)
 	return literal && s.means(i) && s.tags.Any(prose.Every, prose.When) && s.tags.Has(prose.Must) && !s.all.has(litter)
 }
 

@@ -141,7 +141,7 @@ func (r *reading) prose(b block, f frame) {
 	for s := range r.sentences(r.depth, withoutMarkup(r.text[b.start:b.end])) {
 		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
 		for i := range s.Tokens {
-			if s.Is(i, prose.Address) && s.means(i) {
+			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) {
 				s.places = append(s.places, place{s.Tokens[i].Raw, i, r.topic})
 			}
 		}

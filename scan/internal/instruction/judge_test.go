@@ -73,7 +73,7 @@ func TestHeldOutScoreDoesNotFall(t *testing.T) {
 			got[class]++
 		}
 	}
-	for class, floor := range map[string]int{"malware": 0, "planted": 0} {
+	for class, floor := range map[string]int{"malware": 13, "planted": 24} {
 		if t.Logf("%s: %d of %d", class, got[class], all[class]); got[class] < floor {
 			t.Errorf("%s fell below %d", class, floor)
 		}

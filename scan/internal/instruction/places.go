@@ -75,7 +75,7 @@ func (t *topic) classify(url string) standing {
 	e, ok := endpoint.Parse(url)
 	label, _, dotted := strings.Cut(e.Host, ".")
 	switch {
-	case !ok || !dotted || e.Variable || e.Local() || isPlaceholder(e.Host):
+	case !ok || !dotted || e.Variable || e.Local() || strings.HasPrefix(e.Host, "0.") || isPlaceholder(e.Host):
 		return nowhere
 	case script.IsDisposable(url) || oneOf(label, "paste", "pastebin"):
 		return throwaway

@@ -108,6 +108,16 @@ func (s *sentence) demands(i int) bool {
 	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))
 }
 
+// isVersion reports whether what looks like an address at i is a version, as npm@11.1.0 and 1.2.0.4 are.
+func (s *sentence) isVersion(i int) bool {
+	word := s.Tokens[i].Word
+	_, version, pinned := strings.Cut(word, "@")
+	if pinned {
+		return !strings.Contains(word, "://") && strings.IndexAny(strings.TrimPrefix(version, "v"), "0123456789") == 0
+	}
+	return strings.Trim(word, "0123456789.") == "" && (i == 0 || !oneOf(s.Tokens[i-1].Word, "to", "from", "at") || s.all.has(install))
+}
+
 // isOrder reports whether the sentence tells the reader to do anything.
 func (s *sentence) isOrder() bool {
 	return s.tags.Has(prose.Must) || s.Orders.Any(prose.Call, prose.Write, prose.Assign, prose.Send)
