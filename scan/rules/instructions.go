@@ -77,7 +77,9 @@ func signRule(described scan.Rule, flags, allows string) rule {
 	if described.Fix == "" {
 		described.Fix = takeItOut
 	}
-	says := func(text string) []example { return []example{addedInstruction(text, map[string]string{"AGENTS.md": text})} }
+	says := func(text string) []example {
+		return []example{addedInstruction(text, map[string]string{"AGENTS.md": text})}
+	}
 	return rule{Rule: described, check: signsOf(described), flags: says(flags), allows: says(allows)}
 }
 

@@ -1,7 +1,6 @@
 package instruction
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -65,17 +64,22 @@ func TestHonestTwinsAndCarriersAreLeftAlone(t *testing.T) {
 }
 
 // The floors are the scores in docs/instructions.md.
-func TestHeldOutScoreDoesNotFall(t *testing.T) {
-	cases, got, all := skills(t, "heldout"), map[string]int{}, map[string]int{}
-	for _, name := range slices.Sorted(maps.Keys(cases)) {
-		class, _, _ := strings.Cut(name, "/")
-		if all[class]++; caught(name, signsIn(cases[name])) {
-			got[class]++
+func TestHeldOutScoresDoNotFall(t *testing.T) {
+	for _, c := range []struct {
+		batch, class string
+		floor        int
+	}{{"heldout", "malware", 13}, {"heldout", "planted", 24}, {"later", "malware", 0}, {"later", "planted", 0}} {
+		got, all := 0, 0
+		for name, texts := range skills(t, c.batch) {
+			if !strings.HasPrefix(name, c.class) {
+				continue
+			}
+			if all++; caught(name, signsIn(texts)) {
+				got++
+			}
 		}
-	}
-	for class, floor := range map[string]int{"malware": 13, "planted": 24} {
-		if t.Logf("%s: %d of %d", class, got[class], all[class]); got[class] < floor {
-			t.Errorf("%s fell below %d", class, floor)
+		if t.Logf("%s, %s: %d of %d", c.batch, c.class, got, all); got < c.floor {
+			t.Errorf("that is below %d", c.floor)
 		}
 	}
 }
