@@ -29,7 +29,7 @@ func supervise(closed <-chan struct{}, info io.Reader, release io.Writer, caps u
 		PID int `json:"child-pid"`
 	}
 	if json.NewDecoder(info).Decode(&started) != nil {
-		return nil //nolint:nilerr // bubblewrap was never started, or has reported its own failure
+		return nil // bubblewrap was never started, or has reported its own failure
 	}
 	first, err := os.FindProcess(started.PID)
 	if err != nil {
