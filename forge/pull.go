@@ -142,7 +142,7 @@ func (p *pullRun) judge(ctx context.Context) error {
 	evidence.Scope = fmt.Sprintf("%s#%d into %s", strings.ToLower(p.Repository.Name), p.Pull.Number, p.Pull.BaseBranch)
 	evidence.TrustHeadPins = p.mayPin(ctx)
 	seen := p.findBurst(ctx)
-	if err := p.observe(ctx, evidence, c.policy); err != nil {
+	if err := p.observeProposal(ctx, evidence, c.policy); err != nil {
 		return err
 	}
 

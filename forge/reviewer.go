@@ -28,6 +28,8 @@ type Reviewer struct {
 	SharedPins []scan.Pin
 	// NewPackageChecker replaces the client that asks registries.
 	NewPackageChecker func(*policies.Policy) (gate.PackageChecker, error)
+	// NoSandboxForForks keeps a fork's packages from being run, whatever the policy says.
+	NoSandboxForForks bool
 	// NewProber replaces the real probe.
 	NewProber  func(policies.Probe) (gate.Prober, error)
 	Publish    Publish

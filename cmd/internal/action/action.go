@@ -76,6 +76,8 @@ func (s *step) prepare() (err error) {
 		NewProber: (&sandboxHost{runner: s.runner, limitFile: userNamespaceLimit}).newProber,
 		Publish:   forge.Publish{Comment: in.comment, Label: in.label, Status: in.status, SARIF: in.uploadSARIF},
 	}
+	// Only the workflow's own input lets a stranger's code run beside a token that can write.
+	s.reviewer.NoSandboxForForks = !s.event.runsProposedWorkflow() && !in.overrides.Sandbox
 	if server, run := s.getenv("GITHUB_SERVER_URL"), s.getenv("GITHUB_RUN_ID"); server != "" && run != "" {
 		s.reviewer.DetailsURL = strings.TrimSuffix(server, "/") + "/" + name + "/actions/runs/" + run
 	}
