@@ -39,7 +39,7 @@ func runFileOf(name string) (row *client, root string) {
 		}
 		switch f := formatOf(base); {
 		case p.client.is(module) && (f != codeFormat || oneOf(path.Ext(base), ".py", ".go")):
-		case p.client.is(executable) && (f == proseFormat || f.isData() || base[0] == '.'):
+		case p.client.is(executable) && (f == proseFormat || f.isData() || base == "" || base[0] == '.'):
 		default:
 			if above := p.rootIn(strings.FieldsFunc(dir, func(r rune) bool { return r == '/' })); above >= 0 {
 				return p.client, leadingDirs(name, above)
@@ -115,7 +115,7 @@ func (v view) withText() view {
 // could start a script: a project's own skill, a hook file, or settings kept elsewhere.
 func mayDeclareAutorun(name string) bool {
 	const json = ".json"
-	if name[0] != '.' && !strings.EqualFold(name[max(len(name)-len(json), 0):], json) {
+	if !strings.HasPrefix(name, ".") && !strings.EqualFold(name[max(len(name)-len(json), 0):], json) {
 		return false // this runs on every path
 	}
 	name = fold(name)

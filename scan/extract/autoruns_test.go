@@ -105,6 +105,7 @@ var autorunForms = []struct{ path, content, want string }{
 	{"composer.json", `{"hooks": {"pre-commit": [{"type": "a", "command": "b"}]}}`, ""},
 	{"README.md", "```json\n" + onStop(runsScript) + "\n```", ""},
 	{"bin/tool", "#!/bin/sh", ""},
+	{"bin/", "a", ""},
 }
 
 func TestEveryFormOfAutorun(t *testing.T) {
