@@ -67,7 +67,7 @@ type function struct {
 
 // code follows a program, and returns what it prints.
 func (a *analysis) code(language Language, text string) string {
-	l := lexer{analysis: a, language: language, text: text}
+	l := a.newLexer(language, text)
 	c := &codeRun{
 		analysis: a, language: language, scope: newScope(nil),
 		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{},

