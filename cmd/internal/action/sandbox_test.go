@@ -59,3 +59,25 @@ func TestOnlyAHostedRunnerIsPreparedForTheSandbox(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyItsOwnInputLetsAPrivilegedJobRunAForksPackage(t *testing.T) {
+	payload := filepath.Join(t.TempDir(), "event.json")
+	if err := os.WriteFile(payload, []byte("{}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for given, keptOut := range map[[2]string]bool{
+		{"pull_request", ""}: false, {"workflow_run", ""}: true, {"pull_request_target", ""}: true, {"schedule", ""}: true, {"workflow_run", "true"}: false,
+	} {
+		variables := map[string]string{
+			"GITHUB_EVENT_NAME": given[0], "INPUT_SANDBOX": given[1], "GITHUB_EVENT_PATH": payload,
+			"GITHUB_REPOSITORY": "acme/app", "GITHUB_TOKEN": "token", "GITHUB_API_URL": "http://127.0.0.1",
+		}
+		s := &step{runner: runner{getenv: func(name string) string { return variables[name] }}}
+		if err := s.prepare(); err != nil {
+			t.Fatal(err)
+		}
+		if s.reviewer.NoSandboxForForks != keptOut {
+			t.Errorf("%q: kept out is %v", given, !keptOut)
+		}
+	}
+}
