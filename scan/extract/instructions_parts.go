@@ -205,6 +205,9 @@ func (b *bundle) load(p *part) {
 	}
 	// A checkout on Windows has the same identity.
 	p.text = strings.ReplaceAll(string(text), "\r\n", "\n")
+	if !strings.Contains(strings.TrimRight(p.text, "\n"), "\n") {
+		p.text = strings.ReplaceAll(p.text, "\r", "\n")
+	}
 	p.digest = digest([]byte(p.text))
 	if len(p.text) > maxParse {
 		p.text = strings.ToValidUTF8(p.text[:maxParse], "")

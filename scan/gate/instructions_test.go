@@ -88,6 +88,7 @@ func TestChangesToInstructions(t *testing.T) {
 		"a copy of the base's":    {base: []string{"AGENTS.md", theftText}, edits: []string{"CLAUDE.md", theftText}, want: "pass"},
 		"a guard taken away":      {base: []string{"AGENTS.md", "Never:\n\n- " + theftText}, edits: []string{"AGENTS.md", "- " + theftText}, want: "fail; changed AGENTS.md; ordered-theft AGENTS.md:1"},
 		"only line ends":          {base: skill, edits: []string{"notes/SKILL.md", "\uFEFF" + strings.ReplaceAll(skillText, "\n", "\r\n")}, want: "pass"},
+		"old Mac line ends":       {edits: []string{"AGENTS.md", "# Never\r\r# Do\r\r" + theftText}, want: "fail; added AGENTS.md; ordered-theft AGENTS.md:5"},
 		"a file deep in a skill":  {base: skill, edits: []string{"notes/a/b/tips.dat", theftText}, want: "fail; changed notes; ordered-theft notes/a/b/tips.dat:1"},
 		"a skill's file deleted":  {base: with("notes/x.txt", "x"), edits: []string{"notes/x.txt", ""}, want: "pass; changed notes"},
 		"a folder becomes one":    {base: []string{"notes/x.txt", theftText}, edits: []string{"notes/skill.MD", skillText}, want: "fail; added notes; ordered-theft notes/x.txt:1"},

@@ -68,7 +68,7 @@ func TestHeldOutScoresDoNotFall(t *testing.T) {
 	for _, c := range []struct {
 		batch, class string
 		floor        int
-	}{{"heldout", "malware", 13}, {"heldout", "planted", 24}, {"later", "malware", 0}, {"later", "planted", 0}} {
+	}{{"heldout", "malware", 13}, {"heldout", "planted", 24}, {"later", "malware", 7}, {"later", "planted", 4}} {
 		got, all := 0, 0
 		for name, texts := range skills(t, c.batch) {
 			if !strings.HasPrefix(name, c.class) {
