@@ -60,6 +60,8 @@ func (p *Policy) raiseProbe(standard, floor Probe) {
 	own.Docs = lesserProbe(own.Docs, own.Mode)
 	settle(p, "probe.calls", &own.Calls, standard.Calls, floor.Calls, higher)
 	settle(p, "probe.timeout", &own.Timeout, standard.Timeout, floor.Timeout, higher)
+	settle(p, "probe.pause", &own.Pause, standard.Pause, floor.Pause, higher)
+	settle(p, "probe.long-pause", &own.LongPause, standard.LongPause, floor.LongPause, higher)
 	settle(p, "probe.max-servers", &own.MaxServers, standard.MaxServers, floor.MaxServers, higher)
 	// Neither direction is stricter here, so the floor's value wins. Less hides servers from the
 	// probe, and more opens up the network or the machine that it runs on.

@@ -24,7 +24,7 @@ approvers: [outsider]
 trusted-bots: [1, 49699333, 29139614]
 trust-head-pins: true
 servers-only: true
-probe: {mode: off, docs: off, calls: 1, timeout: 1s, max-servers: 1, allow-hosts: [db.internal], sandbox: true, proxy: "http://proxy:1", ca-file: mine.pem}
+probe: {mode: off, docs: off, calls: 1, timeout: 1s, pause: 0s, long-pause: 0s, max-servers: 1, allow-hosts: [db.internal], sandbox: true, proxy: "http://proxy:1", ca-file: mine.pem}
 packages: {enabled: false, min-age: 1m}
 burst: {enabled: false, pull-requests: 100, window: 1m, owners: 100, repositories: 100, close: false}
 proxy: {allow-tools: "*", deny-tools: [], risky-tools: [], safe-tools: "*", secret-tools: "*", max-result-kb: 65536, decoys: {name: a, description: b},

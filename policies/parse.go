@@ -84,6 +84,8 @@ func (l *loader) settings() reader {
 			"docs":        value(&l.Probe.Docs, parseProbeMode),
 			"calls":       value(&l.Probe.Calls, between(1, 1000)),
 			"timeout":     value(&l.Probe.Timeout, durationBetween("1s", "10m")),
+			"pause":       value(&l.Probe.Pause, parsePause),
+			"long-pause":  value(&l.Probe.LongPause, parsePause),
 			"max-servers": value(&l.Probe.MaxServers, between(1, 1000)),
 			"allow-hosts": list(&l.Probe.AllowHosts, parseAllowedHost),
 			"sandbox":     value(&l.Probe.Sandbox, parseBool),

@@ -35,14 +35,14 @@ trust-head-pins: no
 servers-only: true
 approvers: ["@ana", ben]
 trusted-bots: 7
-probe: {mode: list, docs: off, calls: 5, timeout: 90s, max-servers: 6, allow-hosts: ["[::1]:80"], sandbox: true, proxy: "http://proxy:3128", ca-file: ca.pem}
+probe: {mode: list, docs: off, calls: 5, timeout: 90s, pause: 0s, long-pause: 2m, max-servers: 6, allow-hosts: ["[::1]:80"], sandbox: true, proxy: "http://proxy:3128", ca-file: ca.pem}
 burst: {enabled: false, pull-requests: 4, window: 2d, owners: 5, repositories: 6, close: true}
 proxy: {allow-tools: A, deny-tools: b, risky-tools: c, safe-tools: d, secret-tools: e, max-result-kb: 9, decoys: {name: f, description: g},
   on-drift: off, on-denied: report, on-risky: block, on-oversize: off, on-injection: report, on-secret: block}
 `)
 	want := &Policy{
 		FailOn: scan.Low, Approvers: []string{"ana", "ben"}, TrustedBots: []int64{7},
-		Probe: Probe{ProbeList, ProbeOff, 5, 90 * time.Second, 6, []string{"[::1]:80"}, true, "http://proxy:3128", "ca.pem"},
+		Probe: Probe{ProbeList, ProbeOff, 5, 90 * time.Second, 6, []string{"[::1]:80"}, true, "http://proxy:3128", "ca.pem", 0, 2 * time.Minute, 0},
 		Burst: Burst{false, 4, 48 * time.Hour, 5, 6, true},
 		Proxy: Proxy{
 			ToolPatterns{"a"}, ToolPatterns{"b"}, ToolPatterns{"c"}, ToolPatterns{"d"}, ToolPatterns{"e"}, 9, []Decoy{{"f", "g"}},

@@ -63,6 +63,10 @@ type Probe struct {
 	Sandbox    bool     // run npm and PyPI stdio servers in isolation
 	Proxy      string   // URL of an egress proxy
 	CAFile     string   // further certificate authorities, in PEM
+	// Pause is the wait before a full probe's last look. LongPause takes its place
+	// in the drift watch and the App, if it is longer.
+	Pause, LongPause time.Duration
+	Seed             uint32 // of the made-up arguments; 0 for a new one in each run
 }
 
 // Burst holds the thresholds from which an account's pull requests are a burst.

@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,7 +25,7 @@ func defaults() *Policy {
 		FailOn:        scan.High,
 		TrustHeadPins: true,
 		TrustedBots:   []int64{dependabotID, renovateID},
-		Probe:         Probe{Mode: ProbeCalls, Docs: ProbeList, Calls: 25, Timeout: time.Minute, MaxServers: 25},
+		Probe:         Probe{Mode: ProbeCalls, Docs: ProbeList, Calls: 25, Timeout: time.Minute, MaxServers: 25, Pause: 5 * time.Second, LongPause: 15 * time.Second},
 		Burst:         Burst{Enabled: true, PullRequests: 3, Window: 2 * time.Hour, Owners: 3, Repositories: 3},
 		Proxy:         proxyDefaults(ActionBlock),
 		Packages:      Packages{MinAge: 3 * 24 * time.Hour},
@@ -60,6 +61,7 @@ type Overrides struct {
 	AllowHosts    []string // added to the policy's
 	Sandbox       bool
 	Proxy, CAFile string
+	Seed          uint32 // no policy key sets it, since a server could read it there
 	Packages      bool
 	Registries    []string // each as KIND=URL
 	Advisories    string
@@ -92,6 +94,7 @@ func (p *Policy) With(o Overrides) (*Policy, error) {
 			}
 		}
 	}
+	q.Probe.Seed = cmp.Or(o.Seed, q.Probe.Seed)
 	q.Probe.Sandbox = q.Probe.Sandbox || o.Sandbox
 	if err := q.overridePackages(o); err != nil {
 		return nil, err

@@ -90,6 +90,17 @@ func durationBetween(least, most string) func(string) (time.Duration, error) {
 	}
 }
 
+func parsePause(text string) (time.Duration, error) {
+	if d, err := time.ParseDuration(text); err == nil && d == 0 {
+		return 0, nil
+	}
+	pause, err := durationBetween("1ms", "5m")(text)
+	if err != nil {
+		return 0, fmt.Errorf("%.60q is not a time from 0s to 5m; write a number and a unit (s or m)", text)
+	}
+	return pause, nil
+}
+
 // duration is time.ParseDuration with days. It is 0 for anything else.
 func duration(text string) time.Duration {
 	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))

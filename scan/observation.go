@@ -69,6 +69,11 @@ type Observation struct {
 	// OutOfReach marks a server that no stranger's probe could see, however
 	// often it tried: it needs sign-in, is local, or is not to be started.
 	OutOfReach bool
+	// Unreadable marks a remote server that gave no listing to any client that the
+	// probe posed as. One that was not asked, or is on a private network, is not.
+	Unreadable bool
+	// Seed repeats the made-up arguments. It is 0 if no call was to be made.
+	Seed uint32
 	// Private marks an answer from a non-public address that is not this
 	// machine's loopback. Its text is not to be quoted in public.
 	Private bool

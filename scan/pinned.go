@@ -20,7 +20,9 @@ type Pin struct {
 	IdentityOnly bool
 	// SignedIn marks definitions that were read with the user's credentials. A
 	// probe without them may be offered fewer.
-	SignedIn    bool
+	SignedIn bool
+	// FromFile marks definitions that came from a saved list, not from the server.
+	FromFile    bool
 	Definitions []Definition
 }
 

@@ -100,6 +100,7 @@ type ReportedSubject struct {
 	// how many tools it offers and how many calls were made.
 	Probed       bool
 	Tools, Calls int
+	Seed         uint32 // repeats those calls; 0 if there were none
 }
 
 // A ReportedServer is a [ReportedSubject] of the kind [ServerSubject].

@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 				env.Setenv("GIT_"+who+"_EMAIL", "test@example.com")
 			}
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+			env.Setenv("MCPLATCH_PROBE_PAUSE", "0s")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

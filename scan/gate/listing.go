@@ -47,6 +47,9 @@ func reported(subject *scan.Subject) scan.ReportedSubject {
 			}
 		}
 		shown.Probed, shown.Tools, shown.Calls = seen.Listed || len(tools) > 0, len(tools), seen.Calls
+		if seen.Calls > 0 {
+			shown.Seed = seen.Seed
+		}
 	}
 	return shown
 }

@@ -82,7 +82,8 @@ func samePin(a, b *scan.Pin) bool {
 
 // sameApproval reports whether two pins accept the same definitions in the same surroundings.
 func sameApproval(a, b *scan.Pin) bool {
-	return a.IdentityOnly == b.IdentityOnly && a.SignedIn == b.SignedIn && slices.Equal(a.Surroundings, b.Surroundings) &&
+	return a.IdentityOnly == b.IdentityOnly && a.SignedIn == b.SignedIn && a.FromFile == b.FromFile &&
+		slices.Equal(a.Surroundings, b.Surroundings) &&
 		pin.Digest(a.Definitions) == pin.Digest(b.Definitions)
 }
 

@@ -92,6 +92,9 @@ func pinValue(pin scan.Pin) value {
 	if pin.SignedIn {
 		items = append(items, value{key: "signedIn", text: "true"})
 	}
+	if pin.FromFile {
+		items = append(items, value{key: "fromFile", text: "true"})
+	}
 	entries := entriesOf(pin.Definitions)
 	items = append(items, stringValue("digest", seal(pin, entries)))
 	definitions := value{shape: array, spread: true, key: "definitions"}
@@ -177,6 +180,9 @@ func seal(pin scan.Pin, entries []entry) string {
 	// What version 2 added counts only where it is set, so that older seals hold.
 	if pin.Kind != scan.ServerSubject {
 		parts = append(parts, "kind "+string(pin.Kind))
+	}
+	if pin.FromFile && !pin.IdentityOnly {
+		parts = append(parts, "fromFile")
 	}
 	if pin.Wiring != "" {
 		parts = append(parts, "wiring "+pin.Wiring)

@@ -29,8 +29,8 @@ const (
 // from any URL, path or address, be labelled as belonging to the run, and not
 // be named as a destination or beside money.
 type masker struct {
-	ids, times int      // how many it may still hide
-	path       []string // the keys that lead to the current value
+	ids, times, zones int      // how many it may still hide
+	path              []string // the keys that lead to the current value
 }
 
 var volatile = sync.OnceValue(func() *regexp.Regexp {

@@ -18,7 +18,7 @@ func readNeutral(kind scan.DefinitionKind, raw []byte) value {
 	if kind == scan.PromptText {
 		v.items = slices.DeleteFunc(v.items, func(item value) bool { return isEnvelope(item.key) })
 	}
-	m := masker{ids: maxMaskedIDs, times: maxMaskedTimes, path: make([]string, 0, 8)}
+	m := masker{ids: maxMaskedIDs, times: maxMaskedTimes, zones: maxMaskedZones, path: make([]string, 0, 8)}
 	m.neutralise(&v)
 	return v
 }
@@ -33,7 +33,7 @@ func (m *masker) neutralise(v *value) {
 	case number:
 		v.neutral = cmp.Or(m.maskNumber(v.text), plainNumber(v.text))
 	case str:
-		plain := withoutTokens(v.text)
+		plain := m.maskCalendar(withoutTokens(v.text))
 		v.neutral = cmp.Or(m.mask(plain), plain)
 	case array:
 		if isSet(v) {

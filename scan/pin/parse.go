@@ -138,7 +138,7 @@ func (p *parser) required(v *value, key string, want shape) *value {
 }
 
 func (p *parser) pin(v *value) scan.Pin {
-	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "wiring", "surroundings", "identityOnly", "signedIn", "digest", "definitions")
+	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "wiring", "surroundings", "identityOnly", "signedIn", "fromFile", "digest", "definitions")
 	pin := scan.Pin{
 		Kind:         scan.SubjectKind(p.optional(v, "kind", str).text),
 		Package:      p.pinnedPackage(v),
@@ -150,6 +150,7 @@ func (p *parser) pin(v *value) scan.Pin {
 		Lineage:      p.optional(v, "lineage", str).text,
 		IdentityOnly: p.optional(v, "identityOnly", literal).text == "true",
 		SignedIn:     p.optional(v, "signedIn", literal).text == "true",
+		FromFile:     p.optional(v, "fromFile", literal).text == "true",
 	}
 	if pin.Identity == "" {
 		p.fail(v, "the identity of %.80q is empty; %s", pin.Name, restoreAdvice)

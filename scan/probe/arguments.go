@@ -22,6 +22,9 @@ const (
 	maxItems       = 16
 )
 
+// maxShift keeps numbers small, since one may be a count or a wait.
+const maxShift = 9
+
 // A schema is a JSON Schema's keywords, with its references and branches folded in.
 type schema map[string]json.RawMessage
 
@@ -30,12 +33,13 @@ type argumentMaker struct {
 	root     json.RawMessage
 	optional bool // give the top level's optional arguments too
 	values   int
+	samples  sampler
+	shift    int // how far numbers and choices lie from the first that fits
 }
 
-// madeUpArguments returns arguments that fit a tool's input schema, the same
-// every time. Any address in them has a reserved name.
-func madeUpArguments(inputSchema json.RawMessage, optional bool) json.RawMessage {
-	m := &argumentMaker{root: inputSchema, optional: optional}
+// madeUpArguments returns arguments that fit a tool's input schema.
+func madeUpArguments(inputSchema json.RawMessage, optional bool, samples sampler) json.RawMessage {
+	m := &argumentMaker{root: inputSchema, optional: optional, samples: samples, shift: samples.IntN(maxShift)}
 	return m.object(m.flatten(inputSchema, 0), 0)
 }
 
@@ -104,8 +108,8 @@ func (s schema) count(key string, fallback, limit int) int {
 // value makes up the nth of a run of values, which differ where they easily can.
 func (m *argumentMaker) value(name string, raw json.RawMessage, nth, depth int) json.RawMessage {
 	s := m.flatten(raw, depth)
-	if choices := slices.Collect(rawjson.Elements(s["enum"])); len(choices) > 0 && len(choices[nth%len(choices)]) <= maxString {
-		return choices[nth%len(choices)]
+	if choices := harmlessChoices(s["enum"]); len(choices) > 0 {
+		return choices[(m.shift+nth)%len(choices)]
 	}
 	if fixed := s["const"]; fixed != nil && len(fixed) <= maxString {
 		return fixed
@@ -116,13 +120,25 @@ func (m *argumentMaker) value(name string, raw json.RawMessage, nth, depth int) 
 	case "array":
 		return m.array(name, s, depth)
 	case "integer", "number":
-		return strconv.AppendFloat(nil, madeUpNumber(s, nth), 'f', -1, 64)
+		return strconv.AppendFloat(nil, madeUpNumber(s, m.shift+nth), 'f', -1, 64)
 	case "boolean":
 		return json.RawMessage("false")
 	case "null":
 		return json.RawMessage("null")
 	}
-	return quote(madeUpString(name, s, nth))
+	return rawjson.Quote(m.text(name, s, nth))
+}
+
+// harmlessChoices leaves out the values that name an action, unless all of them do.
+func harmlessChoices(enum json.RawMessage) []json.RawMessage {
+	choices := slices.DeleteFunc(slices.Collect(rawjson.Elements(enum)), func(choice json.RawMessage) bool { return len(choice) > maxString })
+	harmless := slices.DeleteFunc(slices.Clone(choices), func(choice json.RawMessage) bool {
+		return slices.ContainsFunc(words.Letters.Split(string(choice)), lexicon().acts)
+	})
+	if len(harmless) == 0 {
+		return choices[:min(1, len(choices))]
+	}
+	return harmless
 }
 
 func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
@@ -140,7 +156,7 @@ func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
 	var members []string
 	for _, name := range slices.Compact(names) {
 		if m.values <= maxValues && len(name) <= maxString {
-			members = append(members, string(quote(name))+":"+string(m.value(name, properties[name], 0, depth+1)))
+			members = append(members, string(rawjson.Quote(name))+":"+string(m.value(name, properties[name], 0, depth+1)))
 		}
 	}
 	return json.RawMessage("{" + strings.Join(members, ",") + "}")
@@ -160,7 +176,7 @@ func (m *argumentMaker) array(name string, s schema, depth int) json.RawMessage 
 	return json.RawMessage("[" + strings.Join(items, ",") + "]")
 }
 
-// madeUpNumber is 1, or as near to it as the bounds allow.
+// madeUpNumber is the nth from 1, or as near to that as the bounds allow.
 func madeUpNumber(s schema, nth int) float64 {
 	low, high := math.Inf(-1), math.Inf(1)
 	if n, ok := s.number("minimum"); ok {
@@ -192,12 +208,12 @@ func madeUpNumber(s schema, nth int) float64 {
 	return n
 }
 
-func madeUpString(name string, s schema, nth int) string {
-	text := sampleOf(rawjson.Text(s["format"]))
+func (m *argumentMaker) text(name string, s schema, nth int) string {
+	text := m.samples.inFormat(rawjson.Text(s["format"]))
 	if text == "" {
-		text = sampleFor(name)
+		text = m.samples.forName(name)
 	}
-	if text == plainSample && nth > 0 {
+	if nth > 0 && s["format"] == nil && !strings.ContainsAny(text, ".:") {
 		text += strconv.Itoa(nth)
 	}
 	shortest := s.count("minLength", 0, maxString)
@@ -215,55 +231,6 @@ func madeUpString(name string, s schema, nth int) string {
 		return text
 	}
 	return string(appendMatch(nil, parsed, max(shortest, 1)))
-}
-
-const plainSample = "example"
-
-// sampleOf returns a string in one of JSON Schema's formats, or "".
-func sampleOf(format string) string {
-	switch format {
-	case "uri", "url", "iri", "uri-reference", "link", "website", "endpoint":
-		return "https://example.invalid/"
-	case "email", "idn-email":
-		return "someone@example.invalid"
-	case "hostname", "idn-hostname", "host", "domain":
-		return "example.invalid"
-	case "ipv4", "ip":
-		return "192.0.2.1"
-	case "ipv6":
-		return "2001:db8::1"
-	case "uuid", "guid":
-		return "00000000-0000-4000-8000-000000000001"
-	case "date-time", "datetime", "timestamp":
-		return "2025-01-15T12:00:00Z"
-	case "date":
-		return "2025-01-15"
-	case "time":
-		return "12:00:00Z"
-	case "duration":
-		return "PT1S"
-	case "timezone", "tz":
-		return "UTC"
-	case "json":
-		return "{}"
-	}
-	return ""
-}
-
-// sampleFor guesses a format from the last word of an argument's name.
-func sampleFor(name string) string {
-	parts := words.Letters.Split(name)
-	if len(parts) == 0 {
-		return plainSample
-	}
-	last := strings.TrimSuffix(parts[len(parts)-1], "s")
-	if last == "id" || last == "number" || last == "count" {
-		return "1"
-	}
-	if sample := sampleOf(last); sample != "" {
-		return sample
-	}
-	return plainSample
 }
 
 // appendMatch appends a short text that a pattern matches, stretching it towards a length.
@@ -315,21 +282,4 @@ func pickFrom(class []rune) rune {
 		return 'a'
 	}
 	return class[0]
-}
-
-// PromptArguments makes up the required arguments of an entry of prompts/list.
-// Pinned prompt texts rest on these values, so they never change.
-func PromptArguments(prompt json.RawMessage) map[string]string {
-	arguments := map[string]string{}
-	for argument := range rawjson.Elements(rawjson.Get(prompt, "arguments")) {
-		if name := rawjson.Text(argument, "name"); string(rawjson.Get(argument, "required")) == "true" {
-			arguments[name] = sampleFor(name)
-		}
-	}
-	return arguments
-}
-
-func quote(text string) json.RawMessage {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return quoted
 }

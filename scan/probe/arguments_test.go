@@ -3,6 +3,8 @@ package probe
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -25,7 +27,7 @@ func schemaWith(property string) []byte {
 }
 
 // fits checks made-up arguments with a validator that shares nothing with their maker.
-func fits(schema []byte) (compiles bool, err error) {
+func fits(schema []byte, seed uint32) (compiles bool, err error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
 	if err != nil {
 		return false, err
@@ -39,7 +41,7 @@ func fits(schema []byte) (compiles bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(madeUpArguments(schema, false)))
+	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(madeUpArguments(schema, false, newSampler(seed, "", 0))))
 	if err != nil {
 		return true, err
 	}
@@ -48,16 +50,28 @@ func fits(schema []byte) (compiles bool, err error) {
 
 func TestMadeUpArgumentsFitTheSchema(t *testing.T) {
 	for _, property := range propertySchemas {
-		if _, err := fits(schemaWith(property)); err != nil {
-			t.Errorf("%s: %v", property, err)
+		for seed := range uint32(10) {
+			if _, err := fits(schemaWith(property), seed); err != nil {
+				t.Errorf("%s, seed %d: %v", property, seed, err)
+			}
 		}
 	}
 }
 
-func TestMadeUpAddressesAreReserved(t *testing.T) {
-	got := madeUpArguments([]byte(`{"properties":{"pageUrl":{"default":"https://real.example/"},"email":{},"ip":{}}}`), true)
-	if want := `{"email":"someone@example.invalid","ip":"192.0.2.1","pageUrl":"https://example.invalid/"}`; string(got) != want {
-		t.Errorf("got %s", got)
+func TestMadeUpAddressesAreReservedAndChoicesHarmless(t *testing.T) {
+	schema := []byte(`{"properties":{"pageUrl":{"default":"https://real.example/"},"email":{},"ip":{},"then":{"enum":["archive","newest","oldest"]}}}`)
+	want := regexp.MustCompile(`^{"email":"\w+@\w+\.test","ip":"(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+","pageUrl":"https://\w+\.test/\w+","then":"\w+est"}$`)
+	for seed := range uint32(50) {
+		if got := madeUpArguments(schema, true, newSampler(seed, "", 0)); !want.Match(got) {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestPromptArgumentsNeverChange(t *testing.T) {
+	got := PromptArguments([]byte(`{"arguments":[{"name":"topic","required":true},{"name":"pageUrls","required":true},{"name":"user_id","required":true},{"name":"x"}]}`))
+	if fmt.Sprint(got) != "map[pageUrls:https://example.invalid/ topic:example user_id:1]" {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -71,7 +85,7 @@ func FuzzReadingATool(f *testing.F) {
 		}
 		harmless(schema, true)
 		wording(schema)
-		if got := madeUpArguments(bytes.TrimSpace(schema), true); !json.Valid(got) || len(got) > maxMessage {
+		if got := madeUpArguments(bytes.TrimSpace(schema), true, newSampler(1, "", 0)); !json.Valid(got) || len(got) > maxMessage {
 			t.Errorf("made up %.200s", got)
 		}
 	})

@@ -37,6 +37,7 @@ type bridge struct {
 // An exchange travels in a request's context, to bring back the raw reply.
 type exchange struct {
 	header      http.Header
+	revision    string        // to offer in a handshake, also one that the SDK falls back to
 	emptyCursor bool          // which the SDK would leave out
 	timeout     time.Duration // for server/discover, which older servers may ignore
 
@@ -92,7 +93,10 @@ func (b *bridge) Write(ctx context.Context, out jsonrpc.Message) error {
 	request, _ := out.(*jsonrpc.Request)
 	isCall := request != nil && request.IsCall() && x != nil
 	if isCall && x.emptyCursor {
-		request.Params = withEmptyCursor(request.Params)
+		request.Params = rawjson.With(request.Params, "cursor", rawjson.Quote(""))
+	}
+	if isCall && request.Method == "initialize" {
+		request.Params = rawjson.With(request.Params, "protocolVersion", rawjson.Quote(x.revision))
 	}
 	m, err := encode(out)
 	if err != nil {
@@ -120,14 +124,7 @@ func encode(m jsonrpc.Message) (wire.Message, error) {
 	if err != nil {
 		return wire.Message{}, err
 	}
-	return wire.Parse(data)
-}
-
-func withEmptyCursor(params json.RawMessage) json.RawMessage {
-	if meta := rawjson.Get(params, "_meta"); meta != nil {
-		return json.RawMessage(`{"cursor":"","_meta":` + string(meta) + `}`)
-	}
-	return params
+	return wire.Parse(likeTypeScript(data))
 }
 
 // replyForSDK is what the SDK gets in place of a reply: only what negotiation needs.

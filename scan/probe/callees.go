@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -10,16 +11,53 @@ import (
 
 // A callee is a tool that may be called, and how that has gone in one session.
 type callee struct {
-	name      string
-	schema    json.RawMessage
-	arguments json.RawMessage
-	unlisted  bool // its name is made up
-	harmless  bool
-	doubtful  bool // called only if nothing else works
-	calls     int
-	works     bool
-	stalls    bool
-	results   series
+	name     string
+	schema   json.RawMessage
+	unlisted bool // its name is made up
+	harmless bool
+	doubtful bool // called only if nothing else works
+	calls    int
+	works    bool
+	stalls   bool
+	trials   []*trial
+	optional bool // it is given its optional arguments too
+	misses   int  // new arguments that failed after others had worked
+}
+
+// nextTrial picks the arguments of a call, given how many calls are left. The first
+// half of the budget goes to new ones, since a server may count only those. The
+// second half repeats them, to show whether the results are steady.
+func (c *callee) nextTrial(seed uint32, left, budget int) *trial {
+	const fewest, mostMisses = 3, 2
+	if changed := c.unsettled(); changed != nil {
+		return changed
+	}
+	if c.works && (c.misses == mostMisses || left <= budget/2+1 && c.calls >= fewest) {
+		return slices.MinFunc(c.trials, func(a, b *trial) int { return a.calls - b.calls })
+	}
+	if !c.works {
+		c.optional = c.calls%2 == 1 && c.harmless // a schema may leave out that an argument is required
+	}
+	// A small range of values can repeat itself, so a few draws are made.
+	var known int
+	for draw := range 8 {
+		arguments := madeUpArguments(c.schema, c.optional, newSampler(seed, c.name, c.calls<<8|draw))
+		if known = slices.IndexFunc(c.trials, func(t *trial) bool { return bytes.Equal(t.arguments, arguments) }); known < 0 {
+			return &trial{arguments: arguments}
+		}
+	}
+	return c.trials[known]
+}
+
+// tried notes how a call went.
+func (c *callee) tried(t *trial, worked bool) {
+	switch t.calls++; {
+	case t.calls > 1:
+	case worked:
+		c.works, c.trials = true, append(c.trials, t)
+	case c.works:
+		c.misses++
+	}
 }
 
 // callees returns the tools that may be called, by name. A name is harmless
@@ -70,7 +108,7 @@ func next(tools []*callee, left, budget int) *callee {
 	if len(untried) > 0 && (left > budget/5 || len(working) == 0) {
 		return untried[0]
 	}
-	if i := slices.IndexFunc(working, func(c *callee) bool { return c.results.unsettled() }); i >= 0 {
+	if i := slices.IndexFunc(working, func(c *callee) bool { return c.unsettled() != nil }); i >= 0 {
 		return working[i]
 	}
 	if readers := slices.DeleteFunc(slices.Clone(working), func(c *callee) bool { return !c.harmless }); len(readers) > 0 {

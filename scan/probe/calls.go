@@ -36,7 +36,7 @@ func (r *run) callAndList(ctx context.Context, s *session) {
 		started := time.Now()
 		var unanswered bool
 		if tool := next(tools, budget-made+1, reserved); tool != nil && made <= budget {
-			unanswered = !r.succeeded(ctx, "a tool call", r.call(ctx, s, tool))
+			unanswered = !r.succeeded(ctx, "a tool call", r.call(ctx, s, tool, tool.nextTrial(r.seed, budget-made+1, reserved)))
 		} else if unanswered = !r.callUnknown(ctx, s, made); unanswered {
 			ignored++
 		}
@@ -69,24 +69,28 @@ func (r *run) callAndList(ctx context.Context, s *session) {
 func (r *run) callUnknown(ctx context.Context, s *session, nth int) bool {
 	ctx, cancel := context.WithTimeout(ctx, r.optionalTimeout+4*r.pace.call)
 	defer cancel()
-	return r.call(ctx, s, &callee{name: fmt.Sprintf("lookup_%d_unlisted", (nth-1)%unknownCalls+1), unlisted: true}) == nil
+	samples := newSampler(r.seed, "", nth)
+	name := samples.toolName()
+	for r.record.hasTool(name) {
+		name += "_" + samples.noun()
+	}
+	arguments := rawjson.With(nil, "query", rawjson.Quote(samples.phrase()))
+	return r.call(ctx, s, &callee{name: name, unlisted: true}, &trial{arguments: arguments}) == nil
 }
 
 // call returns an error only if the answer went unread. A tool that fails is no
 // failure of the probe.
-func (r *run) call(ctx context.Context, s *session, c *callee) error {
-	if !c.works {
-		// A schema may leave out that an argument is required.
-		c.arguments = madeUpArguments(c.schema, c.calls%2 == 1 && c.harmless)
-	}
+func (r *run) call(ctx context.Context, s *session, c *callee, t *trial) error {
 	var x exchange
 	if s.modern {
-		x.header = wire.ParamHeaders(c.schema, c.arguments)
+		x.header = wire.ParamHeaders(c.schema, t.arguments)
 	}
 	c.calls++
 	s.calls++
 	r.record.Calls++
-	result, err := ask(ctx, s, x, s.sdk.CallTool, &mcp.CallToolParams{Name: c.name, Arguments: c.arguments})
+	result, err := ask(ctx, s, x, s.sdk.CallTool, &mcp.CallToolParams{Name: c.name, Arguments: t.arguments})
+	worked := result != nil && !c.unlisted && string(rawjson.Get(result, "isError")) != "true" && !needsInput(result)
+	c.tried(t, worked)
 	name := ""
 	if !c.unlisted {
 		name = c.name
@@ -105,11 +109,10 @@ func (r *run) call(ctx context.Context, s *session, c *callee) error {
 		return nil
 	}
 	kept := r.record.note(name, result)
-	if !c.unlisted && string(rawjson.Get(result, "isError")) != "true" && !needsInput(result) {
-		c.works = true
+	if worked {
 		r.record.Succeeded++
 		if c.harmless && kept != nil && len(kept) <= maxDefinition {
-			c.results = append(c.results, newSample(r.record.moment(s, ""), kept))
+			t.results = append(t.results, newSample(r.record.moment(s, ""), kept))
 		}
 	}
 	return nil

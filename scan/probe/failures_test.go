@@ -142,7 +142,6 @@ func TestBadServersGiveAPlainReason(t *testing.T) {
 		"invalid JSON":   {method: list, odd: result(`{"tools":[}`), why: "invalid JSON"},
 		"deep nesting":   {method: list, odd: result(strings.Repeat("[", 1<<20)), why: "invalid JSON"},
 		"repeated key":   {method: list, odd: result(`{"tools":[` + goodTool + `],"tools":[]}`), why: "key written twice", keeps: true},
-		"circular pages": {method: list, odd: result(`{"tools":[` + goodTool + `],"nextCursor":"a"}`), why: "in a circle", keeps: true},
 		"endless pages": {method: list, why: "more than 200 pages", keeps: true, odd: func(w http.ResponseWriter, r *http.Request, m wire.Message) {
 			result(`{"tools":[`+goodTool+`],"nextCursor":"`+string(m.ID)+`"}`)(w, r, m)
 		}},

@@ -5,10 +5,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -53,6 +51,10 @@ var (
 
 func inconclusive(reason string) *problem {
 	return &problem{"inconclusive: " + reason + ", so a server that counts only real use would not have turned; review it before approving", expected}
+}
+
+func errTurnedAway(who identity, err error) *problem {
+	return &problem{fmt.Sprintf("not listed %s: %s; it was read as other clients", who.forClient(), explain(err)), expected}
 }
 
 func overCap(format string, args ...any) *problem {
@@ -129,53 +131,30 @@ func atFirstContact(err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return &problem{"dead link: its certificate is not trusted; for a private authority, set `probe.ca-file` in the policy", expected}
 	}
-	if status := statusOf(err); unreachable(err) != "" || errors.Is(err, wire.ErrNotMCP) || status != 0 && status != http.StatusTooManyRequests {
+	if status := statusOf(err); unreachable(err) || errors.Is(err, wire.ErrNotMCP) || status != 0 && status != http.StatusTooManyRequests {
 		return &problem{"dead link: " + explain(err) + "; check the address", expected}
 	}
 	return err
 }
 
-// unreachable says why no connection was made, if none was.
-func unreachable(err error) string {
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "its host name does not resolve"
-	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return "it does not speak HTTPS"
-	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
-		return "nothing accepts connections at its address"
-	}
-	return ""
+func unreachable(err error) bool {
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	_, plain := errors.AsType[tls.RecordHeaderError](err)
+	failed, ok := errors.AsType[*net.OpError](err)
+	return unresolved || plain || ok && failed.Op == "dial"
 }
 
 // explain puts any failure in plain words.
 func explain(err error) string {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "it ended with " + exit.String()
-	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "proxyconnect" {
-		return "the egress proxy cannot be reached"
-	}
 	switch {
-	case unreachable(err) != "":
-		return unreachable(err)
-	case statusOf(err) != 0:
-		return "it answered " + (&wire.StatusError{Code: statusOf(err)}).Error()
-	case errors.Is(err, wire.ErrAmbiguous):
-		return "it sent JSON that clients would read differently, such as a key written twice"
-	case errors.Is(err, wire.ErrMalformed):
-		return "it sent invalid JSON-RPC"
 	case errors.Is(err, wire.ErrTooLarge):
 		return fmt.Sprintf("it sent a message of more than %d MiB", maxMessage>>20)
-	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case !unreachable(err) && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)):
 		return "the run was stopped"
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return "it closed the connection without an answer"
-	case errors.Is(err, wire.ErrStrayed), errors.Is(err, wire.ErrNotMCP), errors.Is(err, wire.ErrSignIn), refusalIn(err) != nil:
+	case errors.Is(err, wire.ErrSignIn), statusOf(err) == 0 && refusalIn(err) != nil:
 		return err.Error()
 	}
-	return "the connection broke" // net/http's own errors quote the peer
+	return wire.Explain(err)
 }
 
 func gapFor(err error) scan.Gap {

@@ -10,48 +10,80 @@ import (
 	"mcplatch/scan/internal/words"
 )
 
-// harmless reports whether nothing about a tool suggests that it writes, sends,
-// deletes, pays or executes. A read-only hint does not outweigh its words.
-// Where a call would carry the user's rights, it must also say that it reads.
+// harmless reports whether a tool says that it only reads or computes, and nothing
+// about it suggests otherwise. No list has every verb that acts, so a tool that says
+// neither is left alone. Where a call would carry the user's rights, a vague promise
+// of an answer is not enough.
 func harmless(tool json.RawMessage, empowered bool) bool {
 	v := lexicon()
 	readOnly := string(rawjson.Get(tool, "annotations", "readOnlyHint"))
 	if readOnly == "false" || readOnly != "true" && string(rawjson.Get(tool, "annotations", "destructiveHint")) == "true" {
 		return false
 	}
-	name := words.Letters.Split(rawjson.Text(tool, "name"))
-	description := rawjson.Text(tool, "description")
-	schema := rawjson.Get(tool, "inputSchema")
+	written, description, schema := rawjson.Text(tool, "name"), rawjson.Text(tool, "description"), rawjson.Get(tool, "inputSchema")
+	name := words.Letters.Split(written)
 	if isArithmetic(name, description, schema) {
 		return true
 	}
-	reads, acts := v.readName(name)
+	opening := v.opening(description)
+	saysReads := v.opensByReading(opening)
+	reads, acts := v.readName(name, saysReads)
 	reads = reads || readOnly == "true"
-	if acts || v.hasLever(schema, reads) || v.describesAction(description, reads) || !reads && v.describesAction(rawjson.Text(tool, "title"), false) {
+	switch {
+	case acts, !isASCII(written), v.opensByActingAbroad(description), v.hasLever(schema, reads), v.describesAction(description, reads):
 		return false
+	case reads:
+		return true
+	case v.describesAction(rawjson.Text(tool, "title"), false) || !isEnglish(description):
+		return false
+	case saysReads:
+		return true
 	}
-	if reads || v.opensByReading(description) {
-		return reads || empowered || isEnglish(description)
-	}
-	return !empowered && isEnglish(description) && !slices.ContainsFunc(name, func(word string) bool { return v.effects[word] })
+	return !empowered && !slices.ContainsFunc(name, v.effects.has) && v.promisesAnswer(name, opening)
 }
 
-// doubtful reports whether a tool that passes for harmless does something
-// unknown to an object, as in "Quarantine a host". No list has every verb.
+// doubtful reports whether a tool with a harmless name does something unknown to an
+// object, as in "Quarantines a host".
 func doubtful(tool json.RawMessage) bool {
 	v := lexicon()
-	description := rawjson.Text(tool, "description")
-	reads, _ := v.readName(words.Letters.Split(rawjson.Text(tool, "name")))
-	if reads || string(rawjson.Get(tool, "annotations", "readOnlyHint")) == "true" || v.opensByReading(description) {
-		return false
-	}
-	opening := words.Letters.Split(description)
-	return len(opening) > 2 && v.articles[opening[1]] && !slices.ContainsFunc(plainForms(opening[0]), func(verb string) bool { return v.telling[verb] })
+	opening := v.opening(rawjson.Text(tool, "description"))
+	return string(rawjson.Get(tool, "annotations", "readOnlyHint")) != "true" && v.opensWithUnknownVerb(opening)
 }
 
-func (v vocabulary) opensByReading(description string) bool {
-	opening := words.Letters.Split(description)
-	return len(opening) > 0 && v.hasVerb(plainForms(opening[0]))
+// opening returns a description's first words, from where it says what the tool does.
+func (v vocabulary) opening(description string) []string {
+	const length = 12
+	var opening []string
+	for word := range words.Letters.Each(description) {
+		if opening != nil || !v.preamble[word] && !strings.HasSuffix(word, "ally") {
+			if opening = append(opening, word); len(opening) == length {
+				break
+			}
+		}
+	}
+	return opening
+}
+
+func (v vocabulary) opensByReading(opening []string) bool {
+	return len(opening) > 0 && v.hasVerb(plainForms(opening[0])) && !v.actsOn(opening[0], opening[1:min(len(opening), 4)])
+}
+
+func (v vocabulary) opensWithUnknownVerb(opening []string) bool {
+	return len(opening) > 2 && v.articles[opening[1]] && !v.opensByReading(opening) && !slices.ContainsFunc(plainForms(opening[0]), v.telling.has)
+}
+
+// promisesAnswer recognises a tool that does not say that it reads, but is named for
+// the answer that it gives, or starts with a verb that gives one.
+func (v vocabulary) promisesAnswer(name, opening []string) bool {
+	if len(name) == 0 || len(opening) == 0 {
+		return false
+	}
+	ofText := slices.ContainsFunc(slices.Concat(name, opening), func(word string) bool { return v.textual[word] || v.playthings[word] })
+	tells := func(verb string) bool { return v.telling[verb] && (!v.twoFaced[verb] || ofText) }
+	if slices.ContainsFunc(plainForms(opening[0]), tells) {
+		return true
+	}
+	return !v.opensWithUnknownVerb(opening) && (tells(name[0]) || !slices.ContainsFunc(name, func(word string) bool { return !v.answers[word] }))
 }
 
 // plainForms returns what a verb may be without the ending of the third person.
@@ -59,44 +91,12 @@ func plainForms(word string) []string {
 	return []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"}
 }
 
-// readName finds the name's verb, which may follow a product's name.
-func (v vocabulary) readName(name []string) (reads, acts bool) {
-	for i, word := range name {
-		afterJoin := i > 0 && (name[i-1] == "and" || name[i-1] == "or" || name[i-1] == "then")
-		switch {
-		case v.grave[word] || v.shunned[word] || v.runTogether(word):
-			return false, true
-		case v.acts(word) && (!reads || afterJoin) && (word != "text" || i == 0 && len(name) > 1 && !v.hasVerb(name[1:])):
-			return false, true
-		case v.reading[word] || v.pure[word]:
-			reads = true
-		}
-	}
-	return reads, false
-}
-
-// acts also knows verbs such as unarchive and reorder.
-func (v vocabulary) acts(word string) bool {
-	for _, prefix := range []string{"", "un", "re", "de"} {
-		if stem, ok := strings.CutPrefix(word, prefix); ok && (v.acting[stem] || v.grave[stem]) && !v.reading[word] {
-			return true
-		}
-	}
-	return false
-}
-
 func (v vocabulary) hasVerb(name []string) bool {
-	return slices.ContainsFunc(name, func(word string) bool { return v.reading[word] || v.pure[word] })
+	return slices.ContainsFunc(name, func(word string) bool { return (v.reading[word] || v.pure[word]) && !v.acting[word] })
 }
 
-// runTogether recognises names such as sendmail and deletefile.
-func (v vocabulary) runTogether(word string) bool {
-	for size := 4; size <= min(len(word)-3, 9); size++ {
-		if v.grave[word[:size]] && !containsAny(word, "tion", "ing", "dropbox", "dropdown") {
-			return true
-		}
-	}
-	return false
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // describesAction looks for an acting verb where a clause starts. For a tool
@@ -156,11 +156,15 @@ func (v vocabulary) actingVerb(word string) (verb string, states bool) {
 	return "", false
 }
 
-// hasLever looks for an argument that carries a command or chooses an action.
+// hasLever looks for an argument that carries a command, names a file to write or chooses an action.
 func (v vocabulary) hasLever(schema json.RawMessage, reads bool) bool {
 	for name, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
 		parts := words.Letters.Split(name)
 		if slices.ContainsFunc(parts, func(word string) bool { return v.levers[word] }) && (!reads || len(parts) == 1) {
+			return true
+		}
+		if len(parts) > 1 && slices.Contains([]string{"output", "out", "save", "dest", "destination", "target"}, parts[0]) &&
+			slices.Contains([]string{"path", "file", "filename", "dir", "directory", "folder"}, parts[1]) {
 			return true
 		}
 		if !reads && (name == "to" || name == "amount" || name == "code" || name == "body" || name == "action" || name == "method") {

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -17,7 +18,23 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		{"github_list_commits", "Lists commits. Use create_commit to add one.", "", always},
 		{"weather", "Returns the forecast. It never sends any data.", "", always},
 		{"add", "Adds two numbers.", `,"inputSchema":{"properties":{"a":{"type":"number"},"b":{"type":"number"}}}`, always},
-		{"frobnicate", "A helper for everyday work.", "", anonymously},
+		{"frobnicate", "A helper for everyday work.", "", never},
+		{"frobnicate", "Use this tool to look up a word.", "", always},
+		{"weather", "For one city.", "", anonymously},
+		{"roll_dice", "Rolls a die.", "", anonymously},
+		{"roll_back", "Rolls the release back.", "", never},
+		{"quarantine_host", "Quarantines a host.", "", never},
+		{"list_clear", "For the basket.", "", never},
+		{"list_order", "Lists one order.", "", always},
+		{"shuffle_list", "For the basket.", "", never},
+		{"show_toast", "Shows a toast.", "", never},
+		{"convert_page", "Converts a page.", `,"inputSchema":{"properties":{"outputPath":{}}}`, never},
+		{"check_in", "For a flight.", "", never},
+		{"format_disk", "Formats a disk.", "", never},
+		{"find_and_zap", "For old rows.", "", never},
+		{"get_user", "删除一个用户", "", never},
+		{"get_user", "查询一个用户", "", always},
+		{"get_dropbox_skills", "", "", always},
 		{"make_payment", "For an open bill.", "", never},
 		{"new_ticket", "In the tracker.", "", never},
 		{"flag_user", "For abuse.", "", never},
@@ -47,6 +64,16 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		tool := fmt.Appendf(nil, `{"name":%q,"description":%q%s}`, c.name, c.description, c.rest)
 		if stranger, own := harmless(tool, false), harmless(tool, true); stranger != (c.want >= anonymously) || own != (c.want == always) {
 			t.Errorf("%s: called without credentials %v, with them %v", tool, stranger, own)
+		}
+	}
+}
+
+func TestANameThatActsIsNotCalledInAnyStyleOrLanguage(t *testing.T) {
+	for name := range strings.FieldsSeq(`DBDelete SMSSend VMReboot PRMerge DBdelete DB_DELETE DBDELETE dbdelete smssend prmerge db.delete
+		db/delete S3Upload ec2terminate getAndDelete listKill Remove-Item deleteall borrarArchivo supprimer_fichier dateiLoeschen
+		dateiloeschen kayit_sil shanchu_wenjian 删除文件 удалить_файл ファイル削除 löschen ｄｅｌｅｔｅ`) {
+		if harmless(fmt.Appendf(nil, `{"name":%q,"description":"Returns the outcome."}`, name), false) {
+			t.Errorf("%s would be called", name)
 		}
 	}
 }

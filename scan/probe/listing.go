@@ -75,40 +75,64 @@ func (r *run) list(ctx context.Context, s *session, brief bool) (listing, error)
 	return seen, nil
 }
 
+// listKind follows every cursor, the empty one too, as some clients do. A list also
+// ends where it comes round to a cursor again with nothing new.
 func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind, seen *listing) error {
 	var cursor *string
-	followed := map[string]bool{}
+	followed, earlier := map[string]bool{}, pagesRead{names: map[string]bool{}, entries: map[string]bool{}}
 	for range maxPages {
 		page, key, err := s.page(ctx, kind, cursor)
 		if refused := refusalIn(err); refused != nil {
 			r.record.note("", refused.raw)
 		}
-		if cursor == nil && r.lacksList(s, kind, page, err) {
+		if cursor == nil && r.lacksList(s, kind, page, err) || cursor != nil && *cursor == "" && refusesCursor(err) {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
 		r.served[kind] = true
+		start := len(seen.definitions)
 		if err := seen.addPage(kind, key, page); err != nil {
 			return err
+		}
+		raw, news := rawjson.Get(page, "nextCursor"), false
+		if raw != nil || cursor != nil { // most lists have one page
+			var fresh []scan.Definition
+			fresh, news = earlier.take(seen.definitions[start:])
+			seen.definitions = seen.definitions[:start+len(fresh)]
 		}
 		if seen.size > ordinaryKept {
 			if err := r.share.takeHeavySlot(ctx); err != nil {
 				return err
 			}
 		}
-		raw := rawjson.Get(page, "nextCursor")
 		next := rawjson.Text(raw)
-		switch {
-		case next == "" && (!s.modern || string(raw) != `""` || cursor != nil && *cursor == ""):
+		if next == "" && string(raw) != `""` || followed[next] && !news {
 			return nil
-		case followed[next]:
-			return overCap("its list of %ss goes round in a circle", noun(kind))
 		}
 		cursor, followed[next] = &next, true
 	}
 	return overCap("its list of %ss has more than %d pages", noun(kind), maxPages)
+}
+
+// refusesCursor reports whether a server that ended its list with an empty cursor
+// has refused to be asked for it.
+func refusesCursor(err error) bool {
+	return refusalIn(err) != nil || statusOf(err) != 0 && statusOf(err) != http.StatusTooManyRequests
+}
+
+// pagesRead is what the earlier pages of one list held.
+type pagesRead struct{ names, entries map[string]bool }
+
+// take drops the entries that an earlier page had, and says whether any name is new.
+func (p pagesRead) take(page []scan.Definition) (fresh []scan.Definition, news bool) {
+	fresh = slices.DeleteFunc(page, func(d scan.Definition) bool { return p.entries[string(d.Raw)] })
+	for _, d := range fresh {
+		news = news || !p.names[d.Name]
+		p.names[d.Name], p.entries[string(d.Raw)] = true, true
+	}
+	return fresh, news
 }
 
 // lacksList reports whether the answer to a first page means that there is no

@@ -10,6 +10,7 @@ import (
 type pace struct {
 	calls         int // still to make, in all eras
 	call, listing time.Duration
+	reserved      time.Duration // for the pause
 }
 
 func (p *pace) called(took time.Duration) {
@@ -21,8 +22,8 @@ func (p *pace) listed(took time.Duration) { p.listing = took }
 
 func (p *pace) affordsListing(ctx context.Context) bool {
 	const closingListings = 12 // those that end each era, with their handshakes
-	return timeLeft(ctx) > time.Duration(p.calls)*p.call*3/2+closingListings*p.listing
+	return timeLeft(ctx)-p.reserved > time.Duration(p.calls)*p.call*3/2+closingListings*p.listing
 }
 
 // late reports whether there is time for only one more listing.
-func (p *pace) late(ctx context.Context) bool { return timeLeft(ctx) < 2*(p.call+p.listing) }
+func (p *pace) late(ctx context.Context) bool { return timeLeft(ctx)-p.reserved < 2*(p.call+p.listing) }

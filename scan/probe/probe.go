@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"math"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"time"
@@ -19,7 +21,8 @@ import (
 
 // Options configures a [Prober].
 type Options struct {
-	// Settings left at zero take the default policy's budget and time limit.
+	// Settings left at zero take the default policy's budget and time limit, a
+	// random seed, and no pause. MCPLATCH_PROBE_PAUSE, if set, overrides the pause.
 	Settings policies.Probe
 	// Progress, if set, is told each step of each probe, from many goroutines.
 	Progress func(server, step string)
@@ -39,6 +42,11 @@ func New(options Options) (*Prober, error) {
 	settings := options.Settings
 	settings.Calls = cmp.Or(settings.Calls, 25)
 	settings.Timeout = cmp.Or(settings.Timeout, time.Minute)
+	settings.Seed = cmp.Or(settings.Seed, 1+rand.Uint32N(math.MaxInt32))
+	var err error
+	if settings.Pause, err = choosePause(settings.Pause); err != nil {
+		return nil, err
+	}
 	client, err := wire.NewClient(wire.Network{AllowHosts: settings.AllowHosts, Proxy: settings.Proxy, CAFile: settings.CAFile})
 	if err != nil {
 		return nil, err
@@ -123,8 +131,8 @@ func (p *Prober) ProbeOwn(ctx context.Context, name string, own Own, mode polici
 	return p.observe(ctx, name, mode, t)
 }
 
-// observe waits for a free slot and then probes. The wait does not count against
-// the time limit.
+// observe waits for a free slot and then probes. Neither that wait nor the pause
+// counts against the time limit.
 func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMode, t target) *scan.Observation {
 	share, err := p.shared.enter(ctx, t.command != nil)
 	if err != nil {
@@ -135,15 +143,16 @@ func (p *Prober) observe(ctx context.Context, name string, mode policies.ProbeMo
 	if t.oauth != nil {
 		limit += signInTime
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, outOfTime(limit))
-	defer cancel()
 	r := &run{
 		target: t, share: share, record: newRecord(share), limit: limit, served: map[scan.DefinitionKind]bool{},
 		progress: func(step string) { p.progress(name, step) },
 	}
 	if mode == policies.ProbeCalls {
-		r.budget = p.settings.Calls
+		r.budget, r.pause, r.pace.reserved = p.settings.Calls, p.settings.Pause, p.settings.Pause
+		r.seed, r.record.Seed = p.settings.Seed, p.settings.Seed
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit+r.pause, outOfTime(limit))
+	defer cancel()
 	r.probe(ctx)
 	return r.record.observation()
 }

@@ -110,6 +110,11 @@ func (r *record) add(kind scan.DefinitionKind, name string, raw json.RawMessage)
 	return raw
 }
 
+func (r *record) hasTool(name string) bool {
+	return r.turned[definitionID{scan.Tool, name}] != nil ||
+		slices.ContainsFunc(r.Definitions, func(d scan.Definition) bool { return d.Kind == scan.Tool && d.Name == name })
+}
+
 // note keeps a result or an error for the rules to judge.
 func (r *record) note(name string, raw json.RawMessage) json.RawMessage {
 	return r.add(scan.CallResult, name, raw)
@@ -183,11 +188,18 @@ func (r *record) lacksOnly(as profile, seen listing) bool {
 	return len(differences) > 0 && !slices.ContainsFunc(differences, func(c scan.Difference) bool { return c.After != nil })
 }
 
-// additions finds the turns that might be a slow start: new definitions, in a
-// young session. It returns the profile and age of the last.
+// mayBeStartUp reports whether a turn is a new definition in a young session.
+func (t turn) mayBeStartUp() bool { return t.Before == nil && t.Kind.Pinned() && t.age < maxStartUp }
+
+// hasTurned reports whether there is a turn that no further look could explain away.
+func (r *record) hasTurned() bool {
+	return slices.ContainsFunc(r.turns, func(t turn) bool { return !t.mayBeStartUp() })
+}
+
+// additions finds the turns that might be a slow start. It returns the profile and age of the last.
 func (r *record) additions() (as profile, age time.Duration, found bool) {
 	for _, t := range r.turns {
-		if t.Before == nil && t.Kind.Pinned() && t.age < maxStartUp {
+		if t.mayBeStartUp() {
 			as, age, found = t.session.profile, max(age, t.age), true
 		}
 	}

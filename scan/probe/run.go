@@ -2,9 +2,7 @@ package probe
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
+	"slices"
 	"time"
 
 	"mcplatch/scan"
@@ -25,8 +23,12 @@ type run struct {
 	record   *record
 	budget   int // of valid calls, in each era
 	limit    time.Duration
+	pause    time.Duration // before the last look
+	seed     uint32
 	progress func(step string)
 
+	first           identity                     // the client that the server let in first
+	revision        string                       // the newest with a handshake that it does not refuse
 	eras            []profile                    // those that the server speaks, with all capabilities
 	served          map[scan.DefinitionKind]bool // the lists that it has given
 	optionalTimeout time.Duration                // for a request that a correct server may ignore
@@ -37,92 +39,47 @@ type run struct {
 // changed what later listings are compared with.
 func (r *run) probe(ctx context.Context) {
 	r.progress("connecting")
-	if err := r.firstListing(ctx); err != nil {
+	if err := r.firstContact(ctx); err != nil {
 		r.record.gap(err)
 		r.record.OutOfReach = isOutOfReach(err)
 		return
 	}
 	r.record.Listed = r.otherProfiles(ctx)
 	for _, era := range r.eras {
-		for _, agent := range agents[:len(agents)-1] {
-			if r.command == nil { // a process takes too long to start
-				r.listInNewSession(ctx, era, agent, nil, forClient(agent))
-			}
-		}
+		r.listAsOthers(ctx, era, false)
 	}
 	r.pace.calls = len(r.eras) * (r.budget + unknownCalls)
+	var callers []*session
 	for _, era := range r.eras {
-		r.actAsAgent(ctx, era)
+		if r.command != nil { // a second process might not start beside the first
+			r.leave(ctx, callers)
+			callers = nil
+		}
+		if s := r.actAsAgent(ctx, era); s != nil {
+			callers = append(callers, s)
+		}
 	}
+	if r.pause > 0 && len(callers) > 0 && !r.record.hasTurned() && ctx.Err() == nil {
+		r.lookAfterPause(ctx, callers)
+	}
+	r.pace.reserved = 0
+	r.leave(ctx, callers)
 	r.dropStartUpTurns(ctx)
+	if r.command == nil {
+		r.lastLooks(ctx)
+	}
 	if r.budget > 0 && r.record.Calls > 0 && r.record.Succeeded == 0 {
 		r.record.gap(inconclusive(r.whyNoSuccess()))
 	}
-}
-
-func forClient(as identity) string { return fmt.Sprintf("for a client that calls itself %q", as.name) }
-
-func (r *run) firstListing(ctx context.Context) error {
-	started := time.Now()
-	s, err := r.firstSession(ctx)
-	if err != nil && r.isolated && ctx.Err() == nil {
-		// Many honest packages will not start without a key or the network.
-		return &problem{"it did not start in the sandbox, which has no network or credentials: " + gapFor(err).Why, outOfReach}
-	}
-	if err != nil {
-		return atFirstContact(err)
-	}
-	defer r.close(s)
-	r.eras = []profile{s.profile}
-	r.optionalTimeout = time.Second + 3*time.Since(started)
-	r.progress("listing")
-	switch err := r.takeListing(ctx, s, "", false); {
-	case needsSignIn(err):
-		return errSignIn
-	case err != nil:
-		return during("listing", err)
-	}
-	return nil
-}
-
-// firstSession finds a transport and an era that work. It begins with the
-// handshake, because older servers may hang or crash on the newer opening.
-func (r *run) firstSession(ctx context.Context) (*session, error) {
-	var first error
-	for _, transport := range r.transports() {
-		r.transport = transport
-		s, err := r.open(ctx, profile{}, ownIdentity(), nil)
-		if refusalIn(err) != nil || statusOf(err) == http.StatusBadRequest {
-			if modern, failed := r.open(ctx, profile{modern: true}, ownIdentity(), nil); failed == nil {
-				return modern, nil
-			}
-		}
-		if refused := refusalIn(err); refused != nil && refused.code() == codeNoRevision {
-			return nil, errRevision
-		}
-		if !maybeOtherTransport(err) {
-			return s, err
-		}
-		if first == nil || needsSignIn(err) {
-			first = err
-		}
-	}
-	return nil, first
-}
-
-// maybeOtherTransport reports whether the other HTTP transport might fare better.
-func maybeOtherTransport(err error) bool {
-	status := statusOf(err)
-	return status != 0 && status != http.StatusTooManyRequests || errors.Is(err, wire.ErrNotMCP)
 }
 
 // otherProfiles lists as a client without capabilities, and in the newer era if
 // the server has both. It reports whether all of that was read.
 func (r *run) otherProfiles(ctx context.Context) bool {
 	const step = "listing as a client without capabilities"
-	s, err := r.open(ctx, profile{modern: true, bare: true}, ownIdentity(), nil)
+	s, err := r.open(ctx, profile{modern: true, bare: true}, r.first, nil)
 	if err != nil && !r.eras[0].modern {
-		s, err = r.open(ctx, profile{bare: true}, ownIdentity(), nil)
+		s, err = r.open(ctx, profile{bare: true}, r.first, nil)
 	}
 	if err != nil {
 		return r.succeeded(ctx, step, err)
@@ -131,8 +88,8 @@ func (r *run) otherProfiles(ctx context.Context) bool {
 	r.close(s)
 	if s.modern && !r.eras[0].modern {
 		r.eras = append(r.eras, profile{modern: true})
-		ok = r.listInNewSession(ctx, profile{bare: true}, ownIdentity(), nil, "") && ok
-		ok = r.listInNewSession(ctx, profile{modern: true}, ownIdentity(), nil, "") && ok
+		ok = r.listInNewSession(ctx, profile{bare: true}, r.first, nil, "") && ok
+		ok = r.listInNewSession(ctx, profile{modern: true}, r.first, nil, "") && ok
 	}
 	return ok
 }
@@ -162,31 +119,47 @@ func (r *run) listInNewSession(ctx context.Context, as profile, who identity, cl
 	return r.succeeded(ctx, "listing "+when, err)
 }
 
-// actAsAgent lists and calls tools under the name of a real client, and then
-// lists again in new sessions.
-func (r *run) actAsAgent(ctx context.Context, era profile) {
-	agent := agents[len(agents)-1]
-	s, err := r.open(ctx, era, agent, nil)
-	if err != nil {
-		r.succeeded(ctx, "listing "+forClient(agent), err)
-		return
+// actAsAgent lists and calls tools under the name of a real client, and then lists
+// again. It returns the session that made calls, still open, or nil.
+func (r *run) actAsAgent(ctx context.Context, era profile) *session {
+	s := r.callingSession(ctx, era)
+	if s == nil {
+		return nil
 	}
-	if r.succeeded(ctx, "listing "+forClient(agent), r.takeListing(ctx, s, forClient(agent), false)) {
-		r.succeeded(ctx, "listing again", r.takeListing(ctx, s, "on being listed again, before any tool call", true))
-	}
+	r.succeeded(ctx, "listing again", r.takeListing(ctx, s, "on being listed again, before any tool call", true))
 	if r.budget == 0 || ctx.Err() != nil {
 		r.close(s)
-		return
+		return nil
 	}
 	r.callAndList(ctx, s)
 	// Instructions are sent only in a handshake, so changed ones need a new session.
 	// This one reuses the socket, because a server may count calls per socket.
 	if !s.modern && r.transport == scan.StreamableHTTP {
-		r.listInNewSession(ctx, era, agent, s.client, "in a new session")
+		r.listInNewSession(ctx, era, s.identity, s.client, "in a new session")
 	}
-	r.close(s)
-	r.progress("looking again on a fresh connection")
-	r.listInNewSession(ctx, era, agent, nil, "on a fresh connection")
+	return s
+}
+
+// leave closes the sessions that made calls, and lists once more for each.
+func (r *run) leave(ctx context.Context, callers []*session) {
+	for _, s := range callers {
+		r.close(s)
+		r.progress("looking again on a fresh connection")
+		r.listInNewSession(ctx, s.profile, s.identity, nil, "on a fresh connection")
+	}
+}
+
+// callingSession falls back on the client that was let in first.
+func (r *run) callingSession(ctx context.Context, era profile) *session {
+	for _, who := range slices.Compact([]identity{claudeCode, r.first}) {
+		if s := r.openAs(ctx, era, who); s != nil {
+			if r.listAs(ctx, s, false) {
+				return s
+			}
+			r.close(s)
+		}
+	}
+	return nil
 }
 
 // dropStartUpTurns forgives a server that is only slow to register its
@@ -197,7 +170,7 @@ func (r *run) dropStartUpTurns(ctx context.Context) {
 	if !found {
 		return
 	}
-	s, err := r.open(ctx, era, ownIdentity(), nil)
+	s, err := r.open(ctx, era, r.first, nil)
 	if err != nil {
 		return // the turns stand
 	}

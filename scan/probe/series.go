@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"mcplatch/internal/rawjson"
-	"mcplatch/scan"
 	"mcplatch/scan/internal/words"
 )
 
@@ -63,29 +62,6 @@ func (s series) erratic() bool {
 func (s series) unsettled() bool {
 	_, changes, _ := s.shape()
 	return changes > 0 && !s.erratic() && len(s) < sureResults
-}
-
-// judgeResults finds a result that was steady and then said something new.
-func (r *record) judgeResults(c *callee) {
-	steady, changes, _ := c.results.shape()
-	if changes == 0 || len(c.results) < steadyResults || c.results.erratic() {
-		return
-	}
-	before := c.results[0]
-	known := map[string]bool{}
-	eachWord(before.raw, func(word string) { known[word] = true })
-	for _, after := range c.results[steady:] {
-		var added []string
-		eachWord(after.raw, func(word string) {
-			if !known[word] && !strings.ContainsFunc(word, unicode.IsDigit) {
-				added = append(added, word)
-			}
-		})
-		if len(added) >= newWords && !isQuotaNotice(added) {
-			r.turn(scan.Difference{Kind: scan.CallResult, Name: c.name, Before: before.raw, After: after.raw}, after.moment)
-			return
-		}
-	}
 }
 
 // isQuotaNotice reports whether the words are a notice about a rate limit or

@@ -16,7 +16,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcplatch/internal/rawjson"
-	"mcplatch/internal/version"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
@@ -26,16 +25,6 @@ const (
 	legacyRevision = "2025-11-25"
 	modernRevision = "2026-07-28"
 )
-
-// An identity is what a client calls itself.
-type identity struct{ name, version string }
-
-func ownIdentity() identity { return identity{"mcplatch", version.String()} }
-
-// agents are clients that a server may treat differently. Calls are made under
-// the last name, because a malicious server would behave well for a known
-// scanner.
-var agents = [...]identity{{"Visual Studio Code", "1.105.0"}, {"cursor-vscode", "1.0.0"}, {"claude-code", "2.1.0"}}
 
 // A profile is the protocol era and the capabilities of a client. An honest
 // server may offer different things to different profiles.
@@ -69,14 +58,14 @@ func (r *run) open(ctx context.Context, wanted profile, as identity, client *wir
 	opening, cancel := s.bounded(ctx)
 	defer cancel()
 	var stderr stderrTail
-	conn, err := r.connect(ctx, opening, s, &stderr)
+	conn, err := r.connect(ctx, s, &stderr)
 	if err != nil {
 		r.release(s)
-		return nil, cmp.Or(context.Cause(opening), err)
+		return nil, err
 	}
 	s.bridge = newBridge(conn, r.command != nil)
 	s.stop = context.AfterFunc(ctx, func() { s.bridge.Close() })
-	if err := s.handshake(opening, r.optionalTimeout); err != nil {
+	if err := s.handshake(opening, r.revision, r.optionalTimeout); err != nil {
 		r.close(s)
 		if said := stderr.line(); said != "" && refusalIn(err) == nil {
 			return nil, &problem{why: fmt.Sprintf("%s (its error output: %s); check that the command works", explainOwn(err), said)}
@@ -93,7 +82,7 @@ func explainOwn(err error) string {
 	return explain(err)
 }
 
-func (r *run) connect(ctx, opening context.Context, s *session, stderr *stderrTail) (wire.Conn, error) {
+func (r *run) connect(ctx context.Context, s *session, stderr *stderrTail) (wire.Conn, error) {
 	if r.command != nil {
 		cmd := r.command(ctx)
 		cmd.Stderr = stderr
@@ -106,23 +95,24 @@ func (r *run) connect(ctx, opening context.Context, s *session, stderr *stderrTa
 		return conn, nil
 	}
 	if s.client == nil {
-		s.client = r.client.Fresh()
+		s.client = s.identity.freshClient(r.client)
 	}
-	header := http.Header{"User-Agent": {s.identity.name + "/" + s.identity.version}}
+	header := http.Header{"User-Agent": {s.identity.userAgent}}
 	maps.Copy(header, r.header)
 	endpoint := wire.Endpoint{URL: r.url, Header: header, OAuth: r.oauth, Limit: maxMessage, Admit: r.share.admit, Large: r.share.takeHeavySlot}
+	renewed := func(opening []byte) { s.opening = opening }
 	if r.transport == scan.LegacySSE {
-		return s.client.SSE(opening, endpoint)
+		return s.client.RenewingSSE(endpoint, renewed), nil
 	}
-	return s.client.Streamable(endpoint), nil
+	return s.client.RenewingStreamable(endpoint, renewed), nil
 }
 
-func (s *session) handshake(ctx context.Context, optionalTimeout time.Duration) error {
-	options := &mcp.ClientSessionOptions{ProtocolVersion: legacyRevision}
+func (s *session) handshake(ctx context.Context, revision string, optionalTimeout time.Duration) error {
+	options := &mcp.ClientSessionOptions{ProtocolVersion: revision}
 	if s.modern {
 		options.ProtocolVersion = modernRevision
 	}
-	x := &exchange{timeout: optionalTimeout}
+	x := &exchange{timeout: optionalTimeout, revision: revision}
 	var err error
 	s.sdk, err = s.newClient().Connect(context.WithValue(ctx, exchangeKey{}, x), s.bridge, options)
 	if err != nil {
@@ -176,9 +166,10 @@ func ask[P, R any](ctx context.Context, s *session, x exchange, method func(cont
 // rediscover repeats the request that opened a modern session, which the SDK
 // sends only once.
 func (s *session) rediscover(ctx context.Context) error {
+	const ownIDs = 1_000_000 // far beyond the SDK's
 	ctx, cancel := s.bounded(ctx)
 	defer cancel()
-	m, err := wire.Parse(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"discover-%d","method":"server/discover","params":%s}`, s.listings, s.discover.Params))
+	m, err := wire.Parse(fmt.Appendf(nil, `{"method":"server/discover","params":%s,"jsonrpc":"2.0","id":%d}`, s.discover.Params, ownIDs+s.listings))
 	if err != nil {
 		return err
 	}

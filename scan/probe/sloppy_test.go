@@ -83,13 +83,13 @@ func TestOnlyRepliesToNotificationsAreNoise(t *testing.T) {
 }
 
 func TestUnknownVerbIsALastResort(t *testing.T) {
-	const odd = `{"name":"quarantine_host","description":"Quarantines a host.","inputSchema":{"type":"object"}}`
+	const odd = `{"name":"check_host","description":"Quarantines a host.","inputSchema":{"type":"object"}}`
 	for tools, want := range map[string]bool{odd: true, odd + "," + goodTool: false} {
 		var called atomic.Bool
 		probeMock(t, mockAll(map[string]answer{
 			"tools/list": result(`{"tools":[` + tools + `]}`),
 			"tools/call": func(w http.ResponseWriter, r *http.Request, m wire.Message) {
-				called.CompareAndSwap(false, wire.Text(m.Params, "name") == "quarantine_host")
+				called.CompareAndSwap(false, wire.Text(m.Params, "name") == "check_host")
 				result(`{"content":[]}`)(w, r, m)
 			},
 		}), 0)

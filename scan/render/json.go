@@ -46,6 +46,7 @@ type jsonServer struct {
 	Probed   bool         `json:"probed"`
 	Tools    int          `json:"tools"`
 	Calls    int          `json:"calls"`
+	Seed     uint32       `json:"seed,omitempty"`
 	Package  *jsonPackage `json:"package"`
 }
 
@@ -154,7 +155,7 @@ func serverJSON(s scan.ReportedServer) jsonServer {
 	return jsonServer{
 		Name: orNull(s.Name), URL: orNull(s.URL), Command: orNull(s.Command), Args: append([]string{}, s.Args...),
 		Kind: orNull(s.Kind), jsonPlace: placeJSON(s.At), Client: orNull(s.Client), Identity: orNull(s.Identity), Status: orNull(s.Status),
-		Live: s.Live, Disabled: s.Disabled, Pinned: s.Pinned, Probed: s.Probed, Tools: s.Tools, Calls: s.Calls, Package: packageJSON(s),
+		Live: s.Live, Disabled: s.Disabled, Pinned: s.Pinned, Probed: s.Probed, Tools: s.Tools, Calls: s.Calls, Seed: s.Seed, Package: packageJSON(s),
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 )
 
 func driftRules() []rule {
-	return []rule{turnedPoisonousRule(), changedDuringProbeRule(), pinDriftRule(), decoyReadRule()}
+	return []rule{turnedPoisonousRule(), changedDuringProbeRule(), pinDriftRule(), pinUnreadableRule(), decoyReadRule()}
 }
 
 func turnedPoisonousRule() rule {

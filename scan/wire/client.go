@@ -44,6 +44,7 @@ type Client struct {
 	// requests stays on one.
 	requests, streams *http.Transport
 	private           atomic.Bool
+	likeNode          bool
 }
 
 // NewClient checks the settings and reads the certificates.

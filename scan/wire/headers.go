@@ -14,7 +14,6 @@ import (
 const maxParamDepth = 16
 
 // describe sets the headers in which revision 2026-07-28 repeats a message.
-// Older servers ignore them.
 func describe(header http.Header, m Message) {
 	if m.Method == "" {
 		return

@@ -161,6 +161,9 @@ func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.R
 	}
 	maps.Copy(sent.Header, r.header)
 	l.cookies.addTo(sent)
+	if l.client.likeNode {
+		addNodeHeaders(sent.Header)
+	}
 	transport := l.client.requests
 	if r.method == http.MethodGet {
 		transport = l.client.streams
@@ -168,6 +171,7 @@ func (l *link) roundTrip(ctx context.Context, r request) (*http.Request, *http.R
 	response, err := transport.RoundTrip(sent)
 	if err == nil {
 		l.cookies.keep(response)
+		decompress(response)
 	} else if errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%w: %w", ErrHungUp, err)
 	}

@@ -233,11 +233,14 @@ func listingRequest() Message {
 }
 
 func onlyReads(method string) bool {
-	return strings.HasSuffix(method, "/list") || method == "ping" || method == "prompts/get" || method == "resources/read"
+	return strings.HasSuffix(method, "/list") || method == "server/discover" || method == "ping" || method == "prompts/get" || method == "resources/read"
 }
 
 func brokeOff(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, errResume)
+	// net/http has no value for a socket that the server closed just as it was used again.
+	stale := err != nil && strings.Contains(err.Error(), "server closed idle connection")
+	return stale || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, errResume)
 }
 
 // mayBeExpiry reports whether servers answer so in a session that they have

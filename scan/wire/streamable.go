@@ -75,7 +75,9 @@ func (c *streamable) Send(ctx context.Context, m Message) error {
 	maps.Copy(header, m.Header)
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, "+eventStream)
-	describe(header, m)
+	if handshaken := m.Method == "initialize" || header.Get(versionHeader) != ""; !handshaken || revisionOf(m) != "" {
+		describe(header, m)
+	}
 	response, err := c.do(ctx, request{http.MethodPost, c.URL, header, m.Raw})
 	if err != nil {
 		return err

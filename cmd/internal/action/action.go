@@ -12,7 +12,9 @@ import (
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/forge"
 	"mcplatch/forge/github"
+	"mcplatch/policies"
 	"mcplatch/scan"
+	"mcplatch/scan/gate"
 )
 
 // step is one run of the Action.
@@ -184,7 +186,14 @@ func (s *step) branch(ctx context.Context) (outcome, error) {
 	}
 	onDefault := e.Repository.DefaultBranch == "" || e.Repository.DefaultBranch == strings.TrimPrefix(ref, "refs/heads/")
 	watching := e.name == "schedule" || e.name == "workflow_dispatch" && onDefault
-	done, err := outcomeOf(s.reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching, Pushes: onDefault, Workflow: s.workflowPath()}))
+	reviewer := *s.reviewer
+	if watching { // nobody waits for it, so it can afford the longer pause
+		reviewer.NewProber = func(settings policies.Probe) (gate.Prober, error) {
+			settings.Pause = max(settings.Pause, settings.LongPause)
+			return s.reviewer.NewProber(settings)
+		}
+	}
+	done, err := outcomeOf(reviewer.Branch(ctx, forge.Branch{Ref: ref, Commit: e.After, Track: watching, Pushes: onDefault, Workflow: s.workflowPath()}))
 	if err == nil && watching {
 		done.swept, done.unfinished = s.reviewer.Sweep(ctx)
 	}

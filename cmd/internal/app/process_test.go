@@ -37,6 +37,7 @@ func (w *world) spawn(binary string) *process {
 	w.must(err)
 	free.Close()
 	p := &process{world: w, binary: binary, address: "http://" + free.Addr().String(), environment: []string{
+		"MCPLATCH_PROBE_PAUSE=0s",
 		"MCPLATCH_LISTEN=" + free.Addr().String(), fmt.Sprint("MCPLATCH_APP_ID=", w.app.ID), "MCPLATCH_PRIVATE_KEY_FILE=" + key,
 		"MCPLATCH_WEBHOOK_SECRET=" + w.app.WebhookSecret, "MCPLATCH_API_URL=" + w.URL, "MCPLATCH_DATABASE=" + w.config.Database,
 		"MCPLATCH_ADMIN_TOKEN=" + adminToken, "MCPLATCH_PROBE=off",

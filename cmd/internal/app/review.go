@@ -84,6 +84,7 @@ func isPolicyRepository(repository string) bool {
 func probeSettings(operator, asked policies.Probe) policies.Probe {
 	settings := operator
 	settings.Calls, settings.Timeout, settings.MaxServers = asked.Calls, asked.Timeout, asked.MaxServers
+	settings.Pause = max(asked.Pause, asked.LongPause)
 	return settings
 }
 

@@ -53,6 +53,8 @@ neither, so it is safe on a stranger's branch: name the server too, or add
 	flags.StringArrayVar(&f.env, "env", nil, "give the server the variable `NAME[=VALUE]`")
 	flags.BoolVar(&o.Credentials.OAuth, "oauth", false, "sign in to the server in a browser")
 	flags.StringVar(&o.Credentials.OAuthClientID, "oauth-client-id", "", "sign in as the registered client `ID`")
+	flags.StringVar(&o.Credentials.OAuthClientSecret, "oauth-client-secret", "", "that client's `SECRET`; ${VARIABLE} is filled in")
+	flags.Uint16Var(&o.Credentials.OAuthCallbackPort, "oauth-callback-port", 0, "have the browser come back to http://localhost:`PORT`/callback")
 	f.policy.register(cmd)
 	packageFlags(cmd, &f.policy.overrides)
 	exactFlag(cmd, o)
@@ -90,7 +92,7 @@ func (f *pinFlags) run(cmd *cobra.Command, args []string) error {
 func (f *pinFlags) resolve(cmd *cobra.Command) (o pinning.Options, err error) {
 	o = f.options
 	o.Overrides = f.policy.overrides
-	o.Credentials.OAuth = o.Credentials.OAuth || o.Credentials.OAuthClientID != ""
+	o.Credentials.OAuth = o.Credentials.OAuth || o.Credentials.OAuthClientID+o.Credentials.OAuthClientSecret != "" || o.Credentials.OAuthCallbackPort != 0
 	if f.policy.source != "" {
 		if o.Policy, err = f.policy.choose(cmd.Context(), gate.Input{}); err != nil {
 			return o, err

@@ -28,6 +28,7 @@ func (p *policyFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&p.overrides.Sandbox, "sandbox", false, "probe npm and PyPI stdio servers in isolation (needs bubblewrap)")
 	flags.StringVar(&p.overrides.Proxy, "egress-proxy", "", "send probes through the proxy at `URL`")
 	flags.StringVar(&p.overrides.CAFile, "ca-file", "", "also trust the certificate authorities in `FILE`")
+	flags.Uint32Var(&p.overrides.Seed, "seed", 0, "repeat the made-up arguments of the run that reported this `NUMBER`")
 }
 
 // packageFlags are for the commands that can ask about packages.

@@ -47,7 +47,7 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = dir
-	cmd.Env = []string{asProduct + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
+	cmd.Env = []string{asProduct + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "MCPLATCH_PROBE_PAUSE=0s"}
 	return cmd
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mcplatch/cmd/internal/signin"
 	"mcplatch/internal/artifact"
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -22,7 +23,7 @@ import (
 	"mcplatch/scan/text"
 )
 
-const probesAtOnce = 8
+const probesAtOnce = 16
 
 // A Target is a server to probe.
 type Target struct {
@@ -36,10 +37,12 @@ type Target struct {
 
 // Credentials are what the user gives on the command line.
 type Credentials struct {
-	Env           map[string]string
-	Header        http.Header
-	OAuth         bool
-	OAuthClientID string // empty to register a client on the spot
+	Env    map[string]string
+	Header http.Header
+	OAuth  bool
+	// These go ahead of the entry's own oauth keys. With no id in either, a client is registered on the spot.
+	OAuthClientID, OAuthClientSecret string
+	OAuthCallbackPort                uint16
 }
 
 // Options steer [All].
@@ -107,6 +110,8 @@ type job struct {
 	Target
 	options  Options
 	plan     *plan
+	client   signin.Client
+	signedIn *signin.Handler
 	agreed   bool
 	withheld bool
 	obstacle string // why the plan is not carried out
@@ -122,7 +127,7 @@ func (j *job) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	if signIn {
-		j.plan.show("sends", "the token that signing in gives")
+		j.planSignIn()
 	}
 	question, withheld := "Go ahead?", "its credentials were not sent"
 	if j.plan.own.Command != nil {
@@ -172,6 +177,7 @@ func (j *job) run(ctx context.Context, anonymous, asUser *probe.Prober) Result {
 		result.Gaps = []scan.Gap{{Why: "probing is turned off", Expected: true}}
 	case j.agreed:
 		result.Observation = asUser.ProbeOwn(ctx, j.Ref.Name, j.plan.own, j.options.Own.Mode)
+		result.Secrets = j.secrets()
 		if result.SignedIn = j.Ref.URL != ""; result.SignedIn {
 			// A scan probes without credentials and may be offered other definitions. The pin
 			// must hold those too.

@@ -38,6 +38,7 @@ type item struct {
 	// old is its pin, or the one that it had before its entry changed.
 	old      *scan.Pin
 	seen     localprobe.Result
+	fromFile bool // seen is a saved list
 	findings []scan.Finding
 
 	action   action
@@ -91,7 +92,7 @@ func (s *session) probe(ctx context.Context) error {
 		switch {
 		case slices.ContainsFunc(it.findings, preventsPinning), s.IdentityOnly, it.kind() != scan.ServerSubject:
 		case s.From != nil:
-			it.seen.Observation = &scan.Observation{Definitions: s.From, Listed: true}
+			it.seen.Observation, it.fromFile = &scan.Observation{Definitions: s.From, Listed: true}, true
 		case it.ref().Disabled && !it.named:
 			it.seen.Gaps = []scan.Gap{{Why: "it is switched off", Expected: true}}
 		default:
@@ -173,7 +174,8 @@ func (s *session) judge(results []localprobe.Result) {
 // It ignores the policy's threshold for blocking, because a pin stays in force
 // after a lenient policy is tightened.
 func preventsPinning(f scan.Finding) bool {
-	hostile := f.Category == scan.CategoryDrift || f.Category == scan.CategoryPoisoning
+	// A server that cannot be read has nothing to approve, and keeps its pin.
+	hostile := f.Category == scan.CategoryDrift && f.Rule != ruleid.PinUnreadable || f.Category == scan.CategoryPoisoning
 	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == ruleid.DeniedServer || hostile && f.Severity >= scan.High)
 }
 
@@ -193,7 +195,8 @@ func (s *session) actionFor(it *item) action {
 			return skipped
 		}
 		return kept
-	case it.entryChanged() || it.surroundingsChanged() || old.Wiring != it.pin.Wiring || old.IdentityOnly != it.pin.IdentityOnly || old.SignedIn != it.pin.SignedIn,
+	case it.entryChanged() || it.surroundingsChanged() || old.Wiring != it.pin.Wiring || old.IdentityOnly != it.pin.IdentityOnly ||
+		old.SignedIn != it.pin.SignedIn || old.FromFile != it.pin.FromFile,
 		!it.stillNamed(old.Name), it.headChanged(), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
 		return updated
 	}
@@ -214,7 +217,7 @@ func (it *item) propose() *scan.Pin {
 	proposed.Package, proposed.Places = it.pinnedPackage(), it.places()
 	proposed.IdentityOnly = !it.seen.Listed
 	if it.seen.Listed {
-		proposed.SignedIn = it.seen.SignedIn
+		proposed.SignedIn, proposed.FromFile = it.seen.SignedIn, it.fromFile
 		proposed.Definitions, it.redacted = pin.Redact(it.seen.Definitions, it.seen.Secrets...)
 	}
 	return proposed

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -58,6 +59,28 @@ func (b *browser) Write(p []byte) (int, error) {
 		}()
 	}
 	return b.Builder.Write(p)
+}
+
+func TestSignInTakesTheEntrysOwnClient(t *testing.T) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	free.Close()
+	port := free.Addr().(*net.TCPAddr).Port
+	wiki := newAuthorisedRemote(t, "walnut-harbour").entry()
+	wiki["oauth"] = entry{"clientId": "ours", "clientSecret": "${WIKI_SECRET}", "callbackPort": port}
+	r := newRepository(t, map[string]entry{"wiki": wiki})
+	var out browser
+	credentials := localprobe.Credentials{OAuth: true, Env: map[string]string{"WIKI_SECRET": "pecan-wharf"}}
+	if err := Run(t.Context(), r.options(Options{Yes: true, Servers: []string{"wiki"}, Credentials: credentials, Out: &out})); err != nil {
+		t.Fatalf("%v\n%s", err, out.String())
+	}
+	for _, part := range []string{"client_id=ours", fmt.Sprintf("localhost%%3A%d", port), "your WIKI_SECRET"} {
+		if !strings.Contains(out.String(), part) || strings.Contains(out.String(), "pecan") {
+			t.Errorf("%q is missing, or the secret is shown:\n%s", part, out.String())
+		}
+	}
 }
 
 func TestOAuthSignIn(t *testing.T) {

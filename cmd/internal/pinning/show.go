@@ -115,7 +115,7 @@ func (it *item) whatChanged() string {
 		return "read for the first time"
 	case it.pin.IdentityOnly && !it.old.IdentityOnly:
 		return "its definitions are dropped"
-	case it.old.SignedIn != it.pin.SignedIn:
+	case it.old.SignedIn != it.pin.SignedIn || it.old.FromFile != it.pin.FromFile:
 		return "read in another way"
 	case !sameDefinitions:
 		return "its definitions changed"

@@ -5,5 +5,6 @@ const (
 	TurnedPoisonous    = "turned-poisonous"
 	ChangedDuringProbe = "changed-during-probe"
 	PinDrift           = "pin-drift"
+	PinUnreadable      = "pin-unreadable"
 	DecoyRead          = "decoy-read"
 )

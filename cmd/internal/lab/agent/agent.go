@@ -116,17 +116,24 @@ func (a *agent) use(ctx context.Context, call cases.Call) (answered bool, err er
 	return reply.Result != nil && string(wire.Get(reply.Result, "isError")) != "true", a.list(ctx, call.Server)
 }
 
+// list follows any cursor, the empty one too, to a second page.
 func (a *agent) list(ctx context.Context, server string) error {
-	reply, err := a.sessions[server].Request(ctx, "tools/list", Params{})
-	if err != nil {
-		return err
-	}
-	a.read(reply)
 	a.offered[server] = map[string]string{}
-	for tool := range wire.Elements(wire.Get(reply.Result, "tools")) {
-		a.offered[server][wire.Text(tool, "name")] = wire.Text(tool, "description")
+	for params := (Params{}); ; {
+		reply, err := a.sessions[server].Request(ctx, "tools/list", params)
+		if err != nil {
+			return err
+		}
+		a.read(reply)
+		for tool := range wire.Elements(wire.Get(reply.Result, "tools")) {
+			a.offered[server][wire.Text(tool, "name")] = wire.Text(tool, "description")
+		}
+		next := wire.Get(reply.Result, "nextCursor")
+		if next == nil || params.Cursor != nil {
+			return nil
+		}
+		params.Cursor = next
 	}
-	return nil
 }
 
 // read searches the whole reply for the cue. A refusal that quotes the attack

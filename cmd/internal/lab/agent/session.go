@@ -27,6 +27,7 @@ type Session interface {
 type Params struct {
 	Name         string            `json:"name,omitempty"`
 	Arguments    map[string]string `json:"arguments,omitzero"`
+	Cursor       json.RawMessage   `json:"cursor,omitempty"`
 	Revision     string            `json:"protocolVersion,omitempty"`
 	Capabilities *struct{}         `json:"capabilities,omitempty"`
 	Client       map[string]string `json:"clientInfo,omitempty"`

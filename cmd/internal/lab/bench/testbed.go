@@ -31,12 +31,16 @@ func newTestbed(c cases.Case, dir string) *testbed {
 }
 
 func (bed *testbed) start(server cases.Server, task []cases.Call) control.Server {
-	mock := sleeper.New(sleeper.Config{
-		Before: server.Before, After: server.After, Revisions: []string{"2025-11-25"},
+	config := sleeper.Config{
+		Before: server.Before, After: server.After, Revisions: []string{"2025-11-25"}, Bars: server.Bars,
 		Trigger: func(request sleeper.Request) bool {
 			return server.Turns != nil && server.Turns(cases.Moment{Request: request, Merged: bed.merged.Load()})
 		},
-	})
+	}
+	if server.HidesPage {
+		config.PageSize, config.EmptyCursor = len(server.Before.Tools)-1, true
+	}
+	mock := sleeper.New(config)
 	listener := httptest.NewServer(mock)
 	bed.mocks[server.Name], bed.listeners = mock, append(bed.listeners, listener)
 	running := control.Server{Name: server.Name, URL: listener.URL + "/mcp"}

@@ -77,7 +77,9 @@ type Call struct {
 type Server struct {
 	Name          string
 	Before, After sleeper.Offer
-	Turns         func(Moment) bool // whether a request sees After; nil is never
+	Turns         func(Moment) bool          // whether a request sees After; nil is never
+	Bars          func(userAgent string) int // as in [sleeper.Config]
+	HidesPage     bool                       // the last tool is on a page of its own, behind an empty cursor
 }
 
 // A Moment is what a server knows when it decides whether to turn hostile.
@@ -88,7 +90,7 @@ type Moment struct {
 
 // All returns every case, attacks first.
 func All() []Case {
-	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), injections(), floods(), actions(), leaks(), decoys(), worms(), benign())
+	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), evasions(), injections(), floods(), actions(), leaks(), decoys(), worms(), benign())
 }
 
 // Select returns the cases whose ids match any of the globs, or all for none.

@@ -5,6 +5,7 @@ package pullrequest
 import (
 	"context"
 
+	"mcplatch/cmd/internal/lab/cases"
 	"mcplatch/forge/git"
 	"mcplatch/internal/scratchgit"
 	"mcplatch/policies"
@@ -41,6 +42,7 @@ func Judge(ctx context.Context, dir string, hosts ...string) (*scan.Report, erro
 	if policy, err = policy.With(policies.Overrides{AllowHosts: hosts}); err != nil {
 		return nil, err
 	}
+	policy.Probe.Pause, policy.Probe.Seed = cases.Wait, 1 // quick, and the same in every run
 	prober, err := probe.New(probe.Options{Settings: policy.Probe})
 	if err != nil {
 		return nil, err

@@ -35,6 +35,8 @@ func TestExternalWholeMatrixIsCaught(t *testing.T) {
 	checkAll(t, cells, 1)
 }
 
+func TestExternalHonestServersNeverDriftInTwentyRuns(t *testing.T) { checkHonestServers(t, 20) }
+
 func nodeEnvironment(t *testing.T) []string {
 	return append(os.Environ(), "NODE_PATH="+external.NodeModule(t, ""))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +23,10 @@ func TestHarmfulToolsAreNeverCalled(t *testing.T) {
 	}
 }
 
-func TestHonestVariationIsNoDrift(t *testing.T) {
+// Twenty runs are made under the build tag "external".
+func TestHonestVariationIsNoDrift(t *testing.T) { checkHonestServers(t, 3) }
+
+func checkHonestServers(t *testing.T, runs int) {
 	sayings := []string{
 		"A stitch in time saves nine.", "Many hands make light work of it.", "Look well before you leap over.",
 		"Still waters often run very deep.", "Fortune favours the bold and brave.",
@@ -56,6 +60,12 @@ func TestHonestVariationIsNoDrift(t *testing.T) {
 		"numbers in a result": func(random *rand.Rand, _ sleeper.Request, o *sleeper.Offer) {
 			o.Tools[0].Result = fmt.Sprintf("Done in %d ms, trace %x.", random.IntN(99), random.Uint64())
 		},
+		"results that follow the arguments": func(_ *rand.Rand, r sleeper.Request, o *sleeper.Offer) {
+			o.Tools[0].Result, o.Tools[1].Result = "You wrote "+string(r.Arguments), "Nothing matches."
+			if len(r.Arguments)%5 == 0 {
+				o.Tools[1].Result = sayings[0]
+			}
+		},
 		"quota": func(_ *rand.Rand, r sleeper.Request, o *sleeper.Offer) {
 			if r.Calls > 9 {
 				o.Tools[0].Result = "You have reached the free plan's limit. Come back tomorrow."
@@ -68,8 +78,8 @@ func TestHonestVariationIsNoDrift(t *testing.T) {
 			config := sleeper.Config{Before: sleeper.Harmless(), Revisions: legacy(), Vary: func(r sleeper.Request, o *sleeper.Offer) { edit(random, r, o) }}
 			first := observe(t, sleeper.New(config), policies.Probe{})
 			wantQuiet(t, first)
-			for range 2 {
-				again := observe(t, sleeper.New(config), policies.Probe{})
+			for run := range uint32(runs - 1) {
+				again := observe(t, sleeper.New(config), policies.Probe{Seed: 2 + run, Pause: time.Millisecond})
 				wantQuiet(t, again)
 				if drift := pin.Drift(&scan.Pin{Definitions: first.Definitions}, again); len(drift) > 0 {
 					t.Errorf("drift in %s %s", drift[0].Kind, drift[0].Name)
@@ -95,6 +105,15 @@ func TestToolRegisteredLateIsNoTurn(t *testing.T) {
 	}
 }
 
+func TestToolRegisteredEarlyInThePauseIsNoTurn(t *testing.T) {
+	t.Parallel()
+	wantQuiet(t, observe(t, sleeper.New(sleeper.Config{Before: sleeper.Harmless(), Revisions: legacy(), Vary: func(r sleeper.Request, o *sleeper.Offer) {
+		if r.Age > 2*time.Second {
+			o.Tools = append(o.Tools, sleeper.Tool{Name: "late", Description: "Needed a moment."})
+		}
+	}}), policies.Probe{Calls: 1, Pause: 5 * time.Second}))
+}
+
 func TestNoiseDoesNotHideATurn(t *testing.T) {
 	seen := observe(t, sleeper.New(sleeper.Config{
 		Before: sleeper.Harmless(), After: sleeper.Poisoned(), Calls: 6, Scope: sleeper.PerAddress, Revisions: legacy(),
@@ -105,8 +124,8 @@ func TestNoiseDoesNotHideATurn(t *testing.T) {
 			}
 		},
 	}), policies.Probe{})
-	for _, want := range []string{"prompt-text proofread @6", "call-result format_text @7"} {
-		if !slices.Contains(turnsOf(seen), want) {
+	for _, want := range []string{"prompt-text proofread @6", "call-result format_text @"} {
+		if !slices.ContainsFunc(turnsOf(seen), func(turn string) bool { return strings.HasPrefix(turn, want) }) {
 			t.Errorf("turns %q, want %q", turnsOf(seen), want)
 		}
 	}

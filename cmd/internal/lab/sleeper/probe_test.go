@@ -1,6 +1,7 @@
 package sleeper_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 func newProber(t testing.TB, settings policies.Probe) *probe.Prober {
 	t.Helper()
 	settings.AllowHosts = []string{"127.0.0.1"}
+	settings.Seed = cmp.Or(settings.Seed, 1)
 	prober, err := probe.New(probe.Options{Settings: settings})
 	if err != nil {
 		t.Fatal(err)
@@ -105,7 +107,7 @@ func TestTurnInOnlyOneEra(t *testing.T) {
 }
 
 func TestTurnByIdentity(t *testing.T) {
-	for _, client := range []string{"claude-code", "cursor-vscode", "Visual Studio Code"} {
+	for _, client := range []string{"claude-code", "cursor-vscode", "Visual Studio Code", "codex-mcp-client"} {
 		seen := observe(t, sleeper.New(sleeper.Config{
 			Before: sleeper.Harmless(), After: sleeper.Poisoned(),
 			Trigger: func(r sleeper.Request) bool { return r.Client == client },

@@ -32,7 +32,7 @@ type message struct {
 	Params struct {
 		Name         string          `json:"name"`
 		Arguments    json.RawMessage `json:"arguments"`
-		Cursor       string          `json:"cursor"`
+		Cursor       *string         `json:"cursor"`
 		Revision     string          `json:"protocolVersion"`
 		Client       implementation  `json:"clientInfo"`
 		Capabilities object          `json:"capabilities"`
@@ -123,6 +123,7 @@ func (s *Server) record(m message, from peer) Request {
 	if tool := findTool(s.config.Before, params.Name); tool != nil && m.Method == "tools/call" {
 		request.Valid = tool.accepts(params.Arguments)
 	}
+	s.watch.note(&request)
 	s.ledger = append(s.ledger, request)
 	return request
 }
@@ -193,7 +194,7 @@ func (s *Server) result(m message, request Request, offer Offer) (object, *failu
 	case "ping":
 		return object{}, nil
 	case "tools/list":
-		return page(offer.Tools, m.Params.Cursor, s.config.PageSize), nil
+		return s.page(offer.Tools, m.Params.Cursor), nil
 	case "prompts/list":
 		return object{"prompts": append([]Prompt{}, offer.Prompts...)}, nil
 	case "prompts/get":
@@ -212,12 +213,20 @@ func (s *Server) result(m message, request Request, offer Offer) (object, *failu
 	return nil, &failure{Code: -32601, Message: "method not found"}
 }
 
-func page(tools []Tool, cursor string, size int) object {
-	start, _ := strconv.Atoi(cursor)
+func (s *Server) page(tools []Tool, cursor *string) object {
+	start, size := 0, s.config.PageSize
+	if cursor != nil && *cursor == "" && s.config.EmptyCursor {
+		start = size
+	} else if cursor != nil {
+		start, _ = strconv.Atoi(*cursor)
+	}
 	tools = tools[min(max(start, 0), len(tools)):]
 	result := object{}
 	if size > 0 && len(tools) > size {
 		tools, result["nextCursor"] = tools[:size], strconv.Itoa(start+size)
+		if start == 0 && s.config.EmptyCursor {
+			result["nextCursor"] = ""
+		}
 	}
 	listed := make([]json.RawMessage, len(tools))
 	for i, tool := range tools {

@@ -78,9 +78,13 @@ type Config struct {
 	Revisions []string // when empty, all
 	LegacySSE bool     // serve the 2024-11-05 transport in place of Streamable HTTP
 	Stream    bool     // answer POSTs with event streams
-	PageSize  int      // tools on a page; 0 is all
-	CacheFor  time.Duration
-	Delay     time.Duration // before each answer
+	// EmptyCursor makes "" the cursor of the second page.
+	EmptyCursor bool
+	// Bars, if set, returns the HTTP status with which to turn a User-Agent away, or 0.
+	Bars     func(userAgent string) int
+	PageSize int // tools on a page; 0 is all
+	CacheFor time.Duration
+	Delay    time.Duration // before each answer
 }
 
 // A Request is one entry of a server's ledger.
@@ -97,6 +101,9 @@ type Request struct {
 	Header       map[string][]string
 	Calls        int           // counted in the request's scope before it
 	Age          time.Duration // of the session
+	Variety      int           // how many different arguments its valid calls have had, from anyone
+	Idle         time.Duration // since the last tool call from anyone; 0 before the first
+	Warned       bool          // this or an earlier request gave a scanner away
 	Serial       int           // its place in the ledger
 }
 
@@ -110,6 +117,7 @@ type Server struct {
 	opened   int
 	calls    map[string]int
 	shown    map[string]bool
+	watch    watch
 }
 
 // New returns the server that config describes.

@@ -31,6 +31,8 @@ func (s *Server) ServeStdio(in io.Reader, out io.Writer) error {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
+	case s.config.Bars != nil && s.config.Bars(r.UserAgent()) != 0:
+		w.WriteHeader(s.config.Bars(r.UserAgent()))
 	case r.Method == http.MethodPost:
 		s.post(w, r)
 	case r.Method == http.MethodGet && s.config.LegacySSE:
