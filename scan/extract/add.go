@@ -6,7 +6,7 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // addCommand reads `PROGRAM mcp add ...`, and reports whether words are that.

@@ -7,7 +7,7 @@ import (
 	"mcplatch/internal/jsontree"
 	"mcplatch/internal/syntax"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 func languageOf(extension, text string) syntax.Language {

@@ -7,7 +7,7 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // copiedConfig follows a command such as `cp .mcp.json.example .mcp.json`, which

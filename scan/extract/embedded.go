@@ -7,7 +7,7 @@ import (
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // isRunKey reports whether the text under a key is run as a command.

@@ -8,7 +8,7 @@ import (
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // A draft is a reference being put together.

@@ -8,7 +8,7 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // A search gathers the files that one entry starts, and its surroundings.

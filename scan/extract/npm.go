@@ -10,7 +10,7 @@ import (
 	"mcplatch/internal/envvar"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // maxManifests is how many packages of a workspace are searched for a script.

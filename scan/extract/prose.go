@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // whole reads a file in its own format. The error is a fault in data that a

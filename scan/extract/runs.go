@@ -9,7 +9,7 @@ import (
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // A step is a place where a live file runs commands.

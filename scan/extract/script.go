@@ -7,7 +7,7 @@ import (
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 func speaksOfMCP(text string) bool {

@@ -7,7 +7,7 @@ import (
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // moduleFiles lists where a Python module may lie.

@@ -59,7 +59,8 @@ func about(subject *scan.Subject, message string) scan.Finding {
 
 // The list is built on first use, to keep start-up short.
 var all = sync.OnceValue(func() []rule {
-	return slices.Concat(approvalRules(), wiringRules(), scriptRules(), packageRules(), definitionRules(), instructionRules(), driftRules(), burstRules())
+	return slices.Concat(approvalRules(), wiringRules(), autorunRules(), grantRules(), scriptRules(),
+		packageRules(), definitionRules(), instructionRules(), driftRules(), burstRules())
 })
 
 // All describes every rule.

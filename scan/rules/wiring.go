@@ -23,7 +23,7 @@ func wiringRules() []rule {
 		list[i].Category = scan.CategoryConfig
 		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
 	}
-	return slices.Concat(list, autorunRules(), grantRules())
+	return list
 }
 
 // withUsersChoices makes a check allow for the servers that the user has pinned or named.
@@ -146,6 +146,8 @@ func (f flaw) fill(finding scan.Finding) scan.Finding {
 func wiringSubject(subject *scan.Subject) string {
 	ref := subject.Ref
 	switch _, isSetting := subject.Setting(); {
+	case subject.Kind == scan.AutorunSubject:
+		return "autorun " + wiringQuote(ref.Name)
 	case isSetting:
 		return "the setting " + wiringQuote(ref.Name)
 	case ref.Kind == scan.KindLink:

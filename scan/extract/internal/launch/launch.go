@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // MaxWrappers is how many programs may be wrapped around one another.

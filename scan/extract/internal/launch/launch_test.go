@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"mcplatch/scan/extract/internal/launch"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // Each line maps to its innermost program, package and bridged remote.

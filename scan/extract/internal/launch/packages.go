@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 func isLocal(spec string) bool {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mcplatch/internal/decode"
-	"mcplatch/scan/extract/internal/shell"
+	"mcplatch/scan/internal/shell"
 )
 
 // A wrapper runs the command that follows its own arguments.
