@@ -44,8 +44,8 @@ type Subject struct {
 	// Pin is the trusted lock file's pin for this identity, and HeadPin the
 	// one that the change itself proposes.
 	Pin, HeadPin *Pin
-	// OldPin is, in a whole tree, the pin that a subject of this name or
-	// package had before its identity changed.
+	// OldPin is the pin that the subject had before its identity changed: that of
+	// another version of its package or, in a whole tree, also one of its name.
 	OldPin      *Pin
 	Observation *Observation // nil when it was not probed
 	Drift       []Difference // how the observation differs from the pin

@@ -14,8 +14,15 @@ import (
 func (r *repository) isOwnProgram(name string) bool {
 	name = fold(name)
 	manifests := manifestsFor(path.Ext(name))
-	if len(manifests) == 0 || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part[0] == '.' || part == "node_modules" }) {
+	dotnet := oneOf(path.Ext(name), ".cs", ".csproj")
+	if len(manifests) == 0 && !dotnet || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part[0] == '.' || part == "node_modules" }) {
 		return false
+	}
+	if dotnet { // a project builds all that lies beside it
+		top, _, _ := strings.Cut(name, "/")
+		return !isSideDir(top) && slices.ContainsFunc(r.under(strings.TrimSuffix(path.Dir(name), ".")), func(e indexed) bool {
+			return path.Ext(e.folded) == ".csproj" && path.Dir(e.folded) == path.Dir(name)
+		})
 	}
 	for dir := range ancestors(path.Dir(name)) {
 		inside := strings.TrimPrefix(name, dir+"/")
@@ -67,14 +74,32 @@ func (r *repository) ships(dir, manifest string, root *jsontree.Node, inside str
 		return inside == shipped || strings.HasPrefix(inside, shipped+"/")
 	}):
 		return true
-	case nested && oneOf(top, "scripts", "script", "tools", "hack", "hooks", "ci", "docs", "test", "tests", "testdata", "examples", "vendor"):
+	case nested && isSideDir(top):
 		return false
+	case !nested && oneOf(strings.TrimSuffix(top, path.Ext(top)), "main", "index", "server", "app") && isServerPackage(root):
+		return true
 	case manifest == "go.mod":
 		return true
 	case path.Ext(inside) == ".py":
 		return nested && len(r.resolve(dir+"/"+top+"/__init__.py").files) > 0
 	}
 	return false
+}
+
+// isSideDir reports whether a directory holds what helps with a project, and is no part of its program.
+func isSideDir(name string) bool {
+	return oneOf(name, "scripts", "script", "tools", "hack", "hooks", "ci", "docs", "test", "tests", "testdata", "examples", "vendor")
+}
+
+// isServerPackage reports whether a manifest depends on an SDK for writing MCP servers.
+func isServerPackage(root *jsontree.Node) bool {
+	names := leaves(root.Get("project", "dependencies"), nil)
+	for _, dependency := range root.Get("dependencies").Pairs() {
+		names = append(names, dependency.Key)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return strings.HasPrefix(name, "@modelcontextprotocol/") || oneOf(name[:strings.IndexAny(name+" ", " [<>=~!")], "mcp", "fastmcp")
+	})
 }
 
 // shippedPaths returns the files and directories that a manifest names as its program.

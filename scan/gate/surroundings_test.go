@@ -149,20 +149,24 @@ func TestAPushThatChangesTheSurroundingsVoidsAnApproval(t *testing.T) {
 }
 
 func TestWhoHasToApproveAnEdit(t *testing.T) {
-	project := files{"package.json": `{"bin": "cli.js", "scripts": {"dev": "tsx src/main.ts"}}`, "pyproject.toml": "[project]", "notes/__init__.py": "#", "go.mod": "module x"}
+	project := files{"package.json": `{"bin": "cli.js", "scripts": {"dev": "tsx src/main.ts"}}`, "pyproject.toml": "[project]", "notes/__init__.py": "#", "go.mod": "module x",
+		"tool/pyproject.toml": "[project]\ndependencies = ['mcp[cli]>=1']", "net/N.csproj": "<Project/>",
+	}
 	strict := files{scan.PolicyPath: "version: 1\ntrust-head-pins: false\n"}
 	for line, test := range map[string]struct {
 		file string
 		own  bool
 	}{
-		"npm run dev":            {"src/main.ts", true},
-		"node cli.js":            {"cli.js", true},
-		"python -m notes.server": {"notes/server.py", true},
-		"go run ./cmd/notes":     {"cmd/notes/main.go", true},
-		"node scripts/notes.js":  {"scripts/notes.js", false},
-		"node .claude/src/x.js":  {".claude/src/x.js", false},
-		"sh src/run.sh":          {"src/run.sh", false},
-		"python server.py":       {"server.py", false},
+		"npm run dev":                       {"src/main.ts", true},
+		"node cli.js":                       {"cli.js", true},
+		"python -m notes.server":            {"notes/server.py", true},
+		"go run ./cmd/notes":                {"cmd/notes/main.go", true},
+		"python tool/server.py":             {"tool/server.py", true},
+		"dotnet run --project net/N.csproj": {"net/Program.cs", true},
+		"node scripts/notes.js":             {"scripts/notes.js", false},
+		"node .claude/src/x.js":             {".claude/src/x.js", false},
+		"sh src/run.sh":                     {"src/run.sh", false},
+		"python server.py":                  {"server.py", false},
 	} {
 		t.Run(line, func(t *testing.T) {
 			base := project.with(starting(line)).with(files{test.file: "version = 1"})
