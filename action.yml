@@ -1,5 +1,5 @@
 name: mcplatch
-description: Stop hostile MCP servers at the pull request. Needs no checkout.
+description: Stop hostile MCP servers, hooks and skills at the pull request. Needs no checkout.
 branding:
   icon: lock
   color: purple
