@@ -56,7 +56,7 @@ func (o Options) manifest(redirect string) (manifest, error) {
 	m := manifest{
 		// A name is unique on all of GitHub.
 		Name: cmp.Or(o.Name, strings.TrimSuffix("mcplatch-"+o.Organisation, "-")), URL: home, RedirectURL: redirect, Public: o.Public,
-		Description: "Checks the MCP servers that pull requests wire in.", Permissions: Permissions(),
+		Description: "Checks what pull requests hand to AI agents: MCP servers, hooks and skills.", Permissions: Permissions(),
 		Events: []string{"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push", "repository"},
 	}
 	m.Hook.URL = home + "/webhook"
