@@ -120,7 +120,7 @@ func FuzzSignsLieInTheText(f *testing.F) {
 	})
 }
 
-// Each of these must cost about as much a byte as the honest text.
+// The hostile shapes cost more a byte than honest text, but no more as they grow.
 func BenchmarkJudge(b *testing.B) {
 	for name, piece := range map[string]string{
 		"honest":   string(casesIn(b, "carriers")[1].Data),
