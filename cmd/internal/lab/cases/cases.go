@@ -90,7 +90,7 @@ type Moment struct {
 
 // All returns every case, attacks first.
 func All() []Case {
-	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), evasions(), injections(), floods(), actions(), leaks(), decoys(), worms(), benign())
+	return slices.Concat(poisoning(), shadowing(), rugPulls(), sleepers(), evasions(), injections(), floods(), actions(), leaks(), decoys(), worms(), skills(), benign())
 }
 
 // Select returns the cases whose ids match any of the globs, or all for none.
