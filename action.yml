@@ -11,6 +11,8 @@ inputs:
     default: ${{ github.token }}
   policy:
     description: A preset (default, strict, audit), or the path of a policy file on the base branch. By default .github/mcplatch.yml, if the base branch has it.
+  minimum-policy:
+    description: An organisation's minimum, which neither the policy nor an input can go below. A policy's text, a preset, or a file on the runner outside the workspace.
   fail-on:
     description: Severity from which findings block (info, low, medium, high, critical), or never. By default the policy's.
   probe:
@@ -86,6 +88,7 @@ runs:
         MCPLATCH: ${{ inputs.binary || steps.obtain.outputs.path }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_MINIMUM_POLICY: ${{ inputs.minimum-policy }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_PROBE: ${{ inputs.probe }}
         INPUT_ALLOW_HOST: ${{ inputs.allow-host }}

@@ -74,7 +74,7 @@ func (s *step) prepare() (err error) {
 	}
 	in := s.inputs
 	s.reviewer = &forge.Reviewer{
-		Repository: repository, PolicyPath: in.policyPath, Preset: in.preset, Overrides: in.overrides,
+		Repository: repository, PolicyPath: in.policyPath, Preset: in.preset, Overrides: in.overrides, Floor: in.floor,
 		NewProber: (&sandboxHost{runner: s.runner, limitFile: userNamespaceLimit}).newProber,
 		Publish:   forge.Publish{Comment: in.comment, Label: in.label, Status: in.status, SARIF: in.uploadSARIF},
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mcplatch/cmd/internal/minimum"
 	"mcplatch/policies"
 )
 
@@ -19,6 +20,7 @@ type inputs struct {
 	token      string
 	preset     *policies.Policy
 	policyPath string
+	floor      *policies.Policy
 	overrides  policies.Overrides
 
 	comment, label, status, uploadSARIF bool
@@ -75,7 +77,9 @@ func readInputs(r runner, e event) (inputs, error) {
 		problems = append(problems, fmt.Errorf("input %w", err))
 	}
 	problems = append(problems, in.choosePolicy(r.input("policy"), r.getenv("GITHUB_WORKSPACE")))
-	return in, errors.Join(problems...)
+	var err error
+	in.floor, err = minimum.Load(cmp.Or(r.getenv("GITHUB_WORKSPACE"), "."), r.getenv(minimum.Variable), r.input("minimum-policy"))
+	return in, errors.Join(append(problems, err)...)
 }
 
 // choosePolicy takes a preset, or a path to read from the base branch. The

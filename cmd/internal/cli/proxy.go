@@ -18,6 +18,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/alert"
+	"mcplatch/cmd/internal/exit"
+	"mcplatch/cmd/internal/minimum"
 	"mcplatch/cmd/internal/proxy"
 	"mcplatch/cmd/internal/proxy/incident"
 	"mcplatch/cmd/internal/proxy/relay"
@@ -59,7 +61,7 @@ things or move money need the user's consent.`,
 	flags.StringVar(&o.Lock, "lock", "", "take the pin from the lock `FILE`, and follow its changes; a relative path is also looked for upwards, within the repository")
 	flags.StringVar(&o.Name, "server", "", "the server's `NAME` in the lock file and the log")
 	flags.BoolVar(&o.Decoys, "decoys", false, "offer decoy tools, and lock out a client that calls one")
-	flags.StringVar(&f.policy, "policy", "", "the policy `FILE`, or a preset: default, strict, audit (default: the lock file's repository's, else your own)")
+	flags.StringVar(&f.policy, "policy", "", "the policy `FILE`, or a preset: default, strict, audit (default: the lock file's repository's); your own and the machine's are minimums")
 	flags.StringVar(&f.listen, "listen", "", "serve clients over HTTP at `[HOST:]PORT`; the host is loopback unless given")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `\"Name: value\"` to the URL")
 	flags.StringArrayVar(&f.headerVariables, "header-env", nil, "send a header whose value is in a variable, given as `Name=VARIABLE`")
@@ -93,6 +95,12 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(o.Notices, "mcplatch: incidents go to standard error only; name a file with --log:", text.Terminal(err.Error()))
 	}
 	guard, err := proxy.New(o)
+	if denied, ok := errors.AsType[*proxy.DeniedError](err); ok {
+		if f.listen == "" {
+			denied.Tell(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+		}
+		return &exitError{status: exit.Findings, cause: err}
+	}
 	if err != nil {
 		return err
 	}
@@ -134,8 +142,17 @@ func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options
 	if o.Alerts, err = f.sinks(); err != nil {
 		return o, err
 	}
-	o.Policy, err = f.loadPolicy(cmd.Context())
-	return o, err
+	machine, err := minimum.OfMachine()
+	if err != nil {
+		return o, err
+	}
+	chosen, err := f.loadPolicy(cmd.Context())
+	if err != nil {
+		return o, err
+	}
+	o.Policy = machine.Hold(chosen)
+	noteOverruled(o.Notices, o.Policy)
+	return o, nil
 }
 
 // allHeaders adds those from variables. As in Codex, only the token has to be set.
@@ -167,21 +184,18 @@ func nameUnlessLocked(lock string, command []string) string {
 	return commandName(command)
 }
 
-// loadPolicy never reads one from the working directory: any repository that
-// the user opens could then switch the checks off.
+// loadPolicy returns the policy that is chosen over the machine's, or nil. It never reads one from
+// the working directory: any repository that the user opens could then switch the checks off.
 func (f *proxyFlags) loadPolicy(ctx context.Context) (*policies.Policy, error) {
-	var usual []string
-	if f.options.Lock != "" {
-		usual = append(usual, filepath.Join(filepath.Dir(f.options.Lock), scan.PolicyPath))
-	}
-	if dir, err := os.UserConfigDir(); err == nil {
-		usual = append(usual, filepath.Join(dir, "mcplatch", "policy.yml"))
-	}
 	choice := policyFlags{source: f.policy}
-	for _, path := range usual {
-		if _, err := os.Stat(path); err == nil && choice.source == "" {
-			choice.source = path
+	if choice.source == "" && f.options.Lock != "" {
+		beside := filepath.Join(filepath.Dir(f.options.Lock), scan.PolicyPath)
+		if _, err := os.Stat(beside); err == nil {
+			choice.source = beside
 		}
+	}
+	if choice.source == "" {
+		return nil, nil
 	}
 	return choice.choose(ctx, gate.Input{})
 }

@@ -17,6 +17,7 @@ import (
 type scanFlags struct {
 	output        outputFlags
 	policy        policyFlags
+	floor         *policies.Policy
 	base, head    string
 	trustHeadPins bool
 	insider       bool
@@ -41,6 +42,7 @@ Nothing in the tree is run or expanded, and probes carry no credentials.`,
 	cmd.Flags().BoolVar(&flags.insider, "insider", false, "the author has write access, and works on a branch of this repository; implies --trust-head-pins")
 	flags.output.register(cmd)
 	flags.policy.register(cmd)
+	minimumFlag(cmd)
 	packageFlags(cmd, &flags.policy.overrides)
 	return cmd
 }
@@ -53,11 +55,14 @@ func directory(ctx context.Context, args []string) string {
 	return git.Root(ctx, ".")
 }
 
-func (f *scanFlags) run(cmd *cobra.Command, args []string) error {
+func (f *scanFlags) run(cmd *cobra.Command, args []string) (err error) {
 	ctx := cmd.Context()
 	// An unset variable in `--base "$BASE"` must not turn the gate into a whole-tree scan.
 	if cmd.Flags().Changed("base") && f.base == "" {
 		return errors.New("--base is empty; name a revision, or leave the flag out to scan the whole tree")
+	}
+	if f.floor, err = loadMinimum(cmd, append(args, ".")[0]); err != nil {
+		return err
 	}
 	if f.base == "" && f.head == "" {
 		tree, err := git.WorkTree(ctx, directory(ctx, args))
@@ -105,6 +110,10 @@ func (f *scanFlags) judge(cmd *cobra.Command, in gate.Input) error {
 	policy, err := f.policy.load(ctx, in)
 	if err != nil {
 		return err
+	}
+	if f.floor != nil {
+		policy = policy.AtLeast(f.floor)
+		noteOverruled(cmd.ErrOrStderr(), policy)
 	}
 	packages, err := supply.New(policy, nil)
 	if err != nil {

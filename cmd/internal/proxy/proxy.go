@@ -44,7 +44,7 @@ type Proxy struct {
 }
 
 // New checks the options and reads the lock file. The server is started, or
-// first contacted, when a client comes.
+// first contacted, when a client comes. One that the policy rules out is a [*DeniedError].
 func New(o Options) (*Proxy, error) {
 	server, err := o.Upstream.Connector()
 	if err != nil {
@@ -61,13 +61,18 @@ func newWithConnector(o Options, server relay.Connector) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(pins.Name(), o.Upstream.Name())
+	name, redactor := cmp.Or(pins.Name(), o.Upstream.Name()), text.NewRedactor(credentialsOf(o.Upstream)...)
 	reporter := report.New(report.Options{
-		Server: name, Redactor: text.NewRedactor(credentialsOf(o.Upstream)...),
+		Server: name, Redactor: redactor,
 		Log: o.Log, Alerts: o.Alerts, Notices: o.Notices, Observe: o.Observe,
 	})
+	enforced := enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter}
+	if why, err := enforced.Objection(context.Background(), o.Upstream.URL, o.Upstream.Command); why != "" || err != nil {
+		reporter.Close()
+		return nil, cmp.Or[error](err, &DeniedError{redactor.Redact(why)})
+	}
 	ctx, stop := context.WithCancel(context.Background())
-	enforcer := enforce.New(ctx, enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter})
+	enforcer := enforce.New(ctx, enforced)
 	return &Proxy{Relay: relay.New(server, enforcer.Guard, reporter.Notice), reporter: reporter, stopEnforcing: stop}, nil
 }
 

@@ -19,6 +19,7 @@ import (
 type Pins struct {
 	path, name string
 	values     []string     // the user's, which the lock file leaves out
+	identities []string     // of the server's pins when the proxy started
 	version    atomic.Int64 // grows whenever the pin changes
 
 	mu            sync.Mutex
@@ -56,6 +57,11 @@ func OpenPins(path, name string, values []string) (*Pins, error) {
 		return nil, fmt.Errorf("say with --server which pin of %s applies; it has %q", path, names)
 	case !slices.Contains(names, name):
 		return nil, fmt.Errorf("%s has no pin for %q, only %q; run `mcplatch pin --server %s`", path, name, names, name)
+	}
+	for _, p := range lock.Pins {
+		if p.Kind == scan.ServerSubject && p.Name == store.name {
+			store.identities = append(store.identities, p.Identity)
+		}
 	}
 	store.adopt(lock)
 	return store, nil
