@@ -46,24 +46,38 @@ const readers = 6
 // start. A candidate that cannot be read is a gap; the error is for a failing
 // tree or a cancelled context.
 func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventory, error) {
-	inventory, err := read(ctx, tree, files)
+	return ReadAround(ctx, tree, files, nil)
+}
+
+// ReadAround is [Read] for one side of a change. It spares work that cannot
+// matter to the edits.
+func ReadAround(ctx context.Context, tree scan.Tree, files []scan.File, edits []scan.Edit) (scan.Inventory, error) {
+	sourceOnly := len(edits) > 0 && !slices.ContainsFunc(edits, func(edit scan.Edit) bool { return !isSource(edit.Before) || !isSource(edit.After) })
+	inventory, err := read(ctx, tree, files, sourceOnly)
 	if !errors.Is(err, errFull) {
 		return inventory, err
 	}
 	// A flood of links must not keep the servers that clients load out of the report.
 	outcome := "only the clients' own files were read"
-	if inventory, err = read(ctx, tree, Configs(files)); errors.Is(err, errFull) {
+	if inventory, err = read(ctx, tree, Configs(files), sourceOnly); errors.Is(err, errFull) {
 		outcome, err = "none was read", nil
 	}
 	inventory.Gaps = append(inventory.Gaps, overflow(files, outcome))
 	return inventory, err
 }
 
-func read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventory, error) {
+// isSource reports whether a file, if there is one, is a program's source and no test data.
+func isSource(file scan.File) bool {
+	f := classify(file.Path)
+	return !file.Exists() || file.Mode == scan.Regular && f.format == codeFormat && !f.fixture && !f.template
+}
+
+func read(ctx context.Context, tree scan.Tree, files []scan.File, sourceOnly bool) (scan.Inventory, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	repo := newRepository(ctx, tree, fail)
-	repo.asked = files
+	// An edit to source wakes no test data. So the scripts are parsed for that only if some turns up.
+	repo.asked, repo.waking = files, !sourceOnly
 	var jobs []job
 	for _, file := range files {
 		if f := classify(file.Path); file.Exists() && (file.Mode != scan.Regular || claimed(file.Path, f)) {
@@ -80,7 +94,7 @@ func read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 			dormant[file] = true
 		}
 		scouts, gaps := repo.scouts()
-		all.gaps = append(all.gaps, gaps...)
+		all.gaps, repo.waking = append(all.gaps, gaps...), true
 		repo.readOnwards(scouts, seen, &all, func(j job) bool { return dormant[j.file] })
 	}
 	if err := context.Cause(ctx); err != nil {

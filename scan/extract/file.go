@@ -90,7 +90,7 @@ func (r *repository) readText(j job) *findings {
 	if j.format == unreadFormat {
 		return nil
 	}
-	searched, runs := strict || hinted(text, j.form), j.runsThings(text)
+	searched, runs := strict || hinted(text, j.form), r.waking && j.runsThings(text)
 	if !searched && !runs {
 		return nil
 	}

@@ -24,7 +24,8 @@ type repository struct {
 	index func() []indexed // lists the tree on first use
 	heavy sync.Mutex       // large files are parsed one at a time, to bound memory
 
-	asked []scan.File // what the caller wants read
+	asked  []scan.File // what the caller wants read
+	waking bool        // scripts are searched for the test data that they run
 
 	kept    atomic.Int64 // bytes charged against maxKept
 	charged sync.Map     // the digests of the content among them
@@ -44,13 +45,34 @@ func newRepository(ctx context.Context, tree scan.Tree, fail func(error)) *repos
 		if err != nil {
 			fail(err)
 		}
-		index := make([]indexed, len(files))
-		for i, file := range files {
-			index[i] = indexed{fold(file.Path), file}
-		}
-		slices.SortFunc(index, func(a, b indexed) int { return strings.Compare(a.folded, b.folded) })
-		return index
+		return foldedIndex(files)
 	})}
+}
+
+// foldedIndex sorts a listing by folded path. Most paths are their own folding and
+// in order already, so only the others are sorted, and then merged in.
+func foldedIndex(files []scan.File) []indexed {
+	order := func(a, b indexed) int { return strings.Compare(a.folded, b.folded) }
+	index := make([]indexed, 0, len(files))
+	var moved []indexed
+	for _, file := range files {
+		if entry := (indexed{fold(file.Path), file}); entry.folded == file.Path {
+			index = append(index, entry)
+		} else {
+			moved = append(moved, entry)
+		}
+	}
+	slices.SortFunc(moved, order)
+	unmoved := index
+	index = index[:len(files)]
+	for last := len(index) - 1; len(moved) > 0; last-- {
+		if n := len(unmoved) - 1; n >= 0 && order(unmoved[n], moved[len(moved)-1]) >= 0 {
+			index[last], unmoved = unmoved[n], unmoved[:n]
+		} else {
+			index[last], moved = moved[len(moved)-1], moved[:len(moved)-1]
+		}
+	}
+	return index
 }
 
 // once computes a value the first time that its key is asked for.

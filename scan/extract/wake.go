@@ -39,7 +39,7 @@ func mayRun(name string, f form) bool {
 func (r *repository) scouts() (jobs []job, gaps []scan.Gap) {
 	asked := map[string]bool{}
 	for _, file := range r.asked {
-		asked[file.Path] = true
+		asked[file.Path] = r.waking
 	}
 	for _, entry := range r.index() {
 		if asked[entry.Path] || entry.Mode == scan.Submodule || strings.Contains(entry.folded, "node_modules/") {

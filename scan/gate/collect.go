@@ -3,9 +3,12 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -20,12 +23,21 @@ func Collect(ctx context.Context, in Input, policy *policies.Policy) (*scan.Evid
 	if evidence.Change {
 		collect = collectChange
 	}
-	if err := collect(ctx, in, policy, evidence); err != nil {
+	// Each pass looks at every path, so they run side by side.
+	instructions := &scan.Evidence{Change: evidence.Change}
+	var passes errgroup.Group
+	passes.Go(func() (err error) {
+		defer func() { // a stranger's file must not end a process that serves others
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the instructions could not be read because of a fault in mcplatch (%v); please report it", cause)
+			}
+		}()
+		return collectInstructions(ctx, in, policy, instructions)
+	})
+	if err := cmp.Or(collect(ctx, in, policy, evidence), passes.Wait()); err != nil {
 		return nil, err
 	}
-	if err := collectInstructions(ctx, in, policy, evidence); err != nil {
-		return nil, err
-	}
+	evidence.Others, evidence.Gaps = append(evidence.Others, instructions.Others...), append(evidence.Gaps, instructions.Gaps...)
 	if evidence.Change && evidence.Quiet() {
 		return evidence, nil
 	}
@@ -40,7 +52,7 @@ func collectTree(ctx context.Context, in Input, policy *policies.Policy, evidenc
 	if err != nil {
 		return err
 	}
-	found, err := readInScope(ctx, in.Head, files, policy)
+	found, err := readInScope(ctx, in.Head, files, in.Edits, policy)
 	for _, subject := range found.Subjects {
 		subject.Status = scan.Present
 		evidence.Add(subject)
@@ -87,11 +99,11 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 
 // compareFiles reads both sides, and sets the status of each subject of the head.
 func compareFiles(ctx context.Context, in Input, policy *policies.Policy, readBase, readHead []scan.File) (base, head scan.Inventory, err error) {
-	head, err = readInScope(ctx, in.Head, readHead, policy)
+	head, err = readInScope(ctx, in.Head, readHead, in.Edits, policy)
 	if err != nil || len(head.Subjects)+len(head.Gaps) == 0 {
 		return base, head, err
 	}
-	if base, err = readInScope(ctx, in.MergeBase, readBase, policy); err != nil {
+	if base, err = readInScope(ctx, in.MergeBase, readBase, in.Edits, policy); err != nil {
 		return base, head, err
 	}
 	atFork, edited := newBaseline(base.Subjects, head.Subjects), in.editedPaths()
@@ -128,8 +140,11 @@ func withoutHunks(edits []scan.Edit) []scan.Edit {
 // filesToCompare picks what is read on each side of a change. Some unedited
 // files are among them: the change may edit a file that they start.
 func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File, leftOut []scan.Gap) {
+	configs := make(chan []scan.File)
+	go func() { configs <- extract.Configs(headFiles) }()
 	starters, leftOut := extract.StartersAndGaps(headFiles, edits)
-	head = slices.Concat(extract.Configs(headFiles), starters, extract.SkillsOf(headFiles, edits))
+	skills := extract.SkillsOf(headFiles, edits)
+	head = slices.Concat(<-configs, starters, skills)
 	for _, file := range head {
 		base = append(base, scan.Lookup(baseFiles, file.Path))
 	}
@@ -160,7 +175,7 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 	for _, subject := range atFork {
 		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
-	tip, err := readInScope(ctx, in.Base, read, policy)
+	tip, err := readInScope(ctx, in.Base, read, in.Edits, policy)
 	// What came in where the policy asks for no approval has had none.
 	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
 	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)

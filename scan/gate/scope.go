@@ -25,8 +25,8 @@ func collectLifted(ctx context.Context, in Input, policy *policies.Policy, evide
 }
 
 // readInScope is [extract.Read] for the files and the subjects that the policy has mcplatch judge.
-func readInScope(ctx context.Context, tree scan.Tree, files []scan.File, policy *policies.Policy) (scan.Inventory, error) {
-	found, err := extract.Read(ctx, tree, heeded(files, policy))
+func readInScope(ctx context.Context, tree scan.Tree, files []scan.File, edits []scan.Edit, policy *policies.Policy) (scan.Inventory, error) {
+	found, err := extract.ReadAround(ctx, tree, heeded(files, policy), edits)
 	if !policy.ServersOnly {
 		return found, err
 	}
