@@ -37,7 +37,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "commit": commit, "serve": serve, "expand": expand, "ledger": ledger,
+			"status": status, "commit": commit, "serve": serve, "unserve": unserve, "expand": expand, "ledger": ledger,
 		},
 	})
 }
@@ -77,10 +77,19 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	server := httptest.NewServer(handler)
 	ts.Setenv(args[0], server.Listener.Addr().String())
 	ledgers.Store(server.Listener.Addr().String(), handler)
+	closers.Store(server.Listener.Addr().String(), server.Close)
 	ts.Defer(server.Close)
 	if args[1] == "dead" {
 		server.Close()
 	}
+}
+
+var closers sync.Map // of the servers, by HOST:PORT
+
+// unserve HOST stops a server.
+func unserve(_ *testscript.TestScript, _ bool, args []string) {
+	stop, _ := closers.Load(args[0])
+	stop.(func())()
 }
 
 // ledger HOST prints the requests that a server has had.

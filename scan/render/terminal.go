@@ -95,10 +95,25 @@ func Text(w io.Writer, r *scan.Report, o TextOptions) error {
 	if awaitsApproval(r) {
 		t.line("To approve, a maintainer comments: /mcplatch approve ", shown(r.Digest, maxName))
 	}
+	if seed := seedWorthShowing(r); seed != 0 {
+		t.line("To make the same tool calls again, add --seed ", strconv.FormatUint(uint64(seed), 10))
+	}
 	counts := cmp.Or(sorted.counts(), when(r.Verdict == scan.Pass && len(judged(r))+len(r.Others) > 0, "no findings"))
 	t.line(t.verdict(r.Verdict), ": ", joinSet("; ", counts, coverage(r), gapCount(r),
 		when(r.ApprovedBy != "", "approved by "+shown(r.ApprovedBy, maxName))))
 	return t.flush(w)
+}
+
+// seedWorthShowing returns the probe's seed if its calls may have brought out a finding, or 0.
+func seedWorthShowing(r *scan.Report) uint32 {
+	for _, server := range r.Servers {
+		if server.Seed != 0 && slices.ContainsFunc(r.Findings, func(f scan.Finding) bool {
+			return f.Identity == server.Identity && (f.Category == scan.CategoryDrift || f.Category == scan.CategoryPoisoning)
+		}) {
+			return server.Seed
+		}
+	}
+	return 0
 }
 
 // Findings writes what [Text] does, without the closing verdict: nothing, if

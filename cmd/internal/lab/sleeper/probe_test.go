@@ -176,7 +176,7 @@ func BenchmarkSlowServers(b *testing.B) {
 			server := httptest.NewServer(sleeper.New(sleeper.Config{Before: sleeper.Harmless(), Revisions: legacy(), Delay: 20 * time.Millisecond}))
 			defer server.Close()
 			for b.Loop() {
-				prober := newProber(b, policies.Probe{})
+				prober := newProber(b, policies.Probe{Pause: 5 * time.Second})
 				var probes sync.WaitGroup
 				for range count {
 					probes.Go(func() { wantQuiet(b, prober.Probe(b.Context(), scan.Ref{URL: server.URL}, policies.ProbeCalls)) })
