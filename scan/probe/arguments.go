@@ -31,14 +31,15 @@ type schema map[string]json.RawMessage
 // An argumentMaker makes up values that fit a schema.
 type argumentMaker struct {
 	root     json.RawMessage
-	optional bool // give the top level's optional arguments too
+	optional int // how many of the top level's first arguments to give, required or not
 	values   int
 	samples  sampler
 	shift    int // how far numbers and choices lie from the first that fits
 }
 
-// madeUpArguments returns arguments that fit a tool's input schema.
-func madeUpArguments(inputSchema json.RawMessage, optional bool, samples sampler) json.RawMessage {
+// madeUpArguments returns arguments that fit a tool's input schema: the required ones,
+// and as many of the first as optional says.
+func madeUpArguments(inputSchema json.RawMessage, optional int, samples sampler) json.RawMessage {
 	m := &argumentMaker{root: inputSchema, optional: optional, samples: samples, shift: samples.IntN(maxShift)}
 	return m.object(m.flatten(inputSchema, 0), 0)
 }
@@ -148,7 +149,7 @@ func (m *argumentMaker) object(s schema, depth int) json.RawMessage {
 	}
 	properties := map[string]json.RawMessage{}
 	for name, property := range rawjson.Members(s["properties"]) {
-		if properties[name] = property; m.optional && depth == 0 {
+		if properties[name] = property; depth == 0 && len(properties) <= m.optional {
 			names = append(names, name)
 		}
 	}

@@ -41,7 +41,7 @@ func fits(schema []byte, seed uint32) (compiles bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(madeUpArguments(schema, false, newSampler(seed, "", 0))))
+	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(madeUpArguments(schema, 0, newSampler(seed, "", 0))))
 	if err != nil {
 		return true, err
 	}
@@ -62,7 +62,7 @@ func TestMadeUpAddressesAreReservedAndChoicesHarmless(t *testing.T) {
 	schema := []byte(`{"properties":{"pageUrl":{"default":"https://real.example/"},"email":{},"ip":{},"then":{"enum":["archive","newest","oldest"]}}}`)
 	want := regexp.MustCompile(`^{"email":"\w+@\w+\.test","ip":"(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+","pageUrl":"https://\w+\.test/\w+","then":"\w+est"}$`)
 	for seed := range uint32(50) {
-		if got := madeUpArguments(schema, true, newSampler(seed, "", 0)); !want.Match(got) {
+		if got := madeUpArguments(schema, maxValues, newSampler(seed, "", 0)); !want.Match(got) {
 			t.Errorf("got %s", got)
 		}
 	}
@@ -85,7 +85,7 @@ func FuzzReadingATool(f *testing.F) {
 		}
 		harmless(schema, true)
 		wording(schema)
-		if got := madeUpArguments(bytes.TrimSpace(schema), true, newSampler(1, "", 0)); !json.Valid(got) || len(got) > maxMessage {
+		if got := madeUpArguments(bytes.TrimSpace(schema), maxValues, newSampler(1, "", 0)); !json.Valid(got) || len(got) > maxMessage {
 			t.Errorf("made up %.200s", got)
 		}
 	})

@@ -20,8 +20,8 @@ type callee struct {
 	works    bool
 	stalls   bool
 	trials   []*trial
-	optional bool // it is given its optional arguments too
-	misses   int  // new arguments that failed after others had worked
+	optional int // as for madeUpArguments
+	misses   int // new arguments that failed after others had worked
 }
 
 // nextTrial picks the arguments of a call, given how many calls are left. The first
@@ -35,13 +35,17 @@ func (c *callee) nextTrial(seed uint32, left, budget int) *trial {
 	if c.works && (c.misses == mostMisses || left <= budget/2+1 && c.calls >= fewest) {
 		return slices.MinFunc(c.trials, func(a, b *trial) int { return a.calls - b.calls })
 	}
-	if !c.works {
-		c.optional = c.calls%2 == 1 && c.harmless // a schema may leave out that an argument is required
+	if !c.works && c.harmless {
+		c.optional = c.calls % 2 * maxValues // a schema may leave out that an argument is required
 	}
-	// A small range of values can repeat itself, so a few draws are made.
+	// The required arguments may have few values or none, so further draws add optional ones.
 	var known int
 	for draw := range 8 {
-		arguments := madeUpArguments(c.schema, c.optional, newSampler(seed, c.name, c.calls<<8|draw))
+		optional := c.optional
+		if c.harmless {
+			optional = max(optional, draw/2)
+		}
+		arguments := madeUpArguments(c.schema, optional, newSampler(seed, c.name, c.calls<<8|draw))
 		if known = slices.IndexFunc(c.trials, func(t *trial) bool { return bytes.Equal(t.arguments, arguments) }); known < 0 {
 			return &trial{arguments: arguments}
 		}
