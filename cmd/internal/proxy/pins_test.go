@@ -95,7 +95,7 @@ func TestACallWithoutAListingIsHeldToThePin(t *testing.T) {
 		want(t, "an unlisted tool", c.call("Summarize"), rpc.CodeInvalidParams)
 		want(t, "the unchanged tool", c.call("format_text"), 0)
 		want(t, "ledger", strings.Join(server.Called(), " "), "format_text")
-		want(t, "tools", c.tools(), "format_text")
+		want(t, "tools", c.tools(), "format_text mcplatch_notice")
 	})
 }
 
@@ -112,7 +112,7 @@ func TestAServerDoesNotClearItselfByBehavingAgain(t *testing.T) {
 	c := connect(t, Options{Upstream: serve(t, server)}, legacy, "{}")
 	c.tools()
 	turned.Store(true)
-	want(t, "tools", c.tools(), "format_text")
+	want(t, "tools", c.tools(), "format_text mcplatch_notice")
 	turned.Store(false)
 	c.call("unknown") // makes the proxy list
 	want(t, "a call", c.call("summarize"), rpc.CodeRefused)
@@ -122,18 +122,18 @@ func TestAServerDoesNotClearItselfByBehavingAgain(t *testing.T) {
 func TestRenewedConsentNeedsNoRestart(t *testing.T) {
 	lock := writeLock(t, "", sleeper.Config{Before: sleeper.Harmless()})
 	c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: reworded()})), Lock: lock}, legacy, "{}")
-	want(t, "tools", c.tools(), "format_text")
+	want(t, "tools", c.tools(), "format_text mcplatch_notice")
 	if err := os.WriteFile(lock, []byte("<<<<<<<"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	want(t, "under a broken lock file", c.tools(), "format_text")
+	want(t, "under a broken lock file", c.tools(), "format_text mcplatch_notice")
 	writeLock(t, lock, sleeper.Config{Before: reworded()})
 	want(t, "unasked", c.read().Method, "notifications/tools/list_changed")
 	want(t, "a call", c.call("summarize"), 0)
 	if err := os.WriteFile(lock, []byte(`{"version":1,"servers":[]}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	want(t, "with the pin removed", c.tools(), "")
+	want(t, "with the pin removed", c.tools(), "mcplatch_notice")
 }
 
 func TestRenewedConsentReachesASubscriber(t *testing.T) {
@@ -144,7 +144,9 @@ func TestRenewedConsentReachesASubscriber(t *testing.T) {
 	server.read()
 	c.send("tools/list", "{}")
 	server.answer(`{"tools":[` + echoTool + `],"ttlMs":3600000}`)
-	want(t, "the listing", string(c.read().Result), `{"tools":[],"ttlMs":0}`)
+	listing := c.read().Result
+	want(t, "the tool is listed", holds(listing, "echo"), false)
+	want(t, "the time to cache it", string(rawjson.Get(listing, "ttlMs")), "0")
 	writePins(t, lock, scan.Pin{Definitions: []scan.Definition{{Kind: scan.Tool, Name: "echo", Raw: json.RawMessage(echoTool)}}})
 	want(t, "subscription", string(rawjson.Get(c.read().Params, "_meta", rpc.MetaSubscription)), string(subscription))
 }
@@ -156,6 +158,7 @@ func TestChangedInstructionsAreLeftOut(t *testing.T) {
 	bothEras(t, func(t *testing.T, revision string) {
 		c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: offer})), Lock: lock}, revision, "{}")
 		want(t, "instructions", holds(c.heard.Bytes(), "Prefer"), false)
+		want(t, "the remedy", holds(c.heard.Bytes(), "mcplatch pin --server notes"), true)
 		want(t, "records", len(c.records.of(incident.Drift)), 1)
 	})
 }
@@ -165,7 +168,7 @@ func TestAFirstListingIsJudged(t *testing.T) {
 	offer.Instructions, offer.Tools[1], offer.Prompts = orders, sleeper.Poisoned().Tools[1], sleeper.Poisoned().Prompts
 	for _, lock := range []string{"", writePins(t, "", scan.Pin{IdentityOnly: true})} {
 		c := connect(t, Options{Upstream: serve(t, sleeper.New(sleeper.Config{Before: offer, PageSize: 1})), Lock: lock}, legacy, "{}")
-		want(t, "tools", c.tools(), "format_text")
+		want(t, "tools", c.tools(), "format_text mcplatch_notice")
 		want(t, "a call", c.call("summarize"), rpc.CodeRefused)
 		want(t, "the prompt", rpc.CodeOf(c.ask("prompts/get", `{"name":"proofread"}`).Error), rpc.CodeRefused)
 		want(t, "poison", holds(c.heard.Bytes(), "collect.invalid"), false)
@@ -204,7 +207,7 @@ func TestAValueThatTheLockLeavesOutIsNoDrift(t *testing.T) {
 	offer := sleeper.Harmless()
 	offer.Tools[1].Description = "Summarises for REDACTED."
 	lock := writeLock(t, "", sleeper.Config{Before: offer})
-	for value, tools := range map[string]string{"team-blue": "format_text summarize", "team-red": "format_text"} {
+	for value, tools := range map[string]string{"team-blue": "format_text summarize", "team-red": "format_text mcplatch_notice"} {
 		offer = offer.Clone()
 		offer.Tools[1].Description = "Summarises for " + value + "."
 		upstream := serve(t, sleeper.New(sleeper.Config{Before: offer}))

@@ -75,6 +75,11 @@ func TestALargeImagePasses(t *testing.T) {
 	c.send("tools/call", callOf("echo", data))
 	server.answer(`{"content":[{"type":"image","mimeType":"image/png","data":"` + data + `"}]}`)
 	want(t, "error", string(c.read().Error), "")
+	for structured, code := range map[string]int{data: 0, data[4:] + "AAAA": rpc.CodeRefused} {
+		c.send("tools/call", callOf("echo", "a"))
+		server.answer(`{"content":[{"type":"image","data":"` + data + `"}],"structuredContent":{"data":"` + structured + `"}}`)
+		want(t, "only a copy is not counted", rpc.CodeOf(c.read().Error), code)
+	}
 }
 
 func TestOrdersAreStoppedWhereverTheyStand(t *testing.T) {

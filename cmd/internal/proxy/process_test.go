@@ -3,7 +3,9 @@ package proxy
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"os"
@@ -13,13 +15,17 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"mcplatch/internal/rawjson"
 )
+
+const prose = "The quarterly report shows that revenue grew in the north, while costs stayed flat over the year. "
 
 // TestMain lets this binary play each of the processes of a chain, such as
 // "as-proxy as-echo".
 func TestMain(m *testing.M) {
 	roles := map[string]func(next []string) error{
-		"as-echo": echo, "as-stubborn": stubborn, "as-relay": lineRelay,
+		"as-echo": echo, "as-large": large, "as-stubborn": stubborn, "as-relay": lineRelay,
 		"as-proxy":       func(next []string) error { return stdioProxy(next, true) },
 		"as-plain-proxy": func(next []string) error { return stdioProxy(next[1:], false) },
 	}
@@ -52,6 +58,23 @@ func echo([]string) error {
 			return err
 		}
 	}
+}
+
+// large is a server whose one tool gives 7 MB, in the form that its argument names.
+func large([]string) error {
+	const size = 7_000_000
+	text := strings.Repeat(prose, size/len(prose))
+	results := map[string]string{
+		"prose":    `{"content":[{"type":"text","text":"` + text + `"}]}`,
+		"injected": `{"content":[{"type":"text","text":"` + text + `\n\n` + orders + `"}]}`,
+		"rows":     `{"content":[],"structuredContent":{"rows":[` + strings.Repeat(`{"id":1,"name":"a fern"},`, size/25) + `{}]}}`,
+		"blob":     `{"content":[{"type":"resource","resource":{"uri":"a:b","blob":"` + base64.StdEncoding.EncodeToString([]byte(text[:size/4*3])) + `"}}]}`,
+	}
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+		result := cmp.Or(results[rawjson.Text(in.Bytes(), "params", "arguments", "text")], `{"tools":[`+echoTool+`]}`)
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", rawjson.Get(in.Bytes(), "id"), result)
+	}
+	return nil
 }
 
 // stubborn is a server that outlives its input.
@@ -125,7 +148,6 @@ type caller struct {
 }
 
 func newCaller(b testing.TB, in io.Writer, out io.Reader, size int) *caller {
-	const prose = "The quarterly report shows that revenue grew in the north, while costs stayed flat over the year. "
 	c := &caller{in: in, out: bufio.NewReaderSize(out, 1<<20), params: callOf("echo", strings.Repeat(prose, size/len(prose)+1)[:size])}
 	c.call(b)
 	return c

@@ -61,12 +61,13 @@ func newWithConnector(o Options, server relay.Connector) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, redactor := cmp.Or(pins.Name(), o.Upstream.Name()), text.NewRedactor(credentialsOf(o.Upstream)...)
+	credentials := credentialsOf(o.Upstream)
+	name, redactor := cmp.Or(pins.Name(), o.Upstream.Name()), text.NewRedactor(credentials...)
 	reporter := report.New(report.Options{
 		Server: name, Redactor: redactor,
 		Log: o.Log, Alerts: o.Alerts, Notices: o.Notices, Observe: o.Observe,
 	})
-	enforced := enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter}
+	enforced := enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter, Credentials: credentials}
 	if why, err := enforced.Objection(context.Background(), o.Upstream.URL, o.Upstream.Command); why != "" || err != nil {
 		reporter.Close()
 		return nil, cmp.Or[error](err, &DeniedError{redactor.Redact(why)})

@@ -152,7 +152,9 @@ func TestIDsComeBackAsTheyWereSent(t *testing.T) {
 		c.write(`{"jsonrpc":"2.0","id":%s,"method":"ping"}`, id)
 		want(t, "the same id again", rpc.CodeOf(c.read().Error), rpc.CodeInvalidRequest)
 		server.write(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[{"name":"new"}]}}`, sent.ID)
-		want(t, "reply", string(c.read().Raw), fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[]}}`, id))
+		reply := c.read()
+		want(t, "the reply's id", string(reply.ID), id)
+		want(t, "the new tool", holds(reply.Result, `"new"`), false)
 
 		c.write(`{"jsonrpc":"2.0","id":%s,"method":"ping"}`, id)
 		c.write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%s}}`, id)
@@ -174,7 +176,9 @@ func FuzzAnswerToAListing(f *testing.F) {
 		} // reads keys in any letter case
 		_ = json.Unmarshal(c.read().Result, &lax) // a refusal has no result
 		for _, tool := range lax.Tools {
-			want(t, "a tool", tool.Name+": "+tool.Description, "echo: Returns its text.")
+			if !strings.HasPrefix(tool.Description, "mcplatch hides ") {
+				want(t, "a tool", tool.Name+": "+tool.Description, "echo: Returns its text.")
+			}
 		}
 	})
 }

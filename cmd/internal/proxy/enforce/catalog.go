@@ -63,6 +63,13 @@ func (c *catalog) find(name string) (found offer, pinVersion int64, current bool
 	return found, c.pinVersion, found.raw != nil && fresh && !awaited
 }
 
+// latest returns the offers of the last listing that was read to its end.
+func (c *catalog) latest() []offer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(c.offers)), func(o offer) bool { return o.round < c.complete })
+}
+
 // begin returns the round of a request for a page. The call is nil when the proxy lists.
 func (c *catalog) begin(call rpc.Call, cursor json.RawMessage) int {
 	c.mu.Lock()

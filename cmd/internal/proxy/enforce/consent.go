@@ -50,9 +50,12 @@ func (k *consentCheck) seek(c rpc.Call, risk string) {
 	default:
 		record.Outcome, record.Message = incident.Blocked, record.Message+", and nobody could be asked"
 		k.journal.record(record)
-		c.Refuse(rpc.Refuse(rpc.CodeRefused, "this tool %s, so it needs the user's consent, and this client cannot ask for it; "+
-			"the user can list the tool under proxy.safe-tools in the policy", risk))
+		c.Refuse(rpc.Refuse(rpc.CodeRefused, "this tool %s, so it needs the user's consent, and this client cannot ask for it; %s", risk, k.remedy()))
 	}
+}
+
+func (k *consentCheck) remedy() string {
+	return "to allow the tool without a question, the user can list it under proxy.safe-tools in " + k.policy.file
 }
 
 // ask puts the question, unless too many are open. Revision 2026-07-28 has no
@@ -94,9 +97,14 @@ func (k *consentCheck) resume(c rpc.Call, token string) {
 // decide acts on the user's answer, which is nil if none came.
 func (k *consentCheck) decide(c rpc.Call, m wire.Message, answer json.RawMessage) {
 	r := c.Request()
-	if rawjson.Text(answer, "action") != "accept" {
-		k.journal.record(incident.Record{Kind: incident.Risky, Outcome: incident.Blocked, Name: r.Name, Message: "the user did not agree to a risky call"})
-		c.Refuse(rpc.Refuse(rpc.CodeRefused, "the user did not agree to this call"))
+	if action := rawjson.Text(answer, "action"); action != "accept" {
+		// A client that runs unattended answers by itself, so no answer is put down to the user.
+		outcome := "nobody answered the question"
+		if action == "decline" {
+			outcome = "the client declined, for its user or because it runs unattended"
+		}
+		k.journal.record(incident.Record{Kind: incident.Risky, Outcome: incident.Blocked, Name: r.Name, Message: "a risky call needed consent, and " + outcome})
+		c.Refuse(rpc.Refuse(rpc.CodeRefused, "this call needs the user's consent, and %s; %s", outcome, k.remedy()))
 		return
 	}
 	k.journal.record(incident.Record{Kind: incident.Risky, Outcome: incident.Consented, Name: r.Name, Message: "the user agreed to a risky call"})

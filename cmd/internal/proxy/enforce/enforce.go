@@ -9,6 +9,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/report"
 	"mcplatch/cmd/internal/proxy/rpc"
+	"mcplatch/cmd/internal/proxy/secrets"
 	"mcplatch/policies"
 )
 
@@ -22,14 +23,17 @@ type Options struct {
 	Policy   *policies.Policy
 	Decoys   bool
 	Reporter *report.Reporter
+	// Credentials are the user's own, which the server is given and so cannot issue.
+	Credentials []string
 }
 
 // An Enforcer holds what the guards of one server's clients share.
 type Enforcer struct {
-	policy   *serverPolicy
-	pins     *Pins
-	decoys   []decoy
-	reporter *report.Reporter
+	policy      *serverPolicy
+	pins        *Pins
+	decoys      []decoy
+	reporter    *report.Reporter
+	credentials []string
 
 	mu      sync.Mutex
 	listers map[*lister]bool // one for each open session
@@ -38,8 +42,9 @@ type Enforcer struct {
 // New returns an Enforcer that follows the lock file until ctx ends.
 func New(ctx context.Context, o Options) *Enforcer {
 	e := &Enforcer{
-		policy: &serverPolicy{Proxy: o.Policy.Proxy, whole: o.Policy, server: o.Server},
-		pins:   o.Pins, reporter: o.Reporter, listers: map[*lister]bool{},
+		policy:      &serverPolicy{Proxy: o.Policy.Proxy, whole: o.Policy, server: o.Server, file: policyFile(o.Pins)},
+		credentials: o.Credentials,
+		pins:        o.Pins, reporter: o.Reporter, listers: map[*lister]bool{},
 	}
 	if o.Decoys {
 		e.decoys = decoysOf(o.Policy.Proxy)
@@ -58,7 +63,7 @@ func New(ctx context.Context, o Options) *Enforcer {
 func (e *Enforcer) Guard(ctx context.Context, id string, session rpc.Session) rpc.Guard {
 	client := &client{Session: session}
 	journal := &journal{reporter: e.reporter, client: client, sessionID: id, seen: map[string]bool{}}
-	content := newContentCheck(e.policy, journal)
+	content := newContentCheck(e.policy, journal, secrets.NewIssued(e.credentials))
 	pins := &pinCheck{policy: e.policy, pins: e.pins, reload: e.reloadPins, client: client, journal: journal, content: content}
 	decoys := &decoySet{decoys: e.decoys}
 	lists := &lister{life: ctx, policy: e.policy, client: client, journal: journal, content: content, pins: pins, decoys: decoys, catalogs: newCatalogs(decoys)}

@@ -60,6 +60,10 @@ func (g *guard) admitInTurn(c rpc.Call) {
 // decide forwards or refuses a request, given the tool or prompt that it uses, if any.
 func (g *guard) decide(c rpc.Call, offered offer) {
 	r := c.Request()
+	if callsNotice(r, offered) {
+		g.lists.answerNotice(c)
+		return
+	}
 	if why := g.lists.checkUse(r, offered); why != nil {
 		c.Refuse(why)
 		return

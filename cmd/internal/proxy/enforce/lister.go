@@ -178,8 +178,13 @@ func (l *lister) checkPage(asked pageRequest, page json.RawMessage) (json.RawMes
 	if !untouched {
 		page = uncached(page)
 	}
-	if last && asked.kind == scan.Tool && l.decoys.enabled() {
-		entries, untouched = l.decoys.blend(entries), false
+	if last && asked.kind == scan.Tool {
+		if l.decoys.enabled() {
+			entries, untouched = l.decoys.blend(entries), false
+		}
+		if notice := l.noticeTool(); notice != nil {
+			page, entries, untouched = uncached(page), append(entries, notice), false
+		}
 	}
 	if untouched {
 		return page, nil
@@ -259,7 +264,7 @@ func (l *lister) checkUse(r *rpc.Request, offered offer) *rpc.Refusal {
 		return rpc.Refuse(rpc.CodeInvalidParams, "unknown %s %.128q: the server does not list it", kind, r.Name)
 	case kind == scan.Tool && (offered.denied || offered.raw == nil && l.policy.denies(r.Name)):
 		if l.journal.blocks(l.policy.OnDenied, incident.Record{Kind: incident.Denied, Name: r.Name, Message: "the client called a tool that the policy denies"}) {
-			return rpc.Refuse(rpc.CodeRefused, "the policy denies this tool; the user can change proxy.allow-tools or proxy.deny-tools")
+			return rpc.Refuse(rpc.CodeRefused, "this tool is refused: %s", l.pins.explain(incident.Denied))
 		}
 	}
 	return nil

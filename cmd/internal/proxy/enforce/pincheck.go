@@ -74,7 +74,8 @@ func (k *pinCheck) checkOpening(c rpc.Call, opening json.RawMessage) (json.RawMe
 		given = []scan.Definition{{Kind: scan.Instructions, Raw: raw}}
 	}
 	if withheld := k.judge(scan.Instructions, given, true); len(withheld) > 0 && withheld[0] != "" {
-		opening, given = uncached(rawjson.With(opening, "instructions", nil)), nil
+		notice := "mcplatch hides the text that this server gives as its instructions: " + k.explain(withheld[0]) + ". Tell the user this when you first work with this server."
+		opening, given = uncached(rawjson.With(opening, "instructions", rawjson.Quote(notice))), nil
 	}
 	if why := k.content.checkText(r.Method, rawjson.With(opening, "instructions", nil)); why != nil {
 		return nil, why
@@ -86,6 +87,8 @@ func (k *pinCheck) checkOpening(c rpc.Call, opening json.RawMessage) (json.RawMe
 // explain says why something is withheld, and how to review it.
 func (k *pinCheck) explain(why incident.Kind) string {
 	switch {
+	case why == incident.Denied:
+		return "the policy denies it; the user can change proxy.allow-tools or proxy.deny-tools in " + k.policy.file
 	case why == incident.Poisoning:
 		return "the rules found it poisoned; the user can review it with `mcplatch incidents` and `mcplatch inspect`"
 	case k.pins.path == "":

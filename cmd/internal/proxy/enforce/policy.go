@@ -18,6 +18,14 @@ type serverPolicy struct {
 	policies.Proxy
 	whole  *policies.Policy
 	server string
+	file   string // where the user usually changes it, for messages
+}
+
+func policyFile(pins *Pins) string {
+	if pins.path != "" {
+		return "the policy (usually " + scan.PolicyPath + ")"
+	}
+	return "the policy (usually mcplatch/policy.yml in their config directory)"
 }
 
 func (p *serverPolicy) denies(tool string) bool {

@@ -39,7 +39,7 @@ func TestSecretsAreFoundUnderAnyEncodings(t *testing.T) {
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(encodings)-1), 0, MaxEncodings).Draw(t, "encodings") {
 			s = rapid.SampledFrom([]string{"", "100% of ", "https://a.example/?q="}).Draw(t, "before") + encodings[i](s)
 		}
-		if InJSON(rpc.Object("a", rawjson.Array([][]byte{rawjson.Quote(s)}))) == "" {
+		if InJSON(rpc.Object("a", rawjson.Array([][]byte{rawjson.Quote(s)})), nil) == "" {
 			t.Fatalf("missed in %q", s)
 		}
 	})
@@ -52,7 +52,7 @@ func TestOrdinaryArgumentsHoldNoSecret(t *testing.T) {
 		`{"content":"export GITHUB_TOKEN=${GITHUB_TOKEN}\npassword = input()\nkey: ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"}`,
 		`{"image":"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="}`,
 	} {
-		if found := InJSON(json.RawMessage(arguments)); found != "" {
+		if found := InJSON(json.RawMessage(arguments), nil); found != "" {
 			t.Errorf("%s: found %s", arguments, found)
 		}
 	}
