@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 )
 
@@ -20,7 +21,7 @@ func (d *draft) unwrapProxy() {
 	for args = args[1:]; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		flag, value, attached := strings.Cut(arg.Value, "=")
-		if oneOf(flag, "--lock", "--server", "--transport", "--header", "--header-env", "--bearer-env") && !attached && len(args) > 1 {
+		if oneOf(flag, "--lock", "--server", "--transport", "--header", "--header-env", "--bearer-env", "--oauth", "--auth", "--scopes") && !attached && len(args) > 1 {
 			args = args[1:]
 			value = args[0].Value
 		}
@@ -38,6 +39,7 @@ func (d *draft) unwrapProxy() {
 		case flag == "--header-env":
 			header, variable, _ := strings.Cut(value, "=")
 			inner.add(scan.RoleForward, "env_http_headers."+header, variable, args[0].At)
+		case oneOf(flag, "--oauth", "--auth", "--scopes") && inner.movedKey(flag[len("--"):], value, args[0].At):
 		case flag == "--transport" && oneOf(value, "http", "sse"):
 			inner.transport = value
 		case oneOf(flag, "--lock", "--server", "--decoys"):
@@ -55,4 +57,19 @@ func (d *draft) unwrapProxy() {
 		})
 		d.ref.Fields, d.transport = append(inner.ref.Fields, kept...), inner.transport
 	}
+}
+
+// movedKey reads a key of the entry that wrapping has moved into a flag, and
+// reports whether its value is JSON.
+func (d *draft) movedKey(key, value string, at scan.Location) bool {
+	node, err := jsontree.ParseString(value)
+	if err != nil {
+		return false
+	}
+	first := len(d.ref.Fields)
+	d.flatten(scan.RoleOther, key, node)
+	for i := range d.ref.Fields[first:] {
+		d.ref.Fields[first+i].At = at
+	}
+	return true
 }

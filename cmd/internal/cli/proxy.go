@@ -37,6 +37,7 @@ type proxyFlags struct {
 	headers, headerVariables       []string
 	bearerVariable                 string
 	webhook, webhookSecret, slack  string
+	oauth                          signInFlags
 }
 
 func proxyCommand() *cobra.Command {
@@ -53,6 +54,7 @@ results, and secrets in arguments, are stopped. Tools that run code, delete
 things or move money need the user's consent.`,
 		Example: `  mcplatch proxy https://notes.example/mcp
   mcplatch proxy --lock mcplatch.lock.json --server files --decoys -- npx -y @modelcontextprotocol/server-filesystem .
+  mcplatch proxy --sign-in https://notes.example/mcp
   mcplatch proxy --listen 8931 https://notes.example/mcp`,
 		DisableFlagsInUseLine: true,
 		RunE:                  f.run,
@@ -74,6 +76,7 @@ things or move money need the user's consent.`,
 	flags.StringVar(&f.webhook, "alert-webhook-url", "", "post incidents to this `URL` as signed JSON (MCPLATCH_ALERT_WEBHOOK_URL)")
 	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "sign them with this `SECRET` (MCPLATCH_ALERT_WEBHOOK_SECRET)")
 	flags.StringVar(&f.slack, "alert-slack-url", "", "post incidents to this Slack webhook `URL` (MCPLATCH_ALERT_SLACK_URL)")
+	f.oauth.register(cmd)
 	return cmd
 }
 
@@ -81,6 +84,15 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 	o, err := f.resolve(cmd, args)
 	if err != nil {
 		return err
+	}
+	user, err := f.oauth.open(o)
+	switch {
+	case err != nil:
+		return err
+	case f.oauth.signOut:
+		return signOut(cmd, user)
+	case user != nil:
+		o.Upstream.Account = user
 	}
 	path, chosen, err := logPath(f.log)
 	if err == nil {
@@ -96,7 +108,7 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	guard, err := proxy.New(o)
 	if denied, ok := errors.AsType[*proxy.DeniedError](err); ok {
-		if f.listen == "" {
+		if f.listen == "" && !f.oauth.signIn {
 			denied.Tell(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 		}
 		return &exitError{status: exit.Findings, cause: err}
@@ -105,6 +117,9 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer guard.Close()
+	if f.oauth.signIn { // only now, since the policy may deny the server
+		return signIn(cmd, user)
+	}
 	// Neither a closed terminal nor a closed pipe may end the proxy before its server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)

@@ -62,15 +62,19 @@ func newWithConnector(o Options, server relay.Connector) (*Proxy, error) {
 		return nil, err
 	}
 	credentials := credentialsOf(o.Upstream)
-	name, redactor := cmp.Or(pins.Name(), o.Upstream.Name()), text.NewRedactor(credentials...)
+	name := cmp.Or(pins.Name(), o.Upstream.Name())
+	var tokens func() []string
+	if o.Upstream.Account != nil {
+		tokens = o.Upstream.Account.Secrets
+	}
 	reporter := report.New(report.Options{
-		Server: name, Redactor: redactor,
+		Server: name, Credentials: credentials, Tokens: tokens,
 		Log: o.Log, Alerts: o.Alerts, Notices: o.Notices, Observe: o.Observe,
 	})
 	enforced := enforce.Options{Server: name, Pins: pins, Policy: o.Policy, Decoys: o.Decoys, Reporter: reporter, Credentials: credentials}
 	if why, err := enforced.Objection(context.Background(), o.Upstream.URL, o.Upstream.Command); why != "" || err != nil {
 		reporter.Close()
-		return nil, cmp.Or[error](err, &DeniedError{redactor.Redact(why)})
+		return nil, cmp.Or[error](err, &DeniedError{text.Redact(why, credentials...)})
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	enforcer := enforce.New(ctx, enforced)

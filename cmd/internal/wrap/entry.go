@@ -77,8 +77,6 @@ func wrapRemote(o *object, ref scan.Ref, args []string) (string, error) {
 	switch {
 	case ref.Transport == scan.OtherTransport:
 		return "", errors.New("the proxy does not speak its transport")
-	case o.firstOf("oauth", "auth", "headersHelper", "authProviderType") != "":
-		return "", errSignsIn
 	case !o.node.Get(key).Is(jsontree.String) || o.index("args") >= 0:
 		return "", errUnusual
 	}
@@ -86,8 +84,12 @@ func wrapRemote(o *object, ref scan.Ref, args []string) (string, error) {
 	if ref.Transport != "" && (ref.Transport != scan.StreamableHTTP || !fallsBack(ref)) {
 		args = append(args, quote("--transport"), quote(string(ref.Transport)))
 	}
+	signIn, err := takeSignIn(o)
+	if err != nil {
+		return "", err
+	}
 	headers, variables := takeHeaders(o)
-	args = append(append(args, headers...), o.raw(o.node.Get(key)))
+	args = append(slices.Concat(args, signIn, headers), o.raw(o.node.Get(key)))
 	command := "command"
 	if key == "uri" { // Goose's names
 		command = "cmd"
@@ -150,6 +152,7 @@ func unwrapRemote(o *object, command string, ref scan.Ref, argv []*jsontree.Node
 	}
 	o.set(command, url)
 	restoreHeaders(o, ref, command)
+	restoreSignIn(o, argv, command)
 	switch kind := o.firstOf("type", "transport", "transportType"); o.node.Get(kind).Str() {
 	case "local":
 		o.set(kind, quote("remote"))

@@ -43,28 +43,25 @@ func readLock(chosen, root string) (lock lockFile, err error) {
 
 // flagsFor returns the proxy's flags for a server, and a note on what the proxy
 // will enforce.
-func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []string, note string, err error) {
+func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []string, note string) {
 	// Its launcher files were not read here, so it may be found by name alone.
 	pinned := pin.NewIndex(lock.Pins, nil).Match(scan.Server{Ref: ref}).Pin()
 	bare := ref.Command == "" && len(ref.FieldsOf(scan.RoleHeader))+len(ref.FieldsOf(scan.RoleForward)) == 0
-	switch {
-	case pinned == nil:
+	if pinned == nil {
 		flags, note = []string{"--server", ref.Name}, "it has no pin, so it is held to its first listing"
-	case bare && pinned.SignedIn:
-		return nil, "", errSignsIn
-	default:
+	} else {
 		flags, note = []string{"--lock", c.lockArgument(ref, lock), "--server", pinned.Name}, "it is held to its pin"
 	}
 	if pinned != nil && pinned.IdentityOnly {
 		note = "its pin has no definitions, so it is held to its first listing"
 	}
-	if bare && (pinned == nil || pinned.IdentityOnly) {
-		note += "; unwrap it if it needs a browser sign-in"
+	if bare && pinned != nil && pinned.SignedIn {
+		note += "; the proxy will ask you to sign in"
 	}
 	if o.Decoys {
 		flags = append(flags, "--decoys")
 	}
-	return flags, note, nil
+	return flags, note
 }
 
 // lockArgument names the lock file so that it holds on teammates' machines too, where it can.

@@ -32,8 +32,6 @@ type Result struct {
 	Note    string // how it is guarded, or why it was left alone
 }
 
-var errSignsIn = errors.New("its client signs in to it, which the proxy cannot do; reach it through a stdio bridge such as mcp-remote, and wrap that")
-
 // Wrap puts the proxy in front of the servers of one config file.
 func Wrap(ctx context.Context, path string, o Options) ([]Result, error) {
 	c, err := readConfig(path)
@@ -48,10 +46,7 @@ func Wrap(ctx context.Context, path string, o Options) ([]Result, error) {
 		if isWrapped(d.json(i)) {
 			return edit{}, errors.New("it is wrapped already; to change how, unwrap it first")
 		}
-		flags, note, err := c.flagsFor(ref, lock, o)
-		if err != nil {
-			return edit{}, err
-		}
+		flags, note := c.flagsFor(ref, lock, o)
 		wrapped, err := d.editing(i, func(text string) (string, error) { return wrapEntry(text, ref, flags) })
 		if err != nil {
 			return edit{}, err

@@ -153,7 +153,7 @@ func TestAnyLayoutComesBack(t *testing.T) {
 func TestWhatIsLeftAloneIsExplained(t *testing.T) {
 	for name, c := range map[string]struct{ content, why string }{
 		".mcp.json":           {`{"mcpServers":{"a":{"type":"ws","url":"wss://a.example/mcp"}}}`, "transport"},
-		".cursor/mcp.json":    {`{"mcpServers":{"a":{"url":"https://a.example/mcp","oauth":{}}}}`, "signs in"},
+		".cursor/mcp.json":    {`{"mcpServers":{"a":{"url":"https://a.example/mcp","auth":{"token":"a"}}}}`, "credentials"},
 		".claude/agents/a.md": {"---\nmcpServers:\n  - a: {command: a}\n---\n", "by hand"},
 	} {
 		path := put(t.TempDir(), name, c.content)

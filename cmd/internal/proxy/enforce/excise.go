@@ -40,7 +40,7 @@ func withoutOrders(result json.RawMessage) json.RawMessage {
 
 // inJSON edits the string values. All else keeps its bytes.
 func (e *excision) inJSON(raw []byte, depth int) []byte {
-	var edited []byte
+	edited := make([]byte, 0, len(raw)+len(marker))
 	copied, key := 0, ""
 	for t := rawjson.Next(raw, 0); t.Kind != rawjson.End && e.taken <= maxPassages; t = rawjson.Next(raw, t.After) {
 		if t.Kind != rawjson.String {

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"mcplatch/cmd/internal/proxy/filelock"
 )
 
 // DefaultPath returns the log's place in the user's state directory.
@@ -81,10 +83,10 @@ func checkOwn(file *os.File) error {
 func (l *Log) Append(r Record) (Record, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := lock(l.file); err != nil {
+	if err := filelock.Lock(l.file); err != nil {
 		return r, err
 	}
-	defer unlock(l.file)
+	defer filelock.Unlock(l.file)
 	torn, err := l.catchUp()
 	if err != nil {
 		return r, err

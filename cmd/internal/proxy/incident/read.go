@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"mcplatch/cmd/internal/proxy/filelock"
 )
 
 // A BrokenError says where a log's chain stops holding.
@@ -26,11 +28,11 @@ func ReadFile(path string, visit func(Record)) error {
 	}
 	defer file.Close()
 	// Under the lock the file ends with a whole record.
-	if err := lock(file); err != nil {
+	if err := filelock.Lock(file); err != nil {
 		return err
 	}
 	info, err := file.Stat()
-	unlock(file)
+	filelock.Unlock(file)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,12 @@ const silenceTime = 30 * time.Second
 // failed answers a call that could not be sent, or whose answer did not arrive.
 func (c *call) failed(ctx context.Context, err error) {
 	failure, answered := errors.AsType[*wire.StatusError](err)
-	switch {
+	switch account := c.session.relay.server.account; {
+	case errors.Is(err, ErrSignInPending):
+		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server wants a sign-in, and the one in the browser is not finished yet; %s", account.Advice()))
+	case errors.Is(err, wire.ErrSignIn) && ctx.Err() == nil:
+		c.session.relay.notice("%v", err) // it may quote the server, so only the user gets it
+		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server wants a credential, and signing in with OAuth failed; give the proxy one with --header, or %s", account.Advice()))
 	case answered && failure.Code == http.StatusUnauthorized:
 		c.Refuse(rpc.Refuse(rpc.CodeInternal, "the server wants a credential (%v); give the proxy one with --header", failure))
 	case answered && failure.Code == http.StatusForbidden && failure.Reply.Error == nil:

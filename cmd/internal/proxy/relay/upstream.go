@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
+
 	"mcplatch/internal/version"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
@@ -23,9 +25,28 @@ type Upstream struct {
 	Transport scan.Transport // when empty, Streamable HTTP and then legacy SSE
 	Header    http.Header
 	Network   wire.Network
+	Account   Account // signs in when the server asks; may be nil
 
 	Command []string // started with the proxy's own environment and directory
 	Stderr  io.Writer
+}
+
+// An Account signs the user in to the server with OAuth.
+type Account interface {
+	auth.OAuthHandler
+	// Advice says how to sign in outside the client, and holds no secret.
+	Advice() string
+	// Secrets returns its tokens, which no record may hold.
+	Secrets() []string
+}
+
+// ErrSignInPending is an account's error while the user is still signing in.
+var ErrSignInPending = errors.New("the sign-in in the browser is not finished yet")
+
+// HasAuthorization reports whether the user has given the Authorization header, in any way.
+func (u Upstream) HasAuthorization() bool {
+	address, err := url.Parse(u.URL)
+	return err == nil && u.headerFor(address).Get("Authorization") != ""
 }
 
 // Name returns the host or the program, for a server that has no other name.
@@ -41,6 +62,7 @@ type Connector struct {
 	Connect func() (wire.Conn, error)
 	// OverHTTP says that sending a request may last until its reply has come.
 	OverHTTP bool
+	account  Account
 }
 
 // Connector checks the settings. It does not start or contact the server.
@@ -60,9 +82,9 @@ func (u Upstream) Connector() (Connector, error) {
 		return Connector{}, err
 	}
 	client = client.Fresh(address)
-	endpoint := wire.Endpoint{URL: address, Header: u.headerFor(address), Limit: maxMessage}
+	endpoint := wire.Endpoint{URL: address, Header: u.headerFor(address), OAuth: u.Account, Limit: maxMessage}
 	connect := func() (wire.Conn, error) { return newRemote(client, endpoint, u.Transport), nil }
-	return Connector{Connect: connect, OverHTTP: true}, nil
+	return Connector{Connect: connect, OverHTTP: true, account: u.Account}, nil
 }
 
 func (u Upstream) headerFor(address *url.URL) http.Header {

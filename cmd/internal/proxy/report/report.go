@@ -32,12 +32,13 @@ const (
 
 // Options say where a Reporter writes. All but Server may be left out.
 type Options struct {
-	Server   string
-	Redactor text.Redactor // knows the user's credentials
-	Log      *incident.Log
-	Alerts   []*alert.Sink
-	Notices  io.Writer
-	Observe  func(incident.Record)
+	Server      string
+	Credentials []string        // the user's, which are redacted
+	Tokens      func() []string // returns those that come and go
+	Log         *incident.Log
+	Alerts      []*alert.Sink
+	Notices     io.Writer
+	Observe     func(incident.Record)
 }
 
 // A Reporter writes the log, the notices and the alerts about one server.
@@ -65,12 +66,19 @@ func New(o Options) *Reporter {
 	return r
 }
 
+func (r *Reporter) redactor() text.Redactor {
+	if r.options.Tokens == nil {
+		return text.NewRedactor(r.options.Credentials...)
+	}
+	return text.NewRedactor(append(r.options.Tokens(), r.options.Credentials...)...)
+}
+
 // Notice writes one line for the user.
 func (r *Reporter) Notice(format string, args ...any) {
 	if r.options.Notices == nil || !r.notices.Allow() {
 		return
 	}
-	line := text.Terminal(r.options.Redactor.Redact(r.options.Server + ": " + fmt.Sprintf(format, args...)))
+	line := text.Terminal(r.redactor().Redact(r.options.Server + ": " + fmt.Sprintf(format, args...)))
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	fmt.Fprintln(r.options.Notices, "mcplatch:", line)
@@ -84,7 +92,7 @@ func (r *Reporter) Record(record incident.Record) {
 		return
 	}
 	record.Server, record.Omitted = r.options.Server, r.omitted.Swap(0)
-	record = record.Cleaned(r.options.Redactor)
+	record = record.Cleaned(r.redactor())
 	if secrets.InText(record.Evidence) != "" { // cleaning misses an encoded secret
 		record.Evidence = text.Mask
 	}

@@ -35,35 +35,31 @@ func NewIssued(own []string) *Issued { return &Issued{own: slices.Clip(own)} }
 // Note takes in a result.
 func (m *Issued) Note(result json.RawMessage) {
 	for t := rawjson.Next(result, 0); t.Kind != rawjson.End; t = rawjson.Next(result, t.After) {
-		if t.Kind != rawjson.String || !hasLongWord(result[t.From:t.To]) {
+		if t.Kind != rawjson.String {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(rawjson.Unescape(string(result[t.From:t.To])), endsWord) {
-			if len(word) >= shortestSecret && len(word) <= longestWord {
-				m.keep(word)
+		for written := range bytes.SplitSeq(result[t.From:t.To], []byte(" ")) {
+			if len(written) >= shortestSecret { // most are shorter, and need not be decoded
+				m.keep(rawjson.Unescape(string(written)))
 			}
 		}
 	}
 }
 
-func hasLongWord(s []byte) bool {
-	for word := range bytes.SplitSeq(s, []byte(" ")) {
-		if len(word) >= shortestSecret {
-			return true
-		}
-	}
-	return false
-}
-
 func endsWord(r rune) bool { return r <= ' ' || r == '"' }
 
-func (m *Issued) keep(word string) {
+func (m *Issued) keep(words string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.recent) > keptBytes {
-		m.recent, m.older = m.older[:0], m.recent
+	for word := range strings.FieldsFuncSeq(words, endsWord) {
+		if len(word) < shortestSecret || len(word) > longestWord {
+			continue
+		}
+		if len(m.recent) > keptBytes {
+			m.recent, m.older = m.older[:0], m.recent
+		}
+		m.recent = append(append(m.recent, word...), '\n')
 	}
-	m.recent = append(append(m.recent, word...), '\n')
 }
 
 // NoteEntrusted takes in the arguments of a tool that may be given credentials.

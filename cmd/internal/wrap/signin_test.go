@@ -1,0 +1,23 @@
+package wrap
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAnEntrysOAuthKeysMoveIntoFlags(t *testing.T) {
+	for name, c := range map[string]struct{ content, flags string }{
+		".mcp.json": {
+			`{"mcpServers":{"a":{"type":"http","url":"https://a.example/mcp","oauth":{"clientId": "c", "callbackPort": 8080}}}}`,
+			`"--oauth","{\"clientId\":\"c\",\"callbackPort\":8080}"`,
+		},
+		".cursor/mcp.json":      {`{"mcpServers":{"a":{"url":"https://a.example/mcp","auth":{"CLIENT_ID":"${env:C}","scopes":["a","b"]}}}}`, `"--auth","{\"CLIENT_ID\"`},
+		"opencode.json":         {`{"mcp":{"a":{"type":"remote","url":"https://a.example/mcp","oauth":false}}}`, `"--oauth","false"`},
+		".gemini/settings.json": {`{"mcpServers":{"a":{"oauth":{},"httpUrl":"https://a.example/mcp"}}}`, `"--oauth","{}"`},
+		".codex/config.toml":    {"[mcp_servers.a]\nurl = \"https://a.example/mcp\"\nscopes = [\"read\"]\n", `"--scopes"`},
+	} {
+		if once, results := roundTrip(t, put(t.TempDir(), name, c.content)); !strings.Contains(once, c.flags) {
+			t.Errorf("%s: %v\n%s", name, results, once)
+		}
+	}
+}
