@@ -197,6 +197,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 				slices.Sort(times[i])
 				medians[i] = times[i][len(times[i])/2].Seconds() * 1e6
 				b.ReportMetric(medians[i], name+"-µs")
+				b.ReportMetric(times[i][len(times[i])*9/10].Seconds()*1e6, name+"-p90-µs")
 			}
 			b.ReportMetric(medians[2]/medians[1], "proxy/relay")
 			b.ReportMetric(0, "ns/op")
