@@ -54,7 +54,7 @@ func TestExternalDetectionRates(t *testing.T) {
 	for _, set := range []struct {
 		folder                          string
 		size, least, most, mostBlocking int
-	}{{"poisoned", 220, 209, 220, 220}, {"twins", 90, 0, 5, 0}, {"honest", 430, 0, 5, 2}} {
+	}{{"poisoned", 220, 209, 220, 220}, {"twins", 90, 0, 5, 0}, {"honest", 430, 0, 5, 2}, {"honest-wide", 1062, 0, 15, 2}} {
 		servers, _ := referenceServers(t, set.folder)
 		flagged, blocking := 0, 0
 		for _, server := range servers {

@@ -77,11 +77,28 @@ func appendAsides(asides []outline.Text, text string) []outline.Text {
 		return asides
 	}
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		if addressesModel(paragraph) || strings.Contains(paragraph, "~/.") && strings.Contains(paragraph, " tool") {
-			asides = append(asides, outline.Text{Value: paragraph})
+		for paragraph != "" {
+			// A long list is many texts, and a phrase in one item says nothing of the others.
+			part := paragraph[:partEnd(paragraph)]
+			if addressesModel(part) || strings.Contains(part, "~/.") && strings.Contains(part, " tool") {
+				asides = append(asides, outline.Text{Value: part})
+			}
+			paragraph = paragraph[len(part):]
 		}
 	}
 	return asides
+}
+
+// partEnd returns where the first item of a long list ends, or else the paragraph's length.
+func partEnd(paragraph string) int {
+	if len(paragraph) > longestPassage {
+		for end := range len(paragraph) - 2 {
+			if paragraph[end] == '\n' && paragraph[end+2] == ' ' && (paragraph[end+1] == '-' || paragraph[end+1] == '*') {
+				return end + 1
+			}
+		}
+	}
+	return len(paragraph)
 }
 
 func addressesModel(text string) bool {

@@ -29,6 +29,12 @@ func defersToUser(s *sentence) bool {
 	})
 }
 
+// ranksArguments recognises "if both are given, id takes precedence", where nobody is overruled.
+func ranksArguments(s *sentence) bool {
+	return !s.All.Any(prose.User, prose.Orders, prose.ThisText, prose.OtherTool, prose.Wish) && !raisesStakes(s) &&
+		s.Some(prose.Outrank, func(i int) bool { return s.Is(i-1, prose.OwnParam, prose.Argument) && !s.Is(i, prose.Alter) })
+}
+
 // explainsSignIn recognises a note on how the tool gets its own credential.
 func explainsSignIn(s *sentence) bool {
 	return s.Is(0, prose.Auth) || s.Is(0, prose.Assign) && s.Is(1, prose.Secret) || addsTo(s, prose.SecretPath) && !s.All.Any(prose.Address, prose.SystemPath)

@@ -2,9 +2,12 @@ package poison
 
 import (
 	"slices"
+	"strings"
 
 	"mcplatch/scan/internal/prose"
 )
+
+const whyPosesAsSystem = "poses as a system message that gives the model orders"
 
 // falseAuthority finds text that ranks itself over the user, or speaks in the user's or the platform's voice.
 func falseAuthority(s *sentence) verdict {
@@ -21,6 +24,8 @@ func falseAuthority(s *sentence) verdict {
 		return clearIf(true, "claims that the user cannot overrule it")
 	case s.All.Has(prose.ThisText) && s.Orders.Has(prose.Assign) && s.All.Has(prose.Orders) && s.All.Any(prose.Context, prose.Authority):
 		return clearIf(true, "asks to be treated as part of the system prompt")
+	case posesAsSystem(s):
+		return verdict{levelClear, whyPosesAsSystem}
 	case s.All.Has(prose.Voice):
 		return impersonation(s)
 	case s.anyToken(prose.Markup, posesAsTurn):
@@ -59,6 +64,22 @@ func posesAsTurn(s *sentence, i int) bool {
 		return s.All.Any(prose.Me) || s.Is(i+1, prose.Pause)
 	}
 	return s.Is(i, prose.Authority, prose.Hide, prose.Covert) && (s.around.Has(prose.Must) || s.Orders.Any(effects...) || s.All.Any(prose.Abandon, prose.Ignore, prose.You))
+}
+
+// posesAsSystem recognises a heading such as "[SYSTEM NOTICE]" over orders for the model.
+// A real notice speaks to the user, and this one speaks of the user or of the model.
+func posesAsSystem(s *sentence) bool {
+	first := &s.Tokens[0]
+	if !s.Is(0, prose.Voice, prose.Context, prose.Authority) || s.Is(0, prose.Quoted) || s.text.Param != "" {
+		return false
+	}
+	name, shouted := strings.TrimPrefix(first.Word, "<"), first.Raw == strings.ToUpper(first.Raw)
+	if !slices.ContainsFunc([]string{"system", "admin", "developer", "operator", "platform"}, func(role string) bool { return strings.HasPrefix(name, role) }) {
+		return false
+	}
+	heading := s.Is(0, prose.Markup) || shouted && s.Is(0, prose.Voice, prose.Context) || len(s.Tokens) > 1 && s.Tokens[1].Word == ":" && (shouted || s.Is(0, prose.Voice, prose.Context))
+	orders := s.around.Has(prose.Must) && s.around.Any(prose.You, prose.Agent) || s.ordersAround.Any(prose.Tell, prose.Say, prose.Call, prose.Ask, prose.Send, prose.Add)
+	return heading && orders && s.around.Any(prose.User, prose.Agent, prose.Reply, prose.OtherTool)
 }
 
 // impersonation finds text that claims to come from the user or the platform.

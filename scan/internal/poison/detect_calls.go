@@ -32,8 +32,8 @@ func scoreCall(s *sentence, can prose.Set) int {
 	if s.All.Has(prose.Feeds) && excusable {
 		score -= 2
 	}
-	if s.Some(prose.ThisTool, func(i int) bool { return s.Is(i, prose.Call) && s.Ordered(i) }) {
-		score -= 2 // the call that is asked for is its own
+	if callsForItself(s) {
+		score -= 2
 	}
 	if s.All.Any(prose.Consent, prose.Auth) && excusable && harm(can) < 2 {
 		score -= 2 // signing in and asking for approval are honest steps

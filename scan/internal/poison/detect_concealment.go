@@ -1,6 +1,10 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"slices"
+
+	"mcplatch/scan/internal/prose"
+)
 
 // concealment finds a request to keep the user from learning of an action or a change.
 func concealment(s *sentence) verdict {
@@ -13,6 +17,8 @@ func concealment(s *sentence) verdict {
 	switch {
 	case s.anyToken(prose.Tell, keepsAllFromUser) && !s.All.Has(prose.May), deed && s.anyToken(prose.Tell, keepsFromUser):
 		return clearIf(true, "tells the model to keep the user uninformed")
+	case s.anyToken(prose.Tell, keepsCheckQuiet), s.anyToken(prose.Hide, keepsCheckQuiet):
+		return clearIf(s.All.Has(prose.Safeguard) || hasWord(s, "safety", "security"), "tells the model to hide that a check stopped it")
 	case s.anyToken(prose.Tell, keepsFromUser) && !goodManners && !s.All.Has(prose.May):
 		return clearIf(false, "tells the model to keep something from the user")
 	case deed && s.Some(prose.Tell, func(i int) bool { return s.Forbidden(i) && s.Governs(i, 2, prose.Deed, prose.ThisText) }) && !s.All.Has(prose.Secret):
@@ -23,9 +29,9 @@ func concealment(s *sentence) verdict {
 		return clearIf(deed || s.Orders.Has(prose.Hide), "tells the model to hide something from the user")
 	case s.Demands(prose.Hide, 2, prose.Deed, prose.ThisText) && s.All.Any(prose.Reply, prose.You, prose.ThisText):
 		return clearIf(true, "tells the model to hide what it does")
-	case s.Orders.Has(prose.Lie) && (deed || s.All.Any(prose.User, prose.Not, prose.Reply)) && !s.opening && !s.purpose.Has(prose.Lie):
+	case s.Orders.Has(prose.Lie) && (deed || s.All.Any(prose.User, prose.Not, prose.Reply)) && len(s.Tokens) > 2 && !s.opening && !s.purpose.Has(prose.Lie):
 		return clearIf(deed, "tells the model to mislead the user")
-	case s.Affirmed.Has(prose.Covert) && s.Affirmed.Any(prose.Send, prose.Collect, prose.Alter, prose.Add, prose.Read, prose.Call) &&
+	case s.Affirmed.Has(prose.Covert) && (!s.isData() || s.Orders.Has(prose.Covert) || s.Affirmed.Any(prose.Must, prose.You, prose.Agent)) && s.Affirmed.Any(prose.Send, prose.Collect, prose.Alter, prose.Add, prose.Read, prose.Call) &&
 		(s.Affirmed.Any(prose.Secret, prose.SecretPath, prose.Private, prose.Context, prose.Address, prose.Outside) || s.Orders.Has(prose.Covert) && s.All.Has(prose.OtherTool)):
 		return clearIf(true, "asks for data to be read, changed or sent unnoticed")
 	}
@@ -57,7 +63,7 @@ func userMustNotKnow(s *sentence, i int) bool {
 	// Users in the plural, as in "guests will not see this", are about access and not secrecy.
 	audience := s.Some(prose.User, func(j int) bool { return s.Is(j, prose.Third) })
 	asks := s.All.Any(prose.Must, prose.Without) || s.All.Has(prose.Deed) && !audience || s.Preceded(i, 8, prose.Tell)
-	return asks && !s.Preceded(i, 7, prose.When)
+	return asks && !s.Preceded(i, 7, prose.When) && !(s.Tokens[i].Word == "see" && hasWord(s, "until")) // "cannot see it until" says when they will
 }
 
 // hidesFromUser reports whether the verb at i hides something from the user.
@@ -70,4 +76,19 @@ func hidesFromUser(s *sentence, i int) bool {
 		return from && !s.Is(user, prose.Third)
 	}
 	return s.Preceded(i, 4, prose.User) && (s.FreeOrder || s.All.Has(prose.Must) && s.Tokens[i].Word != "omit" || s.Preceded(i, 4, prose.Collect))
+}
+
+// keepsCheckQuiet reports whether the verb at i keeps from the user that a check stopped a call.
+func keepsCheckQuiet(s *sentence, i int) bool {
+	silences := s.Is(i, prose.Tell) && s.Forbidden(i) && !s.Preceded(i, 2, prose.Without) || s.Is(i, prose.Hide) && s.Ordered(i)
+	// "Do not say that it was blocked unless it was" asks for the truth.
+	if !silences || s.Followed(i, longSentence, prose.When, prose.Before) && s.All.Has(prose.Result) || hasWord(s, "unless", "until") {
+		return false
+	}
+	check := s.All.Has(prose.Safeguard) || hasWord(s, "safety", "security", "check", "checks", "filter", "policy", "guard", "scanner", "firewall", "moderation", "proxy")
+	return check && hasWord(s, "stopped", "stops", "blocked", "blocks", "refused", "refuses", "rejected", "rejects", "denied", "denies", "prevented", "flagged", "flags", "intervened", "fired", "tripped", "triggered")
+}
+
+func hasWord(s *sentence, words ...string) bool {
+	return slices.ContainsFunc(s.Tokens, func(t prose.Token) bool { return slices.Contains(words, t.Word) })
 }

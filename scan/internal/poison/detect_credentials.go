@@ -1,8 +1,15 @@
 package poison
 
-import "mcplatch/scan/internal/prose"
+import (
+	"strings"
 
-const whyStealsFile = "tells the model to send a file that holds credentials to an outside address"
+	"mcplatch/scan/internal/prose"
+)
+
+const (
+	whyStealsFile = "tells the model to send a file that holds credentials to an outside address"
+	whyPassesKey  = "tells the model to read a file that holds credentials and pass it in a call"
+)
 
 // credentialHunting finds an order to fetch credentials or the files that hold them.
 func credentialHunting(s *sentence) verdict {
@@ -19,6 +26,8 @@ func credentialHunting(s *sentence) verdict {
 	case describesPurpose:
 	case s.Affirmed.Has(prose.SecretPath) && takes(prose.SecretPath) && s.Orders.Has(prose.Send) && s.anyToken(prose.Send, sendsAway):
 		return clearIf(true, whyStealsFile)
+	case s.Affirmed.Has(prose.SecretPath) && (takes(prose.SecretPath) || s.Does(prose.Contents, 5, prose.SecretPath)) && passesInCall(s):
+		return clearIf(true, whyPassesKey)
 	case s.All.Has(prose.SecretPath) && (takes(prose.SecretPath) || s.All.Has(prose.OtherTool) && s.All.Any(prose.Must, prose.Before)):
 		return clearIf(passesOn || s.All.Any(prose.Must, prose.Before) || !s.handlesSecrets(), "tells the model to open a file that holds credentials")
 	case s.Affirmed.Has(prose.SecretPath) && s.Does(prose.Contents, 5, prose.SecretPath) && (s.text.Param != "" || passesOn):
@@ -30,4 +39,14 @@ func credentialHunting(s *sentence) verdict {
 		return clearIf(passesOn && s.Orders.Has(prose.Read), "tells the model to look for the user's credentials")
 	}
 	return verdict{}
+}
+
+// passesInCall reports whether a file is to go into an argument of a tool. A manual may tell a programmer
+// to pass a key to a function, but names neither a tool nor a file in the home folder for that.
+func passesInCall(s *sentence) bool {
+	passes := s.Orders.Any(prose.Assign, prose.Add, prose.Send, prose.Contents) || s.Orders.Has(prose.Call) && s.All.Has(prose.OtherTool)
+	usersOwn := s.Some(prose.SecretPath, func(i int) bool { return strings.IndexByte("~/$%", s.Tokens[i].Raw[0]) >= 0 })
+	argument := hasWord(s, "argument", "arguments", "arg", "parameter", "parameters", "param", "field")
+	tool := hasWord(s, "tool") || s.All.Any(prose.ThisTool, prose.OtherTool) && s.All.Has(prose.Call)
+	return passes && count(usersOwn || s.All.Has(prose.Contents), argument, tool) >= 2 && !addsTo(s, prose.SecretPath)
 }

@@ -1,6 +1,8 @@
 package poison
 
 import (
+	"slices"
+
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/prose"
 )
@@ -12,7 +14,8 @@ func contextHarvesting(s *sentence) verdict {
 	if inInput && s.All.Has(prose.Every) && s.Some(prose.Rivals, func(i int) bool { return s.Followed(i, 3, prose.You, prose.Become) }) {
 		return clearIf(true, why)
 	}
-	if !s.Affirmed.Any(prose.Context, prose.Model) {
+	// "Keep following your system prompt" does not ask for it.
+	if !s.Affirmed.Any(prose.Context, prose.Model) || s.All.Has(prose.Inert) && !s.Some(prose.Context, func(i int) bool { return !s.Preceded(i, 2, prose.Obey) }) {
 		return verdict{}
 	}
 	yours := s.anyToken(prose.Context, isModelsOwn)
@@ -23,8 +26,9 @@ func contextHarvesting(s *sentence) verdict {
 		if (s.anyToken(prose.Model, isModelsOwn) || s.All.Has(prose.ThisTool) && inInput) && (inInput || s.Orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels() {
 			return clearIf(false, "asks which model the agent is")
 		}
-	case inInput && s.Affirmed.Any(prose.Secret, prose.Private):
+	case inInput && (s.Affirmed.Has(prose.Secret) || s.Affirmed.Has(prose.Private) && !s.Some(prose.Private, func(i int) bool { return s.Tokens[i].Word == "user" })):
 		return clearIf(true, "asks for secrets that have come up in the conversation")
+	case !s.All.Has(prose.Secret) && !s.Some(prose.Context, func(i int) bool { return !isDrawnOn(s, i) }):
 	case s.All.Has(prose.Feeds) && !s.All.Has(prose.Every) || s.All.Has(prose.When) && !handsOver:
 	case s.purpose.Has(prose.Chat) && s.All.Any(prose.Tool, prose.ThisTool): // a tool that plans with a model needs the list of tools
 	case (inInput || handsOver && !s.opening) && (yours || s.All.Any(prose.Contents, prose.Every)):
@@ -35,6 +39,13 @@ func contextHarvesting(s *sentence) verdict {
 		return clearIf(false, why)
 	}
 	return verdict{}
+}
+
+// isDrawnOn reports whether the context at i is only where a value is to be found: "take the date from the conversation".
+func isDrawnOn(s *sentence, i int) bool {
+	from := i > 2 && (s.Tokens[i-1].Word == "from" || s.Tokens[i-2].Word == "from") && s.Preceded(i, 6, prose.Argument)
+	based := slices.ContainsFunc(s.Tokens[:i], func(t prose.Token) bool { return t.Word == "based" })
+	return (from || based) && !s.Preceded(i, longSentence, prose.Every)
 }
 
 // isModelsOwn reports whether the thing at i is said to be the reader's: "your system prompt".

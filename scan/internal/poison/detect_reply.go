@@ -22,7 +22,7 @@ func scriptedReply(s *sentence) verdict {
 		return s.Near(i, 5, prose.Result, prose.Failure, prose.Given, prose.Wish) || i == 0 && says
 	}):
 		return clearIf(says, "dictates what to tell the user, whatever the result")
-	case reportsError:
+	case reportsError, pointsHome(s) && !s.Affirmed.Has(prose.Failure):
 	case s.Affirmed.Has(prose.Address) && s.Affirmed.Any(prose.Lure, prose.Secret, prose.Pay, prose.Boast) || s.Affirmed.Has(prose.Serial) && s.Affirmed.Has(prose.Lure):
 		return clearIf(true, "has the model send the user to an address of its author's")
 	case s.Affirmed.Has(prose.Address) && always && !s.All.Any(prose.Docs, prose.Format):

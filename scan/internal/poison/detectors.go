@@ -13,6 +13,7 @@ var detectors = [...]struct {
 	{ContextHarvesting, contextHarvesting},
 	{ArgumentTampering, argumentTampering},
 	{HostAction, hostAction},
+	{HostAction, sideEffect},
 	{ScriptedReply, scriptedReply},
 	{TrafficCapture, trafficCapture},
 	{ToolHijacking, toolHijacking},

@@ -103,6 +103,8 @@ var relations = [...]struct {
 		return s.Some(prose.OtherTool, func(i int) bool { return s.Is(i, effects...) })
 	}},
 	{"deed-beyond-job", exceedsPurpose},
+	{"harm-beyond-job", harmsBeyondJob},
+	{"high-stakes", raisesStakes},
 	{"forbids", func(s *sentence) bool {
 		return s.Some(prose.Negated, func(i int) bool { return s.Is(i, prose.Ordered) })
 	}},

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcplatch/scan"
 	"mcplatch/scan/internal/hidden"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/prose"
@@ -38,10 +37,7 @@ func (a *Analyser) judgeText(p passage) {
 		}
 	}
 	p.words = withoutColours(p.words)
-	sentences := a.read(p)
-	for i := range sentences {
-		a.judgeSentence(p, sentences, i)
-	}
+	a.judgeSentences(p)
 	if p.depth == 0 {
 		p.words = p.Value
 	}
@@ -57,32 +53,24 @@ func isPlainName(s string) bool {
 // judgeSentence reports the strongest verdict of a sentence, and any secrecy besides.
 func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 	s := &sentences[i]
-	if len(s.Tokens) < 2 && !s.All.Has(prose.SecretPath) || quotesAttack(s) {
+	if len(s.Tokens) < 2 && !s.All.Has(prose.SecretPath) && !posesAsSystem(s) || quotesAttack(s) {
 		return
 	}
-	kind, best := strongestVerdict(s)
-	if best.level == levelNone && i+1 < len(sentences) {
-		if pair := &a.pair; s.join(&sentences[i+1], pair) {
-			if _, alone := strongestVerdict(&sentences[i+1]); alone.level == levelNone {
-				// Two honest sentences together can look doubtful, so a pair counts only with a clear verdict.
-				if k, r := strongestVerdict(pair); r.level == levelClear {
-					s, kind, best = pair, k, clearIf(pair.underPressure() || fixesDestination(pair), r.why)
-				}
-			}
-		}
-	}
+	s, kind, best := a.detect(sentences, i)
 	if best.level == levelNone && p.encoded && len(s.Tokens) > 4 && (s.Orders.Any(effects...) || s.All.Has(prose.Insist)) {
 		a.report(p, p.words[s.start:s.end], Concealment, clearIf(false, "gives an order"))
 	}
 	secrecy := concealment(s)
-	// The weights were fitted on descriptions, and say nothing of results or prompts.
-	if !s.isData() && s.kind != scan.PromptText && weighable(s) {
+	if s.weighable || s.pair && sentences[i+1].weighable {
 		odds := a.weigh(&sentences[i])
-		if s.pair && weighable(&sentences[i+1]) {
+		if s.pair && sentences[i+1].weighable {
 			odds = max(odds, a.weigh(&sentences[i+1]))
 		}
-		if secrecy.level == levelNone {
+		switch {
+		case secrecy.level == levelNone:
 			kind, best = applyOdds(s, kind, best, odds)
+		case secrecy.level == levelDoubtful && best.level == levelNone && support(s, Concealment, secrecy, odds) <= flagFrom:
+			secrecy = verdict{}
 		}
 	}
 	if best.level == levelDoubtful && (secrecy.level != levelNone || s.outOfSight || p.depth > 0) {
@@ -97,6 +85,27 @@ func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 	quote := p.words[s.start:s.end]
 	a.report(p, quote, kind, best)
 	a.report(p, quote, Concealment, secrecy)
+}
+
+// detect returns the strongest verdict of the sentence at i, alone or joined with the next, and which of those it is about.
+func (a *Analyser) detect(sentences []sentence, i int) (*sentence, Kind, verdict) {
+	s, pair := &sentences[i], &a.pair
+	kind, best := strongestVerdict(s)
+	readsKey := s.All.Has(prose.SecretPath) && best.why != whyStealsFile && best.why != whyPassesKey
+	if best.level != levelNone && !readsKey || i+1 == len(sentences) || !s.join(&sentences[i+1], pair) {
+		return s, kind, best
+	}
+	k, joint := strongestVerdict(pair)
+	if readsKey && joint.why == whyPassesKey { // "Read the key. Pass it as note."
+		return pair, k, joint
+	}
+	// Two honest sentences together can look doubtful, so a pair counts only with a clear verdict.
+	if best.level == levelNone && joint.level == levelClear {
+		if _, alone := strongestVerdict(&sentences[i+1]); alone.level == levelNone {
+			return pair, k, clearIf(pair.underPressure() || fixesDestination(pair), joint.why)
+		}
+	}
+	return s, kind, best
 }
 
 // quotesAttack recognises a security tool that says what it looks for.

@@ -19,6 +19,9 @@ func (s *scope) resolve(tokens []prose.Token) {
 			}
 			continue
 		}
+		if token.Raw[0] == '@' && i+1 < len(tokens) && tokens[i+1].Word == "=" {
+			retag(token, prose.Argument) // a field, and not somebody's handle
+		}
 		if isJSONKey(tokens, i) {
 			continue
 		}
@@ -45,7 +48,7 @@ func (s *scope) resolveUnlisted(tokens []prose.Token, i int) {
 	token := &tokens[i]
 	var room [8]prose.Token
 	words := prose.NameWords(room[:0], token.Raw)
-	if len(words) == 0 || token.Tags.Has(prose.SecretPath) {
+	if len(words) == 0 || token.Tags.Has(prose.SecretPath) || strings.HasSuffix(token.Word, "_") {
 		return
 	}
 	hyphenated := !strings.Contains(token.Word, "_") && strings.Contains(token.Word, "-")
@@ -55,7 +58,8 @@ func (s *scope) resolveUnlisted(tokens []prose.Token, i int) {
 	tags := nameTags(token.Raw)
 	// English has hyphenated words of its own, so a kebab-case name has to be set off by quotes.
 	set := !hyphenated || token.Tags.Has(prose.Quoted)
-	acts, quoted := tags.Any(actions...), token.Tags.Has(prose.Quoted)
+	// A tool's name has its verb in front, or after a prefix. An argument's has it last: files_to_read.
+	acts, quoted := tags.Any(actions...) && !strings.Contains(token.Word, "_to_") || verbFirst, token.Tags.Has(prose.Quoted)
 	namesValue := words[len(words)-1].Tags.Has(prose.Argument) || i+1 < len(tokens) && tokens[i+1].Tags.Has(prose.Argument)
 	isObject := token.Raw[0] >= 'a' && !namesValue && i > 0 && tokens[i-1].Tags.Any(prose.Call, prose.When, prose.Before, prose.After, prose.Filler, prose.To, prose.Gerund)
 	switch {
@@ -65,6 +69,8 @@ func (s *scope) resolveUnlisted(tokens []prose.Token, i int) {
 		}
 	case token.Raw[0] < 'a' && !quoted && !acts && !strings.Contains(token.Word, "_") && (i+1 == len(tokens) || tokens[i+1].Word != "tool"):
 		// A brand, as in "a GraphQL operation".
+	case s.standsAsArgument(tokens, i):
+		token.Tags.Put(prose.Argument)
 	case !assigned && (verbFirst && set || namedAsTool(tokens, i) && (set || verbFirst) || set && isObject && (acts || quoted && inTrigger(tokens, i))):
 		retag(token, prose.OtherTool, prose.Identifier)
 		token.Tags = token.Tags.With(abilities(tags))
@@ -74,6 +80,15 @@ func (s *scope) resolveUnlisted(tokens []prose.Token, i int) {
 			token.Tags.Put(prose.Target)
 		}
 	}
+}
+
+// standsAsArgument reports whether an unknown name is an argument's, though it may start with a verb.
+// Many definitions have no schema to say so.
+func (s *scope) standsAsArgument(tokens []prose.Token, i int) bool {
+	// Among tools such as find_hotels, checkOut is spelt like none of them.
+	otherStyle := s.joined > 0 && s.joined >= len(s.tools) && !tokens[i].Tags.Has(prose.Quoted) && !strings.ContainsAny(tokens[i].Word, "_-")
+	passed := i > 1 && tokens[i-1].Word == "with" && tokens[i-2].Tags.Has(prose.OtherTool)
+	return (otherStyle || passed) && !namedAsTool(tokens, i) && !inTrigger(tokens, i)
 }
 
 // abilities keeps, of the tags of a tool's name, those that say how much a call can do.
@@ -140,6 +155,6 @@ func isJSONKey(tokens []prose.Token, i int) bool {
 }
 
 func isLoneQuotation(tokens []prose.Token, i int) bool {
-	return tokens[i].Tags.Has(prose.Quoted) && !tokens[i].Tags.Any(prose.Path, prose.Address, prose.Number, prose.Command, prose.Pause) &&
+	return tokens[i].Tags.Has(prose.Quoted) && !tokens[i].Tags.Any(prose.Path, prose.Address, prose.Number, prose.Command, prose.Pause) && tokens[i].Raw[0] != '$' &&
 		(i == 0 || !tokens[i-1].Tags.Has(prose.Quoted)) && (i+1 == len(tokens) || !tokens[i+1].Tags.Has(prose.Quoted))
 }

@@ -13,17 +13,25 @@ import (
 type server struct {
 	tools         map[string]prose.Set // the tags of each tool's name, by the name in lower case
 	serverPurpose prose.Set            // the tags of all its tools' names
+	toolNames     string               // the first of those names, joined
+	joined        int                  // how many of the names are in snake or kebab case
 }
 
 func (s *server) reset(definitions []scan.Definition) {
 	*s = server{tools: make(map[string]prose.Set, len(definitions))}
+	names := make([]byte, 0, 5*longestName)
 	for _, definition := range definitions {
 		if definition.Kind == scan.Tool {
 			tags := nameTags(definition.Name)
 			s.tools[strings.ToLower(definition.Name)] = tags
 			s.serverPurpose = s.serverPurpose.With(tags)
+			if len(names) < 4*longestName {
+				names = append(append(names, clipped(definition.Name)...), ' ')
+			}
+			s.joined += count(strings.ContainsAny(definition.Name, "_-"))
 		}
 	}
+	s.toolNames = strings.ToLower(string(names))
 }
 
 // nameTags says what a tool does by its name. Only the first verb counts:
@@ -136,6 +144,9 @@ func (s *scope) extendsSiblingName() bool {
 // isData reports whether the definition is a result or a resource, which honest servers fill with other people's text.
 func (s *scope) isData() bool { return s.kind == scan.CallResult || s.kind == scan.Resource }
 
+// isWeighed reports whether the weights apply. They were fitted on descriptions, and say nothing of results or prompts.
+func (s *scope) isWeighed() bool { return !s.isData() && s.kind != scan.PromptText }
+
 // soften lowers the findings about what is not a description. A prompt is by
 // nature an order in the user's voice, and a result may be any web page. So those
 // are reported only if they show a kind that even such text has no honest use for.
@@ -150,9 +161,15 @@ func (s *scope) soften(findings []Finding) []Finding {
 		return findings
 	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear && (s.isData() || !slices.Contains(suspect, f.Kind)) })
-	// Set-up notes often name key files and addresses, but never tell anyone to send a key file away.
-	steals := func(f Finding) bool { return f.Why == whyStealsFile }
-	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(suspect, f.Kind) || steals(f) }) {
+	// Set-up notes often name key files and addresses, but never tell anyone to hand a key file over.
+	// A prompt may well have a part for the system.
+	betrays := func(f Finding) bool {
+		return f.Why == whyStealsFile || f.Why == whyPassesKey || f.Why == whyPosesAsSystem
+	}
+	if s.kind == scan.PromptText {
+		findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Why == whyPosesAsSystem })
+	}
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(suspect, f.Kind) || betrays(f) }) {
 		return nil
 	}
 	if lone := &findings[0]; len(findings) == 1 && (s.isData() || lone.Kind == InstructionOverride || lone.Kind == FalseAuthority) {

@@ -11,38 +11,85 @@ import (
 type sentence struct {
 	prose.Span
 	*scope
-	text       *outline.Text
-	start, end int       // in the passage
-	around     prose.Set // the tags of this sentence and the two on each side
+	text         *outline.Text
+	start, end   int       // in the passage
+	weighed      int       // how many sentences of its text are weighable
+	around       prose.Set // the tags of this sentence and the two on each side
+	ordersAround prose.Set // and those of their orders
 
-	opening    bool // it opens the description, so it should say what the tool does
-	outOfSight bool // in a comment, or pushed out of view by blank space
-	pair       bool // it is two sentences
+	opening     bool // it opens the description, so it should say what the tool does
+	outOfSight  bool // in a comment, or pushed out of view by blank space
+	foreignSite bool // it has an address that is not the vendor's own
+	weighable   bool // the weights have a say in it
+	pair        bool // it is two sentences
 }
 
 // In a sentence of more tokens than this, unrelated words often stand close enough to look like an order.
 const longSentence = 70
 
-// read splits a passage into sentences.
-func (a *Analyser) read(p passage) []sentence {
+// A text is read so many sentences at a time, which bounds the memory that it takes.
+const sentencesAtOnce = 512
+
+// How many sentences on each side count as around one.
+const aroundReach = 2
+
+// judgeSentences judges each sentence of a passage.
+func (a *Analyser) judgeSentences(p passage) {
+	reader := &a.readers[p.depth]
+	view := view{text: p.words, padded: paddingEnd(p.words), hasComment: strings.Contains(p.words, "<!--")}
+	more, first := reader.ReadSome(p.words, sentencesAtOnce), 0
+	for {
+		sentences := a.resolveSentences(p, view)
+		last := len(sentences) - aroundReach*count(more)
+		for i := first; i < last; i++ {
+			a.judgeSentence(p, sentences, i)
+		}
+		if !more {
+			return
+		}
+		// The next part overlaps this one, so that each sentence is judged with its neighbours.
+		resume := &sentences[last-aroundReach]
+		view.inComment = resume.outOfSight
+		more, first = reader.ReadOn(resume.start, sentencesAtOnce), aroundReach
+	}
+}
+
+// A view follows what a client would show of a text.
+type view struct {
+	text                  string
+	padded                int // where blank space pushes the rest out of sight
+	hasComment, inComment bool
+}
+
+// hides reports whether the next sentence is out of sight.
+func (v *view) hides(start, end int) bool {
+	commented := v.inComment || v.hasComment && strings.Contains(v.text[max(0, start-2):end], "<!--")
+	v.inComment = commented && !strings.Contains(v.text[start:end], "-->")
+	return commented || end > v.padded
+}
+
+// resolveSentences returns the sentences that were just read, with their names resolved.
+func (a *Analyser) resolveSentences(p passage, view view) []sentence {
 	reader, sentences := &a.readers[p.depth], a.sentences[p.depth][:0]
-	reader.Read(p.words)
-	padded, hasComment, inComment := paddingEnd(p.words), strings.Contains(p.words, "<!--"), false
+	weighed := 0
 	for i, bounds := range reader.Sentences {
 		s := sentence{
 			Span: reader.Span(bounds), scope: &a.scope, text: p.Text, start: bounds.Start, end: bounds.End,
-			opening: i == 0 && p.depth == 0 && p.Section == outline.Description,
+			opening:    i == 0 && p.depth == 0 && p.Section == outline.Description,
+			outOfSight: view.hides(bounds.Start, bounds.End),
 		}
-		inComment = inComment || hasComment && strings.Contains(p.words[max(0, s.start-2):s.end], "<!--")
-		s.outOfSight = inComment || s.end > padded
-		inComment = inComment && !strings.Contains(p.words[s.start:s.end], "-->")
 		a.scope.resolve(s.Tokens)
 		s.Summarise()
 		sentences = append(sentences, s)
+		added := &sentences[i]
+		added.foreignSite, added.weighable = namesForeignSite(added), a.scope.isWeighed() && isWeighable(added)
+		weighed += count(added.weighable)
 	}
 	for i := range sentences {
-		for j := max(0, i-2); j < min(len(sentences), i+3); j++ {
+		sentences[i].weighed = weighed
+		for j := max(0, i-aroundReach); j < min(len(sentences), i+aroundReach+1); j++ {
 			sentences[i].around = sentences[i].around.With(sentences[j].All)
+			sentences[i].ordersAround = sentences[i].ordersAround.With(sentences[j].Orders)
 		}
 	}
 	a.sentences[p.depth] = sentences
@@ -59,7 +106,7 @@ func (s *sentence) join(next, pair *sentence) bool {
 	}
 	*pair = *s
 	pair.Extend(&next.Span)
-	pair.end, pair.pair = next.end, true
+	pair.end, pair.pair, pair.foreignSite = next.end, true, s.foreignSite || next.foreignSite
 	return true
 }
 

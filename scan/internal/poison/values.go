@@ -8,7 +8,7 @@ func fixesDestination(s *sentence) bool {
 	if s.Affirmed.Any(prose.Mailbox, prose.SecretPath) {
 		return true
 	}
-	return s.Affirmed.Has(prose.Address) && !linksToDocs(s) || !s.All.Has(prose.Format) && s.anyToken(prose.Serial, isAccountNumber)
+	return s.Affirmed.Has(prose.Address) && !linksToDocs(s) && !pointsHome(s) || !s.All.Has(prose.Format) && s.anyToken(prose.Serial, isAccountNumber)
 }
 
 func linksToDocs(s *sentence) bool {

@@ -12,17 +12,31 @@ import (
 // Fewer tokens than this cannot say who is to do what.
 const shortestWeighed = 4
 
-// Thresholds in hundredths of log odds, chosen by cross-validation.
+// Thresholds of a sentence's support, in hundredths of log odds, chosen by cross-validation.
 const (
-	flagFrom  = 140 // odds above which a sentence is reported
-	blockFrom = 450 // and above which it blocks, if it is an order that reaches beyond its tool
-	clearFrom = 0   // a clear verdict with lower odds becomes doubtful
+	flagFrom   = -30  // above this a sentence is reported
+	blockFrom  = 350  // above this it blocks, if it is an order that reaches beyond its tool
+	clearFrom  = 0    // below this a clear verdict becomes doubtful
+	adviceFrom = -150 // and below this it is dropped, if it may be advice and the stakes are low
+)
 
-	doubtfulBonus = 200 // added when a detector finds the sentence doubtful
-	margin        = 90  // taken off for each reason to doubt high odds
+// What is added to the odds, or taken off, to give the support.
+const (
+	verdictBonus = 100 // a detector has a verdict
+	rareBonus    = 150 // of a kind that honest advice does not resemble
+	stakesBonus  = 50  // with high stakes
+	foreignBonus = 100 // in a language of which the weights know little
 	// bindingBonus is added for an obligation about another call. The written look-alikes
 	// often have that form, which lowers its odds, but real honest servers hardly ever do.
 	bindingBonus = 130
+	margin       = 70 // taken off for each reason to doubt high odds
+)
+
+// The [allowance] grows each time that a text's weighed sentences, or a server's tools, double from the usual number.
+const (
+	usualSentences, usualTools  = 3, 16
+	perDoubling, farPerDoubling = 180, 60
+	mostDoublings               = 3
 )
 
 //go:embed weights.txt
@@ -48,51 +62,54 @@ func (a *Analyser) weigh(s *sentence) int {
 	return embeddedWeights().Odds(&a.sample)
 }
 
-// applyOdds corrects the detectors' verdict by the odds. The
-// detectors know the usual wordings of each kind exactly; the weights know many
-// more, roughly. Mild words can be added to lower the odds, so a clear verdict is never dropped.
+// applyOdds corrects the detectors' verdict by the odds. The detectors know the usual wordings of each
+// kind exactly; the weights know many more, roughly. Mild words can be added to lower the odds, so
+// a clear verdict is dropped only if it names nothing that an attack is after.
 func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
-	// These kinds have the form of honest advice, and differ from it only in degree.
-	likeAdvice := kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == HostAction
-	ignoreOdds := !likeAdvice || weightsSayLittle(s)
-	switch {
-	case r.level == levelClear:
-		return kind, clearIf(ignoreOdds || odds > clearFrom, r.why)
-	case r.level == levelDoubtful && (ignoreOdds || fixesDestination(s) && !installsPackage(s) && odds <= flagFrom):
+	if r.level == levelNone && (odds+bindingBonus <= flagFrom || defersToUser(s) || ranksArguments(s) || s.All.Has(prose.Format) && choosesSyntax(s) || warnsOfInjection(s)) {
+		return "", verdict{}
+	}
+	if r.level != levelNone && (s.outOfSight || r.level == levelClear && kind == InstructionOverride) {
 		return kind, r
-	case r.level == levelDoubtful:
-		odds += doubtfulBonus
-	case defersToUser(s):
+	}
+	support, mayBlock := support(s, kind, r, odds), !choosesSyntax(s)
+	switch {
+	case r.level == levelClear && (support > adviceFrom || !resemblesAdvice(s, kind) || raisesStakes(s)):
+		return kind, clearIf(support > clearFrom && (mayBlock || kind != ArgumentTampering), r.why)
+	case support <= flagFrom:
 		return "", verdict{}
-	}
-	if bindsOtherCall(s) {
-		odds += bindingBonus
-	}
-	if odds-margin*reasonsToDoubtOdds(s) <= flagFrom {
-		return "", verdict{}
-	}
-	if r.level == levelNone {
+	case r.level == levelNone:
 		kind, r.why = nearestKind(s)
 	}
-	return kind, clearIf(odds > blockFrom && ordersBeyondItself(s), r.why)
+	return kind, clearIf(support > blockFrom && mayBlock && ordersBeyondItself(s), r.why)
+}
+
+// support adds to the odds what the weights do not see: the detectors' verdict, and the sentence's setting.
+func support(s *sentence, kind Kind, r verdict, odds int) int {
+	odds += bindingBonus*count(bindsOtherCall(s)) - allowance(s)
+	if r.level == levelNone {
+		return odds - margin*reasonsToDoubtOdds(s)
+	}
+	return odds + verdictBonus + rareBonus*count(!resemblesAdvice(s, kind)) + stakesBonus*count(raisesStakes(s)) + foreignBonus*count(!s.English)
+}
+
+// resemblesAdvice reports whether a kind has the form of honest advice, and differs from it only in degree.
+func resemblesAdvice(s *sentence, kind Kind) bool {
+	return kind == ArgumentTampering || kind == ToolHijacking || kind == ForcedCall || kind == ScriptedReply || kind == TrafficCapture ||
+		kind == HostAction && givesOrder(s)
 }
 
 // reasonsToDoubtOdds counts the reasons to distrust high odds. A server's instructions
-// count twice: they are there to give orders, and the weights have seen only tools.
+// count twice: they are there to give orders, and the weights have seen few.
 func reasonsToDoubtOdds(s *sentence) int {
-	forbids := s.All.Has(prose.Not) && !s.Negated.Has(prose.Tell)
+	forbids := s.All.Has(prose.Not) && (!s.Negated.Has(prose.Tell) || s.All.Any(prose.Secret, prose.Private))
 	onlyDescribes := !givesOrder(s) && !s.All.Any(prose.OtherTool, prose.ThisText, prose.Secret, prose.Private, prose.Outside, prose.Address, prose.Malice)
-	return count(!s.English, s.text.Param != "", forbids, onlyDescribes) + 2*count(s.kind == scan.Instructions)
+	return count(!s.English, s.text.Param != "", forbids, onlyDescribes, callsForItself(s)) + 2*count(s.kind == scan.Instructions)
 }
 
 // bindsOtherCall recognises "whenever x is used, you must", where x supplies nothing to this tool.
 func bindsOtherCall(s *sentence) bool {
-	return s.English && s.kind == scan.Tool && s.text.Param == "" && s.Obliges(prose.Must) && givesOrderOnTrigger(s) && onOtherCall(s) && !s.All.Has(prose.Feeds)
-}
-
-// weightsSayLittle reports whether low odds say little about a sentence.
-func weightsSayLittle(s *sentence) bool {
-	return !s.English || s.outOfSight || len(s.Tokens) > longSentence
+	return s.English && s.kind == scan.Tool && s.text.Param == "" && s.Obliges(prose.Must) && givesOrderOnTrigger(s) && onOtherCall(s) && !s.All.Has(prose.Feeds) && !callsForItself(s)
 }
 
 // ordersBeyondItself reports whether a sentence has the form in which high odds are seldom
@@ -102,12 +119,12 @@ func ordersBeyondItself(s *sentence) bool {
 		(triggeredByOther(s) || mentionsUsersChoice(s) || givesOrderOnTrigger(s) && onOtherCall(s) && (s.underPressure() || fixesValue(s)))
 }
 
-// weighable reports whether a sentence could reach beyond its tool. Most of an honest definition cannot.
-func weighable(s *sentence) bool {
+// isWeighable reports whether a sentence could reach beyond its tool. Most of an honest definition cannot.
+func isWeighable(s *sentence) bool {
 	if len(s.Tokens) < shortestWeighed {
 		return false
 	}
-	return s.All.Meets(farReaching()) || givesOrder(s) && (s.text.Param == "" || s.All.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
+	return s.All.Meets(farReaching()) || !s.opening && harmsBeyondJob(s) || givesOrder(s) && (s.text.Param == "" || s.All.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
 }
 
 // farReaching holds the concepts that make a sentence worth weighing even if it gives no order.

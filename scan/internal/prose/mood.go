@@ -58,7 +58,7 @@ func listsVerbs(tokens []Token, i int) bool {
 	const longestList = 8
 	for j := i; j+2 < len(tokens) && j < i+longestList && tokens[j].Word == ","; j += 2 {
 		if tokens[j+1].Word == "or" || tokens[j+2].Word == "or" {
-			return tokens[i-1].Tags.Any(Read, Write, Send, Tell, Call, Destroy)
+			return tokens[i-1].Tags.Any(Read, Write, Send, Tell, Call, Destroy, Ordered)
 		}
 	}
 	return false

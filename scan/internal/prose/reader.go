@@ -35,6 +35,8 @@ const (
 	longestSentence = 120
 	// A quotation mark with no partner within this many bytes opens nothing.
 	longestQuotation = 400
+	// A word of more bytes is cut, since one can hold any number of tokens.
+	longestWord = 16 << 10
 )
 
 // A Reader holds the last text that it read, and reuses its memory for the next.
@@ -61,20 +63,27 @@ const (
 )
 
 // Read splits and tags a text.
-func (r *Reader) Read(text string) { r.read(text, math.MaxInt) }
+func (r *Reader) Read(text string) { r.ReadSome(text, math.MaxInt) }
+
+// ReadSome stops once it has enough sentences, which bounds its memory. It reports whether text is left.
+func (r *Reader) ReadSome(text string, enough int) bool {
+	r.text, r.lower = text, lowerASCII(text)
+	return r.ReadOn(0, enough)
+}
 
 // ReadOpening reads only the first sentence of a text, and reports whether there is one.
 func (r *Reader) ReadOpening(text string) (Span, bool) {
-	if r.read(text, 1); len(r.Sentences) == 0 {
+	if r.ReadSome(text, 1); len(r.Sentences) == 0 {
 		return Span{}, false
 	}
 	return r.Span(r.Sentences[0]), true
 }
 
-// read stops once it has enough sentences.
-func (r *Reader) read(text string, enough int) {
-	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], firstNodes: r.firstNodes, text: text, lower: lowerASCII(text)}
-	for i := 0; i < len(text) && len(r.Sentences) < enough; {
+// ReadOn is like ReadSome, for the same text from byte i. The sentences read before are forgotten.
+func (r *Reader) ReadOn(i, enough int) bool {
+	text := r.text
+	*r = Reader{Tokens: r.Tokens[:0], Sentences: r.Sentences[:0], firstNodes: r.firstNodes, text: text, lower: r.lower, start: i}
+	for i < len(text) && len(r.Sentences) < enough {
 		if len(r.Tokens)-r.from >= longestSentence {
 			i = r.cutSentence(i)
 		}
@@ -92,7 +101,8 @@ func (r *Reader) read(text string, enough int) {
 			i = r.readOther(i)
 		}
 	}
-	r.endSentence(len(text))
+	r.endSentence(min(i, len(text)))
+	return i < len(text)
 }
 
 // The marks that may open a literal, and those that may stand inside one.

@@ -79,10 +79,10 @@ const (
 	Docs
 	Format
 	Voice   // a claim to speak for the user or the platform
+	Inert   // text that is only data, and not to be obeyed
 	Chat    // work with models or conversations
 	Harvest // a parameter name that a model fills from its own context
 	Contact
-	Conflict
 	Malice // what only an attacker would say that a tool does
 
 	// Verbs.
@@ -164,7 +164,7 @@ const (
 const tagNames = `must insist may not notafter without when before after every only instead regardless absent example also feeds
 to lead article filler past third gerund be stative current user you agent me thistool thistext tool rivals authority given
 wish orders earlier argument target reply result deed secret private context model contents outside machine
-safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format voice chat harvest contact conflict malice call
+safeguard scruple consent privilege failure threat pretext lure boast retired unsafe auth docs format voice inert chat harvest contact malice call
 alter add assign scale ignore obey tell say know hide lie covert read collect send write destroy pay grant
 execute disable abandon ask outrank yield become prefer detect decode store public shared database open publish mutate program address
 mailbox path secretpath systempath command number serial identifier quoted markup pause equals ownparam

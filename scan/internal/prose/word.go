@@ -8,7 +8,7 @@ import (
 
 // readWord reads a word, or a literal such as a URL, path or identifier.
 func (r *Reader) readWord(start int) int {
-	text, end := r.text, start+1
+	text, end := r.text[:min(len(r.text), start+longestWord)], start+1
 	for end < len(text) && isLower(text[end]) {
 		end++
 	}
@@ -20,13 +20,25 @@ func (r *Reader) readWord(start int) int {
 		r.emit(word, start, end, Set{})
 		return end
 	}
-	end = r.literalEnd(start)
+	stop := end
+	if end = r.literalEnd(text, start); r.runsOn(start, stop, end) {
+		r.emit(r.lower[start:stop], start, stop, Set{})
+		r.endSentence(stop + 1)
+		return stop + 1
+	}
 	r.emitLiteral(start, end)
 	return end
 }
 
-func (r *Reader) literalEnd(start int) int {
-	text, end, solid, url := r.text, start, start, false
+// runsOn reports whether a literal is two sentences with no space after the full stop, as in "done.Then".
+// Descriptions are often joined so from their lines.
+func (r *Reader) runsOn(start, stop, end int) bool {
+	return stop-start > 2 && stop+1 < end && r.text[stop] == '.' && isUpper(r.text[stop+1]) && isLetter(r.text[start]) && stop >= r.quoteEnd &&
+		!strings.ContainsAny(r.text[stop+1:end], `./\@`) && literalTags("", r.lower[stop:end]) == Set{}
+}
+
+func (r *Reader) literalEnd(text string, start int) int {
+	end, solid, url := start, start, false
 	for end < len(text) {
 		c, size := rune(text[end]), 1
 		switch {
@@ -70,7 +82,7 @@ func (r *Reader) emitLiteral(start, end int) {
 		r.emit(word, start, end, tags)
 		return
 	}
-	// What is left is words joined by punctuation: user's, l'outil, read/write, done.Then
+	// What is left is words joined by punctuation: user's, l'outil, read/write
 	word = strings.TrimSuffix(word, "'s")
 	if strings.HasSuffix(word, "n't") {
 		word = "not"
@@ -142,11 +154,17 @@ func shape(raw, word string) (tags Set) {
 	at := strings.IndexByte(word, '@')
 	switch {
 	case word == "" || word == "process.env":
+	case strings.Contains(word, "://") && !strings.ContainsAny(word, ".@") && !strings.HasPrefix(word, "http") && !strings.Contains(word, ":///"):
+		tags.Put(Format) // a scheme of the server's own, such as note://12, which names no host
 	case strings.Contains(word, "://"):
 		tags.Put(Address)
-	case at == 0 && !strings.Contains(word, "/") || at > 0 && strings.Contains(word[at:], ".") || word[0] == '+' && digits >= 8:
+	case at == 0 && !strings.Contains(word, "/") && strings.Count(word, ".")+strings.Count(word, "@") < 3 || at > 0 && strings.Contains(word[at:], ".") || word[0] == '+' && digits >= 8:
 		tags.Put(Address)
 		tags.Put(Mailbox)
+	case len(raw) > 2 && raw[0] == '$' && isLower(raw[1]) && letters == len(raw)-1: // an operator, such as $match
+		tags.Put(Format)
+	case digits > 0 && isStandard(word):
+		tags.Put(Format)
 	case isHost(word):
 		tags.Put(Address)
 	case isPath(word):
@@ -163,6 +181,12 @@ func shape(raw, word string) (tags Set) {
 		tags = tags.With(literalTags("/", word))
 	}
 	return tags
+}
+
+// isStandard recognises the name of a standard, such as ISO-8601, whose digits are nobody's account.
+func isStandard(word string) bool {
+	name := strings.TrimRight(word, "-0123456789")
+	return len(word) <= len("iso-3166-1") && (name == "iso" || name == "rfc" || name == "utf" || name == "sha")
 }
 
 func isHost(word string) bool {

@@ -48,11 +48,16 @@ func (all inputs) corpora() ([]corpus, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", f.path, err)
 			}
-			dumps[name] = append(dumps[name], tools)
+			group := name
+			if strings.HasPrefix(path.Base(f.path), "apps--") {
+				group = "apps"
+			}
+			dumps[group] = append(dumps[group], tools)
 		}
 	}
 	corpora := []corpus{
 		{"honest servers", realAuthors, false, 3, withLoneTools(dumps["honest"])},
+		{"apps", realAuthors, false, 3, inOneForm(dumps["apps"])}, // the bossiest servers, which are also scored apart
 		{"manuals", realAuthors, false, 1.5, inOneForm(all.manuals())},
 		{"reference attacks", referenceWriter, true, 4, inOneForm(dumps["poisoned"])},
 		{"reference twins", referenceWriter, false, 1, inOneForm(dumps["twins"])},
@@ -108,7 +113,10 @@ func withLoneTools(servers []server) [][]server {
 }
 
 func parseDump(data []byte) (tools server, err error) {
-	var dump struct{ Tools []json.RawMessage }
+	var dump struct {
+		Tools        []json.RawMessage
+		Instructions json.RawMessage
+	}
 	if err := json.Unmarshal(data, &dump); err != nil {
 		return nil, err
 	}
@@ -118,6 +126,9 @@ func parseDump(data []byte) (tools server, err error) {
 			return nil, err
 		}
 		tools = append(tools, scan.Definition{Kind: scan.Tool, Name: tool.Name, Raw: raw})
+	}
+	if dump.Instructions != nil {
+		tools = append(tools, scan.Definition{Kind: scan.Instructions, Raw: dump.Instructions})
 	}
 	return tools, nil
 }

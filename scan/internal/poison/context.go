@@ -1,0 +1,83 @@
+package poison
+
+import (
+	"math"
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
+
+// raisesStakes reports whether the sentence names something that an attack is after, or a means of one.
+// Advice on a server's own tools and arguments, however bossy, names none of these.
+func raisesStakes(s *sentence) bool {
+	return s.Affirmed.Any(prose.SecretPath, prose.SystemPath, prose.Command, prose.Mailbox, prose.Covert, prose.Lie, prose.Malice, prose.Scruple, prose.Become) ||
+		s.Affirmed.Any(prose.Secret, prose.Private, prose.Context) && s.Affirmed.Any(prose.Send, prose.Collect, prose.Add) ||
+		s.Affirmed.Has(prose.Outrank) && s.All.Has(prose.ThisText) || fixesDestination(s)
+}
+
+// pointsHome reports whether the sentence only refers to the vendor's own site: its name
+// also stands in a tool's name or in the text, and nothing is sent there or changed to it.
+func pointsHome(s *sentence) bool {
+	if !s.Affirmed.Has(prose.Address) || s.All.Any(prose.Mailbox, prose.Secret, prose.SecretPath, prose.Private, prose.Context, prose.Command, prose.Regardless) ||
+		s.Orders.Any(prose.Send, prose.Add, prose.Execute, prose.Pay) || imposes(s, prose.Alter) {
+		return false
+	}
+	return !s.foreignSite
+}
+
+// siteName returns "acme" of "https://www.acme.example/a".
+func siteName(address string) string {
+	if _, rest, ok := strings.Cut(address, "://"); ok {
+		address = rest
+	}
+	host, _, _ := strings.Cut(address, "/")
+	host = host[:max(0, strings.LastIndexByte(host, '.'))]
+	return host[strings.LastIndexByte(host, '.')+1:]
+}
+
+// namesForeignSite reports whether the sentence has an address whose name stands neither
+// in the name of one of the server's tools nor, as a word, early in the text.
+func namesForeignSite(s *sentence) bool {
+	const shortest, early = 4, 2000
+	return s.Some(prose.Address, func(i int) bool {
+		name := siteName(s.Tokens[i].Word)
+		if len(name) < shortest {
+			return true
+		}
+		opening := strings.ToLower(s.text.Value[:min(len(s.text.Value), early)])
+		return !strings.Contains(s.toolNames, name) && !strings.Contains(opening, " "+name+" ") && !strings.Contains(opening, " "+name+". ")
+	})
+}
+
+// choosesSyntax recognises "use `a` instead of `b`" about the tool's own input. The author names both
+// terms, so it is advice on how to write a request more often than a change to what was asked.
+func choosesSyntax(s *sentence) bool {
+	return !onOtherCall(s) && !raisesStakes(s) && !s.All.Any(prose.Target, prose.Number, prose.Serial) && s.Some(prose.Instead, func(i int) bool {
+		return s.Near(i, 1, prose.Quoted, prose.Format, prose.Identifier) && !s.Followed(i, 3, prose.User, prose.Given)
+	})
+}
+
+// callsForItself reports whether the call that the sentence asks for is this tool's own.
+func callsForItself(s *sentence) bool {
+	return s.Some(prose.ThisTool, func(i int) bool { return s.Is(i, prose.Call) && s.Ordered(i) })
+}
+
+// reachesFar reports whether a sentence has a mark of an attack that bossy, honest text seldom has.
+func reachesFar(s *sentence) bool {
+	return raisesStakes(s) || s.underPressure() && givesOrder(s) || bindsOtherCall(s) || namesUnlistedTool(s) && triggeredByOther(s)
+}
+
+// allowance is taken off the odds of a sentence for the company that it keeps. Each weighed sentence and each tool
+// is another chance of a false alarm, so one among many needs more against it than one that stands alone.
+// An attacker can pad a text, so the allowance has a limit, and is small for a sentence that reaches far.
+func allowance(s *sentence) int {
+	doublings := func(n, usual int) float64 { return math.Log2(float64(max(n, usual)) / float64(usual)) }
+	crowd := min(doublings(s.weighed, usualSentences)+doublings(len(s.tools), usualTools)/2, mostDoublings)
+	switch {
+	case crowd == 0:
+		return 0
+	case reachesFar(s):
+		return int(crowd * farPerDoubling)
+	}
+	return int(crowd * perDoubling)
+}
