@@ -24,6 +24,24 @@ type Pin struct {
 	// FromFile marks definitions that came from a saved list, not from the server.
 	FromFile    bool
 	Definitions []Definition
+	Accepted    []Acceptance
+	// Shared marks an organisation's pin. It is not stored.
+	Shared bool
+}
+
+// An Acceptance records that a person read one rule's finding about one text, and let it stand.
+type Acceptance struct {
+	Rule string
+	// Definition is the text. For a change during the probe it is the new one, and
+	// has no Raw if the definition went away.
+	Definition Definition
+	Reason     string
+}
+
+// A DefinitionName tells the definitions of one server apart.
+type DefinitionName struct {
+	Kind DefinitionKind
+	Name string
 }
 
 // EarlierPin returns OldPin if it is of another version of the subject's package.

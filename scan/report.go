@@ -52,6 +52,9 @@ type Finding struct {
 	// Key tells apart findings of one rule about one server and tool. It goes
 	// into ID, so it must not depend on lines or on the run.
 	Key string
+	// Definition names the definition that the finding is about, if any. Like Key,
+	// it is for the gate, and a report leaves it empty.
+	Definition DefinitionName
 
 	Blocking bool
 	// Waiver says why a finding that would count does not, and Waived says the

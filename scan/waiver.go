@@ -8,13 +8,14 @@ const (
 	WaivedByApproval    WaiverKind = iota + 1 // a person approved the change
 	WaivedByPin                               // its subject was pinned as it is
 	WaivedBySuppression                       // the policy names its id
+	WaivedByAcceptance                        // a person read the text and accepted it in the pin
 )
 
 // A Waiver is the reason for which a finding does not count.
 type Waiver struct {
 	Kind   WaiverKind
 	By     string // who approved
-	Reason string // of a suppression
+	Reason string // of a suppression or an acceptance
 }
 
 // String words the waiver for a reader. It is empty for the zero Waiver.
@@ -26,6 +27,8 @@ func (w Waiver) String() string {
 		return "approved by its pin"
 	case WaivedBySuppression:
 		return "suppressed: " + w.Reason
+	case WaivedByAcceptance:
+		return "accepted in its pin: " + w.Reason
 	}
 	return ""
 }

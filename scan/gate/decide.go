@@ -53,6 +53,7 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		}
 	}
 	var findings []scan.Finding
+	accepted := acceptancesIn(evidence, policy)
 	for _, finding := range withRemembered(identify(rules.Check(evidence, policy)), evidence) {
 		own := finding.Severity
 		finding.Severity = policy.Severity(finding.Rule, finding.At.File, own)
@@ -70,6 +71,8 @@ func weigh(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 		}
 		if reason, ok := policy.Suppresses(finding.ID, evidence.Now); ok {
 			finding.Waive(scan.Waiver{Kind: scan.WaivedBySuppression, Reason: reason})
+		} else if reason, ok := accepted.cover(finding); ok {
+			finding.Waive(scan.Waiver{Kind: scan.WaivedByAcceptance, Reason: reason})
 		} else if last, ok := policy.Lapsed(finding.ID); ok {
 			finding.Message += "; its suppression expired on " + last.Format(time.DateOnly)
 		}

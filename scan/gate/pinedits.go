@@ -71,6 +71,13 @@ func namesPackageOf(p *scan.Pin, ref scan.Ref) bool {
 func summarizePins(edits []pinEdit) string {
 	const most = 20
 	var lines []string
+	// Acceptances come first, so that no number of other edits can hide one.
+	for _, edit := range edits {
+		lines = append(lines, summarizeAcceptances(edit)...)
+	}
+	if more := len(lines) - most; more > 0 {
+		lines = append(lines[:most], "and accepts "+text.Plural(more, "more finding"))
+	}
 	for _, edit := range edits[:min(len(edits), most)] {
 		lines = append(lines, edit.summary())
 	}

@@ -29,7 +29,7 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 		}
 	}
 	subjects := evidence.Subjects()
-	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(withoutSurroundings(in.SharedPins), nil), pin.NewIndex(pinsOf(proposed), nil)
+	own, shared, offered := pin.NewIndex(pinsOf(lock), subjects), pin.NewIndex(asShared(in.SharedPins), nil), pin.NewIndex(pinsOf(proposed), nil)
 	for _, subject := range subjects {
 		match, common := own.Match(*subject), shared.Match(*subject)
 		subject.Pin = cmp.Or(match.Exact(), common.Exact())
@@ -52,11 +52,11 @@ func attachPins(ctx context.Context, in Input, evidence *scan.Evidence) error {
 	return nil
 }
 
-// withoutSurroundings is for an organisation's pins, which were made in another repository.
-func withoutSurroundings(pins []scan.Pin) []scan.Pin {
+// asShared marks an organisation's pins. Their surroundings were another repository's.
+func asShared(pins []scan.Pin) []scan.Pin {
 	pins = slices.Clone(pins)
 	for i := range pins {
-		pins[i].Surroundings = nil
+		pins[i].Surroundings, pins[i].Shared = nil, true
 	}
 	return pins
 }
@@ -80,11 +80,12 @@ func samePin(a, b *scan.Pin) bool {
 	return a != nil && b != nil && sameApproval(a, b) && samePackage(a.Package, b.Package)
 }
 
-// sameApproval reports whether two pins accept the same definitions in the same surroundings.
+// sameApproval reports whether two pins accept the same definitions and findings in the same surroundings.
 func sameApproval(a, b *scan.Pin) bool {
 	return a.IdentityOnly == b.IdentityOnly && a.SignedIn == b.SignedIn && a.FromFile == b.FromFile &&
 		slices.Equal(a.Surroundings, b.Surroundings) &&
-		pin.Digest(a.Definitions) == pin.Digest(b.Definitions)
+		pin.Digest(a.Definitions) == pin.Digest(b.Definitions) &&
+		len(pin.Added(a.Accepted, b.Accepted))+len(pin.Added(b.Accepted, a.Accepted)) == 0
 }
 
 func samePackage(a, b *scan.PinnedPackage) bool {

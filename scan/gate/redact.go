@@ -39,7 +39,7 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 	}
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		f.Key = ""
+		f.Key, f.Definition = "", scan.DefinitionName{}
 		clean(f.At.File, &f.Server, &f.Other.Name, &f.Tool, &f.At.Source, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix)
 	}
 	for i := range report.Unchecked {

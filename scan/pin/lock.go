@@ -85,6 +85,7 @@ func pinValue(pin scan.Pin) value {
 	}
 	items = append(appendList(items, "places", pin.Places), stringValue("identity", pin.Identity))
 	items = appendList(appendSet(appendSet(items, "lineage", pin.Lineage), "wiring", pin.Wiring), "surroundings", pin.Surroundings)
+	items = appendAccepted(items, pin.Accepted)
 	if pin.IdentityOnly {
 		items = append(items, value{key: "identityOnly", text: "true"}, stringValue("digest", seal(pin, nil)))
 		return value{shape: object, spread: true, items: items}
@@ -193,6 +194,9 @@ func seal(pin scan.Pin, entries []entry) string {
 	if pkg := pin.Package; pkg != nil {
 		digests := slices.Compact(slices.Sorted(slices.Values(pkg.Digests)))
 		parts = append(parts, fmt.Sprintf("package %+q %+q %+q %+q", pkg.Registry, validName(pkg.Name), validName(pkg.Version), digests))
+	}
+	for _, a := range pin.Accepted {
+		parts = append(parts, sealOf(a))
 	}
 	for _, e := range entries {
 		content := e.content

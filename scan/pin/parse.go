@@ -138,10 +138,11 @@ func (p *parser) required(v *value, key string, want shape) *value {
 }
 
 func (p *parser) pin(v *value) scan.Pin {
-	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "wiring", "surroundings", "identityOnly", "signedIn", "fromFile", "digest", "definitions")
+	p.checkKeys(v, "name", "kind", "package", "places", "identity", "lineage", "wiring", "surroundings", "identityOnly", "signedIn", "fromFile", "accepted", "digest", "definitions")
 	pin := scan.Pin{
 		Kind:         scan.SubjectKind(p.optional(v, "kind", str).text),
 		Package:      p.pinnedPackage(v),
+		Accepted:     p.acceptances(v),
 		Places:       p.texts(v, "places"),
 		Wiring:       p.optional(v, "wiring", str).text,
 		Surroundings: p.texts(v, "surroundings"),

@@ -141,7 +141,7 @@ func (j *definitionJudge) add(id string, server *scan.Server, finding scan.Findi
 // aboutDefinition starts a finding about one definition of a server.
 func aboutDefinition(server *scan.Server, definition scan.Definition, message, evidence string) scan.Finding {
 	finding := about(server, message)
-	finding.At = cmp.Or(definition.At, finding.At)
+	finding.At, finding.Definition = cmp.Or(definition.At, finding.At), scan.DefinitionName{Kind: definition.Kind, Name: definition.Name}
 	// Redacted first, since a credential that is cut short is no longer recognised.
 	finding.Evidence = text.Truncate(text.Reveal(text.Redact(evidence)), longestQuote)
 	if definition.Kind == scan.Tool || definition.Kind == scan.CallResult {

@@ -183,6 +183,8 @@ func reportDrifts(in *input, how string, wanted func(drift) bool) []scan.Finding
 	var findings []scan.Finding
 	for _, server := range in.judged() {
 		count, reported := 0, make(map[string]bool)
+		var unshown []scan.Definition
+		texts := newTexts(in.driftsOf(server), wanted)
 		for _, s := range in.driftsOf(server) {
 			if reported[s.key()] || !wanted(s) && !s.poisoned {
 				continue
@@ -192,16 +194,40 @@ func reportDrifts(in *input, how string, wanted func(drift) bool) []scan.Finding
 				continue
 			}
 			if count++; count <= maxDriftFindings {
-				findings = append(findings, shiftFinding(server, s))
+				finding := shiftFinding(server, s)
+				finding.Key = driftKey(server, s.key(), texts[s.key()])
+				findings = append(findings, finding)
+			} else {
+				unshown = append(unshown, texts[s.key()]...)
 			}
 		}
 		if more := count - maxDriftFindings; more > 0 {
 			finding := about(server, fmt.Sprintf("%s changed %s %s", label(server.Ref), text.Plural(more, "more definition"), how))
-			finding.Key = "more"
+			finding.Key = driftKey(server, "more", unshown)
 			findings = append(findings, finding)
 		}
 	}
 	return findings
+}
+
+// newTexts returns what each definition became in the wanted differences.
+func newTexts(drifts []drift, wanted func(drift) bool) map[string][]scan.Definition {
+	texts := map[string][]scan.Definition{}
+	for _, s := range drifts {
+		if wanted(s) {
+			texts[s.key()] = append(texts[s.key()], scan.Definition{Kind: s.Kind, Name: s.Name, Raw: s.After})
+		}
+	}
+	return texts
+}
+
+// driftKey binds a finding's id to the new texts, so that suppressing one drift does
+// not cover the next. The ids that `inspect` gives are released without them.
+func driftKey(server *scan.Server, key string, texts []scan.Definition) string {
+	if server.Inspected {
+		return key
+	}
+	return key + " " + pin.Digest(texts)
 }
 
 func poisonedFirst(a, b drift) int {
@@ -223,7 +249,7 @@ func shiftFinding(server *scan.Server, s drift) scan.Finding {
 		verb = "removed the"
 	}
 	finding := about(server, fmt.Sprintf("%s %s %s %s", label(server.Ref), verb, what, s.when))
-	finding.Before, finding.After, finding.Key = before, after, s.key()
+	finding.Before, finding.After, finding.Definition = before, after, scan.DefinitionName{Kind: s.Kind, Name: s.Name}
 	if s.Kind == scan.Tool || s.Kind == scan.CallResult {
 		finding.Tool = s.Name
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"mcplatch/policies"
@@ -42,7 +43,7 @@ func TestOneChangeGivesOneDriftFinding(t *testing.T) {
 			}
 		}).evidence())
 		if len(got) != 1 || got[0].Rule != c.rule || got[0].Message != c.message || got[0].Tool != "summarize" ||
-			got[0].Key != "tool summarize" || got[0].Before == "" || got[0].After == got[0].Before {
+			!strings.HasPrefix(got[0].Key, "tool summarize ") || got[0].Before == "" || got[0].After == got[0].Before {
 			t.Errorf("want %s, got %+v", c.message, got)
 		}
 	}

@@ -32,10 +32,12 @@ func pinCommand() *cobra.Command {
 
 It asks before starting a command or sending a credential. --yes alone does
 neither, so it is safe on a stranger's branch: name the server too, or add
---trust-all. A server that turns or is poisoned is not pinned.`,
+--trust-all. A server that turns or is poisoned is not pinned, unless you read
+the finding and accept it with a reason.`,
 		Example: `  mcplatch pin
   mcplatch pin --sandbox --exact
   mcplatch pin --server notes --yes
+  mcplatch pin --server notes --accept "it only names its own tools"
   mcplatch pin --server wiki --oauth
   mcplatch pin --server wiki --header 'Authorization: Bearer ${WIKI_TOKEN}'
   mcplatch pin --server billing --from tools.json`,
@@ -47,6 +49,7 @@ neither, so it is safe on a stranger's branch: name the server too, or add
 	flags.BoolVarP(&o.Yes, "yes", "y", false, "write without asking")
 	flags.BoolVar(&o.TrustAll, "trust-all", false, "start every command and send every credential that the configs name, without asking")
 	flags.BoolVar(&o.IdentityOnly, "identity-only", false, "approve the entries without reading or keeping their definitions")
+	flags.StringVar(&o.Accept, "accept", "", "accept the doubtful and high findings in the named servers' texts, for this `REASON`")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "show what would change, and write nothing")
 	flags.StringVar(&f.from, "from", "", "pin the definitions saved in `FILE` in place of the server's answers")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `\"Name: value\"` to the server; ${VARIABLE} is filled in")
@@ -56,6 +59,7 @@ neither, so it is safe on a stranger's branch: name the server too, or add
 	flags.StringVar(&o.Credentials.OAuthClientSecret, "oauth-client-secret", "", "that client's `SECRET`; ${VARIABLE} is filled in")
 	flags.Uint16Var(&o.Credentials.OAuthCallbackPort, "oauth-callback-port", 0, "have the browser come back to http://localhost:`PORT`/callback")
 	f.policy.register(cmd)
+	minimumFlag(cmd)
 	packageFlags(cmd, &f.policy.overrides)
 	exactFlag(cmd, o)
 	cmd.MarkFlagsMutuallyExclusive("from", "identity-only")
@@ -80,6 +84,11 @@ func (f *pinFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		o.Dir = args[0]
 	}
+	if o.Floor, err = loadMinimum(cmd, append(args, ".")[0]); err != nil {
+		return err
+	}
+	stdin, isFile := cmd.InOrStdin().(*os.File)
+	o.Interactive = isFile && isTerminal(stdin)
 	o.In, o.Out, o.Color = cmd.InOrStdin(), cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout())
 	o.Progress, o.EndProgress = progressOn(cmd.ErrOrStderr())
 	err = pinning.Run(cmd.Context(), o)
@@ -92,6 +101,9 @@ func (f *pinFlags) run(cmd *cobra.Command, args []string) error {
 func (f *pinFlags) resolve(cmd *cobra.Command) (o pinning.Options, err error) {
 	o = f.options
 	o.Overrides = f.policy.overrides
+	if cmd.Flags().Changed("accept") && o.Accept == "" {
+		return o, errors.New("--accept is empty; say why the findings are harmless")
+	}
 	o.Credentials.OAuth = o.Credentials.OAuth || o.Credentials.OAuthClientID+o.Credentials.OAuthClientSecret != "" || o.Credentials.OAuthCallbackPort != 0
 	if f.policy.source != "" {
 		if o.Policy, err = f.policy.choose(cmd.Context(), gate.Input{}); err != nil {

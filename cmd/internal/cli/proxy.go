@@ -165,7 +165,7 @@ func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options
 	if err != nil {
 		return o, err
 	}
-	o.Policy = machine.Hold(chosen)
+	o.Policy, o.OverruleAcceptances = machine.Hold(chosen), machine.OverrulesAcceptances()
 	noteOverruled(o.Notices, o.Policy)
 	return o, nil
 }

@@ -21,13 +21,11 @@ type Console struct {
 // Confirm asks a question whose default answer is no.
 func (c Console) Confirm(ctx context.Context, question string) (bool, error) {
 	for {
-		fmt.Fprint(c.Out, question, " [y/N] ")
-		answer, err := c.readLine(ctx)
+		answer, err := c.Ask(ctx, question+" [y/N]")
 		if err != nil {
-			fmt.Fprintln(c.Out)
 			return false, err
 		}
-		switch strings.ToLower(strings.TrimSpace(answer)) {
+		switch strings.ToLower(answer) {
 		case "y", "yes":
 			return true, nil
 		case "", "n", "no":
@@ -35,6 +33,16 @@ func (c Console) Confirm(ctx context.Context, question string) (bool, error) {
 		}
 		question = "Answer y or n."
 	}
+}
+
+// Ask puts a question, and returns the line that answers it.
+func (c Console) Ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(c.Out, question, " ")
+	answer, err := c.readLine(ctx)
+	if err != nil {
+		fmt.Fprintln(c.Out)
+	}
+	return strings.TrimSpace(answer), err
 }
 
 // readLine returns early if ctx ends. It reads no byte past the line, so that

@@ -74,6 +74,12 @@ func (m Machine) Hold(chosen *policies.Policy) *policies.Policy {
 	return held
 }
 
+// OverrulesAcceptances is true if the system's policy does not delegate suppressions.
+// The user's has no say: they are who accepts a finding.
+func (m Machine) OverrulesAcceptances() bool {
+	return !Machine{System: m.System}.Hold(nil).HonoursAcceptances()
+}
+
 func actionsOf(p *policies.Proxy) []*policies.Action {
 	return []*policies.Action{&p.OnDrift, &p.OnDenied, &p.OnRisky, &p.OnOversize, &p.OnInjection, &p.OnSecret}
 }

@@ -95,3 +95,12 @@ func TestAMinimumIsNotReadFromTheTreeUnderReview(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheSystemOverrulesAcceptances(t *testing.T) {
+	for system, want := range map[string]bool{"": false, "version: 1": true, "delegate: [suppressions]": false} {
+		machine, err := readMachine(file(t, t.TempDir(), system), file(t, t.TempDir(), "version: 1"))
+		if err != nil || machine.OverrulesAcceptances() != want {
+			t.Errorf("%q: want %v; %v", system, want, err)
+		}
+	}
+}

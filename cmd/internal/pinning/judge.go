@@ -40,6 +40,9 @@ type item struct {
 	seen     localprobe.Result
 	fromFile bool // seen is a saved list
 	findings []scan.Finding
+	// acceptable holds, by finding id, what accepting it would store.
+	acceptable map[string][]scan.Acceptance
+	accepted   []scan.Acceptance
 
 	action   action
 	pin      *scan.Pin // what is to be written, if added or updated
@@ -90,7 +93,7 @@ func (s *session) probe(ctx context.Context) error {
 	for _, it := range s.items {
 		it.seen.Observation = &scan.Observation{}
 		switch {
-		case slices.ContainsFunc(it.findings, preventsPinning), s.IdentityOnly, it.kind() != scan.ServerSubject:
+		case slices.ContainsFunc(it.findings, preventsProbing), s.IdentityOnly, it.kind() != scan.ServerSubject:
 		case s.From != nil:
 			it.seen.Observation, it.fromFile = &scan.Observation{Definitions: s.From, Listed: true}, true
 		case it.ref().Disabled && !it.named:
@@ -123,8 +126,12 @@ func (s *session) probe(ctx context.Context) error {
 		it.attachObservation()
 	}
 	s.judge(results)
+	s.carryAcceptances()
 	for _, it := range s.items {
 		it.action = s.actionFor(it)
+		if err := s.accept(ctx, it); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -179,6 +186,12 @@ func preventsPinning(f scan.Finding) bool {
 	return f.Waived == "" && (f.Severity == scan.Critical || f.Rule == ruleid.DeniedServer || hostile && f.Severity >= scan.High)
 }
 
+// preventsProbing passes over findings in the old pin's texts. The server may have
+// mended those, and it has to be read before they can be accepted.
+func preventsProbing(f scan.Finding) bool {
+	return preventsPinning(f) && f.Category != scan.CategoryPoisoning
+}
+
 func (s *session) actionFor(it *item) action {
 	switch {
 	case slices.ContainsFunc(it.findings, preventsPinning):
@@ -197,7 +210,7 @@ func (s *session) actionFor(it *item) action {
 		return kept
 	case it.entryChanged() || it.surroundingsChanged() || old.Wiring != it.pin.Wiring || old.IdentityOnly != it.pin.IdentityOnly ||
 		old.SignedIn != it.pin.SignedIn || old.FromFile != it.pin.FromFile,
-		!it.stillNamed(old.Name), it.headChanged(), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
+		!it.stillNamed(old.Name), it.headChanged(), it.acceptancesChanged(), len(pin.Diff(old.Definitions, it.pin.Definitions)) > 0:
 		return updated
 	}
 	return unchanged // a rewrite would change only the ids that differ on every run
@@ -219,6 +232,7 @@ func (it *item) propose() *scan.Pin {
 	if it.seen.Listed {
 		proposed.SignedIn, proposed.FromFile = it.seen.SignedIn, it.fromFile
 		proposed.Definitions, it.redacted = pin.Redact(it.seen.Definitions, it.seen.Secrets...)
+		proposed.Accepted = it.accepted
 	}
 	return proposed
 }

@@ -25,6 +25,7 @@ type Options struct {
 	// Policy is nil for the repository's own. Overrides are applied to either.
 	Policy    *policies.Policy
 	Overrides policies.Overrides
+	Floor     *policies.Policy // an organisation's minimum, or nil
 
 	Servers []string // NAME or FILE:NAME; when empty, all
 	// Yes writes without asking. It starts a command or sends a credential
@@ -36,6 +37,10 @@ type Options struct {
 	// Exact says whether to write exact versions into floating entries. If it is
 	// nil they are offered, unless Yes is set or no registry is to be asked.
 	Exact *bool
+	// Accept is the reason for accepting the doubtful and high findings in the texts of Servers.
+	Accept string
+	// Interactive says that a person gives the answers, and so can be asked for such a reason.
+	Interactive bool
 	// Brief asks one question in all, and gives each new pin one line.
 	Brief bool
 	// From holds saved definitions to pin in place of the server's answers.
@@ -141,6 +146,10 @@ func (s *session) load(ctx context.Context) (err error) {
 	s.Overrides.Packages = s.Overrides.Packages || s.Exact != nil && *s.Exact
 	if s.Policy, err = s.Policy.With(s.Overrides); err != nil {
 		return usage("%w", err)
+	}
+	s.Policy = s.Policy.AtLeast(s.Floor)
+	if err := s.checkAccept(); err != nil {
+		return err
 	}
 	if s.file, err = openLock(filepath.Join(s.Dir, scan.LockPath)); err != nil {
 		return fmt.Errorf("%s: %w", scan.LockPath, err)

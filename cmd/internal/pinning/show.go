@@ -67,7 +67,7 @@ func (s *session) showItem(it *item) {
 	switch it.action {
 	case refused:
 		s.heading("!", label, "not pinned, for the findings below")
-		s.note("if they are mistaken, suppress their ids in " + scan.PolicyPath)
+		s.note(it.wayOut())
 		return
 	case skipped:
 		s.heading("!", label, "not pinned, as its definitions could not be read in full")
@@ -119,6 +119,8 @@ func (it *item) whatChanged() string {
 		return "read in another way"
 	case !sameDefinitions:
 		return "its definitions changed"
+	case it.acceptancesChanged():
+		return "its accepted findings changed"
 	case it.old.Wiring != it.pin.Wiring:
 		return "the pin now follows edits to the project's own program"
 	case len(it.old.Places) > 0 && !slices.Equal(it.old.Places, it.pin.Places):
@@ -245,8 +247,8 @@ func gist(difference scan.Difference, whole string) string {
 	return line
 }
 
-// advice says how to get a fuller pin than this run did.
-func (s *session) advice(it *item) []string {
+// command returns the command line that pins this item alone.
+func (it *item) command() string {
 	name := pinName(it.ref())
 	if it.named && !it.trusted {
 		name = fullName(it.ref())
@@ -254,7 +256,12 @@ func (s *session) advice(it *item) []string {
 	if !text.IsPlainName(name) {
 		name = "NAME"
 	}
-	command := "`mcplatch pin --server " + name
+	return "mcplatch pin --server " + name
+}
+
+// advice says how to get a fuller pin than this run did.
+func (s *session) advice(it *item) []string {
+	command := "`" + it.command()
 	var lines []string
 	switch {
 	case it.seen.Withheld:

@@ -28,6 +28,8 @@ type Options struct {
 	Lock, Name string
 	Policy     *policies.Policy // nil for the default
 	Decoys     bool
+	// OverruleAcceptances has the policy judge the texts whose findings the lock file accepts.
+	OverruleAcceptances bool
 
 	Log     *incident.Log
 	Alerts  []*alert.Sink
@@ -57,7 +59,11 @@ func newWithConnector(o Options, server relay.Connector) (*Proxy, error) {
 	if o.Policy == nil {
 		o.Policy, _ = policies.Preset("default")
 	}
-	pins, err := enforce.OpenPins(o.Lock, o.Name, valuesOf(o.Upstream))
+	var overruling *policies.Policy
+	if o.OverruleAcceptances {
+		overruling = o.Policy
+	}
+	pins, err := enforce.OpenPins(o.Lock, o.Name, valuesOf(o.Upstream), overruling)
 	if err != nil {
 		return nil, err
 	}

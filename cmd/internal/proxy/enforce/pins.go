@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
@@ -18,9 +19,10 @@ import (
 // its first listing to each profile of client.
 type Pins struct {
 	path, name string
-	values     []string     // the user's, which the lock file leaves out
-	identities []string     // of the server's pins when the proxy started
-	version    atomic.Int64 // grows whenever the pin changes
+	values     []string         // the user's, which the lock file leaves out
+	identities []string         // of the server's pins when the proxy started
+	overruling *policies.Policy // judges what the lock file accepts; nil if acceptances hold
+	version    atomic.Int64     // grows whenever the pin changes
 
 	mu            sync.Mutex
 	seen          fs.FileInfo
@@ -31,8 +33,9 @@ type Pins struct {
 
 // OpenPins reads the pin of the named server. The path may be empty, and so may
 // the name if the lock file has only one. values are what the user gives the server.
-func OpenPins(path, name string, values []string) (*Pins, error) {
-	store := &Pins{path: path, name: name, values: values, firstListings: map[string]*approved{}}
+// If overruling is set, the pin's acceptances do not hold, and it judges their texts.
+func OpenPins(path, name string, values []string, overruling *policies.Policy) (*Pins, error) {
+	store := &Pins{path: path, name: name, values: values, overruling: overruling, firstListings: map[string]*approved{}}
 	if path == "" {
 		return store, nil
 	}
@@ -90,18 +93,24 @@ func (p *Pins) read() (*pin.Lock, error) {
 // that share its name all count. With no pin left, nothing is approved.
 func (p *Pins) adopt(lock *pin.Lock) bool {
 	var definitions []scan.Definition
+	var accepted []scan.Acceptance
 	pins := pin.NewIndex(lock.Pins, nil).Match(scan.Subject{Ref: scan.Ref{Name: p.name}}).Pins
 	for _, one := range pins {
 		definitions = append(definitions, one.Definitions...)
+		accepted = append(accepted, one.Accepted...)
 	}
 	identityOnly := len(pins) > 0 && !slices.ContainsFunc(pins, func(one *scan.Pin) bool { return !one.IdentityOnly })
-	digest := fmt.Sprint(len(pins) > 0, identityOnly, pin.Digest(definitions))
+	if p.overruling == nil {
+		definitions = append(definitions, acceptedChanges(accepted)...)
+	}
+	digest := fmt.Sprint(len(pins) > 0, identityOnly, pin.Digest(definitions), len(accepted))
 	if digest == p.digest {
 		return false
 	}
 	p.digest, p.locked = digest, nil
 	if !identityOnly {
 		p.locked = approvedByLock(definitions, p.values)
+		p.overrule(definitions, accepted)
 	}
 	p.version.Add(1)
 	return true
