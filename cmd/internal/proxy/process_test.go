@@ -164,7 +164,7 @@ func (c *caller) call(b testing.TB) {
 	}
 }
 
-func startChain(b *testing.B, size int, roles ...string) *caller {
+func startChain(b testing.TB, size int, roles ...string) *caller {
 	cmd := exec.Command(os.Args[0], roles...)
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
@@ -173,6 +173,10 @@ func startChain(b *testing.B, size int, roles ...string) *caller {
 	}
 	b.Cleanup(func() { in.Close(); want(b, "exit", cmd.Wait(), nil) })
 	return newCaller(b, in, out, size)
+}
+
+func TestCallsLargerThanAPipeGoThrough(t *testing.T) {
+	startChain(t, 200<<10, "as-proxy", "as-echo").call(t)
 }
 
 // BenchmarkRoundTrip times calls through real processes and pipes. The paths
@@ -205,15 +209,19 @@ func BenchmarkRoundTrip(b *testing.B) {
 	}
 }
 
-// heapAfter makes calls through a proxy in this process, and returns the live
-// heap after each batch of them.
-func heapAfter(t testing.TB, batches ...int) (heaps []float64) {
+// inProcess returns a caller whose proxy runs in this process.
+func inProcess(t testing.TB) *caller {
 	p, _ := newProxy(t, Options{Upstream: Upstream{Command: []string{os.Args[0], "as-echo"}}, Decoys: true})
 	requests, in := io.Pipe()
 	out, replies := io.Pipe()
-	defer in.Close()
+	t.Cleanup(func() { in.Close() })
 	go func() { replies.CloseWithError(p.Serve(t.Context(), requests, replies)) }()
-	c := newCaller(t, in, out, 100)
+	return newCaller(t, in, out, 100)
+}
+
+// heapAfter returns the live heap after each batch of calls.
+func heapAfter(t testing.TB, batches ...int) (heaps []float64) {
+	c := inProcess(t)
 	for _, calls := range batches {
 		for range calls {
 			c.call(t)
@@ -226,6 +234,15 @@ func heapAfter(t testing.TB, batches ...int) (heaps []float64) {
 	}
 	runtime.KeepAlive(c)
 	return heaps
+}
+
+// BenchmarkSmallCall shows the proxy's own work, with the server in another process.
+func BenchmarkSmallCall(b *testing.B) {
+	c := inProcess(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		c.call(b)
+	}
 }
 
 func BenchmarkAMillionCalls(b *testing.B) {

@@ -4,4 +4,4 @@ package relay
 
 import "io"
 
-func polled(in io.Reader) (_ io.Reader, undo func()) { return in, func() {} }
+func clientInput(in io.Reader) io.ReadCloser { return io.NopCloser(in) }

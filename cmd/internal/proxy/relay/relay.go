@@ -46,9 +46,8 @@ func New(server Connector, newGuard GuardFunc, notice func(format string, args .
 // Serve speaks the stdio transport to one client, until its input ends, ctx is
 // done or the server goes away. Only the last is an error.
 func (r *Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	in, undo := polled(in)
-	defer undo()
-	client := wire.Lines(io.NopCloser(in), keptOpen{out}, maxMessage)
+	client := wire.Lines(clientInput(in), keptOpen{out}, maxMessage)
+	defer client.Close()
 	s, err := r.open(lineOutlet{client}, false)
 	if err != nil {
 		return err

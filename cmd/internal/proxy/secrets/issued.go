@@ -38,10 +38,15 @@ func (m *Issued) Note(result json.RawMessage) {
 		if t.Kind != rawjson.String {
 			continue
 		}
-		for written := range bytes.SplitSeq(result[t.From:t.To], []byte(" ")) {
-			if len(written) >= shortestSecret { // most are shorter, and need not be decoded
-				m.keep(rawjson.Unescape(string(written)))
+		// Most words are short. A space among the next bytes skips several at once.
+		for rest := result[t.From:t.To]; len(rest) >= shortestSecret; {
+			if space := bytes.LastIndexByte(rest[:shortestSecret], ' '); space >= 0 {
+				rest = rest[space+1:]
+				continue
 			}
+			written, after, _ := bytes.Cut(rest, []byte(" "))
+			m.keep(rawjson.Unescape(string(written)))
+			rest = after
 		}
 	}
 }
