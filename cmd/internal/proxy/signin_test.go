@@ -13,10 +13,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/cmd/internal/proxy/account"
 	"mcplatch/cmd/internal/proxy/incident"
+	"mcplatch/cmd/internal/proxy/poll"
 )
 
 // A gatedServer is an MCP server with an authorization server on another port. It
@@ -160,4 +162,23 @@ func TestAServerWithoutOAuthOpensNoPage(t *testing.T) {
 	refusal := p.attach(t, legacy).ask("initialize", "{}").Error
 	want(t, string(refusal), holds(refusal, "--header") && holds(refusal, "--sign-in "+g.url), true)
 	want(t, "pages opened", g.pages.Load(), 0)
+}
+
+func TestASlowSignInGivesAdviceAndGoesOn(t *testing.T) {
+	g, pages := newGatedServer(t, sleeper.Harmless()), make(chan string, 2)
+	user, err := account.Open(account.Options{URL: g.url + "/?a=$(b)", Dir: g.dir, Notices: io.Discard, Patience: time.Millisecond, Browse: func(page string) { pages <- page }})
+	want(t, "the account", err, nil)
+	p, _ := newProxy(t, Options{Upstream: Upstream{URL: g.url + "/?a=$(b)", Account: user}})
+	c := p.attach(t, modern)
+	for range 2 {
+		refusal := c.ask("server/discover", "{}").Error
+		want(t, string(refusal), holds(refusal, "not finished") && holds(refusal, "--sign-in") && !holds(refusal, "$(b)"), true)
+	}
+	response, err := http.Get(<-pages)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	want(t, "it works afterwards", poll.Until(t.Context(), 20*time.Second, func() bool { return c.ask("server/discover", "{}").Error == nil }), true)
+	want(t, "further pages", len(pages), 0)
 }

@@ -3,6 +3,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"golang.org/x/oauth2"
 
@@ -21,9 +24,9 @@ import (
 	"mcplatch/scan/wire"
 )
 
-// patience is how long a request waits for the user to sign in. Clients give up
+// usualPatience is how long a request waits for the user to sign in. Clients give up
 // after 30 seconds, and would then show no advice.
-const patience = 25 * time.Second
+const usualPatience = 25 * time.Second
 
 // Options describe an account. URL, Browse and Notices are required.
 type Options struct {
@@ -32,8 +35,9 @@ type Options struct {
 	Network wire.Network
 	Dir     string // holds the tokens; if it is empty, they last until the proxy ends
 	// Browse opens the page to sign in at. It must not wait.
-	Browse  func(page string)
-	Notices io.Writer
+	Browse   func(page string)
+	Notices  io.Writer
+	Patience time.Duration // in place of usualPatience
 }
 
 // An Account is the user's sign-in to one server. It implements [relay.Account].
@@ -118,7 +122,7 @@ func (a *Account) Authorize(ctx context.Context, request *http.Request, response
 	if request.Method == http.MethodDelete { // ending a session is not worth a sign-in
 		return nil
 	}
-	for late := time.After(patience); ; {
+	for late := time.After(cmp.Or(a.options.Patience, usualPatience)); ; {
 		awaited, own := a.start(context.WithoutCancel(ctx), request, response)
 		select {
 		case <-awaited.done:
@@ -186,10 +190,15 @@ func (a *Account) Secrets() []string {
 	return secrets
 }
 
-// Advice says how to sign in outside the client. A model may read it.
+// Advice says how to sign in outside the client. A model may read it, so it has
+// the URL only if that holds nothing for a shell to act on, and no secret.
 func (a *Account) Advice() string {
-	if o := a.options; o.Client.ID == "" && text.RedactURL(o.URL) == o.URL {
+	if o := a.options; o.Client.ID == "" && !strings.ContainsFunc(o.URL, isSpecial) && text.RedactURL(o.URL) == o.URL {
 		return "the user can sign in by running `mcplatch proxy --sign-in " + o.URL + "` in a terminal, and then reconnect"
 	}
 	return "the user can sign in by running this server's `mcplatch proxy` command with --sign-in in a terminal, and then reconnect"
+}
+
+func isSpecial(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(":/.-_", r)
 }
