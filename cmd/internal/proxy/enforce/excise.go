@@ -53,14 +53,27 @@ func (e *excision) inJSON(raw []byte, depth int) []byte {
 		}
 		spared := e.spared
 		if rest := e.inValue(key, value, depth); rest != value {
-			edited = append(append(edited, raw[copied:t.From-1]...), rawjson.Quote(rest)...)
-			copied = t.After
+			edited = appendEscaped(append(edited, raw[copied:t.From]...), rest)
+			copied = t.To
 		}
 		if depth == 0 && (key == "type" || key == "mimeType" || key == "uri" || key == "resultType" || key == "cacheScope") {
 			e.spared = spared // these only label the data
 		}
 	}
 	return append(edited, raw[copied:]...)
+}
+
+// appendEscaped quotes a piece at a time, since quoting takes three copies of its text.
+func appendEscaped(to []byte, text string) []byte {
+	for text != "" {
+		end := len(text)
+		if end > windowSize {
+			end = breakBefore(text, windowSize)
+		}
+		quoted := rawjson.Quote(text[:end])
+		to, text = append(to, quoted[1:len(quoted)-1]...), text[end:]
+	}
+	return to
 }
 
 // inValue keeps base64 and JSON well-formed, since a client may parse them.
@@ -89,7 +102,7 @@ func (e *excision) inValue(key, value string, depth int) string {
 }
 
 func (e *excision) inText(text string) string {
-	var edited strings.Builder
+	var parts []string
 	copied := 0
 	spare := func(part string) string {
 		e.spared = e.spared || strings.TrimSpace(part) != ""
@@ -98,12 +111,11 @@ func (e *excision) inText(text string) string {
 	for offset, window := range windows(text) {
 		for _, passage := range e.screen.Passages(scan.CallResult, window) {
 			if start := offset + passage.Start; start >= copied { // or the last window had it too
-				edited.WriteString(spare(text[copied:start]))
-				edited.WriteString(marker)
+				parts = append(parts, spare(text[copied:start]), marker)
 				e.taken++
 			}
 			copied = max(copied, offset+passage.End)
 		}
 	}
-	return edited.String() + spare(text[copied:])
+	return strings.Join(append(parts, spare(text[copied:])), "")
 }
