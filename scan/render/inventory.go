@@ -42,7 +42,7 @@ func Inventory(w io.Writer, r *scan.Report, o TextOptions) error {
 			live++
 		}
 	}
-	summary := "no MCP server found"
+	summary := when(len(r.Others) == 0, "no MCP server, hook or skill found")
 	if len(r.Servers) > 0 {
 		t.table(rows)
 		t.paragraph()

@@ -101,9 +101,9 @@ func serverCoverage(r *scan.Report) string {
 	case len(servers) == 0 && r.Verdict == scan.Incomplete:
 		return "no " + when(r.Change, "new or changed ") + "MCP server in what could be read"
 	case len(servers) == 0 && r.Change:
-		return "no new or changed MCP server found"
+		return "no new or changed MCP server, hook or skill found"
 	case len(servers) == 0:
-		return "no MCP server found"
+		return "no MCP server, hook or skill found"
 	case probed == 0:
 		return all + " found, no tools read"
 	case probed < len(servers):

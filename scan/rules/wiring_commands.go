@@ -16,7 +16,7 @@ func downloadToShellRule() rule {
 			Summary: "a command or script runs whatever a remote host sends",
 			Help: "The command downloads code and runs it: through a pipe, a substitution, a saved file or a shell tied to a socket. " +
 				"The host decides anew on every start what that code is, so neither a review nor a pin covers it. Helpers, hooks and the scripts that they start are read too.",
-			Fix: "Install the server from a registry at a fixed version, or keep its script in the repository.",
+			Fix: "Install what it runs from a registry at a fixed version, or keep the script in the repository.",
 		},
 		check: behaviours(ruleid.DownloadToShell),
 		flags: []example{

@@ -13,8 +13,8 @@ func listCommand() *cobra.Command {
 	var flags policyFlags
 	cmd := &cobra.Command{
 		Use:   "list [DIR]",
-		Short: "List every server that a directory names",
-		Long:  "List every reference to an MCP server under DIR. It works offline, and needs no git.",
+		Short: "List the servers, hooks and skills in a directory",
+		Long:  "List the MCP servers, autoruns, grants and instructions under DIR.\nIt works offline, and needs no git.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tree, err := git.Dir(append(args, ".")[0])

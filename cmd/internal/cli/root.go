@@ -45,9 +45,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mcplatch",
-		Short: "Check the MCP servers that a repository wires in",
-		Long: `mcplatch finds the MCP servers that a change wires in, probes them until sleepers
-show themselves, and holds them to their pins.
+		Short: "Check the MCP servers, hooks and skills that a repository hands to an agent",
+		Long: `mcplatch finds the MCP servers, hooks and skills that a change hands to an agent. It
+reads them, probes servers until sleepers show themselves, and holds what runs to its pin.
 
 Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 could not finish.`,
 		Version:       version.String(),

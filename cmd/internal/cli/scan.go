@@ -27,7 +27,7 @@ func scanCommand() *cobra.Command {
 	var flags scanFlags
 	cmd := &cobra.Command{
 		Use:   "scan [DIR]",
-		Short: "Judge the servers that a change or a whole tree wires in",
+		Short: "Judge what a change or a whole tree hands to an agent",
 		Long: `With --base, judge what has changed since the merge base, by the base's policy and
 pins. Without it, judge the whole tree against its own lock file.
 
