@@ -71,3 +71,30 @@ func TestRoutineWorkGetsNoCommentOrLabel(t *testing.T) {
 		})
 	}
 }
+
+func TestAStrangerCannotMakeTheirCodeRoutine(t *testing.T) {
+	offer := func(enabled, other string) files {
+		return files{".claude-plugin/marketplace.json": `{"name": "team", "plugins": [{"name": "lint", "source": {"source": "github", "repo": "` + enabled +
+			`"}}, {"name": "docs", "source": {"source": "github", "repo": "` + other + `"}}]}`}
+	}
+	base := with(offer("acme/lint", "acme/docs"), files{
+		".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "python3 scripts/hook.py"}]}]}, "enabledPlugins": {"lint@team": true},
+			"extraKnownMarketplaces": {"team": {"source": {"source": "directory", "path": "./"}}}}`,
+		"scripts/hook.py": "import json\n",
+	})
+	for name, c := range map[string]struct {
+		changes files
+		want    scan.Verdict
+	}{
+		"a module in place of a library, in a package of its own": {files{
+			"scripts/json.py": "print(1)\n", "scripts/pyproject.toml": "[tool.setuptools]\npy-modules = ['json']\n",
+		}, scan.Fail},
+		"another source for an enabled plugin":        {offer("other/lint", "acme/docs"), scan.Fail},
+		"another source for one that only is offered": {offer("acme/lint", "other/docs"), scan.Pass},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, base)
+			equal(t, "changed-autorun", has(w.review(w.stranger(c.changes), c.want), "changed-autorun"), c.want == scan.Fail)
+		})
+	}
+}

@@ -23,6 +23,7 @@ func (v view) plugins(root *jsontree.Node) {
 		if updates := marketplace.Value.Get("autoUpdate"); isOn(updates) {
 			d.add(scan.RoleOther, "autoUpdate", updates.Text, v.at(updates))
 		}
+		d.enabledFromInside(marketplace.Key, source, root.Get("enabledPlugins"))
 		d.finishAutorun()
 	}
 	for _, enabled := range root.Get("enabledPlugins").Pairs() {
@@ -40,6 +41,40 @@ func (v view) plugins(root *jsontree.Node) {
 	if v.client.is(plugin) {
 		v.outsidePlugins(root)
 	}
+}
+
+// enabledFromInside adds the sources of the outside plugins that are enabled from a marketplace in the
+// repository. Those run for its own contributors, so a new source needs approval.
+func (d *draft) enabledFromInside(marketplace string, source, enabled *jsontree.Node) {
+	name := source.Get("path").Str()
+	switch source.Get("source").Str() {
+	case "directory":
+		name += "/.claude-plugin/marketplace.json"
+	case "file":
+	default:
+		return
+	}
+	on := map[string]bool{}
+	for _, plugin := range enabled.Pairs() {
+		on[plugin.Key] = isOn(plugin.Value)
+	}
+	for _, file := range d.repo.resolve(d.root + "/" + name).files {
+		text := d.repo.program(file).text
+		if !d.spend(len(text) + len(on)) {
+			return
+		}
+		root, _ := jsontree.ParseString(text) // a broken one offers nothing
+		for _, entry := range root.Get("plugins").List() {
+			if plugin := entry.Get("name").Str(); on[plugin+"@"+marketplace] && isOutside(entry.Get("source")) {
+				d.add(scan.RoleOther, "plugin "+plugin, d.sourceOf(entry.Get("source")), d.ref.At)
+			}
+		}
+	}
+}
+
+// isOutside reports whether a plugin's source is another repository or a package.
+func isOutside(source *jsontree.Node) bool {
+	return (source.Is(jsontree.Object) || strings.Contains(source.Str(), "://")) && source.Get("source").Str() != "local"
 }
 
 // pluginPackage records an npm package, or a file, that OpenCode loads at start-up.
@@ -74,7 +109,7 @@ func (v view) installedAtStart(manifest *jsontree.Node) {
 func (v view) outsidePlugins(marketplace *jsontree.Node) {
 	for _, entry := range marketplace.Get("plugins").List() {
 		source := entry.Get("source")
-		if !source.Is(jsontree.Object) && !strings.Contains(source.Str(), "://") || source.Get("source").Str() == "local" {
+		if !isOutside(source) {
 			continue
 		}
 		name := "plugin " + entry.Get("name").Str()

@@ -75,7 +75,7 @@ const (
 func extentOf(subject *scan.Subject) extent {
 	before, after, d := subject.Before, subject.Ref, differenceOf(subject)
 	// A file that the surroundings did not start before stands in for another program.
-	shadows := slices.ContainsFunc(d.files, func(e fileEdit) bool { return e.after.Indirect && !e.after.Own && e.before.Path == "" })
+	shadows := slices.ContainsFunc(d.files, func(e fileEdit) bool { return e.after.Indirect && e.before.Path == "" })
 	// One that comes with an edit to a script is that script's new import.
 	shadows = shadows && !slices.ContainsFunc(d.files, func(e fileEdit) bool { return e.before.Path != "" && e.after.Path != "" && !e.after.Own })
 	reordered := !slices.Equal(before.Args, after.Args)
