@@ -80,8 +80,8 @@ func (d *draft) finishAutorun(itself ...launch.Start) {
 	if started.TooDeep {
 		d.refuse("a command in it has more than %d wrappers", launch.MaxWrappers)
 	}
-	started.Starts = slices.Concat(started.Starts, itself, d.installedAtHome(started.Starts))
-	d.followLaunch(started)
+	started.Starts = slices.Concat(started.Starts, itself, d.installedAtHome(started.Starts), dispatched(started))
+	d.followLaunch(scan.AutorunSubject, started)
 	d.identifyAutorun()
 	d.others = append(d.others, scan.Subject{Kind: scan.AutorunSubject, Ref: *ref})
 }
@@ -96,6 +96,27 @@ func (d *draft) installedAtHome(starts []launch.Start) (beside []launch.Start) {
 		}
 	}
 	return beside
+}
+
+// dispatched finds the script that another is told to run by its bare name, as in `hooks/run.cmd session-start`.
+func dispatched(started launch.Result) (beside []launch.Start) {
+	for _, tool := range started.Tools {
+		for _, start := range started.Starts[:min(len(started.Starts), launch.MaxWrappers)] {
+			args := tool.Args
+			if i := slices.Index(args, start.Name); i >= 0 {
+				args = args[i+1:]
+			} else if tool.Name != launch.Name(start.Name) {
+				continue
+			}
+			if start.Target != launch.File || len(args) == 0 || args[0] == "" || strings.ContainsAny(args[0], "/$ ") || strings.ContainsAny(args[0][:1], "-.") {
+				continue
+			}
+			for _, extension := range []string{"", ".sh"} {
+				beside = append(beside, launch.Start{Target: launch.MaybeFile, Name: path.Dir(start.Name) + "/" + args[0] + extension, Dir: start.Dir})
+			}
+		}
+	}
+	return slices.DeleteFunc(beside, func(start launch.Start) bool { return path.Ext(start.Name) != "" && !launch.IsScript(start.Name) })
 }
 
 // identifyAutorun digests the trigger, the entry and the files that it starts.

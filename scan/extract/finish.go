@@ -42,7 +42,7 @@ func (d *draft) finish() {
 	}
 	d.bridgeTo(started)
 	d.assignedValues()
-	d.followLaunch(started)
+	d.followLaunch(scan.ServerSubject, started)
 	d.identify(started)
 	if started.URL != "" && started.URL != ref.URL { // a bridge beside a url: its address is in the identity as an argument
 		d.add(scan.RoleURL, bridgedURL, started.URL, command.At)

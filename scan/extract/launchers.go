@@ -20,11 +20,16 @@ type search struct {
 	around  []scan.Field
 	// indirect is set once the entry itself has been followed, and its surroundings are.
 	indirect bool
+	// frozen is set for a server. Pins hold its identity, so the files in that stay as they are.
+	frozen bool
+	// targets are those of make and just, which a frozen identity follows only in part.
+	targets     []func()
+	targetsRead int
 }
 
 // followLaunch finds what a command comes to in the repository. For a reference
 // that nothing loads, it only notes what lies outside.
-func (d *draft) followLaunch(started launch.Result) {
+func (d *draft) followLaunch(kind scan.SubjectKind, started launch.Result) {
 	for _, field := range d.ref.Fields {
 		switch {
 		case field.Role != scan.RoleEnv && (field.Role != scan.RoleHelper || field.Name == "code"):
@@ -37,7 +42,7 @@ func (d *draft) followLaunch(started launch.Result) {
 			started.Starts, started.Tools = append(started.Starts, helper.Starts...), append(started.Tools, helper.Tools...)
 		}
 	}
-	s := search{draft: d, visited: map[launch.Start]bool{}}
+	s := search{draft: d, visited: map[launch.Start]bool{}, frozen: kind == scan.ServerSubject}
 	s.command(started, s.cwd(), "")
 	if d.ref.Live() {
 		s.surround()
@@ -81,6 +86,9 @@ func unreadProgram(file scan.File, p program) scan.Gap {
 // script that holds them, if one does; what it starts counts only if it is there.
 func (s *search) all(starts []launch.Start, cwd, script string) {
 	for _, start := range starts {
+		if start.Data && (!s.frozen || s.indirect) {
+			continue
+		}
 		start.Dir = joinPath(cwd, start.Dir)
 		if script != "" && start.Target == launch.File {
 			start.Target = launch.MaybeFile

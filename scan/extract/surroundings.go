@@ -14,6 +14,9 @@ import (
 // What it finds may start further tools, which have surroundings of their own.
 func (s *search) surround() {
 	s.indirect = true
+	for _, follow := range s.targets {
+		follow()
+	}
 	s.filledIn()
 	s.imported()
 	if len(s.tools) == 0 {
@@ -49,6 +52,9 @@ func (s *search) aroundTool(tool launch.Tool) {
 	}
 	if script, selectors := tool.WorkspaceScript(); script != "" {
 		s.workspaceScript(script, selectors)
+	}
+	if tool.Installs() {
+		s.all([]launch.Start{{Target: launch.PackageScript, Name: "install"}, {Target: launch.PackageScript, Name: "prepare"}}, tool.Dir, "")
 	}
 	for _, runner := range runners() {
 		if tool.Is(runner.tools) {

@@ -41,6 +41,11 @@ func (s *search) scriptLine(manifest scan.File, line, cwd string) {
 
 func (s *search) recipes(files []scan.File, start launch.Start) {
 	for _, file := range files {
+		if !s.frozen || s.indirect {
+			s.target(file, start)
+			continue
+		}
+		s.targets = append(s.targets, func() { s.target(file, start) })
 		s.addFiles([]scan.File{file}, start.Dir)
 		if text := s.repo.program(file).text; s.spend(len(text)) {
 			s.command(launch.Script(recipe(text, start.Name), shell.POSIX), start.Dir, path.Dir(file.Path))

@@ -52,6 +52,7 @@ type Start struct {
 	Target Target
 	Name   string
 	Dir    string // where the command has moved to by then
+	Data   bool   // it is only read, as by a linter
 }
 
 // Command describes a program and its arguments. The program may be a whole
@@ -130,7 +131,9 @@ func (p place) in(dir string) place {
 	return p
 }
 
-func (p place) start(target Target, name string) Start { return Start{target, name, p.dir} }
+func (p place) start(target Target, name string) Start {
+	return Start{Target: target, Name: name, Dir: p.dir}
+}
 
 // A handler fills in what is special about one sort of program.
 type handler func(p place, r *Result)
@@ -209,7 +212,15 @@ func handlerFor(name string) handler {
 }
 
 // unknown handles a program that may be anything, a wrapper included.
-func unknown(p place, r *Result) { p.passOn(r, r.Args) }
+func unknown(p place, r *Result) { p.handOver(r, Name(r.Program), r.Args) }
+
+// handOver notes what a program that has no handler is given.
+func (p place) handOver(r *Result, name string, args []string) {
+	from := len(r.Starts)
+	if p.passOn(r, args); readsOnly(name, args) {
+		markData(r.Starts[from:], args)
+	}
+}
 
 // passOn looks for a command or a script among a program's arguments.
 func (p place) passOn(r *Result, args []string) {

@@ -101,7 +101,7 @@ func (p place) tool(r *Result, name string, args []string) {
 	case handlerFor(name) != nil:
 		r.absorb(p.run(append([]string{name}, args...)))
 	default:
-		p.passOn(r, args)
+		p.handOver(r, name, args)
 	}
 }
 

@@ -79,3 +79,12 @@ func (t Tool) WorkspaceScript() (script string, selectors []string) {
 	}
 	return operands[0], selectors
 }
+
+// Installs reports whether the tool installs the project's dependencies, which runs the project's own install scripts.
+func (t Tool) Installs() bool {
+	if !t.Is("npm pnpm yarn bun") || slices.Contains(t.Args, "--ignore-scripts") {
+		return false
+	}
+	operands := slices.DeleteFunc(slices.Clone(t.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	return len(operands) == 1 && among("install i ci", operands[0]) || len(t.Args) == 0 && t.Is("yarn")
+}

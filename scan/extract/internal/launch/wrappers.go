@@ -71,7 +71,7 @@ func (p place) skipAssignments(r *Result, args []string) []string {
 func Preloads(value, dir string) (starts []Start) {
 	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == '=' }) {
 		if IsScript(word) || strings.HasSuffix(word, ".so") {
-			starts = append(starts, Start{MaybeFile, word, dir})
+			starts = append(starts, Start{Target: MaybeFile, Name: word, Dir: dir})
 		}
 	}
 	return starts
@@ -158,6 +158,7 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 	}
 	var main Result
 	heaviest := 0
+	pipeline, evaluates := 0, false // where in r.Starts the pipeline begins, and whether a command is eval
 	for command := range shell.Commands(text, dialect) {
 		r.TooDeep = r.TooDeep || len(command.Words) == shell.MaxWords
 		for _, inner := range command.Inner {
@@ -165,19 +166,28 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 			r.absorb(Result{Starts: nested.Starts, Tools: nested.Tools, TooDeep: nested.TooDeep})
 		}
 		for _, input := range command.Inputs {
-			r.Starts = append(r.Starts, p.start(MaybeFile, input.Text))
+			r.Starts = append(r.Starts, p.data(input.Text))
 		}
 		words := shell.Texts(command.Words)
 		for len(words) > 0 && among("if then else elif do while until { } !", words[0]) {
 			words = words[1:]
 		}
 		words, parameters = withParameters(p.skipAssignments(&r, words), parameters)
+		if !keepsText(words) {
+			mayRun(r.Starts[pipeline:])
+			pipeline, evaluates = len(r.Starts), evaluates || words[0] == "eval"
+		}
 		switch {
-		case len(words) == 0:
+		case len(words) == 0: // an assignment, whose value a later command may run
+			for i := pipeline; i < len(r.Starts); i++ {
+				r.Starts[i].Data = r.Starts[i].Data && !IsScript(r.Starts[i].Name)
+			}
 		case among("cd pushd set-location", Name(words[0])):
 			p = p.in(words[len(words)-1])
-		case len(words) > 1 && (among(". source", words[0]) || words[0] == "cat" && command.Piped):
+		case len(words) > 1 && among(". source", words[0]):
 			r.Starts = append(r.Starts, p.start(MaybeFile, words[1]))
+		case len(words) > 1 && words[0] == "cat" && command.Piped:
+			r.Starts = append(r.Starts, p.data(words[1]))
 		case !among("[ [[ test echo printf exit true false export set unset fi done esac for case sleep mkdir trap", words[0]):
 			one := p.run(words)
 			r.absorb(Result{Starts: one.Starts, Tools: one.Tools, TooDeep: one.TooDeep})
@@ -186,6 +196,15 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 				main, heaviest = one, w
 			}
 		}
+		if command.Output != "" && command.Output != "/dev/null" && keepsText(words) {
+			mayRun(r.Starts[pipeline:]) // a later command may run the copy
+		}
+		if !command.Piped {
+			pipeline = len(r.Starts)
+		}
+	}
+	if evaluates {
+		mayRun(r.Starts)
 	}
 	main.Starts, main.Tools, main.Shell = nil, nil, nil
 	r.become(main)

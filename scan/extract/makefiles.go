@@ -1,0 +1,211 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+	"mcplatch/scan/internal/shell"
+)
+
+// maxTargets bounds the targets of one entry, since the files are read anew for each.
+const maxTargets = 100
+
+// A makeRule is a rule of a Makefile or a recipe of a justfile.
+type makeRule struct {
+	names   []string
+	needs   string // what follows the colon
+	lines   []string
+	reached bool // the target leads to it
+	unclear bool // it may count whatever the target is
+}
+
+// A makeLine is a line with its continuations. Outside rules, rule is nil.
+type makeLine struct {
+	text   string
+	rule   *makeRule
+	recipe bool
+}
+
+// A makefile is a Makefile or justfile with those that it includes.
+type makefile struct {
+	just    bool
+	files   []scan.File
+	lines   [][]makeLine // of each file
+	rules   []*makeRule
+	unclear bool // there is no telling which rules count
+}
+
+// target follows the rules that a target leads to. Each file counts without its
+// other rules, so that an edit to one of those changes nothing.
+func (s *search) target(file scan.File, start launch.Start) {
+	if s.targetsRead++; s.targetsRead > maxTargets {
+		s.refuse("a command in it runs more than %d targets of make or just", maxTargets)
+	}
+	if s.refusal != "" {
+		return
+	}
+	m := makefile{just: start.Target == launch.JustRecipe, files: []scan.File{file}}
+	for i := 0; i < len(m.files) && i < maxImported; i++ {
+		text := s.program(m.files[i]).text
+		if !s.spend(len(text)) {
+			return
+		}
+		for _, name := range m.read(text) {
+			for _, included := range s.filesAt(joinPath(start.Dir, name)) {
+				if !slices.Contains(m.files, included) {
+					m.files = append(m.files, included)
+				}
+			}
+		}
+	}
+	var further []string // just runs each recipe that it is given
+	for _, tool := range s.tools {
+		if m.just && tool.Is("just") && slices.Contains(tool.Args, start.Name) {
+			further = append(further, tool.Args...)
+		}
+	}
+	m.reach(start.Name, further)
+	for i, file := range m.files {
+		whole := s.repo.program(file)
+		if i >= len(m.lines) || whole.text == "" {
+			s.addFiles([]scan.File{file}, start.Dir)
+		} else if !slices.ContainsFunc(s.files, func(known scan.Launcher) bool { return known.Digest == whole.digest }) {
+			content := m.counted(m.lines[i])
+			s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(content)), Content: content})
+		}
+	}
+	submake := strings.NewReplacer("$(MAKE)", "make", "${MAKE}", "make")
+	for _, rule := range m.rules {
+		if !rule.reached || s.refusal != "" {
+			continue
+		}
+		for _, line := range rule.lines { // each starts in a shell of its own
+			s.command(launch.Script(submake.Replace(line), shell.POSIX), start.Dir, path.Dir(file.Path))
+		}
+	}
+}
+
+// read takes in one file, and returns the names of those that it includes.
+func (m *makefile) read(text string) (included []string) {
+	var lines []makeLine
+	var rule *makeRule
+	defining := 0
+	for _, text := range logicalLines(text, !m.just) {
+		line, bare := makeLine{text: text}, strings.TrimSpace(text)
+		words := append(strings.Fields(bare), "")
+		switch indented := text[0] == '\t' || m.just && text[0] == ' '; {
+		case rule != nil && indented && bare != "":
+			line.rule, line.recipe = rule, true
+			rule.lines = append(rule.lines, strings.TrimLeft(text, " \t@-+"))
+		case defining > 0 && words[0] == "endef":
+			defining--
+		case slices.Contains(words[:min(3, len(words))], "define") && !strings.Contains(bare, "#"):
+			defining, rule = defining+1, nil
+		case defining > 0:
+		case bare == "" || bare[0] == '#':
+			line.rule = &makeRule{} // nothing leads to it
+		case !m.just && oneOf(leadingName(bare), "ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"):
+			if rule != nil { // the lines that follow may belong to it, or to the rule before
+				rule.unclear = true
+			}
+		case oneOf(words[0], "include", "-include", "sinclude", "import", "import?"):
+			for _, name := range words[1 : len(words)-1] {
+				included = append(included, strings.Trim(name, `'"`))
+			}
+			rule = nil
+		default:
+			rule = m.header(bare)
+			line.rule = rule
+		}
+		lines = append(lines, line)
+	}
+	m.lines = append(m.lines, lines)
+	return included
+}
+
+// header returns the rule that a line opens, if it opens one.
+func (m *makefile) header(line string) *makeRule {
+	openString := strings.Count(line, "`")%2+strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0
+	m.unclear = m.unclear || strings.Contains(line, ".RECIPEPREFIX") || m.just && openString
+	names, needs, found := strings.Cut(line, ":")
+	if !found || strings.HasPrefix(strings.TrimLeft(needs, ":"), "=") || !m.just && strings.Contains(names, "=") {
+		return nil
+	}
+	needs, command, _ := strings.Cut(needs, ";")
+	needs, _, _ = strings.Cut(needs, "#")
+	rule := &makeRule{names: strings.Fields(strings.TrimPrefix(names, "@")), needs: needs, lines: []string{command + "\n"}}
+	if m.just {
+		rule.names = rule.names[:min(1, len(rule.names))]
+	}
+	rule.unclear = len(rule.names) == 0 || slices.ContainsFunc(rule.names, func(name string) bool {
+		return strings.ContainsAny(name, `$%*?[\&`) || name[0] == '.' && name != ".PHONY"
+	})
+	m.rules = append(m.rules, rule)
+	return rule
+}
+
+// reach marks the rules that a target, or else the first one, leads to.
+func (m *makefile) reach(target string, further []string) {
+	named := map[string][]*makeRule{}
+	for _, rule := range m.rules {
+		for _, name := range rule.names {
+			// make has rules of its own, which build x from x.sh or x.c.
+			stem, _, _ := strings.Cut(path.Base(name), ".")
+			named[name], named[stem] = append(named[name], rule), append(named[stem], rule)
+			if target == "" && name[0] != '.' && !strings.Contains(name, "%") {
+				target = name
+			}
+		}
+	}
+	m.unclear = m.unclear || named[target] == nil
+	wanted := append(further, target, "Makefile", "makefile", "GNUmakefile") // make brings its own files up to date first
+	want := func(text string) {
+		wanted = append(wanted, strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`()|&;:="'`, r) })...)
+	}
+	for _, line := range slices.Concat(m.lines...) {
+		if (line.rule == nil || line.rule.unclear) && containsAny(line.text, "MAKE", "include", ".DEFAULT_GOAL", "alias") {
+			want(line.text)
+		} else if line.rule != nil && line.rule.unclear && !line.recipe {
+			want(line.rule.needs)
+		}
+	}
+	for i := 0; i < len(wanted); i++ {
+		for _, rule := range named[wanted[i]] {
+			if rule.reached {
+				continue
+			}
+			rule.reached, m.unclear = true, m.unclear || strings.Contains(rule.needs, "$")
+			want(rule.needs)
+		}
+		delete(named, wanted[i])
+	}
+}
+
+// counted returns the lines of a file that bear on the target.
+func (m *makefile) counted(lines []makeLine) string {
+	var kept strings.Builder
+	for _, line := range lines {
+		// make expands the first line of every rule as it reads it.
+		expanded := !line.recipe && line.rule != nil && line.rule.names != nil && strings.Contains(line.text, "$")
+		if m.unclear || line.rule == nil || line.rule.reached || line.rule.unclear || expanded {
+			kept.WriteString(line.text)
+		}
+	}
+	return kept.String()
+}
+
+// logicalLines splits a text into lines. With continued, one that ends in a backslash takes in the next.
+func logicalLines(text string, continued bool) (lines []string) {
+	start, end := 0, 0
+	for line := range strings.Lines(text) {
+		end += len(line)
+		line = strings.TrimSuffix(line, "\n")
+		if backslashes := len(line) - len(strings.TrimRight(line, `\`)); !continued || backslashes%2 == 0 || end == len(text) {
+			lines, start = append(lines, text[start:end]), end
+		}
+	}
+	return lines
+}
