@@ -27,7 +27,7 @@ func pinCommand() *cobra.Command {
 	var f pinFlags
 	cmd := &cobra.Command{
 		Use:   "pin [DIR]",
-		Short: "Approve a repository's servers by writing " + scan.LockPath,
+		Short: "Approve a repository's servers and hooks by writing " + scan.LockPath,
 		Long: `Probe a repository's servers, show what would be approved, ask, and write ` + scan.LockPath + `.
 
 It asks before starting a command or sending a credential. --yes alone does
