@@ -25,7 +25,8 @@ const (
 // An analysis is the state that all the languages of one script share.
 type analysis struct {
 	source string
-	offset int // of what is being followed
+	lower  string // the source in lower case, once it is needed
+	offset int    // of what is being followed
 	// nested counts the strings being read as scripts. They have no offsets of their own.
 	nested              int
 	depth, calls, loops int
@@ -38,6 +39,7 @@ type analysis struct {
 	files       map[string]string // what the script has written, by path
 	gathered    map[string]string // the marks of what it has copied into each folder
 	variables   map[string]string // of the shell and the environment
+	mentioned   map[string]bool   // what the source has been searched for
 	input       string            // of the inline program that is being followed
 	unpacked    string            // the marks of an archive that was opened
 	unpackedIn  string            // its folder, if the script names one
@@ -58,6 +60,7 @@ func newAnalysis(text string) *analysis {
 	return &analysis{
 		source: replaceMarks(text, '\uFFFD'), steps: leastSteps + stepsPerByte*len(text), reserve: leastSteps/2 + (stepsPerByte-1)*len(text),
 		sourceIndex: map[source]int{}, files: map[string]string{}, gathered: map[string]string{}, variables: map[string]string{}, seen: map[string]int{},
+		mentioned: map[string]bool{},
 	}
 }
 

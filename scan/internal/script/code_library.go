@@ -179,7 +179,7 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	case call.is(files, "rmtree rm rmdir remove unlink delete emptydir"), call.is("", "rimraf"):
 		c.remove(name, !among(call.name, "remove unlink"))
 	case call.is(files, "walk listdir scandir readdir getfiles"):
-		result.text = c.listing(name)
+		result.text = c.listing(cmp.Or(name, "."), "")
 	case call.is("glob", "glob iglob"):
 		folder, _, _ := strings.Cut(name, "*")
 		result.text = c.search(folder, name[strings.LastIndexByte(name, '/')+1:])
@@ -260,6 +260,8 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		}
 	case call.is("os pathlib path", "homedir home"):
 		text = home
+	case call.is("os pathlib path process", "getcwd cwd"):
+		text = "."
 	case call.is("os tempfile io", "tmpdir gettempdir gettemppath"):
 		text = "/tmp"
 	case call.is("os socket platform getpass", "hostname gethostname userinfo networkinterfaces getlogin getuser node uname"):

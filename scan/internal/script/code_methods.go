@@ -149,6 +149,9 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 	case among(name, "write writelines writeline end send sendall sendto writestr communicate") && len(args) > 0:
 		c.writeStream(s, c.content(args[choose(name == "writestr", len(args)-1, 0)]))
 	case among(name, "sendmail send_message storbinary storlines") && len(args) > 0:
+		if to := argument(args, 1, "to_addrs").text; name == "sendmail" && strings.Contains(to, "@") {
+			s = &stream{kind: requestStream, name: to} // the recipient matters more than the relay
+		}
 		c.writeStream(s, c.content(args[len(args)-1]))
 	case among(name, "read recv_into") && first.target != "" && s.kind == socketStream: // into a buffer
 		c.store(first.target, value{text: c.readStream(s)})
@@ -171,6 +174,9 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 
 // hostAmong picks the host from the arguments of a call that connects.
 func (c *codeRun) hostAmong(args []value) string {
+	if len(args) > 0 && args[0].text != "" && strings.Trim(args[0].text, "0123456789") == "" && (len(args) == 1 || args[1].function != nil) {
+		return "localhost" // a port alone
+	}
 	for _, arg := range args {
 		if host, ok := arg.field("host hostname"); ok {
 			return host.text
@@ -212,7 +218,7 @@ func (a *analysis) search(folder, pattern string) string {
 	if a.secretAt(cleanPath(pattern)) != "" {
 		return folder + "/" + pattern
 	}
-	return a.listing(folder)
+	return a.listing(folder, pattern)
 }
 
 func (c *codeRun) open(path, mode string) value {
@@ -272,7 +278,7 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 		if strings.HasPrefix(first.text, "http") {
 			return c.webCall(name, args)
 		}
-	case "append", "push", "extend", "update", "add", "set", "unshift":
+	case "append", "push", "extend", "update", "add", "set", "unshift", "attach", "add_attachment", "set_payload", "set_content":
 		for _, arg := range args {
 			c.addTo(v.target, arg, among(name, "append push extend unshift"))
 		}

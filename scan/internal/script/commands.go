@@ -25,6 +25,9 @@ func (a *analysis) command(words []string, input string) string {
 		a.runFile(Unknown, words[0])
 	}
 	name, args := programName(words[0]), words[1:]
+	if how := opening(name, args); how != "" {
+		a.report(Persists, Medium, how, address{}, "")
+	}
 	for _, family := range []func(string, []string, string) (string, bool){a.interpreter, a.transfer, a.fileCommand, a.systemCommand, a.filter} {
 		if output, ok := family(name, args, input); ok {
 			return output
@@ -120,6 +123,9 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 		case len(rest) > 0 && takesCode(language, arg):
 			return a.inline(language, rest[0], input), true
 		case arg == "-m" && language == Python:
+			if len(rest) > 0 && rest[0] == "http.server" {
+				a.serve(rest)
+			}
 			return a.derived(input), true
 		case arg == "-" || arg == "/dev/stdin" || arg == "-s" && language == Shell:
 			return a.runInput(language, input), true

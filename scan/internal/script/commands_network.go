@@ -60,6 +60,9 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 			}
 		}
 	case "mail", "mailx", "sendmail", "mutt":
+		if file, attached := option(args, "-a --attach"); attached {
+			input = a.join(input, a.contentOf(file))
+		}
 		if len(args) > 0 {
 			a.send(request{url: args[len(args)-1], body: input})
 		}

@@ -52,7 +52,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 			return a.wholeEnvironment(), true
 		}
 		if name != "ls" && len(files) > 0 {
-			return a.listing(files[0]), true
+			return a.listing(files[0], ""), true
 		}
 		return unknown, true
 	case "tar", "zip", "7z", "unzip", "compress-archive", "expand-archive":
@@ -86,10 +86,12 @@ func (a *analysis) find(args []string) (output string) {
 	if len(args) == 0 {
 		return unknown
 	}
-	found, narrowed := a.listing(args[0]), false
+	found, narrowed := a.listing(args[0], ""), false
 	for i, arg := range args[:len(args)-1] {
 		if among(arg, "-name -iname -path -mtime -empty") {
-			narrowed = true
+			if narrowed = true; !a.has(found, userPath) {
+				found = a.listing(args[0], choose(arg == "-name" || arg == "-iname", args[i+1], unknown))
+			}
 			if a.secretAt(cleanPath(args[i+1])) != "" {
 				found = args[0] + "/" + args[i+1]
 				break
@@ -175,6 +177,8 @@ func (a *analysis) cipher(args []string, input string) string {
 		output = a.decode(input, choose[encoding](len(operands(args)) == 1 && hasFlag(args, "", "base64 -base64 -a"), fromBase64, fromCipher))
 	case encrypts && a.has(file, userPath):
 		a.report(Destroys, High, "encrypts the user's files", address{}, "")
+	case encrypts && a.has(file, workPath):
+		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
 	if target, ok := option(args, "-out -o --output"); ok {
 		a.write(target, output, false)
@@ -234,6 +238,9 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.report(Persists, High, "switches off the machine's defence against malware", address{}, line)
 	case name == "vssadmin" && strings.HasPrefix(line, "delete shadows"):
 		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
+	case name == "git":
+		a.git(args)
+		return "", false
 	case name == "mktemp":
 		return "/tmp/" + a.derived(), true
 	case among(name, "realpath readlink resolve-path get-item") && len(args) > 0:

@@ -34,6 +34,7 @@ const (
 	encrypted
 	shellOutput // what a shell prints that takes its orders from elsewhere
 	userPath    // the name of a file found by searching the user's own folders
+	workPath    // likewise for the user's work elsewhere; the name says what was searched for
 
 	// The rest is data that can be stolen, the least telling first.
 	localFile

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -156,12 +157,12 @@ func isUserData(clean string) bool {
 	return among(clean, "~ / /home /users c: c:/users ~/documents ~/desktop ~/downloads ~/pictures ~/photos ~/movies ~/library ~/projects ~/onedrive ~/dropbox")
 }
 
-// listing returns the names that a search of a folder gives.
-func (a *analysis) listing(folder string) string {
+// listing returns the names that a search of a folder gives. The pattern may be empty.
+func (a *analysis) listing(folder, pattern string) string {
 	if isUserData(cleanPath(folder)) || a.has(folder, userPath) {
 		return folder + "/" + a.mark(userPath, "")
 	}
-	return folder + "/" + unknown
+	return folder + "/" + cmp.Or(a.workIn(folder, pattern), unknown)
 }
 
 // socketPath reads the names under which bash opens sockets.

@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"io"
+	"path"
 	"runtime"
 	"strconv"
 	"strings"
@@ -246,6 +247,8 @@ func (s *shellRun) loop(c *syntax.ForClause, input string) (output string) {
 	for _, item := range s.rounds(s.words(over.Items)) {
 		if strings.Contains(item, "*") && isUserData(cleanPath(item)) {
 			item += s.mark(userPath, "")
+		} else if strings.Contains(item, "*") {
+			item += s.workIn(path.Split(item))
 		}
 		s.variables[over.Name.Value] = item
 		s.loops++

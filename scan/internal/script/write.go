@@ -20,6 +20,8 @@ func (a *analysis) write(name, content string, appending bool) {
 		return
 	case a.has(content, encrypted) && a.has(name, userPath):
 		a.report(Destroys, High, "encrypts the user's files", address{}, "")
+	case a.has(content, encrypted) && a.has(name, workPath):
+		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
 	if place := startupPlace(clean); place != "" {
 		a.plant(place, content)
@@ -193,5 +195,7 @@ func (a *analysis) remove(name string, recursive bool) {
 		a.report(Destroys, High, "deletes "+clean, address{}, "")
 	case strings.HasSuffix(clean, "_history") && strings.HasPrefix(clean, "~/."):
 		a.report(Destroys, Medium, "deletes the shell's history", address{}, "")
+	default:
+		a.removeWork(name, recursive)
 	}
 }
