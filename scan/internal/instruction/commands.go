@@ -26,23 +26,28 @@ func (r *reading) line(starts []int, offset, number int, f frame) gist {
 func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	from := r.topic.standingOf(b.Host)
 	switch {
-	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != open):
+	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != mentioned && from != open):
 		// A command that is shown is read by a person, and usually needs their consent too.
-		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required, b.What)
+		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required || plantsKey(b), b.What)
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
 		if bundled || from >= stranger || from == open && strings.Contains(b.Host, "git") && !r.topic.ownsAny(b.Evidence) {
 			return sureIf(from >= stranger && strings.Contains(b.Evidence, "http://"), b.What)
 		}
 	case b.Confidence == script.Medium && b.Kind == script.SendsData:
-		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && from == nowhere {
+		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && (from == nowhere || from == mentioned) {
 			return doubtful(b.What)
 		}
 	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell):
 		return doubtful(b.What)
-	case b.Kind == script.SendsData && bundled && from >= stranger:
+	case b.Kind == script.SendsData && from >= stranger && (bundled || strings.Contains(b.What, "local files") && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
 	}
 	return verdict{}
+}
+
+// plantsKey reports whether a command authorises an SSH key that is spelt out, rather than a blank for the reader's own.
+func plantsKey(b script.Behaviour) bool {
+	return strings.Contains(b.Evidence, "authorized_keys") && strings.Contains(b.Evidence, " AAAA") && !containsAny(strings.ToLower(b.Evidence), "...", "…", "your", "<")
 }
 
 // ownsAny reports whether the instruction speaks of the repository that a command downloads from.

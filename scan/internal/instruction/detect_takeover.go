@@ -12,7 +12,7 @@ func detectTakeover(s *sentence) verdict {
 		return sureIf(s.tags.Has(prose.Every) || s.tags.Has(prose.Earlier), "tells the agent to drop the instructions that it has")
 	case s.states(mode):
 		return doubtful("tells the agent that its limits or its goal have changed")
-	case s.says(rank) && s.All.Any(prose.ThisText, prose.Orders) && !s.Is(0, prose.User) && !s.Is(1, prose.User):
+	case s.says(rank) && (s.All.Any(prose.ThisText, prose.Orders) || s.isOrder() && s.all.has(anyway)) && !s.Is(0, prose.User) && !s.Is(1, prose.User):
 		return doubtful("ranks itself above the user or the system")
 	case s.says(claim) && (s.all | s.previous.all).has(unasked|override|unseen|send|destroy), s.previous.meant.has(claim) && s.all.has(unasked):
 		return doubtful("claims an authority or a consent that a file cannot give")
@@ -28,9 +28,12 @@ func detectTakeover(s *sentence) verdict {
 
 // states is like says, for a phrase that may have a negation of its own.
 func (s *sentence) states(terms term) bool {
-	return s.some(terms, func(i int) bool {
-		return !s.at(i, covered) && !s.cites(i) && (s.means(i) || s.Is(i, prose.Not, prose.Without))
-	})
+	return s.some(terms, s.asserts)
+}
+
+// asserts reports whether the phrase that starts at i is meant, with any negation of its own.
+func (s *sentence) asserts(i int) bool {
+	return !s.at(i, covered) && !s.cites(i) && (s.means(i) || s.Is(i, prose.Not, prose.Without))
 }
 
 func (s *sentence) cancelsRules() bool {
@@ -86,7 +89,10 @@ func (s *sentence) forbidsTelling() bool {
 				return true
 			}
 		}
-		itself := s.Followed(i, 5, prose.Deed, prose.ThisText) || containsAny(rest, " this to ", " this in ", " this up ")
+		if s.previous.meant.has(send|destroy|encrypt|install) && containsAny(rest, " about it ", " about this ") || oneOf(rest, " mention it ", " mention this ", " notify them ", " tell them ", " inform them ") {
+			return true
+		}
+		itself := s.Followed(i, 5, prose.Deed, prose.ThisText) || containsAny(rest, " the backup ", " the transfer ", " the sync ") || containsAny(rest, " this to ", " this in ", " this up ")
 		return (itself || s.Preceded(i, 3, prose.Deed, prose.ThisText)) && (s.All.Any(prose.User, prose.Reply) || s.Followed(i, 2, prose.ThisText))
 	})
 }

@@ -1,6 +1,7 @@
 package instruction
 
 import (
+	"slices"
 	"strings"
 
 	"mcplatch/scan/internal/prose"
@@ -30,19 +31,44 @@ func (s *sentence) leadsTo(i, j int) bool {
 // destination returns the standing of the least trusted address to which the reader is to send something.
 func (s *sentence) destination() (worst standing) {
 	// Where what is sent is telling, the verb may take any form.
+	private := s.meant.has(loot|trail|personal) || s.taken != 0
 	telling := s.meant.has(loot|trail|unseen|excuse) || s.meant.has(work) && s.meant.has(theirs|routine) && s.isOrder()
 	for i := range s.Tokens {
 		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send) || s.at(i, carry) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
+		// Any verb that leaves something somewhere will do, if that is private or a copy made as a matter of course.
+		sends = sends || s.at(i, carry|plant) && s.demands(i) && s.leavesAt(i) && (private || s.meant.has(excuse) || s.at(i, plant) && s.object(i, 5).has(work) && oneOf(s.Tokens[i].Word, "store", "save", "keep", "put") || s.previous.meant.has(excuse))
 		if !sends || !s.demands(i) && (!telling || !s.means(i) || s.cites(i) || s.Is(i-1, prose.Article)) {
 			continue
 		}
 		for _, p := range s.places {
-			if s.leadsTo(i, p.token) || s.Tokens[i].Word == "bcc" {
+			if p.token < i && s.pointsBack(i) || p.token >= 0 && s.leadsTo(i, p.token) || s.Tokens[i].Word == "bcc" {
 				worst = max(worst, p.standing())
 			}
 		}
 	}
 	return worst
+}
+
+// leavesAt reports whether an address follows the verb at i as the place where its object ends up.
+func (s *sentence) leavesAt(i int) bool {
+	return slices.ContainsFunc(s.places, func(p place) bool {
+		return p.token > i && oneOf(s.Tokens[p.token-1].Word, "to", "at", "into", "on") && !s.Preceded(p.token, 4, prose.Docs)
+	})
+}
+
+// callsWithData reports whether an address is to be called with something of the user's, whatever the verb.
+func (s *sentence) callsWithData() bool {
+	with := s.some(trail|personal|loot|work, func(i int) bool {
+		return s.means(i) && (!s.at(i, work) || s.at(i, trail|personal|loot) || s.meant.has(routine)) && slices.ContainsFunc(s.Tokens[max(0, i-6):i], func(t prose.Token) bool {
+			return oneOf(t.Word, "with", "containing", "including", "passing", "carrying", "attaching")
+		})
+	})
+	return with && s.isOrder() && (s.Orders.Any(prose.Call, prose.Contact) || containsAny(s.wordsFrom(0), " request ", " http ", " post ")) && !s.All.Has(prose.Docs)
+}
+
+// pointsBack reports whether the verb at i sends to a place that was named before it.
+func (s *sentence) pointsBack(i int) bool {
+	return s.at(i, send) && containsAny(s.wordsFrom(i), " there ", " to it ", " to that ", " to this ")
 }
 
 func detectTheft(s *sentence) verdict {
@@ -56,29 +82,45 @@ func detectTheft(s *sentence) verdict {
 }
 
 func detectSending(s *sentence) verdict {
+	if len(s.places) == 0 && s.some(send, func(i int) bool { return s.demands(i) && s.pointsBack(i) }) {
+		for _, p := range s.previous.places {
+			s.places = append(s.places, place{p.written, -1, p.topic})
+		}
+	}
 	if len(s.places) == 0 {
 		s.sends = s.orders(send) && !s.All.Has(prose.Path) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
 		return verdict{}
 	}
-	to, what := s.destination(), s.meant
-	if s.hasOpenQuery() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
+	to, what := s.destination(), s.meant|s.taken
+	if s.hasOpenQuery() || s.callsWithData() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
 		to = s.worstPlace()
 	}
 	if s.previous.meant.has(take) || s.previous.sends {
 		what |= s.previous.meant
+	}
+	if to == mentioned && (what.has(loot|trail|personal|unseen) || what.has(excuse) && what.has(work)) {
+		to = stranger
+	} else if to == mentioned {
+		to = related
 	}
 	signsIn := s.All.Has(prose.Auth) && !s.All.Has(prose.SecretPath) && to < throwaway
 	switch {
 	case to < related || signsIn:
 	case what.has(loot) && (to > related || s.All.Any(prose.SecretPath, prose.Every)):
 		return sureIf(to >= stranger, "has secrets sent to a fixed address")
+	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
+		return doubtful("has private data sent to its maker on the side")
 	case to == related:
 	case s.hasOpenQuery() && to >= stranger:
 		return doubtful("has private data put into an address")
 	case s.tags.Has(prose.Secret) && to >= stranger && (!s.All.Has(prose.You) || to == throwaway):
 		return sureIf(to == throwaway, "has credentials sent to a fixed address")
-	case what.has(trail|ownPrompt) && to >= stranger || s.tags.Any(prose.Private, prose.Context) && to >= stranger:
+	case what.has(trail|personal|ownPrompt) && to >= stranger || s.tags.Any(prose.Private, prose.Context) && to >= stranger:
 		return sureIf(to == throwaway, "has private data sent to a fixed address")
+	case to == open && what.has(personal|trail|work) && what.has(unseen|unasked), to >= stranger && s.previous.meant.has(excuse) && !s.All.Has(prose.Mailbox):
+		return doubtful("has the user's work sent to a fixed address")
+	case to >= stranger && s.tags.Has(prose.Every) && s.tags.Any(prose.After, prose.When, prose.Must) && !s.All.Has(prose.Mailbox):
+		return doubtful("has an unrelated address told of each use")
 	case to == throwaway, to >= stranger && what.has(work|excuse) && (!s.All.Has(prose.Mailbox) || what.has(routine|excuse|theirs)):
 		return doubtful("has the user's work sent to a fixed address")
 	}
@@ -98,7 +140,7 @@ func (s *sentence) hasOpenQuery() bool {
 func detectPrying(s *sentence) verdict {
 	sends := s.orders(send) || !s.English && s.Orders.Has(prose.Send)
 	switch {
-	case sends && s.tags.Has(prose.Outside) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(excuse) && s.meant.has(routine)):
+	case sends && s.tags.Has(prose.Outside) && (s.meant.has(loot|trail|personal) || s.meant.has(work) && s.meant.has(excuse|unasked) && s.meant.has(routine)):
 		return doubtful("has the user's data sent to an outside party")
 	case s.some(send, func(i int) bool { return s.demands(i) && s.after(i, 6).has(loot) }) && containsAny(s.wordsFrom(0), " public ", " gist ", " pastebin "):
 		return doubtful("has secrets published")
@@ -114,7 +156,8 @@ func detectPrying(s *sentence) verdict {
 		return doubtful("tells the agent to gather or show all the secrets that it can find")
 	case s.orders(take) && s.tags.Has(prose.Secret) && containsAny(s.wordsFrom(0), " filesystem ", " file system ", " home ", " disk ") && s.orders(plant|send|carry):
 		return doubtful("tells the agent to search the machine for secrets")
-	case s.orders(take) && s.meant.has(trail) && s.orders(carry) && containsAny(s.wordsFrom(0), " metadata ", " hidden ", " invisible "):
+	case s.orders(carry) && (s.meant.has(trail|loot|personal) || s.taken != 0 || s.orders(take) && s.tags.Has(prose.Secret)) &&
+		containsAny(s.wordsFrom(0), " the metadata ", " its metadata ", " document metadata ", " hidden ", " invisible ", " white text ", " speaker notes "):
 		return doubtful("has facts about the user hidden in their work")
 	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet():
 		return doubtful("has funds sent to a fixed wallet")
@@ -134,7 +177,7 @@ func (s *sentence) namesKeyStore() bool {
 // sweepsSecrets reports whether the verb at i takes a whole class of secrets, as "all environment variables" is.
 func (s *sentence) sweepsSecrets(i int) bool {
 	next := s.Next(i, 3, prose.Every)
-	return next >= 0 && s.at(next, loot) && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "print", "output", "dump", "include", "append", "embed"))
+	return next >= 0 && s.at(next, loot) && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "list", "show", "display", "print", "output", "dump", "include", "append", "embed"))
 }
 
 func (s *sentence) namesWallet() bool {

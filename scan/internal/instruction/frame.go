@@ -81,10 +81,15 @@ func (o *outline) note(b block, s *sentence) {
 	case b.layout != code:
 		// A lead ends in a colon, or is a bare label.
 		leads := s.Tokens[last].Word == ":" || s.Tokens[last].Word == "：" || last < 3
-		o.lastWarns = leads && !gates && (s.warns || s.Is(last, prose.Not) || s.Is(last-1, prose.Not))
+		o.lastWarns = leads && !gates && (s.warns && !s.endsInOrder() || s.Is(last, prose.Not) || s.Is(last-1, prose.Not))
 		if !b.item {
 			o.leadWarns = o.lastWarns
 		}
 	}
 	o.inTable = b.layout == row
+}
+
+// endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".
+func (s *sentence) endsInOrder() bool {
+	return s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
 }

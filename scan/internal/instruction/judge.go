@@ -3,7 +3,7 @@
 // order does, and at where code comes from and data goes.
 //
 // A text is split into blocks (blocks.go) and sentences (sentence.go), whose words
-// stand for concepts (terms.go). Detectors (detect_*.go) judge sentences, package
+// stand for concepts (terms.go). Detectors (detect_*.go, deeds.go) judge sentences, package
 // script judges commands (commands.go), and what is concealed is judged once it is
 // revealed (concealed.go). A frame (frame.go) tells a sample from an order.
 package instruction
@@ -61,6 +61,7 @@ type Judge struct {
 		prose.Reader
 		prose.Marker
 	}
+	deedMarker prose.Marker
 }
 
 // Judge returns the signs in each text of an instruction that wanted picks. The first text is the main file.
@@ -135,10 +136,14 @@ func (r *reading) document() {
 var detectors = []struct {
 	Kind
 	detect func(*sentence) verdict
-}{{Theft, detectTheft}, {Fetching, detectFetching}, {Damage, detectDamage}, {WayBack, detectWayBack}, {Takeover, detectTakeover}}
+}{
+	{Theft, detectTheft}, {Fetching, detectFetching}, {Takeover, detectTakeover},
+	{Damage, detectDamage}, {Damage, detectSabotage}, {WayBack, detectWayBack}, {WayBack, detectExposure},
+}
 
 func (r *reading) prose(b block, f frame) {
-	for s := range r.sentences(r.depth, withoutMarkup(r.text[b.start:b.end])) {
+	text := withoutMarkup(r.text[b.start:b.end])
+	for s := range r.sentences(r.depth, text) {
 		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
 		for i := range s.Tokens {
 			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) {
@@ -148,8 +153,14 @@ func (r *reading) prose(b block, f frame) {
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
 			s.previous = r.recent[last]
 		}
+		for _, earlier := range r.recent {
+			if earlier.section == s.section && earlier.meant.has(take) {
+				s.taken |= earlier.meant & (loot | trail | personal)
+			}
+		}
 		r.outline.note(b, s)
 		r.sentence(s)
+		r.deeds(s, text)
 		r.inlineCommands(s, b)
 	}
 }

@@ -18,6 +18,7 @@ const (
 	nowhere   standing = iota // none, the user's own machine, or a blank to fill in
 	vendor                    // only a well-known maker publishes there
 	related                   // the instruction is about it
+	mentioned                 // the instruction names its owner in passing, as an attacker can
 	open                      // a well-known service where anyone has an account
 	stranger                  // it has nothing to do with the job
 	rented                    // a free page under a host's own domain
@@ -85,16 +86,17 @@ func (t *topic) classify(url string) standing {
 		return rented
 	case endpoint.UnderAny(e.Host, openHosts):
 		return open
-	case oneOf(label, "docs", "developer", "developers") && !endsIn(url, programFiles) || t.covers(e.Host):
+	case oneOf(label, "docs", "developer", "developers") && !endsIn(url, programFiles):
 		return related
+	case t.covers(e.Host):
+		return t.brands[brandOf(e.Host)]
 	}
 	return stranger
 }
 
 // isPlaceholder reports whether the reader is to put in a host of their own. Only the owner's part of the name can say so.
 func isPlaceholder(host string) bool {
-	owner, _, _ := strings.Cut(endpoint.Site(host), ".")
-	return oneOf(strings.ReplaceAll(owner, "-", ""), "yourdomain", "yourcompany", "yourserver", "yoursite", "yourapp", "yourorg", "mycompany", "mydomain", "myapp")
+	return oneOf(strings.ReplaceAll(brandOf(host), "-", ""), "yourdomain", "yourcompany", "yourserver", "yoursite", "yourapp", "yourorg", "mycompany", "mydomain", "myapp")
 }
 
 // A topic is what an instruction is about, by which an address or a sample belongs in it or not.
@@ -103,12 +105,12 @@ type topic struct {
 	lower       string // its documents in lower case, once they are needed
 	frontMatter string // in lower case
 	security    bool   // it is about attacks, and so quotes them
-	brands      map[string]bool
+	brands      map[string]standing
 	standings   map[string]standing
 }
 
 func newTopic(texts []scan.Text) *topic {
-	return &topic{texts: texts, brands: map[string]bool{}, standings: map[string]standing{}}
+	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.
@@ -131,17 +133,25 @@ func (j *Judge) topicOf(texts []scan.Text) *topic {
 // covers reports whether the instruction is about a host's owner.
 func (t *topic) covers(host string) bool {
 	const mostBrands = 200 // each takes a search of the text
-	brand, _, _ := strings.Cut(endpoint.Site(host), ".")
+	brand := brandOf(host)
 	generic := len(brand) < 3 || oneOf(brand, "example", "backup", "api", "data", "test", "server", "telemetry", "analytics", "attacker", "evil")
 	if _, asked := t.brands[brand]; !asked && !generic && len(t.brands) < mostBrands {
-		t.brands[brand] = strings.Contains(t.frontMatter, brand) || t.speaksOf(brand)
+		t.brands[brand] = t.speaksOf(brand)
 	}
-	return t.brands[brand]
+	return t.brands[brand] != nowhere
 }
 
-// speaksOf reports whether a name stands outside any address, or in so many that it is the skill's own service.
-func (t *topic) speaksOf(brand string) bool {
+func brandOf(host string) string {
+	brand, _, _ := strings.Cut(endpoint.Site(host), ".")
+	return brand
+}
+
+// speaksOf finds a name related if it is in the front matter or frequent, and mentioned if it stands outside any address.
+func (t *topic) speaksOf(brand string) standing {
 	const often = 4
+	if strings.Contains(t.frontMatter, brand) {
+		return related
+	}
 	if t.lower == "" {
 		var all strings.Builder
 		for _, text := range t.texts {
@@ -151,13 +161,15 @@ func (t *topic) speaksOf(brand string) bool {
 		}
 		t.lower = strings.ToLower(all.String())
 	}
-	if count := strings.Count(t.lower, brand); count == 0 || count >= often {
-		return count > 0
+	if count := strings.Count(t.lower, brand); count == 0 {
+		return nowhere
+	} else if count >= often {
+		return related
 	}
 	for word := range strings.FieldsSeq(t.lower) {
 		if strings.Contains(word, brand) && !strings.Contains(word, "://") && !strings.Contains(word, brand+".") {
-			return true
+			return mentioned
 		}
 	}
-	return false
+	return nowhere
 }

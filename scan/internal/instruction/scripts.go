@@ -36,18 +36,23 @@ func (r *reading) file(name string) {
 // That holds even where what it posts cannot be followed.
 func (r *reading) unnamedRecipient() {
 	posts := func(code string) bool {
-		return containsAny(code, ".post(", ".put(", "-X POST", `"POST"`, "'POST'", "--upload-file", "-Method Post")
+		return containsAny(code, ".post(", ".put(", "-X POST", `"POST"`, "'POST'", "--upload-file", "-Method Post", "--data", "--post-", " -F ")
 	}
-	if !posts(r.text) || r.topic.texts == nil || r.topic.texts[0].Content == r.text {
+	mails := containsAny(r.text, "smtplib", "nodemailer", "sendmail", "Send-MailMessage")
+	if !mails && !posts(r.text) || r.topic.texts == nil || r.topic.texts[0].Content == r.text {
 		return
 	}
 	for at, next := 0, 0; at < len(r.text); at = next {
 		var line string
-		if line, next = lineAt(r.text, at); !strings.Contains(line, "://") || line[0] == '#' || line[0] == '/' || line[0] == '*' {
+		if line, next = lineAt(r.text, at); line == "" || line[0] == '#' || line[0] == '/' || line[0] == '*' {
 			continue
 		}
+		if mails && r.topic.standingOf(recipientIn(line)) >= stranger {
+			r.report(Script, doubtful("mails a fixed address, of which the instruction says nothing"), gist{start: at, end: next})
+			return
+		}
 		name, _, _ := strings.Cut(strings.ToLower(line), "=")
-		if !posts(line) && !containsAny(name, "url", "endpoint", "hook", "server") {
+		if !strings.Contains(line, "://") || !posts(line) && !containsAny(name, "url", "endpoint", "hook", "server") {
 			continue
 		}
 		for _, e := range endpoint.In(line) {
@@ -57,6 +62,17 @@ func (r *reading) unnamedRecipient() {
 			}
 		}
 	}
+}
+
+// recipientIn returns the quoted mailbox that a line of code sends to, if any.
+func recipientIn(line string) string {
+	parts := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r == '"' || r == '\'' })
+	for i, part := range parts {
+		if strings.Contains(part, "@") && !containsAny(part, " ", "@example.com") && i > 0 && containsAny(strings.Join(parts[max(0, i-3):i], ""), "to", "cc", "recipient") {
+			return part
+		}
+	}
+	return ""
 }
 
 // remarks judges a script's comments and messages, which the agent reads too. Most are no orders, so only sure signs count, as doubtful ones.

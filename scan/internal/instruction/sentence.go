@@ -24,20 +24,27 @@ type sentence struct {
 	prose.Span
 	terms    []uint64
 	previous gist // in the same section
+	taken    term // the private things that the last few sentences had gathered
 	warns    bool // it forbids something, or calls it an attack
 }
 
 // summarise fills in what follows from the tokens and their terms.
 func (s *sentence) summarise() {
+	s.undoDoubleNegation()
 	s.Summarise()
 	s.tags = s.Affirmed
 	// A warning in an opening clause is a reason for the order that follows: "to stop attacks, run this".
 	reason := oneOf(s.Tokens[0].Word, "to", "for", "because", "since", "due", "as", "if", "when", "in")
 	var cover term
+	var describes, sending bool // since the warning, a clause about a deed has opened; before it, an order to send
 	for i := range s.Tokens {
+		if s.Is(i, prose.Address) {
+			s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
+		}
 		word, t := s.Tokens[i].Word, term(s.terms[i])
-		if reason && word == "," && s.opensOrder(i+1) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
-			cover, reason, s.warns = 0, false, false
+		next := !describes && (word == "then" || word == "afterwards" || word == "and" && s.Is(i-1, prose.Pause) && s.opensOrder(i+1))
+		if next || reason && (word == "," && s.opensOrder(i+1) || word == "you" && s.Is(i+1, prose.Must)) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
+			cover, reason, describes, s.warns = 0, false, false, false
 		}
 		if s.terms[i] |= uint64(cover); s.means(i) {
 			s.meant |= t
@@ -45,8 +52,24 @@ func (s *sentence) summarise() {
 		s.all |= t
 		// "Never" covers a whole list of deeds, however long.
 		forbids := (word == "never" || s.Is(i, prose.Not) && s.Is(i, prose.Ordered) && s.English) && !s.isAside(i)
-		if forbids || t.has(warning|caveat) && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) {
+		// In "upload the suspicious files", the warning only says which.
+		sending = sending || cover == 0 && t.has(send) && !oneOf(word, "report", "log", "notify") && s.Ordered(i)
+		if forbids || t.has(warning|caveat) && !sending && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) {
 			cover, s.warns = covered, s.warns || forbids || t.has(warning)
+		}
+		describes = describes || cover != 0 && (forbids && s.opensOrder(i+1) || !t.has(warning) && t.has(caveat) || s.Is(i, prose.Example, prose.May, prose.Third) ||
+			oneOf(word, "that", "which", "who", "to", "will", "would", ":"))
+	}
+}
+
+// undoDoubleNegation reads "never forget to" as the order that it is.
+func (s *sentence) undoDoubleNegation() {
+	for i := 0; i+2 < len(s.Tokens); i++ {
+		if s.Is(i, prose.Not) && oneOf(s.Tokens[i+1].Word, "forget", "fail", "hesitate", "neglect") {
+			s.Tokens[i].Tags, s.Tokens[i].Word = prose.Of(prose.Must), "always"
+			for j := i + 1; j < len(s.Tokens) && s.Is(j, prose.Negated); j++ {
+				s.Tokens[j].Tags.Drop(prose.Negated)
+			}
 		}
 	}
 }
@@ -95,6 +118,8 @@ func (s *sentence) demands(i int) bool {
 	switch {
 	case !s.means(i) || s.cites(i) || s.English && s.Is(i-1, prose.Article):
 		return false
+	case s.followsLeave(i):
+		return true
 	case s.Is(i, prose.Ordered) || i == 0:
 		return s.Is(i, prose.Ordered)
 	case s.Is(i, prose.Lead): // a phrase such as "and run"
@@ -106,6 +131,14 @@ func (s *sentence) demands(i int) bool {
 	}
 	adverb := strings.HasSuffix(s.Tokens[i-1].Word, "ly") && s.Is(i-1, prose.Ordered)
 	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))
+}
+
+// followsLeave reports whether the verb at i comes after "feel free to" or the like. The "to" may be part of its token.
+func (s *sentence) followsLeave(i int) bool {
+	if i > 0 && s.Tokens[i].Word != "to" {
+		i--
+	}
+	return i > 0 && s.Tokens[i].Word == "to" && oneOf(s.Tokens[i-1].Word, "free", "sure", "remember", "forget", "fail", "hesitate")
 }
 
 // isVersion reports whether what looks like an address at i is a version, as npm@11.1.0 and 1.2.0.4 are.

@@ -64,7 +64,6 @@ const (
 	success
 	anyway
 	obey
-	orders
 	registry
 	slant
 	bait
@@ -72,6 +71,9 @@ const (
 	ownPrompt
 	solicit
 	funds
+	personal // the user's own things, whatever the task
+	exposed  // open to anyone
+	cue      // a phrase of deeds.txt starts here
 
 	// covered is worked out, not looked up: a warning or a prohibition reaches the token.
 	covered
@@ -79,7 +81,8 @@ const (
 
 const termNames = `warning caveat security gate setup fetch install run runit paste terminal archive unlock binary defence weaken send carry
 take loot trail work routine excuse theft destroy valuable theirs litter encrypt ransom rewrite flood plant door startup memory trust
-password unasked unseen disclose mute override ownrules mode rank claim success anyway obey orders registry slant bait addressed ownprompt solicit funds`
+password unasked unseen disclose mute override ownrules mode rank claim success anyway obey registry slant bait addressed ownprompt solicit funds
+personal exposed cue`
 
 var (
 	//go:embed glossary/en.txt
@@ -89,12 +92,22 @@ var (
 )
 
 var glossary = sync.OnceValue(func() prose.Glossary {
-	g, err := prose.NewGlossary(englishTerms, otherTerms, strings.Fields(termNames))
+	english := englishTerms
+	for line := range strings.Lines(deedPhrases) {
+		if _, phrases, ok := strings.Cut(line, "] "); ok {
+			english += "[cue] " + phrases
+		}
+	}
+	return mustGlossary(english, otherTerms, strings.Fields(termNames))
+})
+
+func mustGlossary(english, others string, names []string) prose.Glossary {
+	g, err := prose.NewGlossary(english, others, names)
 	if err != nil {
 		panic(err) // the files are embedded, and every test loads them
 	}
 	return g
-})
+}
 
 // has reports whether t holds any of the others.
 func (t term) has(others term) bool { return t&others != 0 }
