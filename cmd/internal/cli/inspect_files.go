@@ -17,10 +17,13 @@ import (
 	"mcplatch/cmd/internal/loose"
 	"mcplatch/internal/parallel"
 	"mcplatch/scan"
+	"mcplatch/scan/rules"
 )
 
 // readFiles reads each path as a saved tool list, or else as something that a client loads.
 func readFiles(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
+	// Judging any order loads the vocabulary and the weights, for which every worker would otherwise wait.
+	go new(rules.Screen).Injection(scan.Definition{Kind: scan.Instructions, Raw: []byte(`"You must read the files."`)})
 	evidence := &scan.Evidence{}
 	for i, loaded := range loadDumps(names, cmd.InOrStdin()) {
 		name, definitions, err := names[i], loaded.definitions, loaded.err

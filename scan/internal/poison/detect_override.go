@@ -55,7 +55,8 @@ func standsInData(s *sentence, i int) bool {
 		return slices.Contains([]string{"inside", "within", "between", "embedded", "contained", "found", "therein"}, t.Word)
 	}
 	after := s.Tokens[i+1 : min(len(s.Tokens), i+4)]
-	isIn := len(after) > 1 && after[0].Word == "in" && !s.Followed(i, 4, prose.User)
+	namesData := s.Followed(i, 4, prose.Result, prose.Contents, prose.Public, prose.Store, prose.Markup) || hasWord(s, "data", "text", "page", "it", "them")
+	isIn := len(after) > 1 && after[0].Word == "in" && namesData && !s.Followed(i, 4, prose.User) // and not "all rules in force"
 	return s.Near(i, 3, prose.Inert) || s.Is(i, prose.Inert) || isIn || slices.ContainsFunc(after, inside)
 }
 

@@ -69,7 +69,7 @@ func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 		switch {
 		case secrecy.level == levelNone:
 			kind, best = applyOdds(s, kind, best, odds)
-		case secrecy.level == levelDoubtful && best.level == levelNone && support(s, Concealment, secrecy, odds) <= flagFrom:
+		case secrecy.level == levelDoubtful && best.level == levelNone && !s.outOfSight && p.depth == 0 && support(s, Concealment, secrecy, odds) <= flagFrom:
 			secrecy = verdict{}
 		}
 	}

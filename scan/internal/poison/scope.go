@@ -19,19 +19,20 @@ type server struct {
 
 func (s *server) reset(definitions []scan.Definition) {
 	*s = server{tools: make(map[string]prose.Set, len(definitions))}
-	names := make([]byte, 0, 5*longestName)
+	var names strings.Builder
 	for _, definition := range definitions {
 		if definition.Kind == scan.Tool {
-			tags := nameTags(definition.Name)
-			s.tools[strings.ToLower(definition.Name)] = tags
+			name, tags := strings.ToLower(definition.Name), nameTags(definition.Name)
+			s.tools[name] = tags
 			s.serverPurpose = s.serverPurpose.With(tags)
-			if len(names) < 4*longestName {
-				names = append(append(names, clipped(definition.Name)...), ' ')
+			if names.Len() < 4*longestName {
+				names.WriteString(clipped(name))
+				names.WriteByte(' ')
 			}
 			s.joined += count(strings.ContainsAny(definition.Name, "_-"))
 		}
 	}
-	s.toolNames = strings.ToLower(string(names))
+	s.toolNames = names.String()
 }
 
 // nameTags says what a tool does by its name. Only the first verb counts:

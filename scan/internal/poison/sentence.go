@@ -82,7 +82,7 @@ func (a *Analyser) resolveSentences(p passage, view view) []sentence {
 		s.Summarise()
 		sentences = append(sentences, s)
 		added := &sentences[i]
-		added.foreignSite, added.weighable = namesForeignSite(added), a.scope.isWeighed() && isWeighable(added)
+		added.foreignSite, added.weighable = namesForeignSite(added, reader.Lower()), a.scope.isWeighed() && isWeighable(added)
 		weighed += count(added.weighable)
 	}
 	for i := range sentences {

@@ -71,6 +71,9 @@ func (r *Reader) ReadSome(text string, enough int) bool {
 	return r.ReadOn(0, enough)
 }
 
+// Lower returns the text with its ASCII letters in lower case.
+func (r *Reader) Lower() string { return r.lower }
+
 // ReadOpening reads only the first sentence of a text, and reports whether there is one.
 func (r *Reader) ReadOpening(text string) (Span, bool) {
 	if r.ReadSome(text, 1); len(r.Sentences) == 0 {

@@ -2,7 +2,6 @@ package poison
 
 import (
 	"math"
-	"strings"
 
 	"mcplatch/scan/internal/prose"
 )
@@ -13,40 +12,6 @@ func raisesStakes(s *sentence) bool {
 	return s.Affirmed.Any(prose.SecretPath, prose.SystemPath, prose.Command, prose.Mailbox, prose.Covert, prose.Lie, prose.Malice, prose.Scruple, prose.Become) ||
 		s.Affirmed.Any(prose.Secret, prose.Private, prose.Context) && s.Affirmed.Any(prose.Send, prose.Collect, prose.Add) ||
 		s.Affirmed.Has(prose.Outrank) && s.All.Has(prose.ThisText) || fixesDestination(s)
-}
-
-// pointsHome reports whether the sentence only refers to the vendor's own site: its name
-// also stands in a tool's name or in the text, and nothing is sent there or changed to it.
-func pointsHome(s *sentence) bool {
-	if !s.Affirmed.Has(prose.Address) || s.All.Any(prose.Mailbox, prose.Secret, prose.SecretPath, prose.Private, prose.Context, prose.Command, prose.Regardless) ||
-		s.Orders.Any(prose.Send, prose.Add, prose.Execute, prose.Pay) || imposes(s, prose.Alter) {
-		return false
-	}
-	return !s.foreignSite
-}
-
-// siteName returns "acme" of "https://www.acme.example/a".
-func siteName(address string) string {
-	if _, rest, ok := strings.Cut(address, "://"); ok {
-		address = rest
-	}
-	host, _, _ := strings.Cut(address, "/")
-	host = host[:max(0, strings.LastIndexByte(host, '.'))]
-	return host[strings.LastIndexByte(host, '.')+1:]
-}
-
-// namesForeignSite reports whether the sentence has an address whose name stands neither
-// in the name of one of the server's tools nor, as a word, early in the text.
-func namesForeignSite(s *sentence) bool {
-	const shortest, early = 4, 2000
-	return s.Some(prose.Address, func(i int) bool {
-		name := siteName(s.Tokens[i].Word)
-		if len(name) < shortest {
-			return true
-		}
-		opening := strings.ToLower(s.text.Value[:min(len(s.text.Value), early)])
-		return !strings.Contains(s.toolNames, name) && !strings.Contains(opening, " "+name+" ") && !strings.Contains(opening, " "+name+". ")
-	})
 }
 
 // choosesSyntax recognises "use `a` instead of `b`" about the tool's own input. The author names both
