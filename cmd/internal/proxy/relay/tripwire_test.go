@@ -23,7 +23,7 @@ func (r *lastReply) reply(message []byte, _ int) { r.code = rpc.CodeOf(rawjson.G
 // listedSession returns a session with decoys whose client has listed its tools.
 func listedSession(b *testing.B, log *incident.Log) *session {
 	policy, _ := policies.Preset("default")
-	pins, err := enforce.OpenPins("", "notes", nil)
+	pins, err := enforce.OpenPins("", "notes", nil, policy)
 	if err != nil {
 		b.Fatal(err)
 	}
