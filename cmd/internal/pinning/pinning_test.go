@@ -184,7 +184,7 @@ func TestCredentialsNeedConsent(t *testing.T) {
 	r.configure(".mcp.json", map[string]entry{"wiki": server.entry()})
 	header := localprobe.Credentials{Header: http.Header{"Authorization": {"Bearer walnut-harbour"}}}
 	r.pin(Options{Yes: true, Credentials: header}, "", exit.Usage, "choose it with --server")
-	out = r.pin(Options{Yes: true, Servers: []string{"wiki"}, Credentials: header}, "", exit.Pass, "its entry changed")
+	out = r.pin(Options{Yes: true, Servers: []string{"wiki"}, Credentials: header}, "", exit.Pass, "its entry, or a file that it starts, changed")
 	if r.expect("wiki"); strings.Contains(out+r.lockText(), "walnut") {
 		t.Errorf("%s\n%s", out, r.lockText())
 	}

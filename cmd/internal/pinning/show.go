@@ -104,7 +104,7 @@ func (it *item) whatChanged() string {
 	case it.bumped():
 		return it.versions()
 	case it.entryChanged():
-		return "its entry changed"
+		return "its entry, or a file that it starts, changed"
 	case it.surroundingsChanged() && len(it.old.Surroundings) == 0:
 		return "now pinned with its surroundings"
 	case it.surroundingsChanged():
