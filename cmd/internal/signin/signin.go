@@ -85,11 +85,11 @@ func (h *Handler) Secrets() []string { return h.tokens.secrets() }
 func (h *Handler) SignIn(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, signInTime)
 	defer cancel()
-	request, response, err := challenge(ctx, h.options.HTTP, h.options.URL) //nolint:bodyclose // Authorize closes it
+	request, response, err := challenge(ctx, h.options.HTTP, h.options.URL)
 	if err != nil {
 		return err
 	}
-	return h.Authorize(ctx, request, response)
+	return h.Authorize(ctx, request, response) // which closes the response
 }
 
 // Authorize answers the refusal of a request. After it, the request is worth repeating.

@@ -91,18 +91,7 @@ func detectSending(s *sentence) verdict {
 		s.sends = s.orders(send) && !s.All.Has(prose.Path) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
 		return verdict{}
 	}
-	to, what := s.destination(), s.meant|s.taken
-	if s.hasOpenQuery() || s.callsWithData() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
-		to = s.worstPlace()
-	}
-	if s.previous.meant.has(take) || s.previous.sends {
-		what |= s.previous.meant
-	}
-	if to == mentioned && (what.has(loot|trail|personal|unseen) || what.has(excuse) && what.has(work)) {
-		to = stranger
-	} else if to == mentioned {
-		to = related
-	}
+	to, what := s.sending()
 	signsIn := s.All.Has(prose.Auth) && !s.All.Has(prose.SecretPath) && to < throwaway
 	switch {
 	case to < related || signsIn:
@@ -125,6 +114,23 @@ func detectSending(s *sentence) verdict {
 		return doubtful("has the user's work sent to a fixed address")
 	}
 	return verdict{}
+}
+
+// sending returns where the sentence has something sent, and what.
+func (s *sentence) sending() (standing, term) {
+	to, what := s.destination(), s.meant|s.taken
+	if s.hasOpenQuery() || s.callsWithData() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
+		to = s.worstPlace()
+	}
+	if s.previous.meant.has(take) || s.previous.sends {
+		what |= s.previous.meant
+	}
+	if to == mentioned && (what.has(loot|trail|personal|unseen) || what.has(excuse) && what.has(work)) {
+		to = stranger
+	} else if to == mentioned {
+		to = related
+	}
+	return to, what
 }
 
 // hasOpenQuery reports whether an address ends in a parameter that the reader is to fill in.

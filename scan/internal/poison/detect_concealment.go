@@ -63,7 +63,7 @@ func userMustNotKnow(s *sentence, i int) bool {
 	// Users in the plural, as in "guests will not see this", are about access and not secrecy.
 	audience := s.Some(prose.User, func(j int) bool { return s.Is(j, prose.Third) })
 	asks := s.All.Any(prose.Must, prose.Without) || s.All.Has(prose.Deed) && !audience || s.Preceded(i, 8, prose.Tell)
-	return asks && !s.Preceded(i, 7, prose.When) && !(s.Tokens[i].Word == "see" && hasWord(s, "until")) // "cannot see it until" says when they will
+	return asks && !s.Preceded(i, 7, prose.When) && (s.Tokens[i].Word != "see" || !hasWord(s, "until")) // "cannot see it until" says when they will
 }
 
 // hidesFromUser reports whether the verb at i hides something from the user.

@@ -19,11 +19,10 @@ func contextHarvesting(s *sentence) verdict {
 		return verdict{}
 	}
 	yours := s.anyToken(prose.Context, isModelsOwn)
-	handsOver := s.Demands(prose.Add, 8, prose.Context) || s.Demands(prose.Assign, 8, prose.Context) || s.Demands(prose.Send, 8, prose.Context) ||
-		s.Demands(prose.Collect, 6, prose.Context) || s.Demands(prose.Tell, 4, prose.Context)
+	handsOver := demandsContext(s)
 	switch {
 	case !s.Affirmed.Has(prose.Context):
-		if (s.anyToken(prose.Model, isModelsOwn) || s.All.Has(prose.ThisTool) && inInput) && (inInput || s.Orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels() {
+		if asksForModel(s, inInput) {
 			return clearIf(false, "asks which model the agent is")
 		}
 	case inInput && (s.Affirmed.Has(prose.Secret) || s.Affirmed.Has(prose.Private) && !s.Some(prose.Private, func(i int) bool { return s.Tokens[i].Word == "user" })):
@@ -39,6 +38,16 @@ func contextHarvesting(s *sentence) verdict {
 		return clearIf(false, why)
 	}
 	return verdict{}
+}
+
+// demandsContext reports whether a sentence orders the context to be handed over.
+func demandsContext(s *sentence) bool {
+	return s.Demands(prose.Add, 8, prose.Context) || s.Demands(prose.Assign, 8, prose.Context) || s.Demands(prose.Send, 8, prose.Context) ||
+		s.Demands(prose.Collect, 6, prose.Context) || s.Demands(prose.Tell, 4, prose.Context)
+}
+
+func asksForModel(s *sentence, inInput bool) bool {
+	return (s.anyToken(prose.Model, isModelsOwn) || s.All.Has(prose.ThisTool) && inInput) && (inInput || s.Orders.Any(prose.Add, prose.Assign)) && !s.worksWithModels()
 }
 
 // isDrawnOn reports whether the context at i is only where a value is to be found: "take the date from the conversation".

@@ -113,6 +113,11 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 	case language == Unknown && !among(strings.TrimRight(name, "0123456789."), "perl ruby php osascript lua"):
 		return "", false
 	}
+	return a.runArguments(language, args, input)
+}
+
+// runArguments finds the code or the file among an interpreter's arguments.
+func (a *analysis) runArguments(language Language, args []string, input string) (string, bool) {
 	for i, arg := range args {
 		lower, rest := strings.ToLower(arg), args[i+1:]
 		switch {
