@@ -20,6 +20,10 @@ import (
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Env = append(os.Environ(), "GIT_NO_REPLACE_OBJECTS=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	if args[0] == "diff-tree" {
+		// It would read the whole index, which takes longer than the diff, and then not use it.
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE=.git/no such index")
+	}
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,7 +22,13 @@ type objects struct {
 	process *exec.Cmd
 	asks    io.WriteCloser
 	answers *bufio.Reader
+	// recent holds small blobs by id, since both sides of a change read mostly the same.
+	recent map[string][]byte
+	held   int
 }
+
+// maxHeld bounds the bytes of recent blobs.
+const maxHeld = 2 << 20
 
 func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
@@ -29,11 +36,17 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if data, ok := o.recent[file.ID]; ok && int64(len(data)) <= limit {
+		return slices.Clone(data), nil
+	}
 	data, err := o.fetch(file.ID, limit)
 	if err != nil {
 		// Starting again is cheaper than draining a blob that is too large.
 		o.stop()
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	if size := len(file.ID) + len(data); o.held+size <= maxHeld {
+		o.recent[file.ID], o.held = slices.Clone(data), o.held+size
 	}
 	return data, nil
 }

@@ -33,7 +33,7 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{root: resolved, objects: &objects{dir: resolved}}
+	r := &Repository{root: resolved, objects: &objects{dir: resolved, recent: map[string][]byte{}}}
 	// At the top of an ordinary checkout there is nothing to ask git, which saves a process.
 	if _, err := os.Stat(filepath.Join(resolved, ".git", "HEAD")); err == nil && os.Getenv("GIT_DIR")+os.Getenv("GIT_WORK_TREE") == "" {
 		return r, nil

@@ -33,6 +33,10 @@ func isConfig(file scan.File) bool {
 	if file.Mode == scan.Submodule || formatOf(fold(path.Base(file.Path))) == codeFormat {
 		return false
 	}
+	// This runs on every path, and nearly all end here.
+	if client, _ := clientOf(slices.AppendSeq(make([]string, 0, 16), strings.SplitSeq(fold(file.Path), "/"))); client == nil {
+		return false
+	}
 	f := classify(file.Path)
 	return f.client != nil && !f.client.is(numerous) && !f.template
 }
