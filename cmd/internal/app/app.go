@@ -18,6 +18,7 @@ import (
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/app/dashboard"
 	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge/github"
 	"mcplatch/internal/version"
@@ -57,6 +58,7 @@ type App struct {
 	network  policies.Probe // the operator's settings
 	packages supply.Cache
 	github   *github.App
+	site     site.Site
 	log      *slog.Logger
 	metrics  *metrics
 	bodies   *semaphore.Weighted // bytes of large webhooks being read
@@ -67,7 +69,7 @@ type App struct {
 
 // New checks the settings. It opens nothing.
 func New(config Config) (*App, error) {
-	a := &App{config: config, log: newLog(config), bodies: semaphore.NewWeighted(largeBodyBudget)}
+	a := &App{config: config, site: site.GitHub(config.APIURL), log: newLog(config), bodies: semaphore.NewWeighted(largeBodyBudget)}
 	usual, _ := policies.Preset("default")
 	policy, err := usual.With(config.Overrides)
 	if err != nil {
