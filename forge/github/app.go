@@ -199,50 +199,6 @@ func (i *Installation) Spare() error {
 	return nil
 }
 
-// Repositories maps the name of each repository that is not archived to whether it is private.
-func (i *Installation) Repositories(ctx context.Context) (map[string]bool, error) {
-	private := map[string]bool{}
-	_, err := pages(maxOwned, func(page gh.ListOptions) ([]struct{}, *gh.Response, error) {
-		list, resp, err := i.api.Apps.ListRepos(ctx, &page)
-		if err != nil {
-			return nil, nil, err
-		}
-		// Only names are kept: whole repositories would take gigabytes.
-		for _, repository := range list.Repositories {
-			if !repository.GetArchived() {
-				private[repository.GetFullName()] = repository.GetPrivate()
-			}
-		}
-		return make([]struct{}, len(list.Repositories)), resp, nil
-	})
-	return private, err
-}
-
-// DefaultTip returns a repository's default branch and the commit at its tip,
-// which is empty if nothing has been pushed to it.
-func (i *Installation) DefaultTip(ctx context.Context, fullName string) (branch, commit string, err error) {
-	r, err := i.repository(fullName)
-	if err != nil {
-		return "", "", err
-	}
-	about, _, err := i.api.Repositories.Get(ctx, r.owner, r.name)
-	if err != nil {
-		return "", "", explain(err)
-	}
-	if branch = about.GetDefaultBranch(); branch == "" {
-		return "", "", errors.New("GitHub's reply names no default branch")
-	}
-	commit, err = r.Tip(ctx, branch)
-	switch missing := errors.Is(err, forge.ErrNotFound); {
-	case missing && about.GetSize() > 0:
-		// As while it is renamed. That must not pass for a repository without a policy.
-		err = fmt.Errorf("GitHub does not find the default branch, %s", branch)
-	case missing || answered(err, http.StatusConflict):
-		err = nil
-	}
-	return branch, commit, err
-}
-
 func (i *Installation) repository(fullName string) (*repository, error) {
 	owner, name, err := splitName(fullName)
 	return &repository{Client: i.Client, owner: owner, name: name}, err

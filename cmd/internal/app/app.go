@@ -1,4 +1,4 @@
-// Package app is the GitHub App: it takes webhooks, and reviews pull requests
+// Package app is the App: it takes the webhooks of GitHub or Gitea, and reviews pull requests
 // and default branches through package forge, as the Action does.
 package app
 
@@ -20,12 +20,17 @@ import (
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
-	"mcplatch/forge/github"
 	"mcplatch/internal/version"
 	"mcplatch/policies"
 	"mcplatch/scan/probe"
 	"mcplatch/scan/supply"
 	"mcplatch/scan/text"
+)
+
+// The kinds of forge. Their names are stored.
+const (
+	GitHub = "github"
+	Gitea  = "gitea"
 )
 
 // Config is what the operator sets.
@@ -36,6 +41,7 @@ type Config struct {
 	WebhookSecret string
 	APIURL        string
 	Database      string
+	SameForgeAs   string // an address that the database knows this forge by
 	AdminToken    string // empty turns the dashboard, the API and metrics off
 
 	// Floor, if set, is a policy that no organisation can go below.
@@ -57,7 +63,7 @@ type App struct {
 	config   Config
 	network  policies.Probe // the operator's settings
 	packages supply.Cache
-	github   *github.App
+	host     host
 	site     site.Site
 	log      *slog.Logger
 	metrics  *metrics
@@ -69,7 +75,7 @@ type App struct {
 
 // New checks the settings. It opens nothing.
 func New(config Config) (*App, error) {
-	a := &App{config: config, site: site.GitHub(config.APIURL), log: newLog(config), bodies: semaphore.NewWeighted(largeBodyBudget)}
+	a := &App{config: config, log: newLog(config), bodies: semaphore.NewWeighted(largeBodyBudget)}
 	usual, _ := policies.Preset("default")
 	policy, err := usual.With(config.Overrides)
 	if err != nil {
@@ -79,7 +85,7 @@ func New(config Config) (*App, error) {
 	if _, err := probe.New(probe.Options{Settings: a.network}); err != nil {
 		return nil, err
 	}
-	if a.github, err = github.NewApp(config.APIURL, config.AppID, config.PrivateKey); err != nil {
+	if a.host, err = newGitHub(a); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -101,7 +107,15 @@ func newLog(config Config) *slog.Logger {
 
 // Open opens the database and starts listening. It returns the address.
 func (a *App) Open(ctx context.Context) (address net.Addr, err error) {
+	var known store.Host
+	if known, a.site, err = a.host.connect(ctx); err != nil {
+		return nil, err
+	}
 	if a.store, err = store.Open(ctx, a.config.Database, a.log); err != nil {
+		return nil, fmt.Errorf("cannot use the database: %w", err)
+	}
+	if err := a.store.Bind(ctx, known, a.config.SameForgeAs); err != nil {
+		a.store.Close()
 		return nil, fmt.Errorf("cannot use the database: %w", err)
 	}
 	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.config.Listen); err != nil {

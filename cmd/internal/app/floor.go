@@ -37,7 +37,7 @@ func (r *review) loadFloor(ctx context.Context) error {
 		return nil // they are this repository's own files, and a change must be able to repair them
 	}
 	home := policyRepository(r.task.Repository)
-	_, tip, err := r.installation.DefaultTip(ctx, home)
+	_, tip, err := r.installation.Describe(ctx, home)
 	if errors.Is(err, forge.ErrNotFound) || err == nil && tip == "" {
 		return nil
 	} else if err != nil {

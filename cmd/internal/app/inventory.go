@@ -18,75 +18,15 @@ import (
 // routineInterval is the time between reviews of a default branch with nothing pinned.
 const routineInterval = 7 * 24 * time.Hour
 
-// listInstallations makes up for installation events that never came.
-func (a *App) listInstallations(ctx context.Context) error {
-	listed, err := a.github.Installations(ctx)
-	if refused(err) {
-		a.log.Debug("this GitHub does not list installations", "error", err)
-	} else if err != nil {
-		return err
-	}
-	stored, err := a.store.Installations(ctx)
-	var tasks []queue.Task
-	for _, id := range slices.Concat(listed, stored) {
-		tasks = append(tasks, queue.Task{Kind: queue.SyncInstallation, Installation: id})
-	}
-	return errors.Join(err, a.queue.Want(ctx, tasks...))
-}
-
-// syncInstallation runs daily and after each event of the installation. It asks
-// GitHub what that covers now, so the order of the events does not matter.
-func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error {
-	a.github.Forget(id)
-	installation, err := a.github.Installation(ctx, id)
-	if refused(err) && attempt >= minAttempts {
-		a.log.Info("an installation is removed or suspended", "installation", id)
-		return a.store.SetRepositories(ctx, id, nil)
-	} else if err != nil {
-		return err
-	}
-	// A server can turn malicious while its approved pull request waits to be merged.
-	pulls, err := a.store.PullsUnderPolicy(ctx, id)
-	passed := slices.DeleteFunc(pulls, func(p store.Pull) bool { return p.Verdict != scan.Pass || time.Since(p.Judged) < a.config.Reprobe })
-	if err := errors.Join(err, a.queue.Want(ctx, tasksOf(passed)...)); err != nil {
-		return err
-	}
-	repositories, err := installation.Repositories(ctx)
-	if refused(err) {
-		a.log.Debug("this GitHub does not list an installation's repositories", "error", err)
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := a.store.SetRepositories(ctx, id, repositories); err != nil {
-		return err
-	}
-	return a.store.QueueDueBranches(ctx)
-}
-
-// inventory judges a default branch. It writes nothing to GitHub.
+// inventory judges a default branch. It writes nothing to the forge.
 func (a *App) inventory(ctx context.Context, task queue.Task, attempt int) error {
-	var branch, tip, first string
-	r, err := a.startReview(ctx, task, attempt)
-	if err == nil {
-		err = r.installation.Spare()
-	}
-	if err == nil {
-		branch, tip, err = r.installation.DefaultTip(ctx, task.Repository)
-	}
-	if err == nil {
-		first, err = a.store.FirstHead(ctx, task.Repository)
-	}
-	if refused(err) && attempt >= minAttempts {
-		return a.store.DropRepository(ctx, task.Installation, task.Repository)
-	} else if err != nil {
+	r, branch, err := a.startBranchReview(ctx, task, attempt)
+	if r == nil {
 		return err
 	}
 	result := &forge.Result{Report: &scan.Report{Verdict: scan.Pass}}
-	if tip != "" {
-		result = r.judge(ctx, tip, func() (*forge.Result, error) {
-			return r.reviewer.Branch(ctx, forge.Branch{Ref: branch, Commit: tip, Pushes: true, FirstDay: cmp.Or(first, tip)})
-		})
+	if branch.Commit != "" {
+		result = r.judge(ctx, branch.Commit, func() (*forge.Result, error) { return r.reviewer.Branch(ctx, branch) })
 	}
 	if ctx.Err() != nil || r.awaitsRetry(result) {
 		return errors.Join(ctx.Err(), result.Fault)

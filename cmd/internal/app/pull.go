@@ -78,7 +78,7 @@ func (r *review) pull(ctx context.Context) error {
 	pulls := &latestPulls{Pulls: r.reviewer.Repository.Pulls, latest: pull}
 	started := false
 	r.reviewer.Repository.Pulls, r.reviewer.Publish = pulls, forge.Publish{Comment: true, Label: true, SARIF: true}
-	r.onProbe = func() { started = pulls.latest.Open && r.startCheck(ctx, pulls.latest) }
+	r.onProbe = func() { started = pulls.latest.Open && r.display.begin(ctx, pulls.latest) == nil }
 	result := r.judge(ctx, pull.Head, func() (*forge.Result, error) { return r.reviewer.PullRequest(ctx, prior.request) })
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -95,7 +95,7 @@ func (r *review) pull(ctx context.Context) error {
 
 	err = r.ignoreLastingRefusal(errors.Join(result.Fault, r.recordApproval(ctx, prior, result), r.trackBurst(ctx, prior, now, result), r.trackEndpoints(ctx, result)))
 	if result.Pull.Open || started {
-		err = errors.Join(err, r.finishCheck(ctx, result))
+		err = errors.Join(err, r.conclude(ctx, result))
 	}
 	// If the pull request moved during the review, the result may be that of the older head.
 	if latest := pulls.latest; latest.Head != result.Commit || latest.BaseBranch != result.Pull.BaseBranch {

@@ -10,7 +10,6 @@ import (
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
-	"mcplatch/forge/github"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -22,15 +21,15 @@ type review struct {
 	*App
 	task         queue.Task
 	attempt      int
-	installation *github.Installation
+	installation installation
+	display      display
 	reviewer     forge.Reviewer
 	// onProbe, if set, is called before probing, which is the slow part.
 	onProbe func()
-	runs    map[string]*github.CheckRun // by commit
 }
 
 func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*review, error) {
-	installation, err := a.github.Installation(ctx, task.Installation)
+	installation, err := a.host.installation(ctx, task.Installation, false)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,11 @@ func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*r
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", forge.ErrRejected, err.Error())
 	}
-	r := &review{App: a, task: task, attempt: attempt, installation: installation, runs: map[string]*github.CheckRun{}}
+	display, err := installation.guard(ctx, task.Repository)
+	if err != nil {
+		return nil, err
+	}
+	r := &review{App: a, task: task, attempt: attempt, installation: installation, display: display}
 	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker}
 	return r, nil
 }
@@ -147,7 +150,7 @@ func (r *review) group(ctx context.Context) error {
 	if r.awaitsRetry(result) {
 		return result.Fault
 	}
-	return errors.Join(r.ignoreLastingRefusal(result.Fault), r.publishCheck(ctx, result.Commit, checkOf(result, "group")))
+	return errors.Join(r.ignoreLastingRefusal(result.Fault), r.display.show(ctx, conclusionOf(result)))
 }
 
 // awaitsRetry reports whether an incomplete result is held back because the next attempt may
@@ -157,11 +160,11 @@ func (r *review) awaitsRetry(result *forge.Result) bool {
 		(r.attempt < minAttempts || errors.As(result.Fault, new(*forge.LimitError)))
 }
 
-// ignoreLastingRefusal drops an error once GitHub has refused several attempts. It is for the
+// ignoreLastingRefusal drops an error once the forge has refused several attempts. It is for the
 // parts of a review that the check does not depend on.
 func (r *review) ignoreLastingRefusal(err error) error {
 	if r.attempt >= minAttempts && refused(err) {
-		r.log.Warn("GitHub refuses part of a review", "task", r.task.String(), "error", err)
+		r.log.Warn("the forge refuses part of a review", "task", r.task.String(), "error", err)
 		return nil
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// minAttempts is how often a task runs before a refusal is believed. GitHub can answer 404 for
+	// minAttempts is how often a task runs before a refusal is believed. A forge can answer 404 for
 	// something that it has only just announced.
 	minAttempts = 3
 	// checkAttempts, about an hour's worth, is for tasks that publish a check. If one is dropped,
@@ -50,7 +50,7 @@ func (a *App) run(ctx context.Context, task queue.Task, attempt int) error {
 		result = "limited"
 		log.Info("task waits for a rate limit", "error", err)
 	case refused(err) && attempt >= attemptsFor(task.Kind):
-		log.Warn("task dropped, as GitHub refuses it", "error", err)
+		log.Warn("task dropped, as the forge refuses it", "error", err)
 		result, err = "refused", nil
 	default:
 		result = "failed"
@@ -94,13 +94,25 @@ func (a *App) dispatch(ctx context.Context, task queue.Task, attempt int) error 
 	return fmt.Errorf("tasks of the kind %q are for a newer mcplatch", task.Kind)
 }
 
+func (a *App) catchUp(ctx context.Context) error {
+	since, err := a.store.CaughtUp(ctx)
+	if err != nil {
+		return err
+	}
+	next, err := a.host.catchUp(ctx, since)
+	if err != nil {
+		return err
+	}
+	return a.store.SetCaughtUp(ctx, next)
+}
+
 // schedule asks for recurring work until ctx ends. The times are in the
 // database, so they hold across replicas and restarts.
 func (a *App) schedule(ctx context.Context) {
 	ticker := time.NewTicker(min(a.config.Reprobe, 15*time.Second))
 	defer ticker.Stop()
 	// Whatever was missed while this replica was down is fetched at once.
-	for catchUp := time.Duration(0); ; catchUp = 5 * time.Minute {
+	for catchUp := time.Duration(0); ; catchUp = a.host.catchUpInterval() {
 		err := errors.Join(
 			a.queue.Every(ctx, catchUp, queue.Task{Kind: queue.CatchUp}),
 			a.queue.Every(ctx, 24*time.Hour, queue.Task{Kind: queue.ListInstallations}),

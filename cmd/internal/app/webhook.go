@@ -55,6 +55,7 @@ func (a *App) webhook(w http.ResponseWriter, r *http.Request) {
 	answer(w, result.status)
 }
 
+// receive reads GitHub's headers, which Gitea and Forgejo send too.
 func (a *App) receive(w http.ResponseWriter, r *http.Request) outcome {
 	signature := strings.ToLower(r.Header.Get("X-Hub-Signature-256"))
 	size := r.ContentLength
@@ -83,20 +84,15 @@ func (a *App) receive(w http.ResponseWriter, r *http.Request) outcome {
 	return a.accept(r.Context(), guid, r.Header.Get("X-GitHub-Event"), body.Bytes())
 }
 
-// accept stores a delivery that is known to be GitHub's.
+// accept stores a delivery that is known to be the forge's.
 func (a *App) accept(ctx context.Context, guid, event string, body []byte) outcome {
 	if !json.Valid(body) {
 		return malformed
 	}
-	p := parsePayload(body)
-	if !isRelevant(event, p.text("action")) {
+	delivery, relevant := a.host.read(event, parsePayload(body))
+	if !relevant {
 		return ignored
 	}
-	if p.number("installation", "id") == 0 {
-		a.log.Warn("a delivery names no installation, so nothing is done; the webhook must be the App's own, not a repository's or an organisation's", "guid", guid)
-	}
-	// A delivery without tasks is stored too, or catching up would fetch it as missed.
-	delivery := p.delivery(event, a.config.AppID)
 	delivery.GUID = guid
 	fresh, err := a.store.Accept(ctx, delivery)
 	switch {

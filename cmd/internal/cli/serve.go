@@ -55,6 +55,7 @@ POST /webhook. --policy is a floor under every organisation's policy.`,
 	flags.StringVar(&c.WebhookSecret, "webhook-secret", "", "the `SECRET` that GitHub signs webhooks with")
 	flags.StringVar(&c.APIURL, "api-url", "https://api.github.com", "the `URL` of GitHub's API")
 	flags.StringVar(&c.Database, "database", "mcplatch.db", "a SQLite `FILE`, or a postgres:// URL")
+	flags.StringVar(&c.SameForgeAs, "same-forge-as", "", "keep a database that knows this forge by another API `URL` and other credentials")
 	flags.StringVar(&c.AdminToken, "admin-token", "", "the `TOKEN` for the dashboard, API and metrics, which are off without one")
 	flags.StringVar(&f.webhookURL, "alert-webhook-url", "", "post alerts as signed JSON to `URL`")
 	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "the `SECRET` to sign alerts with")

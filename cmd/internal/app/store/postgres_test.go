@@ -19,6 +19,9 @@ func TestExternalPostgreSQL(t *testing.T) {
 	t.Run("version 1 opens", func(t *testing.T) {
 		checkFilled(t, open(t, cluster.NewDatabase(string(fixture(t, "v1.postgres.sql.gz")))))
 	})
+	t.Run("version 1 is GitHub's", func(t *testing.T) {
+		checkReleasedHost(t, open(t, cluster.NewDatabase(string(fixture(t, "v1.postgres.sql.gz")))))
+	})
 	t.Run("replicas start together", func(t *testing.T) {
 		url := cluster.NewDatabase("")
 		var replicas errgroup.Group

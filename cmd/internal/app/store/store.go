@@ -41,5 +41,5 @@ func (s *Store) Close() { s.db.Close() }
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }
 
-// key is a repository's name as it is stored: GitHub ignores letter case.
+// key is a repository's name as it is stored: forges ignore letter case.
 func key(repository string) string { return strings.ToLower(repository) }

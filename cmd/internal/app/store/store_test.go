@@ -32,6 +32,8 @@ var cases = map[string]func(*testing.T, *Store){
 	"duplicates":        testDuplicates,
 	"one alert a topic": testOneAlertATopic,
 	"fair inventory":    testFairInventory,
+	"identity":          testIdentity,
+	"one host":          testOneHost,
 }
 
 func TestSQLite(t *testing.T) {

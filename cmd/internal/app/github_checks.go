@@ -46,54 +46,39 @@ func buttonID(digest string) string {
 	return base64.RawURLEncoding.EncodeToString(bits[:15])
 }
 
-// checkRun returns a commit's latest check run. It remembers the one that this review began:
+// checkRuns is GitHub's display.
+type checkRuns struct {
+	installation *github.Installation
+	repository   string
+	runs         map[string]*github.CheckRun // by commit
+}
+
+// latest returns a commit's latest check run. It remembers the one that this review began:
 // GitHub may not list that yet, and a second run would leave the first in progress for ever.
-func (r *review) checkRun(ctx context.Context, commit string) (run *github.CheckRun, err error) {
-	if run = r.runs[commit]; run == nil {
-		if run, err = r.installation.CheckRun(r.task.Repository, commit); err != nil {
+func (d *checkRuns) latest(ctx context.Context, commit string) (run *github.CheckRun, err error) {
+	if run = d.runs[commit]; run == nil {
+		if run, err = d.installation.CheckRun(d.repository, commit); err != nil {
 			return nil, err
 		}
-		r.runs[commit] = run
+		d.runs[commit] = run
 	}
 	return run, run.Refresh(ctx)
 }
 
-// startCheck shows that a review is under way, unless the commit already has a check for this
-// pull request and base. It reports whether that worked. The verdict is published either way.
-func (r *review) startCheck(ctx context.Context, pull forge.PullRequest) bool {
-	run, err := r.checkRun(ctx, pull.Head)
+func (d *checkRuns) begin(ctx context.Context, pull forge.PullRequest) error {
+	run, err := d.latest(ctx, pull.Head)
 	if err == nil && !strings.HasPrefix(run.Subject, externalIDPrefix(pull)) {
-		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: "Checking what agents run or obey", Summary: "mcplatch is looking at this change."})
+		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: underWay, Summary: "mcplatch is looking at this change."})
 	}
-	return err == nil
+	return err
 }
 
-func (r *review) finishCheck(ctx context.Context, result *forge.Result) error {
-	if r.awaitsRetry(result) {
-		r.startCheck(ctx, result.Pull)
-		return nil
-	}
-	check := checkOf(result, externalIDPrefix(result.Pull)+result.Report.Digest)
-	if check.Verdict == scan.Pass {
-		others, err := r.sharingHead(ctx, result.Commit)
-		if err != nil {
-			return err
-		}
-		for _, other := range others {
-			if other.Verdict != scan.Pass {
-				check.Verdict, check.Title = other.Verdict, fmt.Sprintf("Pull request #%d has the same commit and does not pass", other.Number)
-				check.Summary = "A commit shows one check on all its pull requests. Settle or close the other one, or push a commit here."
-			}
-		}
-	}
-	return r.publishCheck(ctx, result.Commit, check)
-}
-
-func (r *review) publishCheck(ctx context.Context, commit string, check github.Check) error {
-	run, err := r.checkRun(ctx, commit)
+func (d *checkRuns) show(ctx context.Context, c conclusion) error {
+	run, err := d.latest(ctx, c.Commit)
 	if err != nil {
 		return err
 	}
+	check := checkOf(c)
 	if err = run.Set(ctx, check); errors.Is(err, forge.ErrRejected) {
 		// GitHub may reject a path or text from the change. The verdict must still be shown.
 		check.Annotations, check.Summary = nil, "GitHub refused the report here. The comment on the pull request has it."
@@ -102,35 +87,24 @@ func (r *review) publishCheck(ctx context.Context, commit string, check github.C
 	return err
 }
 
-func checkOf(result *forge.Result, externalID string) github.Check {
-	report := result.Report
-	check := github.Check{Subject: externalID, Verdict: report.Verdict, Title: headline(report), Annotations: annotations(report)}
-	notices := slices.Concat(result.Notices, result.Warnings)
+func checkOf(c conclusion) github.Check {
+	report := c.Report
+	check := github.Check{Subject: "group", Verdict: c.verdict, Title: c.title, Annotations: annotations(report)}
+	if c.Pull.Number != 0 {
+		check.Subject = externalIDPrefix(c.Pull) + report.Digest
+	}
+	notices := slices.Concat(c.Notices, c.Warnings)
 	if more := len(check.Annotations) - github.MaxAnnotations; more > 0 {
 		check.Annotations = check.Annotations[:github.MaxAnnotations]
 		notices = append(notices, fmt.Sprintf("The diff shows the %d most severe findings, and %d are only here.", github.MaxAnnotations, more))
 	}
-	if result.Quiet {
-		check.Title = "No change to what agents run or obey"
+	if check.Summary = c.advice; c.advice == "" {
+		check.Summary = render.Markdown(report, render.MarkdownOptions{Limit: maxSummary, Commit: c.Commit, Notices: notices})
 	}
-	check.Summary = render.Markdown(report, render.MarkdownOptions{Limit: maxSummary, Commit: result.Commit, Notices: notices})
 	if report.Digest != "" && report.Verdict != scan.Pass {
 		check.Button = &github.Button{Label: "Approve", Description: "Accept exactly what this report shows", Identifier: buttonID(report.Digest)}
 	}
 	return check
-}
-
-func headline(report *scan.Report) string {
-	blocking := render.Blocking(report)
-	switch {
-	case report.ApprovedBy != "":
-		return "Approved by " + report.ApprovedBy
-	case blocking > 0:
-		return text.Plural(blocking, "blocking finding")
-	case report.Verdict != scan.Pass:
-		return "Not everything could be checked"
-	}
-	return "No blocking findings"
 }
 
 // annotations are plain text on GitHub.

@@ -3,9 +3,7 @@ package app
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcplatch/cmd/internal/app/queue"
@@ -29,18 +27,15 @@ func isRelevant(event, action string) bool {
 	return false
 }
 
-// A payload is a webhook's body, split at its top level.
-type payload map[string]json.RawMessage
-
-func parsePayload(body []byte) payload { return maps.Collect(wire.Members(body)) }
-
-func (p payload) get(key string, path ...string) json.RawMessage { return wire.Get(p[key], path...) }
-func (p payload) text(key string, path ...string) string         { return wire.Text(p[key], path...) }
-func (p payload) number(key string, path ...string) int64        { return integer(p.get(key, path...)) }
-
-func integer(raw []byte) int64 {
-	n, _ := strconv.ParseInt(string(raw), 10, 64) // zero stands for absent
-	return n
+// read finds a delivery without tasks relevant too, or catching up would fetch it as missed.
+func (h *githubHost) read(event string, p payload) (store.Delivery, bool) {
+	if !isRelevant(event, p.text("action")) {
+		return store.Delivery{}, false
+	}
+	if p.number("installation", "id") == 0 {
+		h.log.Warn("a delivery names no installation, so nothing is done; the webhook must be the App's own, not a repository's or an organisation's")
+	}
+	return p.delivery(event, h.config.AppID), true
 }
 
 // delivery turns a payload into tasks. Apart from the press of a button, it takes no state
@@ -87,14 +82,6 @@ func (p payload) repositoryTasks(event string, about queue.Task) []queue.Task {
 		return []queue.Task{about}
 	}
 	return nil
-}
-
-func pullTasks(about queue.Task, number int64) []queue.Task {
-	if number <= 0 {
-		return nil
-	}
-	about.Kind, about.Number = queue.ReviewPull, int(number)
-	return []queue.Task{about}
 }
 
 // holdsCommand ignores bots. They cannot approve, and the App's own report quotes the command.

@@ -18,48 +18,44 @@ const (
 
 // catchUp fetches the deliveries that GitHub has logged and the database lacks. It includes
 // those logged as delivered, so it also repairs a database restored from a backup.
-func (a *App) catchUp(ctx context.Context) error {
+func (h *githubHost) catchUp(ctx context.Context, since time.Time) (time.Time, error) {
 	began := time.Now()
-	since, err := a.store.CaughtUp(ctx)
-	if err != nil {
-		return err
-	}
 	if oldest := began.Add(-deliveryLog); since.Before(oldest) {
 		since = oldest
 	}
-	for delivery, err := range a.github.Deliveries(ctx, since.Add(-logLag)) {
+	for delivery, err := range h.api.Deliveries(ctx, since.Add(-logLag)) {
 		if refused(err) {
-			a.log.Debug("this GitHub does not list deliveries", "error", err)
-			return nil
+			h.log.Debug("this GitHub does not list deliveries", "error", err)
+			return since, nil
 		}
 		if err == nil && isRelevant(delivery.Event, delivery.Action) {
-			err = a.fetchIfMissed(ctx, delivery)
+			err = h.fetchIfMissed(ctx, delivery)
 		}
 		if err != nil {
-			return err
+			return since, err
 		}
 	}
-	return a.store.SetCaughtUp(ctx, began)
+	return began, nil
 }
 
-func (a *App) fetchIfMissed(ctx context.Context, delivery github.Delivery) error {
-	if has, err := a.store.HasDelivery(ctx, delivery.GUID); has || err != nil {
+func (h *githubHost) fetchIfMissed(ctx context.Context, delivery github.Delivery) error {
+	if has, err := h.store.HasDelivery(ctx, delivery.GUID); has || err != nil {
 		return err
 	}
-	body, err := a.github.Payload(ctx, delivery.ID)
+	body, err := h.api.Payload(ctx, delivery.ID)
 	if errors.Is(err, forge.ErrNotFound) || err == nil && len(body) == 0 {
-		err = a.github.Redeliver(ctx, delivery.ID)
+		err = h.api.Redeliver(ctx, delivery.ID)
 	} else if err == nil {
-		switch a.accept(ctx, delivery.GUID, delivery.Event, body) {
+		switch h.accept(ctx, delivery.GUID, delivery.Event, body) {
 		case unstored:
 			return errors.New("a missed delivery could not be stored")
 		case accepted:
-			a.metrics.deliveries.WithLabelValues("fetched").Inc()
-			a.log.Info("fetched a missed delivery", "guid", delivery.GUID, "event", delivery.Event)
+			h.metrics.deliveries.WithLabelValues("fetched").Inc()
+			h.log.Info("fetched a missed delivery", "guid", delivery.GUID, "event", delivery.Event)
 		}
 	}
 	if refused(err) {
-		a.log.Warn("a missed delivery cannot be had", "guid", delivery.GUID, "error", err)
+		h.log.Warn("a missed delivery cannot be had", "guid", delivery.GUID, "error", err)
 		return nil
 	}
 	return err
