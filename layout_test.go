@@ -60,7 +60,7 @@ func TestJudgingHasNoNetwork(t *testing.T) {
 
 func TestTheProductHoldsNoLabOrFake(t *testing.T) {
 	for _, path := range goList(t, "-deps", "./cmd/mcplatch") {
-		if strings.HasPrefix(path, "mcplatch/cmd/internal/lab") || path == "mcplatch/forge/githubtest" || path == "testing" {
+		if strings.HasPrefix(path, "mcplatch/cmd/internal/lab") || strings.HasPrefix(path, "mcplatch/forge/") && strings.HasSuffix(path, "test") || path == "testing" {
 			t.Errorf("the product imports %s", path)
 		}
 	}

@@ -67,6 +67,8 @@ func (p *pullRun) claims(ctx context.Context) []claim {
 	add := func(comment Comment, flaw string) {
 		if comment.Edited {
 			flaw = "the comment was edited; write a new one"
+		} else if comment.Doubt != "" {
+			flaw = comment.Doubt
 		} else if own := p.thread.own; comment.MayBeEdited && len(own) > 0 && comment.Created.Before(own[0].Created) {
 			flaw = "it is older than the report, so it must have been edited; write a new one"
 		}
@@ -105,8 +107,10 @@ func (p *pullRun) whyNotApprover(ctx context.Context, account Account) string {
 		return "a bot cannot approve"
 	case len(approvers) > 0 && !slices.ContainsFunc(approvers, named):
 		return "the policy does not name that account as an approver"
-	case !p.canWrite(ctx, account):
-		return "that account has no write access"
+	case p.canWrite(ctx, account):
+		return ""
+	case p.writeAccess[account.ID].err != nil:
+		return "its write access could not be confirmed (" + p.writeAccess[account.ID].err.Error() + ")"
 	}
-	return ""
+	return "that account has no write access"
 }

@@ -47,12 +47,14 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 	}
 	if why := b.whyPartial(ctx, slices.DeleteFunc(slices.Clone(evidence.Servers), seenInFull)); why != "" {
 		b.Partial = true
-		b.notice("Code-scanning alerts are left as they are, since %s.", why)
+		if b.host().Has(CodeScanning) {
+			b.notice("Code-scanning alerts are left as they are, since %s.", why)
+		}
 	}
 	b.Files = decidingFiles(evidence)
 	pushed := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun })
 	if (branch.Track || pushed) && r.Publish.Comment {
-		b.reportWrite("keep the tracking issue", "issues in the repository and `issues: write`", b.track(ctx, evidence.Servers))
+		b.reportWrite("keep the tracking issue", b.needs().Issues, b.track(ctx, evidence.Servers))
 	}
 	if !b.Partial {
 		b.upload(ctx, ref)
@@ -142,7 +144,7 @@ func (b *branchRun) whyPartial(ctx context.Context, unseen []scan.Server) string
 			files[server.Ref.At.File] = server.Ref.Name
 		}
 	}
-	if len(files) == 0 || !b.Publish.SARIF {
+	if len(files) == 0 || !b.uploadsSARIF() {
 		return ""
 	}
 	alerts, err := b.Repository.Alerts.OpenAlerts(ctx, b.ref)

@@ -38,7 +38,7 @@ func (p *pullRun) recallFromStatuses(ctx context.Context) (findings []scan.Findi
 	evidence := p.change.evidence
 	log, kept := p.Repository.Marks.(StatusLog)
 	probed := slices.ContainsFunc(evidence.Servers, func(s scan.Server) bool { return s.Judged() && s.Observation != nil })
-	if !kept || !probed || !p.Publish.Status || p.Publish.Comment && len(p.thread.own) > 0 {
+	if !kept || !probed || !p.Publish.Status || p.Publish.Comment && p.thread.remembers {
 		return nil
 	}
 	commits := []string{p.Commit}

@@ -1,6 +1,6 @@
 // Package forge reviews pull requests, merge groups and branches on a code
 // host. It adds history, permissions and approvals to the gate's evidence and
-// publishes the report. An adapter, such as package github, supplies the
+// publishes the report. An adapter, such as package github or gitea, supplies the
 // [Repository]; nothing here knows a host's API.
 package forge
 
@@ -45,6 +45,7 @@ func (e *LimitError) Error() string {
 // can be wrapped or replaced on its own.
 type Repository struct {
 	Name         string // owner/name
+	Host         *Host  // nil for [GitHub]
 	Code         Code
 	Pulls        Pulls
 	People       People
@@ -171,7 +172,10 @@ type Comment struct {
 	Edited bool
 	// MayBeEdited is set where the host does not show edits.
 	MayBeEdited bool
-	Created     time.Time
+	// Doubt says why the host cannot vouch that the text is its author's, and what to do instead.
+	// Such a comment approves nothing.
+	Doubt   string
+	Created time.Time
 }
 
 // A LineComment is a comment on a line of the diff, or on a file if Line is zero.

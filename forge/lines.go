@@ -26,7 +26,7 @@ func (p *pullRun) publishLines(ctx context.Context) {
 	}
 	commented, err := p.commentedFindings(ctx)
 	if err != nil {
-		p.reportWrite("read the review comments", pullsWrite, err)
+		p.reportWrite("read the review comments", p.needs().Comment, err)
 		return
 	}
 	var onLines, onFiles []LineComment
@@ -53,7 +53,7 @@ func (p *pullRun) publishLines(ctx context.Context) {
 			err = p.addLineComments(ctx, []LineComment{comment})
 		}
 	}
-	p.reportWrite("comment on the blocking lines", pullsWrite, err)
+	p.reportWrite("comment on the blocking lines", p.needs().Comment, err)
 }
 
 // blockingPlaces groups the blocking findings in edited files by line, worst first.

@@ -132,6 +132,10 @@ type thread struct {
 	err      error // why it could not be read
 	saved    bool  // the comment holds this run's report
 	recalled bool  // the head's status already names a critical finding
+
+	remembers bool   // an earlier run left a memory
+	noted     memory // what the notes of a [Ledger] hold
+	unnoted   bool   // a note was due, and could not be added
 }
 
 func (p *pullRun) readThread(ctx context.Context) {
@@ -139,7 +143,11 @@ func (p *pullRun) readThread(ctx context.Context) {
 	if t.comments, t.err = p.Repository.Conversation.Comments(ctx, p.Pull.Number); t.err == nil {
 		t.own, t.err = p.own(ctx, t.comments, reportMarker)
 	}
-	for _, comment := range slices.Backward(t.own) {
+	keeping := t.own
+	if ledger, kept := p.Repository.Conversation.(Ledger); kept && t.err == nil {
+		keeping, t.err = p.readNotes(ctx, ledger)
+	}
+	for _, comment := range slices.Backward(keeping) {
 		m, ok := parseMemory(comment.Body)
 		if !ok {
 			p.notice("What the earlier report remembered cannot be read: it was edited, or written by a newer mcplatch.")
@@ -147,6 +155,7 @@ func (p *pullRun) readThread(ctx context.Context) {
 		t.memory.remember(m.findings())
 		t.memory.Burst, t.memory.Closed = append(m.Burst, t.memory.Burst...), t.memory.Closed || m.Closed
 	}
+	t.remembers, t.noted = len(keeping) > 0, t.memory
 	p.thread = t
 }
 

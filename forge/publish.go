@@ -21,9 +21,7 @@ const (
 	// lost.
 	maxCreations = 3
 
-	pullsWrite    = "`pull-requests: write`"
-	scanningWrite = "code scanning in the repository and `security-events: write`"
-	resolvedText  = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes what agents run or obey, or mcplatch's settings.\n"
+	resolvedText = "### Resolved: nothing blocks this change\n\nThis pull request no longer changes what agents run or obey, or mcplatch's settings.\n"
 )
 
 // publish goes from the most important to the least, in case a limit cuts it short.
@@ -59,7 +57,7 @@ func (p *pullRun) publishQuiet(ctx context.Context) {
 	// An empty analysis closes earlier alerts, and a ruleset that requires our results waits for
 	// one. Where there is no code scanning, nothing is lost.
 	if err := p.sendSARIF(ctx, p.Pull.Ref); !refused(err) {
-		p.reportWrite("upload SARIF", scanningWrite, err)
+		p.reportWrite("upload SARIF", p.needs().Scanning, err)
 	}
 }
 
@@ -79,6 +77,9 @@ func (p *pullRun) publishReport(ctx context.Context) {
 			options.Limit = limit
 			return render.Markdown(p.Report, options)
 		})
+		if allowed {
+			p.saveNote(ctx)
+		}
 	}
 	p.publishHeadStatus(ctx, changed && p.Publish.Comment)
 	if allowed {
@@ -91,7 +92,7 @@ func (p *pullRun) publishReport(ctx context.Context) {
 		p.upload(ctx, p.Pull.Ref)
 	}
 	if allowed && closing {
-		p.reportWrite("close the pull request", pullsWrite, p.Repository.Marks.Close(ctx, p.Pull.Number))
+		p.reportWrite("close the pull request", p.needs().Comment, p.Repository.Marks.Close(ctx, p.Pull.Number))
 	}
 }
 
@@ -132,7 +133,7 @@ func (p *pullRun) saveComment(ctx context.Context, markdown func(limit int) stri
 			err = p.putComment(ctx, header+markdown(maxBody/16)) // the host counts length in its own way
 		}
 	}
-	p.thread.saved = p.reportWrite("comment on the pull request", pullsWrite, err)
+	p.thread.saved = p.reportWrite("comment on the pull request", p.needs().Comment, err)
 	return true, !refused(err)
 }
 
@@ -178,12 +179,13 @@ func createOnce(create func() error, exists func() (bool, error)) error {
 func (p *pullRun) publishLabel(ctx context.Context) {
 	blocked := p.Report.Verdict == scan.Fail
 	if p.Publish.Label && p.Report.Verdict != scan.Incomplete && blocked != slices.Contains(p.Pull.Labels, Label) {
-		permission := pullsWrite
-		if blocked {
+		needs := p.needs()
+		permission := needs.Comment
+		if blocked && needs.NewLabel != "" {
 			// Adding a label that does not exist yet creates it.
-			permission = "`issues: write` the first time, unless you create the label `" + Label + "` by hand"
+			permission = needs.NewLabel
 			if !p.thread.saved {
-				permission = pullsWrite + ", and " + permission
+				permission = needs.Comment + ", and " + permission
 			}
 		}
 		p.reportWrite("change the label", permission, p.Repository.Marks.SetLabel(ctx, p.Pull.Number, blocked))
@@ -191,11 +193,16 @@ func (p *pullRun) publishLabel(ctx context.Context) {
 }
 
 func (r *run) upload(ctx context.Context, ref string) {
-	r.reportWrite("upload SARIF", scanningWrite, r.sendSARIF(ctx, ref))
+	if host := r.host(); r.Publish.SARIF && !host.Has(CodeScanning) {
+		r.notice("%s has no %s, so no SARIF was uploaded. The verdict is the same.", host.Name, CodeScanning)
+	}
+	r.reportWrite("upload SARIF", r.needs().Scanning, r.sendSARIF(ctx, ref))
 }
 
+func (r *run) uploadsSARIF() bool { return r.Publish.SARIF && r.host().Has(CodeScanning) }
+
 func (r *run) sendSARIF(ctx context.Context, ref string) error {
-	if !r.Publish.SARIF {
+	if !r.uploadsSARIF() {
 		return nil
 	}
 	var log bytes.Buffer

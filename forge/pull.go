@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"mcplatch/forge/burst"
 	"mcplatch/scan"
@@ -139,7 +138,7 @@ func (p *pullRun) judge(ctx context.Context) error {
 	}
 
 	evidence := c.evidence
-	evidence.Scope = fmt.Sprintf("%s#%d into %s", strings.ToLower(p.Repository.Name), p.Pull.Number, p.Pull.BaseBranch)
+	evidence.Scope = p.host().scope(p.Repository.Name, p.Pull)
 	evidence.TrustHeadPins = p.mayPin(ctx)
 	seen := p.findBurst(ctx)
 	if err := p.observeProposal(ctx, evidence, c.policy); err != nil {
@@ -197,15 +196,16 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 		}
 	}
 	p.Record.CompareSubjects(before, after, policy.ServersOnly)
-	if len(p.Record.Adds) == 0 || !policy.Burst.Enabled || slices.Contains(policy.TrustedBots, author.ID) {
+	if len(p.Record.Adds) == 0 || !policy.Burst.Enabled || p.host().trusts(policy, author) {
 		return nil
 	}
 	// What an earlier run confirmed stands, even if the search fails this time.
 	p.readThread(ctx)
 	// The host does not mark a member whose membership is private, so write access is checked too.
 	insider := p.Pull.Member || author.Bot && !p.Pull.Fork || p.canWrite(ctx, author)
+	shared := author.Bot || slices.Contains(p.host().SharedBots, author.ID)
 	answer := burst.Find(ctx, p.Repository.History, burst.Query{
-		Author: author.Login, Outsider: !insider, Shared: author.Bot, ServersOnly: policy.ServersOnly, Current: p.Record, Limits: policy.Burst,
+		Author: author.Login, Outsider: !insider, Shared: shared, ServersOnly: policy.ServersOnly, Current: p.Record, Limits: policy.Burst,
 		Known: slices.Concat(p.request.Known, p.thread.memory.Burst),
 	})
 	evidence.Burst = answer.Burst

@@ -17,7 +17,7 @@ const (
 	// maxTraced bounds the commits whose autoruns are read in one run.
 	maxTraced = 100
 
-	watchWorkflow = ".github/workflows/mcplatch-watch.yml"
+	watchWorkflow = "mcplatch-watch.yml"
 )
 
 var errLongHistory = fmt.Errorf("it takes more than %d commits to tell; run `mcplatch pin` for those that you accept", maxTraced)
@@ -96,7 +96,11 @@ func (t *tracer) trace(ctx context.Context, autoruns []*scan.Subject, pushed map
 // onFirstDay returns the autoruns that the branch had when mcplatch came; nil if that is unknown.
 func (t *tracer) onFirstDay(ctx context.Context) (map[string]bool, error) {
 	commit := t.branch.FirstDay
-	for _, path := range []string{t.branch.Workflow, watchWorkflow, cmp.Or(t.PolicyPath, scan.PolicyPath)} {
+	paths := []string{t.branch.Workflow}
+	for _, dir := range t.host().WorkflowDirs {
+		paths = append(paths, dir+"/"+watchWorkflow)
+	}
+	for _, path := range append(paths, cmp.Or(t.PolicyPath, scan.PolicyPath)) {
 		if commit != "" || !scan.Lookup(t.files, path).Exists() {
 			continue
 		}

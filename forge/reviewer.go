@@ -70,13 +70,19 @@ type Result struct {
 type run struct {
 	*Reviewer
 	*Result
-	prober      gate.Prober    // made on first use, unless it is shared
-	self        *Account       // likewise
-	writeAccess map[int64]bool // who has write access, as far as asked
+	prober      gate.Prober      // made on first use, unless it is shared
+	self        *Account         // likewise
+	writeAccess map[int64]access // by account, as far as asked
+}
+
+// An access is the host's answer to whether an account can write.
+type access struct {
+	granted bool
+	err     error
 }
 
 func (r *Reviewer) start(commit string) *run {
-	return &run{Reviewer: r, Result: &Result{Commit: commit}, writeAccess: map[int64]bool{}}
+	return &run{Reviewer: r, Result: &Result{Commit: commit}, writeAccess: map[int64]access{}}
 }
 
 func (r *run) notice(format string, args ...any) {
@@ -105,7 +111,7 @@ func refused(err error) bool { return errors.Is(err, ErrDenied) || errors.Is(err
 func (r *run) reportWrite(what, permission string, err error) bool {
 	if refused(err) {
 		if r.Pull.Fork {
-			permission += ", which a fork's own `pull_request` run never has"
+			permission += r.needs().OnForks
 		}
 		r.notice("Could not %s (%v). That takes %s. The verdict is the same.", what, err, permission)
 	} else if err != nil {
@@ -118,7 +124,7 @@ func (r *run) reportWrite(what, permission string, err error) bool {
 func (r *run) endUnread(what string, err error) {
 	why := err.Error() + "; run the check again"
 	if refused(err) {
-		why = err.Error() + "; check that the token has `contents: read` and `pull-requests: read`"
+		why = err.Error() + "; check that the token has " + r.needs().Read
 	}
 	r.Fault = errors.Join(r.Fault, err)
 	r.Report = gate.Inventory(&scan.Evidence{Gaps: []scan.Gap{{What: what, Why: why}}})
@@ -186,13 +192,13 @@ func (r *Reviewer) newProber(settings policies.Probe) (gate.Prober, error) {
 
 // canWrite asks once for each account. When the host does not say, the answer is no.
 func (r *run) canWrite(ctx context.Context, account Account) bool {
-	if can, asked := r.writeAccess[account.ID]; asked && account.ID != 0 {
-		return can
+	if known, asked := r.writeAccess[account.ID]; asked && account.ID != 0 {
+		return known.granted
 	}
 	can, err := r.Repository.People.CanWrite(ctx, account)
 	if err != nil {
 		r.warn("Could not learn whether `"+account.Login+"` has write access", err)
 	}
-	r.writeAccess[account.ID] = can && err == nil
-	return r.writeAccess[account.ID]
+	r.writeAccess[account.ID] = access{can && err == nil, err}
+	return r.writeAccess[account.ID].granted
 }

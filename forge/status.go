@@ -20,7 +20,7 @@ func (p *pullRun) publishHeadStatus(ctx context.Context, changed bool) bool {
 		return true
 	}
 	verdict, description := p.Report.Verdict, p.describe()
-	if !p.thread.saved {
+	if !p.thread.saved || p.thread.unnoted {
 		if caught := caughtNote(p.Report); caught != "" {
 			description, changed = description+caught, changed || !p.thread.recalled
 		}
@@ -92,6 +92,6 @@ func (r *run) describe() string {
 func (r *run) setStatus(ctx context.Context, verdict scan.Verdict, description string) {
 	if r.Publish.Status {
 		r.StatusFailed = r.Commit == "" ||
-			!r.reportWrite("set the commit status", "`statuses: write`", r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
+			!r.reportWrite("set the commit status", r.needs().Status, r.Repository.Marks.SetStatus(ctx, r.Commit, verdict, description, r.DetailsURL))
 	}
 }
