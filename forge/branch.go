@@ -51,7 +51,7 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 			b.notice("Code-scanning alerts are left as they are, since %s.", why)
 		}
 	}
-	b.Files = decidingFiles(evidence)
+	b.Files, b.Sightings = decidingFiles(evidence), sightings(evidence)
 	pushed := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun })
 	if (branch.Track || pushed) && r.Publish.Comment {
 		b.reportWrite("keep the tracking issue", b.needs().Issues, b.track(ctx, evidence.Servers))

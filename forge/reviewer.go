@@ -56,6 +56,8 @@ type Result struct {
 	Partial bool
 	// Files lists, for a branch, the files that make its live subjects what they are.
 	Files []string
+	// Sightings holds, for a branch, how well each subject was seen, by its identity.
+	Sightings map[string]Sighting
 	// StatusFailed is set when the commit status was asked for and not written.
 	StatusFailed bool
 	// Record says what the pull request adds, for a later [Request.Known].
