@@ -70,7 +70,8 @@ func (s *Server) admit(e endpoint, c *call) (refusal reply, refused bool) {
 	case c.PathValue("repo") == "":
 		return reply{}, false
 	}
-	c.repo = s.repos[strings.ToLower(c.PathValue("owner")+"/"+c.PathValue("repo"))]
+	name := strings.ToLower(c.PathValue("owner") + "/" + c.PathValue("repo"))
+	c.repo = cmp.Or(s.repos[name], s.renamed[name])
 	if c.repo == nil || !c.token.sees(c.repo) {
 		return notFound(), true
 	}

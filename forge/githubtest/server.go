@@ -44,6 +44,7 @@ type Server struct {
 	lastID   int64
 	users    map[string]*user // by lower-case login
 	repos    map[string]*Repo // by lower-case full name
+	renamed  map[string]*Repo // by lower-case earlier name
 	tokens   map[string]*token
 	faults   []*Fault
 	requests []Request

@@ -31,6 +31,7 @@ type DB struct {
 	// connection to themselves. With PostgreSQL both are the same pool.
 	Writer, Reader *sql.DB
 	Postgres       bool
+	file           string // SQLite's
 	// Now is an SQL expression for the database's clock, since replicas' clocks differ.
 	Now string
 	// Elements is an SQL table whose column "value" holds each item of the JSON array $1.
@@ -99,6 +100,7 @@ func (db *DB) openSQLite(path string) error {
 		return fmt.Errorf("%w; name a file in a directory that this user can write to", err)
 	}
 	file.Close()
+	db.file = path
 	source := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
 	if db.Writer, err = sqlitePool(source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate", 1); err != nil {
 		return err

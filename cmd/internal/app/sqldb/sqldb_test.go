@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func must(t *testing.T, err error) {
@@ -51,5 +53,22 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 	must(t, db.Write(t.Context(), "UPDATE schema_version SET version = 99"))
 	if err := db.migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "version 99") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReplicasStartTogetherOnANewFile(t *testing.T) {
+	for range 3 {
+		file := filepath.Join(t.TempDir(), "app.db")
+		var replicas errgroup.Group
+		for range 4 {
+			replicas.Go(func() error {
+				db, err := Open(t.Context(), file, slog.New(slog.DiscardHandler))
+				if err == nil {
+					db.Close()
+				}
+				return err
+			})
+		}
+		must(t, replicas.Wait())
 	}
 }

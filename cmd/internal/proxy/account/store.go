@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"mcplatch/cmd/internal/proxy/filelock"
+	"mcplatch/cmd/internal/filelock"
 	"mcplatch/cmd/internal/signin"
 	"mcplatch/internal/safefile"
 )

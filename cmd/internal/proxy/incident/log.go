@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"mcplatch/cmd/internal/proxy/filelock"
+	"mcplatch/cmd/internal/filelock"
 )
 
 // DefaultPath returns the log's place in the user's state directory.

@@ -9,7 +9,7 @@ import (
 	"io"
 	"os"
 
-	"mcplatch/cmd/internal/proxy/filelock"
+	"mcplatch/cmd/internal/filelock"
 )
 
 // A BrokenError says where a log's chain stops holding.

@@ -1,0 +1,2 @@
+// Package filelock lets processes take turns at a file.
+package filelock

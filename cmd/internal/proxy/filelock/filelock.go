@@ -1,2 +1,0 @@
-// Package filelock lets the proxies of one user take turns at a file.
-package filelock
