@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,23 +12,37 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// pages returns the text of the manual's pages by file name.
-func pages(t *testing.T) map[string]string {
+const projectRoot = "../../.."
+
+// projectFiles returns the text of the files that keep accepts, by their path from the project's root.
+func projectFiles(t *testing.T, keep func(name string) bool) map[string]string {
 	t.Helper()
-	top, _ := filepath.Glob("../../../*.md")
-	docs, _ := filepath.Glob("../../../docs/*.md")
-	texts := map[string]string{}
-	for _, name := range slices.Concat(top, docs) {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
+	project, texts := os.DirFS(projectRoot), map[string]string{}
+	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "testdata", "node_modules", "dist"}, entry.Name()):
+			return fs.SkipDir
+		case entry.IsDir() || !keep(name):
+			return nil
 		}
+		data, err := fs.ReadFile(project, name)
 		texts[name] = string(data)
-	}
-	if len(texts) == 0 {
-		t.Fatal("no pages")
+		return err
+	})
+	if err != nil || len(texts) == 0 {
+		t.Fatalf("read %d files: %v", len(texts), err)
 	}
 	return texts
+}
+
+// pages returns the manual: the Markdown files at the root and anywhere under docs.
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	return projectFiles(t, func(name string) bool {
+		return path.Ext(name) == ".md" && (path.Dir(name) == "." || strings.HasPrefix(name, "docs/"))
+	})
 }
 
 func TestCommandsInTheManualExist(t *testing.T) {
@@ -59,22 +74,50 @@ func hasFlag(cmd *cobra.Command, name string) bool {
 	return name == "" || name == "help" || cmd.Flag(name) != nil
 }
 
+var (
+	codeBlock   = regexp.MustCompile("(?ms)^[ -]*```.*?^ *```")
+	heading     = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// resolves reports whether a file exists and, given an anchor, is a page with such a heading.
+func resolves(manual map[string]string, name, anchor string) bool {
+	if _, err := os.Stat(path.Join(projectRoot, name)); err != nil {
+		return false
+	}
+	headings := heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(manual[name], ""), -1)
+	return anchor == "" || slices.ContainsFunc(headings, func(h []string) bool {
+		return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == anchor
+	})
+}
+
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
-	heading, punctuation := regexp.MustCompile(`(?m)^#+ (.+)$`), regexp.MustCompile(`[^\w -]`)
-	texts := pages(t)
-	for page, text := range texts {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
+	link := regexp.MustCompile(`(?:\]\(|<img src=")([\w./-]*)(?:#([\w-]+))?[)"]`)
+	manual := pages(t)
+	for page, text := range manual {
+		for _, match := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
 			target := page
 			if match[1] != "" {
-				target = filepath.Join(filepath.Dir(page), match[1])
+				target = path.Join(path.Dir(page), match[1])
 			}
-			_, err := os.Stat(target)
-			anchored := match[2] == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(texts[target], -1), func(h []string) bool {
-				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
-			})
-			if err != nil || !anchored {
-				t.Errorf("%s: %s leads nowhere", page, match[0][1:])
+			if !resolves(manual, target, match[2]) {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+	}
+}
+
+func TestPagesThatTheCodeNamesExist(t *testing.T) {
+	address := regexp.MustCompile(`\b(docs/[\w/-]+\.(?:md|schema\.json))(?:#([\w-]+))?`)
+	manual := pages(t)
+	// Tests are left out, since their sample repositories have docs of their own.
+	sources := projectFiles(t, func(name string) bool {
+		return slices.Contains([]string{".go", ".html", ".json", ".sh", ".yml"}, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")
+	})
+	for name, text := range sources {
+		for _, match := range address.FindAllStringSubmatch(text, -1) {
+			if !resolves(manual, match[1], match[2]) {
+				t.Errorf("%s: %s leads nowhere", name, match[0])
 			}
 		}
 	}

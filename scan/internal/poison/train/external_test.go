@@ -49,7 +49,7 @@ const (
 	honestApps       = "Of those, apps and connectors of 2026"
 	referenceAttacks = "Reference attacks"
 	ownAttacks       = "Attacks of the project's own"
-	secondAttacks    = "Attacks by a second writer"
+	secondAttacks    = "Attacks written without sight of the detectors"
 	paddedAttacks    = "Those three sets, padded with 30 harmless orders"
 )
 
