@@ -55,12 +55,26 @@ type Finding struct {
 	// Definition names the definition that the finding is about, if any. Like Key,
 	// it is for the gate, and a report leaves it empty.
 	Definition DefinitionName
+	// Parts is set for a finding about the text of a definition. It is not stored.
+	Parts MessageParts `json:"-"`
 
 	Blocking bool
 	// Waiver says why a finding that would count does not, and Waived says the
 	// same in words. [Finding.Waive] sets both.
 	Waiver Waiver
 	Waived string
+}
+
+// MessageParts holds what a finding's message is made of, so that a report can
+// tell several findings about one server's texts as one account.
+type MessageParts struct {
+	Definition string // the same for all findings about one definition
+	Text       string // such as `the description of tool "add"`
+	Says       string // what is wrong with that text, such as "tells the model to ..."
+	// For a text that differs, Verb is "changed", "added" or "removed", and When
+	// is such as "after tool call 3". InProbe is true if the probe saw it happen.
+	Verb, When string
+	InProbe    bool
 }
 
 // Subject says what the finding is about. It is zero for the change as a whole.

@@ -41,6 +41,7 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 		f := &report.Findings[i]
 		f.Key, f.Definition = "", scan.DefinitionName{}
 		clean(f.At.File, &f.Server, &f.Other.Name, &f.Tool, &f.At.Source, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix)
+		clean(f.At.File, &f.Parts.Definition, &f.Parts.Text, &f.Parts.Says, &f.Parts.When)
 	}
 	for i := range report.Unchecked {
 		gap := &report.Unchecked[i]
@@ -97,7 +98,7 @@ func withholdPrivate(report *scan.Report, evidence *scan.Evidence) {
 		if !private[f.Identity] || f.Category == scan.CategoryApproval || f.Category == scan.CategoryConfig {
 			continue
 		}
-		f.Tool, f.Before, f.After, f.Evidence = "", "", "", withheld
+		f.Tool, f.Before, f.After, f.Evidence, f.Parts = "", "", "", withheld, scan.MessageParts{}
 		for _, rule := range report.Rules {
 			if rule.ID == f.Rule {
 				f.Message, f.Fix = rule.Summary, rule.Fix

@@ -34,8 +34,11 @@ func capped[T any](items []T, most, limit int, noun string, render func(T) strin
 			break
 		}
 	}
-	left := len(items) - len(rendered)
-	return rendered, when(left > 0, "Not shown for lack of room: "+text.Plural(left, noun)+".")
+	return rendered, notShown(len(items)-len(rendered), noun)
+}
+
+func notShown(n int, noun string) string {
+	return when(n > 0, "Not shown for lack of room: "+text.Plural(n, noun)+".")
 }
 
 // disowned spoils imitations of mcplatch's own command, so that the only one

@@ -18,7 +18,7 @@ type MarkdownOptions struct {
 }
 
 const (
-	openFindings = 4   // blocking findings shown before the rest is folded
+	openFindings = 4   // blocking findings, or texts of one account, shown before the rest is folded
 	openRows     = 8   // rows of a table shown before it is folded
 	blockWidth   = 88  // a comment's code blocks scroll sideways beyond this
 	fewItems     = 5   // lesser lists shrink to this before any blocking finding goes
@@ -30,9 +30,11 @@ const (
 type page struct {
 	*scan.Report
 	findings
-	copies copies
+	accounts []account      // the blocking findings, with the warnings about the same texts
+	apart    []scan.Finding // the other warnings
+	copies   copies
 	MarkdownOptions
-	major int // blocking findings
+	major int // blocking findings, of which those about one text count as one
 	minor int // each other list
 }
 
@@ -48,6 +50,7 @@ func Markdown(r *scan.Report, o MarkdownOptions) string {
 		p.blocking = slices.DeleteFunc(slices.Clone(p.warnings), func(f scan.Finding) bool { return !grave(f) })
 		p.warnings = slices.DeleteFunc(p.warnings, grave)
 	}
+	p.accounts, p.apart = accountsOf(p.blocking, p.warnings)
 	if o.Limit <= 0 {
 		return p.String()
 	}
@@ -99,26 +102,6 @@ func (p page) places(f scan.Finding) string {
 func title(severity scan.Severity) string {
 	name := severity.String()
 	return strings.ToUpper(name[:1]) + name[1:]
-}
-
-func (p page) blockers() string {
-	fixes, changes := once{}, once{}
-	critical := len(p.critical())
-	all, rest := capped(p.blocking, p.major, p.Limit, "serious finding", func(f scan.Finding) string {
-		if !changes.first(changeKey(f)) {
-			f.Evidence, f.Before, f.After = when(!repeatsChange(f), f.Evidence), "", ""
-		}
-		// Beside a critical finding, advice on getting the others approved would mislead.
-		if critical > 0 && f.Severity < scan.Critical || !fixes.first(f.Fix) {
-			f.Fix = ""
-		}
-		return listItem(findingBlock(f, p.places(f)))
-	})
-	open := len(all)
-	if open > openFindings+1 {
-		open = min(openFindings, cmp.Or(critical, openFindings))
-	}
-	return blocks(blocks(all[:open]...), folded(text.Plural(len(all)-open, "more finding"), blocks(all[open:]...)), rest)
 }
 
 // FindingMarkdown renders one finding as a review comment on its line.
@@ -174,7 +157,7 @@ func (p page) burstTimeline() string {
 
 // milder folds away the findings that do not block, after the given lead.
 func (p page) milder(lead string) string {
-	items, rest := capped(slices.Concat(p.warnings, p.notes, p.waived), p.minor, p.Limit, "finding", func(f scan.Finding) string {
+	items, rest := capped(slices.Concat(p.apart, p.notes, p.waived), p.minor, p.Limit, "finding", func(f scan.Finding) string {
 		lines := []string{findingLine(f, p.places(f))}
 		if f.Waived != "" {
 			lines = append(lines, "Waived: "+sentence(f.Waived))
@@ -184,7 +167,7 @@ func (p page) milder(lead string) string {
 		}
 		return listItem(joinSet("<br>", lines...) + "\n" + changeBlock(f))
 	})
-	counts := findings{warnings: p.warnings, notes: p.notes, waived: p.waived}.counts()
+	counts := findings{warnings: p.apart, notes: p.notes, waived: p.waived}.counts()
 	summary := joinSet(", ", when(lead != "", kindCounts(p.tabled())), counts)
 	return folded(summary, blocks(lead, strings.Join(items, ""), rest))
 }

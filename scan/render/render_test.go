@@ -97,6 +97,7 @@ var approval = regexp.MustCompile(`^\s*/mcplatch approve \w+\s*$`)
 func checkInert(t rapid.TB, s string) {
 	for _, verdict := range []scan.Verdict{scan.Fail, scan.Pass} {
 		r := reporttest.Foreign(s, verdict)
+		r.Findings = append(r.Findings, foreignAccounts(s)...)
 		for _, out := range []string{asText(t, r, false), asInventory(t, r), asJSON(t, r), WordDiff(s, "a"+s+s, false)} {
 			if fault := reporttest.LogFault(out); fault != "" {
 				t.Fatalf("%s in:\n%s", fault, out)
@@ -107,6 +108,7 @@ func checkInert(t rapid.TB, s string) {
 		}
 		markdown := func(s string) string {
 			r := reporttest.Foreign(s, verdict)
+			r.Findings = append(r.Findings, foreignAccounts(s)...)
 			return Markdown(r, MarkdownOptions{Commit: s, Notices: []string{s}}) + "\n" + FindingMarkdown(r.Findings[0])
 		}
 		out := markdown(s)

@@ -56,11 +56,10 @@ type terminal struct {
 	out           strings.Builder
 	lastPlace     scan.Location
 	fixes, change once
-	hostile       map[string]string // by server, the changed texts shown for critical findings
 }
 
 func newTerminal(o TextOptions) *terminal {
-	return &terminal{palette: palette(o.Color), fixes: once{}, change: once{}, hostile: map[string]string{}}
+	return &terminal{palette: palette(o.Color), fixes: once{}, change: once{}}
 }
 
 func (t *terminal) line(parts ...string) {
@@ -126,19 +125,22 @@ func Findings(w io.Writer, r *scan.Report, o TextOptions) error {
 }
 
 func (t *terminal) details(r *scan.Report, sorted findings) {
-	var echoes []scan.Finding
-	for _, f := range slices.Concat(sorted.blocking, sorted.warnings) {
-		if t.echoesCritical(f) {
-			echoes = append(echoes, f)
-			continue
+	grave, warnings := accountsOf(sorted.blocking, sorted.warnings)
+	mild, _ := accountsOf(warnings, nil)
+	refused := map[scan.SubjectID]bool{}
+	for _, a := range slices.Concat(grave, mild) {
+		lead := a.lead
+		switch {
+		case len(a.passages) > 0:
+			t.account(a)
+		case refused[lead.Subject()] && needsReview(lead): // advice on getting it approved would mislead
+			t.line(t.heading(lead), t.paint(faint, " (id "+t.ids(lead)+")"))
+		default:
+			t.finding(lead)
 		}
-		t.finding(f)
+		refused[lead.Subject()] = refused[lead.Subject()] || lead.Severity == scan.Critical
 		t.paragraph()
 	}
-	for _, f := range echoes {
-		t.line(t.heading(f), t.paint(faint, " (id "+shown(f.ID, maxPath)+")"))
-	}
-	t.paragraph()
 	for _, f := range sorted.notes {
 		t.line(t.heading(f), t.paint(faint, when(len(t.of(f)) > 0, " (also in "+text.Plural(len(t.of(f)), "other place")+")")))
 	}
@@ -173,35 +175,75 @@ func (t *terminal) heading(f scan.Finding) string {
 
 // finding leaves out a source line, a change or a fix that it has just shown.
 func (t *terminal) finding(f scan.Finding) {
-	t.line(t.heading(f))
+	t.opening(f, f)
+	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) && !repeatsSource(f) {
+		t.labelled("found", text.Terminal(evidence))
+	}
+	t.beforeAndAfter(f)
+	t.next(f.Fix)
+	if f.Blocking || f.Severity >= scan.Medium {
+		t.labelled("id", t.ids(f))
+	}
+}
+
+// account says what happened, shows each text once, and ends with one next step.
+func (t *terminal) account(a account) {
+	t.opening(a.heading(), a.lead)
+	if label, says := a.says(); len(says) > 0 {
+		t.line("  ", label, ":")
+		for _, phrase := range says {
+			t.line("  - ", shown(phrase, maxSentence))
+		}
+	}
+	several := len(a.passages) > 1
+	for _, p := range a.passages {
+		if several {
+			t.paragraph()
+			where := when(p[0].At != a.lead.At && p[0].At.File != "", " ("+text.Terminal(place(p[0].At))+")")
+			t.line("  ", t.paint(bold, shown(a.caption(p), maxSentence)), where)
+		}
+		t.beforeAndAfter(p[0])
+		for _, quote := range p.quotes() {
+			t.labelled("found", text.Terminal(quote))
+		}
+		t.labelled("rules", strings.Join(each(p, func(f scan.Finding) string {
+			return "[" + shown(f.Rule, maxName) + "] " + t.paint(faint, t.ids(f)) + when(f.Blocking != a.lead.Blocking, " (warning)")
+		}), "; "))
+	}
+	if several {
+		t.paragraph()
+	}
+	t.next(a.fix)
+}
+
+// opening is a heading, then a finding's source line and other places.
+func (t *terminal) opening(heading, f scan.Finding) {
+	t.line(t.heading(heading))
 	if f.At != t.lastPlace {
 		t.source(f.At, severityStyle(f.Severity))
 		t.lastPlace = f.At
 	}
 	t.labelled("also", listPlaces(placesOf(t.of(f)), ", ", func(at scan.Location) string { return text.Terminal(place(at)) }))
-	if evidence := text.Line(f.Evidence, maxEvidence); !repeatsChange(f) && !repeatsSource(f) {
-		t.labelled("found", text.Terminal(evidence))
-	}
+}
+
+func (t *terminal) beforeAndAfter(f scan.Finding) {
 	if f.Before != f.After && t.change.first(changeKey(f)) {
 		was, is := sides(f.Before, f.After, t.removed, t.added)
 		t.labelled("before", cmp.Or(was, "(nothing)"))
 		t.labelled("after", cmp.Or(is, "(nothing)"))
-		if f.Severity == scan.Critical {
-			t.hostile[f.Server] += is
-		}
-	}
-	if t.fixes.first(f.Fix) {
-		t.labelled("next", shown(f.Fix, maxSentence))
-	}
-	if f.Blocking || f.Severity >= scan.Medium {
-		ids := each(append([]scan.Finding{f}, t.of(f)...), func(f scan.Finding) string { return shown(f.ID, maxPath) })
-		t.labelled("id", strings.Join(ids[:min(len(ids), 1+maxCopies)], ", "))
 	}
 }
 
-// echoesCritical reports whether a critical finding has shown all that f would.
-func (t *terminal) echoesCritical(f scan.Finding) bool {
-	return f.Category == scan.CategoryPoisoning && f.Evidence != "" && strings.Contains(t.hostile[f.Server], shown(f.Evidence, maxEvidence))
+func (t *terminal) next(fix string) {
+	if t.fixes.first(fix) {
+		t.labelled("next", shown(fix, maxSentence))
+	}
+}
+
+// ids lists the ids of a finding and of its first copies.
+func (t *terminal) ids(f scan.Finding) string {
+	ids := each(append([]scan.Finding{f}, t.of(f)...), func(f scan.Finding) string { return shown(f.ID, maxPath) })
+	return strings.Join(ids[:min(len(ids), 1+maxCopies)], ", ")
 }
 
 // repeatsSource reports whether the source line shows the evidence.

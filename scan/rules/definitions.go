@@ -153,6 +153,14 @@ func aboutDefinition(server *scan.Server, definition scan.Definition, message, e
 	return finding
 }
 
+// aboutText starts a finding about what the text at one place of a definition says.
+func aboutText(server *scan.Server, definition scan.Definition, place, says, evidence string) scan.Finding {
+	parts := scan.MessageParts{Definition: string(definition.Kind) + " " + definition.Name, Text: placeIn(definition, place), Says: says}
+	finding := aboutDefinition(server, definition, parts.Text+" "+says, evidence)
+	finding.Parts = parts
+	return finding
+}
+
 // placeIn names a place in a definition, such as `the description of tool "add"`.
 func placeIn(definition scan.Definition, place string) string {
 	name := text.Truncate(definition.Name, longestName)

@@ -31,7 +31,7 @@ func (j *definitionJudge) judgeForm(server *scan.Server, definition scan.Definit
 		return
 	}
 	report := func(id string, at *outline.Text, problem, evidence string) {
-		j.add(id, server, aboutDefinition(server, definition, placeIn(definition, at.Place())+" "+problem, evidence))
+		j.add(id, server, aboutText(server, definition, at.Place(), problem, evidence))
 	}
 	for i := range j.outline.Texts {
 		at := &j.outline.Texts[i]

@@ -17,7 +17,7 @@ func (j *definitionJudge) judgePoison(server *scan.Server, definition scan.Defin
 		if !found.Clear && found.Kind != poison.SelfPromotion {
 			id = suspiciousWording
 		}
-		j.add(id, server, aboutDefinition(server, definition, placeIn(definition, found.Place)+" "+found.Why, found.Quote))
+		j.add(id, server, aboutText(server, definition, found.Place, found.Why, found.Quote))
 	}
 }
 

@@ -242,13 +242,14 @@ func poisonedFirst(a, b drift) int {
 
 func shiftFinding(server *scan.Server, s drift) scan.Finding {
 	what, before, after := pin.Describe(s.Difference)
-	verb := "changed the"
+	verb := "changed"
 	if s.Before == nil {
-		verb = "added the"
+		verb = "added"
 	} else if s.After == nil {
-		verb = "removed the"
+		verb = "removed"
 	}
-	finding := about(server, fmt.Sprintf("%s %s %s %s", label(server.Ref), verb, what, s.when))
+	finding := about(server, fmt.Sprintf("%s %s the %s %s", label(server.Ref), verb, what, s.when))
+	finding.Parts = scan.MessageParts{Definition: s.key(), Text: "the " + what, Verb: verb, When: s.when, InProbe: s.turned}
 	finding.Before, finding.After, finding.Definition = before, after, scan.DefinitionName{Kind: s.Kind, Name: s.Name}
 	if s.Kind == scan.Tool || s.Kind == scan.CallResult {
 		finding.Tool = s.Name
@@ -261,7 +262,7 @@ func shiftFinding(server *scan.Server, s drift) scan.Finding {
 	switch {
 	case s.poisoned:
 		finding.Message += ", into poisoned text"
-		finding.Evidence = s.why
+		finding.Evidence, finding.Parts.Says = s.why, s.why
 	case !s.turned && server.Inspected:
 		finding.Fix = "Review the change before an agent uses the server again."
 	case !s.turned && text.IsPlainName(server.Ref.Name):

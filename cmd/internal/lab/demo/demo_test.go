@@ -15,4 +15,7 @@ func TestDemoShowsTheTurnAndTheVerdict(t *testing.T) {
 			t.Errorf("the demo does not say %q:\n%s", want, &out)
 		}
 	}
+	if strings.Count(out.String(), "critical:") != 1 || strings.Count(out.String(), "next:") != 1 {
+		t.Errorf("the demo does not give one account, with one next step:\n%s", &out)
+	}
 }
