@@ -180,12 +180,12 @@ func (a account) when() string {
 }
 
 // caption names the text of a passage, and what became of it.
-func (a account) caption(p passage) string {
+func (p passage) caption() string {
 	parts := p[0].Parts
 	if parts.Verb == "" {
 		return "In " + parts.Text
 	}
-	return joinSet(" ", "It", parts.Verb, parts.Text, when(a.when() == "", parts.When))
+	return joinSet(" ", "It", parts.Verb, parts.Text, parts.When)
 }
 
 // says lists what is wrong with the texts, each thing once, after the words that start the sentence.

@@ -65,9 +65,10 @@ func countLike(lead scan.Finding, passages []passage) (n int) {
 // accountBlock starts no line with foreign text, so none can pass for a command.
 func (p page) accountBlock(a account, told []passage) string {
 	label, says := a.says()
-	summary := when(len(says) > 0, label+" "+strings.Join(each(says, sentence), "; ")+".")
+	// It is escaped whole, since a full stop could make an address of the word before it.
+	summary := when(len(says) > 0, text.Prose(text.Line(label+" "+strings.Join(says, ". It ")+".", maxSays*maxSentence)))
 	texts := each(told, func(one passage) string {
-		caption := when(len(a.passages) > 1, sentence(a.caption(one))+when(one[0].At != a.lead.At && one[0].At.File != "", " ("+placeCode(one[0].At)+")")+":")
+		caption := when(len(a.passages) > 1, sentence(one.caption())+when(one[0].At != a.lead.At && one[0].At.File != "", " ("+placeCode(one[0].At)+")")+":")
 		quotes := each(one.quotes(), func(quote string) string { return "Found: " + code(quote, maxEvidence) })
 		rules := each(one, func(f scan.Finding) string {
 			return code(f.Rule, maxName) + when(f.Blocking != a.lead.Blocking, " (warning)")

@@ -200,20 +200,29 @@ func (t *terminal) account(a account) {
 		if several {
 			t.paragraph()
 			where := when(p[0].At != a.lead.At && p[0].At.File != "", " ("+text.Terminal(place(p[0].At))+")")
-			t.line("  ", t.paint(bold, shown(a.caption(p), maxSentence)), where)
+			t.line("  ", t.paint(bold, shown(p.caption(), maxSentence)), where, t.paint(faint, when(len(p) == 1, " ["+shown(p[0].Rule, maxName)+"]")))
 		}
 		t.beforeAndAfter(p[0])
 		for _, quote := range p.quotes() {
 			t.labelled("found", text.Terminal(quote))
 		}
-		t.labelled("rules", strings.Join(each(p, func(f scan.Finding) string {
-			return "[" + shown(f.Rule, maxName) + "] " + t.paint(faint, t.ids(f)) + when(f.Blocking != a.lead.Blocking, " (warning)")
-		}), "; "))
+		t.rules(p)
 	}
 	if several {
 		t.paragraph()
 	}
 	t.next(a.fix)
+}
+
+// rules lists the rules that a text broke, each with its finding's id. A lone one is in the caption.
+func (t *terminal) rules(p passage) {
+	if len(p) == 1 {
+		t.labelled("id", t.ids(p[0]))
+		return
+	}
+	t.labelled("rules", strings.Join(each(p, func(f scan.Finding) string {
+		return "[" + shown(f.Rule, maxName) + "] " + t.paint(faint, t.ids(f)) + when(f.Blocking != p[0].Blocking, " (warning)")
+	}), "; "))
 }
 
 // opening is a heading, then a finding's source line and other places.
