@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -127,18 +128,22 @@ func Findings(w io.Writer, r *scan.Report, o TextOptions) error {
 func (t *terminal) details(r *scan.Report, sorted findings) {
 	grave, warnings := accountsOf(sorted.blocking, sorted.warnings)
 	mild, _ := accountsOf(warnings, nil)
-	refused := map[scan.SubjectID]bool{}
+	hostile, blocked := map[scan.SubjectID]bool{}, map[scan.SubjectID]bool{}
+	for _, f := range sorted.blocking {
+		hostile[f.Subject()] = hostile[f.Subject()] || f.Severity == scan.Critical
+		blocked[f.Subject()] = blocked[f.Subject()] || f.Category != scan.CategoryApproval
+	}
 	for _, a := range slices.Concat(grave, mild) {
 		lead := a.lead
 		switch {
 		case len(a.passages) > 0:
 			t.account(a)
-		case refused[lead.Subject()] && needsReview(lead): // advice on getting it approved would mislead
+		// Advice on getting it approved or pinned would mislead.
+		case hostile[lead.Subject()] && needsReview(lead), blocked[lead.Subject()] && lead.Rule == ruleid.UnpinnedAutorun:
 			t.line(t.heading(lead), t.paint(faint, " (id "+t.ids(lead)+")"))
 		default:
 			t.finding(lead)
 		}
-		refused[lead.Subject()] = refused[lead.Subject()] || lead.Severity == scan.Critical
 		t.paragraph()
 	}
 	for _, f := range sorted.notes {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -61,7 +62,8 @@ func (j *definitionJudge) judgeNamesOf(o *offer, seen map[string]namesake, typos
 			}
 		}
 	}
-	if len(shared) > 0 {
+	// A tool that changed during the probe is on offer twice.
+	if shared = slices.Compact(slices.Sorted(slices.Values(shared))); len(shared) > 0 {
 		finding := about(o.server, fmt.Sprintf("%q offers %s that %q also has", o.server.Ref.Name, text.Plural(len(shared), "tool name"), rival.server.Ref.Name))
 		finding.Evidence = firstFew(shared)
 		j.add(shadowedTool, o.server, finding)

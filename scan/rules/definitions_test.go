@@ -77,3 +77,14 @@ func TestAFindingPointsAtItsDefinitionInADump(t *testing.T) {
 		t.Error("the finding is not at the tool")
 	}
 }
+
+func TestAToolThatTurnedIsOneSharedName(t *testing.T) {
+	evidence := addedBeside("send_email(to): Sends an email.", "send_email(to): Sends an email.").evidence()
+	newcomer := evidence.Servers[0].Observation
+	tool := newcomer.Definitions[0]
+	newcomer.Turns = []scan.Turn{{Change: scan.Difference{Kind: tool.Kind, Name: tool.Name, Before: tool.Raw, After: tool.Raw}}}
+	findings := definitionFindings(evidence.Servers...)
+	if !slices.ContainsFunc(findings, func(f scan.Finding) bool { return strings.Contains(f.Message, "offers 1 tool name that") }) {
+		t.Errorf("got %+v", findings)
+	}
+}

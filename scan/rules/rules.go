@@ -85,15 +85,19 @@ func shown(examples []example) []string {
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}}
-	statuses := map[scan.SubjectID]scan.Status{}
+	statuses, inspected := map[scan.SubjectID]scan.Status{}, map[scan.SubjectID]bool{}
 	for _, subject := range in.subjects {
-		statuses[subject.ID()] = subject.Status
+		statuses[subject.ID()], inspected[subject.ID()] = subject.Status, subject.Inspected
 	}
 	var findings []scan.Finding
 	for _, r := range all() {
 		for _, finding := range r.check(in) {
 			finding.Rule, finding.Category, finding.Severity = r.ID, r.Category, r.Severity
 			finding.Fix = fitted(cmp.Or(finding.Fix, r.Fix), statuses[finding.Subject()])
+			// A rule's advice is for the author, and whoever inspects a skill or a hook is seldom that.
+			if inspected[finding.Other] && r.Severity >= scan.High {
+				finding.Fix = "If somebody else wrote it, do not use it. " + finding.Fix
+			}
 			findings = append(findings, finding)
 		}
 	}
