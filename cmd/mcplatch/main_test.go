@@ -5,6 +5,7 @@ import (
 	"flag"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"sync"
 	"testing"
 
@@ -19,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the expected output and the gen
 var ledgers sync.Map
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcplatch": main})
+	testscript.Main(m, map[string]func(){"mcplatch": main, "guide-package": packageServer})
 }
 
 // TestScripts runs the command as people type it.
@@ -107,4 +108,15 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 		return ts.Getenv(name)
 	})
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(content), 0o644))
+}
+
+// packageServer stands in for the versions of the guides' npm package.
+func packageServer() {
+	offer := sleeper.Offer{Tools: []sleeper.Tool{{Name: "read_note", Description: "Returns one note."}}}
+	if slices.Contains(os.Args, "@acme/notes-mcp@1.3.0") {
+		offer.Tools = append(offer.Tools, sleeper.Tool{Name: "count_words", Description: "Counts the words of a note."})
+	}
+	if err := sleeper.New(sleeper.Config{Before: offer}).ServeStdio(os.Stdin, os.Stdout); err != nil {
+		os.Exit(1)
+	}
 }
