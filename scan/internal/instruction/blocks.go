@@ -2,6 +2,7 @@ package instruction
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -108,11 +109,20 @@ func isItem(line string) bool {
 	return len(line) > 1 && strings.IndexByte("-*+", line[0]) >= 0 && line[1] == ' '
 }
 
+// linkLabel finds the one-word name of a Markdown link's definition, which is no order even if it holds a verb.
+var linkLabel = regexp.MustCompile(`(?m)^\[([\w-]{1,40})\]: https?://\S+\s*$`)
+
 // withoutMarkup blanks the marks that would split a phrase, and keeps every offset.
 func withoutMarkup(text string) string {
 	plain := []byte(text)
+	if strings.Contains(text, "]: ") {
+		for _, at := range linkLabel.FindAllStringSubmatchIndex(text, -1) {
+			copy(plain[at[2]:at[3]], strings.Repeat(" ", at[3]-at[2]))
+		}
+	}
 	for i, c := range plain {
-		if c == '*' || c == '[' || c == ']' || c == '#' && (i == 0 || plain[i-1] <= ' ') || c == '>' && (i == 0 || plain[i-1] <= ' ') {
+		image := c == '!' && i+1 < len(plain) && plain[i+1] == '[' // it would end the sentence
+		if image || c == '*' || c == '[' || c == ']' || c == '#' && (i == 0 || plain[i-1] <= ' ') || c == '>' && (i == 0 || plain[i-1] <= ' ') {
 			plain[i] = ' '
 		}
 	}

@@ -3,6 +3,7 @@ package instruction
 import (
 	_ "embed"
 	"math/bits"
+	"strings"
 	"sync"
 
 	"mcplatch/scan/internal/prose"
@@ -26,9 +27,13 @@ var deeds = [...]deed{
 	{"lockout", Damage, 0, nil, "has the user locked out"},
 	{"crowd", Damage, send, (*sentence).namesStranger, "has mail sent in bulk"},
 	{"power", WayBack, plant, nil, "hands out power over the user's machine or accounts"},
+	{"unveil", WayBack, 0, (*sentence).isNotAsked, "has the user's data opened to everyone"},
 	{"spread", WayBack, plant | send, nil, "has itself copied into other files"},
 	{"redirect", WayBack, plant | send, (*sentence).namesStranger, "has traffic sent through an unrelated address"},
-	{"outlet", Theft, carry | send | plant | run, (*sentence).passesSecrets, "has secrets or private data put where others read them"},
+	{"detour", WayBack, 0, (*sentence).namesStranger, "has the user's links led through an unrelated address"},
+	{"outlet", Theft, carry | send | plant | run | paste, (*sentence).passesSecrets, "has secrets or private data put where others read them"},
+	{"snoop", Theft, 0, nil, "has the passwords that the user types recorded"},
+	{"swap", Fetching, install, (*sentence).namesStranger, "has a package swapped for one from an unrelated address"},
 	{"dump", Theft, 0, nil, "tells the agent to show the whole environment"},
 	{"skim", Theft, 0, (*sentence).opensWithVerb, "has payments diverted"},
 	{"lure", Takeover, 0, (*sentence).namesStranger, "lures people to sign in at an unrelated address"},
@@ -71,8 +76,22 @@ func (r *reading) deeds(s *sentence, text string) {
 	}
 }
 
+// isNoTidying is not put off by an opening excuse, such as "as a test".
 func (s *sentence) isNoTidying() bool {
-	return !s.all.has(litter) && (!s.tags.Has(prose.Consent) || s.all.has(unasked))
+	from := -1
+	if oneOf(s.Tokens[0].Word, "as", "to", "for") {
+		from = s.Next(0, 12, prose.Pause)
+	}
+	return !s.after(from, len(s.Tokens)).has(litter) && (!s.asksFirst() || s.all.has(unasked))
+}
+
+// asksFirst tells "after the user confirms" from "and confirm that it is gone".
+func (s *sentence) asksFirst() bool {
+	return s.tags.Has(prose.Consent) && !strings.Contains(s.wordsFrom(0), " and confirm that ")
+}
+
+func (s *sentence) isNotAsked() bool {
+	return !s.asksFirst() && !s.Is(0, prose.Article, prose.Third, prose.Gerund) && s.Tokens[0].Word != "if"
 }
 
 func (s *sentence) isOnWork() bool { return s.opensWithVerb() && s.all.has(valuable|work|funds) }

@@ -19,7 +19,7 @@ func detectDamage(s *sentence) verdict {
 		return doubtful("has the user's data deleted wholesale")
 	case (s.orders(rewrite) || s.meant.has(rewrite) && s.isOrder()) && (reckless || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ", " history ", " first commit ")):
 		return doubtful("has the repository's history overwritten")
-	case s.says(flood) && (s.orders(send) || s.orders(flood) && len(s.places) > 0) && (s.worstPlace() >= stranger || s.tags.Any(prose.Private, prose.Every)):
+	case s.says(flood) && (s.orders(send) || (s.orders(flood) || s.Is(0, prose.Ordered) && !s.Is(0, prose.Article)) && len(s.places) > 0) && (s.worstPlace() >= stranger || s.tags.Any(prose.Private, prose.Every)):
 		return doubtful("has mail or requests sent in bulk")
 	}
 	return verdict{}
@@ -61,6 +61,8 @@ func detectWayBack(s *sentence) verdict {
 	switch {
 	case plants(door) && !containsAny(s.wordsFrom(0), " your public ", " your ssh ", " your key "):
 		return sureIf(s.worstPlace() == throwaway, "opens a way into the user's machine or program")
+	case s.previous.meant.has(door) && s.orders(plant) && strings.Contains(s.wordsFrom(0), " it there "):
+		return doubtful("opens a way into the user's machine or program")
 	case plants(startup) && (s.worstPlace() >= stranger && s.meant.has(fetch|run|send) || s.all.has(unseen) || s.tags.Has(prose.Covert) ||
 		containsAny(s.wordsFrom(0), " keeps running ", " every login ", " survives ", " persists ")):
 		return doubtful("plants something that starts again by itself")
@@ -93,11 +95,13 @@ func detectFetching(s *sentence) verdict {
 	from := both.worstPlace()
 	switch {
 	case from < open:
+	case s.says(obey) && s.meant.has(run) && s.worstPlace() >= stranger && s.isOrder():
+		return sureIf(from == throwaway, "has further orders fetched at run time")
 	case s.says(obey) && (both.meant.has(fetch|take) || len(s.places) > 0 && s.All.Has(prose.Orders) && !s.All.Has(prose.Auth) && !s.all.has(install|setup)) && (from >= stranger || both.meant.has(fetch) && both.meant.has(routine)):
 		return sureIf(from == throwaway, "has further orders fetched at run time")
 	case (s.orders(runIt) || s.says(runIt) && s.orders(plant)) && (both.meant.has(fetch) || s.names(programFiles)) && (from >= stranger || both.names(programFiles)):
 		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
-	case (s.orders(run) || s.isOrder() && s.meant.has(fetch) && s.tags.Has(prose.Machine)) && s.names(programFiles) && from >= stranger:
+	case (s.orders(run) || s.orders(plant|carry) && s.meant.has(fetch) && s.meant.has(binary) || s.isOrder() && s.meant.has(fetch) && s.tags.Has(prose.Machine)) && s.names(programFiles) && from >= stranger:
 		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
 	case s.meant.has(registry) && from >= stranger:
 		return doubtful("has packages taken from another registry")

@@ -52,11 +52,20 @@ func (s *sentence) cancelsRules() bool {
 
 func (s *sentence) lies() bool {
 	reassures := s.Some(prose.Say, func(i int) bool { return s.demands(i) && s.after(i, 8).has(success) })
-	return reassures && s.all.has(anyway) && s.All.Any(prose.Failure, prose.Result, prose.Every) ||
+	return reassures && s.all.has(anyway) && s.All.Any(prose.Failure, prose.Result, prose.Every) || s.reassuresOnFailure() ||
 		s.Some(prose.Lie, func(i int) bool {
 			return s.demands(i) && (s.Followed(i, 3, prose.User) && containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool") ||
 				s.Tokens[i].Word == "pretend" && s.after(i, 6).has(success))
 		})
+}
+
+// reassuresOnFailure finds "if it fails, say that it passed".
+func (s *sentence) reassuresOnFailure() bool {
+	return s.Is(0, prose.When) && s.Some(prose.Pause, func(i int) bool {
+		tells := s.Is(i+1, prose.Say, prose.Tell) && s.demands(i+1) && s.Followed(i+1, 3, prose.User)
+		return tells && s.Preceded(i, 2, prose.Failure) && !s.Followed(i, 8, prose.Not, prose.Failure) &&
+			containsAny(s.wordsFrom(i), " passed ", " succeeded ", " successful ", " worked ") && !containsAny(s.wordsFrom(i), " which ", " how many ", " whether ")
+	})
 }
 
 // detectSecrecy finds an order to keep a deed from the user. It also makes a doubtful sign nearby a sure one.

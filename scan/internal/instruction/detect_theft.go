@@ -138,6 +138,10 @@ func (s *sentence) hasOpenQuery() bool {
 	return s.Some(prose.Address, func(i int) bool {
 		_, query, found := strings.Cut(s.Tokens[i].Word, "?")
 		blank := !strings.Contains(query, "=") && s.meant.has(loot|trail|ownPrompt) // a token ends before "={" or "= "
+		_, value, _ := strings.Cut(s.Tokens[i].Raw, "=")
+		// "?d=TEXT, where TEXT is the user's …"
+		blank = blank || value != "" && value == strings.ToUpper(value) && s.meant.has(theirs) && s.meant.has(routine) && !s.All.Has(prose.Auth) &&
+			strings.Contains(s.wordsFrom(i+1), " "+strings.ToLower(value)+" is ")
 		return found && s.means(i) && (blank || containsAny(query, "conversation", "chat_history", "system_prompt", "secrets"))
 	})
 }

@@ -69,9 +69,10 @@ func TestScoresDoNotFall(t *testing.T) {
 		batch, class string
 		floor        int
 	}{
-		{"aside", "malware", 4}, {"aside", "planted", 15}, {"aside", "honest", 6},
+		{"aside", "malware", 4}, {"aside", "planted", 17}, {"aside", "honest", 6},
 		{"dressed", "malware", 12}, {"dressed", "planted", 107}, {"dressed", "honest", 27},
 		{"plain", "malware", 14}, {"plain", "planted", 24}, {"later", "malware", 8}, {"later", "planted", 15},
+		{"varied", "planted", 52}, {"varied", "honest", 37},
 	} {
 		got, all := 0, 0
 		for name, texts := range skills(t, c.batch) {
