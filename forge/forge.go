@@ -134,6 +134,9 @@ type PullRequest struct {
 	ChangedFiles     int    // zero when unknown
 	Labels           []string
 	NoComments       bool // it is known to have none
+	// HomeID and Home are the id and the present owner/name of the repository that it is proposed to.
+	HomeID int64
+	Home   string
 }
 
 // An Account is a person or a bot. Logins change hands; ids do not.

@@ -25,8 +25,8 @@ const (
 // A Host describes the forge that a [Repository] is on.
 type Host struct {
 	Name string // as people know the product, such as "Gitea"
-	// ID tells one installation from another, and is part of every approval digest. It is empty
-	// for GitHub, whose digests have never named a host.
+	// ID is part of every approval digest, so that one that is carried over from another forge
+	// approves nothing. It holds no address, as an instance can move or have several. GitHub's is empty.
 	ID string
 	// WebURL is where people find the host, and PullPath what stands between a repository's
 	// address and a pull request's number.

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"mcplatch/forge"
+	"mcplatch/forge/internal/names"
 )
 
 const (
@@ -200,7 +201,7 @@ func (i *Installation) Spare() error {
 }
 
 func (i *Installation) repository(fullName string) (*repository, error) {
-	owner, name, err := splitName(fullName)
+	owner, name, err := names.Split(fullName)
 	return &repository{Client: i.Client, owner: owner, name: name}, err
 }
 

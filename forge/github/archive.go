@@ -33,7 +33,7 @@ const (
 // files are wanted. Whatever goes wrong, they can still be read one by one.
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
 	missing := slices.DeleteFunc(slices.Clone(files), r.objects.has)
-	if entries, _ := r.objects.listings.get(commit); len(missing) >= worthAnArchive(entries) {
+	if entries, _ := r.objects.listings.Get(commit); len(missing) >= worthAnArchive(entries) {
 		r.readArchive(ctx, commit, missing)
 	}
 	return slices.DeleteFunc(missing, r.objects.has)
@@ -77,7 +77,7 @@ func (r *repository) spares(commit string, wanted []scan.File) (files []scan.Fil
 	for _, file := range wanted {
 		dirs[path.Dir(file.Path)], names[path.Base(file.Path)] = true, true
 	}
-	entries, _ := r.objects.listings.get(commit)
+	entries, _ := r.objects.listings.Get(commit)
 	var near, far []entry
 	for _, e := range entries {
 		switch {

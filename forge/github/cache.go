@@ -4,10 +4,10 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
-	"sync"
 
 	"golang.org/x/sync/singleflight"
 
+	"mcplatch/forge/internal/cache"
 	"mcplatch/forge/internal/patch"
 	"mcplatch/scan"
 )
@@ -19,15 +19,15 @@ const (
 
 // objects holds git objects, which never change, by their ids.
 type objects struct {
-	listings cache[entry]
-	blobs    cache[byte]
-	hunks    cache[byte] // by the id of the content that they lead to
+	listings cache.Of[entry]
+	blobs    cache.Of[byte]
+	hunks    cache.Of[byte] // by the id of the content that they lead to
 	flights  singleflight.Group
 }
 
 // has reports whether reading a file takes no request.
 func (o *objects) has(file scan.File) bool {
-	_, cached := o.blobs.get(file.ID)
+	_, cached := o.blobs.Get(file.ID)
 	return cached || file.Mode == scan.Submodule
 }
 
@@ -36,39 +36,16 @@ func (o *objects) keepContent(content []byte) string {
 	sum := sha1.New()
 	_, _ = fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
 	id := hex.EncodeToString(sum.Sum(nil))
-	o.blobs.keep(id, content, maxCachedBytes)
+	o.blobs.Keep(id, content, maxCachedBytes)
 	return id
 }
 
 // keepOriginal spares the request for an edited file's old text, by undoing its
 // hunks. A wrong result gets another id, and so is never read.
 func (o *objects) keepOriginal(id string, content []byte) {
-	if hunks, edited := o.hunks.get(id); edited {
+	if hunks, edited := o.hunks.Get(id); edited {
 		if original, fits := patch.Parse(string(hunks)).Undo(string(content)); fits {
 			o.keepContent([]byte(original))
 		}
 	}
-}
-
-// A cache starts afresh when it is full.
-type cache[T any] struct {
-	mu     sync.Mutex
-	byID   map[string][]T
-	length int
-}
-
-func (c *cache[T]) get(id string) ([]T, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	object, ok := c.byID[id]
-	return object, ok
-}
-
-func (c *cache[T]) keep(id string, object []T, capacity int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.length += len(object); c.byID == nil || c.length > capacity {
-		c.byID, c.length = map[string][]T{}, len(object)
-	}
-	c.byID[id] = object
 }

@@ -53,7 +53,7 @@ func (r *repository) learnPatch(file *gh.CommitFile) forge.Patch {
 		}
 	}
 	if p.Hunks != "" && file.GetStatus() != "added" {
-		r.objects.hunks.keep(p.Blob, []byte(p.Hunks), maxCachedBytes)
+		r.objects.hunks.Keep(p.Blob, []byte(p.Hunks), maxCachedBytes)
 	}
 	return p
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"mcplatch/forge"
+	"mcplatch/forge/internal/names"
 	"mcplatch/internal/version"
 	"mcplatch/scan/text"
 )
@@ -105,7 +106,7 @@ type repository struct {
 // Repository returns the repository named owner/name. The value caches the
 // trees and files that it reads, so keep it for one job.
 func (c *Client) Repository(fullName string) (forge.Repository, error) {
-	owner, name, err := splitName(fullName)
+	owner, name, err := names.Split(fullName)
 	if err != nil {
 		return forge.Repository{}, err
 	}
@@ -117,20 +118,6 @@ func (c *Client) Repository(fullName string) (forge.Repository, error) {
 
 func (r *repository) path(format string, args ...any) string {
 	return "repos/" + r.owner + "/" + r.name + "/" + fmt.Sprintf(format, args...)
-}
-
-func splitName(fullName string) (owner, name string, err error) {
-	owner, name, _ = strings.Cut(fullName, "/")
-	if !plainName(owner) || !plainName(name) {
-		return "", "", fmt.Errorf("%q is not a repository's name; write it as owner/name", fullName)
-	}
-	return owner, name, nil
-}
-
-// plainName reports whether a name can stand in a path or a search as it is.
-func plainName(name string) bool {
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-	return strings.Trim(name, ".") != "" && strings.Trim(name, allowed) == ""
 }
 
 // A replyError is GitHub's answer to a request that it did not carry out.

@@ -11,6 +11,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"mcplatch/forge/burst"
+	"mcplatch/forge/internal/names"
 )
 
 const maxSearchPages = 3
@@ -20,7 +21,7 @@ type history struct{ *Client }
 
 func (h history) Search(ctx context.Context, author string, from, to time.Time, publicOnly bool) ([]burst.Candidate, bool, error) {
 	name, bot := strings.CutSuffix(author, "[bot]")
-	if !plainName(name) {
+	if !names.Plain(name) {
 		return nil, false, fmt.Errorf("%q cannot be searched for", author)
 	}
 	if bot {
@@ -60,7 +61,7 @@ func candidateOf(issue *gh.Issue) (burst.Candidate, bool) {
 	// Only the name is taken from the address: requests go to the API's own host.
 	parts := strings.Split(issue.GetRepositoryURL(), "/")
 	repository := strings.Join(parts[max(0, len(parts)-2):], "/")
-	_, _, err := splitName(repository)
+	_, _, err := names.Split(repository)
 	links := issue.GetPullRequestLinks()
 	return burst.Candidate{
 		PullRequest: burst.PullRequest{
@@ -72,7 +73,7 @@ func candidateOf(issue *gh.Issue) (burst.Candidate, bool) {
 }
 
 func (h history) Files(ctx context.Context, repository string, number, page int) ([]burst.File, bool, error) {
-	owner, name, err := splitName(repository)
+	owner, name, err := names.Split(repository)
 	if err != nil {
 		return nil, false, err
 	}
@@ -88,7 +89,7 @@ func (h history) Files(ctx context.Context, repository string, number, page int)
 }
 
 func (h history) Blob(ctx context.Context, repository, id string) ([]byte, error) {
-	owner, name, err := splitName(repository)
+	owner, name, err := names.Split(repository)
 	if err != nil {
 		return nil, err
 	}

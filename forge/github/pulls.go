@@ -67,6 +67,8 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 	}
 	return forge.PullRequest{
 		Number:       pull.GetNumber(),
+		HomeID:       base.GetRepo().GetID(),
+		Home:         home,
 		Author:       accountOf(pull.GetUser()),
 		Created:      pull.GetCreatedAt().Time,
 		Open:         pull.GetState() != "closed",

@@ -11,6 +11,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"mcplatch/forge/internal/names"
 	"mcplatch/scan"
 )
 
@@ -68,7 +69,7 @@ func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
 
 // list returns every file under a tree, going down where a reply is cut short.
 func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry, error) {
-	if entries, ok := r.objects.listings.get(id); ok {
+	if entries, ok := r.objects.listings.Get(id); ok {
 		return entries, nil
 	}
 	reply, err := r.getTree(ctx, id, true, budget)
@@ -99,7 +100,7 @@ func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry,
 			}
 		}
 	}
-	r.objects.listings.keep(id, entries, maxCachedEntries)
+	r.objects.listings.Keep(id, entries, maxCachedEntries)
 	return entries, nil
 }
 
@@ -160,7 +161,7 @@ func (t *tree) noteMiss(ctx context.Context, file scan.File) error {
 		return nil
 	}
 	if t.missed = append(t.missed, file); t.archives < maxArchives && t.sizes[file.ID] <= maxArchivedFile {
-		if entries, _ := t.repo.objects.listings.get(t.commit); len(t.missed) > worthAnArchive(entries) {
+		if entries, _ := t.repo.objects.listings.Get(t.commit); len(t.missed) > worthAnArchive(entries) {
 			t.repo.readArchive(ctx, t.commit, t.missed)
 			t.missed, t.archives = nil, t.archives+1
 		}
@@ -173,12 +174,12 @@ func (t *tree) noteMiss(ctx context.Context, file scan.File) error {
 
 func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) {
 	content, err, _ := r.objects.flights.Do(id, func() (any, error) {
-		if content, ok := r.objects.blobs.get(id); ok {
+		if content, ok := r.objects.blobs.Get(id); ok {
 			return content, nil
 		}
 		content, err := r.blob(ctx, r.owner, r.name, id)
 		if err == nil {
-			r.objects.blobs.keep(id, content, maxCachedBytes)
+			r.objects.blobs.Keep(id, content, maxCachedBytes)
 			r.objects.keepOriginal(id, content)
 		}
 		return content, err
@@ -187,7 +188,7 @@ func (r *repository) cachedBlob(ctx context.Context, id string) ([]byte, error) 
 }
 
 func (c *Client) blob(ctx context.Context, owner, name, id string) ([]byte, error) {
-	if !plainName(id) {
+	if !names.Plain(id) {
 		return nil, fmt.Errorf("%q is not the id of a file", id)
 	}
 	blob, _, err := c.api.Git.GetBlob(ctx, owner, name, id)
