@@ -38,7 +38,7 @@ func listCommand() *cobra.Command {
 	flags.register(cmd)
 	cmd.Flags().Lookup("policy").Usage = "leave out the paths that this policy `FILE` ignores"
 	// A script may pass the same flags to every command, though these have no say in a list.
-	for _, name := range []string{"fail-on", "probe", "allow-host", "sandbox", "egress-proxy", "ca-file"} {
+	for _, name := range []string{"fail-on", "probe", "allow-host", "sandbox", "egress-proxy", "ca-file", "seed"} {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
 	return cmd
