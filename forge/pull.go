@@ -75,6 +75,9 @@ func (r *Reviewer) reviewHeads(ctx context.Context, latest PullRequest, request 
 			}
 			return nil, err
 		}
+		if r.Revise != nil {
+			r.Revise(p.Result)
+		}
 		if p.change != nil && !p.Quiet {
 			// Probing takes time. If the host does not answer, the report is still worth publishing.
 			if now, err := r.Repository.Pulls.Get(ctx, pull.Number); err == nil {

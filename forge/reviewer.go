@@ -31,7 +31,9 @@ type Reviewer struct {
 	// NoSandboxForForks keeps a fork's packages from being run, whatever the policy says.
 	NoSandboxForForks bool
 	// NewProber replaces the real probe.
-	NewProber  func(policies.Probe) (gate.Prober, error)
+	NewProber func(policies.Probe) (gate.Prober, error)
+	// Revise, if set, may reword a pull request's result before it is published.
+	Revise     func(*Result)
 	Publish    Publish
 	DetailsURL string           // where the commit status links to
 	Now        func() time.Time // nil for the real clock

@@ -31,8 +31,11 @@ func (r *repository) Status(ctx context.Context, commit string) (scan.Verdict, e
 	if len(statuses) == 0 || err != nil {
 		return "", err
 	}
-	verdicts := map[sdk.StatusState]scan.Verdict{sdk.StatusSuccess: scan.Pass, sdk.StatusFailure: scan.Fail, sdk.StatusError: scan.Incomplete}
-	return verdicts[statuses[0].State], nil
+	return verdictOf(statuses[0].State), nil
+}
+
+func verdictOf(state sdk.StatusState) scan.Verdict {
+	return map[sdk.StatusState]scan.Verdict{sdk.StatusSuccess: scan.Pass, sdk.StatusFailure: scan.Fail, sdk.StatusError: scan.Incomplete}[state]
 }
 
 func (r *repository) StatusDescriptions(ctx context.Context, commit string) ([]string, error) {
