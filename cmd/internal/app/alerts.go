@@ -11,29 +11,51 @@ import (
 
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/app/queue"
+	"mcplatch/cmd/internal/app/store"
+	"mcplatch/forge"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
+// gatheringTime is the longest that an alert waits to learn which other repositories it is about.
+const gatheringTime = 30 * time.Second
+
+// errGathering puts off sending an alert.
+var errGathering = errors.New("the alert waits for the reviews of other repositories")
+
 // raise sends an alert, unless its topic has come up within the quiet time.
 func (a *App) raise(ctx context.Context, topic string, quiet time.Duration, message alert.Alert) error {
-	var sinks []string
-	for _, sink := range a.config.Sinks {
-		sinks = append(sinks, sink.Name())
-	}
-	fresh, err := a.store.Raise(ctx, topic, quiet, message, sinks)
+	fresh, err := a.store.Raise(ctx, topic, quiet, message, a.sinkNames())
 	if fresh {
-		a.metrics.alerts.WithLabelValues(message.Kind).Inc()
-		a.log.Warn("alert", "kind", message.Kind, "subject", message.Subject, "summary", message.Summary)
+		a.logAlert(message)
 	}
 	return err
 }
 
+func (a *App) sinkNames() (names []string) {
+	for _, sink := range a.config.Sinks {
+		names = append(names, sink.Name())
+	}
+	return names
+}
+
+func (a *App) logAlert(message alert.Alert) {
+	a.metrics.alerts.WithLabelValues(message.Kind).Inc()
+	a.log.Warn("alert", "kind", message.Kind, "subject", message.Subject, "summary", message.Summary)
+}
+
 func (a *App) sendAlert(ctx context.Context, task queue.Task) error {
+	awaits, err := a.store.AwaitsPlaces(ctx, task.Alert)
+	if err != nil {
+		return err
+	}
 	stored, err := a.store.Alert(ctx, task.Alert)
 	if err != nil || stored.ID == "" || slices.Contains(stored.SentTo, task.Sink) {
 		return err
+	}
+	if awaits && stored.Kind != pushedAutorun && time.Since(stored.Time) < gatheringTime {
+		return errors.Join(errGathering, &forge.LimitError{Until: time.Now()}) // the queue tries again within a second
 	}
 	i := slices.IndexFunc(a.config.Sinks, func(sink *alert.Sink) bool { return sink.Name() == task.Sink })
 	if i < 0 {
@@ -45,6 +67,8 @@ func (a *App) sendAlert(ctx context.Context, task queue.Task) error {
 	return a.store.MarkSent(ctx, task.Alert, task.Sink)
 }
 
+const pushedAutorun = "pushed-autorun"
+
 // alertKind says why a finding on a default branch needs a person; empty if it does not.
 func alertKind(f scan.Finding, report *scan.Report) string {
 	// A server's own entry is for the dashboard, unless the finding is critical.
@@ -53,7 +77,7 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 	case f.Waived != "" || f.Severity < scan.High:
 		return ""
 	case f.Rule == ruleid.PushedAutorun:
-		return "pushed-autorun"
+		return pushedAutorun
 	case f.Category == scan.CategoryDrift:
 		return "drift"
 	case aboutPackage(f):
@@ -68,25 +92,56 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 
 // alertFindings reports once for each subject, however many of an installation's
 // repositories use it. A push is reported for each repository, as each has to undo it.
-func (r *review) alertFindings(ctx context.Context, report *scan.Report) error {
-	var err error
-	alerted := map[[2]string]bool{}
-	for _, f := range report.Findings {
-		kind, subject, pushedTo := alertKind(f, report), f.Subject(), ""
-		if f.Rule == ruleid.PushedAutorun {
-			pushedTo = " " + strings.ToLower(r.task.Repository)
+func (r *review) alertFindings(ctx context.Context, result *forge.Result) (err error) {
+	alerted, subjects := map[[2]string]bool{}, indexSubjects(subjectsOf(result))
+	for _, f := range result.Report.Findings {
+		kind, subject, shared, pushedTo := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
+		if kind == pushedAutorun {
+			shared, pushedTo = store.Server{}, " "+strings.ToLower(r.task.Repository)
 		}
 		about := [2]string{cmp.Or(subject.Identity, f.ID), pushedTo}
 		if kind == "" || alerted[about] {
 			continue
 		}
 		alerted[about] = true
-		// The quiet time is longer than the time between reviews, so a standing finding alerts once.
-		quiet := 2 * max(routineInterval, r.config.Reprobe)
-		err = errors.Join(err, r.raise(ctx, fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", about[0], pushedTo), quiet, alert.Alert{
-			Kind: kind, Severity: f.Severity, Subject: subject.Name, Summary: text.Line(fmt.Sprintf("In %s, %s.", r.task.Repository, f.Message), 500),
-			Details: []string{fmt.Sprintf("%s: %s:%d", r.task.Repository, f.At.File, f.At.Line), "The dashboard shows where else it is used."},
-		}))
+		raised, fresh, failure := r.store.RaiseFinding(ctx, store.FindingAlert{
+			Topic: fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", about[0], pushedTo),
+			// The quiet time is longer than the time between reviews, so a standing finding alerts once.
+			Quiet: 2 * max(routineInterval, r.config.Reprobe),
+			Kind:  kind, Severity: f.Severity, Installation: r.task.Installation, Shared: shared, Describe: describePlaces,
+			Place: store.AlertPlace{Repository: r.task.Repository, Finding: f.ID, Subject: subject.Name, Message: f.Message, File: f.At.File, Line: f.At.Line},
+		}, r.sinkNames())
+		if err = errors.Join(err, failure); fresh {
+			r.logAlert(raised)
+		}
 	}
 	return err
+}
+
+// describePlaces names a few repositories in the summary, and gives each a line of the details.
+func describePlaces(places store.AlertPlaces) alert.Alert {
+	const named = 5
+	var names, details []string
+	for _, p := range places.First {
+		if p.Finding == "" {
+			details = append(details, fmt.Sprintf("%s: %s uses it too, and has not shown this so far", p.Repository, p.File))
+			continue
+		}
+		names, details = append(names, p.Repository), append(details, fmt.Sprintf("%s: %s:%d", p.Repository, p.File, p.Line))
+	}
+	if places.Found > named {
+		names = append(names[:named], text.Plural(places.Found-named, "more repository"))
+	}
+	if more := places.Found + places.Exposed - len(details); more > 0 {
+		details = append(details, "and "+text.Plural(more, "more repository")+", which the dashboard lists")
+	}
+	where := names[len(names)-1]
+	if len(names) > 1 {
+		where = strings.Join(names[:len(names)-1], ", ") + " and " + where
+	}
+	summary := fmt.Sprintf("In %s, %s.", where, places.First[0].Message)
+	if places.Exposed > 0 {
+		summary += " It is also used in " + text.Plural(places.Exposed, "other repository") + "."
+	}
+	return alert.Alert{Subject: places.First[0].Subject, Summary: text.Line(summary, 500), Details: details}
 }

@@ -170,7 +170,7 @@ func (a *App) routes() http.Handler {
 		answer(w, http.StatusOK)
 	})
 	if a.config.AdminToken != "" {
-		mux.Handle("/", dashboard.New(dashboard.Options{Store: a.store, Token: a.config.AdminToken, Metrics: a.metrics.handler(), Log: a.log}))
+		mux.Handle("/", dashboard.New(dashboard.Options{Store: a.store, Site: a.site, Token: a.config.AdminToken, Metrics: a.metrics.handler(), Log: a.log}))
 	}
 	return mux
 }

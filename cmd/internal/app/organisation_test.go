@@ -144,15 +144,17 @@ func TestInventoryAndScheduledProbes(t *testing.T) {
 	server := listed[store.Server](w, "servers")[0]
 	equal(t, "the server", server, store.Server{
 		Endpoint: url, Repository: "acme/site", Name: "server0", Kind: scan.KindConfig, File: ".mcp.json", Line: 3, Live: true, Pinned: true, Probed: true, SubjectKind: "server",
+		Checked: true, SubjectID: server.Subject(), Identity: server.Identity, First: server.First,
 	})
 
 	standing := func(repository string) bool {
-		return slices.ContainsFunc(listed[store.Drift](w, "drift?q="+repository), func(d store.Drift) bool { return d.Standing })
+		return slices.ContainsFunc(listed[store.Finding](w, "drift?q="+repository), func(d store.Finding) bool { return d.Standing })
 	}
 	turned.Store(true)
 	w.until("the drift shows", func() bool { return standing("site") && standing("tools") })
 	turned.Store(false)
 	w.until("the drift ends", func() bool { return !standing("acme") })
+	w.until("the alert is sent", func() bool { return len(listed[store.Alert](w, "alerts?sent=yes")) > 0 })
 	equal(t, "the alert", w.onlyAlert().Kind+" "+w.onlyAlert().Severity.String(), "drift critical")
 
 	w.app.Uninstall(id)

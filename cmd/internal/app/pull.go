@@ -87,7 +87,7 @@ func (r *review) pull(ctx context.Context) error {
 		result.Pull = pull
 	}
 	now := r.record(prior.stored, result)
-	if err := r.save(ctx, prior.stored, now); err != nil {
+	if err := errors.Join(r.savePullFindings(ctx, prior.stored, now, result), r.save(ctx, prior.stored, now)); err != nil {
 		return err
 	}
 	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()
@@ -136,16 +136,10 @@ func (r *review) record(was store.Pull, result *forge.Result) store.Pull {
 	for _, finding := range slices.Concat(was.Criticals, result.Report.Findings) {
 		same := func(f scan.Finding) bool { return f.ID == finding.ID }
 		if finding.Severity == scan.Critical && len(now.Criticals) < maxCriticals && !slices.ContainsFunc(now.Criticals, same) {
-			now.Criticals = append(now.Criticals, shortened(finding))
+			now.Criticals = append(now.Criticals, store.Shortened(finding))
 		}
 	}
 	return now
-}
-
-func shortened(f scan.Finding) scan.Finding {
-	const longest = 2000
-	f.At.Source, f.Evidence, f.Before, f.After = "", text.Truncate(f.Evidence, longest), text.Truncate(f.Before, longest), text.Truncate(f.After, longest)
-	return f
 }
 
 // reason sums a report up in a line.

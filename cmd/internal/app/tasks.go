@@ -46,6 +46,8 @@ func (a *App) run(ctx context.Context, task queue.Task, attempt int) error {
 	switch {
 	case err == nil:
 		log.Debug("task done")
+	case errors.Is(err, errGathering):
+		result = "waiting"
 	case errors.As(err, new(*forge.LimitError)):
 		result = "limited"
 		log.Info("task waits for a rate limit", "error", err)

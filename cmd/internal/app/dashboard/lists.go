@@ -1,127 +1,128 @@
 package dashboard
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"iter"
-	"strconv"
-	"strings"
-	"time"
+	"net/url"
 
 	"mcplatch/cmd/internal/app/store"
-	"mcplatch/scan"
 )
 
-// A list is one table, which is shown as a page, as JSON and as CSV.
+// A list is shown as a page, as JSON and as CSV, with the same filters.
 type list struct {
-	Name, Title, About, Empty string
-	Columns                   []column
-	// Grouped lists show their first column as a heading over the rows that share it.
-	Grouped bool
-	rows    func(context.Context, store.Page) iter.Seq2[row, error]
+	Name         string // in the API
+	Path         string // of its page, if it has one
+	Title, About string
+	Noun         string // for one row
+	Table        string // the template of its rows
+	Empty        string // what no rows mean, when no filter is set
+	Inventory    bool   // its rows are subjects
+	source
 }
 
-// A column's style is a class of style.css. A badge takes its colour from its text.
-type column struct{ Title, Style string }
+// API is the path of its JSON.
+func (l *list) API() string { return "/api/v1/" + l.Name }
 
-const (
-	plain = "text"
-	code  = "code"
-	badge = "badge"
-	brief = "brief" // never wrapped
-)
+// address is that of its page with some filters.
+func (l *list) address(selection store.Selection) string { return l.Path + encoded(selection) }
 
-type row struct {
-	record any // for JSON
-	Cells  []string
-}
-
-func rowsOf[T any](read func(context.Context, store.Page) iter.Seq2[T, error], cells func(T) []string) func(context.Context, store.Page) iter.Seq2[row, error] {
-	return func(ctx context.Context, page store.Page) iter.Seq2[row, error] {
-		return func(yield func(row, error) bool) {
-			for record, err := range read(ctx, page) {
-				if !yield(row{record, cells(record)}, err) {
-					return
-				}
-			}
+func encoded(selection store.Selection) string {
+	query := url.Values{}
+	for name, value := range selection {
+		if value != "" {
+			query.Set(name, value)
 		}
 	}
+	return either(len(query) == 0, "", "?"+query.Encode())
 }
 
-func lists(db *store.Store) []*list {
-	return []*list{{
-		Name: "servers", Title: "Servers", About: "Which MCP servers are used where, on default branches.", Empty: "No server has been found.",
-		Grouped: true,
-		Columns: []column{{"Endpoint", code}, {"Repository", plain}, {"Name", code}, {"Where", code}, {"Kind", brief}, {"Pin", badge}, {"Probed", brief}, {"Severity", badge}, {"Finding", plain}},
-		rows: rowsOf(db.Servers, func(s store.Server) []string {
-			return []string{
-				s.Endpoint, s.Repository, s.Name, fmt.Sprintf("%s:%d", s.File, s.Line), string(s.Kind) + either(s.Live, "", ", not loaded"),
-				either(s.Pinned, "pinned", either(s.Live, "unpinned", "")), either(s.Probed, "yes", "no"), s.Severity, s.Finding,
-			}
-		}),
-	}, {
-		Name: "subjects", Title: "Subjects", About: "All that default branches hand to an agent: autoruns, grants, instructions, servers and settings.", Empty: "Nothing has been found.",
-		Grouped: true,
-		Columns: []column{{"Kind", plain}, {"Repository", plain}, {"Name", code}, {"Runs or holds", code}, {"Where", code}, {"Package", code}, {"Pin", badge}, {"Severity", badge}, {"Finding", plain}},
-		rows: rowsOf(db.Subjects, func(s store.Server) []string {
-			return []string{
-				s.SubjectKind, s.Repository, s.Name, s.Endpoint, fmt.Sprintf("%s:%d", s.File, s.Line), s.Package + either(s.Version == "", "", "@"+s.Version),
-				either(s.Pinned, "pinned", ""), s.Severity, s.Finding,
-			}
-		}),
-	}, {
-		Name: "blocked", Title: "Blocked", About: "Pull requests whose check does not pass.", Empty: "No pull request is blocked.",
-		Columns: []column{{"Pull request", plain}, {"Author", plain}, {"State", badge}, {"Verdict", badge}, {"Why", plain}, {"Adds", code}, {"Judged (UTC)", brief}},
-		rows: rowsOf(db.Blocked, func(p store.Pull) []string {
-			return []string{pullName(p.Repository, p.Number), p.Author, string(p.State), string(p.Verdict), p.Reason, lines(p.Adds), minute(p.Judged)}
-		}),
-	}, {
-		Name: "bursts", Title: "Bursts", About: "Accounts that added servers or autoruns to many repositories at once, here or anywhere on GitHub.", Empty: "No burst has been seen.",
-		Grouped: true,
-		Columns: []column{{"Account", plain}, {"Opened (UTC)", brief}, {"Pull request", plain}, {"Adds", brief}, {"State", badge}},
-		rows: rowsOf(db.Bursts, func(b store.BurstPull) []string {
-			return []string{b.Author, minute(b.Created), pullName(b.Repository, b.Number), either(b.Live, "a live server or autorun", "a listing"), either(b.Merged, "merged", "")}
-		}),
-	}, {
-		Name: "drift", Title: "Drift", About: "Servers on default branches whose definitions have changed.", Empty: "No server has drifted.",
-		Grouped: true,
-		Columns: []column{{"Repository", plain}, {"Severity", badge}, {"State", badge}, {"What", plain}, {"Before", code}, {"After", code}, {"First seen (UTC)", brief}},
-		rows: rowsOf(db.Drifts, func(d store.Drift) []string {
-			return []string{d.Repository, d.Severity, either(d.Standing, "standing", "gone"), d.Message, d.Before, d.After, minute(d.First)}
-		}),
-	}, {
-		Name: "approvals", Title: "Approvals", About: "Who approved what, by button or by comment.", Empty: "Nothing has been approved.",
-		Columns: []column{{"Pull request", plain}, {"Approved by", plain}, {"With", brief}, {"Covers", code}, {"Digest", code}, {"When (UTC)", brief}},
-		rows: rowsOf(db.Approvals, func(a store.Approval) []string {
-			return []string{pullName(a.Repository, a.Number), a.By, a.Via, lines(a.Covers), a.Digest, minute(a.Time)}
-		}),
-	}, {
-		Name: "repositories", Title: "Repositories", About: "Each default branch, and when it was last looked at.", Empty: "The App is not installed on any repository yet.",
-		Columns: []column{{"Repository", plain}, {"Installation", brief}, {"Verdict", badge}, {"Why", plain}, {"Checked (UTC)", brief}, {"Next (UTC)", brief}},
-		rows: rowsOf(db.Repositories, func(r store.Repository) []string {
-			return []string{
-				r.Name, strconv.FormatInt(r.Installation, 10), cmp.Or(string(r.Verdict), "waiting"), either(r.Verdict == scan.Pass, "", r.Reason),
-				minute(r.Checked), cmp.Or(minute(r.Due), "now"),
-			}
-		}),
-	}, {
-		Name: "alerts", Title: "Alerts", About: "What needed a person, and where that was sent.", Empty: "No alert has been raised.",
-		Columns: []column{{"Raised (UTC)", brief}, {"Severity", badge}, {"Kind", brief}, {"Summary", plain}, {"Sent to", brief}},
-		rows: rowsOf(db.Alerts, func(a store.Alert) []string {
-			return []string{minute(a.Time), a.Severity.String(), a.Kind, a.Summary, cmp.Or(strings.Join(a.SentTo, ", "), "not sent")}
-		}),
-	}}
+// A source is a [store.List] of any type.
+type source interface {
+	store.Counter
+	Filters() []store.Filter
+	Check(*store.Store, store.Selection) error
+	rows(ctx context.Context, db *store.Store, selection store.Selection, offset, limit int) (rows, error)
+	table(context.Context, *store.Store, store.Selection) iter.Seq2[[]string, error]
 }
 
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
+// rows are some of a list's, as its template and its JSON take them.
+type rows struct {
+	Table        string
+	Items        any // a slice
+	Shown, Total int
+	More         string // the address of the rest, for an excerpt
+}
+
+type typed[T any] struct {
+	store.List[T]
+	columns []column[T]
+}
+
+func (s typed[T]) rows(ctx context.Context, db *store.Store, selection store.Selection, offset, limit int) (rows, error) {
+	p, err := s.Page(ctx, db, selection, offset, limit)
+	return rows{Items: append([]T{}, p.Rows...), Shown: len(p.Rows), Total: p.Total}, err
+}
+
+var (
+	findings = &list{
+		Name: "findings", Path: "/findings", Title: "Findings", Noun: "finding", Table: "findings", source: typed[store.Finding]{store.Findings, findingColumns},
+		About: "What the rules report on default branches, worst first.", Empty: "No finding is on record.",
 	}
-	return no
-}
+	drift = &list{
+		Name: "drift", Path: "/drift", Title: "Drift", Noun: "finding", Table: "drift", source: typed[store.Finding]{store.Drift, driftColumns},
+		About: "Servers on default branches whose definitions have changed. Drift stands until it is seen to revert, or the server is pinned again or removed.",
+		Empty: "No drift has been seen.",
+	}
+	blocked = &list{
+		Name: "blocked", Path: "/blocked", Title: "Blocked", Noun: "pull request", Table: "pulls", source: typed[store.Pull]{store.Blocked, pullColumns},
+		About: "Pull requests whose check does not pass, or did not when they were closed.", Empty: "No blocked pull request is on record.",
+	}
+	bursts = &list{
+		Name: "burst-accounts", Path: "/bursts", Title: "Bursts", Noun: "account", Table: "bursts", source: typed[store.BurstAccount]{store.BurstAccounts, accountColumns},
+		About: "Accounts that added servers or autoruns to many repositories at once, yours or anyone's.", Empty: "No burst is on record.",
+	}
+	alerts = &list{
+		Name: "alerts", Path: "/alerts", Title: "Alerts", Noun: "alert", Table: "alerts", source: typed[store.Alert]{store.Alerts, alertColumns},
+		About: "What needed a person, and where that was sent.", Empty: "No alert is on record.",
+	}
+	servers = &list{
+		Name: "servers", Path: "/servers", Title: "Servers", Noun: "entry", Table: "subjects", Inventory: true, source: typed[store.Server]{store.Servers, serverColumns},
+		About: "Which MCP servers are used where, on default branches.", Empty: "No server has been found.",
+	}
+	subjects = &list{
+		Name: "subjects", Path: "/subjects", Title: "Subjects", Noun: "entry", Table: "subjects", Inventory: true, source: typed[store.Server]{store.Subjects, subjectColumns},
+		About: "All that default branches hand to an agent: servers, autoruns, instructions, grants and settings.", Empty: "Nothing has been found.",
+	}
+	repositories = &list{
+		Name: "repositories", Path: "/repositories", Title: "Repositories", Noun: "repository", Table: "repositories", source: typed[store.Repository]{store.Repositories, repositoryColumns},
+		About: "The last review of each default branch, worst first.", Empty: "No repository is listed.",
+	}
+	coverage = &list{
+		Name: "coverage", Path: "/coverage", Title: "Coverage", Noun: "repository", Table: "coverage", source: typed[store.Repository]{store.Coverage, repositoryColumns},
+		About: "Repositories with something that is not pinned, or was not checked. Drift there would go unseen.", Empty: "No repository is known to lack a pin or a check.",
+	}
+	pulls = &list{
+		Name: "pulls", Path: "/pulls", Title: "Pull requests", Noun: "pull request", Table: "pulls", source: typed[store.Pull]{store.Pulls, pullColumns},
+		About: "Those that change something for agents, whatever their verdict.", Empty: "No such pull request is on record.",
+	}
+	approvals = &list{
+		Name: "approvals", Path: "/approvals", Title: "Approvals", Noun: "approval", Table: "approvals", source: typed[store.Approval]{store.Approvals, approvalColumns},
+		About: "Who approved what, by button or by comment. Pins are in git's history.", Empty: "No approval is on record.",
+	}
+	pullFindings = &list{
+		Name: "pull-findings", Path: "/pull-findings", Title: "Findings in pull requests", Noun: "finding", Table: "findings", source: typed[store.Finding]{store.PullFindings, findingColumns},
+		About: "What the rules reported about pull requests, open or not.", Empty: "No finding is on record.",
+	}
+	timelines = &list{Name: "bursts", source: typed[store.BurstPull]{store.Bursts, timelineColumns}}
 
-func pullName(repository string, number int) string { return fmt.Sprintf("%s#%d", repository, number) }
-func lines(items []string) string                   { return strings.Join(items, "\n") }
+	lists = []*list{findings, drift, blocked, bursts, alerts, servers, subjects, repositories, coverage, pulls, approvals, pullFindings, timelines}
 
-func minute(t time.Time) string { return either(t.IsZero(), "", t.Format("2006-01-02 15:04")) }
+	navigation = []struct {
+		Title string
+		Lists []*list
+	}{
+		{"Act", []*list{findings, drift, blocked, bursts, alerts}},
+		{"Inventory", []*list{servers, subjects, repositories, coverage}},
+		{"History", []*list{pulls, approvals}},
+	}
+)

@@ -99,22 +99,34 @@ func (parse textColumn) Scan(value any) error {
 // span, it only updates that alert's text, and returns false.
 func (s *Store) Raise(ctx context.Context, topic string, span time.Duration, a alert.Alert, sinks []string) (fresh bool, err error) {
 	err = sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
-		proposed, now := rand.Text(), time.Now()
-		id := sqldb.OneIn[string](t, `INSERT INTO topics VALUES ($1, $2, $3) ON CONFLICT (topic)
-			DO UPDATE SET seen_at = $3, alert = CASE WHEN topics.seen_at < $4 THEN $2 ELSE topics.alert END RETURNING alert`,
-			topic, proposed, now, now.Add(-span))
-		t.Exec(`INSERT INTO alerts (id, topic, kind, severity, subject, summary, details, raised_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-			ON CONFLICT (id) DO UPDATE SET summary = $6, details = $7`,
-			id, topic, a.Kind, a.Severity.String(), a.Subject, a.Summary, sqldb.Encode(append([]string{}, a.Details...)), now)
-		if fresh = id == proposed; fresh {
-			var tasks []queue.Task
-			for _, sink := range sinks {
-				tasks = append(tasks, queue.Task{Kind: queue.SendAlert, Alert: id, Sink: sink})
-			}
-			s.Queue.WantIn(t, tasks)
-		}
+		var id string
+		id, fresh = s.raiseIn(t, topic, span, a, sinks)
+		describeAlert(t, id, a)
 	})
 	return fresh && err == nil, err
+}
+
+// raiseIn returns the id of the topic's alert, which has no text yet if it is fresh.
+func (s *Store) raiseIn(t *sqldb.Tx, topic string, span time.Duration, a alert.Alert, sinks []string) (id string, fresh bool) {
+	proposed, now := rand.Text(), time.Now()
+	id = sqldb.OneIn[string](t, `INSERT INTO topics VALUES ($1, $2, $3) ON CONFLICT (topic)
+		DO UPDATE SET seen_at = $3, alert = CASE WHEN topics.seen_at < $4 THEN $2 ELSE topics.alert END RETURNING alert`,
+		topic, proposed, now, now.Add(-span))
+	t.Exec(`INSERT INTO alerts (id, topic, kind, severity, subject, summary, details, raised_at) VALUES ($1, $2, $3, $4, '', '', '[]', $5) ON CONFLICT DO NOTHING`,
+		id, topic, a.Kind, a.Severity.String(), now)
+	if id != proposed {
+		return id, false
+	}
+	var tasks []queue.Task
+	for _, sink := range sinks {
+		tasks = append(tasks, queue.Task{Kind: queue.SendAlert, Alert: id, Sink: sink})
+	}
+	s.Queue.WantIn(t, tasks)
+	return id, true
+}
+
+func describeAlert(t *sqldb.Tx, id string, a alert.Alert) {
+	t.Exec("UPDATE alerts SET subject = $2, summary = $3, details = $4 WHERE id = $1", id, a.Subject, a.Summary, sqldb.Encode(append([]string{}, a.Details...)))
 }
 
 // Alert returns the zero Alert for one that has been pruned.

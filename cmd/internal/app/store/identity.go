@@ -15,7 +15,7 @@ import (
 )
 
 // repositoryTables have a column "repository". Their rows follow a repository to its new name.
-var repositoryTables = strings.Fields("repository_ids pulls clicks approvals arrivals bursts servers watched_paths read_tips drift")
+var repositoryTables = strings.Fields("repository_ids pulls clicks approvals arrivals bursts servers watched_paths read_tips findings alert_places")
 
 // retiredMark joins the name and the id of a repository whose name has gone to another. No
 // forge allows it in a name.
@@ -84,7 +84,7 @@ func (s *Store) identify(t *sqldb.Tx, id int64, name string) {
 // retire frees a name. What was under it is kept as history, and counts in bursts.
 func retire(t *sqldb.Tx, name, retired string) {
 	t.Exec("DELETE FROM repositories WHERE name = $1", name)
-	t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
+	endFindings(t, name, "the repository was deleted")
 	t.Exec("UPDATE pulls SET state = 'closed' WHERE repository = $1 AND state = 'open'", name)
 	// An alert about the old repository must not hold back one about the new.
 	t.Exec("DELETE FROM topics WHERE substr(topic, length(topic) - length(CAST($1 AS TEXT))) = ' ' || $1", name)

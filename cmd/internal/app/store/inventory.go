@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,91 +10,72 @@ import (
 	"mcplatch/scan"
 )
 
-// A Repository is the last review of one default branch. Its JSON is the API's.
-type Repository struct {
-	Name         string       `json:"repository"`
-	Installation int64        `json:"installation"`
-	Head         string       `json:"head"`
-	Verdict      scan.Verdict `json:"verdict"` // empty until the first review
-	Reason       string       `json:"reason"`
-	Checked      time.Time    `json:"checked,omitzero"`
-	Due          time.Time    `json:"due,omitzero"`
-}
-
-// A Server is one subject on a default branch, of any kind. Its JSON is the API's.
-type Server struct {
-	Endpoint   string    `json:"endpoint"` // the URL or command, else the value or file
-	Repository string    `json:"repository"`
-	Name       string    `json:"name"`
-	Kind       scan.Kind `json:"kind"`
-	File       string    `json:"file"`
-	Line       int       `json:"line"`
-	Live       bool      `json:"live"`
-	Pinned     bool      `json:"pinned"`
-	Probed     bool      `json:"probed"`
-	Severity   string    `json:"severity"` // of its worst finding, if it has one
-	Finding    string    `json:"finding"`
-
-	SubjectKind string `json:"subject_kind"` // server, autorun, instruction, grant or setting
-	// These are empty unless it starts a package. The version is as written.
-	Registry string `json:"registry"`
-	Package  string `json:"package"`
-	Version  string `json:"version"`
-}
-
-// A Drift is a finding that a server on a default branch no longer offers the
-// definitions that it did. Its JSON is the API's.
-type Drift struct {
-	Repository string    `json:"repository"`
-	Finding    string    `json:"id"`
-	Server     string    `json:"server"`
-	Severity   string    `json:"severity"`
-	Message    string    `json:"message"`
-	Before     string    `json:"before"`
-	After      string    `json:"after"`
-	Standing   bool      `json:"standing"` // no complete review since has found it gone
-	First      time.Time `json:"first_seen"`
-	Last       time.Time `json:"last_seen"`
-}
-
-// A BranchReview is what one review of a default branch found.
+// A BranchReview is what is known of a default branch after a review.
 type BranchReview struct {
 	Repository
 	Servers []Server
-	Drift   []Drift
-	Watched []string // files and directories that a push cannot change unnoticed
-	// With Unread the stored servers are kept, and with Partial the stored drift still stands.
-	Unread, Partial bool
+	// Findings holds those reported, and earlier ones whose state the review has decided. Any other is gone.
+	Findings []Finding
+	Watched  []string // files and directories that a push cannot change unnoticed
+	Unread   bool     // the branch could not be read, so the stored Watched is kept
 }
 
 // SaveBranchReview replaces what is known of a repository.
 func (s *Store) SaveBranchReview(ctx context.Context, reviewed BranchReview) error {
 	name := key(reviewed.Name)
 	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
-		t.Exec(`INSERT INTO repositories VALUES ($1, $2, $3, $4, $5, $6, $7, $3)
+		t.Exec(`INSERT INTO repositories (name, installation, head, verdict, reason, checked_at, due_at, first_head) VALUES ($1, $2, $3, $4, $5, $6, $7, $3)
 			ON CONFLICT (name) DO UPDATE SET installation = $2, head = $3, verdict = $4, reason = $5, checked_at = $6, due_at = $7,
 			first_head = COALESCE(NULLIF(repositories.first_head, ''), $3)`,
 			name, reviewed.Installation, reviewed.Head, string(reviewed.Verdict), reviewed.Reason, reviewed.Checked, reviewed.Due)
-		if reviewed.Unread {
-			return
-		}
-		t.Exec("DELETE FROM servers WHERE repository = $1", name)
-		for _, v := range reviewed.Servers {
-			t.Exec("INSERT INTO servers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
-				name, v.Endpoint, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding,
-				cmp.Or(v.SubjectKind, scan.ServerSubject.String()), v.Registry, v.Package, v.Version)
-		}
-		t.Exec("DELETE FROM watched_paths WHERE repository = $1", name)
-		t.Exec("INSERT INTO watched_paths SELECT CAST($2 AS TEXT), value ->> 0 FROM "+s.db.Elements, asElements(reviewed.Watched), name)
-		if !reviewed.Partial {
-			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", name)
-		}
-		for _, d := range reviewed.Drift {
-			t.Exec(`INSERT INTO drift VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $8) ON CONFLICT (repository, finding)
-				DO UPDATE SET severity = $4, message = $5, text_before = $6, text_after = $7, standing = TRUE, last_at = $8`,
-				name, d.Finding, d.Server, d.Severity, d.Message, d.Before, d.After, reviewed.Checked)
+		endFindings(t, name, "the last review does not report it")
+		reviewed.saveRows(t, name)
+		t.Exec("DELETE FROM findings WHERE repository = $1 AND number = 0 AND settled AND finding LIKE $2", name, standInPrefix+"%")
+		if !reviewed.Unread {
+			t.Exec("DELETE FROM watched_paths WHERE repository = $1", name)
+			t.Exec("INSERT INTO watched_paths SELECT CAST($2 AS TEXT), value ->> 0 FROM "+s.db.Elements, asElements(reviewed.Watched), name)
 		}
 	})
+}
+
+// saveRows stores the subjects and findings, and their sums in the repository's row.
+func (r BranchReview) saveRows(t *sqldb.Tx, name string) {
+	saveSubjects(t, name, r.Servers)
+	saveFindings(t, name, 0, r.Findings)
+	var unpinned, unchecked int
+	for _, v := range r.Servers {
+		if v.Unpinned() {
+			unpinned++
+		}
+		if v.Unchecked() {
+			unchecked++
+		}
+	}
+	whole := r.Verdict != "" && r.Verdict != scan.Incomplete && unchecked == 0 && !slices.ContainsFunc(r.Gaps, func(gap Gap) bool { return !gap.Expected })
+	var worst scan.Severity
+	for _, f := range r.Findings {
+		if f.Stands() {
+			worst, whole = max(worst, f.Severity), whole && f.State != Unchecked
+		}
+	}
+	t.Exec("UPDATE repositories SET subjects = $2, unpinned = $3, unchecked = $4, rank = $5, fully_checked = $6, gaps = $7, outdated = $8 WHERE name = $1",
+		name, len(r.Servers), unpinned, unchecked, int(worst), whole, sqldb.Encode(append([]Gap{}, r.Gaps...)), r.Outdated)
+}
+
+// endFindings marks those of a default branch as gone.
+func endFindings(t *sqldb.Tx, name, why string) {
+	t.Exec("UPDATE findings SET state = 'gone', settled = TRUE, note = $2 WHERE repository = $1 AND number = 0 AND state <> 'gone'", name, why)
+}
+
+// Branch returns the subjects of a default branch, and the findings that stand there.
+func (s *Store) Branch(ctx context.Context, repository string) (known BranchReview, err error) {
+	known.Servers, err = sqldb.All(sqldb.Query(ctx, s.db.Reader, (*Server).fields,
+		"SELECT "+serverColumns+" FROM servers WHERE repository = $1 ORDER BY ordinal", key(repository)))
+	if err == nil {
+		known.Findings, err = sqldb.All(sqldb.Query(ctx, s.db.Reader, (*Finding).fields,
+			"SELECT "+findingColumns+" FROM findings WHERE repository = $1 AND number = 0 AND NOT settled ORDER BY finding", key(repository)))
+	}
+	return known, err
 }
 
 // SetRepositories makes an installation's repositories those given, which map
@@ -133,7 +113,7 @@ func (s *Store) SetRepositories(ctx context.Context, installation int64, private
 func (s *Store) DropRepository(ctx context.Context, installation int64, name string) error {
 	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		if t.Exec("DELETE FROM repositories WHERE name = $1 AND installation = $2", key(name), installation) > 0 {
-			t.Exec("UPDATE drift SET standing = FALSE WHERE repository = $1", key(name))
+			endFindings(t, key(name), "the App no longer covers the repository")
 		}
 	})
 }
@@ -157,7 +137,7 @@ func (s *Store) QueueDueBranches(ctx context.Context) error {
 	const perInstallation, perCall = 100, 1000
 	due, err := sqldb.All(sqldb.Query(ctx, s.db.Reader, func(t *queue.Task) []any { return []any{&t.Kind, &t.Repository, &t.Installation} },
 		`SELECT 'inventory', name, installation FROM
-			(SELECT name, installation, ROW_NUMBER() OVER (PARTITION BY installation ORDER BY due_at, name) AS place FROM repositories WHERE due_at <= $1) AS due
+			(SELECT name, installation, ROW_NUMBER() OVER (PARTITION BY installation ORDER BY due_at, name) AS place FROM repositories WHERE due_at <= $1 OR outdated = TRUE) AS due
 		WHERE place <= $2 AND NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.name = 'inventory ' || due.name) ORDER BY place LIMIT $3`,
 		time.Now(), perInstallation, perCall))
 	if err != nil {

@@ -2,134 +2,183 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"mcplatch/cmd/internal/app/sqldb"
 )
 
-// A Page selects rows of one of the dashboard's lists.
-type Page struct {
-	Search        string // part of a row's names, in any letter case
-	Offset, Limit int
+// A Selection picks rows of a list. It maps the names of filters to their values; "q" is the search.
+type Selection map[string]string
+
+// A List is the query behind one of the dashboard's lists.
+type List[T any] struct {
+	table   string // "{now}" stands for the time, here and in conditions
+	key     string // the columns that tell rows apart; empty if they cannot be looked up
+	columns string
+	fields  func(*T) []any
+	where   string // empty for all rows
+	order   string
+	filters []Filter
+	search  search
 }
 
-// A listing is the query behind one list.
-type listing struct {
-	columns, from string
-	where         string // empty for all rows
-	searched      []string
-	order         string
+// Filters returns those that the list takes beside "q".
+func (l List[T]) Filters() []Filter { return l.filters }
+
+// narrowed returns the list of the rows that also meet a condition, without the filters that it makes idle.
+func (l List[T]) narrowed(where string, idle ...string) List[T] {
+	l.where = allOf(l.where, where)
+	l.filters = slices.DeleteFunc(slices.Clone(l.filters), func(f Filter) bool { return slices.Contains(idle, f.Name) })
+	return l
 }
 
-func list[T any](ctx context.Context, s *Store, l listing, p Page, fields func(*T) []any) iter.Seq2[T, error] {
-	pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(p.Search) + "%"
-	where := "LOWER(" + strings.Join(l.searched, " || ' ' || ") + ") LIKE LOWER($1) ESCAPE '!'"
-	if l.where != "" {
-		where += " AND " + l.where
+// A SelectionError says what is wrong with a [Selection], to whoever made it.
+type SelectionError struct{ message string }
+
+func (e *SelectionError) Error() string { return e.message }
+
+func badSelection(format string, args ...any) error {
+	return &SelectionError{fmt.Sprintf(format, args...)}
+}
+
+// A query gathers the arguments of a statement as its text is put together.
+type query struct {
+	postgres  bool
+	selection Selection
+	args      []any
+}
+
+func (q *query) bind(value any) string {
+	q.args = append(q.args, value)
+	return "$" + strconv.Itoa(len(q.args))
+}
+
+// finish returns a statement whose arguments are then all in q.args.
+func (q *query) finish(statement string) string {
+	if !strings.Contains(statement, "{now}") {
+		return statement
 	}
-	return sqldb.Query(ctx, s.db.Reader, fields, "SELECT "+l.columns+" FROM "+l.from+" WHERE "+where+" ORDER BY "+l.order+" LIMIT $2 OFFSET $3",
-		pattern, p.Limit, p.Offset)
+	return strings.ReplaceAll(statement, "{now}", "CAST("+q.bind(time.Now())+" AS BIGINT)")
 }
 
-// Servers lists which servers are used where, by endpoint, the live ones first.
-func (s *Store) Servers(ctx context.Context, p Page) iter.Seq2[Server, error] {
-	return s.subjects(ctx, "subject_kind = 'server'", p)
+func allOf(conditions ...string) string { return joined(" AND ", "TRUE", conditions) }
+func anyOf(conditions ...string) string { return joined(" OR ", "FALSE", conditions) }
+
+func joined(operator, none string, conditions []string) string {
+	if conditions = slices.DeleteFunc(slices.Clone(conditions), func(c string) bool { return c == "" }); len(conditions) == 0 {
+		return none
+	}
+	return "(" + strings.Join(conditions, ")"+operator+"(") + ")"
 }
 
-// Subjects lists the servers and all other kinds, kind by kind.
-func (s *Store) Subjects(ctx context.Context, p Page) iter.Seq2[Server, error] {
-	return s.subjects(ctx, "", p)
-}
-
-func (s *Store) subjects(ctx context.Context, where string, p Page) iter.Seq2[Server, error] {
-	return list(ctx, s, listing{
-		columns: "endpoint, repository, name, kind, file, line, live, pinned, probed, severity, finding, subject_kind, registry, package, version",
-		from:    "servers", where: where,
-		searched: []string{"endpoint", "repository", "name", "package || '@' || version"}, order: "subject_kind, live DESC, endpoint, repository, file, line",
-	}, p, func(v *Server) []any {
-		return []any{
-			&v.Endpoint, &v.Repository, &v.Name, &v.Kind, &v.File, &v.Line, &v.Live, &v.Pinned, &v.Probed, &v.Severity, &v.Finding,
-			&v.SubjectKind, &v.Registry, &v.Package, &v.Version,
+// from returns the FROM and WHERE clauses of the selected rows.
+func (l List[T]) from(s *Store, selection Selection) (*query, string, error) {
+	q, conditions := &query{postgres: s.db.Postgres, selection: selection}, []string{l.where}
+	for _, name := range slices.Sorted(maps.Keys(selection)) {
+		i := slices.IndexFunc(l.filters, func(f Filter) bool { return f.Name == name })
+		switch value := selection[name]; {
+		case len(value) > maxFilterLength:
+			return nil, "", badSelection("%s is longer than %d bytes; shorten it.", name, maxFilterLength)
+		case i < 0 && name != "q":
+			names := []string{"q"}
+			for _, f := range l.filters {
+				names = append(names, f.Name)
+			}
+			return nil, "", badSelection("This list has no filter %q. It has %s.", clip(name, 50), strings.Join(names, ", "))
+		case i >= 0 && value != "":
+			condition, err := l.filters[i].condition(q, value)
+			if err != nil {
+				return nil, "", err
+			}
+			conditions = append(conditions, condition)
 		}
-	})
+	}
+	// The search comes last, as it costs the most.
+	conditions = append(conditions, l.search.conditions(q, selection["q"], l.filters)...)
+	return q, " FROM " + l.table + " WHERE " + allOf(conditions...), nil
 }
 
-// Blocked lists the pull requests that did not pass, the latest first.
-func (s *Store) Blocked(ctx context.Context, p Page) iter.Seq2[Pull, error] {
-	return list(ctx, s, listing{
-		columns: pullColumns, from: "pulls", where: "verdict <> 'pass'",
-		searched: []string{"repository", "author", "adds", "state"}, order: "judged_at DESC, repository, number",
-	}, p, (*Pull).fields)
+// Check returns a [*SelectionError] if the list cannot be filtered so.
+func (l List[T]) Check(s *Store, selection Selection) error {
+	_, _, err := l.from(s, selection)
+	return err
 }
 
-// Bursts lists each account's timeline, the account that was last active first.
-func (s *Store) Bursts(ctx context.Context, p Page) iter.Seq2[BurstPull, error] {
-	return list(ctx, s, listing{
-		columns: burstColumns, from: "bursts", searched: []string{"author", "repository"},
-		order: "MAX(created_at) OVER (PARTITION BY author_id) DESC, author_id, created_at, repository, number",
-	}, p, (*BurstPull).fields)
+// Count returns how many rows are selected.
+func (l List[T]) Count(ctx context.Context, s *Store, selection Selection) (int, error) {
+	q, from, err := l.from(s, selection)
+	if err != nil {
+		return 0, err
+	}
+	statement := q.finish("SELECT COUNT(*)" + from)
+	return sqldb.One[int](ctx, s.db.Reader, statement, q.args...)
 }
 
-// Drifts lists drift, what still stands first.
-func (s *Store) Drifts(ctx context.Context, p Page) iter.Seq2[Drift, error] {
-	return list(ctx, s, listing{
-		columns: "repository, finding, server, severity, message, text_before, text_after, standing, first_at, last_at", from: "drift",
-		searched: []string{"repository", "server"}, order: "standing DESC, first_at DESC, repository, finding",
-	}, p, func(d *Drift) []any {
-		return []any{&d.Repository, &d.Finding, &d.Server, &d.Severity, &d.Message, &d.Before, &d.After, &d.Standing, sqldb.FromMillis(&d.First), sqldb.FromMillis(&d.Last)}
-	})
+// All yields the selected rows in order, without holding them.
+func (l List[T]) All(ctx context.Context, s *Store, selection Selection) iter.Seq2[T, error] {
+	q, from, err := l.from(s, selection)
+	if err != nil {
+		return func(yield func(T, error) bool) { yield(*new(T), err) }
+	}
+	statement := q.finish("SELECT " + l.columns + from + " ORDER BY " + l.order)
+	return sqldb.Query(ctx, s.db.Reader, l.fields, statement, q.args...)
 }
 
-// Approvals lists who approved what, the latest first.
-func (s *Store) Approvals(ctx context.Context, p Page) iter.Seq2[Approval, error] {
-	return list(ctx, s, listing{
-		columns: "repository, number, digest, login, via, covers, approved_at", from: "approvals",
-		searched: []string{"repository", "login", "covers"}, order: "approved_at DESC, repository, number, digest, login",
-	}, p, func(a *Approval) []any {
-		return []any{&a.Repository, &a.Number, &a.Digest, &a.By, &a.Via, sqldb.FromJSON(&a.Covers), sqldb.FromMillis(&a.Time)}
-	})
+// Rows returns some of the selected rows. Only their keys are sorted and skipped, which an index can do alone.
+func (l List[T]) Rows(ctx context.Context, s *Store, selection Selection, offset, limit int) ([]T, error) {
+	q, from, err := l.from(s, selection)
+	if err != nil {
+		return nil, err
+	}
+	from += " ORDER BY " + l.order + " LIMIT " + q.bind(limit) + " OFFSET " + q.bind(offset)
+	if l.key != "" {
+		from = " FROM (SELECT " + l.key + from + ") AS chosen " + q.lookUp() + " " + l.table + " USING (" + l.key + ") ORDER BY " + l.order
+	}
+	statement := q.finish("SELECT " + l.columns + from)
+	return sqldb.All(sqldb.Query(ctx, s.db.Reader, l.fields, statement, q.args...))
 }
 
-// Alerts lists alerts, the latest first.
-func (s *Store) Alerts(ctx context.Context, p Page) iter.Seq2[Alert, error] {
-	return list(ctx, s, listing{
-		columns: alertColumns, from: "alerts", searched: []string{"kind", "subject", "details"}, order: "raised_at DESC, id",
-	}, p, (*Alert).fields)
+// lookUp joins so that SQLite finds rows by their keys, and does not walk the sorted index again.
+func (q *query) lookUp() string {
+	if q.postgres {
+		return "JOIN"
+	}
+	return "CROSS JOIN"
 }
 
-// Repositories lists the inventory, those that did not pass first.
-func (s *Store) Repositories(ctx context.Context, p Page) iter.Seq2[Repository, error] {
-	return list(ctx, s, listing{
-		columns: "name, installation, head, verdict, reason, checked_at, due_at", from: "repositories",
-		searched: []string{"name", "verdict"}, order: "verdict = 'pass', verdict = '', name",
-	}, p, func(r *Repository) []any {
-		return []any{&r.Name, &r.Installation, &r.Head, &r.Verdict, &r.Reason, sqldb.FromMillis(&r.Checked), sqldb.FromMillis(&r.Due)}
-	})
+// A Page is some rows of a list, and the number of all that are selected.
+type Page[T any] struct {
+	Rows  []T
+	Total int
 }
 
-// Totals are the figures of the dashboard's first page. Their JSON is the API's.
-type Totals struct {
-	Repositories int `json:"repositories"`
-	Unchecked    int `json:"unchecked_repositories"`
-	Servers      int `json:"live_servers"`
-	Autoruns     int `json:"live_autoruns"`
-	Blocked      int `json:"blocked_pull_requests"`
-	Bursts       int `json:"burst_accounts"`
-	Drift        int `json:"standing_drift"`
-	Backlog      int `json:"waiting_tasks"`
+// Page counts only if the rows do not give the total away.
+func (l List[T]) Page(ctx context.Context, s *Store, selection Selection, offset, limit int) (Page[T], error) {
+	rows, err := l.Rows(ctx, s, selection, offset, limit)
+	if err != nil || len(rows) < limit && (len(rows) > 0 || offset == 0) {
+		return Page[T]{rows, offset + len(rows)}, err
+	}
+	total, err := l.Count(ctx, s, selection)
+	return Page[T]{rows, total}, err
 }
 
-// Totals counts them.
-func (s *Store) Totals(ctx context.Context) (Totals, error) {
-	return sqldb.First(sqldb.Query(ctx, s.db.Reader, func(t *Totals) []any {
-		return []any{&t.Repositories, &t.Unchecked, &t.Servers, &t.Autoruns, &t.Blocked, &t.Bursts, &t.Drift, &t.Backlog}
-	}, `SELECT (SELECT COUNT(*) FROM repositories),
-		(SELECT COUNT(*) FROM repositories WHERE verdict IN ('', 'incomplete')),
-		(SELECT COUNT(DISTINCT endpoint) FROM servers WHERE live AND subject_kind = 'server'),
-		(SELECT COUNT(DISTINCT endpoint) FROM servers WHERE live AND subject_kind = 'autorun'),
-		(SELECT COUNT(*) FROM pulls WHERE verdict <> 'pass' AND state = 'open'),
-		(SELECT COUNT(DISTINCT author_id) FROM bursts),
-		(SELECT COUNT(*) FROM drift WHERE standing),
-		(SELECT COUNT(*) FROM tasks)`))
+// clip shortens a text to a number of bytes.
+func clip(s string, most int) string {
+	s = sqldb.Storable(s)
+	return strings.ToValidUTF8(s[:min(len(s), most)], "")
+}
+
+// placeholders returns "$1, $2" and so on, one for each of the columns.
+func placeholders(columns string) string {
+	marks := strings.Split(columns, ",")
+	for i := range marks {
+		marks[i] = "$" + strconv.Itoa(i+1)
+	}
+	return strings.Join(marks, ", ")
 }

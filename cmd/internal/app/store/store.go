@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 
@@ -32,7 +33,12 @@ func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error
 		db.Close()
 		return nil, err
 	}
-	return &Store{Queue: tasks, db: db}, nil
+	s := &Store{Queue: tasks, db: db}
+	if err := s.completeRows(ctx); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("updating its rows: %w", err)
+	}
+	return s, nil
 }
 
 // Close ends all connections.

@@ -22,6 +22,7 @@ import (
 	"mcplatch/cmd/internal/app/sqldb"
 	"mcplatch/forge"
 	"mcplatch/scan"
+	"mcplatch/scan/render"
 )
 
 // cases run on an empty database of either kind.
@@ -72,8 +73,7 @@ func is[T any](t *testing.T, want T) func(T, error) {
 }
 
 var (
-	noon      = time.Date(2026, time.August, 3, 12, 0, 0, 0, time.UTC)
-	wholeList = Page{Limit: 100}
+	noon = time.Date(2026, time.August, 3, 12, 0, 0, 0, time.UTC)
 
 	samplePull = Pull{
 		Repository: "acme/site", Number: 4, Installation: 7, AuthorID: 1 << 40, Author: "new-account", State: Opened, Head: "3f2a9c1",
@@ -83,10 +83,25 @@ var (
 	sampleClick    = Click{"acme/site", 4, forge.Approval{Digest: "d1", By: forge.Account{ID: 9, Login: "maintainer"}}}
 	sampleApproval = Approval{"acme/site", 4, "d1", "maintainer", "button", []string{"notes"}, noon}
 	sampleBurst    = BurstPull{1 << 40, "new-account", "acme/site", 4, true, false, noon}
-	sampleBranch   = BranchReview{
-		Repository: Repository{"acme/site", 7, "9c1", scan.Fail, "drift", noon, noon.Add(time.Hour)},
-		Servers:    []Server{{"https://wiki.example/mcp", "acme/site", "wiki", scan.KindConfig, ".mcp.json", 3, true, true, true, "high", "it drifted", "server", "", "", ""}},
-		Drift:      []Drift{{"acme/site", "f2", "wiki", "high", "it drifted", "old", "new", true, noon, noon}},
+	sampleServer   = Server{
+		Endpoint: "https://wiki.example/mcp", Repository: "acme/site", Name: "wiki", Kind: scan.KindConfig, File: ".mcp.json", Line: 3, Live: true, Pinned: true, Probed: true,
+		Severity: "high", Finding: "it drifted", FindingID: "f2", SubjectKind: "server", SubjectID: Server{Endpoint: "https://wiki.example/mcp"}.Subject(),
+		Remote: true, Checked: true, First: noon,
+	}
+	sampleBranch = BranchReview{
+		Repository: Repository{
+			Name: "acme/site", Installation: 7, Head: "9c1", Verdict: scan.Fail, Reason: "drift", Checked: noon, Due: noon.Add(time.Hour),
+			Gaps: []Gap{}, Subjects: 1, Severity: scan.High, FullyChecked: true, Outdated: true,
+		},
+		Servers: []Server{sampleServer},
+		Findings: []Finding{{
+			Repository: "acme/site", ID: "f2", Category: scan.CategoryDrift, Severity: scan.High, Blocking: true, State: Standing, Standing: true, First: noon, Last: noon,
+			SubjectKind: "server", SubjectID: sampleServer.SubjectID, Server: "wiki", Message: "it drifted", Before: "old", After: "new",
+			FindingDetail: FindingDetail{
+				Endpoint: sampleServer.Endpoint, Commit: "9c1", File: ".mcp.json", Line: 3, Proof: Proof{Probe: true},
+				BeforeSpans: []render.Span{{Text: "old", Changed: true}}, AfterSpans: []render.Span{{Text: "new", Changed: true}},
+			},
+		}},
 	}
 )
 
@@ -103,16 +118,16 @@ func checkFilled(t *testing.T, s *Store) {
 	is(t, true)(s.HasDelivery(ctx, "g1"))
 	is(t, samplePull)(s.Pull(ctx, "Acme/Site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
-	is(t, []Approval{sampleApproval})(sqldb.All(s.Approvals(ctx, wholeList)))
-	is(t, []BurstPull{sampleBurst})(sqldb.All(s.Bursts(ctx, wholeList)))
-	is(t, []Repository{sampleBranch.Repository})(sqldb.All(s.Repositories(ctx, wholeList)))
-	is(t, sampleBranch.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
-	is(t, sampleBranch.Servers)(sqldb.All(s.Subjects(ctx, wholeList)))
+	is(t, []Approval{sampleApproval})(sqldb.All(Approvals.All(ctx, s, nil)))
+	is(t, []BurstPull{sampleBurst})(sqldb.All(Bursts.All(ctx, s, nil)))
+	is(t, []Repository{sampleBranch.Repository})(sqldb.All(Repositories.All(ctx, s, nil)))
+	is(t, sampleBranch.Servers)(sqldb.All(Servers.All(ctx, s, nil)))
+	is(t, sampleBranch.Servers)(sqldb.All(Subjects.All(ctx, s, nil)))
 	is(t, sampleBranch.Head)(s.FirstHead(ctx, "Acme/Site"))
-	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
-	raised, err := sqldb.First(s.Alerts(ctx, wholeList))
+	is(t, sampleBranch.Findings)(sqldb.All(Drift.All(ctx, s, nil)))
+	raised, err := sqldb.First(Alerts.All(ctx, s, nil))
 	is(t, scan.High)(raised.Severity, err)
-	is(t, Totals{Repositories: 1, Servers: 1, Blocked: 1, Bursts: 1, Drift: 1, Backlog: 1})(s.Totals(ctx))
+	is(t, Totals{Repositories: 1, Failing: 1, Servers: 1, Blocked: 1, Bursts: 1, Drift: 1, Backlog: 1})(s.Totals(ctx))
 	ran := make(chan queue.Task, 1)
 	work(t, s, func(_ context.Context, task queue.Task, _ int) error {
 		ran <- task
@@ -152,11 +167,9 @@ func testRecords(t *testing.T, s *Store) {
 	must(t, s.SetRepositories(ctx, 7, map[string]bool{"Acme/Site": true}))
 	stored, err := s.Pull(ctx, "acme/site", 4)
 	is(t, true)(stored.Private, err)
-	must(t, s.SaveBranchReview(ctx, BranchReview{Repository: sampleBranch.Repository, Unread: true, Partial: true}))
-	is(t, sampleBranch.Servers)(sqldb.All(s.Servers(ctx, wholeList)))
-	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	is(t, BranchReview{Servers: sampleBranch.Servers, Findings: sampleBranch.Findings})(s.Branch(ctx, "Acme/Site"))
 	must(t, s.SetRepositories(ctx, 7, nil))
-	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, []Server(nil))(sqldb.All(Servers.All(ctx, s, nil)))
 }
 
 func testPushes(t *testing.T, s *Store) {
@@ -173,9 +186,10 @@ func testPushes(t *testing.T, s *Store) {
 	reviewed := sampleBranch
 	reviewed.Watched = []string{"tools/check.sh"}
 	reviewed.Servers = []Server{{Endpoint: "uvx ruff@0.6.0", Repository: "acme/site", SubjectKind: "autorun", Registry: "pypi", Package: "ruff", Version: "0.6.0"}}
+	reviewed.Servers[0].SubjectID = reviewed.Servers[0].Subject()
 	must(t, s.SaveBranchReview(ctx, reviewed))
-	is(t, reviewed.Servers)(sqldb.All(s.Subjects(ctx, Page{Search: "ruff@0.6", Limit: 1})))
-	is(t, []Server(nil))(sqldb.All(s.Servers(ctx, wholeList)))
+	is(t, reviewed.Servers)(sqldb.All(Subjects.All(ctx, s, Selection{"q": "ruff@0.6"})))
+	is(t, []Server(nil))(sqldb.All(Servers.All(ctx, s, nil)))
 
 	is(t, 0)(backlog(Push{Inventory: task("acme/site"), Paths: []string{"main.go"}}), nil)
 	is(t, 1)(backlog(Push{Inventory: task("Acme/Site"), Before: "later", Paths: []string{"a\x00", "tools/check.sh"}}), nil)
@@ -192,7 +206,7 @@ func testPruning(t *testing.T, s *Store) {
 	must(t, s.Prune(ctx, later))
 	is(t, samplePull)(s.Pull(ctx, "acme/site", 4))
 	is(t, []forge.Approval{sampleClick.Approval})(s.Clicks(ctx, "acme/site", 4))
-	is(t, sampleBranch.Drift)(sqldb.All(s.Drifts(ctx, wholeList)))
+	is(t, sampleBranch.Findings)(sqldb.All(Drift.All(ctx, s, nil)))
 	is(t, true)(s.HasDelivery(ctx, "g1"))
 
 	closed := samplePull
@@ -201,7 +215,7 @@ func testPruning(t *testing.T, s *Store) {
 	must(t, s.Prune(ctx, noon))
 	is(t, closed)(s.Pull(ctx, "acme/site", 4))
 	must(t, s.Prune(ctx, later))
-	for _, table := range strings.Fields("deliveries pulls clicks approvals bursts drift topics alerts") {
+	for _, table := range strings.Fields("deliveries pulls clicks approvals bursts findings topics alerts") {
 		is(t, table+" 0")(sqldb.One[string](ctx, s.db.Reader, "SELECT '"+table+" ' || COUNT(*) FROM "+table))
 	}
 }

@@ -22,7 +22,7 @@ func (s *Store) SetCaughtUp(ctx context.Context, at time.Time) error {
 }
 
 // Prune deletes the history from before a time. It keeps what a verdict still depends on: open
-// pull requests that concern agents, their approvals, and standing drift.
+// pull requests that concern agents, their approvals, and findings that stand.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	const (
 		perStatement = 1000 // so that deliveries do not wait behind one long delete
@@ -43,7 +43,8 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		{"approvals", "approved_at < $1" + pullIsGone, before},
 		{"arrivals", "seen_at < $1", before},
 		{"bursts", "created_at < $1", before},
-		{"drift", "last_at < $1 AND NOT standing", before},
+		{"findings", "settled AND last_at < $1", before},
+		{"findings", "number > 0 AND last_at < $1" + pullIsGone, before},
 		{"topics", "seen_at < $1", before},
 		{"alerts", "raised_at < $1 AND NOT EXISTS (SELECT 1 FROM topics WHERE topics.topic = aged.topic AND alert = aged.id)", before},
 	} {
