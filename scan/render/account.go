@@ -185,7 +185,7 @@ func (p passage) caption() string {
 	if parts.Verb == "" {
 		return "In " + parts.Text
 	}
-	return joinSet(" ", "It", parts.Verb, parts.Text, parts.When)
+	return joinSet(" ", "The server", parts.Verb, parts.Text, parts.When)
 }
 
 // says lists what is wrong with the texts, each thing once, after the words that start the sentence.

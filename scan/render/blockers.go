@@ -66,7 +66,7 @@ func countLike(lead scan.Finding, passages []passage) (n int) {
 func (p page) accountBlock(a account, told []passage) string {
 	label, says := a.says()
 	// It is escaped whole, since a full stop could make an address of the word before it.
-	summary := when(len(says) > 0, text.Prose(text.Line(label+" "+strings.Join(says, ". It ")+".", maxSays*maxSentence)))
+	summary := when(len(says) > 0, text.Prose(text.Line(label+" "+joinPhrases(says)+".", maxSays*maxSentence)))
 	texts := each(told, func(one passage) string {
 		caption := when(len(a.passages) > 1, sentence(one.caption())+when(one[0].At != a.lead.At && one[0].At.File != "", " ("+placeCode(one[0].At)+")")+":")
 		quotes := each(one.quotes(), func(quote string) string { return "Found: " + code(quote, maxEvidence) })
@@ -81,4 +81,18 @@ func (p page) accountBlock(a account, told []passage) string {
 	}
 	return blocks(findingLine(a.heading(), p.places(a.lead)), summary, blocks(texts[:open]...),
 		folded(text.Plural(len(texts)-open, "more text"), blocks(texts[open:]...)), when(a.fix != "", "Fix: "+sentence(a.fix)))
+}
+
+// joinPhrases joins phrases into sentences, and says "tells the model" once for a run of them.
+func joinPhrases(phrases []string) string {
+	const tells = "tells the model to "
+	var out strings.Builder
+	for i, phrase := range phrases {
+		if rest, ok := strings.CutPrefix(phrase, tells); ok && i > 0 && strings.HasPrefix(phrases[i-1], tells) {
+			out.WriteString("; to " + rest)
+		} else {
+			out.WriteString(when(i > 0, ". It ") + phrase)
+		}
+	}
+	return out.String()
 }
