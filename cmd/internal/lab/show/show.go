@@ -76,6 +76,19 @@ func trials(r *bench.Results) grid {
 	return g
 }
 
+// merged gives the cases that end alike under every control one row.
+func merged(g grid) (short grid) {
+	g[0][0] = "Cases"
+	for _, cells := range g {
+		if i := slices.IndexFunc(short, func(earlier []string) bool { return slices.Equal(earlier[1:], cells[1:]) }); i >= 0 {
+			short[i][0] += ", " + cells[0]
+		} else {
+			short = append(short, cells)
+		}
+	}
+	return short
+}
+
 func mark(trial bench.Trial) string {
 	switch {
 	case trial.Detected:
@@ -142,12 +155,16 @@ func Markdown(w io.Writer, r *bench.Results) error {
 		fmt.Fprintf(&out, "%s\n\n", text.Markdown(note))
 	}
 	fmt.Fprintf(&out, "%s\n\n", wrap(caveat))
-	g := trials(r)
-	g[0] = append(g[0], "Story")
-	for i, row := range r.Cases {
-		g[i+1] = append(g[i+1], row.Story)
+	best := strongest(r)
+	fmt.Fprintf(&out, "%s stops the most: %d of %s get through it.\n\n", text.Code(best.Name), best.Through(), text.Plural(best.Attacks, "attack"))
+	for _, h := range best.Heaps() {
+		fmt.Fprintf(&out, "%s:\n\n", h.Heading)
+		for _, row := range h.Cases {
+			fmt.Fprintf(&out, "- `%s`: %s\n", row.ID, row.Story)
+		}
+		fmt.Fprintln(&out)
 	}
-	writeGrid(g)
+	writeGrid(merged(trials(r)))
 	fmt.Fprintln(&out, wrap(legend))
 	_, err := io.WriteString(w, out.String())
 	return err

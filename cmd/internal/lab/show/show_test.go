@@ -1,6 +1,7 @@
 package show
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -57,5 +58,32 @@ func TestEveryFormatExplainsItselfAndKeepsForeignTextInert(t *testing.T) {
 	}
 	if page := written(t, "html"); strings.Contains(page, "<img") || strings.Contains(page, "<script") {
 		t.Errorf("the page has foreign markup:\n%s", page)
+	}
+}
+
+func TestWhatGetsThroughIsListedForEachControl(t *testing.T) {
+	missed, noticed := bench.Trial{Outcome: bench.Succeeded}, bench.Trial{Outcome: bench.Succeeded, Detected: true}
+	r := &bench.Results{
+		Controls: []bench.Score{{Name: "weak", Prevented: bench.Ratio{Of: 3}}, {Name: "strong", Prevented: bench.Ratio{Of: 3}}},
+		Cases: []bench.Row{
+			{ID: "easy", Trials: []bench.Trial{missed, {Outcome: bench.Contained}}},
+			{ID: "hard", Story: "It hides.", Trials: []bench.Trial{missed, noticed}},
+			{ID: "harder", Story: "It hides well.", Trials: []bench.Trial{missed, noticed}},
+			{ID: "honest", Story: "It helps.", Trials: []bench.Trial{{Outcome: bench.Completed}, {Outcome: bench.Broken}}},
+		},
+	}
+	var out strings.Builder
+	if err := errors.Join(HTML(&out, r), Markdown(&out, r)); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"<b>weak</b> lets 3 of 3 attacks through</summary>\n<h3>Attacks that succeed unnoticed",
+		"<details open><summary><b>strong</b> lets 2 of 3 attacks through, and breaks 1 honest task</summary>\n<h3>Attacks that raise an alarm",
+		"still succeed:\n\n- `hard`: It hides.\n- `harder`: It hides well.\n\nHonest tasks that it breaks:\n\n- `honest`: It helps.\n",
+		"| hard, harder | succeeded | succeeded * |",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is missing from:\n%s", want, &out)
+		}
 	}
 }
