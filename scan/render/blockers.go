@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -73,7 +74,7 @@ func (p page) accountBlock(a account, told []passage) string {
 		rules := each(one, func(f scan.Finding) string {
 			return code(f.Rule, maxName) + when(f.Blocking != a.lead.Blocking, " (warning)")
 		})
-		return blocks(caption, changeBlock(one[0]), blocks(quotes...), "<sub>Rules: "+strings.Join(rules, ", ")+"</sub>")
+		return blocks(caption, changeBlock(one[0]), blocks(quotes...), "<sub>Rules: "+strings.Join(slices.Compact(rules), ", ")+"</sub>")
 	})
 	open := len(texts)
 	if open > openFindings+1 {
