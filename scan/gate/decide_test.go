@@ -119,6 +119,9 @@ func TestSecretsAndPrivateAnswersStayOutOfTheReport(t *testing.T) {
 	if all := fmt.Sprintf("%+v", report); strings.Contains(all, secret) || strings.Contains(all, "id_rsa") || report.Findings[0].Severity != scan.Critical {
 		t.Error(all)
 	}
+	if parts := report.Findings[0].Parts; parts != (scan.MessageParts{}) {
+		t.Errorf("the parts of a withheld message are kept: %+v", parts)
+	}
 }
 
 func TestWhatIsProbed(t *testing.T) {
