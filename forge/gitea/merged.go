@@ -76,6 +76,9 @@ func (r *repository) rebasedTo(ctx context.Context, merge string, own []*sdk.Com
 		at = copies[parents[len(parents)-1]]
 	}
 	for _, original := range own {
+		if len(original.Parents) > 1 {
+			continue // a rebase drops merges
+		}
 		parents := parentsOf(at)
 		if len(parents) != 1 || valueOf(at.RepoCommit).Message != valueOf(original.RepoCommit).Message {
 			break

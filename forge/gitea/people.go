@@ -11,10 +11,17 @@ import (
 	"mcplatch/forge"
 )
 
-var (
-	errNeedsAdmin = errors.New("Gitea tells that only to an administrator; make mcplatch's account an administrator of the repository") //nolint:staticcheck // a name
-	errNeedsTeam  = errors.New("it may come from a team that mcplatch cannot look into; add mcplatch's account to that team and give " +
-		"its token `read:organization`, or make the approver a collaborator")
+// A withheld is a question that Gitea does not let this account settle, with the remedy.
+type withheld string
+
+func (w withheld) Error() string { return string(w) }
+func (withheld) Unwrap() error   { return forge.ErrDenied }
+
+const (
+	errNeedsAdmin withheld = "Gitea tells that only to an administrator or a teammate; make mcplatch's account an administrator " +
+		"of the repository, or add it to the approver's team"
+	errNeedsTeam  withheld = "Gitea shows a team only to its members; add mcplatch's account to the approver's team, with the scope " +
+		"`read:organization`, or make the approver a collaborator"
 )
 
 // CanWrite asks outright. Gitea refuses that to all but administrators, and its answer leaves
@@ -46,36 +53,28 @@ func (r *repository) CanWrite(ctx context.Context, account forge.Account) (bool,
 	} else if err != nil {
 		return false, err
 	}
-	if told {
-		return r.inUnitTeam(ctx, account, withoutNil(teams))
-	}
-	return r.assigneeWrites(ctx, account, withoutNil(teams))
-}
-
-// inUnitTeam reports whether a team lets an account write code, though its general access is lower.
-func (r *repository) inUnitTeam(ctx context.Context, account forge.Account, teams []*sdk.Team) (bool, error) {
-	teams = slices.DeleteFunc(teams, func(team *sdk.Team) bool { return writes(team.Permission) || !writesCode(team) })
-	member, known, err := r.inAny(ctx, account, teams)
-	if err == nil && !known {
-		err = errNeedsTeam
-	}
-	return member, err
+	return r.assigneeWrites(ctx, account, withoutNil(teams), told)
 }
 
 // assigneeWrites decides for an assignee, who can write unless a team of readers is the reason.
-func (r *repository) assigneeWrites(ctx context.Context, account forge.Account, teams []*sdk.Team) (bool, error) {
+// If told, Gitea has said that it is no owner, and no collaborator who can write.
+func (r *repository) assigneeWrites(ctx context.Context, account forge.Account, teams []*sdk.Team, told bool) (bool, error) {
 	reader, known, err := r.inAny(ctx, account, slices.DeleteFunc(slices.Clone(teams), writesCode))
 	if err != nil || known && !reader {
 		return err == nil, err
 	}
+	teams = slices.DeleteFunc(teams, func(team *sdk.Team) bool { return !writesCode(team) || told && writes(team.Permission) })
+	writer, known, err := r.inAny(ctx, account, teams)
+	switch {
+	case err != nil || writer || told && known:
+		return writer, err
+	case told:
+		return false, errNeedsTeam
+	}
 	if standing, _, err := r.sdk(ctx).GetOrgPermissions(r.owner, account.Login); err == nil && standing.IsOwner {
 		return true, nil
 	}
-	writer, _, err := r.inAny(ctx, account, slices.DeleteFunc(teams, func(team *sdk.Team) bool { return !writesCode(team) }))
-	if err == nil && !writer {
-		err = errNeedsAdmin
-	}
-	return writer, err
+	return false, errNeedsAdmin
 }
 
 // inAny reports whether an account is in one of the teams. Only a team's own members may list it.

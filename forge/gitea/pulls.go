@@ -30,7 +30,7 @@ func (r *repository) Get(ctx context.Context, number int) (forge.PullRequest, er
 			pull.Head = copied // the branch may have moved on since
 		}
 		if pull.Head == "" || pull.Base == "" {
-			return forge.PullRequest{}, errors.New("Gitea's reply names no commits") //nolint:staticcheck // a name
+			return forge.PullRequest{}, errors.New("the reply names no commits")
 		}
 		if copied == pull.Head || err != nil || time.Now().After(deadline) || !pause(ctx, wait) {
 			return pull, nil

@@ -64,7 +64,7 @@ func (u *User) Org(t testing.TB, name string) *Org {
 }
 
 // Team makes a team with "read", "write" or "admin" access to all the organisation's repositories.
-func (o *Org) Team(t testing.TB, access sdk.AccessMode, members ...*User) {
+func (o *Org) Team(t testing.TB, access sdk.AccessMode, members ...*User) (id int64) {
 	t.Helper()
 	units := map[string]string{"repo.code": string(access), "repo.issues": string(access), "repo.pulls": string(access)}
 	team, _, err := o.Owner.API.CreateTeam(o.Name, sdk.CreateTeamOption{
@@ -75,6 +75,7 @@ func (o *Org) Team(t testing.TB, access sdk.AccessMode, members ...*User) {
 		_, err := o.Owner.API.AddTeamMember(team.ID, member.Login)
 		must(t, "adding to a team", err)
 	}
+	return team.ID
 }
 
 // Webhook sends the pushes, pull requests, comments and reviews of all the organisation's

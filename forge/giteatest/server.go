@@ -201,3 +201,11 @@ func all[T any](t testing.TB, fetch func(sdk.ListOptions) ([]T, *sdk.Response, e
 		}
 	}
 }
+
+// Eventually fails the test unless something that Gitea does in the background comes true.
+func Eventually(t testing.TB, doing string, done func() bool) {
+	t.Helper()
+	if !eventually(done) {
+		t.Fatalf("%s: not done after %v", doing, patience)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,14 +15,18 @@ import (
 	"mcplatch/scan/pin"
 )
 
-// controlEdits finds the edits to the lock file, the policy and mcplatch's workflows.
+// controlEdits finds the edits to the lock file, the policy and the CI files that run mcplatch.
 func controlEdits(ctx context.Context, in Input) ([]scan.ControlEdit, error) {
 	policyPaths := slices.Concat(usualPolicyPaths(), in.policyPaths())
+	gitlab, err := readGitLabSides(ctx, in)
+	if err != nil {
+		return nil, err
+	}
 	var found []scan.ControlEdit
 	for _, edit := range splitRenames(in.Edits) {
 		name := cmp.Or(edit.After.Path, edit.Before.Path)
 		control, ok := controlAt(name, policyPaths)
-		if !ok {
+		if !ok && !gitlab.hold(name) {
 			continue
 		}
 		before, err := controlText(ctx, in.MergeBase, edit.Before)
@@ -35,7 +38,7 @@ func controlEdits(ctx context.Context, in Input) ([]scan.ControlEdit, error) {
 			return nil, err
 		}
 		unchanged := edit.Before.Exists() && edit.After.Exists() && after.problem == nil && bytes.Equal(before.text, after.text)
-		unrelated := control == scan.WorkflowControl && !runsMcplatch(before.text) && !runsMcplatch(after.text)
+		unrelated := control == scan.WorkflowControl && !runsMcplatch(before.text) && !runsMcplatch(after.text) && !gitlab.steerMcplatch(name)
 		if !unchanged && !unrelated {
 			found = append(found, describeControl(control, name, edit, before, after))
 		}
@@ -64,16 +67,13 @@ func controlAt(name string, policyPaths []string) (scan.Control, bool) {
 		folded := strings.ToLower("/" + name)
 		return strings.HasSuffix(folded, "/"+other) && !strings.Contains(folded, "/testdata/") && !strings.Contains(folded, "/fixtures/")
 	}
-	extension := strings.ToLower(path.Ext(name))
 	switch {
 	case nested(scan.LockPath):
 		return scan.LockControl, true
 	case slices.ContainsFunc(policyPaths, is) || nested(scan.PolicyPath):
 		return scan.PolicyControl, true
-	case extension != ".yml" && extension != ".yaml":
-		return "", false
 	}
-	return scan.WorkflowControl, strings.EqualFold(path.Dir(name), ".github/workflows")
+	return scan.WorkflowControl, isPipeline(name)
 }
 
 // controlContent is one side of a control file, with the differences that
@@ -92,15 +92,6 @@ func controlText(ctx context.Context, tree scan.Tree, file scan.File) (controlCo
 		data, problem = decode.Text(data)
 	}
 	return controlContent{bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), problem}, err
-}
-
-func runsMcplatch(workflow []byte) bool {
-	for line := range bytes.Lines(bytes.ToLower(workflow)) {
-		if line = bytes.TrimSpace(line); !bytes.HasPrefix(line, []byte("#")) && bytes.Contains(line, []byte("mcplatch")) {
-			return true
-		}
-	}
-	return false
 }
 
 func describeControl(control scan.Control, name string, edit scan.Edit, before, after controlContent) scan.ControlEdit {

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
+	"mcplatch/cmd/internal/basepolicy"
 	"mcplatch/cmd/internal/minimum"
 	"mcplatch/policies"
 )
@@ -76,29 +75,10 @@ func readInputs(r runner, e event) (inputs, error) {
 	if _, err := defaults.With(in.overrides); err != nil {
 		problems = append(problems, fmt.Errorf("input %w", err))
 	}
-	problems = append(problems, in.choosePolicy(r.input("policy"), r.getenv("GITHUB_WORKSPACE")))
 	var err error
+	if in.preset, in.policyPath, err = basepolicy.Choose(r.input("policy"), r.getenv("GITHUB_WORKSPACE")); err != nil {
+		problems = append(problems, fmt.Errorf("input policy: %w", err))
+	}
 	in.floor, err = minimum.Load(cmp.Or(r.getenv("GITHUB_WORKSPACE"), "."), r.getenv(minimum.Variable), r.input("minimum-policy"))
 	return in, errors.Join(append(problems, err)...)
-}
-
-// choosePolicy takes a preset, or a path to read from the base branch. The
-// workspace is never read: it may hold the pull request's own files.
-func (in *inputs) choosePolicy(value, workspace string) error {
-	if preset, isPreset := policies.Preset(value); isPreset || value == "" {
-		in.preset = preset
-		return nil
-	}
-	name := filepath.ToSlash(value)
-	if workspace != "" {
-		name = strings.TrimPrefix(name, path.Clean(filepath.ToSlash(workspace))+"/")
-	}
-	switch name = path.Clean(name); {
-	case !filepath.IsLocal(name):
-		return fmt.Errorf("input policy: %q is outside the repository; the policy is read from the base branch, so give its path there", value)
-	case !strings.ContainsAny(name, "./"):
-		return fmt.Errorf("input policy: %q is neither a preset (default, strict, audit) nor a file such as .github/mcplatch.yml", value)
-	}
-	in.policyPath = name
-	return nil
 }

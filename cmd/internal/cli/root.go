@@ -68,6 +68,7 @@ Exit status: 0 pass, 1 blocking findings, 2 wrong usage or invalid policy, 3 cou
 		unwrapCommand(),
 		incidentsCommand(),
 		initCommand(),
+		reviewCommand(),
 		actionCommand(),
 		serveCommand(),
 
