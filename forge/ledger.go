@@ -25,7 +25,7 @@ func (p *pullRun) readNotes(ctx context.Context, ledger Ledger) ([]Comment, erro
 }
 
 // saveNote adds a note if the memory holds news. Notes cannot be replaced and people see each
-// one, so a burst is noted once, however it grows.
+// one, so a burst is noted once, however it grows, and a server once, however it rewords its poison.
 func (p *pullRun) saveNote(ctx context.Context) {
 	ledger, kept := p.Repository.Conversation.(Ledger)
 	if !kept || p.thread.err != nil {
@@ -34,7 +34,9 @@ func (p *pullRun) saveNote(ctx context.Context) {
 	header, noted := p.thread.memory.header(), p.thread.noted
 	fitted, _ := parseMemory(header)
 	isNew := func(f keptFinding) bool {
-		return !slices.ContainsFunc(noted.Findings, func(other keptFinding) bool { return other.ID == f.ID })
+		return !slices.ContainsFunc(noted.Findings, func(other keptFinding) bool {
+			return other.Rule == f.Rule && other.Identity == f.Identity && other.Target == f.Target
+		})
 	}
 	if !slices.ContainsFunc(fitted.Findings, isNew) && fitted.Closed == noted.Closed && (len(fitted.Burst) == 0 || len(noted.Burst) > 0) {
 		return
