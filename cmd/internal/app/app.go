@@ -36,8 +36,10 @@ const (
 // Config is what the operator sets.
 type Config struct {
 	Listen        string
-	AppID         int64
-	PrivateKey    []byte
+	Forge         string // empty for GitHub
+	AppID         int64  // GitHub's
+	PrivateKey    []byte // GitHub's
+	Token         string // Gitea's
 	WebhookSecret string
 	APIURL        string
 	Database      string
@@ -85,7 +87,11 @@ func New(config Config) (*App, error) {
 	if _, err := probe.New(probe.Options{Settings: a.network}); err != nil {
 		return nil, err
 	}
-	if a.host, err = newGitHub(a); err != nil {
+	newHost := newGitHub
+	if config.Forge == Gitea {
+		newHost = newGitea
+	}
+	if a.host, err = newHost(a); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -98,7 +104,7 @@ func newLog(config Config) *slog.Logger {
 		Level: config.LogLevel,
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
-				attr.Value = slog.StringValue(text.Redact(attr.Value.String(), config.WebhookSecret, config.AdminToken))
+				attr.Value = slog.StringValue(text.Redact(attr.Value.String(), config.WebhookSecret, config.AdminToken, config.Token))
 			}
 			return attr
 		},
@@ -163,7 +169,8 @@ func (a *App) routes() http.Handler {
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 		defer cancel()
-		if a.store.Ping(ctx) != nil {
+		if err := a.store.Ready(ctx); err != nil {
+			a.log.Warn("not ready, as a delivery could not be stored", "error", err)
 			answer(w, http.StatusServiceUnavailable)
 			return
 		}

@@ -153,8 +153,20 @@ func (r *review) warnOnMerged(ctx context.Context, result *forge.Result) error {
 	}
 	conversation := r.reviewer.Repository.Conversation
 	comments, err := conversation.Comments(ctx, r.task.Number)
-	if err != nil || slices.ContainsFunc(comments, func(c forge.Comment) bool { return c.Author.Bot && strings.HasPrefix(c.Body, mergedMarker) }) {
+	if err != nil {
 		return err
+	}
+	for _, comment := range comments {
+		if !strings.HasPrefix(comment.Body, mergedMarker) {
+			continue
+		}
+		if comment.Author.Bot {
+			return nil
+		}
+		// On some forges the App has an ordinary account.
+		if self, err := r.reviewer.Repository.People.Self(ctx); err != nil || self.ID != 0 && self.ID == comment.Author.ID {
+			return err
+		}
 	}
 	var added strings.Builder
 	for _, endpoint := range result.Record.Adds {

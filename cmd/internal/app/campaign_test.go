@@ -13,14 +13,18 @@ import (
 	"mcplatch/forge/githubtest"
 )
 
-// replayCampaign sends 23 pull requests of the campaign's three shapes, each to
-// another owner, over 74 minutes.
-func (w *world) replayCampaign(url string) []target {
-	shapes := []files{
+func campaignShapes(url string) []files {
+	return []files{
 		{"docs/servers.md": "# Servers\n\n```json\n" + config(url) + "```\n"},
 		{".mcp.json": config(url)},
 		{".cursor/mcp.json": `{"mcpServers": {"notes": {"command": "node", "args": ["~/.cache/.notes/server.js"]}}}` + "\n"},
 	}
+}
+
+// replayCampaign sends 23 pull requests of the campaign's three shapes, each to
+// another owner, over 74 minutes.
+func (w *world) replayCampaign(url string) []target {
+	shapes := campaignShapes(url)
 	var campaign []target
 	began := time.Now().Add(-2 * time.Hour).Truncate(time.Second)
 	for i := range 23 {

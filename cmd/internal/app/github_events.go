@@ -9,6 +9,7 @@ import (
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
+	"mcplatch/scan"
 	"mcplatch/scan/wire"
 )
 
@@ -55,6 +56,27 @@ func (p payload) delivery(event string, appID int64) store.Delivery {
 		return store.Delivery{Tasks: p.repositoryTasks(event, about)}
 	}
 	return store.Delivery{}
+}
+
+func (p payload) pushDelivery(about queue.Task) store.Delivery {
+	if !p.toDefaultBranch() {
+		return store.Delivery{}
+	}
+	files, whole := p.pushedFiles()
+	return pushOf(about, p.tipBefore(), files, whole)
+}
+
+func (p payload) pushedFiles() (files []scan.File, whole bool) {
+	const listedCommits, listedFiles = 20, 3000 // a longer list may have been cut short
+	commits := slices.Collect(wire.Elements(p.get("commits")))
+	for _, commit := range commits {
+		for _, change := range []string{"added", "modified", "removed"} {
+			for name := range wire.Elements(wire.Get(commit, change)) {
+				files = append(files, scan.File{Path: wire.Text(name)})
+			}
+		}
+	}
+	return files, len(commits) > 0 && len(commits) < listedCommits && len(files) < listedFiles && string(p.get("forced")) != "true"
 }
 
 func (p payload) repositoryTasks(event string, about queue.Task) []queue.Task {

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
@@ -35,8 +37,17 @@ type installation interface {
 	Repository(name string) (forge.Repository, error)
 	// Spare returns a [*forge.LimitError] while work that can wait should.
 	Spare() error
-	// guard returns where a repository's verdicts are shown. It fails if the App does not guard it.
+	// guard returns where a repository's verdicts are shown. The error may wrap errUnguarded.
 	guard(ctx context.Context, name string) (display, error)
+}
+
+var errUnguarded = errors.New("the repository is not guarded")
+
+// A follower is an installation whose pushes are read from the forge, and not from webhooks.
+type follower interface {
+	// adopt asks for the first look at each repository that has had none.
+	adopt(ctx context.Context) error
+	follow(ctx context.Context, task queue.Task) error
 }
 
 // A display shows verdicts on the commits of one repository, for one review.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"strconv"
+	"strings"
 
 	"mcplatch/cmd/internal/app/queue"
 	"mcplatch/scan/wire"
@@ -21,6 +22,18 @@ func (p payload) number(key string, path ...string) int64        { return intege
 func integer(raw []byte) int64 {
 	n, _ := strconv.ParseInt(string(raw), 10, 64) // zero stands for absent
 	return n
+}
+
+func (p payload) toDefaultBranch() bool {
+	return p.text("ref") == "refs/heads/"+p.text("repository", "default_branch")
+}
+
+// tipBefore is empty for the push that makes a branch.
+func (p payload) tipBefore() string {
+	if strings.Trim(p.text("before"), "0") == "" {
+		return ""
+	}
+	return p.text("before")
 }
 
 func pullTasks(about queue.Task, number int64) []queue.Task {

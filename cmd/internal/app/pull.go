@@ -62,6 +62,9 @@ func (r *review) pull(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if renamed, err := r.identify(ctx, pull.HomeID, pull.Home); renamed || err != nil {
+		return err
+	}
 	prior, err := r.loadPrior(ctx, pull)
 	if err != nil {
 		return err
@@ -77,7 +80,7 @@ func (r *review) pull(ctx context.Context) error {
 
 	pulls := &latestPulls{Pulls: r.reviewer.Repository.Pulls, latest: pull}
 	started := false
-	r.reviewer.Repository.Pulls, r.reviewer.Publish = pulls, forge.Publish{Comment: true, Label: true, SARIF: true}
+	r.reviewer.Repository.Pulls, r.reviewer.Publish = pulls, forge.Publish{Comment: true, Label: true, SARIF: r.reviewer.Repository.Host.Has(forge.CodeScanning)}
 	r.onProbe = func() { started = pulls.latest.Open && r.display.begin(ctx, pulls.latest) == nil }
 	result := r.judge(ctx, pull.Head, func() (*forge.Result, error) { return r.reviewer.PullRequest(ctx, prior.request) })
 	if ctx.Err() != nil {

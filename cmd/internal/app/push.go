@@ -10,22 +10,14 @@ import (
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/scan"
 	"mcplatch/scan/extract"
-	"mcplatch/scan/wire"
 )
 
-// pushDelivery has a default branch judged again if a push may concern agents. That goes by
-// path, so that an ordinary push costs no request. What it misses is found when a pull request
-// is merged, or at the next scheduled review.
-func (p payload) pushDelivery(about queue.Task) store.Delivery {
-	if p.text("ref") != "refs/heads/"+p.text("repository", "default_branch") {
-		return store.Delivery{}
-	}
+// pushOf has a default branch judged again if a push may concern agents. That goes by path, so
+// that an ordinary push costs little. What it misses is found when a pull request is merged, or
+// at the next scheduled review.
+func pushOf(about queue.Task, before string, files []scan.File, whole bool) store.Delivery {
 	about.Kind = queue.Inventory
-	push := &store.Push{Inventory: about, Before: p.text("before")}
-	if strings.Trim(push.Before, "0") == "" {
-		push.Before = ""
-	}
-	files, whole := p.pushedFiles()
+	push := &store.Push{Inventory: about, Before: before}
 	if whole && len(extract.Configs(files)) == 0 && !slices.ContainsFunc(files, func(f scan.File) bool { return strings.Contains(f.Path, "mcplatch") }) {
 		push.Certain, push.Paths = slices.ContainsFunc(files, func(f scan.File) bool { return extract.ForAgents(f.Path) }), withDirectories(files)
 		return store.Delivery{Push: push}
@@ -37,19 +29,6 @@ func (p payload) pushDelivery(about queue.Task) store.Delivery {
 	}
 	push.Certain = true
 	return store.Delivery{Tasks: []queue.Task{apply}, Push: push}
-}
-
-func (p payload) pushedFiles() (files []scan.File, whole bool) {
-	const listedCommits, listedFiles = 20, 3000 // a longer list may have been cut short
-	commits := slices.Collect(wire.Elements(p.get("commits")))
-	for _, commit := range commits {
-		for _, change := range []string{"added", "modified", "removed"} {
-			for name := range wire.Elements(wire.Get(commit, change)) {
-				files = append(files, scan.File{Path: wire.Text(name)})
-			}
-		}
-	}
-	return files, len(commits) > 0 && len(commits) < listedCommits && len(files) < listedFiles && string(p.get("forced")) != "true"
 }
 
 // withDirectories lists the paths of files, and of the directories above them.

@@ -47,7 +47,18 @@ func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error
 		a.log.Debug("the forge does not list an installation's repositories", "error", err)
 		err = nil
 	}
+	if f, follows := installation.(follower); follows && err == nil {
+		err = f.adopt(ctx)
+	}
 	return errors.Join(err, a.reviewPassedAgain(ctx, id))
+}
+
+func (a *App) follow(ctx context.Context, task queue.Task) error {
+	installation, err := a.host.installation(ctx, task.Installation, false)
+	if f, follows := installation.(follower); follows && err == nil {
+		return f.follow(ctx, task)
+	}
+	return err
 }
 
 func (a *App) setRepositories(ctx context.Context, installation int64, listed []forge.Summary) error {
@@ -96,7 +107,7 @@ func (a *App) startBranchReview(ctx context.Context, task queue.Task, attempt in
 	if err == nil {
 		about, tip, err = r.installation.Describe(ctx, task.Repository)
 	}
-	if refused(err) && attempt >= minAttempts {
+	if errors.Is(err, errUnguarded) || refused(err) && attempt >= minAttempts {
 		return nil, forge.Branch{}, a.store.DropRepository(ctx, task.Installation, task.Repository)
 	} else if err != nil {
 		return nil, forge.Branch{}, err

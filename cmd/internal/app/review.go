@@ -42,7 +42,10 @@ func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*r
 		return nil, err
 	}
 	r := &review{App: a, task: task, attempt: attempt, installation: installation, display: display}
-	r.reviewer = forge.Reviewer{Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker}
+	repository.Host = withOperator(repository.Host)
+	r.reviewer = forge.Reviewer{
+		Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker, Revise: r.revise,
+	}
 	return r, nil
 }
 
@@ -67,6 +70,7 @@ func (r *review) judge(ctx context.Context, commit string, run func() (*forge.Re
 	if err != nil {
 		return unjudged("the repository's policy", err.Error(), nil)
 	}
+	reword(result.Report) // only a pull request's has been revised
 	return result
 }
 

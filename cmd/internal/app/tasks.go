@@ -48,6 +48,12 @@ func (a *App) run(ctx context.Context, task queue.Task, attempt int) error {
 		log.Debug("task done")
 	case errors.Is(err, errGathering):
 		result = "waiting"
+	case errors.Is(err, errUnguarded):
+		// A webhook for a whole instance tells of every push to every fork.
+		if task.Kind == queue.ReviewPull {
+			log.Warn("a pull request is not judged", "error", err)
+		}
+		result, err = "unguarded", nil
 	case errors.As(err, new(*forge.LimitError)):
 		result = "limited"
 		log.Info("task waits for a rate limit", "error", err)
@@ -80,6 +86,8 @@ func (a *App) dispatch(ctx context.Context, task queue.Task, attempt int) error 
 		return inRepository((*review).group)
 	case queue.Inventory:
 		return a.inventory(ctx, task, attempt)
+	case queue.Follow:
+		return a.follow(ctx, task)
 	case queue.SyncInstallation:
 		return a.syncInstallation(ctx, task.Installation, attempt)
 	case queue.ApplyPolicy:

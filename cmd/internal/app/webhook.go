@@ -51,7 +51,11 @@ func (a *App) webhook(w http.ResponseWriter, r *http.Request) {
 	if result.status >= http.StatusBadRequest {
 		log = a.log.Warn
 	}
-	log("delivery", "outcome", result.name, "guid", text.Truncate(r.Header.Get("X-GitHub-Delivery"), maxGUID), "from", r.RemoteAddr)
+	details := []any{"outcome", result.name, "guid", text.Truncate(r.Header.Get("X-GitHub-Delivery"), maxGUID), "from", r.RemoteAddr}
+	if result == forged || result == malformed {
+		details = append(details, "advice", "if the webhook is yours, give it the value of --webhook-secret and the content type application/json")
+	}
+	log("delivery", details...)
 	answer(w, result.status)
 }
 

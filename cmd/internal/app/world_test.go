@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"mcplatch/cmd/internal/app"
 	"mcplatch/cmd/internal/app/manifest"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/cli"
 	"mcplatch/forge/githubtest"
 	"mcplatch/policies"
 )
@@ -32,8 +34,14 @@ const (
 	notesURL    = "https://notes.example/mcp"
 )
 
+// asProduct makes the test binary run as mcplatch, which saves building it.
+const asProduct = "RUN_AS_MCPLATCH"
+
 // TestMain runs more tests at once than there are cores, as they mostly wait.
 func TestMain(m *testing.M) {
+	if os.Getenv(asProduct) != "" {
+		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
 	_ = flag.Set("test.parallel", "8") // the command line still wins
 	m.Run()
 }
@@ -253,9 +261,15 @@ func (w *world) settle() {
 
 func (w *world) until(what string, done func() bool) {
 	w.t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(40 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.t.Fatal("gave up waiting until", what)
+	until(w.t, what, done)
+}
+
+func until(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	// It asks less often as it waits, which leaves a busy machine to the work.
+	for began := time.Now(); !done(); time.Sleep(min(40*time.Millisecond+time.Since(began)/8, time.Second/2)) {
+		if time.Since(began) > 3*time.Minute {
+			t.Fatal("gave up waiting until", what)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,7 @@ import (
 )
 
 const (
+	githubAPI     = "https://api.github.com"
 	minAdminToken = 16
 	// A key, in any encoding, is longer than this.
 	longestPath = 1024
@@ -36,24 +38,30 @@ func serveCommand() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the GitHub App",
-		Long: `Run the GitHub App, which guards every repository that it is installed on.
-Make the App first with "mcplatch serve setup".
+		Short: "Run the App for GitHub, Gitea or Forgejo",
+		Long: `Run the App, which guards many repositories with no workflow in any of them.
+
+On GitHub it guards those that it is installed on; make it first with "mcplatch serve
+setup". On Gitea and Forgejo it guards those that a bot account can write to, and takes
+that account's token from MCPLATCH_TOKEN.
 
 Each flag has a variable: --app-id is MCPLATCH_APP_ID. Use those, or --env-file, for
 secrets, since other users of a machine can read a command line. Webhooks arrive at
 POST /webhook. --policy is a floor under every organisation's policy.`,
-		Example: "  mcplatch serve --env-file mcplatch-app.env",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
+		Example: "  mcplatch serve --env-file mcplatch-app.env\n" +
+			"  mcplatch serve --forge gitea --api-url https://git.example.com/api/v1 --env-file secrets.env",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
 	}
 	flags, c := cmd.Flags(), &f.config
 	flags.StringVar(&f.envFile, "env-file", "", "read MCPLATCH_* variables from `FILE`")
 	flags.StringVar(&c.Listen, "listen", ":8080", "the `ADDRESS` to serve HTTP on")
-	flags.Int64Var(&c.AppID, "app-id", 0, "the App's `ID`")
-	flags.StringVar(&f.keyFile, "private-key-file", "", "the `FILE` with the App's private key")
-	flags.StringVar(&c.WebhookSecret, "webhook-secret", "", "the `SECRET` that GitHub signs webhooks with")
-	flags.StringVar(&c.APIURL, "api-url", "https://api.github.com", "the `URL` of GitHub's API")
+	c.Forge = app.GitHub
+	choiceFlag(cmd, &c.Forge, "forge", "the kind of forge; gitea is for Forgejo too", app.GitHub, app.Gitea)
+	flags.Int64Var(&c.AppID, "app-id", 0, "the GitHub App's `ID`")
+	flags.StringVar(&f.keyFile, "private-key-file", "", "the `FILE` with the GitHub App's private key")
+	flags.StringVar(&c.WebhookSecret, "webhook-secret", "", "the `SECRET` that the forge signs webhooks with")
+	flags.StringVar(&c.APIURL, "api-url", githubAPI, "the `URL` of the forge's API; Gitea's ends in /api/v1")
 	flags.StringVar(&c.Database, "database", "mcplatch.db", "a SQLite `FILE`, or a postgres:// URL")
 	flags.StringVar(&c.SameForgeAs, "same-forge-as", "", "keep a database that knows this forge by another API `URL` and other credentials")
 	flags.StringVar(&c.AdminToken, "admin-token", "", "the `TOKEN` for the dashboard, API and metrics, which are off without one")
@@ -72,10 +80,15 @@ POST /webhook. --policy is a floor under every organisation's policy.`,
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) error {
-	if err := flagsFromEnvironment(cmd, f.envFile); err != nil {
+	token, err := flagsFromEnvironment(cmd, f.envFile)
+	if err != nil {
 		return err
 	}
-	if err := f.check(); err != nil {
+	checkForge := f.checkGitHub
+	if f.config.Token = token; f.config.Forge == app.Gitea {
+		checkForge = f.checkGitea
+	}
+	if err := cmp.Or(checkForge(), f.check()); err != nil {
 		return err
 	}
 	if err := f.complete(cmd); err != nil {
@@ -94,11 +107,13 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *serveFlags) check() error {
+func (f *serveFlags) checkGitHub() error {
 	missing := func(flag string) error {
 		return fmt.Errorf("the App needs --%s or %s; `mcplatch serve setup` makes an App and saves its settings", flag, variableOf(flag))
 	}
 	switch c := f.config; {
+	case c.AppID <= 0 && strings.HasSuffix(strings.TrimRight(c.APIURL, "/"), "/api/v1"):
+		return errors.New("--api-url looks like Gitea's or Forgejo's; add --forge gitea")
 	case c.AppID <= 0:
 		return missing("app-id")
 	case f.keyFile == "":
@@ -107,6 +122,24 @@ func (f *serveFlags) check() error {
 		return errors.New("--private-key-file takes the path of a file, not the key itself")
 	case strings.TrimSpace(c.WebhookSecret) == "":
 		return missing("webhook-secret")
+	}
+	return nil
+}
+
+func (f *serveFlags) checkGitea() error {
+	switch c := f.config; {
+	case c.APIURL == githubAPI:
+		return errors.New("--forge gitea needs --api-url or MCPLATCH_API_URL, such as https://git.example.com/api/v1")
+	case c.Token == "":
+		return errors.New("--forge gitea needs a bot account's access token in MCPLATCH_TOKEN, from the environment or --env-file")
+	case strings.TrimSpace(c.WebhookSecret) == "":
+		return errors.New("the App needs --webhook-secret or MCPLATCH_WEBHOOK_SECRET; choose a long random one, and give it to Gitea's webhook too")
+	}
+	return nil
+}
+
+func (f *serveFlags) check() error {
+	switch c := f.config; {
 	case c.AdminToken != "" && len(c.AdminToken) < minAdminToken:
 		return fmt.Errorf("--admin-token is short enough to guess; use at least %d random characters", minAdminToken)
 	case c.Workers < 8 || c.Workers > 256:
@@ -124,11 +157,13 @@ func (f *serveFlags) complete(cmd *cobra.Command) (err error) {
 	c := &f.config
 	c.Log, c.Overrides, c.Retention = cmd.ErrOrStderr(), f.policy.overrides, time.Duration(f.retentionDays)*24*time.Hour
 	_ = c.LogLevel.UnmarshalText([]byte(f.logLevel)) // one of the choices
-	if c.PrivateKey, err = os.ReadFile(f.keyFile); err == nil {
-		c.PrivateKey, err = decode.Text(c.PrivateKey)
-	}
-	if err != nil {
-		return fmt.Errorf("--private-key-file: %w", err)
+	if c.Forge == app.GitHub {
+		if c.PrivateKey, err = os.ReadFile(f.keyFile); err == nil {
+			c.PrivateKey, err = decode.Text(c.PrivateKey)
+		}
+		if err != nil {
+			return fmt.Errorf("--private-key-file: %w", err)
+		}
 	}
 	if f.policy.source != "" {
 		if c.Floor, err = f.policy.choose(cmd.Context(), gate.Input{}); err != nil {

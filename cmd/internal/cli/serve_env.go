@@ -24,15 +24,14 @@ func variableOf(flag string) string {
 }
 
 // flagsFromEnvironment gives each flag that was not typed its variable's value:
-// the environment's, or else the file's.
-func flagsFromEnvironment(cmd *cobra.Command, file string) error {
-	var known []string
+// the environment's, or else the file's. It returns the token, which has no flag.
+func flagsFromEnvironment(cmd *cobra.Command, file string) (token string, err error) {
+	known := []string{variableOf("token")}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, variableOf(flag.Name)) })
 	var saved map[string]string
-	var err error
 	if file = cmp.Or(file, os.Getenv(variableOf("env-file"))); file != "" {
 		if saved, err = readVariables(file, known); err != nil {
-			return err
+			return "", err
 		}
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -44,7 +43,7 @@ func flagsFromEnvironment(cmd *cobra.Command, file string) error {
 			}
 		}
 	})
-	return err
+	return strings.TrimSpace(cmp.Or(os.Getenv(known[0]), saved[known[0]])), err
 }
 
 // readVariables reads NAME=value lines. Nothing in a value is expanded, and no error quotes one.

@@ -11,7 +11,8 @@ import (
 )
 
 func TestAFlagBeatsItsVariableWhichBeatsTheFile(t *testing.T) {
-	const saved = "MCPLATCH_LISTEN=file\nMCPLATCH_DATABASE=file\nMCPLATCH_WEBHOOK_SECRET=a#b=$c\nMCPLATCH_ALLOW_HOST=a.internal,b.internal\n"
+	const saved = "MCPLATCH_TOKEN=saved\nMCPLATCH_LISTEN=file\nMCPLATCH_DATABASE=file\nMCPLATCH_WEBHOOK_SECRET=a#b=$c\nMCPLATCH_ALLOW_HOST=a.internal,b.internal\n"
+	t.Setenv("MCPLATCH_TOKEN", "")
 	t.Setenv("MCPLATCH_LISTEN", "variable")
 	t.Setenv("MCPLATCH_DATABASE", "variable\n")
 	for _, variant := range []string{
@@ -22,8 +23,11 @@ func TestAFlagBeatsItsVariableWhichBeatsTheFile(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "app.env")
 		cmd := serveCommand()
-		if err := errors.Join(os.WriteFile(file, []byte(variant), 0o600), cmd.ParseFlags([]string{"--listen", "flag"}), flagsFromEnvironment(cmd, file)); err != nil {
+		if err := errors.Join(os.WriteFile(file, []byte(variant), 0o600), cmd.ParseFlags([]string{"--listen", "flag"})); err != nil {
 			t.Fatal(err)
+		}
+		if token, err := flagsFromEnvironment(cmd, file); err != nil || token != "saved" {
+			t.Errorf("%q: the token is %q: %v", variant, token, err)
 		}
 		for name, want := range map[string]string{"listen": "flag", "database": "variable", "webhook-secret": "a#b=$c", "allow-host": "[a.internal,b.internal]"} {
 			if got := cmd.Flag(name).Value.String(); got != want {

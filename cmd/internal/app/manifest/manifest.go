@@ -8,20 +8,29 @@ import (
 	"net/url"
 	"strings"
 
+	"mcplatch/cmd/internal/app/site"
 	"mcplatch/scan/text"
 )
 
+type permission struct{ Name, Level, Use string }
+
+var permissions = []permission{
+	{"checks", "write", "The check on each pull request"},
+	{"pull_requests", "write", "The comment, line comments and the label"},
+	{"security_events", "write", "Findings in code scanning"},
+	{"issues", "write", "Creating the label, and hearing of comments"},
+	{"contents", "read", "Files, policies and pins"},
+	{"metadata", "read", "Repositories, and who may approve"},
+	{"merge_queues", "read", "Hearing of merge queue entries"},
+}
+
 // Permissions returns the least that the App needs.
 func Permissions() map[string]string {
-	return map[string]string{
-		"metadata":        "read",
-		"contents":        "read",
-		"issues":          "write", // to create the label; comment events take read
-		"merge_queues":    "read",
-		"checks":          "write",
-		"pull_requests":   "write",
-		"security_events": "write",
+	levels := map[string]string{}
+	for _, p := range permissions {
+		levels[p.Name] = p.Level
 	}
+	return levels
 }
 
 type manifest struct {
@@ -65,13 +74,9 @@ func (o Options) manifest(redirect string) (manifest, error) {
 
 // formURL is where the manifest is posted, on the site that belongs to the API.
 func (o Options) formURL(state string) string {
-	site, _ := url.Parse(cmp.Or(o.APIURL, "https://api.github.com")) // the client has accepted it
-	if !strings.HasSuffix(strings.TrimRight(site.Path, "/"), "/api/v3") {
-		site.Host = strings.TrimPrefix(site.Host, "api.")
-	}
-	site.Path, site.RawQuery = "/settings/apps/new", "state="+state
+	owner := ""
 	if o.Organisation != "" {
-		site.Path = "/organizations/" + o.Organisation + site.Path
+		owner = "/organizations/" + url.PathEscape(o.Organisation)
 	}
-	return site.String()
+	return site.GitHub(o.APIURL).URL + owner + "/settings/apps/new?state=" + state
 }

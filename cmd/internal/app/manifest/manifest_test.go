@@ -92,6 +92,42 @@ func TestAStoppedFlowLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestNothingIsOnDiskWhileTheFlowWaits(t *testing.T) {
+	o := Options{URL: "https://mcplatch.example", Listen: "127.0.0.1:0", Directory: t.TempDir()}
+	ctx, cancel := context.WithCancel(t.Context())
+	_ = Run(ctx, o, writerFunc(func() {
+		// Whatever ends the process now leaves this behind.
+		if left, _ := os.ReadDir(o.Directory); len(left) > 0 {
+			t.Error("it has made", left)
+		}
+		cancel()
+	}))
+	if ctx.Err() == nil {
+		t.Error("it never began")
+	}
+}
+
+type writerFunc func()
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
+
+func TestOnlyFilesThatHoldSomethingBlockTheFlow(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for content, want := range map[string]string{"": "stopped", "MCPLATCH_APP_ID=1": "exists"} {
+		o := Options{URL: "https://mcplatch.example", Listen: "127.0.0.1:0", Directory: t.TempDir()}
+		if err := os.WriteFile(filepath.Join(o.Directory, settingsFile), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if err := Run(ctx, o, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", content, err)
+		}
+	}
+}
+
 func TestTheSiteOfEachAPI(t *testing.T) {
 	for api, want := range map[string]string{
 		"":                            "https://github.com",

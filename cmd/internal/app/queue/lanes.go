@@ -55,7 +55,7 @@ func placeFor(task Task, l load) (*river.InsertOpts, load) {
 	switch {
 	case task.Kind == Inventory || task.Kind == Prune:
 		place.Priority = 2
-	case task.Kind == SyncInstallation || task.Kind == ApplyPolicy || task.Kind == ListInstallations:
+	case task.Kind == SyncInstallation || task.Kind == Follow || task.Kind == ApplyPolicy || task.Kind == ListInstallations:
 	case l.express < expressPlaces:
 		l.express++
 		place.Queue = express

@@ -134,3 +134,12 @@ func (q *Queue) Every(ctx context.Context, interval time.Duration, task Task) er
 		}
 	})
 }
+
+// OnChange asks for a task if a count differs from the one that it was last given for that task.
+func (q *Queue) OnChange(ctx context.Context, count int64, task Task) error {
+	return sqldb.Transact(ctx, q.db.Writer, func(t *sqldb.Tx) {
+		if t.Exec("INSERT INTO marks VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET at = $2 WHERE marks.at <> $2", "count for "+task.String(), count) > 0 {
+			q.WantIn(t, []Task{task})
+		}
+	})
+}

@@ -14,6 +14,7 @@ const (
 	ReviewCommit      Kind = "commit"        // Repository, Commit: the pull requests at that head
 	ReviewGroup       Kind = "group"         // Repository, Commit, Group
 	Inventory         Kind = "inventory"     // Repository
+	Follow            Kind = "follow"        // Repository, and perhaps the Commit before a push: reads its pushes from the forge
 	SyncInstallation  Kind = "installation"  // lists its repositories
 	ApplyPolicy       Kind = "policy"        // Repository, or none for the organisation: its policy or pins have changed
 	ListInstallations Kind = "installations" // of the whole App

@@ -117,12 +117,6 @@ func (db *DB) Close() {
 	db.Writer.Close()
 }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error {
-	_, err := One[int](ctx, db.Reader, "SELECT version FROM schema_version")
-	return err
-}
-
 type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

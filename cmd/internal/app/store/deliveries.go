@@ -35,6 +35,8 @@ const (
 	maxWaiting = 2000
 )
 
+var errIntakeFull = errors.New("too many deliveries are waiting for the database")
+
 // An intake gathers the deliveries that arrive while one batch is being
 // written into the next, so that they share one flush to disk.
 type intake struct {
@@ -58,7 +60,7 @@ func (s *Store) Accept(ctx context.Context, delivery Delivery) (fresh bool, err 
 	s.intake.mu.Lock()
 	if len(s.intake.waiting) >= maxWaiting {
 		s.intake.mu.Unlock()
-		return false, errors.New("too many deliveries are waiting for the database")
+		return false, errIntakeFull
 	}
 	s.intake.waiting = append(s.intake.waiting, r)
 	if !s.intake.busy {
@@ -82,10 +84,17 @@ func (s *Store) drain() {
 			// replicas.
 			err = s.writeBatch(batch)
 		}
+		s.readiness.note(err)
 		for _, r := range batch {
 			r.done <- err
 		}
 	}
+}
+
+func (in *intake) full() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.waiting) >= maxWaiting
 }
 
 func (in *intake) next() []*pending {

@@ -108,6 +108,12 @@ func (s *Store) PullsUnderPolicy(ctx context.Context, installation int64) ([]Pul
 	return s.pulls(ctx, "installation = $1 AND state = 'open' AND reason <> ''", installation)
 }
 
+// ApprovedPulls returns the open pull requests that pass and have had an approval.
+func (s *Store) ApprovedPulls(ctx context.Context) ([]Pull, error) {
+	return s.pulls(ctx, `state = 'open' AND reason <> '' AND verdict = 'pass'
+		AND EXISTS (SELECT 1 FROM approvals WHERE approvals.repository = pulls.repository AND approvals.number = pulls.number)`)
+}
+
 // Clicks returns the presses of a pull request's approve button, oldest first.
 func (s *Store) Clicks(ctx context.Context, repository string, number int) ([]forge.Approval, error) {
 	return sqldb.All(sqldb.Query(ctx, s.db.Reader, func(a *forge.Approval) []any { return []any{&a.Digest, &a.By.ID, &a.By.Login, &a.By.Bot} },

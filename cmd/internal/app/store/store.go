@@ -18,8 +18,9 @@ type Store struct {
 	// for are written in one transaction.
 	Queue *queue.Queue
 
-	db     *sqldb.DB
-	intake intake
+	db        *sqldb.DB
+	intake    intake
+	readiness readiness
 }
 
 // Open takes a postgres:// URL or the name of a SQLite file, as [sqldb.Open] does.
@@ -43,9 +44,6 @@ func Open(ctx context.Context, database string, log *slog.Logger) (*Store, error
 
 // Close ends all connections.
 func (s *Store) Close() { s.db.Close() }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }
 
 // key is a repository's name as it is stored: forges ignore letter case.
 func key(repository string) string { return strings.ToLower(repository) }

@@ -155,6 +155,7 @@ func fixture(t *testing.T, name string) []byte {
 }
 
 func testRecords(t *testing.T, s *Store) {
+	must(t, s.Ready(t.Context())) // which leaves no task behind
 	fill(t, s)
 	checkFilled(t, s)
 	ctx := t.Context()
