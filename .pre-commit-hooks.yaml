@@ -11,7 +11,7 @@
     base=$(
     export GIT_INDEX_FILE="$(git rev-parse --absolute-git-dir)/mcplatch-index";
     git read-tree "$(git rev-parse -q --verify HEAD || echo --empty)" &&
-    git reset -q "$tree" -- .github/mcplatch.yml ".github/workflows/mcplatch*.yml" &&
+    git reset -q "$tree" -- .github/mcplatch.yml ".github/workflows/mcplatch*.yml" ".gitea/workflows/mcplatch*.yml" ".forgejo/workflows/mcplatch*.yml" &&
     git commit-tree -m base "$(git write-tree)" && rm "$GIT_INDEX_FILE");
     staged=$(git commit-tree -m staged -p "$base" "$tree");
     exec mcplatch scan --base "$base" --head "$staged" --trust-head-pins --probe off "$@"' mcplatch

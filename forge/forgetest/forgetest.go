@@ -51,9 +51,9 @@ type Pull interface {
 
 const (
 	configPath = ".mcp.json"
-	oddPath    = `docs/a..b/café "1" #?%.md`
-	emptyPath  = "docs/empty.md"
-	largePath  = "docs/large.md"
+	oddPath    = `notes/a..b/café "1" #?%.md`
+	emptyPath  = "notes/empty.md"
+	largePath  = "notes/large.md"
 	// many is more than one page of any list on a host that is set up for tests.
 	many = 25
 )

@@ -58,7 +58,7 @@ func linkable(word string) bool {
 		return true
 	}
 	for i := 1; i < len(lower); i++ {
-		if isDigit(lower[i]) && hasAnySuffix(lower[:i], "#", "gh-") {
+		if isDigit(lower[i]) && hasAnySuffix(lower[:i], "#", "!", "gh-") {
 			return true
 		}
 	}

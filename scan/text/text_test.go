@@ -51,6 +51,7 @@ func TestTerminal(t *testing.T) {
 
 func TestMarkdown(t *testing.T) {
 	table(t, text.Markdown, map[string]string{
+		"on Gitea, see !12.":       "on Gitea, see `!12`.",
 		"ask (@octocat), see #12.": "ask (`@octocat`), see `#12`.",
 		"a|b *c* <d>":              `a\|b \*c\* \<d\>`,
 		"fixed in 3f2a9c1":         "fixed in `3f2a9c1`",
