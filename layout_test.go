@@ -65,3 +65,12 @@ func TestTheProductHoldsNoLabOrFake(t *testing.T) {
 		}
 	}
 }
+
+// The Action builds from source on a runner, where every further module costs time.
+func TestTheActionsBuildStaysLight(t *testing.T) {
+	for _, path := range goList(t, "-tags", "noapp", "-deps", "./cmd/mcplatch") {
+		if strings.HasPrefix(path, "code.gitea.io/") || strings.HasPrefix(path, "mcplatch/cmd/internal/app") {
+			t.Errorf("the build without the App imports %s", path)
+		}
+	}
+}
