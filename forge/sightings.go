@@ -52,7 +52,7 @@ func sightingOf(subject *scan.Subject) Sighting {
 		return s
 	}
 	open := !pinned.IdentityOnly && !pinned.SignedIn && !pinned.FromFile
-	s.Read = s.Read && !(open && withholdsPrompt(pinned, seen))
+	s.Read = s.Read && (!open || !withholdsPrompt(pinned, seen))
 	s.Failed = subject.Ref.Live() && !subject.Ref.Disabled && !seen.Listed && (!seen.OutOfReach || open && seen.Unreadable)
 	return s
 }

@@ -53,7 +53,7 @@ func TestTheRecipesForOtherCIs(t *testing.T) {
 	propose := func(ref string, files map[string]string, pinned bool) {
 		project.Git("checkout", "--detach", "main")
 		if project.Write(files); pinned {
-			if status, stdout, stderr := execute(t, project.Dir, nil, "mcplatch", "pin", "--probe", "off"); status != 0 {
+			if status, stdout, stderr := execute(t, project.Dir, nil, "mcplatch", "pin", "--probe", "off", "--yes"); status != 0 {
 				t.Fatal(stdout, stderr)
 			}
 		}

@@ -25,14 +25,15 @@ func (r *repository) Get(ctx context.Context, number int) (forge.PullRequest, er
 			return forge.PullRequest{}, explain(err)
 		}
 		pull := pullOf(found)
-		copied, err := r.pullHead(ctx, r.owner, r.name, number)
-		if !pull.Open && err == nil {
+		// If this is unknown and the head is missing, reading the head fails and says so.
+		copied, _ := r.pullHead(ctx, r.owner, r.name, number)
+		if !pull.Open && copied != "" {
 			pull.Head = copied // the branch may have moved on since
 		}
 		if pull.Head == "" || pull.Base == "" {
 			return forge.PullRequest{}, errors.New("the reply names no commits")
 		}
-		if copied == pull.Head || err != nil || time.Now().After(deadline) || !pause(ctx, wait) {
+		if copied == pull.Head || copied == "" || time.Now().After(deadline) || !pause(ctx, wait) {
 			return pull, nil
 		}
 	}

@@ -60,7 +60,7 @@ func (u *User) Org(t testing.TB, name string) *Org {
 	t.Helper()
 	org, _, err := u.API.CreateOrg(sdk.CreateOrgOption{Name: u.server.unique(name), Visibility: sdk.VisibleTypePublic})
 	must(t, "making an organisation", err)
-	return &Org{Name: org.UserName, Owner: u}
+	return &Org{Name: org.Name, Owner: u}
 }
 
 // Team makes a team with "read", "write" or "admin" access to all the organisation's repositories.

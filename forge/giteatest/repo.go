@@ -10,7 +10,7 @@ import (
 // Files are the contents of files by their paths.
 type Files map[string]string
 
-// Deleted, as a file's content, removes the file.
+// Deleted is the content that removes a file.
 const Deleted = "\x00deleted"
 
 // A Repo is a repository whose default branch is main.

@@ -20,12 +20,13 @@ const (
 // A gitlabPipeline is .gitlab-ci.yml and the files of the repository that it includes, by path.
 type gitlabPipeline struct {
 	files map[string]*gitlabFile
-	cut   bool            // it has more than maxIncludes, so any YAML file may be part of it
+	cut   bool            // some includes are unknown, so any YAML file may be part of it
 	jobs  map[string]bool // those that have a part in running mcplatch
 }
 
 type gitlabFile struct {
 	runs     bool // it names mcplatch
+	unread   bool // it is too large, or not YAML
 	includes []gitlabInclude
 	jobs     map[string]*yaml.Node // and hidden templates
 }
@@ -64,15 +65,15 @@ func readGitLab(ctx context.Context, tree scan.Tree) (gitlabPipeline, error) {
 	}
 	listing = slices.DeleteFunc(slices.Clone(listing), func(file scan.File) bool { return !isYAML(file.Path) })
 	queue, queued, entries := []string{gitlabRoot}, map[string]bool{gitlabRoot: true}, 0
-	for ; len(queue) > 0 && !p.cut; queue = queue[1:] {
+	for ; len(queue) > 0; queue = queue[1:] {
 		content, err := controlText(ctx, tree, scan.Lookup(listing, queue[0]))
 		if err != nil {
 			return p, err
 		}
 		file := parseGitLab(content.text)
-		p.files[queue[0]] = file
+		p.files[queue[0]], p.cut = file, p.cut || file.unread || content.problem != nil
 		for i := range file.includes {
-			if entries++; entries > maxIncludes || len(queued) > maxIncludes {
+			if entries++; entries > maxIncludes {
 				p.cut = true
 				break
 			}
@@ -83,7 +84,10 @@ func readGitLab(ctx context.Context, tree scan.Tree) (gitlabPipeline, error) {
 				}
 			}
 		}
-		p.cut = p.cut || len(queued) > maxIncludes
+		if len(queued) > maxIncludes {
+			p.cut = true
+			break
+		}
 	}
 	p.jobs = p.mcplatchJobs()
 	return p, nil

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,13 +14,13 @@ import (
 	"mcplatch/scan"
 )
 
-// parseGitLab finds no jobs or includes in a file that GitLab could not read either.
 func parseGitLab(text []byte) *gitlabFile {
-	file := &gitlabFile{runs: runsMcplatch(text), jobs: map[string]*yaml.Node{}}
+	file := &gitlabFile{runs: runsMcplatch(text), unread: len(text) > maxIncluded, jobs: map[string]*yaml.Node{}}
 	// A file that takes inputs has two documents.
-	for decoder, documents := yaml.NewDecoder(bytes.NewReader(text)), 0; len(text) <= maxIncluded && documents < 2; documents++ {
+	for decoder, documents := yaml.NewDecoder(bytes.NewReader(text)), 0; !file.unread && documents < 2; documents++ {
 		var document yaml.Node
-		if decoder.Decode(&document) != nil || len(document.Content) == 0 {
+		if err := decoder.Decode(&document); err != nil || len(document.Content) == 0 {
+			file.unread = err != nil && !errors.Is(err, io.EOF)
 			break
 		}
 		top := document.Content[0]

@@ -109,6 +109,11 @@ func TestWhatGitLabIncludesIsAControlFile(t *testing.T) {
 		}
 	}
 
+	tabbed := files{root: "include:\n\t- ci/jobs/gate.yml\n", job: gated}
+	if got := controlsOf(t, tabbed, tabbed.with(files{job: "gate: {}\n"})); got != job {
+		t.Errorf("under a pipeline that cannot be read: got %q", got)
+	}
+
 	padded := files{root: "include: ['pad/*.yml', ci/all.yml]\n", "ci/all.yml": list, job: gated}
 	for i := range 600 {
 		padded[fmt.Sprintf("pad/%d.yml", i)] = "a: b\n"
