@@ -49,6 +49,8 @@ func (a *App) syncInstallation(ctx context.Context, id int64, attempt int) error
 	}
 	if f, follows := installation.(follower); follows && err == nil {
 		err = f.adopt(ctx)
+	} else if err == nil {
+		err = a.store.QueueDueBranches(ctx)
 	}
 	return errors.Join(err, a.reviewPassedAgain(ctx, id))
 }
@@ -69,10 +71,7 @@ func (a *App) setRepositories(ctx context.Context, installation int64, listed []
 	for _, repository := range listed {
 		private[repository.Name] = repository.Private
 	}
-	if err := a.store.SetRepositories(ctx, installation, private); err != nil {
-		return err
-	}
-	return a.store.QueueDueBranches(ctx)
+	return a.store.SetRepositories(ctx, installation, private)
 }
 
 // reviewPassedAgain is for a server that turns malicious while its approved pull request waits to be merged.

@@ -95,7 +95,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 }
 
 func (f *flow) show(w http.ResponseWriter, p page) {
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	_ = f.template.Execute(w, p) // the browser has gone
 }
 
