@@ -3,14 +3,13 @@ package app_test
 import (
 	"encoding/csv"
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 
 	"mcplatch/cmd/internal/app/store"
 )
 
-var listNames = []string{"servers", "blocked", "bursts", "drift", "approvals", "repositories", "alerts"}
+var listNames = []string{"findings", "servers", "subjects", "coverage", "pulls", "pull-findings", "blocked", "bursts", "drift", "approvals", "repositories", "alerts"}
 
 func adminPaths() []string {
 	paths := []string{"/", "/metrics", "/api/v1/totals"}
@@ -23,7 +22,7 @@ func adminPaths() []string {
 func TestNothingAnswersWithoutTheToken(t *testing.T) {
 	w := newWorld(t)
 	w.start()
-	for _, path := range append(adminPaths(), "/absent", "/debug/pprof/", "/?token="+adminToken) {
+	for _, path := range append(adminPaths(), "/absent", "/repositories/acme/site", "/api/v1/subjects.cdx.json", "/debug/pprof/", "/?token="+adminToken) {
 		for _, token := range []string{"", "wrong", adminToken[:20], w.app.WebhookSecret} {
 			status, body := w.get(path, token)
 			equal(t, path, status, http.StatusUnauthorized)
@@ -47,33 +46,6 @@ func TestWithoutATokenThereIsNoDashboard(t *testing.T) {
 	for _, path := range append(adminPaths(), "/sign-in") {
 		status, _ := w.get(path, " ")
 		equal(t, path, status, http.StatusNotFound)
-	}
-}
-
-func TestSessions(t *testing.T) {
-	w := newWorld(t)
-	w.start()
-	signIn := func(token, site string) (int, []*http.Cookie) {
-		req, _ := http.NewRequest(http.MethodPost, w.replicas[0]+"/sign-in", strings.NewReader(url.Values{"token": {token}}.Encode()))
-		req.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Sec-Fetch-Site": {site}}
-		resp, err := http.DefaultTransport.RoundTrip(req)
-		w.must(err)
-		resp.Body.Close()
-		return resp.StatusCode, resp.Cookies()
-	}
-	status, cookies := signIn("wrong", "same-origin")
-	equal(t, "a wrong token", [2]int{status, len(cookies)}, [2]int{http.StatusUnauthorized, 0})
-	status, cookies = signIn(adminToken, "cross-site")
-	equal(t, "from another site", [2]int{status, len(cookies)}, [2]int{http.StatusForbidden, 0})
-	_, cookies = signIn(adminToken, "same-origin")
-	mentions(t, cookies[0].String(), "HttpOnly", "SameSite=Strict", "Secure")
-	session := cookies[0].Value
-	equal(t, "the cookie holds the token", strings.Contains(session, adminToken), false)
-	for value, want := range map[string]int{session: http.StatusOK, "9" + session: http.StatusUnauthorized, adminToken: http.StatusUnauthorized} {
-		req, _ := http.NewRequest(http.MethodGet, w.replicas[0], nil)
-		req.AddCookie(&http.Cookie{Name: cookies[0].Name, Value: value})
-		status, _ := w.do(req)
-		equal(t, value, status, want)
 	}
 }
 

@@ -47,7 +47,7 @@ func (r *review) branchReviewOf(result *forge.Result, earlier store.BranchReview
 	reviewed := store.BranchReview{
 		Repository: store.Repository{
 			Name: r.task.Repository, Installation: r.task.Installation, Head: result.Commit,
-			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineInterval, r.config.Reprobe)), Gaps: gapsOf(report),
+			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineInterval, r.config.Reprobe)), Gaps: gapsOf(result),
 		},
 		Servers: subjectsOf(result), Unread: result.Partial && len(report.Subjects()) == 0, Watched: watchedPaths(result.Files),
 	}
@@ -62,11 +62,12 @@ func (r *review) branchReviewOf(result *forge.Result, earlier store.BranchReview
 }
 
 // gapsOf lists the first of a report's gaps, the unexpected ones before the others.
-func gapsOf(report *scan.Report) (gaps []store.Gap) {
+func gapsOf(result *forge.Result) (gaps []store.Gap) {
 	const most, longest = 20, 300
 	for _, expected := range []bool{false, true} {
-		for _, gap := range report.Unchecked {
-			if gap.Expected == expected {
+		for _, gap := range result.Report.Unchecked {
+			// Sign-in is not expected of a server that was pinned without it.
+			if expected == (gap.Expected && !result.Sightings[gap.Subject].Failed) {
 				gaps = append(gaps, store.Gap{What: text.Line(gap.What, longest), Why: text.Line(gap.Why, longest), Expected: expected})
 			}
 		}

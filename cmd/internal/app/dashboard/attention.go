@@ -30,7 +30,7 @@ type concern struct {
 
 // attention returns the worst concerns. Among equals, what agents already load comes before what is only proposed.
 func (d *dashboard) attention(ctx context.Context) ([]concern, error) {
-	daysAgo := func(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.DateOnly) }
+	dayBefore := func(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.DateOnly) }
 	troubles, err := d.Store.Troubles(ctx, mostConcerns)
 	e := &excerpts{dashboard: d, ctx: ctx, err: err}
 	accounts := first(e, store.BurstAccounts, store.Selection{"state": "recent", "live": "yes"}, mostConcerns)
@@ -42,21 +42,34 @@ func (d *dashboard) attention(ctx context.Context) ([]concern, error) {
 	for _, a := range accounts {
 		inBurst[a.AuthorID], concerns = len(concerns), append(concerns, burstConcern(a))
 	}
-	for _, a := range first(e, store.Alerts, store.Selection{"kind": "shared-endpoint", "since": daysAgo(7)}, mostConcerns) {
+	for _, a := range first(e, store.Alerts, store.Selection{"kind": "shared-endpoint", "since": dayBefore(7)}, mostConcerns) {
 		concerns = append(concerns, concern{Severity: a.Severity, Title: link{"/alerts/" + a.ID, a.Summary}, What: "Shared endpoint", Since: a.Time})
 	}
-	listed := map[string]bool{}
+	// The pull requests of a burst count as one concern, and so do those that are open without a critical finding.
+	var held []concern
 	for _, selection := range []store.Selection{
-		{"state": "merged", "severity": "critical", "since": daysAgo(chartDays)}, {"state": "open", "severity": "critical"}, {"state": "open"},
+		{"state": "merged", "severity": "critical", "since": dayBefore(chartDays)}, {"state": "open", "severity": "critical"}, {"state": "open"},
 	} {
-		// More than can be shown, since the pull requests of a burst count as one.
-		for _, p := range first(e, store.Blocked, selection, 10*mostConcerns) {
+		for _, p := range first(e, store.Blocked, selection, usualLimit) {
 			c := pullConcern(p)
-			if i, found := inBurst[p.AuthorID]; found {
+			switch i, found := inBurst[p.AuthorID]; {
+			case found:
 				concerns[i].Severity = max(concerns[i].Severity, c.Severity)
-			} else if !listed[c.Title.Address] {
-				listed[c.Title.Address], concerns = true, append(concerns, c)
+			case selection["severity"] != "":
+				concerns = append(concerns, c)
+			case c.Severity != scan.Critical:
+				held = append(held, c)
 			}
+		}
+	}
+	if len(held) > 0 {
+		concerns = append(concerns, foldPulls(held))
+	}
+	// A strict policy fails a repository for less than a severe finding.
+	for _, selection := range []store.Selection{{"verdict": "fail", "severity": "medium,low,info,none"}, {"verdict": "incomplete"}} {
+		if listed := e.of(repositories, selection, 1); listed.Total > 0 {
+			title := counted(listed.Total, "repository") + either(selection["verdict"] == "fail", " failed the policy without a severe finding", " could not be checked to the end")
+			concerns = append(concerns, concern{Severity: scan.Medium, Title: link{repositories.address(selection), title}, What: "On a default branch"})
 		}
 	}
 	slices.SortStableFunc(concerns, func(a, b concern) int { return cmp.Compare(b.Severity, a.Severity) })
@@ -97,4 +110,19 @@ func pullConcern(p store.Pull) concern {
 		What: either(p.State == store.Merged, "Merged while blocked", "Blocked pull request"), Since: p.Created,
 		Where: []link{{pullPage(p.Repository, p.Number), pullName(p.Repository, p.Number)}, {Label: "by " + p.Author}},
 	}
+}
+
+// foldPulls names the first few.
+func foldPulls(held []concern) concern {
+	const named = 3
+	if len(held) == 1 {
+		return held[0]
+	}
+	all := concern{Title: link{blocked.address(store.Selection{"state": "open"}), "Open pull requests are blocked, and wait for a maintainer"}, What: "Latest"}
+	for i, c := range held {
+		if all.Severity = max(all.Severity, c.Severity); i < named {
+			all.Where = append(all.Where, c.Where[0])
+		}
+	}
+	return all
 }

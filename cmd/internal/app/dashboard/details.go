@@ -124,6 +124,7 @@ func (d *dashboard) repository(w http.ResponseWriter, r *http.Request) error {
 	v.Repository = one(e, store.Repositories, selection)
 	v.Covered, v.Name = v.Name != "", name
 	v.Findings, v.Entries = e.of(findings, selection, excerptRows), e.of(subjects, selection, 5*excerptRows).as("entries")
+	v.Entries.Commit = v.Head
 	v.Pulls, v.Alerted = e.of(pulls, selection, excerptRows/2), e.of(alerts, selection, excerptRows/2)
 	if !v.Covered && v.Findings.Total+v.Pulls.Total+v.Alerted.Total == 0 && one(e, store.BurstAccounts, selection).Pulls == 0 {
 		return e.unknown("repository")

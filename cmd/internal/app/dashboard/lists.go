@@ -51,6 +51,7 @@ type rows struct {
 	Items        any // a slice
 	Shown, Total int
 	More         string // the address of the rest, for an excerpt
+	Commit       string // at which files are linked, for the rows of one repository
 }
 
 type typed[T any] struct {

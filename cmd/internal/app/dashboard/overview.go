@@ -3,15 +3,17 @@ package dashboard
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"mcplatch/cmd/internal/app/store"
 )
 
-// queriesAtOnce leaves some of SQLite's readers to the App.
-const queriesAtOnce = 3
+const (
+	latestAlerts = 3
+	// queriesAtOnce leaves some of SQLite's readers to the App.
+	queriesAtOnce = 3
+)
 
 // A tile is the count of a list with some filters, and leads to that list. Both come from the same query.
 type tile struct {
@@ -53,17 +55,16 @@ type overview struct {
 	Caveats          []caveat
 	Known            store.Knowledge
 	Chart            chart
-	Alerts           rows
+	Alerts           []store.Alert
 }
 
 func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) error {
-	failing := tileOf("Repositories failing", "bad", repositories, store.Selection{"verdict": "fail"})
 	o := overview{Tiles: []tile{
 		tileOf("Severe findings standing", "bad", findings, store.Selection{"severity": severe, "state": "standing"}),
 		tileOf("Drift findings standing", "bad", drift, store.Selection{"state": "standing"}),
 		tileOf("Open pull requests blocked", "bad", blocked, store.Selection{"state": "open"}),
 		tileOf("Bursts in the last 7 days", "bad", bursts, store.Selection{"state": "recent"}),
-		failing,
+		tileOf("Repositories failing", "bad", repositories, store.Selection{"verdict": "fail"}),
 		tileOf("Repositories not fully checked", "warn", coverage, store.Selection{"checked": "no"}),
 	}, Inventory: []tile{
 		tileOf("Repositories", "", repositories, nil),
@@ -82,18 +83,10 @@ func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) error {
 		o.Chart = chartOf(days)
 		return err
 	})
-	group.Go(func() error {
-		e := d.excerpts(ctx)
-		o.Alerts = e.of(alerts, nil, 5)
-		return e.err
-	})
+	group.Go(func() (err error) { o.Alerts, err = store.Alerts.Rows(ctx, d.Store, nil, 0, latestAlerts); return err })
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	o.Caveats = doubts(o.Known)
-	// A strict policy can fail a repository for a finding that is not severe.
-	if failing = o.Tiles[slices.IndexFunc(o.Tiles, func(t tile) bool { return t.Label == failing.Label })]; failing.Count > 0 && len(o.Attention) == 0 {
-		o.Caveats = slices.Insert(o.Caveats, 0, caveat{counted(failing.Count, "repository"), either(failing.Count == 1, "fails its", "fail their") + " policy.", failing.Address()})
-	}
 	return d.render(w, http.StatusOK, "overview", page{"Overview", "/", o})
 }

@@ -26,17 +26,23 @@ type BurstAccount struct {
 	Last   time.Time `json:"last"`
 }
 
+const (
+	openPulls = `FROM bursts AS member WHERE member.author_id = accounts.author_id AND
+		(SELECT state FROM pulls WHERE pulls.repository = member.repository AND pulls.number = member.number) = 'open'`
+	anyOpen = "EXISTS (SELECT 1 " + openPulls + ")"
+)
+
 var (
 	recentBurst = fmt.Sprintf("created_at > {now} - %d", RecentBurst.Milliseconds())
 
-	burstAccounts = `(SELECT *, CASE WHEN recent > 0 THEN 'recent' WHEN still_open > 0 THEN 'open' ELSE 'over' END AS state FROM
-		(SELECT author_id, MAX(author) AS author, COUNT(*) AS pulls, COUNT(*) FILTER (WHERE ` + recentBurst + `) AS recent,
-			COUNT(*) FILTER (WHERE merged) AS merged, COUNT(*) FILTER (WHERE live) > 0 AS live, MIN(created_at) AS first_at, MAX(created_at) AS last_at,
-			COUNT(*) FILTER (WHERE (SELECT state FROM pulls WHERE pulls.repository = bursts.repository AND pulls.number = bursts.number) = 'open') AS still_open
-		FROM bursts GROUP BY author_id) AS sums) AS accounts`
+	burstAccounts = `(SELECT author_id, MAX(author) AS author, COUNT(*) AS pulls, COUNT(*) FILTER (WHERE ` + recentBurst + `) AS recent,
+		COUNT(*) FILTER (WHERE merged) AS merged, COUNT(*) FILTER (WHERE live) > 0 AS live, MIN(created_at) AS first_at, MAX(created_at) AS last_at
+		FROM bursts GROUP BY author_id) AS accounts`
 
 	burstFilters = append([]Filter{
-		oneOf("state", "State", "state", "recent", "open", "over"),
+		{Name: "state", Label: "State", Choices: []Choice{
+			{"recent", "recent", "recent > 0"}, {"open", "open", "recent = 0 AND " + anyOpen}, {"over", "over", "recent = 0 AND NOT " + anyOpen},
+		}},
 		yesOrNo("merged", "Merged", shown("merged", "merged > 0"), shown("none merged", "merged = 0")),
 		yesOrNo("live", "Adds", shown("a live server or autorun", "live"), shown("a listing", "NOT live")),
 		byText("author", "Account", "login", "LOWER(author) = %s"), byNumber("account", "Account id", "author_id = %s"),
@@ -48,7 +54,9 @@ var (
 
 // BurstAccounts lists the accounts that have had a burst, the last active first.
 var BurstAccounts = List[BurstAccount]{
-	table: burstAccounts, columns: "author_id, author, state, pulls, recent, merged, still_open, live, first_at, last_at",
+	table: burstAccounts, key: "author_id",
+	columns: "author_id, author, CASE WHEN recent > 0 THEN 'recent' WHEN " + anyOpen + " THEN 'open' ELSE 'over' END, pulls, recent, merged, " +
+		"(SELECT COUNT(*) " + openPulls + "), live, first_at, last_at",
 	fields: func(a *BurstAccount) []any {
 		return []any{&a.AuthorID, &a.Author, &a.State, &a.Pulls, &a.Recent, &a.Merged, &a.Open, &a.Live, sqldb.FromMillis(&a.First), sqldb.FromMillis(&a.Last)}
 	},

@@ -200,13 +200,17 @@ func byRule() Filter {
 	}}
 }
 
+// eitherWay holds for every finding. It lets a database go straight to the ranks that it wants in an index.
+const eitherWay = "settled IN (FALSE, TRUE)"
+
 var allFindings = List[Finding]{
 	table: "findings", key: "repository, number, finding", columns: findingColumns, fields: (*Finding).fields,
 	order: "settled, rank DESC, first_at DESC, repository, number, finding",
 	filters: append([]Filter{
 		bySeverity(hasRank),
 		{Name: "state", Label: "State", Choices: []Choice{
-			{"standing", "standing", "NOT settled"}, {"waived", "waived", "state = 'waived'"}, {"gone", "gone", "state = 'gone'"},
+			{"standing", "standing", "settled = FALSE"}, {"unchecked", "not checked again", "state = 'unchecked'"},
+			{"waived", "waived", "state = 'waived'"}, {"gone", "gone", "state = 'gone'"},
 		}},
 		yesOrNo("checked", "Checked again", shown("checked", "state <> 'unchecked'"), shown("not checked again", "state = 'unchecked'")),
 		byKind,
@@ -214,7 +218,7 @@ var allFindings = List[Finding]{
 		yesOrNo("blocking", "Blocking", shown("blocking", "blocking"), shown("not blocking", "NOT blocking")),
 		byRule(), byRepository("repository = %s"), bySubject, byText("id", "Id", "", "finding = %s"),
 	}, byDay("First seen", "first_at")...),
-	search: search{folded: []string{"search", "repository"}, times: []string{"first_at"}},
+	search: search{folded: []string{"repository", "search"}, times: []string{"first_at"}},
 }
 
 var (
@@ -223,7 +227,7 @@ var (
 
 	// Drift is the [Findings] that a server no longer offers the definitions that it did.
 	Drift = func() List[Finding] {
-		l := Findings.narrowed(fmt.Sprintf("category = 'drift' AND rank >= %d", scan.Medium), "category", "kind")
+		l := Findings.narrowed(fmt.Sprintf(eitherWay+" AND rank >= %d AND category = 'drift'", scan.Medium), "category", "kind")
 		l.search.texts = []string{"text_before", "text_after"}
 		return l
 	}()

@@ -24,8 +24,10 @@ type List[T any] struct {
 	fields  func(*T) []any
 	where   string // empty for all rows
 	order   string
-	filters []Filter
-	search  search
+	// ascending is set if order is plain columns that tell rows apart.
+	ascending bool
+	filters   []Filter
+	search    search
 }
 
 // Filters returns those that the list takes beside "q".
@@ -130,7 +132,7 @@ func (l List[T]) All(ctx context.Context, s *Store, selection Selection) iter.Se
 	return sqldb.Query(ctx, s.db.Reader, l.fields, statement, q.args...)
 }
 
-// Rows returns some of the selected rows. Only their keys are sorted and skipped, which an index can do alone.
+// Rows returns some of the selected rows.
 func (l List[T]) Rows(ctx context.Context, s *Store, selection Selection, offset, limit int) ([]T, error) {
 	q, from, err := l.from(s, selection)
 	if err != nil {
@@ -138,6 +140,7 @@ func (l List[T]) Rows(ctx context.Context, s *Store, selection Selection, offset
 	}
 	from += " ORDER BY " + l.order + " LIMIT " + q.bind(limit) + " OFFSET " + q.bind(offset)
 	if l.key != "" {
+		// Only keys are sorted and skipped, which an index can do alone.
 		from = " FROM (SELECT " + l.key + from + ") AS chosen " + q.lookUp() + " " + l.table + " USING (" + l.key + ") ORDER BY " + l.order
 	}
 	statement := q.finish("SELECT " + l.columns + from)
@@ -160,12 +163,37 @@ type Page[T any] struct {
 
 // Page counts only if the rows do not give the total away.
 func (l List[T]) Page(ctx context.Context, s *Store, selection Selection, offset, limit int) (Page[T], error) {
-	rows, err := l.Rows(ctx, s, selection, offset, limit)
-	if err != nil || len(rows) < limit && (len(rows) > 0 || offset == 0) {
-		return Page[T]{rows, offset + len(rows)}, err
+	// The rows up to the page's end have been searched, so the count can go on from there.
+	resume := l.ascending && (offset > 0 || selection["q"] != "")
+	paged, last := l, make([]any, strings.Count(l.order, ",")+1)
+	if resume {
+		paged.columns += ", " + l.order
+		paged.fields = func(row *T) []any {
+			fields := l.fields(row)
+			for i := range last {
+				fields = append(fields, &last[i])
+			}
+			return fields
+		}
 	}
-	total, err := l.Count(ctx, s, selection)
-	return Page[T]{rows, total}, err
+	rows, err := paged.Rows(ctx, s, selection, offset, limit)
+	page := Page[T]{rows, offset + len(rows)}
+	switch {
+	case err != nil || len(rows) < limit && (len(rows) > 0 || offset == 0):
+	case resume && len(rows) > 0:
+		q, from, _ := l.from(s, selection) // Rows has checked it
+		var marks []string
+		for _, value := range last {
+			marks = append(marks, q.bind(value))
+		}
+		statement := q.finish("SELECT COUNT(*)" + from + " AND (" + l.order + ") > (" + strings.Join(marks, ", ") + ")")
+		var rest int
+		rest, err = sqldb.One[int](ctx, s.db.Reader, statement, q.args...)
+		page.Total += rest
+	default:
+		page.Total, err = l.Count(ctx, s, selection)
+	}
+	return page, err
 }
 
 // clip shortens a text to a number of bytes.

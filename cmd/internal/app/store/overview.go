@@ -31,9 +31,9 @@ func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
 			*into, err = list.Count(ctx, s, selection)
 		}
 	}
-	const distinct = "(SELECT COUNT(*) FROM (SELECT DISTINCT subject_id FROM servers WHERE live AND subject_kind = '%s') AS used)"
 	t, err = sqldb.First(sqldb.Query(ctx, s.db.Reader, func(t *Totals) []any { return []any{&t.Servers, &t.Autoruns, &t.Backlog} },
-		fmt.Sprintf("SELECT "+distinct+", "+distinct+", (SELECT COUNT(*) FROM tasks)", scan.ServerSubject, scan.AutorunSubject)))
+		`SELECT COUNT(*) FILTER (WHERE kind = 'server'), COUNT(*) FILTER (WHERE kind = 'autorun'), (SELECT COUNT(*) FROM tasks) FROM
+		(SELECT MIN(subject_kind) AS kind FROM servers WHERE live AND subject_kind IN ('server', 'autorun') GROUP BY subject_id) AS used`))
 	count(&t.Repositories, Repositories, nil)
 	count(&t.Failing, Repositories, Selection{"verdict": "fail"})
 	count(&t.Unchecked, Repositories, Selection{"checked": "no"})
@@ -107,7 +107,7 @@ func (s *Store) Days(ctx context.Context, n int) ([]Day, error) {
 	}
 	type sum struct{ day, findings, blocked int }
 	for sum, err := range sqldb.Query(ctx, s.db.Reader, func(s *sum) []any { return []any{&s.day, &s.findings, &s.blocked} }, fmt.Sprintf(
-		`SELECT (first_at - $1) / %[1]d, COUNT(*), 0 FROM findings WHERE number = 0 AND settled IN (FALSE, TRUE) AND rank >= %[2]d AND first_at >= $1 GROUP BY 1 UNION ALL
+		`SELECT (first_at - $1) / %[1]d, COUNT(*), 0 FROM findings WHERE number = 0 AND `+eitherWay+` AND rank >= %[2]d AND first_at >= $1 GROUP BY 1 UNION ALL
 		SELECT (created_at - $1) / %[1]d, 0, COUNT(*) FROM pulls WHERE %[3]s AND created_at >= $1 GROUP BY 1`, day.Milliseconds(), scan.High, Blocked.where), first) {
 		if err != nil {
 			return nil, err

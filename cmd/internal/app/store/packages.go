@@ -70,9 +70,11 @@ func (q *query) hasVersion(version, end string) string {
 var (
 	// release matches NAME@VERSION and NAME==VERSION.
 	release = regexp.MustCompile(`^(@?[\w./\[\],-]+)(?:@|==)(v?\d[\w.+-]*)$`)
+	// versioned also matches a tag or a range.
+	versioned = regexp.MustCompile(`^@?[\w./\[\],-]+\s*[@=<>~!]`)
 
 	byPackage = Filter{Name: "package", Label: "Package", Input: "text", Example: "exact name", match: func(q *query, name string) (string, error) {
-		if strings.ContainsAny(name[1:], "=<> ") || !strings.Contains(name, ":") && strings.Contains(name[1:], "@") {
+		if versioned.MatchString(name) {
 			return "", badSelection("package takes a name alone. Give the version as version.")
 		}
 		return q.isPackage(name), nil
@@ -93,7 +95,11 @@ func searchPackages(q *query, word, inTexts string) string {
 			// Arguments may name another package than the one that is started.
 			allOf(inTexts, anyOf("package_key = ''", q.like("search", "% "+literal(strings.ToLower(word))+" %"))))
 	}
-	return anyOf(inTexts, "registry = 'pypi' AND package_key = "+q.bind(packageKey("pypi", word)))
+	// The texts hold the usual spelling too, so only another needs this.
+	if usual := packageKey("pypi", word); usual != strings.ToLower(word) {
+		return anyOf(inTexts, "registry = 'pypi' AND package_key = "+q.bind(usual))
+	}
+	return inTexts
 }
 
 // PackageIn returns the package and version that a selection asks for, by filter or by search.

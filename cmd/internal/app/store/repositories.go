@@ -73,6 +73,6 @@ var Repositories = List[Repository]{
 // Coverage is the [Repositories] that have something unpinned or unchecked.
 var Coverage = func() List[Repository] {
 	l := Repositories.narrowed(anyOf("unpinned > 0", "NOT fully_checked", isOverdue))
-	l.order = "verdict <> 'incomplete', unchecked + unpinned DESC, name"
+	l.order = "verdict = 'pass', rank DESC, unchecked + unpinned DESC, name"
 	return l
 }()

@@ -68,8 +68,8 @@ func terms(text string, labels []Choice) (terms []string) {
 				n = size
 			}
 		}
-		// Pages end a text that they cut with "…".
-		if term := strings.Trim(strings.Join(words[:n], " "), "…"); term != "" {
+		// Pages put these between texts, and where they cut one.
+		if term := strings.Trim(strings.Join(words[:n], " "), "…:"); term != "" {
 			terms = append(terms, term)
 		}
 		words = words[n:]
@@ -89,7 +89,7 @@ func (s search) inTexts(q *query, term string) string {
 	var ways []string
 	for _, spelling := range spellings {
 		for _, text := range s.folded {
-			ways = append(ways, q.like(text, "%"+literal(strings.ToLower(spelling))+"%"))
+			ways = append(ways, q.contains(text, strings.ToLower(spelling)))
 		}
 		for _, text := range s.texts {
 			ways = append(ways, q.likeAnyCase(text, "%"+literal(spelling)+"%"))
@@ -120,6 +120,16 @@ var literal = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace
 
 func (q *query) like(text, pattern string) string {
 	return text + " LIKE " + q.bind(pattern) + " ESCAPE '!'"
+}
+
+var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace
+
+// contains minds letter case, which in SQLite is quicker.
+func (q *query) contains(text, part string) string {
+	if q.postgres {
+		return q.like(text, "%"+literal(part)+"%")
+	}
+	return text + " GLOB " + q.bind("*"+globLiteral(part)+"*")
 }
 
 // likeAnyCase need not fold for SQLite, whose LIKE does.

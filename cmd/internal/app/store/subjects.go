@@ -95,7 +95,7 @@ func saveSubjects(t *sqldb.Tx, repository string, subjects []Server) {
 			v.Endpoint, repository, v.Name, string(v.Kind), v.File, v.Line, v.Live, v.Pinned, v.Probed, v.Severity, v.Finding, v.FindingID, v.SubjectKind, v.SubjectID,
 			v.Identity, v.Remote, v.Checked, v.WhyUnchecked, v.First, clip(v.Registry, 20), v.Package, v.Version, v.Resolved, v.Digests,
 			i, sortKey, int(rank), packageKey(v.Registry, v.Package), v.versionKeys(), v.Floating(),
-			searchText(fmt.Sprintf("%s:%d", clip(v.File, 400), v.Line), v.Endpoint, clip(v.Name, 200), v.Release(), v.Finding, string(v.Kind)))
+			searchText(fmt.Sprintf("%s:%d", clip(v.File, 400), v.Line), v.Endpoint, clip(v.Name, 200), v.Release(), packageKey(v.Registry, v.Package), v.Finding, string(v.Kind)))
 	}
 }
 
@@ -112,7 +112,7 @@ var bySubject = byText("subject", "Subject", "", "subject_id = %s")
 // Subjects lists the uses of every kind of subject, kind by kind and endpoint by endpoint, the loaded ones first.
 var Subjects = List[Server]{
 	table: "servers", key: "repository, ordinal", columns: serverColumns, fields: (*Server).fields,
-	order: "sort_key, repository, ordinal",
+	order: "sort_key, repository, ordinal", ascending: true,
 	filters: append([]Filter{
 		byKind, bySeverity(hasRank, noSeverity),
 		yesOrNo("pinned", "Pinned", shown("pinned", "pinned"), shown("unpinned", "live AND NOT pinned AND subject_kind IN ('server', 'autorun')")),
@@ -124,7 +124,7 @@ var Subjects = List[Server]{
 		yesOrNo("floating", "Floating version", shown("floating", "floating"), shown("exact", "package_key <> '' AND NOT floating")),
 		byRepository("repository = %s"), bySubject,
 	}, byDay("First seen", "first_at")...),
-	search: search{folded: []string{"search", "repository"}, times: []string{"first_at"}, refine: searchPackages},
+	search: search{folded: []string{"repository", "search"}, times: []string{"first_at"}, refine: searchPackages},
 }
 
 // Servers is [Subjects] of that kind alone.

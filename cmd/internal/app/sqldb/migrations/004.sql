@@ -24,8 +24,10 @@ ALTER TABLE servers ADD COLUMN first_at BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE servers ADD COLUMN search TEXT NOT NULL DEFAULT '';
 DROP INDEX servers_by_repository;
 CREATE INDEX servers_by_repository ON servers (repository, ordinal);
-CREATE INDEX servers_by_subject ON servers (subject_id, live, repository);
+CREATE INDEX servers_by_subject ON servers (subject_id, sort_key, repository, ordinal, subject_kind, live, pinned, checked, first_at);
 CREATE INDEX servers_by_package ON servers (package_key);
+-- The smallest that can count. No filter reads its first column, so no plan takes it for a page.
+CREATE INDEX servers_counted ON servers (ordinal, subject_kind, live, pinned, checked, rank, floating, registry, first_at);
 CREATE INDEX servers_listed ON servers (sort_key, repository, ordinal, subject_kind, live, pinned, checked, rank, floating, registry, first_at,
     package_key, version_keys, search);
 
@@ -37,6 +39,7 @@ ALTER TABLE repositories ADD COLUMN fully_checked BOOLEAN NOT NULL DEFAULT FALSE
 ALTER TABLE repositories ADD COLUMN gaps TEXT NOT NULL DEFAULT '[]';
 -- Its last review was by a release that kept less, so it is judged again at once.
 ALTER TABLE repositories ADD COLUMN outdated BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX repositories_listed ON repositories (rank, name, verdict, fully_checked, unpinned, unchecked, due_at, outdated);
 CREATE INDEX repositories_outdated ON repositories (outdated) WHERE outdated = TRUE;
 
 -- The number is a pull request's, or 0 for the default branch.
@@ -63,10 +66,12 @@ CREATE TABLE findings (
     detail       TEXT NOT NULL,
     PRIMARY KEY (repository, number, finding)
 );
-CREATE INDEX findings_by_subject ON findings (subject_id);
+CREATE INDEX findings_by_subject ON findings (subject_id, number, settled, rank DESC, first_at DESC, repository, finding, state, category);
 CREATE INDEX findings_by_age ON findings (last_at) WHERE settled;
 CREATE INDEX findings_listed ON findings (settled, rank DESC, first_at DESC, repository, number, finding, state, blocking, rule, category,
     subject_kind, subject_id, search) WHERE number = 0;
+CREATE INDEX findings_in_pulls ON findings (settled, rank DESC, first_at DESC, repository, number, finding, state, blocking, rule, category,
+    subject_kind, search) WHERE number > 0;
 INSERT INTO findings SELECT repository, 0, finding, NOT standing, CASE WHEN standing THEN 'standing' ELSE 'gone' END,
     CASE severity WHEN 'critical' THEN 5 WHEN 'high' THEN 4 ELSE 3 END, severity <> 'medium', '', 'drift', 'server', '',
     first_at, last_at, '', '', server, message, text_before, text_after, '{}' FROM drift;
@@ -90,7 +95,7 @@ CREATE INDEX approvals_by_age ON approvals (approved_at);
 CREATE INDEX bursts_by_pull ON bursts (repository, number);
 
 -- Most pull requests change nothing for agents, and are in no list.
-CREATE INDEX pulls_listed ON pulls (judged_at DESC, repository, number, state, verdict, created_at) WHERE reason <> '' OR verdict <> 'pass';
+CREATE INDEX pulls_listed ON pulls (judged_at DESC, repository, number, state, verdict, created_at, author, reason) WHERE reason <> '' OR verdict <> 'pass';
 
 -- Who is signed in to the dashboard. The id is a keyed digest of the cookie.
 CREATE TABLE sessions (
