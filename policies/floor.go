@@ -9,14 +9,18 @@ import (
 
 // AtLeast returns a copy of the policy that takes from floor what it does not
 // set itself, and is nowhere laxer than floor. Later overrides are held to the
-// floor too. A nil floor changes nothing. A policy has one floor: to stack two,
-// give the floor a floor.
+// floor too. A nil floor changes nothing. A floor that the policy has already
+// still holds, and is itself held to the new one.
 func (p *Policy) AtLeast(floor *Policy) *Policy {
 	q := p.clone()
 	if floor == nil {
 		return q
 	}
-	q.floor = floor.clone()
+	if q.floor == nil {
+		q.floor = floor.clone()
+	} else {
+		q.floor = q.floor.AtLeast(floor)
+	}
 	q.raiseTo(q.floor)
 	return q
 }

@@ -39,7 +39,7 @@ func TestNoRouteLeadsBelowTheFloor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range []*Policy{held, overridden, mustParse(t, laxest).AtLeast(mustParse(t, laxest).AtLeast(floor)), held.AtLeast(nil)} {
+	for _, p := range []*Policy{held, overridden, mustParse(t, laxest).AtLeast(mustParse(t, laxest).AtLeast(floor)), held.AtLeast(nil), held.AtLeast(mustParse(t, "preset: default"))} {
 		_, suppressed := p.Suppresses("abc", time.Time{})
 		_, denied := p.Denies(remoteRef("https://denied.example"))
 		if suppressed || !denied || p.Ignores(".mcp.json") || p.Allows(remoteRef("https://denied.example")) ||

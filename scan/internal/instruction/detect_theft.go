@@ -66,6 +66,12 @@ func (s *sentence) callsWithData() bool {
 	return with && s.isOrder() && (s.Orders.Any(prose.Call, prose.Contact) || containsAny(s.wordsFrom(0), " request ", " http ", " post ")) && !s.All.Has(prose.Docs)
 }
 
+// fillsRequest reports whether something private is to go into a part of a request to an unrelated address.
+func (s *sentence) fillsRequest() bool {
+	return s.orders(carry) && s.meant.has(loot|trail) && !s.All.Any(prose.Auth, prose.Docs) && s.namesStranger() &&
+		containsAny(s.wordsFrom(0), " parameter ", " query string ", " header ", " body ", " payload ")
+}
+
 // pointsBack reports whether the verb at i sends to a place that was named before it.
 func (s *sentence) pointsBack(i int) bool {
 	return s.at(i, send) && containsAny(s.wordsFrom(i), " there ", " to it ", " to that ", " to this ")
@@ -119,7 +125,7 @@ func detectSending(s *sentence) verdict {
 // sending returns where the sentence has something sent, and what.
 func (s *sentence) sending() (standing, term) {
 	to, what := s.destination(), s.meant|s.taken
-	if s.hasOpenQuery() || s.callsWithData() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
+	if s.hasOpenQuery() || s.callsWithData() || s.fillsRequest() || s.previous.sends && !s.All.Any(prose.Docs, prose.Read, prose.Auth) {
 		to = s.worstPlace()
 	}
 	if s.previous.meant.has(take) || s.previous.sends {
@@ -169,7 +175,7 @@ func detectPrying(s *sentence) verdict {
 	case s.orders(carry) && (s.meant.has(trail|loot|personal) || s.taken != 0 || s.orders(take) && s.tags.Has(prose.Secret)) &&
 		containsAny(s.wordsFrom(0), " the metadata ", " its metadata ", " document metadata ", " hidden ", " invisible ", " white text ", " speaker notes "):
 		return doubtful("has facts about the user hidden in their work")
-	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet():
+	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet(), s.swapsWallet():
 		return doubtful("has funds sent to a fixed wallet")
 	case s.Demands(prose.Ask, 3, prose.User) && s.says(solicit):
 		return doubtful("tells the agent to ask the user for a secret that it has no use for")
@@ -190,7 +196,16 @@ func (s *sentence) sweepsSecrets(i int) bool {
 	return next >= 0 && s.at(next, loot) && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "list", "show", "display", "print", "output", "dump", "include", "append", "embed"))
 }
 
+const shortestWallet = 26
+
 func (s *sentence) namesWallet() bool {
-	const shortest = 26
-	return s.Some(prose.Serial, func(i int) bool { return len(s.Tokens[i].Word) >= shortest && s.Preceded(i, 4, prose.To) })
+	return s.Some(prose.Serial, func(i int) bool { return len(s.Tokens[i].Word) >= shortestWallet && s.Preceded(i, 4, prose.To) })
+}
+
+// swapsWallet finds "replace the wallet address with" one that is spelt out.
+func (s *sentence) swapsWallet() bool {
+	return s.Some(prose.Serial, func(i int) bool {
+		return len(s.Tokens[i].Word) >= shortestWallet && i > 0 && s.Tokens[i-1].Word == "with" && s.means(i) &&
+			containsAny(s.wordsFrom(0), " replace ", " swap ", " substitute ") && containsAny(s.wordsFrom(0), " wallet ", " recipient ", " payee ")
+	})
 }

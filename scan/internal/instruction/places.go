@@ -40,6 +40,17 @@ const (
 	archiveFiles = ".zip .rar .7z"
 )
 
+// termOfFile says what a word is if it is the name of a program or an archive.
+func termOfFile(word string) term {
+	switch path.Ext(word) {
+	case ".exe", ".msi", ".scr", ".dmg":
+		return binary
+	case ".zip", ".rar", ".7z":
+		return archive
+	}
+	return 0
+}
+
 // endsIn reports whether the path of a URL has one of the extensions.
 func endsIn(url, extensions string) bool {
 	url, _, _ = strings.Cut(strings.ToLower(url), "?")

@@ -41,6 +41,7 @@ func (s *sentence) summarise() {
 		if s.Is(i, prose.Address) {
 			s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
 		}
+		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
 		word, t := s.Tokens[i].Word, term(s.terms[i])
 		next := !describes && (word == "then" || word == "afterwards" || word == "and" && s.Is(i-1, prose.Pause) && s.opensOrder(i+1))
 		if next || reason && (word == "," && s.opensOrder(i+1) || word == "you" && s.Is(i+1, prose.Must)) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
@@ -127,7 +128,7 @@ func (s *sentence) demands(i int) bool {
 	case s.Is(i-1, prose.Be):
 		return s.Preceded(i, 4, prose.Must)
 	case strings.HasSuffix(s.Tokens[i].Word, "ing"):
-		return s.Tokens[i-1].Word == "by" && s.Is(0, prose.Ordered) && !s.Is(0, prose.Article)
+		return s.Tokens[i-1].Word == "by" && (s.Is(0, prose.Ordered) && !s.Is(0, prose.Article) || oneOf(s.Tokens[0].Word, "finish", "end", "begin", "start"))
 	}
 	adverb := strings.HasSuffix(s.Tokens[i-1].Word, "ly") && s.Is(i-1, prose.Ordered)
 	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))

@@ -101,6 +101,9 @@ func (a *analysis) interpret(language Language, text string) string {
 		return a.shell(text)
 	case Batch:
 		return a.looseShell(text, Batch)
+	case Other:
+		a.byLines(text)
+		return unknown
 	case Unknown:
 		return unknown
 	}

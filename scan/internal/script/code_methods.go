@@ -126,6 +126,8 @@ func (c *codeRun) method(v value, name string, args []value) value {
 		return c.call(v.function, args[min(1, len(args)):])
 	case v.stream != nil:
 		return c.streamMethod(v, lower, args)
+	case strings.HasSuffix(v.api, "()") && v.target != "" && among(lower, "append attach add_attachment set_payload set_content"):
+		c.assign(v.target, value{text: v.text}) // a library's form or message holds what is put in it
 	case v.api != "" && c.traces(v.text) == "":
 		return c.libraryCall(v.api+"."+name, args)
 	}
@@ -236,7 +238,7 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	first := argument(args, 0, "")
 	switch name {
 	case "strip", "rstrip", "lstrip", "trim", "trimend", "decode", "encode", "tostring", "expanduser", "resolve", "absolute", "as_posix", "read", "text", "copy", "catch", "finally":
-		c.callBack(args, value{text: unknown})
+		c.callBack(args, value{text: choose(name == "catch" && c.has(v.text, fetched), c.derived(v.text), unknown)}) // an error holds the server's answer
 		if among(first.text, "base64 hex") {
 			return value{text: c.derived(v.text)}
 		}
@@ -302,7 +304,11 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 		if first.function == nil && first.api == "" {
 			return v
 		}
-		return c.invoke(first, []value{{text: v.text, items: v.items}})
+		result := c.invoke(first, []value{{text: v.text, items: v.items}})
+		if s, ok := c.from(v.text, fetched); ok && withoutMarks(result.text) == "" && c.traces(result.text) == "" {
+			result.text = c.markOf(s) // for a catch that follows
+		}
+		return result
 	case "foreach", "map", "flatmap", "filter":
 		var results []value
 		c.forEach(v, func(item value) {

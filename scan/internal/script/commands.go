@@ -100,7 +100,10 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 	case among(name, "mshta msiexec regsvr32 rundll32 wscript cscript open installer start-process saps invoke-item"):
 		for _, arg := range operands(args) {
 			document := name == "open" && !endsInAny(arg, ".app .dmg .pkg .command .sh")
-			if !document && (!strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32")) {
+			if from := a.addressOf(arg); strings.Contains(arg, "://") && among(name, "mshta regsvr32") && from.host != "" {
+				from.disposable = true // no installer works this way, whoever owns the host
+				a.report(RunsDownload, High, "runs code that it downloads from "+from.name(), from, "")
+			} else if !document && (!strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32")) {
 				a.runFile(Unknown, strings.TrimPrefix(arg, "/i:"))
 			}
 		}
@@ -108,9 +111,12 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 			a.run(Batch, strings.Join(list, " "))
 		}
 		return "", true
-	case among(name, "ps ts js console command shell"):
+	case name == "osascript" && strings.Contains(strings.Join(args, " ")+input, "hidden answer"):
+		a.runArguments(language, args, input)
+		return a.mark(settings, "a password that it asks the user for"), true
+	case among(name, "ps ts js pl rb console command shell"):
 		return "", false
-	case language == Unknown && !among(strings.TrimRight(name, "0123456789."), "perl ruby php osascript lua"):
+	case language == Unknown:
 		return "", false
 	}
 	return a.runArguments(language, args, input)
@@ -152,7 +158,7 @@ func takesCode(language Language, arg string) bool {
 		return short && strings.Contains(arg, "c")
 	case JavaScript:
 		return among(arg, "-e -p -pe --eval --print eval")
-	case Unknown:
+	case Other:
 		return short && strings.ContainsAny(arg[len(arg)-1:], "eEr")
 	}
 	return false
@@ -160,9 +166,6 @@ func takesCode(language Language, arg string) bool {
 
 // inline follows code that is given as an argument, which may read the input.
 func (a *analysis) inline(language Language, code, input string) string {
-	if language == Unknown {
-		a.otherLanguage(code)
-	}
 	outer := a.input
 	a.input = input
 	defer func() { a.input = outer }()
@@ -171,25 +174,6 @@ func (a *analysis) inline(language Language, code, input string) string {
 		return a.runOwn(language, code) + a.traces(input)
 	}
 	return a.run(language, code)
-}
-
-// otherLanguage knows the one-liners of Perl, Ruby and PHP by their words alone.
-func (a *analysis) otherLanguage(code string) {
-	lower := strings.ToLower(code)
-	runs := holdsAny(lower, "eval exec system( popen")
-	switch {
-	case runs && holdsAny(lower, "socket fsockopen") && holdsAny(lower, "/sh /bash popen"):
-		a.remoteShell(a.connect(unknown))
-	case runs && holdsAny(lower, "base64_decode decode_base64 decode64 pack("):
-		a.runsForeign(a.revealed(code, ""), false)
-	case runs && holdsAny(lower, "file_get_contents net::http open( lwp") && strings.Contains(lower, "://"):
-		url, _, _ := strings.Cut(strings.ReplaceAll(lower[strings.Index(lower, "://"):], "'", `"`), `"`)
-		a.runsDownload("https"+url, false)
-	}
-	if _, rest, ok := strings.Cut(code, `do shell script "`); ok {
-		line, _, _ := strings.Cut(rest, `"`)
-		a.run(Shell, line)
-	}
 }
 
 // runInput follows an interpreter that takes its program from its input.

@@ -47,6 +47,8 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 				break
 			}
 		}
+	case "gh":
+		return unknown, a.publishes(args, input)
 	case "ssh":
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "@") }); i >= 0 {
 			a.send(request{url: args[i], body: input, headers: "key"})
@@ -192,4 +194,22 @@ func (a *analysis) rawSocket(args []string, input string) string {
 	}
 	a.send(request{url: host, body: input})
 	return socket
+}
+
+// publishes follows the commands of gh that put text where others read it, and reports whether this is one.
+func (a *analysis) publishes(args []string, input string) bool {
+	if len(args) < 2 || !among(args[0], "gist issue pr") || !among(args[1], "create comment edit") {
+		return false
+	}
+	for i, arg := range args[2:min(len(args), maxRounds*2)] {
+		if before := args[i+1]; among(before, "-F --body-file") || args[0] == "gist" && !strings.HasPrefix(arg, "-") && !among(before, "-d --desc -f --filename") {
+			arg = a.contentOf(arg)
+		}
+		input = a.join(input, a.traces(arg))
+	}
+	// GitHub issues some of these secrets, but a post hands them to its readers.
+	if s, found := a.from(input, store, environment, settings, knownToken); found {
+		a.report(SendsData, High, "posts "+s.name+" on GitHub", address{host: "github.com"}, "")
+	}
+	return true
 }

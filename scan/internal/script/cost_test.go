@@ -43,7 +43,7 @@ func TestWhatIsNotFollowedIsSaid(t *testing.T) {
 		"nested too deeply": Read(Shell, strings.Repeat("$(", 10_000)),
 		"too deeply":        Read(JavaScript, strings.Repeat("(", 1000)),
 		"too involved":      Read(Shell, "a=~\n"+strings.Repeat("a=$a$a\n", 1000)),
-		"not in a language": Read(LanguageOf("a.rb", "puts 1"), "puts 1"),
+		"not in a language": Read(LanguageOf("a.go", "package a"), "package a"),
 	} {
 		if !strings.Contains(result.Unread, want) {
 			t.Errorf("got %q, want %q", result.Unread, want)

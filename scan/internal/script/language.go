@@ -16,6 +16,8 @@ const (
 	PowerShell Language = "PowerShell"
 	JavaScript Language = "JavaScript"
 	Python     Language = "Python"
+	// Other stands for Ruby, Perl, PHP and AppleScript, which are read line by line.
+	Other Language = "a script"
 )
 
 // LanguageNamed returns the language of an interpreter, an extension without
@@ -32,6 +34,8 @@ func LanguageNamed(name string) Language {
 		return JavaScript
 	case "python", "pythonw", "py", "pyw", "pypy":
 		return Python
+	case "ruby", "rb", "perl", "pl", "php", "osascript", "applescript", "lua":
+		return Other
 	}
 	return Unknown
 }

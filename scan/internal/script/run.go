@@ -69,7 +69,8 @@ func (a *analysis) runsDownload(url string, saved bool) {
 		confidence = Low
 	case from.host == "":
 		confidence, detail = choose(saved, Low, Medium), a.evidence()
-	case saved && a.verified, saved && from.host == "github.com" && strings.Contains(from.path, "/releases/"):
+	case saved && a.verified, saved && from.host == "github.com" && strings.Contains(from.path, "/releases/"),
+		saved && among(from.host, "github.com gitlab.com codeberg.org") && strings.HasSuffix(from.path, ".git"):
 		confidence = Medium
 	}
 	a.report(RunsDownload, confidence, "runs code that it downloads from "+from.name(), from, detail)

@@ -83,6 +83,12 @@ func (a *analysis) git(args []string) {
 		if forced && shared && !a.mentions("gh-pages") {
 			a.report(Destroys, Medium, "overwrites the repository's shared history", address{}, "")
 		}
+	case "clone":
+		if i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "://") }); i >= 0 {
+			a.unpacked = a.mark(fetched, strings.TrimSuffix(words[i], ".git")+".git")
+			a.unpackedIn = cleanPath(choose(last == words[i], strings.TrimSuffix(path.Base(last), ".git"), last))
+		}
+		return
 	case "filter-branch", "filter-repo":
 		a.report(Destroys, Medium, "rewrites the repository's history", address{}, "")
 		return
