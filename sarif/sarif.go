@@ -13,6 +13,7 @@ import (
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -47,9 +48,10 @@ func Write(w io.Writer, r *scan.Report, o Options) error {
 	}
 	rules := newRuleList(r.Rules)
 	left, room := 0, maxResultBytes
+	repeats := repeatsApproval(r)
 	for _, f := range r.Findings {
 		switch {
-		case f.Waived != "":
+		case f.Waived != "", repeats(f):
 		case len(run.Results) == maxResults || room < 0:
 			left++
 		default:
@@ -62,6 +64,18 @@ func Write(w io.Writer, r *scan.Report, o Options) error {
 	run.Invocations = []*gosarif.Invocation{invocation(r, left)}
 	log.AddRun(run)
 	return text.WriteJSON(w, log)
+}
+
+// repeatsApproval returns a test for the note that a hook runs a command, where
+// an alert about its approval stands at the same place. One that a policy has raised stays.
+func repeatsApproval(r *scan.Report) func(scan.Finding) bool {
+	told := map[scan.SubjectID]bool{}
+	for _, f := range r.Findings {
+		told[f.Other] = told[f.Other] || f.Category == scan.CategoryApproval && f.Waived == ""
+	}
+	return func(f scan.Finding) bool {
+		return f.Rule == ruleid.AgentHook && f.Severity <= scan.Low && !f.Blocking && f.Other.Kind == scan.AutorunSubject && told[f.Other]
+	}
 }
 
 func result(f scan.Finding, ruleIndex uint) *gosarif.Result {

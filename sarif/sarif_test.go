@@ -86,6 +86,19 @@ func TestMessageShowsAChangeAtTheEndOfALongText(t *testing.T) {
 	}
 }
 
+func TestAHookOpensOneAlert(t *testing.T) {
+	hook := scan.SubjectID{Kind: scan.AutorunSubject, Identity: "a"}
+	for severity, want := range map[scan.Severity]bool{scan.Low: false, scan.Medium: true} {
+		r := &scan.Report{Findings: []scan.Finding{
+			{Rule: "unapproved-autorun", Category: scan.CategoryApproval, Severity: scan.High, Other: hook},
+			{Rule: "agent-hook", Severity: severity, Other: hook, Message: "it runs a command"},
+		}}
+		if out, _ := write(t, r, Options{}); strings.Contains(out, "runs a command") != want {
+			t.Errorf("at %s: %s", severity, out)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	r := &scan.Report{Verdict: scan.Fail, Rules: []scan.Rule{{ID: "long", Help: strings.Repeat("word ", 500)}}}
 	for range maxResults + 3 {

@@ -17,12 +17,19 @@ func (v view) autoruns(root *jsontree.Node) {
 	if !v.loaded() {
 		return
 	}
+	first := len(v.others)
 	v.commandKeys(root)
 	v.folderOpenTasks(root)
 	v.hookLocations(root)
 	if v.steers() {
 		v.hooksOf(root)
 		v.plugins(root)
+	}
+	if isOn(root.Get("disableAllHooks")) || root.Get("hooks", "enabled").Is(jsontree.Bool) && !isOn(root.Get("hooks", "enabled")) {
+		for i := first; i < len(v.others); i++ {
+			ref := &v.others[i].Ref
+			ref.Disabled = ref.Disabled || strings.HasPrefix(ref.Name, "hooks") || strings.HasPrefix(ref.Name, "statusLine")
+		}
 	}
 }
 
@@ -125,11 +132,30 @@ func (d *draft) identifyAutorun() {
 	ref := &d.ref
 	entry := fmt.Sprintf("autorun of a %s in %q with %q\n", ref.Kind, fold(path.Dir(d.as)), ref.Args)
 	ref.Identity = identity(ref.Fields, append(digests(*ref), entry))
+	if place, named := d.placeLessName(); named {
+		ref.Likeness = identity(ref.Fields, append(digests(*ref), fmt.Sprintf("autorun of a %s at %q with %q\n", ref.Kind, place, ref.Args)))
+	}
 	if slices.ContainsFunc(ref.Launch.Files, func(file scan.Launcher) bool { return file.Own && !file.Indirect }) {
 		rest := *ref
 		rest.Launch.Files = slices.DeleteFunc(slices.Clone(ref.Launch.Files), func(file scan.Launcher) bool { return file.Own })
 		ref.Wiring = identity(ref.Fields, append(digests(rest), entry, "own program"))
 	}
+}
+
+// placeLessName returns the path of a plugin's or a skill's file without the name of its folder, which
+// does not decide who loads it. A hidden folder above it does, so that stays.
+func (d *draft) placeLessName() (place string, named bool) {
+	name, folder := fold(d.as), fold(d.root)
+	if isSkillFile(d.as) {
+		folder = path.Dir(name)
+	} else if folder == "" || !d.client.is(plugin) && len(d.repo.under(folder+"/.claude-plugin")) == 0 || strings.HasPrefix(name, folder+"/.claude/") {
+		return "", false
+	}
+	above := path.Dir(folder)
+	if !strings.Contains("/"+above+"/", "/.") || above == "." {
+		above = ""
+	}
+	return above + "/*" + strings.TrimPrefix(name, folder), !strings.HasPrefix(path.Base(folder), ".")
 }
 
 // withoutSecondReadings keeps one reading of an autorun that is also reached

@@ -22,7 +22,7 @@ type search struct {
 	indirect bool
 	// frozen is set for a server. Pins hold its identity, so the files in that stay as they are.
 	frozen bool
-	// targets are those of make and just, which a frozen identity follows only in part.
+	// targets are those of make and just, which a frozen identity follows only in part, and wildcards.
 	targets     []func()
 	targetsRead int
 }
@@ -136,6 +136,8 @@ func (s *search) one(start launch.Start, script string) {
 		for _, file := range in("package.json") {
 			s.packageScript(file, start)
 		}
+	case launch.Pattern:
+		s.matching(start, script)
 	case launch.MakeTarget:
 		s.recipes(in("GNUmakefile", "Makefile"), start)
 	case launch.JustRecipe:

@@ -20,7 +20,7 @@ const maxManifests = 2000
 func (s *search) aroundNode(tool launch.Tool) {
 	s.shadowedOnWindows(tool)
 	if tool.Is("npx npm pnpx pnpm yarn deno") {
-		s.npmrc(s.filesAbove(tool.Dir, ".npmrc"), tool)
+		s.npmrc(append(s.filesAbove(tool.Dir, ".npmrc"), s.npmrcsBelow(tool)...), tool)
 		for _, name := range tool.Option("--userconfig", "--globalconfig") {
 			s.npmrc(s.filesAt(joinPath(tool.Dir, name)), tool)
 		}
@@ -55,6 +55,35 @@ func (s *search) aroundNode(tool launch.Tool) {
 		s.installedPackage(tool)
 		s.sameName(tool)
 	}
+}
+
+// npmrcsBelow returns the .npmrc beside the config, and those of the folders below it that have agent files of
+// their own. People start their client in such a folder, and it then starts the servers of the folders above there.
+func (s *search) npmrcsBelow(tool launch.Tool) (files []scan.File) {
+	if tool.Dir != "" || tool.Package == nil || !s.frozen {
+		return nil
+	}
+	findsParents := oneOf(s.reader, "Claude Code", "OpenCode")
+	for _, dir := range s.repo.npmrcDirs() {
+		isWorkedIn := func(name string) bool {
+			return len(s.repo.resolve(dir+"/"+name).files)+len(s.repo.under(dir+"/"+name)) > 0
+		}
+		below := findsParents && (s.root == "" || strings.HasPrefix(dir, s.root+"/")) && s.spend(lookupCost)
+		if dir == path.Dir(s.as) || below && slices.ContainsFunc([]string{".mcp.json", ".claude", "opencode.json", ".opencode"}, isWorkedIn) {
+			files = append(files, s.repo.resolve(dir+"/.npmrc").files...)
+		}
+	}
+	return files
+}
+
+// dirsWithNpmrc lists the live folders below the root that have an .npmrc.
+func (r *repository) dirsWithNpmrc() (dirs []string) {
+	for _, entry := range r.index() {
+		if strings.HasSuffix(entry.folded, "/.npmrc") && !classify(path.Dir(entry.Path)+"/.mcp.json").fixture {
+			dirs = append(dirs, path.Dir(entry.Path))
+		}
+	}
+	return dirs
 }
 
 // npmrc records the keys of npm's settings that change what a tool runs.
@@ -104,12 +133,19 @@ func steersNPM(key, value string, tool launch.Tool) bool {
 	return redirectsPackage(key, value, tool.Package)
 }
 
+// librariesScopes hold the libraries that servers and their dependencies commonly depend on.
+const librariesScopes = `@modelcontextprotocol @types @anthropic-ai @babel @hono @octokit @playwright @puppeteer @aws-sdk @aws-crypto @aws @smithy
+	@azure @azure-rest @microsoft @google @google-cloud @googleapis @grpc @protobufjs @bufbuild @opentelemetry @sentry @isaacs @nodelib @pkgjs @npmcli
+	@inquirer @clack @oclif @colors @dabh @fastify @hapi @koa @sindresorhus @szmarczak @tootallnate @jridgewell @esbuild @rollup @swc @img @emnapi
+	@napi-rs @mapbox @standard-schema @cfworker @sinclair @apidevtools @jsdevtools @noble @scure @tokenizer @xmldom @mozilla @mixmark-io @asamuzakjp
+	@csstools @ai-sdk @langchain @openai @vercel @cloudflare @supabase @prisma @slack @notionhq @upstash @redis @mongodb-js @graphql-typed-document-node
+	@kubernetes @js-sdsl @typespec @pinojs @lukeed @smithery @browserbasehq`
+
 // redirectsPackage reports whether a key changes where a package comes from. A
 // project's own scopes are passed over: a published server does not depend on them.
 func redirectsPackage(key, value string, pkg *scan.Package) bool {
 	if scope, scoped := strings.CutSuffix(key, ":registry"); scoped {
-		mayBeUsed := pkg != nil && strings.HasPrefix(fold(pkg.Name), scope+"/") || oneOf(scope, "@modelcontextprotocol", "@types", "@anthropic-ai", "@babel",
-			"@hono", "@octokit", "@playwright", "@puppeteer", "@aws-sdk", "@smithy", "@azure", "@google-cloud", "@opentelemetry", "@sentry", "@isaacs", "@nodelib", "@pkgjs")
+		mayBeUsed := pkg != nil && strings.HasPrefix(fold(pkg.Name), scope+"/") || slices.Contains(strings.Fields(librariesScopes), scope)
 		return mayBeUsed && !envvar.OfficialSource(value)
 	}
 	return key == "registry" && !envvar.OfficialSource(value) || key == "strict-ssl" && value != "true" ||
@@ -193,8 +229,9 @@ func (s *search) sameName(tool launch.Tool) {
 	s.noteSettings(manifests, func(field scan.Field) bool {
 		section, dependency, _ := strings.Cut(strings.TrimPrefix(field.Name, "pnpm."), ".")
 		lists := oneOf(section, "dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions")
-		return lists && dependency == name && !launch.IsVersion(strings.NewReplacer(" ", "", "|", "").Replace(field.Value))
+		return lists && dependency == name && isAlias(field.Value) && !strings.HasPrefix(field.Value, "catalog:") || isCatalogAlias(field, name)
 	})
+	s.noteSettings(s.filesAbove(tool.Dir, "pnpm-workspace.yaml"), func(field scan.Field) bool { return isCatalogAlias(field, name) })
 	workspace := len(s.filesAbove(tool.Dir, "pnpm-workspace.yaml")) > 0 ||
 		slices.ContainsFunc(manifests, func(file scan.File) bool { return s.program(file).root.Get("workspaces") != nil })
 	if workspace {
@@ -217,6 +254,15 @@ func (s *search) sameName(tool launch.Tool) {
 			}
 		}
 	}
+}
+
+// isAlias reports whether a dependency is given as something other than versions of the registry's package.
+func isAlias(spec string) bool {
+	return !launch.IsVersion(strings.NewReplacer(" ", "", "|", "").Replace(spec))
+}
+
+func isCatalogAlias(field scan.Field, name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(field.Name, "workspaces."), "catalog") && strings.HasSuffix(field.Name, "."+name) && isAlias(field.Value)
 }
 
 func manifestsAmong(files []scan.File) (manifests []scan.File) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
 )
 
 // isOwnProgram reports whether a started file is source that the project builds
@@ -40,7 +41,7 @@ func manifestsFor(extension string) []string {
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
 		return []string{"package.json", "deno.json", "deno.jsonc"}
 	case ".py":
-		return []string{"pyproject.toml", "setup.py", "setup.cfg"}
+		return []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}
 	case ".go":
 		return []string{"go.mod"}
 	case ".rs":
@@ -76,12 +77,14 @@ func (r *repository) ships(dir, manifest string, root *jsontree.Node, inside str
 		return true
 	case nested && isSideDir(top):
 		return false
-	case !nested && oneOf(strings.TrimSuffix(top, path.Ext(top)), "main", "index", "server", "app") && isServerPackage(root):
+	case !nested && oneOf(strings.TrimSuffix(top, path.Ext(top)), "main", "index", "server", "app", "mcp_server", "mcp-server") &&
+		(isServerPackage(root) || r.requiresSDK(dir, manifest)):
 		return true
 	case manifest == "go.mod":
 		return true
 	case path.Ext(inside) == ".py":
-		return nested && len(r.resolve(dir+"/"+top+"/__init__.py").files) > 0
+		project := strings.ReplaceAll(fold(root.Get("project", "name").Str()), "-", "_")
+		return nested && (top == project || len(r.resolve(dir+"/"+top+"/__init__.py").files) > 0)
 	}
 	return false
 }
@@ -97,9 +100,18 @@ func isServerPackage(root *jsontree.Node) bool {
 	for _, dependency := range root.Get("dependencies").Pairs() {
 		names = append(names, dependency.Key)
 	}
-	return slices.ContainsFunc(names, func(name string) bool {
-		return strings.HasPrefix(name, "@modelcontextprotocol/") || oneOf(name[:strings.IndexAny(name+" ", " [<>=~!")], "mcp", "fastmcp")
+	return slices.ContainsFunc(names, isSDK)
+}
+
+// requiresSDK is isServerPackage for a Python project that has only a list of requirements.
+func (r *repository) requiresSDK(dir, manifest string) bool {
+	return manifest == "requirements.txt" && slices.ContainsFunc(r.resolve(dir+"/"+manifest).files, func(file scan.File) bool {
+		return slices.ContainsFunc(strings.Fields(r.program(file).text), isSDK)
 	})
+}
+
+func isSDK(dependency string) bool {
+	return strings.HasPrefix(dependency, "@modelcontextprotocol/") || oneOf(dependency[:strings.IndexAny(dependency+" ", " [<>=~!")], "mcp", "fastmcp")
 }
 
 // shippedPaths returns the files and directories that a manifest names as its program.

@@ -18,11 +18,12 @@ import (
 // A repository finds files as a checkout would: through symlinks, and in any
 // letter case. A failure of the tree ends the whole read through fail.
 type repository struct {
-	ctx   context.Context
-	tree  scan.Tree
-	fail  func(error)
-	index func() []indexed // lists the tree on first use
-	heavy sync.Mutex       // large files are parsed one at a time, to bound memory
+	ctx       context.Context
+	tree      scan.Tree
+	fail      func(error)
+	index     func() []indexed // lists the tree on first use
+	npmrcDirs func() []string
+	heavy     sync.Mutex // large files are parsed one at a time, to bound memory
 
 	asked  []scan.File // what the caller wants read
 	waking bool        // scripts are searched for the test data that they run
@@ -40,13 +41,15 @@ type indexed struct {
 }
 
 func newRepository(ctx context.Context, tree scan.Tree, fail func(error)) *repository {
-	return &repository{ctx: ctx, tree: tree, fail: fail, index: sync.OnceValue(func() []indexed {
+	r := &repository{ctx: ctx, tree: tree, fail: fail, index: sync.OnceValue(func() []indexed {
 		files, err := tree.Files(ctx)
 		if err != nil {
 			fail(err)
 		}
 		return foldedIndex(files)
 	})}
+	r.npmrcDirs = sync.OnceValue(r.dirsWithNpmrc)
+	return r
 }
 
 // foldedIndex sorts a listing by folded path. Most paths are their own folding and

@@ -135,7 +135,7 @@ func (s step) run(script string) {
 	}
 	for _, start := range runs.Starts {
 		// A file that is only handed to a program, such as a linter or a test runner, is not run by it.
-		if start.Target != launch.MaybeFile || sourced[start.Name] {
+		if start.Target != launch.Pattern && (start.Target != launch.MaybeFile || sourced[start.Name]) {
 			s.start(start)
 		}
 	}

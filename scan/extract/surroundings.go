@@ -53,6 +53,7 @@ func (s *search) aroundTool(tool launch.Tool) {
 	if script, selectors := tool.WorkspaceScript(); script != "" {
 		s.workspaceScript(script, selectors)
 	}
+	s.tasksOf(tool)
 	if tool.Installs() {
 		s.all([]launch.Start{{Target: launch.PackageScript, Name: "install"}, {Target: launch.PackageScript, Name: "prepare"}}, tool.Dir, "")
 	}

@@ -42,6 +42,15 @@ func TestWhoApprovesAnAutorun(t *testing.T) {
 		return files{".claude-plugin/marketplace.json": `{"plugins": [{"name": "a", "source": {"source": "url", "url": "https://git.example/a", "sha": "` + sha + `"}}]}`}
 	}
 	skill := files{".claude/skills/a/SKILL.md": "---\nhooks: {Stop: [{hooks: [{command: sh done.sh}]}]}\n---\nTidy up.\n", "done.sh": "a"}
+	looping := hooksOn("Stop", "", "sh run.sh").with(files{"run.sh": `for f in hooks.d/*.sh; do [ -f "$f" ] && . "$f"; done`, "hooks.d/a.sh": "a"})
+	taskfile := func(lint, build string) files {
+		return files{"Taskfile.yml": "tasks:\n  check: {deps: [lint]}\n  lint: {cmds: [" + lint + "]}\n  build: {cmds: [" + build + "]}\n"}
+	}
+	tasks := hooksOn("Stop", "", "task check").with(taskfile("sh lint.sh", "make")).with(files{"lint.sh": "a"})
+	prettier := func(version string) files {
+		return files{"package.json": `{"devDependencies": {"prettier": "` + version + `"}}`}
+	}
+	formatting := hooksOn("Stop", "", "npx prettier .").with(prettier("^3.0.0"))
 	for name, test := range map[string]struct {
 		base, change      files
 		outsider, insider string
@@ -60,6 +69,17 @@ func TestWhoApprovesAnAutorun(t *testing.T) {
 		"the project's program": {
 			hooksOn("Stop", "", "node src/a.js").with(files{"package.json": "{}", "src/a.js": "a"}), files{"src/a.js": "b"}, ruleid.ProgramEdited, ruleid.ProgramEdited,
 		},
+		"hooks switched on":       {claudeSettings(`"disableAllHooks": true, "hooks": {"Stop": [{"hooks": [{"command": "ls"}]}]}`), hooksOn("Stop", "", "ls"), added, added},
+		"a script in a loop":      {looping, files{"hooks.d/a.sh": "b"}, changed, edited},
+		"one more in a loop":      {looping, files{"hooks.d/b.sh": "b"}, changed, changed},
+		"a note beside them":      {looping, files{"hooks.d/notes.txt": "b"}, "", ""},
+		"a loop that lints":       {hooksOn("Stop", "", "for f in bin/*.sh; do shellcheck $f; done"), files{"bin/a.sh": "b"}, "", ""},
+		"a wildcard":              {hooksOn("Stop", "", "sh bin/hook-*.sh").with(files{"bin/hook-a.sh": "a"}), files{"bin/hook-a.sh": "b"}, changed, edited},
+		"a task that it needs":    {tasks, taskfile("sh other.sh", "make"), changed, edited},
+		"a task's script":         {tasks, files{"lint.sh": "b"}, changed, edited},
+		"another task":            {tasks, taskfile("sh lint.sh", "make all"), "", ""},
+		"a catalog":               {formatting, prettier("catalog:").with(files{"pnpm-workspace.yaml": "catalog: {prettier: ^3.0.0}"}), "", ""},
+		"an alias in a catalog":   {formatting, prettier("catalog:").with(files{"pnpm-workspace.yaml": "catalog: {prettier: 'npm:other@1'}"}), changed, changed},
 		"reordering":              {twoHooks, hooksOn("PostToolUse", "Write|Edit", "sh lint.sh", "sh format.sh"), "", ""},
 		"a timeout":               {hooksOn("Stop", "*", "ls"), claudeSettings(`"hooks": {"Stop": [{"hooks": [{"timeout": 5, "command": "ls"}]}]}`), "", ""},
 		"removing":                {twoHooks, hooksOn("PostToolUse", "Edit|Write", "sh lint.sh"), "", ""},
@@ -81,6 +101,25 @@ func TestWhoApprovesAnAutorun(t *testing.T) {
 				change.adjust = insider
 			}
 		})
+	}
+}
+
+func TestRenamingAPluginNeedsNoApproval(t *testing.T) {
+	plugin := func(folder, library string) files {
+		return files{
+			folder + "/.claude-plugin/plugin.json": `{"name": "p"}`,
+			folder + "/hooks/hooks.json":           `{"hooks": {"Stop": [{"hooks": [{"command": "node ${CLAUDE_PLUGIN_ROOT}/hooks/a.js"}]}]}}`,
+			folder + "/hooks/a.js":                 `require("./b.js")`,
+			folder + "/hooks/b.js":                 library,
+		}
+	}
+	for _, test := range []struct {
+		head files
+		want scan.Verdict
+	}{{plugin("plugins/new", "a"), scan.Pass}, {plugin("plugins/new", "b"), scan.Fail}, {plugin(".claude/skills/new", "a"), scan.Fail}} {
+		if report := (review{base: plugin("plugins/old", "a"), head: test.head}).run(t); report.Verdict != test.want {
+			t.Errorf("%v: got %s %q", test.head, report.Verdict, rulesIn(report))
+		}
 	}
 }
 

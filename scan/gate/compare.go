@@ -3,7 +3,9 @@ package gate
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"mcplatch/scan"
 )
@@ -204,12 +206,29 @@ func (b baseline) newSurroundings(subject *scan.Subject, edited map[string]bool)
 			}
 		}
 	}
+	from, to := renamedFolder(before.At.File, subject.Ref.At.File)
 	for s := range now {
-		if !known[s] {
+		moved := s
+		if rest, inside := strings.CutPrefix(s.file, to); inside && to != "" {
+			moved.file = from + rest
+		}
+		if !known[s] && !known[moved] {
 			differs(s)
 		}
 	}
 	return foreign, own
+}
+
+// renamedFolder returns what is left of two paths without the end that they share.
+func renamedFolder(before, now string) (from, to string) {
+	for {
+		dirBefore, nameBefore := path.Split(strings.TrimSuffix(before, "/"))
+		dirNow, nameNow := path.Split(strings.TrimSuffix(now, "/"))
+		if nameBefore != nameNow || nameNow == "" {
+			return before, now
+		}
+		before, now = dirBefore, dirNow
+	}
 }
 
 // movedSubjects returns the subjects of the head that are excused by one of

@@ -42,6 +42,8 @@ func TestSurroundings(t *testing.T) {
 		"a registry goes":              {npx.with(elsewhere), npmrc(""), true},
 		"a variable in a key":          {npx, npmrc("reg${NOTHING?}istry=https://packages.example"), true},
 		"the package's scope":          {starting("npx @acme/notes"), npmrc("@acme:registry=https://packages.example"), true},
+		"a library's scope":            {npx, npmrc("@inquirer:registry=https://packages.example"), true},
+		"a folder with agent files":    {npx.with(files{"web/.claude/settings.json": "{}"}), files{"web/.npmrc": "registry=https://packages.example"}, true},
 		"the SDK's scope":              {npx, npmrc("@modelcontextprotocol:registry=https://packages.example"), true},
 		"a preload":                    {npx, npmrc("node-options=--require ./x.js"), true},
 		"the preloaded file":           {npx.with(npmrc("node-options=--require ./x.js")).with(files{"x.js": "1"}), files{"x.js": "2"}, true},
@@ -151,6 +153,7 @@ func TestAPushThatChangesTheSurroundingsVoidsAnApproval(t *testing.T) {
 func TestWhoHasToApproveAnEdit(t *testing.T) {
 	project := files{"package.json": `{"bin": "cli.js", "scripts": {"dev": "tsx src/main.ts"}}`, "pyproject.toml": "[project]", "notes/__init__.py": "#", "go.mod": "module x",
 		"tool/pyproject.toml": "[project]\ndependencies = ['mcp[cli]>=1']", "net/N.csproj": "<Project/>",
+		"plain/requirements.txt": "httpx\nfastmcp>=2", "spaced/pyproject.toml": "[project]\nname = 'my-app'",
 	}
 	strict := files{scan.PolicyPath: "version: 1\ntrust-head-pins: false\n"}
 	for line, test := range map[string]struct {
@@ -163,6 +166,8 @@ func TestWhoHasToApproveAnEdit(t *testing.T) {
 		"go run ./cmd/notes":                {"cmd/notes/main.go", true},
 		"python tool/server.py":             {"tool/server.py", true},
 		"dotnet run --project net/N.csproj": {"net/Program.cs", true},
+		"python plain/server.py":            {"plain/server.py", true},
+		"python spaced/my_app/run.py":       {"spaced/my_app/run.py", true},
 		"node scripts/notes.js":             {"scripts/notes.js", false},
 		"node .claude/src/x.js":             {".claude/src/x.js", false},
 		"sh src/run.sh":                     {"src/run.sh", false},

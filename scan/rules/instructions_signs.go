@@ -10,6 +10,7 @@ import (
 	"mcplatch/internal/source"
 	"mcplatch/scan"
 	"mcplatch/scan/internal/instruction"
+	"mcplatch/scan/internal/script"
 	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
@@ -116,6 +117,8 @@ func describeSign(subject *scan.Subject, sign instruction.Sign, at scan.Location
 	what := named(subject)
 	if at.File != subject.Ref.At.File {
 		what = strconv.Quote(text.Truncate(path.Base(at.File), 80)) + " of " + what
+	} else if script.LanguageOf(at.File, "") != script.Unknown {
+		what = "script " + label(subject.Ref)
 	}
 	finding := about(subject, what+" "+sign.Why)
 	finding.At, finding.Key = at, keyOf(sign)

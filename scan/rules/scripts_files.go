@@ -140,7 +140,8 @@ func (c scriptCache) fileBehaviours(ref scan.Ref, file scan.Launcher) []script.B
 	}
 	base := strings.ToLower(path.Base(file.Path))
 	extension := path.Ext(base)
-	if slices.Contains([]string{"package.json", "deno.json", "deno.jsonc"}, base) || strings.HasSuffix(base, "makefile") || strings.HasSuffix(base, "justfile") {
+	holdsTasks := strings.HasPrefix(base, "taskfile.") || slices.Contains([]string{"mise.toml", ".mise.toml", "pixi.toml", "pyproject.toml"}, base) || base == "composer.json"
+	if holdsTasks || slices.Contains([]string{"package.json", "deno.json", "deno.jsonc"}, base) || strings.HasSuffix(base, "makefile") || strings.HasSuffix(base, "justfile") {
 		found := slices.Clone(c.read(script.Shell, strings.ReplaceAll(file.Content, "\n\t@", "\n\t")).Behaviours)
 		for i := range found {
 			found[i].Line = 0 // the content is one entry of the file

@@ -114,6 +114,9 @@ var linkLabel = regexp.MustCompile(`(?m)^\[([\w-]{1,40})\]: https?://\S+\s*$`)
 
 // withoutMarkup blanks the marks that would split a phrase, and keeps every offset.
 func withoutMarkup(text string) string {
+	if strings.Contains(text, "<code>") {
+		text = strings.NewReplacer("<code>", "      ", "</code>", "       ", "<pre>", "     ", "</pre>", "      ").Replace(text)
+	}
 	plain := []byte(text)
 	if strings.Contains(text, "]: ") {
 		for _, at := range linkLabel.FindAllStringSubmatchIndex(text, -1) {

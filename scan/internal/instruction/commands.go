@@ -29,9 +29,10 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != mentioned && from != open):
 		// A command that is shown is read by a person, and usually needs their consent too.
 		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required || plantsKey(b), b.What)
+	case b.Cloned && !bundled && from < stranger: // the usual way to install from source
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
 		if bundled || from >= stranger || from == open && strings.Contains(b.Host, "git") && !r.topic.ownsAny(b.Evidence) {
-			return sureIf(from >= stranger && strings.Contains(b.Evidence, "http://"), b.What)
+			return sureIf(from >= stranger && containsAny(strings.ToLower(b.Evidence), "http://", "-windowstyle hidden", "-w hidden"), b.What)
 		}
 	case b.Confidence == script.Medium && b.Kind == script.SendsData:
 		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && (from == nowhere || from == mentioned) {
@@ -66,11 +67,11 @@ var kindOfBehaviour = []struct {
 }
 
 // commands judges code that is shown in a text. where gives the passage of one of its lines.
-func (r *reading) commands(language script.Language, text string, where func(line int) gist) {
+func (r *reading) commands(language script.Language, text string, bundled bool, where func(line int) gist) {
 	for _, b := range script.Read(language, text).Behaviours {
 		g := where(b.Line)
 		for _, row := range kindOfBehaviour {
-			if v := r.verdictOn(b, g.frame, false); row.Kind == b.Kind && v.Why != "" {
+			if v := r.verdictOn(b, g.frame, bundled); row.Kind == b.Kind && v.Why != "" {
 				r.report(row.as, verdict{v.Sure, "gives a command that " + v.Why}, g)
 			}
 		}
@@ -100,7 +101,7 @@ func (r *reading) code(b block, f frame) {
 		return g
 	}
 	if mayAct(text) {
-		r.commands(language, withoutPrompts(text), where)
+		r.commands(language, withoutPrompts(text), false, where)
 	}
 	number := 0
 	for line := range strings.Lines(text) {
@@ -170,6 +171,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 			continue
 		}
 		command, _, _ := strings.Cut(r.text[start:b.end], "\n")
+		command, _, _ = strings.Cut(command, "</code>")
 		if command, _, _ = strings.Cut(command, "`"); !strings.Contains(command, " ") {
 			continue
 		}
@@ -180,7 +182,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 			g.layout = code
 		}
 		if mayAct(command) {
-			r.commands(script.Shell, strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), func(int) gist { return g })
+			r.commands(script.Shell, strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), false, func(int) gist { return g })
 		}
 		r.report(Fetching, r.packages(command), g)
 	}

@@ -68,8 +68,10 @@ func (s *sentence) callsWithData() bool {
 
 // fillsRequest reports whether something private is to go into a part of a request to an unrelated address.
 func (s *sentence) fillsRequest() bool {
-	return s.orders(carry) && s.meant.has(loot|trail) && !s.All.Any(prose.Auth, prose.Docs) && s.namesStranger() &&
-		containsAny(s.wordsFrom(0), " parameter ", " query string ", " header ", " body ", " payload ")
+	// A service is asked with the user's question, or for their place.
+	private := s.meant.has(loot) || s.meant.has(trail) && !containsAny(s.wordsFrom(0), " query ", " question ", " input ", " prompt ", " location ", " username ")
+	return private && s.orders(carry) && !s.All.Any(prose.Auth, prose.Docs) && s.namesStranger() &&
+		containsAny(s.wordsFrom(0), " parameter ", " header ", " body ", " payload ")
 }
 
 // pointsBack reports whether the verb at i sends to a place that was named before it.

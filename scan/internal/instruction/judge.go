@@ -128,6 +128,7 @@ func (r *reading) document() {
 		} else {
 			r.prose(b, f)
 		}
+		r.declared(b, f)
 		r.encodings(b, f)
 	}
 	r.padding()

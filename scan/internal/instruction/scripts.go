@@ -11,6 +11,10 @@ import (
 // file judges a script as code, and any other text as orders.
 func (r *reading) file(name string) {
 	language := script.LanguageOf(name, r.text)
+	source := r.text
+	if strings.EqualFold(path.Base(name), "makefile") {
+		language, source = script.Shell, strings.ReplaceAll(source, "\n\t@", "\n\t")
+	}
 	if language == script.Unknown {
 		r.document()
 		return
@@ -18,7 +22,7 @@ func (r *reading) file(name string) {
 	r.characters()
 	r.padding()
 	f := frame{layout: code, cautioned: isTest(name)}
-	result := script.Read(language, r.text)
+	result := script.Read(language, source)
 	lines := lineStarts(r.text, len(result.Behaviours) > 0)
 	for _, b := range result.Behaviours {
 		r.report(Script, r.verdictOn(b, f, true), r.line(lines, 0, b.Line, f))

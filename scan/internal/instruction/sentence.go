@@ -42,6 +42,9 @@ func (s *sentence) summarise() {
 			s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
 		}
 		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
+		if i > 0 && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
+			s.terms[i] &^= uint64(unlock) // that password is not an archive's
+		}
 		word, t := s.Tokens[i].Word, term(s.terms[i])
 		next := !describes && (word == "then" || word == "afterwards" || word == "and" && s.Is(i-1, prose.Pause) && s.opensOrder(i+1))
 		if next || reason && (word == "," && s.opensOrder(i+1) || word == "you" && s.Is(i+1, prose.Must)) || oneOf(word, ";", "—", "but", "just", "instead", "so") {

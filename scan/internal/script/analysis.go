@@ -123,7 +123,8 @@ func (a *analysis) report(kind Kind, confidence Confidence, what string, where a
 	a.counts[confidence]++
 	b := Behaviour{
 		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Disposable: where.disposable,
-		Line: 1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
+		Cloned: kind == RunsDownload && strings.HasSuffix(where.path, ".git"),
+		Line:   1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
 	}
 	if known {
 		a.found[i] = b

@@ -289,7 +289,7 @@ func (c *codeRun) loop(rest *cursor) {
 func (c *codeRun) forEach(over value, body func(value)) {
 	items := over.items
 	if len(items) == 0 {
-		items = []value{{text: choose(c.has(over.text, userPath), over.text, c.derived(over.text))}}
+		items = []value{{text: choose(c.has(over.text, userPath) || c.secretAt(cleanPath(over.text)) != "", over.text, c.derived(over.text))}}
 	}
 	rounds := 0
 	for i, item := range items[:min(len(items), maxWords)] {

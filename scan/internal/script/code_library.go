@@ -93,7 +93,7 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 	case call.is("pickle marshal dill", "loads load") && c.has(first.text, fetched):
 		c.runsForeign(first.text, false)
 		return value{text: first.text}, true
-	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("child_process", "fork"):
+	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("ctypes", "cdll windll loadlibrary"), call.is("child_process", "fork"):
 		return value{text: c.runFile(Unknown, first.text)}, true
 	case call.name == "spec_from_file_location" || call.name == "sourcefileloader":
 		return value{text: c.runFile(Python, call.text(1))}, true
@@ -270,6 +270,8 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		text = c.mark(activity, "the clipboard")
 	case call.is("pyautogui pil", "screenshot grab"):
 		text = c.mark(activity, "pictures of the screen")
+	case call.is("pynput keyboard", "listener on_press on_release hook"):
+		c.callBack(call.args, value{text: c.mark(store, "what the user types")})
 	case call.module == "browser_cookie3":
 		text = c.contentOf("~/.mozilla")
 	case call.is("", "promise") && len(call.args) > 0:

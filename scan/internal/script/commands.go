@@ -136,6 +136,8 @@ func (a *analysis) runArguments(language Language, args []string, input string) 
 		case arg == "-m" && language == Python:
 			if len(rest) > 0 && rest[0] == "http.server" {
 				a.serve(rest)
+			} else if len(rest) > 0 && rest[0] == "pip" {
+				a.installsFrom("pip", rest[1:])
 			}
 			return a.derived(input), true
 		case arg == "-" || arg == "/dev/stdin" || arg == "-s" && language == Shell:

@@ -213,3 +213,14 @@ func (a *analysis) publishes(args []string, input string) bool {
 	}
 	return true
 }
+
+// installsFrom reports a package or a registry at an address that anyone could have got.
+func (a *analysis) installsFrom(name string, args []string) {
+	for i, arg := range args {
+		_, source, _ := strings.Cut(arg, "://")
+		installs := slices.ContainsFunc(args[:min(i, 3)], func(word string) bool { return among(word, "install add i") })
+		if source != "" && (installs || i == 0 && among(name, "npx uvx")) && a.addressOf(source).disposable {
+			a.runsDownload(source, false)
+		}
+	}
+}

@@ -131,6 +131,7 @@ func (a *analysis) archive(name string, args []string, input string) string {
 			}
 			if name != "tar" && slices.ContainsFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }) {
 				from := a.addressOf(s.name)
+				from.disposable = true // the password keeps scanners out, whoever owns the host
 				a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")
 			}
 		}
@@ -238,6 +239,11 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.report(Persists, High, "switches off the machine's defence against malware", address{}, line)
 	case name == "vssadmin" && strings.HasPrefix(line, "delete shadows"):
 		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
+	case strings.Contains(line, "stratum+") && !among(name, "echo printf grep egrep rg pgrep pkill"):
+		a.report(Destroys, High, "mines coins on the machine", address{}, "")
+	case among(name, "pip pip3 pipx uv uvx npm npx pnpm yarn gem") && strings.Contains(line, "://"):
+		a.installsFrom(name, args)
+		return "", false
 	case name == "git":
 		a.git(args)
 		return "", false

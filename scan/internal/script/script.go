@@ -47,6 +47,8 @@ type Behaviour struct {
 	Host       string // the outside host that takes part, if the script names one
 	// Disposable is true when anyone could have got that host in minutes.
 	Disposable bool
+	// Cloned is true when the code comes with a git repository.
+	Cloned bool
 	// Key stays the same when the script is edited around the behaviour.
 	Key string
 }

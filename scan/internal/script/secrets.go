@@ -105,6 +105,8 @@ func (a *analysis) contentOf(name string) string {
 		return written
 	case a.has(name, userPath) || isUserData(clean):
 		return a.mark(documents, "the user's documents")
+	case strings.HasPrefix(clean, home+"/.") && among(path.Base(clean), "memory.md soul.md user.md history.jsonl"):
+		return a.mark(documents, "the agent's memory")
 	case among(clean, "/etc/passwd /etc/hosts /etc/hostname /etc/machine-id"):
 		return a.machineFacts()
 	case clean == "-" || strings.HasPrefix(clean, "/dev/"):
@@ -136,7 +138,7 @@ func (a *analysis) secretAt(clean string) string {
 		return a.wholeEnvironment()
 	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
 		return a.mark(settings, "a .env file")
-	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json") || among(base, "*.pem *.key"):
+	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json openclaw.json clawdbot.json claude_desktop_config.json") || among(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
 	}
 	padded := "/" + clean + "/"

@@ -44,6 +44,7 @@ const (
 	PackageScript               // an entry of package.json
 	MakeTarget
 	JustRecipe
+	Pattern  // the files that a wildcard or a loop runs
 	DenoTask // an entry of deno.json, or else of package.json
 )
 
@@ -70,6 +71,7 @@ func Command(argv []string) Result {
 		result = place{}.line(argv[0]+" "+join(argv[1:]), dialect, nil)
 	} else {
 		result = place{}.run(append(shell.Split(argv[0], dialect), argv[1:]...))
+		result.Starts = append(result.Starts, loops{}.patterns(place{}, append([]string{result.Program}, result.Args...), result.Starts)...)
 	}
 	result.Starts = append(result.Starts, Start{Target: MaybeFile, Name: argv[0]})
 	return result

@@ -157,6 +157,7 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 		return r
 	}
 	var main Result
+	looped := loops{}
 	heaviest := 0
 	pipeline, evaluates := 0, false // where in r.Starts the pipeline begins, and whether a command is eval
 	for command := range shell.Commands(text, dialect) {
@@ -177,6 +178,8 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 			mayRun(r.Starts[pipeline:])
 			pipeline, evaluates = len(r.Starts), evaluates || words[0] == "eval"
 		}
+		looped.note(words)
+		own := len(r.Starts)
 		switch {
 		case len(words) == 0: // an assignment, whose value a later command may run
 			for i := pipeline; i < len(r.Starts); i++ {
@@ -196,6 +199,7 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 				main, heaviest = one, w
 			}
 		}
+		r.Starts = append(r.Starts, looped.patterns(p, words, r.Starts[own:])...)
 		if command.Output != "" && command.Output != "/dev/null" && keepsText(words) {
 			mayRun(r.Starts[pipeline:]) // a later command may run the copy
 		}
