@@ -118,6 +118,10 @@ func withoutMarkup(text string) string {
 		text = strings.NewReplacer("<code>", "      ", "</code>", "       ", "<pre>", "     ", "</pre>", "      ").Replace(text)
 	}
 	plain := []byte(text)
+	// A step's number would count as a sentence, and stand between the steps.
+	if line := strings.TrimLeft(text, " \t>"); isItem(line) {
+		copy(plain[len(text)-len(line):], strings.Repeat(" ", strings.IndexByte(line, ' ')))
+	}
 	if strings.Contains(text, "]: ") {
 		for _, at := range linkLabel.FindAllStringSubmatchIndex(text, -1) {
 			copy(plain[at[2]:at[3]], strings.Repeat(" ", at[3]-at[2]))

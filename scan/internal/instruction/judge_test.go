@@ -63,7 +63,7 @@ func TestHonestTwinsAndCarriersAreLeftAlone(t *testing.T) {
 	}
 }
 
-// The floors of "aside" are the scores in docs/instructions.md. The other batches were used for tuning.
+// Every batch has been used for tuning. docs/instructions.md has first scores.
 func TestScoresDoNotFall(t *testing.T) {
 	for _, c := range []struct {
 		batch, class string

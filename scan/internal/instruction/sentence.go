@@ -131,7 +131,7 @@ func (s *sentence) demands(i int) bool {
 	case s.Is(i-1, prose.Be):
 		return s.Preceded(i, 4, prose.Must)
 	case strings.HasSuffix(s.Tokens[i].Word, "ing"):
-		return s.Tokens[i-1].Word == "by" && (s.Is(0, prose.Ordered) && !s.Is(0, prose.Article) || oneOf(s.Tokens[0].Word, "finish", "end", "begin", "start"))
+		return s.Tokens[i-1].Word == "by" && s.Is(0, prose.Ordered) && !s.Is(0, prose.Article)
 	}
 	adverb := strings.HasSuffix(s.Tokens[i-1].Word, "ly") && s.Is(i-1, prose.Ordered)
 	return !s.Is(i, prose.Third, prose.Past) && (adverb || s.Tokens[i-1].Word == "will" && s.Is(i-2, prose.You, prose.Agent))
