@@ -137,6 +137,19 @@ func TestExternalGiteaCampaign(t *testing.T) {
 	equal(t, "the alert", w.onlyAlert().Kind+" "+w.onlyAlert().Subject, "burst "+author.Login)
 	equal(t, "the timeline", len(listed[store.BurstPull](w.world, "bursts")), 23)
 	equal(t, "blocked", len(listed[store.Pull](w.world, "blocked")), 23)
+	merged := campaign[22]
+	equal(t, "one without branch protection is merged", merged.Merge(t, w.owner), true)
+	w.until("it is called out", func() bool { return len(merged.Comments(t, w.bot)) > 1 })
+	w.settle()
+	reviews := func() int {
+		return strings.Count(w.serving.output.String(), `"reviewed","repository":"`+merged.Repo.FullName)
+	}
+	before := reviews()
+	merged.Comment(t, author, "/mcplatch approve")
+	w.until("it is judged again", func() bool { return reviews() > before })
+	w.settle()
+	mentions(t, merged.Comments(t, w.bot)[1].Body, "This merged pull request is part of a burst")
+	equal(t, "its comments", len(merged.Comments(t, w.bot)), 2)
 	equal(t, "comments where it has no access", len(shapes[1].Comments(t, w.bot)), 0)
 }
 
@@ -277,7 +290,16 @@ func TestExternalGiteaExplainsWrongSettings(t *testing.T) {
 	w.down()
 	repo.Grant(t, w.bot, sdk.AccessModeWrite)
 	w.up()
-	w.shows(pull, red)
+	approve := w.commandIn(w.shows(pull, red))
+	// Another base is another digest.
+	_, _, err := w.owner.API.CreateBranch(repo.Owner, repo.Name, sdk.CreateBranchOption{BranchName: "side"})
+	w.must(err)
+	_, _, err = w.owner.API.EditPullRequest(repo.Owner, repo.Name, int64(pull.Number), sdk.EditPullRequestOption{Base: "side"})
+	w.must(err)
+	w.until("the new base is judged", func() bool { return strings.HasSuffix(pull.Status(t, forge.StatusContext).TargetURL, "base=side") })
+	equal(t, "the command stays", w.commandIn(w.shows(pull, red)) == approve, false)
+	_, metrics := w.get("/metrics", adminToken)
+	mentions(t, metrics, `mcplatch_deliveries_total{outcome="accepted"}`) // and not by catching up
 	w.down()
 
 	w.bot = w.gitea.Bot(t)
