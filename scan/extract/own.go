@@ -29,7 +29,10 @@ func (r *repository) isOwnProgram(name string) bool {
 		inside := strings.TrimPrefix(name, dir+"/")
 		for _, manifest := range manifests {
 			if files := r.resolve(dir + "/" + manifest).files; len(files) > 0 {
-				return r.ships(dir, manifest, r.program(files[0]).root, inside)
+				// A list of requirements may lie inside a package whose manifest is further up.
+				if own := r.ships(dir, manifest, r.program(files[0]).root, inside); own || manifest != "requirements.txt" {
+					return own
+				}
 			}
 		}
 	}

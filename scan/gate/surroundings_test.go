@@ -153,7 +153,7 @@ func TestAPushThatChangesTheSurroundingsVoidsAnApproval(t *testing.T) {
 func TestWhoHasToApproveAnEdit(t *testing.T) {
 	project := files{"package.json": `{"bin": "cli.js", "scripts": {"dev": "tsx src/main.ts"}}`, "pyproject.toml": "[project]", "notes/__init__.py": "#", "go.mod": "module x",
 		"tool/pyproject.toml": "[project]\ndependencies = ['mcp[cli]>=1']", "net/N.csproj": "<Project/>",
-		"plain/requirements.txt": "httpx\nfastmcp>=2", "spaced/pyproject.toml": "[project]\nname = 'my-app'",
+		"notes/web/requirements.txt": "flask", "plain/requirements.txt": "httpx\nfastmcp>=2", "spaced/pyproject.toml": "[project]\nname = 'my-app'",
 	}
 	strict := files{scan.PolicyPath: "version: 1\ntrust-head-pins: false\n"}
 	for line, test := range map[string]struct {
@@ -166,6 +166,7 @@ func TestWhoHasToApproveAnEdit(t *testing.T) {
 		"go run ./cmd/notes":                {"cmd/notes/main.go", true},
 		"python tool/server.py":             {"tool/server.py", true},
 		"dotnet run --project net/N.csproj": {"net/Program.cs", true},
+		"python notes/web/run.py":           {"notes/web/run.py", true},
 		"python plain/server.py":            {"plain/server.py", true},
 		"python spaced/my_app/run.py":       {"spaced/my_app/run.py", true},
 		"node scripts/notes.js":             {"scripts/notes.js", false},
