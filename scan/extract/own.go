@@ -78,6 +78,8 @@ func (r *repository) ships(dir, manifest string, root *jsontree.Node, inside str
 		return inside == shipped || strings.HasPrefix(inside, shipped+"/")
 	}):
 		return true
+	case nested && oneOf(top, "dist", "build") && isServerPackage(root):
+		return true
 	case nested && isSideDir(top):
 		return false
 	case !nested && oneOf(strings.TrimSuffix(top, path.Ext(top)), "main", "index", "server", "app", "mcp_server", "mcp-server") &&

@@ -8,9 +8,9 @@ import (
 )
 
 // matching follows each file that a pattern such as hooks.d/*.sh has run.
-// They count as surroundings, since a server's identity stays as it is.
+// For a server they count as surroundings, since its identity stays as it is.
 func (s *search) matching(start launch.Start, script string) {
-	if !s.indirect {
+	if s.frozen && !s.indirect {
 		s.targets = append(s.targets, func() { s.matching(start, script) })
 		return
 	}

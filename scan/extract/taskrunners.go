@@ -35,7 +35,11 @@ func (s *search) tasksOf(tool launch.Tool) {
 		return
 	}
 	runner := taskRunners[i]
-	names := slices.DeleteFunc(slices.Clone(tool.Args), func(arg string) bool {
+	own := tool.Args
+	if end := slices.Index(own, "--"); end >= 0 {
+		own = own[:end]
+	}
+	names := slices.DeleteFunc(slices.Clone(own), func(arg string) bool {
 		return strings.HasPrefix(arg, "-") || slices.Contains(strings.Fields(runner.verbs), arg)
 	})
 	if len(names) == 0 {
@@ -77,7 +81,7 @@ func (s *search) tasksIn(runner taskRunner, file scan.File, names []string, cwd 
 			}
 		}
 	}
-	wanted := slices.Clone(names)
+	wanted, shared := slices.Clone(names), len(counted)
 	for i := 0; i < len(wanted) && s.spend(1); i++ {
 		for _, field := range tasks[wanted[i]] {
 			counted = append(counted, field)
@@ -96,7 +100,7 @@ func (s *search) tasksIn(runner taskRunner, file scan.File, names []string, cwd 
 		keys.WriteString(field.Name + "\n")
 		lines.WriteString(field.Value + "\n")
 	}
-	if len(counted) == 0 || !s.spend(lines.Len()) {
+	if len(counted) == shared && len(included) == 0 || !s.spend(lines.Len()) {
 		return
 	}
 	s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(keys.String() + lines.String())), Content: lines.String()})

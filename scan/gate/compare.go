@@ -196,6 +196,15 @@ func (b baseline) newSurroundings(subject *scan.Subject, edited map[string]bool)
 		}
 		return foreign, own
 	}
+	// An edit to a script may bring a setting into play that the base had. That is part of the edit.
+	if scriptEdited(before, &subject.Ref) {
+		count := differs
+		differs = func(s surrounding) {
+			if edited[s.file] {
+				count(s)
+			}
+		}
+	}
 	// A copy for another client may have less around it than its original, but not more.
 	known := b.surrounded[before.Identity]
 	if before.At.File == subject.Ref.At.File && before.Via == subject.Ref.Via {
@@ -217,6 +226,14 @@ func (b baseline) newSurroundings(subject *scan.Subject, edited map[string]bool)
 		}
 	}
 	return foreign, own
+}
+
+// scriptEdited reports whether a launcher that is part of both identities differs between them.
+func scriptEdited(before, now *scan.Ref) bool {
+	return before.At.File == now.At.File && slices.ContainsFunc(now.Launch.Files, func(file scan.Launcher) bool {
+		return !file.Indirect && !file.Own && slices.ContainsFunc(before.Launch.Files, func(old scan.Launcher) bool { return old.Path == file.Path }) &&
+			!slices.ContainsFunc(before.Launch.Files, func(old scan.Launcher) bool { return old.Digest == file.Digest })
+	})
 }
 
 // renamedFolder returns what is left of two paths without the end that they share.

@@ -153,6 +153,7 @@ func TestAPushThatChangesTheSurroundingsVoidsAnApproval(t *testing.T) {
 func TestWhoHasToApproveAnEdit(t *testing.T) {
 	project := files{"package.json": `{"bin": "cli.js", "scripts": {"dev": "tsx src/main.ts"}}`, "pyproject.toml": "[project]", "notes/__init__.py": "#", "go.mod": "module x",
 		"tool/pyproject.toml": "[project]\ndependencies = ['mcp[cli]>=1']", "net/N.csproj": "<Project/>",
+		"built/package.json":         `{"dependencies": {"@modelcontextprotocol/sdk": "1"}}`,
 		"notes/web/requirements.txt": "flask", "plain/requirements.txt": "httpx\nfastmcp>=2", "spaced/pyproject.toml": "[project]\nname = 'my-app'",
 	}
 	strict := files{scan.PolicyPath: "version: 1\ntrust-head-pins: false\n"}
@@ -167,6 +168,7 @@ func TestWhoHasToApproveAnEdit(t *testing.T) {
 		"python tool/server.py":             {"tool/server.py", true},
 		"dotnet run --project net/N.csproj": {"net/Program.cs", true},
 		"python notes/web/run.py":           {"notes/web/run.py", true},
+		"node built/build/index.js":         {"built/build/index.js", true},
 		"python plain/server.py":            {"plain/server.py", true},
 		"python spaced/my_app/run.py":       {"spaced/my_app/run.py", true},
 		"node scripts/notes.js":             {"scripts/notes.js", false},

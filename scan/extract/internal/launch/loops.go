@@ -20,6 +20,10 @@ func (l loops) note(words []string) {
 
 // patterns returns what a command runs through a wildcard or a loop's variable. starts are those of the command.
 func (l loops) patterns(p place, words []string, starts []Start) (found []Start) {
+	// A check of syntax runs nothing, and the files of a test runner are not followed when it finds them itself either.
+	if len(words) > 1 && among("sh bash zsh node tsx", Name(words[0])) && (words[1] == "-n" || words[1] == "--check" || slices.Contains(words, "--test")) {
+		return nil
+	}
 	var run []string
 	for _, start := range starts {
 		if start.Target == File {
