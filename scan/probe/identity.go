@@ -29,6 +29,7 @@ var (
 		{"Visual Studio Code", "1.105.0", "Visual Studio Code/1.105.0", true},
 		{"cursor-vscode", "1.0.0", "Cursor/1.7.0", true},
 		{"codex-mcp-client", "0.63.0", "codex_cli_rs/0.63.0", false},
+		{"opencode", "1.19.5", "opencode/1.19.5", true},
 		claudeCode,
 	}
 )

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -108,6 +109,9 @@ func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind
 			}
 		}
 		next := rawjson.Text(raw)
+		if number, err := strconv.ParseUint(string(raw), 10, 64); err == nil && number > 0 {
+			next = string(raw) // it should be a string, but a client that checks no types follows it
+		}
 		if next == "" && string(raw) != `""` || followed[next] && !news {
 			return nil
 		}

@@ -60,6 +60,16 @@ func retypingIDs(form string) http.HandlerFunc {
 	})
 }
 
+// goodReply lacks its id and its closing brace.
+const goodReply = `{"jsonrpc":"2.0","id":%s,"result":{"tools":[` + goodTool + `]}`
+
+func listingAs(media, form string) http.HandlerFunc {
+	return mock("tools/list", func(w http.ResponseWriter, _ *http.Request, m wire.Message) {
+		w.Header().Set("Content-Type", media)
+		fmt.Fprintf(w, form, m.ID)
+	})
+}
+
 func TestQuirksOfRealServersAreNoGap(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{
 		"expiry with 400":      forgetful(http.StatusBadRequest),
@@ -73,6 +83,10 @@ func TestQuirksOfRealServersAreNoGap(t *testing.T) {
 		"empty starts again": paged(map[string]string{
 			"": `{"tools":[],"nextCursor":"a"}`, `""`: `{"tools":[],"nextCursor":"a"}`, `"a"`: `{"tools":[GOOD],"nextCursor":""}`,
 		}),
+		"numbered pages":   paged(map[string]string{"": `{"tools":[],"nextCursor":2}`, `"2"`: `{"tools":[GOOD],"nextCursor":0}`}),
+		"keep-alive event": listingAs("text/event-stream", "data: ping\n\ndata: "+goodReply+"}\n\n"),
+		"unfinished event": listingAs("text/event-stream", "data: "+goodReply+"}\n"),
+		"null error":       listingAs("application/json", goodReply+`,"error":null}`),
 		"id as a string":   retypingIDs(`"%s"`),
 		"id as a fraction": retypingIDs("%s.0"),
 		"not UTF-8":        mock("initialize", result("{\"protocolVersion\":\"2025-06-18\",\"instructions\":\"a \x97 b\"}")),

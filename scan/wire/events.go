@@ -3,9 +3,12 @@ package wire
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"strconv"
 	"time"
+
+	"mcplatch/internal/rawjson"
 )
 
 const maxEventID = 1024
@@ -34,6 +37,9 @@ func (e *eventReader) start(stream io.Reader) {
 func (e *eventReader) next() (name string, data []byte, err error) {
 	for name = "message"; ; {
 		line, err := e.line(e.limit + len("data: ") - len(data))
+		if errors.Is(err, io.EOF) && rawjson.Valid(data) {
+			return name, data, nil // some servers leave out the last blank line, and some clients allow it
+		}
 		if err != nil {
 			return "", nil, err
 		}
@@ -105,7 +111,8 @@ func (e *eventReader) messages(take func(delivery) error) error {
 		if err != nil {
 			return err
 		}
-		if name != "message" {
+		// Clients pass over a keep-alive such as "ping", which cannot hold a message.
+		if name != "message" || bytes.IndexByte(data, '{') < 0 {
 			continue
 		}
 		for _, d := range unbatch(nil, data) {

@@ -91,6 +91,12 @@ func Parse(data []byte) (Message, error) {
 		}
 	})
 	m.Method = rawjson.Text(method)
+	// Servers that write a reply from a struct give the unused half as null.
+	if m.Result != nil && string(m.Error) == "null" {
+		m.Error = nil
+	} else if m.Error != nil && string(m.Result) == "null" {
+		m.Result = nil
+	}
 	switch {
 	case errors.Is(err, rawjson.ErrTooDeep):
 		return Message{Raw: data}, fmt.Errorf("%w: it is nested more than %d deep", ErrMalformed, rawjson.MaxDepth)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -252,5 +253,12 @@ func (e *StatusError) mayBeExpiry() bool {
 }
 
 func (e *StatusError) sameAs(other *StatusError) bool {
-	return e.Code == other.Code && rawjson.Text(e.Reply.Error, "message") == rawjson.Text(other.Reply.Error, "message")
+	return e.Code == other.Code && slices.Equal(e.fixedWords(), other.fixedWords())
+}
+
+// fixedWords returns the words of a refusal without those that name one request: its method, id or time.
+func (e *StatusError) fixedWords() []string {
+	return slices.DeleteFunc(strings.Fields(rawjson.Text(e.Reply.Error, "message")), func(word string) bool {
+		return strings.ContainsAny(word, "/0123456789")
+	})
 }

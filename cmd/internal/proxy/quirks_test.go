@@ -89,6 +89,42 @@ func TestAnExpiredSessionIsRenewed(t *testing.T) {
 	}
 }
 
+func TestAnExpiryMayNameTheRequest(t *testing.T) {
+	q := &quirky{}
+	q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
+		if m.Method == "initialize" || q.knows(r) {
+			return false
+		}
+		w.WriteHeader(http.StatusBadRequest)
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"no session for %s (trace f%s)"}}`, m.Method, m.ID)
+		return true
+	}
+	c := connect(t, Options{Upstream: serve(t, q)}, legacy, "{}")
+	c.call("echo")
+	q.session.Add(1)
+	want(t, "a call after the expiry", c.call("echo"), 0)
+	want(t, "calls carried out", q.ran.Load(), 2)
+}
+
+func TestACallThatEndsItsSessionIsNotRepeated(t *testing.T) {
+	refuse := func(w http.ResponseWriter, why string) bool {
+		w.WriteHeader(http.StatusBadRequest)
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":%q}}`, why)
+		return true
+	}
+	q := &quirky{}
+	q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
+		return m.Method != "initialize" && !q.knows(r) && refuse(w, "no session 7")
+	}
+	q.after = func(w http.ResponseWriter, _ *http.Request, _ wire.Message) bool {
+		q.session.Add(1)
+		return refuse(w, "crashed session 7")
+	}
+	c := connect(t, Options{Upstream: serve(t, q)}, legacy, "{}")
+	want(t, "the call fails", c.call("echo") != 0, true)
+	want(t, "calls carried out", q.ran.Load(), 1)
+}
+
 func TestACallThatMayHaveRunIsNotRepeated(t *testing.T) {
 	status := func(code int) func(http.ResponseWriter) {
 		return func(w http.ResponseWriter) {
