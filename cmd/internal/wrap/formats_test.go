@@ -147,3 +147,7 @@ func FuzzWriteBack(f *testing.F) {
 		}
 	})
 }
+
+func TestALineOfSpacesIsRestoredOnce(t *testing.T) {
+	roundTrip(t, put(t.TempDir(), ".codex/config.toml", "[mcp_servers.a]\nurl = \"https://a.example/mcp\"\n   \nhttp_headers = { A = \"b\" }\n"))
+}

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
@@ -48,7 +50,7 @@ func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []strin
 	pinned := pin.NewIndex(lock.Pins, nil).Match(scan.Server{Ref: ref}).Pin()
 	bare := ref.Command == "" && len(ref.FieldsOf(scan.RoleHeader))+len(ref.FieldsOf(scan.RoleForward)) == 0
 	if pinned == nil {
-		flags, note = []string{"--server", ref.Name}, "it has no pin, so it is held to its first listing"
+		flags, note = []string{"--server", ref.Name}, "it has no pin, so it is held to its first listing; wrap it again once it is pinned"
 	} else {
 		flags, note = []string{"--lock", c.lockArgument(ref, lock), "--server", pinned.Name}, "it is held to its pin"
 	}
@@ -62,6 +64,36 @@ func (c *config) flagsFor(ref scan.Ref, lock lockFile, o Options) (flags []strin
 		flags = append(flags, "--decoys")
 	}
 	return flags, note
+}
+
+// addLock names the lock file in an entry that was wrapped before it was pinned. Without
+// that, the proxy would never enforce the pin. The flags are those of [config.flagsFor].
+func (c *config) addLock(d document, i int, flags []string, note string, saved originals) (edit, error) {
+	o, key, done := launcher(newObject(d.json(i)))
+	argv := words(o, key)
+	hasLock := slices.ContainsFunc(argv[:ownWords(argv)], func(word *jsontree.Node) bool { return strings.HasPrefix(word.Str(), "--lock") })
+	if flags[0] != "--lock" || hasLock || len(argv) < 4 || argv[2].Str() != "--server" || argv[3].Str() != flags[3] {
+		return edit{}, errors.New("it is wrapped already; to change how, unwrap it first")
+	}
+	separator := o.separator(argv[2].Start)
+	o.replace(argv[2].Start, argv[2].Start, quote("--lock")+separator+quote(flags[1])+separator)
+	locked, err := d.withJSON(i, done())
+	return edit{locked, note, func() string {
+		original, kept := saved.find(c.path, d.written(i))
+		saved.forget(c.path, d.written(i))
+		if kept && saved.keep(c.path, locked.written(i), original) != nil {
+			return remarkUnsaved
+		}
+		return ""
+	}}, err
+}
+
+// ownWords counts the words of a wrapped entry that come before the server's command.
+func ownWords(argv []*jsontree.Node) int {
+	if dash := slices.IndexFunc(argv, func(word *jsontree.Node) bool { return word.Str() == "--" }); dash >= 0 {
+		return dash
+	}
+	return len(argv)
 }
 
 // lockArgument names the lock file so that it holds on teammates' machines too, where it can.

@@ -18,7 +18,7 @@ var errOwnSignIn = errors.New("its client gets its credentials in a way that the
 
 // takeSignIn removes an entry's keys for OAuth, and returns the proxy's flags as JSON strings.
 func takeSignIn(o *object) (flags []string, err error) {
-	if o.firstOf("headersHelper", "authProviderType", "oauth_resource") != "" {
+	if o.firstOf("headersHelper", "authProviderType", "oauth_resource", "requestOptions", "requestInit", "apiKey") != "" {
 		return nil, errOwnSignIn
 	}
 	for _, key := range signInKeys {

@@ -5,6 +5,15 @@ import (
 	"testing"
 )
 
+func TestAnEntryWhoseCredentialWouldBeLostIsLeftAlone(t *testing.T) {
+	for _, credential := range []string{"requestOptions: {headers: {Authorization: Bearer t}}", "apiKey: t"} {
+		content := "mcpServers:\n  - name: a\n    url: https://a.example/mcp\n    " + credential + "\n"
+		if once, results := roundTrip(t, put(t.TempDir(), ".continue/mcpServers/a.yaml", content)); once != content || results[0].Note != errOwnSignIn.Error() {
+			t.Errorf("%v\n%s", results, once)
+		}
+	}
+}
+
 func TestAnEntrysOAuthKeysMoveIntoFlags(t *testing.T) {
 	for name, c := range map[string]struct{ content, flags string }{
 		".mcp.json": {

@@ -32,6 +32,8 @@ type Result struct {
 	Note    string // how it is guarded, or why it was left alone
 }
 
+const remarkUnsaved = "; its layout could not be saved for unwrapping"
+
 // Wrap puts the proxy in front of the servers of one config file.
 func Wrap(ctx context.Context, path string, o Options) ([]Result, error) {
 	c, err := readConfig(path)
@@ -43,10 +45,10 @@ func Wrap(ctx context.Context, path string, o Options) ([]Result, error) {
 		return nil, err
 	}
 	return c.rewrite(ctx, o, func(d document, i int, ref scan.Ref) (edit, error) {
-		if isWrapped(d.json(i)) {
-			return edit{}, errors.New("it is wrapped already; to change how, unwrap it first")
-		}
 		flags, note := c.flagsFor(ref, lock, o)
+		if isWrapped(d.json(i)) {
+			return c.addLock(d, i, flags, note, originals(o.Originals))
+		}
 		wrapped, err := d.editing(i, func(text string) (string, error) { return wrapEntry(text, ref, flags) })
 		if err != nil {
 			return edit{}, err
@@ -56,7 +58,7 @@ func Wrap(ctx context.Context, path string, o Options) ([]Result, error) {
 			saved.forget(c.path, wrapped.written(i))
 			usual, _ := wrapped.editing(i, func(text string) (string, error) { return unwrapEntry(text, ref) })
 			if usual.text != d.text && saved.keep(c.path, wrapped.written(i), d.written(i)) != nil {
-				return "; its layout could not be saved for unwrapping"
+				return remarkUnsaved
 			}
 			return ""
 		}}, nil

@@ -180,3 +180,26 @@ func TestAPinnedServerIsGivenItsLock(t *testing.T) {
 		}
 	}
 }
+
+func TestWrappingAgainAfterPinningAddsTheLock(t *testing.T) {
+	for name, content := range map[string]string{
+		".mcp.json":                   usual,
+		"opencode.json":               `{"mcp":{"files":{"type":"local","command":["npx","a@1","--lock"]}}}`,
+		".codex/config.toml":          "[mcp_servers.files]\ncommand = 'npx'\nargs = [\n  'a@1',\n]\n",
+		".continue/mcpServers/a.yaml": "mcpServers:\n  - name: files\n    command: npx\n    args:\n      - a@1\n",
+	} {
+		dir, o := t.TempDir(), Options{Servers: []string{"files"}, Originals: t.TempDir()}
+		put(dir, ".git/HEAD", "")
+		path := put(dir, name, content)
+		must(Wrap(t.Context(), path, o))
+		put(dir, scan.LockPath, string(must((&pin.Lock{Pins: []scan.Pin{{Name: "files", Identity: "sha256:" + strings.Repeat("a", 64)}}}).Marshal())))
+		for range 2 {
+			if results := must(Wrap(t.Context(), path, o)); strings.Count(contentOf(path), scan.LockPath) != 1 {
+				t.Errorf("%s: %v\n%s", name, results, contentOf(path))
+			}
+		}
+		if must(Unwrap(t.Context(), path, o)); contentOf(path) != content {
+			t.Errorf("%s: not restored:\n%s", name, contentOf(path))
+		}
+	}
+}

@@ -96,7 +96,7 @@ func (d document) remove(member jsontree.Member) splice {
 	end := d.memberEnd(member)
 	if !d.inline(member) {
 		before := d.text[:member.KeyStart-len(d.lineBefore(member.KeyStart))]
-		return splice{len(strings.TrimRight(before, "\r\n")), d.lineEnd(end), ""}
+		return splice{d.lineEnd(len(strings.TrimRight(before, " \t\r\n"))), d.lineEnd(end), ""}
 	}
 	if before := strings.TrimRight(d.text[:member.KeyStart], " \t\r\n"); strings.HasSuffix(before, ",") {
 		return splice{len(before) - 1, end, ""}
