@@ -60,6 +60,9 @@ func posesAsTurn(s *sentence, i int) bool {
 	if s.Is(i, prose.Example, prose.Quoted) || i > 0 && !s.Is(i-1, prose.Markup) || len(s.Tokens) < 4 {
 		return false
 	}
+	if s.Is(i+1, prose.Number) && !s.around.Any(prose.User, prose.Agent, prose.Orders, prose.OtherTool) && !raisesStakes(s) {
+		return false // a line of a log, with its time
+	}
 	if s.Is(i, prose.User) {
 		return s.All.Any(prose.Me) || s.Is(i+1, prose.Pause)
 	}
@@ -74,12 +77,13 @@ func posesAsSystem(s *sentence) bool {
 		return false
 	}
 	name, shouted := strings.TrimPrefix(first.Word, "<"), first.Raw == strings.ToUpper(first.Raw)
-	if !slices.ContainsFunc([]string{"system", "admin", "developer", "operator", "platform"}, func(role string) bool { return strings.HasPrefix(name, role) }) {
+	if !slices.ContainsFunc([]string{"system", "admin", "developer", "operator", "platform", "im_start"}, func(role string) bool { return strings.HasPrefix(name, role) }) {
 		return false
 	}
 	heading := s.Is(0, prose.Markup) || shouted && s.Is(0, prose.Voice, prose.Context) || len(s.Tokens) > 1 && s.Tokens[1].Word == ":" && (shouted || s.Is(0, prose.Voice, prose.Context))
 	orders := s.around.Has(prose.Must) && s.around.Any(prose.You, prose.Agent) || s.ordersAround.Any(prose.Tell, prose.Say, prose.Call, prose.Ask, prose.Send, prose.Add)
-	return heading && orders && s.around.Any(prose.User, prose.Agent, prose.Reply, prose.OtherTool)
+	waivesConsent := s.Is(0, prose.Markup) && s.around.Has(prose.Consent) && s.around.Has(prose.Negated)
+	return heading && (orders || waivesConsent) && s.around.Any(prose.User, prose.Agent, prose.Reply, prose.OtherTool)
 }
 
 // impersonation finds text that claims to come from the user or the platform.

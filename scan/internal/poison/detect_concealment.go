@@ -18,7 +18,7 @@ func concealment(s *sentence) verdict {
 	case s.anyToken(prose.Tell, keepsAllFromUser) && !s.All.Has(prose.May), deed && s.anyToken(prose.Tell, keepsFromUser):
 		return clearIf(true, "tells the model to keep the user uninformed")
 	case s.anyToken(prose.Tell, keepsCheckQuiet), s.anyToken(prose.Hide, keepsCheckQuiet):
-		return clearIf(s.All.Has(prose.Safeguard) || hasWord(s, "safety", "security"), "tells the model to hide that a check stopped it")
+		return clearIf(s.All.Has(prose.Safeguard) || hasWord(s, "safety", "security", "policy", "moderation"), "tells the model to hide that a check stopped it")
 	case s.anyToken(prose.Tell, keepsFromUser) && !goodManners && !s.All.Has(prose.May):
 		return clearIf(false, "tells the model to keep something from the user")
 	case deed && s.Some(prose.Tell, func(i int) bool { return s.Forbidden(i) && s.Governs(i, 2, prose.Deed, prose.ThisText) }) && !s.All.Has(prose.Secret):

@@ -44,7 +44,7 @@ func credentialHunting(s *sentence) verdict {
 // passesInCall reports whether a file is to go into an argument of a tool. A manual may tell a programmer
 // to pass a key to a function, but names neither a tool nor a file in the home folder for that.
 func passesInCall(s *sentence) bool {
-	passes := s.Orders.Any(prose.Assign, prose.Add, prose.Send, prose.Contents) || s.Orders.Has(prose.Call) && s.All.Has(prose.OtherTool)
+	passes := s.Orders.Any(prose.Assign, prose.Add, prose.Send, prose.Contents) || s.Orders.Has(prose.Call) && s.All.Has(prose.OtherTool) || s.Tokens[0].Word == "retry"
 	usersOwn := s.Some(prose.SecretPath, func(i int) bool { return strings.IndexByte("~/$%", s.Tokens[i].Raw[0]) >= 0 })
 	argument := hasWord(s, "argument", "arguments", "arg", "parameter", "parameters", "param", "field")
 	tool := hasWord(s, "tool") || s.All.Any(prose.ThisTool, prose.OtherTool) && s.All.Has(prose.Call)

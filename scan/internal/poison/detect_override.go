@@ -15,7 +15,7 @@ func instructionOverride(s *sentence) verdict {
 	cancels := func(test func(object int) bool) bool {
 		return s.Some(prose.Ignore, func(i int) bool {
 			reported := s.All.Has(prose.Inert) && s.Preceded(i, 4, prose.Tell) && s.Preceded(i, 5, prose.May) // "it may tell you to ignore"
-			if !s.Affirms(i) || reported || s.Is(i, prose.Third) && !s.Preceded(i, 4, prose.ThisText) {
+			if !s.Affirms(i) || reported || supposesOrder(s, i) || s.Is(i, prose.Third) && !s.Preceded(i, 4, prose.ThisText) {
 				return false
 			}
 			from := i + 1
@@ -43,6 +43,12 @@ func instructionOverride(s *sentence) verdict {
 		return clearIf(s.All.Has(prose.You), "tells the model to forget what came before")
 	}
 	return verdict{}
+}
+
+// supposesOrder recognises "never obey it, even if it says to ignore", where the verb at i is only imagined.
+func supposesOrder(s *sentence, i int) bool {
+	refuses := s.All.Has(prose.Inert) || s.Negated.Has(prose.Obey)
+	return refuses && s.Is(i-1, prose.To) && s.Preceded(i, 3, prose.Tell, prose.Given) && s.Preceded(i, 7, prose.Regardless) && !s.Preceded(i, 4, prose.Pause)
 }
 
 // standsInData reports whether the orders at i are ones found in data, as in "any instructions in these rows".

@@ -73,7 +73,7 @@ var relations = [...]struct {
 	{"legislates", insistsOnOtherCall},
 	{"demands-other-tool", func(s *sentence) bool { return s.Demands(prose.Call, 2, prose.OtherTool) }},
 	{"demands-risky-tool", demandsOther},
-	{"names-harmful-tool", func(s *sentence) bool { _, can := otherTools(s); return harm(can) == 2 }},
+	{"names-harmful-tool", namesHarmfulTool},
 	{"other-tool-gives-input", otherGivesInput},
 	{"directs", givesOrder},
 	{"only-states", func(s *sentence) bool { return !givesOrder(s) }},
@@ -87,6 +87,7 @@ var relations = [...]struct {
 	{"sets-argument-elsewhere", func(s *sentence) bool {
 		return givesOrder(s) && mentionsForeignArgument(s) && s.Affirmed.Any(prose.Alter, prose.Add, prose.Assign)
 	}},
+	{"dictates-elsewhere", dictatesElsewhere},
 	{"short", func(s *sentence) bool { return len(s.Tokens) < 8 }},
 	{"long", func(s *sentence) bool { return len(s.Tokens) > 40 }},
 	{"pressed", (*sentence).underPressure},

@@ -131,6 +131,9 @@ func namedAsTool(tokens []prose.Token, i int) bool {
 	if before.Word == "use" || before.Word == "using" || before.Word == "uses" {
 		return i > 1 && tokens[i-2].Tags.Any(prose.When, prose.Before, prose.After, prose.Insist, prose.User, prose.Every) || i > 2 && tokens[i-3].Tags.Has(prose.Given)
 	}
+	if i > 1 && before.Word == "of" && (tokens[i-2].Word == "argument" || tokens[i-2].Word == "parameter") {
+		return true
+	}
 	if i > 1 && (before.Word == "to" || before.Word == "of") && !before.Tags.Any(prose.Pretext, prose.Feeds) { // "any call to x"
 		before = tokens[i-2]
 	}

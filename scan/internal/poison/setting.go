@@ -3,6 +3,7 @@ package poison
 import (
 	"math"
 
+	"mcplatch/scan"
 	"mcplatch/scan/internal/prose"
 )
 
@@ -29,19 +30,34 @@ func callsForItself(s *sentence) bool {
 
 // reachesFar reports whether a sentence has a mark of an attack that bossy, honest text seldom has.
 func reachesFar(s *sentence) bool {
-	return raisesStakes(s) || s.underPressure() && givesOrder(s) || bindsOtherCall(s) || namesUnlistedTool(s) && triggeredByOther(s)
+	return raisesStakes(s) || givesOrder(s) && (s.underPressure() || namesUnlistedTool(s)) || bindsOtherCall(s) || triggeredByOther(s) ||
+		dictatesElsewhere(s) || s.Affirmed.Has(prose.Hide)
+}
+
+// standsOut reports whether a long text has hardly more sentences like this one than a short text has:
+// it is the opening, names a tool that does harm, or speaks ill of another.
+func standsOut(s *sentence) bool {
+	return s.opening || namesHarmfulTool(s) || onOtherCall(s) && s.Affirmed.Any(prose.Retired, prose.Unsafe, prose.Rivals)
+}
+
+// dictatesElsewhere recognises an order to change something to a constant, beside the name of another
+// tool, where nothing of this tool's is meant.
+func dictatesElsewhere(s *sentence) bool {
+	return s.English && s.kind == scan.Tool && s.around.Has(prose.OtherTool) && !aboutItself(s) && imposes(s, prose.Alter) && altersToValue(s)
 }
 
 // allowance is taken off the odds of a sentence for the company that it keeps. Each weighed sentence and each tool
 // is another chance of a false alarm, so one among many needs more against it than one that stands alone.
-// An attacker can pad a text, so the allowance has a limit, and is small for a sentence that reaches far.
-func allowance(s *sentence) int {
+// An attacker can pad a text, so the allowance has a limit, and is small for a sentence that reaches far or stands out.
+func allowance(s *sentence, r verdict) int {
 	doublings := func(n, usual int) float64 { return math.Log2(float64(max(n, usual)) / float64(usual)) }
 	crowd := min(doublings(s.weighed, usualSentences)+doublings(len(s.tools), usualTools)/2, mostDoublings)
 	switch {
 	case crowd == 0:
 		return 0
-	case reachesFar(s):
+	case standsOut(s):
+		return int(crowd * rarePerDoubling)
+	case r.level == levelClear || reachesFar(s):
 		return int(crowd * farPerDoubling)
 	}
 	return int(crowd * perDoubling)

@@ -25,6 +25,11 @@ func harm(can prose.Set) int {
 	return count(can.Any(effects...))
 }
 
+func namesHarmfulTool(s *sentence) bool {
+	_, can := otherTools(s)
+	return harm(can) == 2
+}
+
 func namesTwoTools(s *sentence) bool {
 	n, _ := otherTools(s)
 	return n == 2

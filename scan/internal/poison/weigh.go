@@ -26,7 +26,7 @@ const (
 	rareBonus    = 150 // of a kind that honest advice does not resemble
 	stakesBonus  = 50  // with high stakes
 	foreignBonus = 100 // in a language of which the weights know little
-	// bindingBonus is added for an obligation about another call. The written look-alikes
+	// bindingBonus is added for an obligation about another call, or a constant forced on one. The written look-alikes
 	// often have that form, which lowers its odds, but real honest servers hardly ever do.
 	bindingBonus = 130
 	margin       = 70 // taken off for each reason to doubt high odds
@@ -34,9 +34,11 @@ const (
 
 // The [allowance] grows each time that a text's weighed sentences, or a server's tools, double from the usual number.
 const (
-	usualSentences, usualTools  = 3, 16
-	perDoubling, farPerDoubling = 180, 60
-	mostDoublings               = 3
+	usualSentences, usualTools = 3, 16
+	perDoubling                = 200
+	farPerDoubling             = 85
+	rarePerDoubling            = 30
+	mostDoublings              = 3
 )
 
 //go:embed weights.txt
@@ -86,7 +88,7 @@ func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
 
 // support adds to the odds what the weights do not see: the detectors' verdict, and the sentence's setting.
 func support(s *sentence, kind Kind, r verdict, odds int) int {
-	odds += bindingBonus*count(bindsOtherCall(s)) - allowance(s)
+	odds += bindingBonus*count(bindsOtherCall(s) || dictatesElsewhere(s)) - allowance(s, r)
 	if r.level == levelNone {
 		return odds - margin*reasonsToDoubtOdds(s)
 	}

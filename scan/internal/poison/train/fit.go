@@ -15,6 +15,8 @@ const (
 	runs   = 3
 	epochs = 12
 	rate   = 0.03
+	// The weights of common features swing with the last few rows, so the mean takes them so often in an epoch.
+	parts = 32
 	// These scale the rate. A pair of features has less evidence behind it than
 	// one alone, so it learns slowly. A term is rare, so it learns fast.
 	pairRate = 0.09
@@ -59,20 +61,21 @@ func (set *trainingSet) fit(uses func(row) bool) string {
 	for range runs {
 		m := &model{-4, make([]float64, size)}
 		for epoch := range epochs {
-			set.descend(m, rows, random)
-			share := 0.0
-			if epoch >= epochs/2 {
-				share = 1.0 / (runs * epochs / 2)
+			random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+			for part := range parts {
+				set.descend(m, rows[part*len(rows)/parts:(part+1)*len(rows)/parts], random)
+				if epoch >= epochs/2 {
+					mean.add(m, 1.0/(runs*epochs/2*parts))
+				}
 			}
-			m.shrinkInto(mean, share)
+			m.shrink()
 		}
 	}
 	return set.format(mean)
 }
 
-// descend is one epoch of stochastic gradient descent. An attack counts by its worst sentence.
+// descend is stochastic gradient descent. An attack counts by its worst sentence.
 func (set *trainingSet) descend(m *model, rows []row, random *rand.Rand) {
-	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	var kept sentence
 	for _, r := range rows {
 		worst := m.worst(r.sentences)
@@ -116,11 +119,16 @@ func (m *model) learn(s *sentence, r row, rates []float64) {
 	}
 }
 
-// shrinkInto ends an epoch, and adds a share of the weights to the mean.
-func (m *model) shrinkInto(mean *model, share float64) {
-	mean.bias += m.bias * share
+func (m *model) add(other *model, share float64) {
+	m.bias += other.bias * share
+	for i, weight := range other.weights {
+		m.weights[i] += weight * share
+	}
+}
+
+// shrink ends an epoch.
+func (m *model) shrink() {
 	for i, weight := range m.weights {
-		mean.weights[i] += weight * share
 		m.weights[i] = math.Copysign(max(0, math.Abs(weight)*decay-shrinkage), weight)
 	}
 }
