@@ -138,7 +138,11 @@ func (l List[T]) Rows(ctx context.Context, s *Store, selection Selection, offset
 	if err != nil {
 		return nil, err
 	}
-	from += " ORDER BY " + l.order + " LIMIT " + q.bind(limit) + " OFFSET " + q.bind(offset)
+	most := strconv.Itoa(limit) // PostgreSQL would plan for a tenth of all rows if it were an argument
+	if !q.postgres {
+		most = q.bind(limit)
+	}
+	from += " ORDER BY " + l.order + " LIMIT " + most + " OFFSET " + q.bind(offset)
 	if l.key != "" {
 		// Only keys are sorted and skipped, which an index can do alone.
 		from = " FROM (SELECT " + l.key + from + ") AS chosen " + q.lookUp() + " " + l.table + " USING (" + l.key + ") ORDER BY " + l.order
