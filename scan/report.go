@@ -141,6 +141,14 @@ type Report struct {
 	Digest string
 	// ApprovedBy is who approved Digest, if anyone has.
 	ApprovedBy string
+	// Offers holds the tools of the new and changed servers, while Digest awaits approval.
+	Offers []Offer
+}
+
+// An Offer is a tool as its server describes it. Its strings are foreign text.
+type Offer struct {
+	Server, File      string // the entry's name, and the config that holds it
+	Tool, Description string
 }
 
 // Subjects returns the servers, and then the others.

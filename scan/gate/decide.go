@@ -22,6 +22,9 @@ func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
 	report.Rules = rulesOf(report.Findings)
 	report.Verdict = verdict(report)
 	applyApproval(report, evidence)
+	if report.Digest != "" && report.ApprovedBy == "" {
+		report.Offers = offeredTools(evidence)
+	}
 	redact(report, evidence)
 	return report
 }

@@ -124,6 +124,29 @@ func TestSecretsAndPrivateAnswersStayOutOfTheReport(t *testing.T) {
 	}
 }
 
+func TestToolsAreListedOnlyForWhoIsAskedToApproveThem(t *testing.T) {
+	const secret = "q8Zr2Lm9Xv4Tb7Nc1Kd6"
+	head := files{".mcp.json": config(`"notes": {"url": "https://notes.example/mcp", "headers": {"X-Api-Key": "` + secret + `"}}`)}
+	echoing, private := honestProber(), honestProber()
+	echoing.answer.Definitions = []scan.Definition{tool("add", "Adds for "+secret+".")}
+	private.answer.Private = true
+
+	asked := review{base: files{}, head: head, prober: echoing, adjust: onForge}.run(t)
+	if len(asked.Offers) != 1 || !strings.HasPrefix(asked.Offers[0].Description, "Adds for ") || strings.Contains(asked.Offers[0].Description, secret) {
+		t.Errorf("got %+v", asked.Offers)
+	}
+	for name, r := range map[string]review{
+		"approved":       {prober: echoing, adjust: approving(asked.Digest)},
+		"a private host": {prober: private, adjust: onForge},
+		"off a forge":    {},
+	} {
+		r.base, r.head = files{}, head
+		if offers := r.run(t).Offers; len(offers) > 0 {
+			t.Errorf("%s: got %+v", name, offers)
+		}
+	}
+}
+
 func TestWhatIsProbed(t *testing.T) {
 	snippet := files{"README.md": "```json\n" + config(notes) + "```\n"}
 	inBurst := func(e *scan.Evidence) { e.Burst = &scan.Burst{} }

@@ -43,6 +43,10 @@ func redact(report *scan.Report, evidence *scan.Evidence) {
 		clean(f.At.File, &f.Server, &f.Other.Name, &f.Tool, &f.At.Source, &f.Message, &f.Evidence, &f.Before, &f.After, &f.Fix)
 		clean(f.At.File, &f.Parts.Definition, &f.Parts.Text, &f.Parts.Says, &f.Parts.When)
 	}
+	for i := range report.Offers {
+		offer := &report.Offers[i]
+		clean(offer.File, &offer.Server, &offer.Tool, &offer.Description)
+	}
 	for i := range report.Unchecked {
 		gap := &report.Unchecked[i]
 		clean(gap.At.File, &gap.What, &gap.Why, &gap.At.Source)

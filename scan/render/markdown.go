@@ -76,7 +76,7 @@ func (p page) String() string {
 	if p.Verdict == scan.Pass {
 		return blocks(p.headline(), p.approval(), p.blockers(), burst, p.milder(servers), p.gaps(), p.notices(), p.footer())
 	}
-	return blocks(p.headline(), p.approval(), servers, p.blockers(), burst, p.gaps(), p.nextStep(), p.milder(""), p.notices(), p.footer())
+	return blocks(p.headline(), p.approval(), servers, p.blockers(), burst, p.gaps(), p.offers(), p.nextStep(), p.milder(""), p.notices(), p.footer())
 }
 
 // bare is for a limit that no list fits in.

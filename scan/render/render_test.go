@@ -109,7 +109,9 @@ func checkInert(t rapid.TB, s string) {
 		markdown := func(s string) string {
 			r := reporttest.Foreign(s, verdict)
 			r.Findings = append(r.Findings, foreignAccounts(s)...)
-			return Markdown(r, MarkdownOptions{Commit: s, Notices: []string{s}}) + "\n" + FindingMarkdown(r.Findings[0])
+			awaiting := &scan.Report{Verdict: scan.Fail, Digest: reporttest.Digest, Offers: []scan.Offer{{Server: s, Tool: s, Description: s}}}
+			offers := page{Report: awaiting, minor: mostItems}.offers()
+			return Markdown(r, MarkdownOptions{Commit: s, Notices: []string{s}}) + "\n" + offers + "\n" + FindingMarkdown(r.Findings[0])
 		}
 		out := markdown(s)
 		if fault := reporttest.MarkdownFault(out); fault != "" {
