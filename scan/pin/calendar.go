@@ -32,14 +32,28 @@ const (
 		`|` + dayPattern + `(?: of |[ -])` + monthPattern + `(?:,?[ -]` + yearPattern + `)?` +
 		`|` + monthPattern + `,? ` + yearPattern +
 		`|[0-3]?\d[/.][0-3]?\d[/.]` + yearPattern + `|` + yearPattern + `[/.][01]?\d[/.][0-3]?\d`
-	momentPattern = `(?:` + weekdayPattern + `,? (?:the )?)?(?:` + datePattern + `)(?:(?:,| at|, at)? ` + clockPattern + `)?` +
+	// JavaScript follows a time with its offset, and with the zone's name in brackets.
+	clockZonePattern = `(?: ` + shortZonePattern + `(?: \((?:` + windowsZones + `|Coordinated Universal Time))?)?`
+	momentPattern    = `(?:` + weekdayPattern + `,? (?:the )?)?(?:` + datePattern + `)(?:(?:,| at|, at)? ` + clockPattern + clockZonePattern + `)?` +
 		`|` + weekdayPattern + `|` + monthPattern + `|` + clockPattern + `|` + yearPattern
 )
+
+// A whole date in German, Spanish, Portuguese, French or Italian, and the words that call it today's.
+const (
+	foreignWeekdayPattern = `(?i:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|lunes|martes|miércoles|jueves|viernes|sábado|domingo|` +
+		`(?:segunda|terça|quarta|quinta|sexta)-feira|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lune|marte|mercole|giove|vener)dì|sabato|domenica)`
+	foreignMonthPattern = `(?i:januar|februar|märz|april|mai|ju[nl]io?|august|(?:septem|okto|novem|dezem)ber|enero|febrero|marzo|abril|mayo|agosto|` +
+		`(?:septie|novie|dicie|septe|nove|déce|sette|dice)mbre|oct[ou]bre|janeiro|fevereiro|março|maio|ju[nl]ho|(?:setem|outu|novem|dezem)bro|` +
+		`janvier|février|mars|avril|juin|juillet|août|gennaio|febbraio|aprile|maggio|giugno|luglio|ottobre)`
+	foreignDatePattern = `(?:` + foreignWeekdayPattern + `,? (?:de[rn] )?)?[0-3]?\d(?:\.|er)? (?:de )?` + foreignMonthPattern + ` (?:de )?` + yearPattern
+)
+
+var foreignToday = []string{"heute", "hoy", "hoje", "hui", "oggi"}
 
 var (
 	zones = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + zonePattern + `)\b`) })
 	dates = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(yearPattern + `年[01]?\d月[0-3]?\d日|\b(?:` + momentPattern + `)\b`)
+		return regexp.MustCompile(yearPattern + `年[01]?\d月[0-3]?\d日|\b` + foreignDatePattern + `\b|\b(?:` + momentPattern + `)\b`)
 	})
 )
 
@@ -53,7 +67,8 @@ func (m *masker) maskCalendar(text string) string {
 		keys := m.keyWords()
 		text = replaceSome(text, zones(), &m.zones, zoneMask, func(c candidate) bool {
 			said := slices.Concat(keys, c.wordsNear(2*reach))
-			return (strings.HasPrefix(c.token, "Etc/") || isZone(c.token)) && c.isWhole() && anyWord(said, isLocalWord) && anyWord(said, isZoneWord)
+			return (strings.HasPrefix(c.token, "Etc/") || isZone(c.token)) && c.isWhole() &&
+				(anyWord(said, isLocalWord) && anyWord(said, isZoneWord) || c.isStatedZone())
 		})
 	}
 	return text
@@ -78,7 +93,7 @@ func replaceSome(text string, pattern *regexp.Regexp, left *int, mask string, wa
 
 // speaksOfNow and mayNameZone are quick tests that keep nearly all text from the regular expressions.
 func speaksOfNow(text string) bool {
-	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前") &&
+	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前", "eute", "oy ", "oje ", "hui", "ggi ") &&
 		containsOneOf(text, "20", ":", "day", "Jan", "Feb", "Ma", "Apr", "Ju", "Aug", "Sep", "Oct", "Nov", "Dec")
 }
 
@@ -105,7 +120,11 @@ func (c candidate) isNow() bool {
 	}
 	label := words.Letters.Split(strings.ReplaceAll(near[strings.LastIndex(near, ". ")+1:], timeMask, ""))
 	for i, word := range slices.Backward(label) {
+		if slices.Contains(foreignToday, word) {
+			return true
+		}
 		switch word {
+		case "ist", "der", "es", "el", "é", "è", "il", "est", "c", "le", "nous", "sommes":
 		case "today", "now", "currently":
 			return true
 		case "current":
@@ -120,6 +139,13 @@ func (c candidate) isNow() bool {
 		}
 	}
 	return false
+}
+
+// isStatedZone reports whether a sentence says no more than "Time zone: X" or "The timezone is X".
+func (c candidate) isStatedZone() bool {
+	near := c.before[max(0, len(c.before)-reach):]
+	label := strings.Join(words.Letters.Split(near[strings.LastIndexAny(near, ".(\n")+1:]), "")
+	return strings.TrimSuffix(strings.TrimPrefix(label, "the"), "is") == "timezone"
 }
 
 // isWhole reports whether the token is no part of a URL, a path or a longer number.
