@@ -1,4 +1,4 @@
-//go:build external && unix
+//go:build external && linux
 
 package dashboard
 
@@ -9,8 +9,10 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,11 +36,14 @@ func BenchmarkDashboard(b *testing.B) {
 				database = pgtest.Start(b).URL + "&synchronous_commit=off" // only so that filling it is quicker
 			}
 			s := serve(b, database)
-			fillLarge(b, s.db, database)
+			raw, err := sqldb.Open(b.Context(), database, slog.New(slog.DiscardHandler))
+			must(b, err)
+			defer raw.Close()
+			fillLarge(b, s.db, raw)
 			for _, address := range largePages(b, s) {
 				b.Run(strings.ReplaceAll(address, "/", "|"), func(b *testing.B) {
 					var times []time.Duration
-					before := processorTime(b)
+					before := processorTime(b, raw)
 					for b.Loop() {
 						began := time.Now()
 						if status, body := s.get(address); status != http.StatusOK {
@@ -49,18 +54,37 @@ func BenchmarkDashboard(b *testing.B) {
 					slices.Sort(times)
 					b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
 					b.ReportMetric(times[len(times)-1].Seconds()*1000, "max-ms")
-					b.ReportMetric((processorTime(b)-before).Seconds()*1000/float64(len(times)), "cpu-ms")
+					b.ReportMetric((processorTime(b, raw)-before).Seconds()*1000/float64(len(times)), "cpu-ms")
 				})
 			}
 		})
 	}
 }
 
-// processorTime is this process's, which holds SQLite and not PostgreSQL. Other load on the machine changes it little.
-func processorTime(b *testing.B) time.Duration {
+// processorTime is that of this process and of PostgreSQL's. Other load on the machine changes it little.
+func processorTime(b *testing.B, raw *sqldb.DB) time.Duration {
 	var usage syscall.Rusage
 	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	total := time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	if !raw.Postgres {
+		return total
+	}
+	const parent, own, ofEndedChildren, tick = 3, 13, 15, 10 * time.Millisecond // fields of /proc/PID/stat; each time is two
+	field := func(pid, i int) (n int) {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // one that has ended counts for its parent
+		if fields := strings.Fields(string(stat)); len(fields) > i {
+			n, _ = strconv.Atoi(fields[i])
+		}
+		return n
+	}
+	pids, err := sqldb.All(sqldb.Query(b.Context(), raw.Reader, sqldb.Single[int], "SELECT pid FROM pg_stat_activity ORDER BY backend_start"))
+	must(b, err)
+	server := field(pids[0], parent)
+	ticks := field(server, ofEndedChildren) + field(server, ofEndedChildren+1)
+	for _, pid := range pids {
+		ticks += field(pid, own) + field(pid, own+1)
+	}
+	return total + time.Duration(ticks)*tick
 }
 
 // largePages has each list plain, at its last page, and searched for what is everywhere and what is nowhere.
@@ -147,7 +171,7 @@ func largeFinding(v store.Server, i, j int, at time.Time) store.Finding {
 
 // fillLarge stores half a year of 10,000 repositories: 100,000 subjects with 30,000 findings; 220,000 pull
 // requests, of which 20,000 concern agents and have 40,000 findings and 5,000 approvals; 300 bursts of 20; and 5,001 alerts.
-func fillLarge(b *testing.B, db *store.Store, database string) {
+func fillLarge(b *testing.B, db *store.Store, raw *sqldb.DB) {
 	group, ctx := errgroup.WithContext(b.Context())
 	group.SetLimit(4)
 	for i := range largeRepositories {
@@ -182,9 +206,6 @@ func fillLarge(b *testing.B, db *store.Store, database string) {
 	}, nil)
 	must(b, err)
 
-	raw, err := sqldb.Open(b.Context(), database, slog.New(slog.DiscardHandler))
-	must(b, err)
-	defer raw.Close()
 	must(b, raw.Write(b.Context(), `WITH RECURSIVE n(i) AS (SELECT CAST(20001 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < 220000)
 		INSERT INTO pulls (repository, number, installation, private, author_id, author, state, head, verdict, reason, live, adds, burst, criticals, created_at, judged_at)
 		SELECT 'team' || i % 40 || '/service-' || i % 10000, i, 1, FALSE, i % 3000, 'person' || i % 3000, 'merged', '3f2a9c13f2a9c13f2a9c13f2a9c13f2a9c' || i,
