@@ -37,7 +37,7 @@ const reviewAndPin = "review it, then run `mcplatch pin`"
 
 var (
 	errProbeOff   = &problem{"probing is off; use `--probe list` or `--probe calls` to read its tools", expected}
-	errNotStarted = &problem{"stdio server not started, since nothing in a change is run; " + reviewAndPin, outOfReach}
+	errNotStarted = &problem{"stdio server not started, since a scan runs no commands; " + reviewAndPin, outOfReach}
 	errVariable   = &problem{"its URL holds a variable, which is never expanded; " + reviewAndPin + " with the variable set", outOfReach}
 	errSecretPath = &problem{"its URL holds a credential, which is never sent; " + reviewAndPin, outOfReach}
 	errStripped   = &problem{"probed without the credential in its URL, with which it may offer more; " + reviewAndPin, expected}
