@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"mcplatch/forge/internal/cache"
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/scan"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // objects are the trees and files that have been read, by id.
 type objects struct {
-	listings cache.Of[entry]
+	listings cache.Of[gittree.Entry]
 	blobs    cache.Of[byte]
 	flights  singleflight.Group
 }
@@ -37,7 +38,7 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	if _, err := t.Files(ctx); err != nil {
 		return nil, err
 	}
-	if t.sizes[file.ID] > min(limit, maxReply) {
+	if t.listed.Size(file) > min(limit, maxReply) {
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
 	objects := &t.repo.objects

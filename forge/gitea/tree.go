@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
-	"sync"
 
 	sdk "code.gitea.io/sdk/gitea"
 
 	"mcplatch/forge"
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/scan"
 )
 
@@ -22,39 +20,19 @@ const (
 	fewPages = 3
 )
 
-type entry struct {
-	scan.File
-	size int64
-}
-
 // A tree is one commit.
 type tree struct {
 	repo   *repository
 	commit string
-
-	mu    sync.Mutex
-	files []scan.File
-	sizes map[string]int64 // by id; nil until listed
+	listed gittree.Listing
 }
 
 func (r *repository) Tree(commit string) scan.Tree { return &tree{repo: r, commit: commit} }
 
 func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.sizes != nil {
-		return t.files, nil
-	}
-	entries, err := (&listing{repository: t.repo}).filesUnder(ctx, t.commit)
-	if err != nil {
-		return nil, fmt.Errorf("listing the files of %.7s: %w", t.commit, err)
-	}
-	t.files, t.sizes = make([]scan.File, len(entries)), make(map[string]int64, len(entries))
-	for i, e := range entries {
-		t.files[i], t.sizes[e.ID] = e.File, e.size
-	}
-	slices.SortFunc(t.files, func(a, b scan.File) int { return strings.Compare(a.Path, b.Path) })
-	return t.files, nil
+	return t.listed.Files(t.commit, func() ([]gittree.Entry, error) {
+		return (&listing{repository: t.repo}).filesUnder(ctx, t.commit)
+	})
 }
 
 // A listing is the reading of one commit's files.
@@ -65,7 +43,7 @@ type listing struct {
 
 // filesUnder returns every file under a tree. Gitea walks the whole tree again for each page, so
 // a large one is read by its directories, most of which the base and the head share.
-func (l *listing) filesUnder(ctx context.Context, id string) (files []entry, err error) {
+func (l *listing) filesUnder(ctx context.Context, id string) (files []gittree.Entry, err error) {
 	if files, ok := l.objects.listings.Get(id); ok {
 		return files, nil
 	}
@@ -92,7 +70,7 @@ func (l *listing) filesUnder(ctx context.Context, id string) (files []entry, err
 	return files, err
 }
 
-func (l *listing) byDirectory(ctx context.Context, top []sdk.GitEntry) ([]entry, error) {
+func (l *listing) byDirectory(ctx context.Context, top []sdk.GitEntry) ([]gittree.Entry, error) {
 	files := filesOf(top)
 	for _, directory := range top {
 		if directory.Type != "tree" {
@@ -102,20 +80,14 @@ func (l *listing) byDirectory(ctx context.Context, top []sdk.GitEntry) ([]entry,
 		if err != nil {
 			return nil, err
 		}
-		if len(files)+len(below) > maxTreeFiles {
-			return nil, errHugeTree
-		}
-		for _, file := range below {
-			file.Path = directory.Path + "/" + file.Path
-			files = append(files, file)
+		if files, err = gittree.AppendUnder(files, directory.Path, below); err != nil {
+			return nil, err
 		}
 	}
 	return files, nil
 }
 
-const maxTreeFiles = 2_000_000
-
-var errHugeTree = fmt.Errorf("the tree has over %d files, or takes over %d requests to list", maxTreeFiles, maxTreeRequests)
+var errHugeTree = fmt.Errorf("the tree has over %d files, or takes over %d requests to list", gittree.MaxFiles, maxTreeRequests)
 
 // entries reads all pages of a tree, of which the caller may have the first. It goes by the
 // total, since some versions mark even the last page as truncated.
@@ -147,24 +119,17 @@ func (l *listing) page(ctx context.Context, id string, recursive bool, page int)
 		return nil, err
 	case reply.SHA == "":
 		return nil, errors.New("the reply holds no tree")
-	case reply.TotalCount > maxTreeFiles:
+	case reply.TotalCount > gittree.MaxFiles:
 		return nil, errHugeTree
 	}
 	return reply, nil
 }
 
-func filesOf(listed []sdk.GitEntry) (files []entry) {
+func filesOf(listed []sdk.GitEntry) (files []gittree.Entry) {
 	for _, e := range listed {
-		file := scan.File{Path: e.Path, ID: e.SHA}
-		switch {
-		case e.Type == "tree":
-			continue
-		case e.Mode == "120000":
-			file.Mode = scan.Symlink
-		case e.Mode == "160000", e.Type == "commit":
-			file.Mode = scan.Submodule
+		if e.Type != "tree" {
+			files = append(files, gittree.EntryOf(e.Path, e.SHA, e.Mode, e.Type, e.Size))
 		}
-		files = append(files, entry{file, e.Size})
 	}
 	return files
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/scan"
 )
 
@@ -61,10 +62,10 @@ func (r *repository) readArchive(ctx context.Context, commit string, wanted []sc
 }
 
 // worthAnArchive is the number of missing files from which a tree is downloaded.
-func worthAnArchive(entries []entry) int {
+func worthAnArchive(entries []gittree.Entry) int {
 	var size int64
 	for _, e := range entries {
-		size += e.size
+		size += e.Size
 	}
 	return int(min(max(size/bytesPerRequest, fewFiles), manyFiles))
 }
@@ -78,23 +79,23 @@ func (r *repository) spares(commit string, wanted []scan.File) (files []scan.Fil
 		dirs[path.Dir(file.Path)], names[path.Base(file.Path)] = true, true
 	}
 	entries, _ := r.objects.listings.Get(commit)
-	var near, far []entry
+	var near, far []gittree.Entry
 	for _, e := range entries {
 		switch {
-		case e.size > maxSpare/16 || r.objects.has(e.File):
+		case e.Size > maxSpare/16 || r.objects.has(e.File):
 		case dirs[path.Dir(e.Path)] || names[path.Base(e.Path)]:
 			near = append(near, e)
 		default:
 			far = append(far, e)
 		}
 	}
-	bySize := func(a, b entry) int { return cmp.Compare(a.size, b.size) }
+	bySize := func(a, b gittree.Entry) int { return cmp.Compare(a.Size, b.Size) }
 	slices.SortStableFunc(near, bySize)
 	slices.SortStableFunc(far, bySize)
 	room := int64(maxSpare)
 	for _, e := range append(near, far...) {
-		if e.size <= room {
-			files, room = append(files, e.File), room-e.size
+		if e.Size <= room {
+			files, room = append(files, e.File), room-e.Size
 		}
 	}
 	return files

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"mcplatch/forge/internal/cache"
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/forge/internal/patch"
 	"mcplatch/scan"
 )
@@ -19,7 +20,7 @@ const (
 
 // objects holds git objects, which never change, by their ids.
 type objects struct {
-	listings cache.Of[entry]
+	listings cache.Of[gittree.Entry]
 	blobs    cache.Of[byte]
 	hunks    cache.Of[byte] // by the id of the content that they lead to
 	flights  singleflight.Group

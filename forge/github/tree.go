@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	gh "github.com/google/go-github/v66/github"
 
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/forge/internal/names"
 	"mcplatch/scan"
 )
@@ -18,27 +18,18 @@ import (
 const (
 	// maxTreeRequests bounds the walk of a tree that is too large for one reply.
 	maxTreeRequests = 200
-	maxTreeFiles    = 2_000_000
 	// maxSingleReads leaves a workflow enough of its hourly requests to report.
 	maxSingleReads = 600
 	// maxArchives bounds the downloads that the reads of one tree can set off.
 	maxArchives = 2
 )
 
-type entry struct {
-	scan.File
-	size int64
-}
-
 // A tree is one commit. Files are read as blobs, since the contents endpoint
 // follows symlinks and fails on large files and odd paths.
 type tree struct {
 	repo   *repository
 	commit string
-
-	mu    sync.Mutex
-	files []scan.File
-	sizes map[string]int64 // by id; nil until listed
+	listed gittree.Listing
 
 	missing  sync.Mutex  // held while the archive is read, so that other readers wait for it
 	missed   []scan.File // since the last archive
@@ -49,26 +40,14 @@ type tree struct {
 func (r *repository) Tree(commit string) scan.Tree { return &tree{repo: r, commit: commit} }
 
 func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.sizes != nil {
-		return t.files, nil
-	}
-	budget := maxTreeRequests
-	entries, err := t.repo.list(ctx, t.commit, &budget)
-	if err != nil {
-		return nil, fmt.Errorf("listing the files of %.7s: %w", t.commit, err)
-	}
-	t.files, t.sizes = make([]scan.File, len(entries)), make(map[string]int64, len(entries))
-	for i, e := range entries {
-		t.files[i], t.sizes[e.ID] = e.File, e.size
-	}
-	slices.SortFunc(t.files, func(a, b scan.File) int { return strings.Compare(a.Path, b.Path) })
-	return t.files, nil
+	return t.listed.Files(t.commit, func() ([]gittree.Entry, error) {
+		budget := maxTreeRequests
+		return t.repo.list(ctx, t.commit, &budget)
+	})
 }
 
 // list returns every file under a tree, going down where a reply is cut short.
-func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry, error) {
+func (r *repository) list(ctx context.Context, id string, budget *int) ([]gittree.Entry, error) {
 	if entries, ok := r.objects.listings.Get(id); ok {
 		return entries, nil
 	}
@@ -82,21 +61,17 @@ func (r *repository) list(ctx context.Context, id string, budget *int) ([]entry,
 	if err != nil {
 		return nil, err
 	}
-	var entries []entry
+	var entries []gittree.Entry
 	for _, e := range reply.Entries {
 		if e.GetType() != "tree" {
-			entries = append(entries, entryOf(e))
+			entries = append(entries, gittree.EntryOf(e.GetPath(), e.GetSHA(), e.GetMode(), e.GetType(), int64(e.GetSize())))
 		} else if walk {
 			below, err := r.list(ctx, e.GetSHA(), budget)
 			if err != nil {
 				return nil, err
 			}
-			if len(entries)+len(below) > maxTreeFiles {
-				return nil, fmt.Errorf("the tree has more than %d files", maxTreeFiles)
-			}
-			for _, file := range below {
-				file.Path = e.GetPath() + "/" + file.Path
-				entries = append(entries, file)
+			if entries, err = gittree.AppendUnder(entries, e.GetPath(), below); err != nil {
+				return nil, err
 			}
 		}
 	}
@@ -115,17 +90,6 @@ func (r *repository) getTree(ctx context.Context, id string, recursive bool, bud
 	return reply, explain(err)
 }
 
-func entryOf(e *gh.TreeEntry) entry {
-	file := scan.File{Path: e.GetPath(), ID: e.GetSHA()}
-	switch {
-	case e.GetMode() == "120000":
-		file.Mode = scan.Symlink
-	case e.GetMode() == "160000", e.GetType() == "commit":
-		file.Mode = scan.Submodule
-	}
-	return entry{file, int64(e.GetSize())}
-}
-
 func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
 	if file.Mode == scan.Submodule {
 		return []byte(file.ID), nil
@@ -133,7 +97,7 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	if _, err := t.Files(ctx); err != nil {
 		return nil, err
 	}
-	size := t.sizes[file.ID]
+	size := t.listed.Size(file)
 	if size > limit {
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
@@ -160,7 +124,7 @@ func (t *tree) noteMiss(ctx context.Context, file scan.File) error {
 	if t.repo.objects.has(file) || slices.Contains(t.missed, file) {
 		return nil
 	}
-	if t.missed = append(t.missed, file); t.archives < maxArchives && t.sizes[file.ID] <= maxArchivedFile {
+	if t.missed = append(t.missed, file); t.archives < maxArchives && t.listed.Size(file) <= maxArchivedFile {
 		if entries, _ := t.repo.objects.listings.Get(t.commit); len(t.missed) > worthAnArchive(entries) {
 			t.repo.readArchive(ctx, t.commit, t.missed)
 			t.missed, t.archives = nil, t.archives+1
