@@ -131,6 +131,7 @@ type PullRequest struct {
 	Fork             bool   // the head is in another repository, or a deleted one
 	Member           bool   // the author belongs to the repository or its organisation
 	Private          bool   // the repository is not public
+	Internal         bool   // yet all of its owner's members can read it, or all who sign in
 	ChangedFiles     int    // zero when unknown
 	Labels           []string
 	NoComments       bool // it is known to have none

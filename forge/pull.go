@@ -121,7 +121,8 @@ func worse(earlier, later *Result) *Result {
 // judge fills in the report. It writes nothing to the host.
 func (p *pullRun) judge(ctx context.Context) error {
 	p.Record = burst.PullRequest{
-		Repository: p.Repository.Name, Number: p.Pull.Number, Created: p.Pull.Created, Merged: p.Pull.Merged, Private: p.Pull.Private,
+		Repository: p.Repository.Name, Number: p.Pull.Number, Created: p.Pull.Created, Merged: p.Pull.Merged,
+		Private: p.Pull.Private, Internal: p.Pull.Internal,
 	}
 	c, err := p.readAtTip(ctx, p.Pull)
 	switch {
@@ -221,5 +222,5 @@ func (p *pullRun) findBurst(ctx context.Context) []burst.PullRequest {
 	if answer.Burst == nil {
 		return nil
 	}
-	return slices.DeleteFunc(answer.Seen, func(other burst.PullRequest) bool { return other.Hidden || other.Private && !p.Pull.Private })
+	return slices.DeleteFunc(answer.Seen, func(other burst.PullRequest) bool { return !p.Record.MayName(other) })
 }

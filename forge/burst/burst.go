@@ -40,6 +40,14 @@ type PullRequest struct {
 	// Hidden marks one that counts, but that the current repository's readers
 	// may not learn of even if it is private too, such as another tenant's.
 	Hidden bool `json:"-"`
+	// Internal marks a private one that its owner has opened to all members, or to all who sign in.
+	Internal bool `json:"-"`
+}
+
+// MayName reports whether a report on this pull request may tell of another. It may not if its
+// repository is open to more people than the other's.
+func (p PullRequest) MayName(other PullRequest) bool {
+	return !other.Hidden && (!other.Private || p.Private && (!p.Internal || other.Internal))
 }
 
 type key struct {
@@ -135,14 +143,15 @@ func (q Query) splitKnown(found []Candidate) (adding []PullRequest, unread []Can
 		seen[p.key()] = true
 		return true
 	}
-	merged := map[key]bool{}
+	latest := map[key]PullRequest{}
 	for _, candidate := range found {
-		merged[candidate.key()] = candidate.Merged
+		latest[candidate.key()] = candidate.PullRequest
 	}
 	for _, p := range q.Known {
 		// One that added nothing when it was read may have been pushed to since.
 		if len(p.Adds) > 0 && fresh(p) && !q.unrelated(p) {
-			p.Merged = p.Merged || merged[p.key()]
+			now := latest[p.key()]
+			p.Merged, p.Private, p.Hidden, p.Internal = p.Merged || now.Merged, p.Private || now.Private, p.Hidden || now.Hidden, now.Internal
 			adding = append(adding, p)
 		}
 	}
@@ -213,7 +222,7 @@ func (q Query) describe(members []PullRequest, unread int) *scan.Burst {
 			Repository: p.Repository, Number: p.Number, Created: p.Created,
 			Live: p.Live, Merged: p.Merged, Current: p.key() == q.Current.key(),
 		}
-		if p.Hidden || p.Private && !q.Current.Private {
+		if !q.Current.MayName(p) {
 			shown.Repository, shown.Number = "(private)", 0
 		} else {
 			for _, endpoint := range p.Adds {

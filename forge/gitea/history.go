@@ -36,27 +36,28 @@ func (h history) Search(ctx context.Context, author string, from, to time.Time, 
 	issues, err := pagesUntil(maxSearched, older, func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
 		return h.sdk(ctx).ListIssues(sdk.ListIssueOption{ListOptions: page, Type: sdk.IssueTypePull, State: sdk.StateAll, CreatedBy: author, Since: from.UTC()})
 	})
-	whole, private := err == nil, map[string]bool{}
+	whole, homes := err == nil, map[string]*sdk.Repository{}
 	for _, issue := range issues {
 		if !strings.EqualFold(valueOf(issue.Poster).UserName, author) || issue.OriginalAuthor != "" || older(issue) || issue.Created.After(to) {
 			continue
 		}
 		repo := valueOf(issue.Repository)
-		if _, asked := private[repo.FullName]; !asked {
-			if len(private) == maxRepositories {
+		home := homes[repo.FullName]
+		if home == nil {
+			if len(homes) == maxRepositories {
 				return found, false, nil
 			}
-			details, _, err := h.sdk(ctx).GetRepo(repo.Owner, repo.Name)
-			if err != nil {
+			var err error
+			if home, _, err = h.sdk(ctx).GetRepo(repo.Owner, repo.Name); err != nil {
 				return found, false, explain(err)
 			}
-			private[repo.FullName] = restricted(details)
+			homes[repo.FullName] = home
 		}
 		pull := burst.PullRequest{
 			Repository: repo.FullName, Number: int(issue.Index), Created: issue.Created, Merged: valueOf(issue.PullRequest).HasMerged,
-			Private: private[repo.FullName],
+			Private: restricted(home), Internal: internal(home),
 			// One bot may serve owners who are not to learn of each other's repositories.
-			Hidden: private[repo.FullName] && !strings.EqualFold(repo.Owner, h.owner),
+			Hidden: restricted(home) && !strings.EqualFold(repo.Owner, h.owner),
 		}
 		if !pull.Private || !publicOnly {
 			found = append(found, burst.Candidate{PullRequest: pull, Text: issue.Title + "\n" + issue.Body})

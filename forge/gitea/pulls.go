@@ -91,6 +91,7 @@ func pullOf(found *sdk.PullRequest) forge.PullRequest {
 		// but on no branch of it.
 		Fork:         head.Repository == nil || head.RepoID != base.RepoID || head.Ref == pullRef(int(found.Index)),
 		Private:      restricted(&home),
+		Internal:     internal(&home),
 		ChangedFiles: valueOf(found.ChangedFiles),
 		Labels:       convert(withoutNil(found.Labels), func(label *sdk.Label) string { return label.Name }),
 		HomeID:       home.ID,
@@ -106,6 +107,9 @@ func pullOf(found *sdk.PullRequest) forge.PullRequest {
 func restricted(repo *sdk.Repository) bool {
 	return repo.Private || repo.Internal || !slices.Contains([]sdk.VisibleType{"", sdk.VisibleTypePublic}, valueOf(repo.Owner).Visibility)
 }
+
+// internal reports whether it is restricted for its owner's sake alone.
+func internal(repo *sdk.Repository) bool { return restricted(repo) && !repo.Private }
 
 func accountOf(user *sdk.User) forge.Account {
 	u := valueOf(user)

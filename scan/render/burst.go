@@ -14,14 +14,17 @@ const maxShared = 3
 // burstStory tells a burst in a few sentences, with foreign text set by quote.
 // The account's age is taken at the latest pull request, so it needs no clock.
 func burstStory(b *scan.Burst, quote func(string) string) string {
-	owners := map[string]bool{}
+	owners, withheld := map[string]bool{}, false
 	for _, pr := range b.PullRequests {
-		owner, _, _ := strings.Cut(pr.Repository, "/")
-		owners[strings.ToLower(owner)] = true
+		if owner, _, named := strings.Cut(pr.Repository, "/"); named {
+			owners[strings.ToLower(owner)] = true
+		} else {
+			withheld = true
+		}
 	}
 	first, latest := b.PullRequests[0].Created, b.PullRequests[len(b.PullRequests)-1].Created
 	story := fmt.Sprintf("The account %s opened %s adding %s, to %s within %s.", quote(text.Line(b.Author, maxName)),
-		text.Plural(len(b.PullRequests), "pull request"), b.Adds(), text.Plural(len(owners), "owner"), span(latest.Sub(first)))
+		text.Plural(len(b.PullRequests), "pull request"), b.Adds(), when(withheld, "at least ")+text.Plural(len(owners), "owner"), span(latest.Sub(first)))
 	if !b.AccountCreated.IsZero() {
 		story += " It was then " + span(latest.Sub(b.AccountCreated)) + " old."
 	}
@@ -59,6 +62,9 @@ func openedAt(pr scan.BurstPullRequest) string {
 }
 
 func pullRequestName(pr scan.BurstPullRequest) string {
+	if pr.Number == 0 { // a private one, whose name is withheld
+		return text.Line(pr.Repository, maxPath)
+	}
 	return fmt.Sprintf("%s#%d", text.Line(pr.Repository, maxPath), pr.Number)
 }
 

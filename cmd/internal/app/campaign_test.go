@@ -103,6 +103,8 @@ func TestATenantsPrivateRepositoriesShowToNoOther(t *testing.T) {
 	}
 	for _, pull := range pulls {
 		run, comment := w.expect(pull, "failure", "pr-burst", "(private)"), pull.Comments()[0].Body
+		mentions(t, comment, "to at least ")
+		equal(t, "a number for a private one", strings.Contains(comment, "(private)#"), false)
 		memory, err := base64.StdEncoding.DecodeString(strings.Fields(strings.Split(comment, "\n")[1])[3])
 		w.must(err)
 		for _, other := range pulls[:3] {
