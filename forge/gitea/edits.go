@@ -17,7 +17,9 @@ const (
 	// maxActivities bounds the entries of the activity feed that are read for one pull request.
 	maxActivities = 1000
 
-	doubt = "Gitea cannot show that it was not edited; write the command in a short comment of its own, or in a review"
+	doubtLong       = "Gitea cannot show that it was not edited; write the command in a short comment of its own, or in a review"
+	doubtUnrecorded = "Gitea cannot show that it was not edited, as the activity feed leaves it out. If the account or its activity is hidden, " +
+		"write the command in a review, under Files Changed; otherwise write it again"
 )
 
 // checkComments finds the commands that were edited in the second in which they were written,
@@ -39,8 +41,10 @@ func (r *repository) checkComments(ctx context.Context, comments []forge.Comment
 		}
 		switch text, recorded := first[c.ID]; {
 		case recorded && text == c.Body:
-		case !recorded || cutShort(text):
-			c.Doubt = doubt
+		case !recorded:
+			c.Doubt = doubtUnrecorded
+		case cutShort(text):
+			c.Doubt = doubtLong
 		default:
 			c.Edited = true
 		}

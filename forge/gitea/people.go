@@ -19,9 +19,9 @@ func (withheld) Unwrap() error   { return forge.ErrDenied }
 
 const (
 	errNeedsAdmin withheld = "Gitea tells that only to an administrator or a teammate; make mcplatch's account an administrator " +
-		"of the repository, or add it to the approver's team"
-	errNeedsTeam withheld = "Gitea shows a team only to its members; add mcplatch's account to the approver's team, with the scope " +
-		"`read:organization`, or make the approver a collaborator"
+		"of the repository, or add it to that person's team"
+	errNeedsTeam withheld = "Gitea shows a team only to its members; add mcplatch's account to that person's team, with the scope " +
+		"`read:organization`, or make them a collaborator"
 )
 
 // CanWrite asks outright. Gitea refuses that to all but administrators, and its answer leaves
