@@ -95,17 +95,19 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 func (r *review) alertFindings(ctx context.Context, result *forge.Result) (err error) {
 	alerted, subjects := map[[2]string]bool{}, indexSubjects(subjectsOf(result))
 	for _, f := range result.Report.Findings {
-		kind, subject, shared, pushedTo := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
+		kind, subject, shared, apart := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
 		if kind == pushedAutorun {
-			shared, pushedTo = store.Server{}, " "+strings.ToLower(r.task.Repository)
+			shared, apart = store.Server{}, " "+strings.ToLower(r.task.Repository)
+		} else if f.Rule == ruleid.PinUnreadable {
+			apart = " " + f.Rule // or an outage would silence the change that comes after it
 		}
-		about := [2]string{cmp.Or(subject.Identity, f.ID), pushedTo}
+		about := [2]string{cmp.Or(subject.Identity, f.ID), apart}
 		if kind == "" || alerted[about] {
 			continue
 		}
 		alerted[about] = true
 		raised, fresh, failure := r.store.RaiseFinding(ctx, store.FindingAlert{
-			Topic: fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", about[0], pushedTo),
+			Topic: fmt.Sprint(kind, " ", r.task.Installation, " ", f.Severity, " ", about[0], apart),
 			// The quiet time is longer than the time between reviews, so a standing finding alerts once.
 			Quiet: 2 * max(routineInterval, r.config.Reprobe),
 			Kind:  kind, Severity: f.Severity, Installation: r.task.Installation, Shared: shared, Describe: describePlaces,
