@@ -104,7 +104,7 @@ func (r *review) trackBurst(ctx context.Context, prior priorState, now store.Pul
 			continue
 		}
 		members = append(members, store.BurstPull{Repository: p.Repository, Number: p.Number, Live: p.Live, Merged: p.State == store.Merged, Created: p.Created})
-		if p.Burst < now.Burst && p.State != store.Closed {
+		if p.Burst < now.Burst && (p.State == store.Opened || p.State == store.Merged) {
 			again = append(again, p.Task())
 		}
 	}

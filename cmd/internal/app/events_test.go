@@ -121,3 +121,10 @@ func FuzzEvents(f *testing.F) {
 		}
 	})
 }
+
+func TestGiteaTellsOfADeletedPullRequest(t *testing.T) {
+	deleted := parsePayload([]byte(`{"action": "deleted", "pull_request": {"number": 1}, "repository": {"full_name": "acme/site", "owner": {"id": 7}}}`))
+	if tasks := deleted.giteaTasks("pull_request", 2); len(tasks) != 1 || tasks[0].Number != 1 {
+		t.Errorf("it asks for %v", tasks)
+	}
+}

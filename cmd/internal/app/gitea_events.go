@@ -21,7 +21,7 @@ func (p payload) giteaTasks(event string, bot int64) []queue.Task {
 	switch event {
 	case "pull_request":
 		// An edit matters only if it moves the pull request to another base.
-		if slices.Contains([]string{"opened", "synchronized", "reopened", "closed"}, p.text("action")) || p.get("changes", "ref", "from") != nil {
+		if slices.Contains([]string{"opened", "synchronized", "reopened", "closed", "deleted"}, p.text("action")) || p.get("changes", "ref", "from") != nil {
 			return pullTasks(about, p.number("pull_request", "number"))
 		}
 	case "issue_comment":

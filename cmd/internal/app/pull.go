@@ -59,7 +59,9 @@ func (w *latestPulls) Get(ctx context.Context, number int) (forge.PullRequest, e
 
 func (r *review) pull(ctx context.Context) error {
 	pull, err := r.reviewer.Repository.Pulls.Get(ctx, r.task.Number)
-	if err != nil {
+	if errors.Is(err, forge.ErrNotFound) && r.attempt >= minAttempts {
+		return errors.Join(err, r.closeDeleted(ctx))
+	} else if err != nil {
 		return err
 	}
 	if renamed, err := r.identify(ctx, pull.HomeID, pull.Home); renamed || err != nil {
@@ -105,6 +107,17 @@ func (r *review) pull(ctx context.Context) error {
 		err = errors.Join(err, r.queue.Want(ctx, r.task))
 	}
 	return err
+}
+
+// closeDeleted keeps a pull request that was deleted, as spam often is, from staying open on record.
+func (r *review) closeDeleted(ctx context.Context) error {
+	was, err := r.store.Pull(ctx, r.task.Repository, r.task.Number)
+	if err != nil || was.State != store.Opened {
+		return err
+	}
+	now := was
+	now.State = store.Closed
+	return r.save(ctx, was, now)
 }
 
 func stateOf(pull forge.PullRequest) store.State {

@@ -119,6 +119,16 @@ func TestApprovalByCommentAndItsWithdrawal(t *testing.T) {
 	w.expect(pull, "failure")
 }
 
+func TestADeletedPullRequestIsNoLongerOpen(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	pull := w.open(w.repo("acme/site", nil), "newcomer", addsNotes)
+	w.expect(pull, "failure")
+	w.Inject(githubtest.Fault{Path: "/pulls/1", Status: http.StatusNotFound})
+	w.tell(pull, "synchronize")
+	w.until("it is closed", func() bool { return len(listed[store.Pull](w, "blocked?state=closed")) == 1 })
+}
+
 func TestACriticalFindingOutlivesItsComment(t *testing.T) {
 	w := newWorld(t)
 	var behaves atomic.Bool

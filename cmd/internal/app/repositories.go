@@ -67,11 +67,11 @@ func (a *App) setRepositories(ctx context.Context, installation int64, listed []
 	if err := a.store.IdentifyAll(ctx, installation, listed); err != nil {
 		return err
 	}
-	private := map[string]bool{}
+	var names []string
 	for _, repository := range listed {
-		private[repository.Name] = repository.Private
+		names = append(names, repository.Name)
 	}
-	return a.store.SetRepositories(ctx, installation, private)
+	return a.store.SetRepositories(ctx, installation, names)
 }
 
 // reviewPassedAgain is for a server that turns malicious while its approved pull request waits to be merged.

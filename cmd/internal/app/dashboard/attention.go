@@ -98,7 +98,7 @@ func burstConcern(a store.BurstAccount) concern {
 		c.Where = append(c.Where, link{Label: number(a.Merged) + " merged"})
 	}
 	if a.Open > 0 {
-		c.Where = append(c.Where, link{pulls.address(store.Selection{"author": a.Author, "state": "open"}), number(a.Open) + " open"})
+		c.Where = append(c.Where, link{pulls.address(store.Selection{"burst": fmt.Sprint(a.AuthorID), "state": "open"}), number(a.Open) + " open"})
 	}
 	return c
 }

@@ -166,7 +166,7 @@ func testFilters(t *testing.T, s *served) {
 		"subjects?severity=none&kind=server": 12, "servers?q=.cursor/mcp.json:7": 2, "servers?q=w_ki": 0, "servers?registry=pypi": 3, "servers?floating=yes": 3,
 		"blocked": 4, "blocked?state=open": 3, "blocked?severity=critical": 1, "blocked?verdict=incomplete": 1, "blocked?q=acme/app%2312": 1, "pulls": 5, "pulls?author=Teammate": 1,
 		"burst-accounts?state=recent": 1, "burst-accounts?state=open": 1, "burst-accounts?state=over": 1, "burst-accounts?q=elsewhere/site%233": 1, "burst-accounts?merged=yes": 1,
-		"bursts": 6, "bursts?state=recent": 2, "bursts?author=long-ago": 2,
+		"bursts": 6, "bursts?state=recent": 2, "bursts?author=long-ago": 2, "pulls?burst=7": 1, "pulls?burst=11": 0,
 		"repositories?verdict=waiting": 1, "repositories?severity=critical": 2, "repositories?repository=acme/app": 1, "repositories?checked=yes&pinned=yes": 3,
 		"coverage": 5, "coverage?pinned=no": 2, "coverage?checked=no&pinned=yes": 1, "coverage?overdue=yes": 1,
 		"alerts?kind=burst": 1, "alerts?repository=acme/app2": 1, "alerts?repository=elsewhere/site": 1, "alerts?repository=where/site": 0, "alerts?sent=no": 2, "approvals?via=comment": 0,
@@ -280,7 +280,7 @@ func TestNothingOnRecordIsNoAllClear(t *testing.T) {
 			mentions(t, textOf(page), "No repository is covered yet")
 		}
 	}
-	must(t, s.db.SetRepositories(t.Context(), 7, map[string]bool{"acme/new": false}))
+	must(t, s.db.SetRepositories(t.Context(), 7, []string{"acme/new"}))
 	mentions(t, s.text("/"), "That is not an all-clear", "1 repository has not been reviewed yet")
 	must(t, s.db.SaveBranchReview(t.Context(), store.BranchReview{Repository: store.Repository{Name: "acme/new", Verdict: "fail"}}))
 	mentions(t, s.text("/"), "1 repository failed the policy")

@@ -69,7 +69,7 @@ func fill(t testing.TB, db *store.Store) {
 		Kind: "burst", Severity: scan.High, Subject: hostile, Summary: hostile, Details: []string{"MERGED: elsewhere/site#1, opened " + hostile, hostile},
 	}, nil)
 	must(t, errors.Join(burstErr,
-		db.SetRepositories(ctx, 7, map[string]bool{"acme/new": false}),
+		db.SetRepositories(ctx, 7, []string{"acme/new"}),
 		branch("acme/app", scan.Fail, []store.Server{wiki}, changed(wiki, "f1", scan.Critical, store.Standing, daysAgo(3)), changed(wiki, "f0", scan.High, store.Gone, daysAgo(50))),
 		branch("acme/app2", scan.Fail, []store.Server{unread}, changed(wiki, "f1", scan.Critical, store.Unchecked, daysAgo(3))),
 		branch("acme/odd", scan.Incomplete, []store.Server{odd}, changed(odd, "f3", scan.High, store.Standing, daysAgo(0)), changed(odd, "f4", scan.Medium, store.Waived, daysAgo(0))),

@@ -35,8 +35,8 @@ func (s *Store) Identify(ctx context.Context, id int64, name string) error {
 	})
 }
 
-// IdentifyAll is [Store.Identify] for an installation's repositories. It also brings along the
-// pull requests of any that have been transferred to it.
+// IdentifyAll is [Store.Identify] for an installation's repositories. It also brings up to date the
+// pull requests of any that have been transferred to it, or made private or public.
 func (s *Store) IdentifyAll(ctx context.Context, installation int64, listed []forge.Summary) error {
 	const perTransaction = 200
 	// Oldest first, so that a renamed repository has left its name before a new one takes it.
@@ -48,7 +48,8 @@ func (s *Store) IdentifyAll(ctx context.Context, installation int64, listed []fo
 				if repository.ID != 0 {
 					s.identify(t, repository.ID, key(repository.Name))
 				}
-				t.Exec("UPDATE pulls SET installation = $2 WHERE repository = $1 AND installation <> $2", key(repository.Name), installation)
+				t.Exec("UPDATE pulls SET installation = $2, private = $3 WHERE repository = $1 AND (installation <> $2 OR private <> $3)",
+					key(repository.Name), installation, repository.Private)
 			}
 		}); err != nil {
 			return err

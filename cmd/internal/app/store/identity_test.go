@@ -113,3 +113,18 @@ func TestVersion1IsGitHubs(t *testing.T) {
 	must(t, os.WriteFile(path, fixture(t, "v1.sqlite.gz"), 0o600))
 	checkReleasedHost(t, open(t, path))
 }
+
+func testDroppedAndBack(t *testing.T, s *Store) {
+	ctx := t.Context()
+	blocked := samplePull
+	blocked.State, blocked.Verdict = Opened, scan.Fail
+	closed := blocked
+	closed.Number, closed.State = 5, Closed
+	must(t, errors.Join(s.SavePull(ctx, blocked), s.SavePull(ctx, closed), s.SetRepositories(ctx, 7, []string{"acme/site"}), s.SetRepositories(ctx, 7, nil)))
+	is(t, 0)(Blocked.Count(ctx, s, Selection{"state": "open"}))
+	is(t, 1)(Blocked.Count(ctx, s, Selection{"state": "uncovered"}))
+
+	must(t, s.SetRepositories(ctx, 7, []string{"Acme/Site"}))
+	is(t, 1)(Blocked.Count(ctx, s, Selection{"state": "open"}))
+	is(t, []string{"pull acme/site#4"})(sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[string], "SELECT name FROM tasks")))
+}

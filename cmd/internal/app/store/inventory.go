@@ -78,14 +78,9 @@ func (s *Store) Branch(ctx context.Context, repository string) (known BranchRevi
 	return known, err
 }
 
-// SetRepositories makes an installation's repositories those given, which map
-// to whether they are private. New ones are due at once.
-func (s *Store) SetRepositories(ctx context.Context, installation int64, private map[string]bool) error {
+// SetRepositories makes an installation's repositories those given. New ones are due at once.
+func (s *Store) SetRepositories(ctx context.Context, installation int64, names []string) error {
 	stored, err := sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[string], "SELECT name FROM repositories WHERE installation = $1", installation))
-	var names []string
-	for name := range private {
-		names = append(names, name)
-	}
 	kept := map[string]bool{}
 	const perTransaction = 200
 	for some := range slices.Chunk(names, perTransaction) {
@@ -96,7 +91,7 @@ func (s *Store) SetRepositories(ctx context.Context, installation int64, private
 			for _, name := range some {
 				kept[key(name)] = true
 				t.Exec("INSERT INTO repositories (name, installation) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET installation = $2", key(name), installation)
-				t.Exec("UPDATE pulls SET private = $2 WHERE repository = $1 AND private <> $2", key(name), private[name])
+				s.coverPulls(t, key(name))
 			}
 		})
 	}
@@ -108,12 +103,24 @@ func (s *Store) SetRepositories(ctx context.Context, installation int64, private
 	return err
 }
 
+// coverPulls has those judged again that were open when a repository was dropped, now that it is back.
+func (s *Store) coverPulls(t *sqldb.Tx, name string) {
+	var tasks []queue.Task
+	for _, p := range sqldb.AllIn(t, (*Pull).fields, "UPDATE pulls SET state = 'open' WHERE repository = $1 AND state = 'uncovered' RETURNING "+pullColumns, name) {
+		if p.Reason != "" {
+			tasks = append(tasks, p.Task())
+		}
+	}
+	s.Queue.WantIn(t, tasks)
+}
+
 // DropRepository takes a repository out of the inventory, unless another
 // installation has taken it over. Its history stays until it is pruned.
 func (s *Store) DropRepository(ctx context.Context, installation int64, name string) error {
 	return sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 		if t.Exec("DELETE FROM repositories WHERE name = $1 AND installation = $2", key(name), installation) > 0 {
 			endFindings(t, key(name), "the App no longer covers the repository")
+			t.Exec("UPDATE pulls SET state = 'uncovered' WHERE repository = $1 AND state = 'open'", key(name))
 		}
 	})
 }

@@ -31,9 +31,10 @@ var Pulls = List[Pull]{
 	table: "pulls", key: "repository, number", columns: pullColumns, fields: (*Pull).fields,
 	where: listedPull, order: "judged_at DESC, repository, number",
 	filters: append([]Filter{
-		oneOf("state", "State", "state", "open", "merged", "closed"), byVerdict, bySeverity(blockedBy),
+		oneOf("state", "State", "state", "open", "merged", "closed", "uncovered"), byVerdict, bySeverity(blockedBy),
 		byRepository("repository = %s"), byText("author", "Author", "login", "LOWER(author) = %s"), byNumber("number", "Number", "number = %s"),
 		byText("subject", "Subject", "", "(repository, number) IN (SELECT repository, number FROM findings WHERE subject_id = %s AND number > 0)"),
+		byNumber("burst", "Burst", "(repository, number) IN (SELECT repository, number FROM bursts WHERE author_id = %s)"),
 	}, byDay("Opened", "created_at")...),
 	search: search{texts: []string{pullName + " || ' ' || author || ' ' || reason"}, lists: []string{"adds"}, times: []string{"created_at", "judged_at"}},
 }

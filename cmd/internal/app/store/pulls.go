@@ -18,6 +18,8 @@ const (
 	Opened State = "open"
 	Closed State = "closed"
 	Merged State = "merged"
+	// Uncovered is for one that was open when the App lost its repository, and so all news of it.
+	Uncovered State = "uncovered"
 )
 
 // BurstLevel says what sort of burst a pull request was judged to be part of.

@@ -34,6 +34,7 @@ var cases = map[string]func(*testing.T, *Store){
 	"one alert a topic": testOneAlertATopic,
 	"fair inventory":    testFairInventory,
 	"identity":          testIdentity,
+	"dropped and back":  testDroppedAndBack,
 	"one host":          testOneHost,
 }
 
@@ -165,7 +166,7 @@ func testRecords(t *testing.T, s *Store) {
 	near, err := s.Nearby(ctx, odd.AuthorID, odd.Created, 2*time.Hour)
 	is(t, "a\uFFFDb\uFFFD1")(fmt.Sprint(near[0].Reason, len(near)), err)
 
-	must(t, s.SetRepositories(ctx, 7, map[string]bool{"Acme/Site": true}))
+	must(t, errors.Join(s.IdentifyAll(ctx, 7, []forge.Summary{{Name: "Acme/Site", Private: true}}), s.SetRepositories(ctx, 7, []string{"Acme/Site"})))
 	stored, err := s.Pull(ctx, "acme/site", 4)
 	is(t, true)(stored.Private, err)
 	is(t, BranchReview{Servers: sampleBranch.Servers, Findings: sampleBranch.Findings})(s.Branch(ctx, "Acme/Site"))
@@ -265,10 +266,10 @@ func testOneAlertATopic(t *testing.T, s *Store) {
 }
 
 func testFairInventory(t *testing.T, s *Store) {
-	ctx, many := t.Context(), map[string]bool{}
+	ctx, many := t.Context(), []string{}
 	for i := range 450 {
-		many[fmt.Sprint("large/r", i)] = false
+		many = append(many, fmt.Sprint("large/r", i))
 	}
-	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, map[string]bool{"small/r": false}), s.QueueDueBranches(ctx), s.QueueDueBranches(ctx)))
+	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, []string{"small/r"}), s.QueueDueBranches(ctx), s.QueueDueBranches(ctx)))
 	is(t, []int{100, 1})(sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
 }
