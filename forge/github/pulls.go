@@ -81,6 +81,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 		Fork:         !strings.EqualFold(head.GetRepo().GetFullName(), home),
 		Member:       slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, pull.GetAuthorAssociation()),
 		Private:      base.GetRepo().GetPrivate(),
+		Internal:     base.GetRepo().GetVisibility() == "internal",
 		ChangedFiles: pull.GetChangedFiles(),
 		Labels:       convert(pull.Labels, (*gh.Label).GetName),
 		NoComments:   pull.Comments != nil && *pull.Comments == 0,
