@@ -209,8 +209,8 @@ func testPackages(t *testing.T, s *served) {
 
 func testRefusals(t *testing.T, s *served) {
 	for address, want := range map[string]string{
-		"findings?severty=high": `no filter "severty"`, "findings?severty=": "no filter", "findings?severity=high,worse": "It takes critical, high", "findings?rule=drift": "no rule",
-		"servers?kind=server": "no filter", "subjects?pinned=maybe": "It takes yes, no", "subjects?version=1": "needs a package", "subjects?package=a@1": "a name alone",
+		"findings?severity=high,worse": "It takes critical, high", "findings?rule=drift": "no rule",
+		"subjects?pinned=maybe": "It takes yes, no", "subjects?version=1": "needs a package", "subjects?package=a@1": "a name alone",
 		"blocked?since=yesterday": "such as", "blocked?repository=app": "whole name", "blocked?number=x": "a number", "blocked?q=a&q=b": "more than once",
 		"bursts?state=merged": "It takes recent", "alerts?q=a;b": "not valid", "alerts?limit=1001": "limit", "alerts?offset=-1": "offset", "drift?q=" + strings.Repeat("a", 2001): "shorten",
 	} {
@@ -220,6 +220,16 @@ func testRefusals(t *testing.T, s *served) {
 			equal(t, form+"?"+query, status, http.StatusBadRequest)
 			mentions(t, textOf(body), want)
 		}
+	}
+	status, body := s.get("/servers?severty=high")
+	equal(t, "a page with a mistyped filter", status, http.StatusBadRequest)
+	mentions(t, textOf(body), `no filter "severty"`)
+	lenient := "/api/v1/servers?severty=high&_=1"
+	equal(t, lenient, s.total(lenient), s.total("/api/v1/servers"))
+	mentions(t, strings.Join(ask[store.Server](s, lenient).Caveats, "\n"), `no filter "severty"`)
+	for _, address := range []string{"/api/v1/servers.csv?_=1", "/api/v1/totals?_=1"} {
+		status, _ := s.get(address)
+		equal(t, address, status, http.StatusOK)
 	}
 	for _, address := range []string{"/absent", "/subjects/0", "/bursts/x", "/alerts/%00", "/repositories/a/b", "/repositories/a/b%2Fc", "/repositories/acme/app/pulls/0", "/repositories/acme/app/findings/f5"} {
 		status, _ := s.get(address)

@@ -22,15 +22,20 @@ type listRequest struct {
 	List          *list
 	Selection     store.Selection
 	Offset, Limit int
+	ignored       []string // parameters that are no filter of the list
 }
 
-// listing reads the filters, offset and limit. It refuses what it does not know, since a filter that
-// is ignored would give a wrong answer.
+// listing reads the filters, offset and limit. A page refuses a filter that it does not know. The API
+// has always taken any parameter, so it answers without that filter, and says so.
 func (d *dashboard) listing(l *list, show func(http.ResponseWriter, *http.Request, listRequest) error) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		query, err := url.ParseQuery(r.URL.RawQuery)
 		if err != nil {
 			return badRequest("The part of the address after ? is not valid. Percent-encode ; and % in it.")
+		}
+		var ignored []string
+		if strings.HasPrefix(r.URL.Path, "/api/") {
+			ignored = l.dropUnknown(query)
 		}
 		selection := store.Selection{}
 		for name, values := range query {
@@ -52,7 +57,7 @@ func (d *dashboard) listing(l *list, show func(http.ResponseWriter, *http.Reques
 		}
 		given := len(selection)
 		maps.DeleteFunc(selection, func(_, value string) bool { return value == "" })
-		request := listRequest{l, selection, int(offset), limit}
+		request := listRequest{l, selection, int(offset), limit, ignored}
 		if len(selection) < given && wantsPage(r) {
 			// A form sends its empty fields too. The address that people share should not have them.
 			http.Redirect(w, r, l.Path+request.at(request.Offset), http.StatusSeeOther)
@@ -60,6 +65,17 @@ func (d *dashboard) listing(l *list, show func(http.ResponseWriter, *http.Reques
 		}
 		return show(w, r, request)
 	}
+}
+
+// dropUnknown takes out the parameters that mean nothing to the list, and returns their names.
+func (l *list) dropUnknown(query url.Values) (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		if !slices.Contains([]string{"q", "offset", "limit"}, name) && !slices.ContainsFunc(l.Filters(), func(f store.Filter) bool { return f.Name == name }) {
+			delete(query, name)
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // at returns the query for the same rows from another offset.
@@ -125,6 +141,9 @@ func (d *dashboard) listJSON(w http.ResponseWriter, r *http.Request, request lis
 		return err
 	}
 	var caveats []string
+	for _, name := range request.ignored {
+		caveats = append(caveats, fmt.Sprintf("This list has no filter %q, so that was ignored.", text.Truncate(name, 50)))
+	}
 	for _, c := range a.Caveats {
 		caveats = append(caveats, c.Link+" "+c.Text)
 	}
@@ -139,9 +158,6 @@ func (d *dashboard) listJSON(w http.ResponseWriter, r *http.Request, request lis
 }
 
 func (d *dashboard) totals(w http.ResponseWriter, r *http.Request) error {
-	if r.URL.RawQuery != "" {
-		return badRequest("The totals take no filter. Each list gives its own total.")
-	}
 	totals, err := d.Store.Totals(r.Context())
 	if err == nil {
 		writeJSON(w, struct {
