@@ -152,7 +152,8 @@ func install(dir string, port int) (token string, err error) {
 
 func command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), program, args...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir}
+	// Each push starts Gitea's program several times as a hook, and much of that start is spent collecting garbage.
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=1GiB"}
 	return cmd
 }
 
