@@ -74,17 +74,9 @@ func GitHub() *Host {
 // Has reports whether the host offers a feature.
 func (h *Host) Has(feature Feature) bool { return !slices.Contains(h.Lacks, feature) }
 
-// RepositoryURL returns the page of the repository named owner/name.
-func (h *Host) RepositoryURL(repository string) string { return h.WebURL + "/" + repository }
-
 // PullURL returns a pull request's page.
 func (h *Host) PullURL(repository string, number int) string {
-	return fmt.Sprintf("%s/%s/%d", h.RepositoryURL(repository), h.PullPath, number)
-}
-
-// CommitURL returns a commit's page.
-func (h *Host) CommitURL(repository, commit string) string {
-	return h.RepositoryURL(repository) + "/commit/" + commit
+	return fmt.Sprintf("%s/%s/%s/%d", h.WebURL, repository, h.PullPath, number)
 }
 
 // scope names a pull request, so that its approval digest holds nowhere else.

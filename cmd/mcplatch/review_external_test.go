@@ -16,7 +16,7 @@ import (
 
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/forge"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 )
 
 // A gatedRepo is a repository on a real Gitea, whose main takes only what mcplatch passes.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"mcplatch/forge"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 )
 
 func TestExternalAnAdministratorGuardsAllAndReadsPushes(t *testing.T) {

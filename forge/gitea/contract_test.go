@@ -7,7 +7,7 @@ import (
 
 	"mcplatch/forge"
 	"mcplatch/forge/forgetest"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 )
 
 func TestExternalTheContract(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"mcplatch/forge"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 	"mcplatch/internal/scratchgit"
 	"mcplatch/scan"
 )

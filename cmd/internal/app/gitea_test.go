@@ -19,7 +19,7 @@ import (
 	"mcplatch/cmd/internal/app/store"
 	"mcplatch/cmd/internal/lab/sleeper"
 	"mcplatch/forge"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 	"mcplatch/scan"
 )
 

@@ -14,7 +14,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"mcplatch/forge"
-	"mcplatch/forge/giteatest"
+	"mcplatch/internal/giteatest"
 )
 
 const hookSecret = "the-webhook-secret"
