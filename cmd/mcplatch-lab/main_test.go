@@ -54,7 +54,8 @@ func TestTheManualsResultsAreCurrent(t *testing.T) {
 	if !found {
 		t.Fatal("docs/lab.md has lost its markers")
 	}
-	current, _ := lab(t, exit.Pass, "--format", "markdown")
+	whole, _ := lab(t, exit.Pass, "--format", "markdown")
+	current, _, _ := strings.Cut(whole, "\n| Cases |") // the manual leaves out the table of every trial
 	if *update {
 		if err := os.WriteFile(manual, []byte(before+opening+current+closing+after), 0o644); err != nil {
 			t.Fatal(err)

@@ -35,7 +35,9 @@ func TestMain(m *testing.M) {
 	fmt.Println(p.observe(context.Background(), "", policies.ProbeCalls, server).Gaps)
 }
 
-// docs/probing.md says why the other client scenarios are left out.
+// The scenario request-metadata is left out: it fails because the probe always tries initialize, since a
+// server could show older clients something else. Those for sign-in are in cmd/internal/signin. The
+// rest need a client that accepts elicitation or makes prescribed calls.
 func TestExternalConformance(t *testing.T) {
 	for _, scenario := range []string{
 		"initialize", "tools_call", "sse-retry", "http-standard-headers", "http-invalid-tool-headers", "json-schema-ref-no-deref",

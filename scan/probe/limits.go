@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The limits. docs/probing.md lists them.
+// The limits on what a server can make the probe read, keep and send. Sizes are in bytes.
 const (
 	maxMessage     = 4 << 20
 	maxListing     = 4 << 20 // all pages of all lists, in one listing

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -50,79 +51,31 @@ func exampleLines(example string) []string {
 	return each(strings.Split(strings.TrimSpace(example), "\n"), func(line string) string { return text.Truncate(line, maxSentence) })
 }
 
-// RulesPage renders the reference page of the rules: an index by severity, and then each rule's entry.
+// RulesPage renders the reference page of the rules: one line for each, by category and severity.
+// Each has its id as an anchor. [Rule] writes the rest of a rule's entry.
 func RulesPage(rules []scan.Rule) string {
 	var categories []scan.Category
-	byCategory := map[scan.Category][]scan.Rule{}
 	for _, rule := range rules {
-		if byCategory[rule.Category] == nil {
+		if !slices.Contains(categories, rule.Category) {
 			categories = append(categories, rule.Category)
 		}
-		byCategory[rule.Category] = append(byCategory[rule.Category], rule)
 	}
-	var index, entries []string
-	said := firstUses{}
+	page := []string{"# Rules", "**`mcplatch explain RULE` prints why a rule matters, how to fix a finding, and examples of what it does and does not report.**\n" +
+		"This page lists the rules with their default severities, which the [policy](policy.md#severities-and-paths) can change, and their\n" +
+		"entries in the OWASP MCP Top 10. It is generated from their source."}
 	for _, category := range categories {
-		index = append(index, fmt.Sprintf("**[%s](#category-%[1]s)**", category), linksBySeverity(byCategory[category]))
-		entries = append(entries, "## Category: "+string(category))
-		for _, rule := range byCategory[category] {
-			entries = append(entries, "### "+rule.ID,
-				"**"+rule.Severity.String()+":** "+text.Prose(rule.Summary)+when(rule.OWASP != "", " ("+rule.OWASP+")")+".",
-				said.once(rule.ID, rule.Help), when(rule.Fix != "", "**Fix:** "+said.once(rule.ID, rule.Fix)),
-				listedExamples("Reported:", rule.Flags), listedExamples("Not reported:", rule.Allows))
-		}
-	}
-	return blocks("# Rules", "Each entry gives a rule's default severity, its place in the OWASP MCP Top 10, the fix, and examples.\n"+
-		"`mcplatch explain` lists the rules, and `mcplatch explain RULE` prints one. This page is generated from their source.",
-		blocks(index...), blocks(entries...))
-}
-
-func ruleLink(id string) string { return fmt.Sprintf("[%s](#%[1]s)", id) }
-
-func linksBySeverity(rules []scan.Rule) string {
-	var list string
-	for severity := scan.Critical; severity >= scan.Info; severity-- {
-		var links []string
-		for _, rule := range rules {
-			if rule.Severity == severity {
-				links = append(links, ruleLink(rule.ID))
+		page = append(page, "## Category: "+string(category))
+		for severity := scan.Critical; severity >= scan.Info; severity-- {
+			var list string
+			for _, rule := range rules {
+				list += when(rule.Category == category && rule.Severity == severity, ruleLine(rule))
 			}
+			page = append(page, when(list != "", "Severity **"+severity.String()+"**:"), list)
 		}
-		list += when(len(links) > 0, "- "+severity.String()+": "+strings.Join(links, ", ")+"\n")
 	}
-	return list
+	return blocks(page...)
 }
 
-// A text up to this long is quicker to read again than to look up.
-const longestRepeated = 80
-
-// firstUses maps a text to the first rule whose entry has it.
-type firstUses map[string]string
-
-// once returns a text the first time, and after that a link to the rule that has it.
-func (f firstUses) once(id, s string) string {
-	if first, ok := f[s]; ok && len(s) > longestRepeated {
-		return "See " + ruleLink(first) + "."
-	}
-	f[s] = id
-	return s
-}
-
-func listedExamples(heading string, examples []string) string {
-	if len(examples) == 1 && fitsOneLine(examples[0]) {
-		return heading + " " + text.Code(exampleLines(examples[0])[0])
-	}
-	items := each(examples, func(example string) string {
-		lines := exampleLines(example)
-		if fitsOneLine(example) {
-			return "- " + text.Code(lines[0]) + "\n"
-		}
-		return listItem(text.CodeBlock("text", lines...))
-	})
-	return when(len(examples) > 0, blocks(heading, strings.Join(items, "")))
-}
-
-// fitsOneLine reports whether an example can be a code span, in which a pipe would be escaped.
-func fitsOneLine(example string) bool {
-	return len(exampleLines(example)) == 1 && !strings.Contains(example, "|")
+func ruleLine(rule scan.Rule) string {
+	return fmt.Sprintf("- <a id=%q></a>`%[1]s`: %s%s.\n", rule.ID, text.Prose(rule.Summary), when(rule.OWASP != "", " ("+rule.OWASP+")"))
 }

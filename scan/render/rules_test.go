@@ -7,18 +7,17 @@ import (
 	"mcplatch/scan"
 )
 
-func TestRulesPageLinksToALongTextThatItAlreadyHas(t *testing.T) {
-	long, short := strings.Repeat("Remove the server. ", 5)+"Then look again.", "Pin it."
+func TestRulesPageGroupsByCategoryAndPutsTheWorstFirst(t *testing.T) {
 	page := RulesPage([]scan.Rule{
-		{ID: "first", Severity: scan.Low, Help: short, Fix: long},
-		{ID: "second", Severity: scan.High, Help: short, Fix: long},
+		{ID: "mild", Category: "drift", Severity: scan.Low, Summary: "it is mild"},
+		{ID: "other", Category: "burst", Severity: scan.High, Summary: "it is apart"},
+		{ID: "grave", Category: "drift", Severity: scan.High, Summary: "it is grave"},
 	})
-	for text, want := range map[string]int{
-		long: 1, short: 2, "**Fix:** See [first](#first).": 1,
-		"- high: [second](#second)\n- low: [first](#first)\n": 1,
-	} {
-		if got := strings.Count(page, text); got != want {
-			t.Errorf("%q stands %d times, want %d:\n%s", text, got, want, page)
+	rest := page
+	for _, want := range []string{"Category: drift", "**high**", `id="grave"`, "**low**", `id="mild"`, "Category: burst", "**high**", `id="other"`} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is missing or out of order:\n%s", want, page)
 		}
 	}
 }

@@ -138,7 +138,7 @@ func Table(w io.Writer, r *bench.Results) error {
 	return out.Flush()
 }
 
-// Markdown writes the tables of docs/lab.md.
+// Markdown writes the scores and what gets through, which docs/lab.md shows, and then every trial.
 func Markdown(w io.Writer, r *bench.Results) error {
 	var out strings.Builder
 	writeGrid := func(g grid) {
