@@ -124,12 +124,13 @@ func TestServerBeyondThreeThousandFiles(t *testing.T) {
 func TestTruncatedTreeIsWalked(t *testing.T) {
 	w := newWorld(t, manyFiles(100))
 	w.repo.Configure(githubtest.Settings{TreeLimit: 20})
-	w.review(w.stranger(files{"zz/.cursor/mcp.json": config(notesURL)}), scan.Fail)
+	// A new link is a change that the comparison does not show in full, so the head is listed too.
+	w.review(w.stranger(files{"zz/.cursor/mcp.json": config(notesURL), "link": githubtest.Symlink("zz")}), scan.Fail)
 	equal(t, "tree requests, with unchanged directories listed once", w.count("/git/trees/"), 17)
 
 	w.repo.Configure(githubtest.Settings{TreeLimit: 1})
 	wide := files{}
-	for i := range 250 {
+	for i := range 310 {
 		wide[fmt.Sprintf("d%d/f", i)] = fmt.Sprint(i)
 	}
 	w.review(w.stranger(wide), scan.Incomplete)

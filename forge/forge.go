@@ -120,6 +120,7 @@ type PullRequest struct {
 	Number  int
 	Author  Account
 	Created time.Time
+	Updated time.Time // zero when unknown
 	Open    bool
 	Merged  bool
 	// Base is where BaseBranch stood at the last push; it may have moved since.

@@ -1,6 +1,7 @@
 package forge_test
 
 import (
+	"strings"
 	"testing"
 
 	"mcplatch/forge/githubtest"
@@ -97,4 +98,10 @@ func TestAStrangerCannotMakeTheirCodeRoutine(t *testing.T) {
 			equal(t, "changed-autorun", has(w.review(w.stranger(c.changes), c.want), "changed-autorun"), c.want == scan.Fail)
 		})
 	}
+}
+
+// longFile is one that the hunks of an edit to its middle show only a part of.
+func longFile(middle string) string {
+	filler := strings.Repeat("# nothing here\n", 20)
+	return filler + middle + "\n" + filler
 }

@@ -3,15 +3,12 @@ package git
 import (
 	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"mcplatch/forge/internal/gittree"
 	"mcplatch/scan"
 )
 
@@ -66,11 +63,5 @@ func (r *Repository) onlyTouched(edit scan.Edit) bool {
 		return false
 	}
 	data, err := readDisk(r.root, edit.After, largest)
-	hash := sha1.New()
-	if len(edit.Before.ID) == hex.EncodedLen(sha256.Size) {
-		hash = sha256.New()
-	}
-	hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
-	hash.Write(data)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == edit.Before.ID
+	return err == nil && gittree.IsBlob(edit.Before.ID, data)
 }

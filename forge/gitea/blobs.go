@@ -1,9 +1,7 @@
 package gitea
 
 import (
-	"context"
-	"crypto/sha1" //nolint:gosec // git's ids are made with it
-	"crypto/sha256"
+	"context" //nolint:gosec // git's ids are made with it
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -70,24 +68,14 @@ func (t *tree) fetch(ctx context.Context, file scan.File) ([]byte, error) {
 	if err = explain(err); err != nil && !errors.Is(err, errTooLarge) {
 		return nil, err
 	}
-	if content, _ := base64.StdEncoding.DecodeString(valueOf(blob).Content); hasID(content, file.ID) {
+	if content, _ := base64.StdEncoding.DecodeString(valueOf(blob).Content); gittree.IsBlob(file.ID, content) {
 		return content, nil
 	}
 	content, _, err := r.sdk(ctx).GetFile(r.owner, r.name, t.commit, file.Path)
-	if err == nil && !hasID(content, file.ID) {
+	if err == nil && !gittree.IsBlob(file.ID, content) {
 		return nil, errors.New("what Gitea sent is not the file's content")
 	}
 	return content, explain(err)
-}
-
-func hasID(content []byte, id string) bool {
-	hash := sha1.New() //nolint:gosec // git's ids are made with it
-	if len(id) == 2*sha256.Size {
-		hash = sha256.New()
-	}
-	fmt.Fprintf(hash, "blob %d\x00", len(content))
-	hash.Write(content)
-	return fmt.Sprintf("%x", hash.Sum(nil)) == id
 }
 
 // Preload reads files side by side. A failure is left for whoever needs the file.

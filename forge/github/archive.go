@@ -82,7 +82,7 @@ func (r *repository) spares(commit string, wanted []scan.File) (files []scan.Fil
 	var near, far []gittree.Entry
 	for _, e := range entries {
 		switch {
-		case e.Size > maxSpare/16 || r.objects.has(e.File):
+		case e.Size == unknownSize || e.Size > maxSpare/16 || r.objects.has(e.File):
 		case dirs[path.Dir(e.Path)] || names[path.Base(e.Path)]:
 			near = append(near, e)
 		default:

@@ -1,10 +1,6 @@
 package github
 
 import (
-	"crypto/sha1"
-	"encoding/hex"
-	"fmt"
-
 	"golang.org/x/sync/singleflight"
 
 	"mcplatch/forge/internal/cache"
@@ -15,6 +11,7 @@ import (
 
 const (
 	maxCachedEntries = 300_000
+	maxCachedDeltas  = 100
 	maxCachedBytes   = 256 << 20
 )
 
@@ -22,7 +19,8 @@ const (
 type objects struct {
 	listings cache.Of[gittree.Entry]
 	blobs    cache.Of[byte]
-	hunks    cache.Of[byte] // by the id of the content that they lead to
+	hunks    cache.Of[byte]  // by the id of the content that they lead to
+	deltas   cache.Of[delta] // one for each commit that was compared
 	flights  singleflight.Group
 }
 
@@ -34,9 +32,7 @@ func (o *objects) has(file scan.File) bool {
 
 // keepContent files content under the id that git gives it, and returns that.
 func (o *objects) keepContent(content []byte) string {
-	sum := sha1.New()
-	_, _ = fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
-	id := hex.EncodeToString(sum.Sum(nil))
+	id := gittree.ObjectID("blob", content)
 	o.blobs.Keep(id, content, maxCachedBytes)
 	return id
 }

@@ -51,7 +51,7 @@ type CheckRun struct {
 	annotated bool
 }
 
-// CheckRun sends no request: call [CheckRun.Refresh] before each use.
+// CheckRun sends no request: call [CheckRun.Refresh] before each use, unless a new run is wanted.
 func (i *Installation) CheckRun(fullName, commit string) (*CheckRun, error) {
 	r, err := i.repository(fullName)
 	return &CheckRun{repo: r, app: i.app.id, commit: commit}, err

@@ -34,6 +34,7 @@ func (r *repository) Compare(ctx context.Context, base, head string) (forge.Comp
 	if c.GetMergeBaseCommit().GetSHA() == "" {
 		return forge.Comparison{}, errors.New("GitHub's reply names no merge base")
 	}
+	r.objects.learnDelta(head, c)
 	return forge.Comparison{
 		MergeBase: c.GetMergeBaseCommit().GetSHA(),
 		Patches:   convert(c.Files, r.learnPatch),

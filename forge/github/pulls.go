@@ -71,6 +71,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 		Home:         home,
 		Author:       accountOf(pull.GetUser()),
 		Created:      pull.GetCreatedAt().Time,
+		Updated:      pull.GetUpdatedAt().Time,
 		Open:         pull.GetState() != "closed",
 		Merged:       pull.GetMerged() || pull.MergedAt != nil,
 		Base:         base.GetSHA(),

@@ -30,6 +30,7 @@ type tree struct {
 	repo   *repository
 	commit string
 	listed gittree.Listing
+	sized  gittree.Listing // as GitHub lists it, for the sizes that a derived listing lacks
 
 	missing  sync.Mutex  // held while the archive is read, so that other readers wait for it
 	missed   []scan.File // since the last archive
@@ -46,11 +47,20 @@ func (t *tree) Files(ctx context.Context) ([]scan.File, error) {
 	})
 }
 
-// list returns every file under a tree, going down where a reply is cut short.
+// list returns every file under a tree.
 func (r *repository) list(ctx context.Context, id string, budget *int) ([]gittree.Entry, error) {
 	if entries, ok := r.objects.listings.Get(id); ok {
 		return entries, nil
 	}
+	if entries, ok := r.objects.derive(id); ok {
+		r.objects.listings.Keep(id, entries, maxCachedEntries)
+		return entries, nil
+	}
+	return r.fetchListing(ctx, id, budget)
+}
+
+// fetchListing goes down where a reply is cut short.
+func (r *repository) fetchListing(ctx context.Context, id string, budget *int) ([]gittree.Entry, error) {
 	reply, err := r.getTree(ctx, id, true, budget)
 	walk := err == nil && reply.GetTruncated()
 	if walk {
@@ -94,14 +104,14 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	if file.Mode == scan.Submodule {
 		return []byte(file.ID), nil
 	}
-	if _, err := t.Files(ctx); err != nil {
+	size, err := t.leastSize(ctx, file)
+	if err != nil {
 		return nil, err
 	}
-	size := t.listed.Size(file)
 	if size > limit {
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
-	if err := t.noteMiss(ctx, file); err != nil {
+	if err := t.noteMiss(ctx, file, size); err != nil {
 		return nil, err
 	}
 	content, err := t.repo.cachedBlob(ctx, file.ID)
@@ -109,22 +119,37 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	case err != nil:
 		return nil, fmt.Errorf("reading %s: %w", file.Path, err)
 	case int64(len(content)) < size:
-		return nil, fmt.Errorf("reading %s: GitHub sent %d of its %d bytes", file.Path, len(content), size)
+		return nil, fmt.Errorf("reading %s: %w", file.Path, cutShort(len(content), size))
 	case int64(len(content)) > limit:
 		return nil, fmt.Errorf("%s: %w", file.Path, scan.ErrTooLarge)
 	}
 	return slices.Clone(content), nil
 }
 
+// leastSize returns a file's size, or less if the file is at hand or known to be small.
+func (t *tree) leastSize(ctx context.Context, file scan.File) (int64, error) {
+	if _, err := t.Files(ctx); err != nil {
+		return 0, err
+	}
+	if size := t.listed.Size(file); size != unknownSize || t.repo.objects.has(file) {
+		return max(size, 0), nil
+	}
+	_, err := t.sized.Files(t.commit, func() ([]gittree.Entry, error) {
+		budget := maxTreeRequests
+		return t.repo.fetchListing(ctx, t.commit, &budget)
+	})
+	return t.sized.Size(file), err
+}
+
 // noteMiss counts the files that are read one by one. Nobody knows beforehand where a config
 // will lead, so once they have cost as much as the archive would, that is read too.
-func (t *tree) noteMiss(ctx context.Context, file scan.File) error {
+func (t *tree) noteMiss(ctx context.Context, file scan.File, size int64) error {
 	t.missing.Lock()
 	defer t.missing.Unlock()
 	if t.repo.objects.has(file) || slices.Contains(t.missed, file) {
 		return nil
 	}
-	if t.missed = append(t.missed, file); t.archives < maxArchives && t.listed.Size(file) <= maxArchivedFile {
+	if t.missed = append(t.missed, file); t.archives < maxArchives && size <= maxArchivedFile {
 		if entries, _ := t.repo.objects.listings.Get(t.commit); len(t.missed) > worthAnArchive(entries) {
 			t.repo.readArchive(ctx, t.commit, t.missed)
 			t.missed, t.archives = nil, t.archives+1
@@ -161,8 +186,17 @@ func (c *Client) blob(ctx context.Context, owner, name, id string) ([]byte, erro
 		return nil, explain(err)
 	case blob.Content == nil:
 		return nil, errors.New("GitHub's reply holds no content")
-	case blob.GetEncoding() == "utf-8":
-		return []byte(blob.GetContent()), nil
 	}
-	return base64.StdEncoding.DecodeString(blob.GetContent())
+	content := []byte(blob.GetContent())
+	if blob.GetEncoding() != "utf-8" {
+		content, err = base64.StdEncoding.DecodeString(blob.GetContent())
+	}
+	if err == nil && len(content) < blob.GetSize() {
+		err = cutShort(len(content), int64(blob.GetSize()))
+	}
+	return content, err
+}
+
+func cutShort(sent int, size int64) error {
+	return fmt.Errorf("GitHub sent %d of its %d bytes", sent, size)
 }

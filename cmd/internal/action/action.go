@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/forge"
@@ -73,6 +74,9 @@ func (s *step) prepare() (err error) {
 		return fmt.Errorf("GITHUB_REPOSITORY: %w", err)
 	}
 	in := s.inputs
+	if in.status && s.event.head() != "" { // the open pull requests are listed anyway
+		repository.Pulls = &listedPulls{Pulls: repository.Pulls, event: s.event, now: time.Now}
+	}
 	s.reviewer = &forge.Reviewer{
 		Repository: repository, PolicyPath: in.policyPath, Preset: in.preset, Overrides: in.overrides, Floor: in.floor,
 		NewProber: (&sandboxHost{runner: s.runner, limitFile: userNamespaceLimit}).newProber,
@@ -90,7 +94,7 @@ func (s *step) prepare() (err error) {
 func (s *step) judge(ctx context.Context) (outcome, error) {
 	switch e := s.event; e.name {
 	case "pull_request", "pull_request_target":
-		return s.pullRequest(ctx, e.PullRequest.Number, e.PullRequest.Head.SHA)
+		return s.pullRequest(ctx, e.PullRequest.Number, e.head())
 	case "pull_request_review":
 		// A review is judged even if it holds no command. This job's check shows on the pull request,
 		// and a skipped run would turn it green.

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
+	"mcplatch/forge"
 	"mcplatch/internal/decode"
 )
 
@@ -19,8 +21,11 @@ type event struct {
 	name string
 
 	PullRequest struct {
-		Number int
-		Head   struct{ SHA string }
+		Number       int
+		Head         struct{ SHA string }
+		Updated      string `json:"updated_at"`
+		Comments     *int
+		ChangedFiles int `json:"changed_files"`
 	} `json:"pull_request"`
 	Issue struct {
 		Number      int
@@ -86,6 +91,27 @@ func (e *event) load(name string) error {
 		return err
 	}
 	return json.Unmarshal(data, e)
+}
+
+// head is the commit that the event asks about; empty if it asks about the latest one.
+func (e event) head() string {
+	switch e.name {
+	case "pull_request", "pull_request_target":
+		return e.PullRequest.Head.SHA
+	case "workflow_run":
+		return e.WorkflowRun.HeadSHA
+	}
+	return ""
+}
+
+// complete adds the counts that a list of pull requests leaves out, if the event has them and
+// nothing has happened since. A comment or a push would have moved the time of the last update.
+func (e event) complete(pull forge.PullRequest) forge.PullRequest {
+	sent := e.PullRequest
+	if updated, err := time.Parse(time.RFC3339, sent.Updated); err == nil && updated.Equal(pull.Updated) {
+		pull.NoComments, pull.ChangedFiles = sent.Comments != nil && *sent.Comments == 0, sent.ChangedFiles
+	}
+	return pull
 }
 
 // runsProposedWorkflow says whether the workflow file is the pull request's own.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"mcplatch/cmd/internal/app/store"
 	"mcplatch/forge"
 	"mcplatch/scan"
 	"mcplatch/scan/render"
@@ -18,6 +19,7 @@ type conclusion struct {
 	verdict scan.Verdict
 	title   string
 	advice  string // stands in for the report, if the verdict is another pull request's
+	first   bool   // nothing is on record for the commit, so there is nothing shown to look for
 }
 
 func conclusionOf(result *forge.Result) conclusion {
@@ -29,7 +31,7 @@ func conclusionOf(result *forge.Result) conclusion {
 }
 
 // conclude shows the result of a pull request's review on its head.
-func (r *review) conclude(ctx context.Context, result *forge.Result) error {
+func (r *review) conclude(ctx context.Context, was store.Pull, result *forge.Result) error {
 	if r.awaitsRetry(result) {
 		_ = r.display.begin(ctx, result.Pull) // the retry shows the verdict either way
 		return nil
@@ -40,6 +42,7 @@ func (r *review) conclude(ctx context.Context, result *forge.Result) error {
 		if err != nil {
 			return err
 		}
+		c.first = result.Quiet && r.attempt == 1 && was.Head != result.Commit && len(others) == 0
 		for _, other := range others {
 			if other.Verdict != scan.Pass {
 				c.verdict, c.title = other.Verdict, fmt.Sprintf("Pull request #%d has the same commit and does not pass", other.Number)

@@ -55,18 +55,20 @@ type checkRuns struct {
 
 // latest returns a commit's latest check run. It remembers the one that this review began:
 // GitHub may not list that yet, and a second run would leave the first in progress for ever.
-func (d *checkRuns) latest(ctx context.Context, commit string) (run *github.CheckRun, err error) {
+func (d *checkRuns) latest(ctx context.Context, commit string, first bool) (run *github.CheckRun, err error) {
 	if run = d.runs[commit]; run == nil {
 		if run, err = d.installation.CheckRun(d.repository, commit); err != nil {
 			return nil, err
 		}
-		d.runs[commit] = run
+		if d.runs[commit] = run; first {
+			return run, nil // if there is a run after all, a new one takes its place
+		}
 	}
 	return run, run.Refresh(ctx)
 }
 
 func (d *checkRuns) begin(ctx context.Context, pull forge.PullRequest) error {
-	run, err := d.latest(ctx, pull.Head)
+	run, err := d.latest(ctx, pull.Head, false)
 	if err == nil && !strings.HasPrefix(run.Subject, externalIDPrefix(pull)) {
 		err = run.Set(ctx, github.Check{Subject: externalIDPrefix(pull), Title: underWay, Summary: "mcplatch is looking at this change."})
 	}
@@ -74,7 +76,7 @@ func (d *checkRuns) begin(ctx context.Context, pull forge.PullRequest) error {
 }
 
 func (d *checkRuns) show(ctx context.Context, c conclusion) error {
-	run, err := d.latest(ctx, c.Commit)
+	run, err := d.latest(ctx, c.Commit, c.first)
 	if err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (r *review) pull(ctx context.Context) error {
 
 	err = r.ignoreLastingRefusal(errors.Join(result.Fault, r.recordApproval(ctx, prior, result), r.trackBurst(ctx, prior, now, result), r.trackEndpoints(ctx, result)))
 	if result.Pull.Open || started {
-		err = errors.Join(err, r.conclude(ctx, result))
+		err = errors.Join(err, r.conclude(ctx, prior.stored, result))
 	}
 	// If the pull request moved during the review, the result may be that of the older head.
 	if latest := pulls.latest; latest.Head != result.Commit || latest.BaseBranch != result.Pull.BaseBranch {

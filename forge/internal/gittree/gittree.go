@@ -13,22 +13,25 @@ import (
 // MaxFiles is the most files that a tree may have.
 const MaxFiles = 2_000_000
 
+const executableMode, symlinkMode, submoduleMode = "100755", "120000", "160000"
+
 // An Entry is a file with its size in bytes.
 type Entry struct {
 	scan.File
-	Size int64
+	Size       int64
+	Executable bool
 }
 
 // EntryOf takes git's own mode and type of object, which is not "tree".
 func EntryOf(path, id, mode, objectType string, size int64) Entry {
 	file := scan.File{Path: path, ID: id}
 	switch {
-	case mode == "120000":
+	case mode == symlinkMode:
 		file.Mode = scan.Symlink
-	case mode == "160000", objectType == "commit":
+	case mode == submoduleMode, objectType == "commit":
 		file.Mode = scan.Submodule
 	}
-	return Entry{file, size}
+	return Entry{file, size, mode == executableMode}
 }
 
 // AppendUnder adds the entries of a directory to those of its parent.
