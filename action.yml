@@ -4,7 +4,7 @@ branding:
   icon: lock
   color: purple
 
-# The binary holds the defaults. docs/action.md describes each input.
+# The binary holds the defaults.
 inputs:
   github-token:
     description: Token for GitHub's API.

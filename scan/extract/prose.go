@@ -215,7 +215,7 @@ func (v view) snippet(language string) {
 	if !v.sure && !hinted([]byte(v.text), form{format: proseFormat}) && !containsAny(v.text, "ClientTransport", `"servers"`, `"url"`) {
 		return
 	}
-	const parserCost = 2 << 10
+	const parserCost = 2 << 10 // against maxWork, which so allows about 16,000 snippets in a file
 	if !v.spend(parserCost) {
 		return
 	}

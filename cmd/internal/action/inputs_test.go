@@ -77,10 +77,10 @@ func TestFilesStayInTheWorkspace(t *testing.T) {
 
 // A real runner gives a composite action no INPUT_* variables, but act does,
 // so only this test sees one that action.yml fails to pass on.
-func TestActionFileAndDocsMatchTheBinary(t *testing.T) {
+func TestActionFileMatchesTheBinary(t *testing.T) {
 	var action struct {
-		Inputs  map[string]any
-		Outputs map[string]struct{ Value string }
+		Inputs  map[string]struct{ Description string }
+		Outputs map[string]struct{ Description, Value string }
 		Runs    struct {
 			Steps []struct {
 				Run string
@@ -100,16 +100,16 @@ func TestActionFileAndDocsMatchTheBinary(t *testing.T) {
 	}}, event{})
 	equal(t, "inputs", names(action.Inputs), names(known))
 
-	w, docs, last := newWorld(t), read(root+"/docs/action.md"), action.Runs.Steps[len(action.Runs.Steps)-1]
-	for name := range action.Inputs {
-		contains(t, "docs/action.md", docs, "| `"+name+"` |")
+	w, last := newWorld(t), action.Runs.Steps[len(action.Runs.Steps)-1]
+	for name, input := range action.Inputs {
+		equal(t, name+" is described", input.Description != "", true)
 		if name != "binary" && name != "mirror" {
 			equal(t, name, last.Env["INPUT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))], "${{ inputs."+name+" }}")
 		}
 	}
 	equal(t, "outputs", names(action.Outputs), names(w.on("pull_request", w.fromStranger(nil), nil).outputs))
 	for name, output := range action.Outputs {
-		contains(t, "docs/action.md", docs, "| `"+name+"` |")
+		equal(t, name+" is described", output.Description != "", true)
 		equal(t, name, output.Value, "${{ steps.run.outputs."+name+" }}")
 	}
 	for _, step := range action.Runs.Steps {

@@ -15,7 +15,7 @@ func actionCommand() *cobra.Command {
 		Long: `Judge the event that started a GitHub Actions workflow, and publish the result.
 
 The event comes from the runner's GITHUB_* variables, and each input from one
-such as INPUT_FAIL-ON or INPUT_FAIL_ON. docs/action.md lists them.`,
+such as INPUT_FAIL-ON or INPUT_FAIL_ON. action.yml lists them.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return exitWith(action.Run(cmd.Context(), os.Getenv, cmd.OutOrStdout()))
