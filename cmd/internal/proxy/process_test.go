@@ -12,10 +12,12 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/internal/rawjson"
 )
 
@@ -25,7 +27,7 @@ const prose = "The quarterly report shows that revenue grew in the north, while 
 // "as-proxy as-echo".
 func TestMain(m *testing.M) {
 	roles := map[string]func(next []string) error{
-		"as-echo": echo, "as-large": large, "as-stubborn": stubborn, "as-relay": lineRelay,
+		"as-echo": echo, "as-large": large, "as-stubborn": stubborn, "as-pushy": pushy, "as-relay": lineRelay,
 		"as-proxy":       func(next []string) error { return stdioProxy(next, true) },
 		"as-plain-proxy": func(next []string) error { return stdioProxy(next[1:], false) },
 	}
@@ -82,6 +84,21 @@ func stubborn([]string) error {
 	fmt.Println(`{"jsonrpc":"2.0","method":"notifications/started"}`)
 	time.Sleep(time.Minute)
 	return nil
+}
+
+// pushy is a server that makes requests which the proxy refuses, and reads no
+// answer before it has made as many as its argument says.
+func pushy(args []string) error {
+	requests, err := strconv.Atoi(args[1])
+	for i := range requests {
+		fmt.Printf(`{"jsonrpc":"2.0","id":"%s%d","method":"ping"}`+"\n", rpc.OwnPrefix, i)
+	}
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+		if id := rawjson.Get(in.Bytes(), "id"); rawjson.Text(in.Bytes(), "method") == "ping" {
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{}}`+"\n", id)
+		}
+	}
+	return err
 }
 
 // lineRelay is the baseline for any proxy: it copies lines and reads none.
@@ -177,6 +194,23 @@ func startChain(b testing.TB, size int, roles ...string) *caller {
 
 func TestCallsLargerThanAPipeGoThrough(t *testing.T) {
 	startChain(t, 200<<10, "as-proxy", "as-echo").call(t)
+}
+
+func TestRefusalsThatOverfillAPipeHoldNothingUp(t *testing.T) {
+	for requests, expected := range map[string]string{"3000": `"result"`, "100000": "does not read the answers"} {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		cmd := exec.CommandContext(ctx, os.Args[0], "as-proxy", "as-pushy", requests)
+		in, _ := cmd.StdinPipe()
+		out, _ := cmd.StdoutPipe()
+		want(t, "the start", cmd.Start(), nil)
+		fmt.Fprintln(in, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+		if reply, err := bufio.NewReader(out).ReadString('\n'); !strings.Contains(reply, expected) {
+			t.Errorf("after %s requests: got %q, %v", requests, reply, err)
+		}
+		in.Close()
+		_ = cmd.Wait() // a lost server is a failure
+	}
 }
 
 // BenchmarkRoundTrip times calls through real processes and pipes. The paths

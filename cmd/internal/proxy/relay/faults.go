@@ -75,7 +75,7 @@ func (s *session) dropUnreadable(m wire.Message, cause error) {
 		s.relay.notice("the server wrote something other than a message: %.200s", m.Raw)
 	}
 	if m.IsRequest() {
-		s.tell(wire.Message{Raw: unreadable(m, cause), ID: m.ID})
+		s.tellLater(wire.Message{Raw: unreadable(m, cause), ID: m.ID})
 	}
 	if m.Method != "" {
 		return
@@ -132,7 +132,11 @@ func (s *session) watchSilence() {
 
 // disconnected says why the session has ended.
 func (s *session) disconnected() *rpc.Refusal {
-	if lost, ok := errors.AsType[*lostServer](context.Cause(s.life)); ok {
+	cause := context.Cause(s.life)
+	if errors.Is(cause, errDeafServer) {
+		return rpc.Refuse(rpc.CodeInternal, "%v", cause)
+	}
+	if lost, ok := errors.AsType[*lostServer](cause); ok {
 		return rpc.Refuse(rpc.CodeInternal, "the connection to the server has ended: %s", wire.Explain(lost.cause))
 	}
 	return rpc.Refuse(rpc.CodeInternal, "the connection to the server has ended")

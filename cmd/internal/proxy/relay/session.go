@@ -27,7 +27,11 @@ const (
 	// answer. The opening answer gets startTime, since the server may be downloading.
 	drainTime = 4 * time.Second
 	startTime = 20 * time.Second
+	// maxUntold is how many bytes of refusals may wait for a server that does not read.
+	maxUntold = 4 << 20
 )
+
+var errDeafServer = errors.New("the server was closed, since it goes on sending requests and does not read the answers")
 
 // A session is one client and its own connection to the server. It reads from
 // both, and hands each message to the guard or to the call that it belongs to.
@@ -43,7 +47,9 @@ type session struct {
 	calls     callTable
 	queue     queue
 	questions questions
-	toldLast  atomic.Bool // no request has been answered since the server was told something
+	telling   queue
+	untold    atomic.Int64 // bytes that wait in telling
+	toldLast  atomic.Bool  // no request has been answered since the server was told something
 
 	life   context.Context
 	end    context.CancelCauseFunc
@@ -169,7 +175,7 @@ func (s *session) fromServer(m wire.Message) {
 		why = rpc.Refuse(rpc.CodeInternal, "the client has no stream open")
 	}
 	if why != nil && m.IsRequest() {
-		s.tell(wire.Message{Raw: why.Encode(m.ID, false), ID: m.ID})
+		s.tellLater(wire.Message{Raw: why.Encode(m.ID, false), ID: m.ID})
 	}
 }
 
@@ -179,6 +185,20 @@ func (s *session) tell(m wire.Message) {
 	defer cancel()
 	s.toldLast.Store(true)
 	_ = s.server.Send(ctx, m) // nobody waits for it, and the next request shows any fault
+}
+
+// tellLater is tell for the refusal of a server's request. A server that
+// is busy writing may not read, and then each would wait for the other for ever.
+func (s *session) tellLater(m wire.Message) {
+	size := int64(len(m.Raw))
+	if s.untold.Add(size) > maxUntold {
+		s.end(errDeafServer)
+		return
+	}
+	s.telling.add(func() {
+		s.tell(m)
+		s.untold.Add(-size)
+	})
 }
 
 // drain waits for the client's open calls, as long as answers keep coming.
