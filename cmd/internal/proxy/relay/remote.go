@@ -47,13 +47,14 @@ func (r *remote) Send(ctx context.Context, m wire.Message) error {
 	if m.Method != "initialize" || !undecided || !mayBeLegacy(err) {
 		return err
 	}
+	// The answer can reach the client before Send returns, and its next message must wait for the new transport.
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	legacy := r.open(scan.LegacySSE)
 	if legacy.Send(ctx, m) != nil {
 		_ = legacy.Close() // never fails
 		return err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.transport, r.current = scan.LegacySSE, legacy
 	return nil
 }
