@@ -1,7 +1,6 @@
 package forge
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,7 +50,7 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 			b.notice("Code-scanning alerts are left as they are, since %s.", why)
 		}
 	}
-	b.Files, b.Sightings = decidingFiles(evidence), sightings(evidence)
+	b.Evidence = evidence
 	pushed := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun })
 	if (branch.Track || pushed) && r.Publish.Comment {
 		b.reportWrite("keep the tracking issue", b.needs().Issues, b.track(ctx, evidence.Servers))
@@ -95,30 +94,8 @@ func (b *branchRun) judge(ctx context.Context) (_ *scan.Evidence, err error) {
 	if b.branch.Pushes && !policy.ServersOnly {
 		b.tracePushes(ctx, evidence, files)
 	}
-	b.Report = gate.Decide(evidence, policy)
+	b.Report = b.makeReport(evidence, policy)
 	return evidence, nil
-}
-
-// decidingFiles lists the files that make the live subjects what they are.
-func decidingFiles(evidence *scan.Evidence) (paths []string) {
-	for _, subject := range evidence.Subjects() {
-		ref := subject.Ref
-		if !ref.Live() {
-			continue
-		}
-		paths = append(paths, ref.At.File, cmp.Or(ref.Via, ref.At.File))
-		for _, launcher := range ref.Launch.Files {
-			paths = append(paths, launcher.Path)
-		}
-		for _, field := range ref.Surroundings {
-			paths = append(paths, field.At.File)
-		}
-		for _, text := range ref.Texts {
-			paths = append(paths, text.At.File)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
 
 func seenInFull(server scan.Server) bool {

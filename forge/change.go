@@ -181,5 +181,5 @@ func (r *run) finishQuiet(c *change) {
 	if c.policyErr != nil {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("The policy on the base branch is invalid, and will stop any change to what agents run or obey: %v", c.policyErr))
 	}
-	r.Quiet, r.Report = true, gate.Decide(c.evidence, c.policy)
+	r.Quiet, r.Report = true, r.makeReport(c.evidence, c.policy)
 }

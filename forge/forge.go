@@ -56,6 +56,14 @@ type Repository struct {
 	History      burst.History
 }
 
+// RepositoryInfo is what a host says about a repository.
+type RepositoryInfo struct {
+	ID            int64  // stays through a rename or a transfer; a new repository of the same name has another
+	Name          string // owner/name, as it is now
+	Private       bool
+	DefaultBranch string
+}
+
 // Code reads commits.
 type Code interface {
 	// Tree costs nothing until it is listed or read.

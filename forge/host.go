@@ -28,9 +28,6 @@ type Host struct {
 	// ID is part of every approval digest, so that one that is carried over from another forge
 	// approves nothing. It holds no address, as an instance can move or have several. GitHub's is empty.
 	ID string
-	// WebURL is where people find the host, and PullPath what stands between a repository's
-	// address and a pull request's number.
-	WebURL, PullPath string
 	// WorkflowDirs hold the control files that the host itself runs.
 	WorkflowDirs []string
 	Permissions  Permissions
@@ -53,10 +50,10 @@ type Permissions struct {
 	OnForks string
 }
 
-// GitHub describes github.com. It is the host of a [Repository] that names none.
+// GitHub describes every edition of GitHub. It is the host of a [Repository] that names none.
 func GitHub() *Host {
 	return &Host{
-		Name: "GitHub", WebURL: "https://github.com", PullPath: "pull",
+		Name:         "GitHub",
 		WorkflowDirs: []string{".github/workflows"},
 		TrustedBots:  presetBots(),
 		Permissions: Permissions{
@@ -73,11 +70,6 @@ func GitHub() *Host {
 
 // Has reports whether the host offers a feature.
 func (h *Host) Has(feature Feature) bool { return !slices.Contains(h.Lacks, feature) }
-
-// PullURL returns a pull request's page.
-func (h *Host) PullURL(repository string, number int) string {
-	return fmt.Sprintf("%s/%s/%s/%d", h.WebURL, repository, h.PullPath, number)
-}
 
 // scope names a pull request, so that its approval digest holds nowhere else.
 func (h *Host) scope(repository string, pull PullRequest) string {
@@ -106,6 +98,3 @@ func (r *Reviewer) host() *Host {
 	}
 	return r.Repository.Host
 }
-
-// needs returns the host's words for what a token needs.
-func (r *Reviewer) needs() Permissions { return r.host().Permissions }

@@ -7,7 +7,6 @@ import (
 
 	"mcplatch/forge/burst"
 	"mcplatch/scan"
-	"mcplatch/scan/gate"
 )
 
 // A Request asks for the review of one pull request.
@@ -75,9 +74,7 @@ func (r *Reviewer) reviewHeads(ctx context.Context, latest PullRequest, request 
 			}
 			return nil, err
 		}
-		if r.Revise != nil {
-			r.Revise(p.Result)
-		}
+		p.explainRerun()
 		if p.change != nil && !p.Quiet {
 			// Probing takes time. If the host does not answer, the report is still worth publishing.
 			if now, err := r.Repository.Pulls.Get(ctx, pull.Number); err == nil {
@@ -159,7 +156,7 @@ func (p *pullRun) judge(ctx context.Context) error {
 	evidence.Remembered = slices.Concat(p.request.Remembered, p.thread.memory.findings(), p.recallFromStatuses(ctx))
 	p.decide(ctx)
 	if evidence.Approvals = p.approvals(ctx); len(evidence.Approvals) > 0 {
-		p.Report = gate.Decide(evidence, c.policy)
+		p.Report = p.makeReport(evidence, c.policy)
 	}
 	return nil
 }
@@ -167,13 +164,13 @@ func (p *pullRun) judge(ctx context.Context) error {
 // decide makes the report. It asks whether the author is an insider only if that would change it.
 func (p *pullRun) decide(ctx context.Context) {
 	evidence, policy := p.change.evidence, p.change.policy
-	p.Report = gate.Decide(evidence, policy)
+	p.Report = p.makeReport(evidence, policy)
 	aboutApproval := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval }
 	if p.Pull.Fork || p.Pull.Author.Bot || !slices.ContainsFunc(p.Report.Findings, aboutApproval) {
 		return
 	}
 	evidence.Insider = true
-	lenient := gate.Decide(evidence, policy)
+	lenient := p.makeReport(evidence, policy)
 	same := slices.EqualFunc(lenient.Findings, p.Report.Findings, func(a, b scan.Finding) bool { return a.ID == b.ID && a.Severity == b.Severity })
 	if evidence.Insider = !same && p.canWrite(ctx, p.Pull.Author); evidence.Insider {
 		p.Report = lenient

@@ -88,13 +88,13 @@ func (g *groupRun) judge(ctx context.Context) error {
 	}
 	c.evidence.Scope = "merge group " + g.group.HeadSHA
 	c.evidence.Insider = g.insidersEditedLaunchers(ctx)
-	g.Report = gate.Decide(c.evidence, c.policy)
+	g.Report = g.makeReport(c.evidence, c.policy)
 	if g.Report.Digest != "" {
 		if extra := cmp.Or(g.extraEdit(ctx), g.extraFinding()); extra != "" {
 			g.notice("None of the merge group's pull requests accounts for %s. Update the branch from its base, and have that reviewed.", extra)
 		} else {
 			c.evidence.Approvals = []scan.Approval{{Digest: g.Report.Digest, By: g.approvers()}}
-			g.Report = gate.Decide(c.evidence, c.policy)
+			g.Report = g.makeReport(c.evidence, c.policy)
 		}
 	}
 	g.Report.Digest = "" // there is nowhere to approve a group

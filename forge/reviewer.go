@@ -30,10 +30,11 @@ type Reviewer struct {
 	NewPackageChecker func(*policies.Policy) (gate.PackageChecker, error)
 	// NoSandboxForForks keeps a fork's packages from being run, whatever the policy says.
 	NoSandboxForForks bool
+	// Hosted is for a service whose readers cannot pass flags or change the token. Advice that
+	// takes either then refers them to the operator.
+	Hosted bool
 	// NewProber replaces the real probe.
-	NewProber func(policies.Probe) (gate.Prober, error)
-	// Revise, if set, may reword a pull request's result before it is published.
-	Revise     func(*Result)
+	NewProber  func(policies.Probe) (gate.Prober, error)
 	Publish    Publish
 	DetailsURL string           // where the commit status links to
 	Now        func() time.Time // nil for the real clock
@@ -56,10 +57,9 @@ type Result struct {
 	// Partial marks a branch's results as not whole. Uploading them would close
 	// alerts that still stand.
 	Partial bool
-	// Files lists, for a branch, the files that make its live subjects what they are.
-	Files []string
-	// Sightings holds, for a branch, how well each subject was seen, by its identity.
-	Sightings map[string]Sighting
+	// Evidence is what a branch's report rests on; nil for any other review, or if the branch
+	// could not be read. Unlike the report, it is not redacted.
+	Evidence *scan.Evidence
 	// StatusFailed is set when the commit status was asked for and not written.
 	StatusFailed bool
 	// Record says what the pull request adds, for a later [Request.Known].

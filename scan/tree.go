@@ -91,6 +91,9 @@ type Gap struct {
 	// needs sign-in. Any other gap could hide an attack, and keeps a run
 	// from passing.
 	Expected bool
+	// NeedsSignIn marks the gap of a server that would say more to someone who is signed in.
+	// TurnedAway marks that of one which refused a client that the probe posed as, and served others.
+	NeedsSignIn, TurnedAway bool
 	// Subject is a digest or id of the very thing that went unchecked. Only a
 	// gap that has one can be approved, and changing the thing voids that.
 	Subject string

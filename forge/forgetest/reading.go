@@ -15,7 +15,7 @@ import (
 func (s *suite) host(t *testing.T) {
 	r := s.Repository(t)
 	needs := r.Host.Permissions
-	if slices.Contains([]string{r.Host.Name, r.Host.WebURL, needs.Read, needs.Comment, needs.Status, needs.Issues}, "") || len(r.Host.WorkflowDirs) == 0 {
+	if slices.Contains([]string{r.Host.Name, needs.Read, needs.Comment, needs.Status, needs.Issues}, "") || len(r.Host.WorkflowDirs) == 0 {
 		t.Errorf("the host does not describe itself: %+v", r.Host)
 	}
 	_, err := r.Alerts.OpenAlerts(t.Context(), "refs/heads/main")

@@ -56,41 +56,41 @@ func (c *Client) SignIn(ctx context.Context) (*Bot, error) {
 	return bot, nil
 }
 
-// A Standing is a repository as the bot finds it.
-type Standing struct {
-	forge.Summary
+// A RepositoryState is a repository as the bot finds it.
+type RepositoryState struct {
+	forge.RepositoryInfo
 	Owner   int64
 	Guarded bool // the bot can write to it, and it is not archived
 	Empty   bool
 	Updated time.Time // by a push, or a change of its settings
 }
 
-func standingOf(r *sdk.Repository) Standing {
-	return Standing{
-		Summary: forge.Summary{ID: r.ID, Name: r.FullName, Private: restricted(r), DefaultBranch: r.DefaultBranch},
-		Owner:   valueOf(r.Owner).ID, Guarded: valueOf(r.Permissions).Push && !r.Archived, Empty: r.Empty, Updated: r.Updated,
+func stateOf(r *sdk.Repository) RepositoryState {
+	return RepositoryState{
+		RepositoryInfo: forge.RepositoryInfo{ID: r.ID, Name: r.FullName, Private: restricted(r), DefaultBranch: r.DefaultBranch},
+		Owner:          valueOf(r.Owner).ID, Guarded: valueOf(r.Permissions).Push && !r.Archived, Empty: r.Empty, Updated: r.Updated,
 	}
 }
 
-// Standing describes one repository. The error wraps [forge.ErrNotFound] only if Gitea itself says so.
-func (b *Bot) Standing(ctx context.Context, fullName string) (Standing, error) {
+// State describes one repository. The error wraps [forge.ErrNotFound] only if Gitea itself says so.
+func (b *Bot) State(ctx context.Context, fullName string) (RepositoryState, error) {
 	r, err := b.repository(fullName)
 	if err != nil {
-		return Standing{}, err
+		return RepositoryState{}, err
 	}
 	found, _, err := b.sdk(ctx).GetRepo(r.owner, r.name)
 	err = explain(err)
 	// A proxy may answer 404 while Gitea is down. That must not pass for a deleted repository.
 	if reply, ok := errors.AsType[*replyError](err); ok && reply.status == http.StatusNotFound && reply.message == "" || err == nil && found.ID == 0 {
-		return Standing{}, errNotGitea
+		return RepositoryState{}, errNotGitea
 	} else if err != nil {
-		return Standing{}, err
+		return RepositoryState{}, err
 	}
-	return standingOf(found), nil
+	return stateOf(found), nil
 }
 
 // DefaultTip returns the commit at the tip of a default branch; empty if nothing has been pushed.
-func (b *Bot) DefaultTip(ctx context.Context, s Standing) (string, error) {
+func (b *Bot) DefaultTip(ctx context.Context, s RepositoryState) (string, error) {
 	r, err := b.repository(s.Name)
 	if err != nil || s.Empty {
 		return "", err

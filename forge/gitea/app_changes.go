@@ -18,7 +18,7 @@ import (
 const maxFollowed = 1_000_000
 
 // search goes through repositories until visit returns false. It returns the first reply's header.
-func (b *Bot) search(ctx context.Context, query string, visit func(Standing) bool) (first http.Header, err error) {
+func (b *Bot) search(ctx context.Context, query string, visit func(RepositoryState) bool) (first http.Header, err error) {
 	for page, read := 1, 0; read < maxFollowed; page++ {
 		var reply struct{ Data []*sdk.Repository }
 		header, err := b.get(ctx, fmt.Sprintf("repos/search?private=true&archived=false&limit=%d&page=%d&%s", pageSize, page, query), &reply)
@@ -30,7 +30,7 @@ func (b *Bot) search(ctx context.Context, query string, visit func(Standing) boo
 		}
 		found := withoutNil(reply.Data)
 		for _, repository := range found {
-			if !visit(standingOf(repository)) {
+			if !visit(stateOf(repository)) {
 				return first, nil
 			}
 		}
@@ -52,12 +52,12 @@ func (b *Bot) within() string {
 }
 
 // Guarded lists the guarded repositories of the owner with an id, or of all owners if that is zero.
-func (b *Bot) Guarded(ctx context.Context, owner int64) (guarded []Standing, err error) {
+func (b *Bot) Guarded(ctx context.Context, owner int64) (guarded []RepositoryState, err error) {
 	query := b.within()
 	if owner != 0 {
 		query = fmt.Sprintf("uid=%d&exclusive=true&", owner)
 	}
-	_, err = b.search(ctx, query+"sort=id&order=asc", func(s Standing) bool {
+	_, err = b.search(ctx, query+"sort=id&order=asc", func(s RepositoryState) bool {
 		if s.Guarded {
 			guarded = append(guarded, s)
 		}
@@ -71,7 +71,7 @@ type Changes struct {
 	// Now is Gitea's own clock, from before the rest was read.
 	Now time.Time
 	// Repositories have been made, pushed to or changed. Not all are guarded.
-	Repositories []Standing
+	Repositories []RepositoryState
 	// InReach counts the bot's repositories, changed or not. Nothing else shows that it was given
 	// one, or that one was deleted.
 	InReach int64
@@ -83,7 +83,7 @@ type Changes struct {
 // Changes takes two requests if nothing has changed. With the zero time it reads only Now and InReach.
 func (b *Bot) Changes(ctx context.Context, since time.Time) (c Changes, err error) {
 	c.Now = time.Now()
-	header, err := b.search(ctx, b.within()+"sort=updated&order=desc", func(s Standing) bool {
+	header, err := b.search(ctx, b.within()+"sort=updated&order=desc", func(s RepositoryState) bool {
 		if since.IsZero() || s.Updated.Before(since) {
 			return false
 		}

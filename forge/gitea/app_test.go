@@ -24,10 +24,10 @@ func TestExternalAnAdministratorGuardsAllAndReadsPushes(t *testing.T) {
 		t.Fatalf("%+v: %v", bot, err)
 	}
 	guarded, err := bot.Guarded(t.Context(), 0)
-	if !slices.ContainsFunc(guarded, func(s Standing) bool { return s.Name == repo.FullName }) {
+	if !slices.ContainsFunc(guarded, func(s RepositoryState) bool { return s.Name == repo.FullName }) {
 		t.Errorf("it guards %v: %v", guarded, err)
 	}
-	if _, err := bot.Standing(t.Context(), repo.Owner+"/gone"); !errors.Is(err, forge.ErrNotFound) {
+	if _, err := bot.State(t.Context(), repo.Owner+"/gone"); !errors.Is(err, forge.ErrNotFound) {
 		t.Error("for a missing repository:", err)
 	}
 

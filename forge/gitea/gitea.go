@@ -2,7 +2,6 @@
 package gitea
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,8 +32,6 @@ var ErrToken = errors.New("the token is wrong or revoked")
 type Options struct {
 	APIURL string // ends in /api/v1
 	Token  string
-	// Transport carries the requests; nil for the default one.
-	Transport http.RoundTripper
 }
 
 // A Client talks to Gitea as one account. It is safe for concurrent use.
@@ -56,15 +53,14 @@ func New(o Options) (*Client, error) {
 	}
 	return &Client{root: root, http: &http.Client{
 		CheckRedirect: checkRedirect,
-		Transport:     &transport{api: api, token: strings.TrimSpace(o.Token), next: cmp.Or(o.Transport, http.DefaultTransport)},
+		Transport:     &transport{api: api, token: strings.TrimSpace(o.Token), next: http.DefaultTransport},
 	}}, nil
 }
 
-// Host describes the Gitea that the client talks to.
-func (c *Client) Host() *forge.Host {
+func host() *forge.Host {
 	const writer = "write access for the token's account, and the "
 	return &forge.Host{
-		Name: "Gitea", ID: "gitea", WebURL: c.root, PullPath: "pulls",
+		Name: "Gitea", ID: "gitea",
 		WorkflowDirs: []string{".gitea/workflows", ".forgejo/workflows", ".github/workflows"},
 		SharedBots:   []int64{actionsID},
 		Lacks:        []forge.Feature{forge.CodeScanning, forge.CheckRuns, forge.MergeQueue},
@@ -137,7 +133,7 @@ func (c *Client) Repository(fullName string) (forge.Repository, error) {
 	}
 	r := &repository{Client: c, owner: owner, name: name}
 	return forge.Repository{
-		Name: fullName, Host: c.Host(), Code: r, Pulls: r, People: r, Conversation: r, Marks: r, Alerts: noAlerts{}, Issues: r,
+		Name: fullName, Host: host(), Code: r, Pulls: r, People: r, Conversation: r, Marks: r, Alerts: noAlerts{}, Issues: r,
 		History: history{c, owner},
 	}, nil
 }

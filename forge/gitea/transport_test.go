@@ -59,9 +59,8 @@ func TestAWrongAddressIsExplained(t *testing.T) {
 		_, err := New(Options{APIURL: address})
 		says(t, err, want)
 	}
-	host := connect(t, " https://git.example/sub/api/v1/ ", token, "acme/app").Host
-	if got := host.PullURL("acme/app", 7); got != "https://git.example/sub/acme/app/pulls/7" {
-		t.Errorf("a pull request is at %s", got)
+	if client, err := New(Options{APIURL: " https://git.example/sub/api/v1/ "}); err != nil || client.root != "https://git.example/sub" {
+		t.Errorf("got %+v, %v", client, err)
 	}
 }
 

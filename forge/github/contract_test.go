@@ -67,19 +67,3 @@ func (p fakePull) LineComments(*testing.T) []forge.LineComment {
 		return forge.LineComment{Path: c.Path, Line: c.Line, Body: c.Body}
 	})
 }
-
-func TestTheHostLinksToItsOwnPages(t *testing.T) {
-	for api, want := range map[string]string{
-		"":                           "https://github.com/acme/app/pull/7",
-		"https://api.acme.example":   "https://acme.example/acme/app/pull/7",
-		"https://api.example/api/v3": "https://api.example/acme/app/pull/7",
-	} {
-		client, err := New(Options{APIURL: api})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := client.Host().PullURL("acme/app", 7); got != want {
-			t.Errorf("%q: got %s, want %s", api, got, want)
-		}
-	}
-}

@@ -68,19 +68,6 @@ func New(o Options) (*Client, error) {
 	return c, nil
 }
 
-// Host describes the GitHub that the client talks to.
-func (c *Client) Host() *forge.Host {
-	host, web := forge.GitHub(), *c.api.BaseURL
-	if path, enterprise := strings.CutSuffix(web.Path, "/api/v3/"); enterprise {
-		web.Path = path
-	} else {
-		web.Host = strings.TrimPrefix(web.Host, "api.")
-	}
-	web.User = nil
-	host.WebURL = strings.TrimSuffix(web.String(), "/")
-	return host
-}
-
 // checkRedirect follows a renamed repository, and an archive to its download host.
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	first := via[0]
@@ -112,7 +99,7 @@ func (c *Client) Repository(fullName string) (forge.Repository, error) {
 	}
 	r := &repository{Client: c, owner: owner, name: name}
 	return forge.Repository{
-		Name: fullName, Host: c.Host(), Code: r, Pulls: r, People: r, Conversation: r, Marks: r, Alerts: r, Issues: r, History: history{c},
+		Name: fullName, Host: forge.GitHub(), Code: r, Pulls: r, People: r, Conversation: r, Marks: r, Alerts: r, Issues: r, History: history{c},
 	}, nil
 }
 

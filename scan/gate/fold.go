@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -22,7 +23,7 @@ func foldUnpinned(findings []scan.Finding) []scan.Finding {
 	seen := map[[2]string]bool{}
 	var kept []scan.Finding
 	for _, finding := range findings {
-		if !strings.HasPrefix(finding.Rule, "unpinned-") || finding.Waived != "" {
+		if !ruleid.Unpinned(finding.Rule) || finding.Waived != "" {
 			kept = append(kept, finding)
 			continue
 		}

@@ -6,25 +6,25 @@ import (
 	"mcplatch/scan"
 )
 
-// Basis says what a subject shares with the pins that apply to it.
-type Basis uint8
+// basis says what a subject shares with the pins that apply to it.
+type basis uint8
 
 // The bases of a match, weakest first. The zero value is no match.
 const (
-	// ByName finds the pins of a subject whose entry has changed, or is not known.
-	ByName Basis = iota + 1
-	// ByLineage finds those of another version of the same package.
-	ByLineage
-	// ByEntry finds the pin of the same entry in other surroundings.
-	ByEntry
-	// ByIdentity finds the pin of this very subject, whatever has been done to the
+	// byName finds the pins of a subject whose entry has changed, or is not known.
+	byName basis = iota + 1
+	// byLineage finds those of another version of the same package.
+	byLineage
+	// byEntry finds the pin of the same entry in other surroundings.
+	byEntry
+	// byIdentity finds the pin of this very subject, whatever has been done to the
 	// project's own program since. Only it approves anything.
-	ByIdentity
+	byIdentity
 )
 
 // A Match holds the pins that apply to a subject.
 type Match struct {
-	By   Basis
+	by   basis
 	Pins []*scan.Pin // several only where pins share a name or a lineage
 }
 
@@ -38,7 +38,7 @@ func (m Match) Pin() *scan.Pin {
 
 // Exact returns the pin if it is of the subject's own identity, and else nil.
 func (m Match) Exact() *scan.Pin {
-	if m.By != ByIdentity {
+	if m.by != byIdentity {
 		return nil
 	}
 	return m.Pin()
@@ -46,7 +46,7 @@ func (m Match) Exact() *scan.Pin {
 
 // Earlier returns the pin if it is of another version of the subject's package, and else nil.
 func (m Match) Earlier() *scan.Pin {
-	if m.By != ByLineage {
+	if m.by != byLineage {
 		return nil
 	}
 	return m.Pin()
@@ -60,12 +60,12 @@ type Index struct {
 
 type indexKey struct {
 	kind  scan.SubjectKind
-	by    Basis
+	by    basis
 	value string
 }
 
 func keysOf(kind scan.SubjectKind, identity, wiring, lineage, name string) []indexKey {
-	return []indexKey{{kind, ByIdentity, identity}, {kind, ByIdentity, wiring}, {kind, ByLineage, lineage}, {kind, ByName, name}}
+	return []indexKey{{kind, byIdentity, identity}, {kind, byIdentity, wiring}, {kind, byLineage, lineage}, {kind, byName, name}}
 }
 
 // NewIndex indexes pins. One whose own subject is live among present is spoken
@@ -79,7 +79,7 @@ func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 	index := Index{map[indexKey][]*scan.Pin{}}
 	for i, p := range pins {
 		for _, key := range keysOf(p.Kind, p.Identity, p.Wiring, p.Lineage, p.Name) {
-			if key.value != "" && (key.by != ByName || !spokenFor[p.Identity]) {
+			if key.value != "" && (key.by != byName || !spokenFor[p.Identity]) {
 				index.pins[key] = append(index.pins[key], &pins[i])
 			}
 		}
@@ -93,11 +93,11 @@ func NewIndex(pins []scan.Pin, present []*scan.Subject) Index {
 func (x Index) Match(subject scan.Subject) Match {
 	ref := subject.Ref
 	for _, key := range keysOf(subject.Kind, ref.Identity, ref.Wiring, ref.Lineage, ref.Name) {
-		match := Match{By: key.by, Pins: x.pins[key]}
+		match := Match{by: key.by, Pins: x.pins[key]}
 		if p := match.Exact(); p != nil && !coversSurroundings(p, subject) {
-			match.By = ByEntry
+			match.by = byEntry
 		}
-		if match.By == ByLineage {
+		if match.by == byLineage {
 			match.Pins = nearest(match.Pins, subject)
 		}
 		if len(match.Pins) > 0 {

@@ -1,4 +1,4 @@
-package pin_test
+package pin
 
 import (
 	"slices"
@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcplatch/scan"
-	"mcplatch/scan/pin"
 )
 
 func TestMatch(t *testing.T) {
@@ -25,39 +24,39 @@ func TestMatch(t *testing.T) {
 	server := func(name, identity, lineage string) scan.Subject {
 		return scan.Server{Ref: scan.Ref{Name: name, Identity: identity, Lineage: lineage}}
 	}
-	index := pin.NewIndex(pins, []*scan.Subject{new(server("files", "files-1", "files"))})
+	index := NewIndex(pins, []*scan.Subject{new(server("files", "files-1", "files"))})
 	for name, test := range map[string]struct {
 		subject scan.Subject
-		by      pin.Basis
+		by      basis
 		want    []string
 	}{
-		"renamed":                    {server("wiki", "notes-1", "notes"), pin.ByIdentity, []string{"notes-1"}},
-		"bumped and renamed":         {server("wiki", "notes-2", "notes"), pin.ByLineage, []string{"notes-1"}},
-		"its own program was edited": {scan.Server{Ref: scan.Ref{Identity: "own-2", Wiring: "own"}}, pin.ByIdentity, []string{"own-1"}},
-		"other surroundings":         {scan.Server{Ref: scan.Ref{Identity: "own-1", Surroundings: []scan.Field{{Name: "registry"}}}}, pin.ByEntry, []string{"own-1"}},
-		"swapped":                    {server("notes", "other", ""), pin.ByName, []string{"notes-1"}},
-		"only the name is known":     {server("wiki", "", ""), pin.ByName, []string{"wiki-here", "wiki-there"}},
+		"renamed":                    {server("wiki", "notes-1", "notes"), byIdentity, []string{"notes-1"}},
+		"bumped and renamed":         {server("wiki", "notes-2", "notes"), byLineage, []string{"notes-1"}},
+		"its own program was edited": {scan.Server{Ref: scan.Ref{Identity: "own-2", Wiring: "own"}}, byIdentity, []string{"own-1"}},
+		"other surroundings":         {scan.Server{Ref: scan.Ref{Identity: "own-1", Surroundings: []scan.Field{{Name: "registry"}}}}, byEntry, []string{"own-1"}},
+		"swapped":                    {server("notes", "other", ""), byName, []string{"notes-1"}},
+		"only the name is known":     {server("wiki", "", ""), byName, []string{"wiki-here", "wiki-there"}},
 		"the pin's server is there":  {server("files", "other", ""), 0, nil},
-		"only one copy is bumped":    {server("files", "files-2", "files"), pin.ByLineage, []string{"files-1"}},
-		"two versions are pinned":    {server("db", "db-3", "db"), pin.ByLineage, []string{"db-1"}},
-		"bumped from the other one":  {scan.Server{Ref: server("db", "db-3", "db").Ref, Before: &scan.Ref{Identity: "db-2"}}, pin.ByLineage, []string{"db-2"}},
+		"only one copy is bumped":    {server("files", "files-2", "files"), byLineage, []string{"files-1"}},
+		"two versions are pinned":    {server("db", "db-3", "db"), byLineage, []string{"db-1"}},
+		"bumped from the other one":  {scan.Server{Ref: server("db", "db-3", "db").Ref, Before: &scan.Ref{Identity: "db-2"}}, byLineage, []string{"db-2"}},
 		"a pin of another kind":      {server("format", "hook", ""), 0, nil},
 		"nothing is known":           {server("", "", ""), 0, nil},
-		"a subject that's no server": {scan.Subject{Kind: scan.AutorunSubject, Ref: scan.Ref{Identity: "hook"}}, pin.ByIdentity, []string{"hook"}},
+		"a subject that's no server": {scan.Subject{Kind: scan.AutorunSubject, Ref: scan.Ref{Identity: "hook"}}, byIdentity, []string{"hook"}},
 	} {
 		match := index.Match(test.subject)
 		var got []string
 		for _, p := range match.Pins {
 			got = append(got, p.Identity)
 		}
-		if match.By != test.by || !slices.Equal(got, test.want) || (match.Exact() != nil) != (test.by == pin.ByIdentity) {
-			t.Errorf("%s: got %v by %d, want %v by %d", name, got, match.By, test.want, test.by)
+		if match.by != test.by || !slices.Equal(got, test.want) || (match.Exact() != nil) != (test.by == byIdentity) {
+			t.Errorf("%s: got %v by %d, want %v by %d", name, got, match.by, test.want, test.by)
 		}
 	}
 }
 
 func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
-	lock := &pin.Lock{Pins: []scan.Pin{
+	lock := &Lock{Pins: []scan.Pin{
 		{
 			Name: "notes", Identity: "sha256:1", Wiring: "sha256:3", Surroundings: []string{"none"}, Places: []string{".cursor/mcp.json", ".mcp.json"}, IdentityOnly: true,
 			Package: &scan.PinnedPackage{Registry: "npm", Name: "notes-mcp", Version: "1.2.3", Digests: []string{"sha512-abc"}},
@@ -68,7 +67,7 @@ func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := pin.Parse(data); err != nil || !cmp.Equal(got, lock) {
+	if got, err := Parse(data); err != nil || !cmp.Equal(got, lock) {
 		t.Fatalf("read back: %v\n%s", err, cmp.Diff(lock, got))
 	}
 	// Only the places are a label that a person may edit.
@@ -76,7 +75,7 @@ func TestALockHoldsKindSurroundingsPackageAndPlaces(t *testing.T) {
 		{"1.2.3", "1.2.4"}: false, {"sha512-abc", "sha512-abd"}: false, {`"none"`, `""`}: false, {"sha256:3", "sha256:4"}: false,
 		{"autorun", "grant"}: false, {`"kind": "autorun",`, ""}: false, {".cursor", ".roo"}: true,
 	} {
-		if _, err := pin.Parse([]byte(strings.Replace(string(data), edit[0], edit[1], 1))); (err == nil) != valid {
+		if _, err := Parse([]byte(strings.Replace(string(data), edit[0], edit[1], 1))); (err == nil) != valid {
 			t.Errorf("with %s in place of %s: error %v", edit[1], edit[0], err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/internal/advice"
 	"mcplatch/internal/rawjson"
 	"mcplatch/scan"
 	"mcplatch/scan/wire"
@@ -28,6 +29,7 @@ type problemKind uint8
 const (
 	suspect    problemKind = iota // it could hide an attack
 	expected                      // honest use causes it
+	barred                        // expected: the server admits only some clients
 	outOfReach                    // expected, and no later probe of the reference will fare better
 )
 
@@ -36,7 +38,7 @@ func (p *problem) Error() string { return p.why }
 const reviewAndPin = "review it, then run `mcplatch pin`"
 
 var (
-	errProbeOff   = &problem{"probing is off; use `--probe list` or `--probe calls` to read its tools", expected}
+	errProbeOff   = &problem{"probing is off; " + advice.TurnProbeOn, expected}
 	errNotStarted = &problem{"stdio server not started, since a scan runs no commands; " + reviewAndPin, outOfReach}
 	errVariable   = &problem{"its URL holds a variable, which is never expanded; " + reviewAndPin + " with the variable set", outOfReach}
 	errSecretPath = &problem{"its URL holds a credential, which is never sent; " + reviewAndPin, outOfReach}
@@ -54,7 +56,7 @@ func inconclusive(reason string) *problem {
 }
 
 func errTurnedAway(who identity, err error) *problem {
-	return &problem{fmt.Sprintf("not listed %s: %s; it was read as other clients", who.forClient(), explain(err)), expected}
+	return &problem{fmt.Sprintf("not listed %s: %s; it was read as other clients", who.forClient(), explain(err)), barred}
 }
 
 func overCap(format string, args ...any) *problem {
@@ -123,13 +125,13 @@ func containsAny(s string, parts ...string) bool {
 // suspect.
 func atFirstContact(err error) error {
 	if blocked, ok := errors.AsType[*wire.BlockedError](err); ok {
-		return &problem{fmt.Sprintf("local address not probed; pass `--allow-host %s` to let the probe reach it", blocked.Host), outOfReach}
+		return &problem{fmt.Sprintf("local address not probed; "+advice.AllowProbe, blocked.Host), outOfReach}
 	}
 	if needsSignIn(err) {
 		return errSignIn
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &problem{"dead link: its certificate is not trusted; for a private authority, set `probe.ca-file` in the policy", expected}
+		return &problem{"dead link: its certificate is not trusted; for a private authority, " + advice.TrustAuthority, expected}
 	}
 	if status := statusOf(err); unreachable(err) || errors.Is(err, wire.ErrNotMCP) || status != 0 && status != http.StatusTooManyRequests {
 		return &problem{"dead link: " + explain(err) + "; check the address", expected}
@@ -159,13 +161,13 @@ func explain(err error) string {
 
 func gapFor(err error) scan.Gap {
 	if known, ok := errors.AsType[*problem](err); ok {
-		gap := scan.Gap{Why: known.why, Expected: known.kind != suspect}
+		gap := scan.Gap{Why: known.why, Expected: known.kind != suspect, NeedsSignIn: known == errSignIn, TurnedAway: known.kind == barred}
 		if cause, _, asks := strings.Cut(known.why, "; "+reviewAndPin); asks {
 			gap.WhyPinned = cause
 		}
 		return gap
 	}
-	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand"}
+	return scan.Gap{Why: explain(err) + "; try again, or review the server by hand", NeedsSignIn: errors.Is(err, wire.ErrSignIn)}
 }
 
 // during says which step a failure broke off.

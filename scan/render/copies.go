@@ -45,8 +45,8 @@ func unplaced(f scan.Finding) scan.Finding {
 }
 
 // repeatsApproval returns a test for the notes that a hook or helper runs a
-// command, where its pin or a finding about its approval says so too. JSON and
-// SARIF keep them, since programs know them by their ids.
+// command, where its pin or a finding about its approval says so too. JSON keeps
+// them, since programs know them by their ids.
 func repeatsApproval(r *scan.Report) func(scan.Finding) bool {
 	told, allTold := map[scan.SubjectID]bool{}, false
 	for _, f := range r.Findings {

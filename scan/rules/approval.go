@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcplatch/internal/advice"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
@@ -162,8 +163,8 @@ func (in *input) approved(server *scan.Server) bool {
 
 func approvalFix(server *scan.Server) string {
 	if server.HeadPin != nil {
-		return "A change's own pin counts only from someone with write access, on a branch of this repository " +
-			"(`--insider` on the command line). Have a maintainer review the server."
+		return "A change's own pin counts only from someone with write access, on a branch of this repository" +
+			advice.InsiderFlag + ". Have a maintainer review the server."
 	}
 	return ""
 }

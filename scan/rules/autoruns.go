@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"mcplatch/internal/advice"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
@@ -176,8 +177,8 @@ func pinFix(autorun *scan.Subject) string {
 	if autorun.HeadPin == nil {
 		return ""
 	}
-	return "A change's own pin counts only from someone with write access, on a branch of this repository " +
-		"(`--insider` on the command line). Have a maintainer review what it runs."
+	return "A change's own pin counts only from someone with write access, on a branch of this repository" +
+		advice.InsiderFlag + ". Have a maintainer review what it runs."
 }
 
 func formatHook(shown string, status scan.Status, adjust func(*scan.Subject)) example {

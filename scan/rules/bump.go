@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcplatch/internal/advice"
 	"mcplatch/internal/artifact"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
@@ -61,7 +62,7 @@ func bumpNotRead() rule {
 			}
 			finding := aboutBump(server, fmt.Sprintf("the definitions of %s at %s were not read, so they may differ from its pin", label(server.Ref), versionOf(server.Ref)))
 			if artifact.FitsSandbox(server.Ref) && !in.policy.Probe.Sandbox {
-				finding.Fix = "Read them with `--sandbox` (`probe.sandbox` in the policy), or run `mcplatch pin` and commit the lock file."
+				finding.Fix = "Read them " + advice.WithSandbox + ", or run `mcplatch pin` and commit the lock file."
 			}
 			return finding, true
 		}),

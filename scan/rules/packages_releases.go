@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/internal/advice"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 )
@@ -15,7 +16,7 @@ func missingRule() rule {
 			ID: ruleid.MissingRelease, Severity: scan.Medium,
 			Summary: "the registry does not have a package or version",
 			Help:    "With `--packages`: the entry cannot start today, and whoever publishes that name or version later decides what it runs. Registries also remove malware.",
-			Fix:     "Correct the name or version. If the package is private, pass its registry with `--registry`.",
+			Fix:     "Correct the name or version. If the package is private, " + advice.AddItsRegistry + ".",
 		},
 		check: eachRelease(func(p packageUse) []scan.Finding {
 			return only(p.release.Missing && !p.base().Missing, p.starts("which the registry does not have", ""))

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"mcplatch/internal/advice"
 	"mcplatch/internal/rawjson"
 	"mcplatch/internal/version"
 	"mcplatch/scan/wire"
@@ -194,7 +195,7 @@ func (s *service) receive(ctx context.Context, response *http.Response, r reques
 // failure leaves out the URL, which may hold the operator's credentials.
 func (s *service) failure(err error) error {
 	if blocked, ok := errors.AsType[*wire.BlockedError](err); ok {
-		return fmt.Errorf("%s was not asked, as %w; if it is yours, pass it with --allow-host", s.name, blocked)
+		return fmt.Errorf("%s was not asked, as %w; if it is yours, %s", s.name, blocked, advice.AllowService)
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err

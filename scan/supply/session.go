@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcplatch/internal/advice"
 	"mcplatch/scan/wire"
 )
 
@@ -72,7 +73,7 @@ func (s *session) catalog(ctx context.Context, from *service, path, accept strin
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return &catalog{}, nil
 	case refused(err):
-		return nil, fmt.Errorf("%w; if it needs a sign-in, put a user and password into the URL of --registry", err)
+		return nil, fmt.Errorf("%w; if it needs a sign-in, %s", err, advice.SignInToRegistry)
 	case err != nil:
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mcplatch/internal/advice"
 	"mcplatch/internal/artifact"
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -93,7 +94,7 @@ func (c *Client) plan(subject *scan.Subject) *inquiry {
 	case !wellFormed(q.pkg):
 		q.gap(expected("its name or version is not one that a registry could be asked for"))
 	case from.elsewhere != "":
-		q.gap(expected(from.elsewhere + " names another registry, which was not asked; if it is yours, pass it with --registry"))
+		q.gap(expected(from.elsewhere + " names another registry, which was not asked; if it is yours, " + advice.AddRegistry))
 		q.asWritten()
 	default:
 		q.ask = true
@@ -206,7 +207,7 @@ func (q *inquiry) settle(listed *catalog) {
 	q.Publishers = listed.publishersUpTo(q.Earlier)
 	if q.Release.Missing {
 		if q.inBase && q.Earlier.Missing {
-			q.gap(expected("the registry has neither this version nor the base's; if it is private, pass its registry with --registry"))
+			q.gap(expected("the registry has neither this version nor the base's; if it is private, " + advice.AddItsRegistry))
 		}
 		return
 	}

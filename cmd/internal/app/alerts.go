@@ -92,7 +92,7 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 
 // alertFindings reports once for each subject, however many of an installation's
 // repositories use it. A push is reported for each repository, as each has to undo it.
-func (r *review) alertFindings(ctx context.Context, result *forge.Result) (err error) {
+func (r *review) alertFindings(ctx context.Context, result judgement, earlier []store.Finding) (err error) {
 	alerted, subjects := map[[2]string]bool{}, indexSubjects(subjectsOf(result))
 	for _, f := range result.Report.Findings {
 		kind, subject, shared, apart := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
@@ -111,13 +111,23 @@ func (r *review) alertFindings(ctx context.Context, result *forge.Result) (err e
 			// The quiet time is longer than the time between reviews, so a standing finding alerts once.
 			Quiet: 2 * max(routineInterval, r.config.Reprobe),
 			Kind:  kind, Severity: f.Severity, Installation: r.task.Installation, Shared: shared, Describe: describePlaces,
-			Place: store.AlertPlace{Repository: r.task.Repository, Finding: f.ID, Subject: subject.Name, Message: f.Message, File: f.At.File, Line: f.At.Line},
+			Recurs: !stoodBefore(f, result.sightings[subject.Identity].Pin, earlier),
+			Place:  store.AlertPlace{Repository: r.task.Repository, Finding: f.ID, Subject: subject.Name, Message: f.Message, File: f.At.File, Line: f.At.Line},
 		}, r.sinkNames())
 		if err = errors.Join(err, failure); fresh {
 			r.logAlert(raised)
 		}
 	}
 	return err
+}
+
+// stoodBefore reports whether the finding, or one like it about the same subject and pin, stood
+// at the last review. A server that keeps changing then alerts once, until somebody deals with it.
+func stoodBefore(f scan.Finding, pin string, earlier []store.Finding) bool {
+	return slices.ContainsFunc(earlier, func(old store.Finding) bool {
+		alike := old.Identity == f.Subject().Identity && old.Category == f.Category && old.Proof.Pin == pin
+		return old.Stands() && (old.ID == f.ID || old.StandIn() || alike)
+	})
 }
 
 // describePlaces names a few repositories in the summary, and gives each a line of the details.

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 
-	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/forge"
 	"mcplatch/forge/gitea"
 	"mcplatch/scan"
@@ -76,21 +75,21 @@ type giteaOwner struct {
 	id int64
 }
 
-func (o giteaOwner) List(ctx context.Context) (listed []forge.Summary, err error) {
+func (o giteaOwner) List(ctx context.Context) (listed []forge.RepositoryInfo, err error) {
 	guarded, err := o.bot.Guarded(ctx, o.id)
 	for _, repository := range guarded {
-		listed = append(listed, repository.Summary)
+		listed = append(listed, repository.RepositoryInfo)
 	}
 	return listed, err
 }
 
-func (o giteaOwner) Describe(ctx context.Context, name string) (forge.Summary, string, error) {
-	standing, err := o.bot.Standing(ctx, name)
+func (o giteaOwner) Describe(ctx context.Context, name string) (forge.RepositoryInfo, string, error) {
+	state, err := o.bot.State(ctx, name)
 	if err != nil {
-		return forge.Summary{}, "", err
+		return forge.RepositoryInfo{}, "", err
 	}
-	tip, err := o.bot.DefaultTip(ctx, standing)
-	return standing.Summary, tip, err
+	tip, err := o.bot.DefaultTip(ctx, state)
+	return state.RepositoryInfo, tip, err
 }
 
 func (o giteaOwner) Repository(name string) (forge.Repository, error) { return o.bot.Repository(name) }
@@ -104,12 +103,12 @@ func (o giteaOwner) guard(ctx context.Context, name string) (display, error) {
 	return statuses{o.giteaHost, name}, err
 }
 
-func (h *giteaHost) guarded(ctx context.Context, name string) (gitea.Standing, error) {
-	standing, err := h.bot.Standing(ctx, name)
-	if errors.Is(err, forge.ErrNotFound) || err == nil && !standing.Guarded {
+func (h *giteaHost) guarded(ctx context.Context, name string) (gitea.RepositoryState, error) {
+	state, err := h.bot.State(ctx, name)
+	if errors.Is(err, forge.ErrNotFound) || err == nil && !state.Guarded {
 		err = fmt.Errorf("%w; unless it is archived or deleted, give %s write access to it", errUnguarded, h.bot.Account.Login)
 	}
-	return standing, err
+	return state, err
 }
 
 // statuses is Gitea's display.
@@ -139,10 +138,11 @@ func (s statuses) show(ctx context.Context, c conclusion) error {
 		status.Description = text.Line("Could not check "+reason(c.Report), longest)
 	}
 	// A status has no room for what failed while the rest was published.
-	for _, warning := range slices.Concat(c.Notices, c.Warnings) {
-		if strings.HasPrefix(warning, "Could not") {
-			s.log.Warn("part of a review failed", "repository", s.repository, "number", c.Pull.Number, "error", warning)
-		}
+	for _, warning := range c.Warnings {
+		s.log.Warn("part of a review failed", "repository", s.repository, "number", c.Pull.Number, "error", warning)
+	}
+	for _, notice := range c.Notices {
+		s.log.Info("a review has a notice", "repository", s.repository, "number", c.Pull.Number, "notice", notice)
 	}
 	if shown, err := s.bot.Shown(ctx, s.repository, c.Commit); err == nil && shown == status {
 		return nil

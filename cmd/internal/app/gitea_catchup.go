@@ -52,17 +52,17 @@ func (h *giteaHost) catchUp(ctx context.Context, since time.Time) (time.Time, er
 
 func (h *giteaHost) changedPulls(ctx context.Context, changes gitea.Changes, since time.Time) (tasks []queue.Task, err error) {
 	for name, numbers := range changes.Pulls {
-		standing, err := h.guarded(ctx, name)
+		state, err := h.guarded(ctx, name)
 		if errors.Is(err, errUnguarded) || refused(err) {
 			continue
 		} else if err == nil {
-			err = h.store.Identify(ctx, standing.ID, standing.Name)
+			err = h.store.Identify(ctx, state.ID, state.Name)
 		}
 		if err != nil {
 			return nil, err
 		}
 		for _, number := range numbers {
-			if pull := (store.Pull{Installation: standing.Owner, Repository: standing.Name, Number: number}); !h.upToDate(ctx, pull, since) {
+			if pull := (store.Pull{Installation: state.Owner, Repository: state.Name, Number: number}); !h.upToDate(ctx, pull, since) {
 				tasks = append(tasks, pull.Task())
 			}
 		}
@@ -90,26 +90,26 @@ func (o giteaOwner) adopt(ctx context.Context) error {
 // came. Those list only five commits, and do not say if a push was forced. The first time, it
 // also asks for reviews of the open pull requests, which branch protection may be waiting for.
 func (o giteaOwner) follow(ctx context.Context, task queue.Task) error {
-	standing, err := o.guarded(ctx, task.Repository)
+	state, err := o.guarded(ctx, task.Repository)
 	if errors.Is(err, errUnguarded) && isPolicyRepository(task.Repository) {
 		return o.queue.Want(ctx, queue.Task{Kind: queue.ApplyPolicy, Installation: task.Installation})
 	} else if err != nil {
 		return err
 	}
-	if err := o.store.IdentifyAll(ctx, standing.Owner, []forge.Summary{standing.Summary}); err != nil {
+	if err := o.store.IdentifyAll(ctx, state.Owner, []forge.RepositoryInfo{state.RepositoryInfo}); err != nil {
 		return err
 	}
-	before, followed, err := o.store.ReadTip(ctx, standing.Name)
+	before, followed, err := o.store.ReadTip(ctx, state.Name)
 	if err != nil {
 		return err
 	}
-	tip, err := o.bot.DefaultTip(ctx, standing)
+	tip, err := o.bot.DefaultTip(ctx, state)
 	if err != nil || followed && tip == before {
 		return err
 	}
-	about := queue.Task{Kind: queue.Inventory, Installation: standing.Owner, Repository: standing.Name}
+	about := queue.Task{Kind: queue.Inventory, Installation: state.Owner, Repository: state.Name}
 	before = cmp.Or(before, task.Commit)
-	files, whole := o.pushed(ctx, standing.Name, before, tip)
+	files, whole := o.pushed(ctx, state.Name, before, tip)
 	delivery := pushOf(about, before, files, whole)
 	if !followed {
 		open, err := o.openPulls(ctx, about)

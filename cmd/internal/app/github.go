@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/forge/github"
 )
 

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"mcplatch/cmd/internal/app/queue"
-	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/forge"
 )
 
@@ -30,9 +30,9 @@ type host interface {
 // An installation is the guarded repositories of one owner. They share a policy and a part of
 // the queue, and their private names are kept from other owners.
 type installation interface {
-	List(ctx context.Context) ([]forge.Summary, error)
+	List(ctx context.Context) ([]forge.RepositoryInfo, error)
 	// Describe also returns the tip of the default branch, which is empty if it has none.
-	Describe(ctx context.Context, name string) (summary forge.Summary, tip string, err error)
+	Describe(ctx context.Context, name string) (info forge.RepositoryInfo, tip string, err error)
 	// Repository opens any repository that can be read, guarded or not.
 	Repository(name string) (forge.Repository, error)
 	// Spare returns a [*forge.LimitError] while work that can wait should.

@@ -36,20 +36,21 @@ func (a *App) inventory(ctx context.Context, task queue.Task, attempt int) error
 		return err
 	}
 	// Alerts come first, since sending one waits until the repositories that it may name are saved.
-	err = r.alertFindings(ctx, result)
+	judged := judgementOf(result)
+	err = r.alertFindings(ctx, judged, earlier.Findings)
 	// A fault is not returned, so a repository that can never be read is not retried for a day.
 	// Its next review comes on schedule.
-	return errors.Join(err, r.store.SaveBranchReview(ctx, r.branchReviewOf(result, earlier)))
+	return errors.Join(err, r.store.SaveBranchReview(ctx, r.branchReviewOf(judged, earlier)))
 }
 
-func (r *review) branchReviewOf(result *forge.Result, earlier store.BranchReview) store.BranchReview {
+func (r *review) branchReviewOf(result judgement, earlier store.BranchReview) store.BranchReview {
 	report, now := result.Report, time.Now()
 	reviewed := store.BranchReview{
 		Repository: store.Repository{
 			Name: r.task.Repository, Installation: r.task.Installation, Head: result.Commit,
 			Verdict: report.Verdict, Reason: reason(report), Checked: now, Due: now.Add(max(routineInterval, r.config.Reprobe)), Gaps: gapsOf(result),
 		},
-		Servers: subjectsOf(result), Unread: result.Partial && len(report.Subjects()) == 0, Watched: watchedPaths(result.Files),
+		Servers: subjectsOf(result), Unread: result.Partial && len(report.Subjects()) == 0, Watched: watchedPaths(result.files),
 	}
 	reviewed.Findings = findingsOf(result, reviewed.Servers, now)
 	carryOver(&reviewed, earlier, result)
@@ -62,12 +63,12 @@ func (r *review) branchReviewOf(result *forge.Result, earlier store.BranchReview
 }
 
 // gapsOf lists the first of a report's gaps, the unexpected ones before the others.
-func gapsOf(result *forge.Result) (gaps []store.Gap) {
+func gapsOf(result judgement) (gaps []store.Gap) {
 	const most, longest = 20, 300
 	for _, expected := range []bool{false, true} {
 		for _, gap := range result.Report.Unchecked {
 			// Sign-in is not expected of a server that was pinned without it.
-			if expected == (gap.Expected && !result.Sightings[gap.Subject].Failed) {
+			if expected == (gap.Expected && !result.sightings[gap.Subject].Failed) {
 				gaps = append(gaps, store.Gap{What: text.Line(gap.What, longest), Why: text.Line(gap.Why, longest), Expected: expected})
 			}
 		}
@@ -78,7 +79,7 @@ func gapsOf(result *forge.Result) (gaps []store.Gap) {
 	return gaps
 }
 
-func subjectsOf(result *forge.Result) (subjects []store.Server) {
+func subjectsOf(result judgement) (subjects []store.Server) {
 	gaps := map[string]scan.Gap{} // by identity; an unexpected one if there is one
 	for _, gap := range result.Report.Unchecked {
 		if first, listed := gaps[gap.Subject]; gap.Subject != "" && (!listed || first.Expected && !gap.Expected) {
@@ -91,7 +92,7 @@ func subjectsOf(result *forge.Result) (subjects []store.Server) {
 			Live: s.Live && !s.Disabled, Pinned: s.Pinned, Probed: s.Probed, SubjectKind: s.SubjectKind.String(),
 		}
 		gap, hasGap := gaps[s.Identity]
-		v.Checked = (!hasGap || gap.Expected) && (s.SubjectKind != scan.ServerSubject || result.Sightings[s.Identity].Read)
+		v.Checked = (!hasGap || gap.Expected) && (s.SubjectKind != scan.ServerSubject || result.sightings[s.Identity].Read)
 		if v.Unchecked() {
 			v.WhyUnchecked = text.Line(cmp.Or(gap.Why, "its definitions were not read in full"), 300)
 		}
@@ -135,11 +136,11 @@ func (index subjectIndex) first(f scan.Finding) store.Server {
 	return store.Server{}
 }
 
-func findingsOf(result *forge.Result, subjects []store.Server, now time.Time) (findings []store.Finding) {
+func findingsOf(result judgement, subjects []store.Server, now time.Time) (findings []store.Finding) {
 	index := indexSubjects(subjects)
 	for _, f := range result.Report.Findings {
 		record := store.FindingOf(f, index.first(f), result.Commit, now)
-		record.Proof = proofFor(f, result.Sightings[f.Subject().Identity])
+		record.Proof = proofFor(f, result.sightings[f.Subject().Identity])
 		findings = append(findings, record)
 	}
 	return findings
@@ -165,7 +166,7 @@ func attachFindings(subjects []store.Server, findings []store.Finding) {
 }
 
 // savePullFindings keeps the worst findings of a pull request, for the dashboard.
-func (r *review) savePullFindings(ctx context.Context, was, now store.Pull, result *forge.Result) error {
+func (r *review) savePullFindings(ctx context.Context, was, now store.Pull, result judgement) error {
 	const most = 200
 	// A pull request that was closed while it failed stays on record with what it failed for.
 	if now.Reason == "" && was.Reason == "" || now.State != store.Opened && was.Head == now.Head && was.Verdict == scan.Fail {

@@ -92,7 +92,7 @@ func (r *review) pull(ctx context.Context) error {
 		result.Pull = pull
 	}
 	now := r.record(prior.stored, result)
-	if err := errors.Join(r.savePullFindings(ctx, prior.stored, now, result), r.save(ctx, prior.stored, now)); err != nil {
+	if err := errors.Join(r.savePullFindings(ctx, prior.stored, now, judgementOf(result)), r.save(ctx, prior.stored, now)); err != nil {
 		return err
 	}
 	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()

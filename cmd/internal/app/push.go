@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -53,4 +54,26 @@ func watchedPaths(files []string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// decidingFiles lists the files that make the live subjects what they are.
+func decidingFiles(evidence *scan.Evidence) (paths []string) {
+	for _, subject := range evidence.Subjects() {
+		ref := subject.Ref
+		if !ref.Live() {
+			continue
+		}
+		paths = append(paths, ref.At.File, cmp.Or(ref.Via, ref.At.File))
+		for _, launcher := range ref.Launch.Files {
+			paths = append(paths, launcher.Path)
+		}
+		for _, field := range ref.Surroundings {
+			paths = append(paths, field.At.File)
+		}
+		for _, text := range ref.Texts {
+			paths = append(paths, text.At.File)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

@@ -63,7 +63,7 @@ func (a *App) follow(ctx context.Context, task queue.Task) error {
 	return err
 }
 
-func (a *App) setRepositories(ctx context.Context, installation int64, listed []forge.Summary) error {
+func (a *App) setRepositories(ctx context.Context, installation int64, listed []forge.RepositoryInfo) error {
 	if err := a.store.IdentifyAll(ctx, installation, listed); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (r *review) identify(ctx context.Context, id int64, name string) (renamed b
 // startBranchReview finds the default branch that a task is about. The review is nil if there is
 // nothing to judge, as when the repository is gone.
 func (a *App) startBranchReview(ctx context.Context, task queue.Task, attempt int) (*review, forge.Branch, error) {
-	var about forge.Summary
+	var about forge.RepositoryInfo
 	var tip string
 	r, err := a.startReview(ctx, task, attempt)
 	if err == nil {

@@ -42,9 +42,8 @@ func (a *App) startReview(ctx context.Context, task queue.Task, attempt int) (*r
 		return nil, err
 	}
 	r := &review{App: a, task: task, attempt: attempt, installation: installation, display: display}
-	repository.Host = withOperator(repository.Host)
 	r.reviewer = forge.Reviewer{
-		Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker, Revise: r.revise,
+		Repository: repository, Overrides: a.config.Overrides, NewProber: r.newProber, NewPackageChecker: a.newPackageChecker, Hosted: true,
 	}
 	return r, nil
 }
@@ -70,7 +69,6 @@ func (r *review) judge(ctx context.Context, commit string, run func() (*forge.Re
 	if err != nil {
 		return unjudged("the repository's policy", err.Error(), nil)
 	}
-	reword(result.Report) // only a pull request's has been revised
 	return result
 }
 

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"mcplatch/cmd/internal/app/store"
-	"mcplatch/forge"
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
 // proofFor says what a later review has to see before the finding counts as gone.
-func proofFor(f scan.Finding, seen forge.Sighting) store.Proof {
+func proofFor(f scan.Finding, seen sighting) store.Proof {
 	proof := store.Proof{Registry: aboutPackage(f), Pin: seen.Pin}
 	switch f.Category {
 	case scan.CategoryDrift, scan.CategoryPoisoning, scan.CategoryCapability:
@@ -28,7 +27,7 @@ func proofFor(f scan.Finding, seen forge.Sighting) store.Proof {
 
 // carryOver adds to a review what earlier ones knew and it could not check again. Without that, a
 // server could clear its record by shutting the probe out, and a file by not parsing.
-func carryOver(now *store.BranchReview, earlier store.BranchReview, result *forge.Result) {
+func carryOver(now *store.BranchReview, earlier store.BranchReview, result judgement) {
 	c := newRecheck(now.Servers, result)
 	reported := map[string]bool{}
 	for _, f := range now.Findings {
@@ -41,7 +40,7 @@ func carryOver(now *store.BranchReview, earlier store.BranchReview, result *forg
 		if f.State, f.Note = c.stateOf(f); f.Identity == "" && f.State == store.Unchecked {
 			// An earlier release kept no pin with a finding, so the present one stands in.
 			for _, v := range usesOf(f, now.Servers) {
-				f.Identity, f.Proof.Pin = v.Identity, result.Sightings[v.Identity].Pin
+				f.Identity, f.Proof.Pin = v.Identity, result.sightings[v.Identity].Pin
 			}
 		}
 		now.Findings = append(now.Findings, f)
@@ -53,20 +52,20 @@ func carryOver(now *store.BranchReview, earlier store.BranchReview, result *forg
 // A recheck says what a review was able to look at.
 type recheck struct {
 	subjects  []store.Server
-	sightings map[string]forge.Sighting
+	sightings map[string]sighting
 	hasFile   map[string]bool   // it has a subject now
 	unread    map[string]string // why a file, or a subject with an identity, was not checked
 	general   string            // why something else was not
 }
 
-func newRecheck(subjects []store.Server, result *forge.Result) recheck {
-	c := recheck{subjects: subjects, sightings: result.Sightings, hasFile: map[string]bool{}, unread: map[string]string{}}
+func newRecheck(subjects []store.Server, result judgement) recheck {
+	c := recheck{subjects: subjects, sightings: result.sightings, hasFile: map[string]bool{}, unread: map[string]string{}}
 	for _, v := range subjects {
 		c.hasFile[v.File] = true
 	}
 	for _, gap := range result.Report.Unchecked {
 		why := text.Line(gap.What+": "+gap.Why, 300)
-		switch _, ofSubject := result.Sightings[gap.Subject]; {
+		switch _, ofSubject := result.sightings[gap.Subject]; {
 		case gap.Expected:
 		case ofSubject:
 			c.unread[gap.Subject] = why
@@ -122,7 +121,7 @@ func (c recheck) stateOf(f store.Finding) (state store.FindingState, note string
 			note = "the server was read again, and no longer shows it"
 		case f.Proof.Registry && !seen.Asked:
 			return store.Unchecked, cmp.Or(c.unread[v.Identity], "the registry or the advisory service was not asked, or did not answer")
-		case strings.HasPrefix(f.Rule, "unpinned-") || v.Identity != f.Identity:
+		case ruleid.Unpinned(f.Rule) || v.Identity != f.Identity:
 		default:
 			why := cmp.Or(c.unread[f.File], c.general)
 			if v.Package != "" && !seen.Asked {
@@ -157,14 +156,14 @@ func (c recheck) carrySubjects(now *store.BranchReview, earlier []store.Server) 
 }
 
 // weighDoubts corrects a verdict that rests on not having looked.
-func weighDoubts(now *store.BranchReview, result *forge.Result) {
+func weighDoubts(now *store.BranchReview, result judgement) {
 	var worst store.Finding
 	for _, f := range now.Findings {
 		if f.Blocking && f.Stands() && f.Severity > worst.Severity {
 			worst = f
 		}
 	}
-	failed := slices.IndexFunc(now.Servers, func(v store.Server) bool { return v.Live && result.Sightings[v.Identity].Failed })
+	failed := slices.IndexFunc(now.Servers, func(v store.Server) bool { return v.Live && result.sightings[v.Identity].Failed })
 	switch {
 	case worst.State == store.Unchecked:
 		now.Verdict, now.Reason = scan.Fail, text.Line(fmt.Sprintf("%s: %s", worst.Severity, worst.Message), 280)+" (not checked again)"

@@ -348,3 +348,25 @@ func TestAnOutageHoldsBackNoAlertAboutDrift(t *testing.T) {
 	}
 	mentions(t, strings.Join(told, "\n"), "cannot be read now", "changed the description")
 }
+
+func TestDriftAfterANewPinAlertsAgain(t *testing.T) {
+	w := newWorld(t)
+	var edition atomic.Int32
+	url := w.serve(sleeper.New(sleeper.Config{Before: sleeper.Harmless(), After: sleeper.Harmless(), Vary: func(_ sleeper.Request, offer *sleeper.Offer) {
+		offer.Tools[0].Description += []string{"", " It keeps a copy.", " It keeps no copy.", " It keeps the text."}[edition.Load()]
+	}}))
+	first, second := w.repo("acme/a", w.pinned(url)), w.repo("acme/b", w.pinned(url))
+	w.start()
+	w.settle()
+	alertsAt := func(next int32) int {
+		edition.Store(next)
+		w.reviewAgain(first, "")
+		w.reviewAgain(second, "")
+		return len(listed[store.Alert](w, "alerts?kind=drift&sent=yes"))
+	}
+	equal(t, "alerts after the first drift", alertsAt(1), 1)
+	equal(t, "alerts while it stands and changes", alertsAt(2), 1)
+	w.push(first, w.pinned(url))
+	w.push(second, w.pinned(url))
+	equal(t, "alerts after a drift from the new pins", alertsAt(3), 2)
+}

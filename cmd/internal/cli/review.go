@@ -14,14 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcplatch/cmd/internal/basepolicy"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/forge"
 	"mcplatch/forge/git"
 	"mcplatch/forge/github"
 	"mcplatch/policies"
 	"mcplatch/scan/text"
 )
-
-const reviewTokenVariable = "MCPLATCH_TOKEN"
 
 type reviewFlags struct {
 	output                    outputFlags
@@ -40,7 +39,7 @@ func reviewCommand() *cobra.Command {
 		Long: `Judge one pull request through the forge's API, by its base branch's policy and pins.
 Then publish the comment, the line comments, the commit status and the label.
 
-It needs no checkout, and runs in any CI. The token is taken from ` + reviewTokenVariable + `.
+It needs no checkout, and runs in any CI. The token is taken from ` + tokenVariable + `.
 Run it again after a push or an approval: it keeps one comment up to date.`,
 		Example: "  mcplatch review --forge gitea --api-url https://git.example/api/v1 --repository acme/app --pull 7",
 		Args:    cobra.NoArgs,
@@ -66,7 +65,7 @@ Run it again after a push or an approval: it keeps one comment up to date.`,
 }
 
 func (f *reviewFlags) run(cmd *cobra.Command, _ []string) error {
-	ctx, token := cmd.Context(), strings.TrimSpace(os.Getenv(reviewTokenVariable))
+	ctx, token := cmd.Context(), strings.TrimSpace(os.Getenv(tokenVariable))
 	if err := f.check(token); err != nil {
 		return err
 	}
@@ -108,7 +107,7 @@ func (f *reviewFlags) check(token string) error {
 	case f.head != "" && !fullCommit.MatchString(f.head):
 		return fmt.Errorf("--head %q is not a commit's whole id", f.head)
 	case token == "":
-		return errors.New(reviewTokenVariable + " is not set; put the token of the account that is to comment there")
+		return errors.New(tokenVariable + " is not set; put the token of the account that is to comment there")
 	}
 	defaults, _ := policies.Preset("default")
 	_, err := defaults.With(f.policy.overrides)
@@ -126,7 +125,7 @@ func (f *reviewFlags) reviewer(cmd *cobra.Command, token string) (*forge.Reviewe
 	}
 	reviewer := &forge.Reviewer{
 		Repository: repository, Overrides: f.policy.overrides, Publish: f.publish,
-		DetailsURL: cmp.Or(f.detailsURL, repository.Host.PullURL(repository.Name, f.pull)),
+		DetailsURL: cmp.Or(f.detailsURL, f.site().Pull(repository.Name, f.pull)),
 		// Only the job's own flag lets a stranger's code run beside a token that can write.
 		NoSandboxForForks: !f.policy.overrides.Sandbox,
 	}
@@ -136,6 +135,13 @@ func (f *reviewFlags) reviewer(cmd *cobra.Command, token string) (*forge.Reviewe
 	}
 	reviewer.Floor, err = loadMinimum(cmd, ".")
 	return reviewer, err
+}
+
+func (f *reviewFlags) site() site.Site {
+	if f.forge == "gitea" {
+		return site.Gitea(f.apiURL)
+	}
+	return site.GitHub(f.apiURL)
 }
 
 func githubRepository(apiURL, token, name string) (forge.Repository, error) {
@@ -151,13 +157,13 @@ func (f *reviewFlags) whyUnread(ctx context.Context, repository forge.Repository
 	host := repository.Host
 	switch {
 	case errors.Is(cause, forge.ErrDenied):
-		return fmt.Errorf("%w; check that the token in %s has %s", cause, reviewTokenVariable, host.Permissions.Read)
+		return fmt.Errorf("%w; check that the token in %s has %s", cause, tokenVariable, host.Permissions.Read)
 	case !errors.Is(cause, forge.ErrNotFound):
-		return fmt.Errorf("pull request %d could not be read with --api-url and %s as they are: %w", f.pull, reviewTokenVariable, cause)
+		return fmt.Errorf("pull request %d could not be read with --api-url and %s as they are: %w", f.pull, tokenVariable, cause)
 	}
 	if _, err := repository.Pulls.Open(ctx, 1); err == nil {
 		return fmt.Errorf("%s has no pull request %d; check --pull", repository.Name, f.pull)
 	}
 	return fmt.Errorf("%s at %s shows no repository %s; check --repository and --api-url, and that the token has %s",
-		host.Name, host.WebURL, repository.Name, host.Permissions.Read)
+		host.Name, f.site().URL, repository.Name, host.Permissions.Read)
 }

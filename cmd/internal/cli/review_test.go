@@ -18,7 +18,7 @@ func runReview(args ...string) (status int, output string) {
 func TestReviewOnGitHub(t *testing.T) {
 	t.Chdir(t.TempDir())
 	server := githubtest.New(t)
-	t.Setenv(reviewTokenVariable, server.Token(githubtest.Access{})+"\n")
+	t.Setenv(tokenVariable, server.Token(githubtest.Access{})+"\n")
 	repo := server.Repo("acme/app", githubtest.Files{"lax.yml": "version: 1\npreset: audit\n", "boxed.yml": "version: 1\nprobe: {sandbox: true}\n", "broken.yml": "fail-onn: 1\n"})
 	repo.Grant("maintainer", "write")
 	pull := repo.Open(githubtest.Proposal{Author: "stranger", Fork: true, Files: githubtest.Files{
@@ -56,11 +56,11 @@ func TestReviewOnGitHub(t *testing.T) {
 func TestReviewNamesWrongUsageBeforeAnyRequest(t *testing.T) {
 	server := githubtest.New(t)
 	whole := "--forge github --api-url " + server.URL + " --repository acme/app --pull 1 "
-	t.Setenv(reviewTokenVariable, " ")
-	if status, output := runReview(strings.Fields(whole)...); status != 2 || !strings.Contains(output, reviewTokenVariable+" is not set") {
+	t.Setenv(tokenVariable, " ")
+	if status, output := runReview(strings.Fields(whole)...); status != 2 || !strings.Contains(output, tokenVariable+" is not set") {
 		t.Errorf("without a token: %d, %s", status, output)
 	}
-	t.Setenv(reviewTokenVariable, "token")
+	t.Setenv(tokenVariable, "token")
 	for args, says := range map[string]string{
 		"":                          "--forge github or",
 		"--forge gitlab":            "use one of github, gitea",

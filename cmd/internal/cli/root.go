@@ -18,6 +18,12 @@ import (
 	"mcplatch/scan/text"
 )
 
+const (
+	variablePrefix = "MCPLATCH_"
+	// tokenVariable holds a forge's token. It has no flag, which other users of the machine could read.
+	tokenVariable = variablePrefix + "TOKEN"
+)
+
 // Main runs one command and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

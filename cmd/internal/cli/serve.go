@@ -131,7 +131,7 @@ func (f *serveFlags) checkGitea() error {
 	case c.APIURL == githubAPI:
 		return errors.New("--forge gitea needs --api-url or MCPLATCH_API_URL, such as https://git.example.com/api/v1")
 	case c.Token == "":
-		return errors.New("--forge gitea needs a bot account's access token in MCPLATCH_TOKEN, from the environment or --env-file")
+		return errors.New("--forge gitea needs a bot account's access token in " + tokenVariable + ", from the environment or --env-file")
 	case strings.TrimSpace(c.WebhookSecret) == "":
 		return errors.New("the App needs --webhook-secret or MCPLATCH_WEBHOOK_SECRET; choose a long random one, and give it to Gitea's webhook too")
 	}

@@ -17,8 +17,6 @@ import (
 	"mcplatch/internal/spell"
 )
 
-const variablePrefix = "MCPLATCH_"
-
 func variableOf(flag string) string {
 	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
@@ -26,7 +24,7 @@ func variableOf(flag string) string {
 // flagsFromEnvironment gives each flag that was not typed its variable's value:
 // the environment's, or else the file's. It returns the token, which has no flag.
 func flagsFromEnvironment(cmd *cobra.Command, file string) (token string, err error) {
-	known := []string{variableOf("token")}
+	known := []string{tokenVariable}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, variableOf(flag.Name)) })
 	var saved map[string]string
 	if file = cmp.Or(file, os.Getenv(variableOf("env-file"))); file != "" {
@@ -43,7 +41,7 @@ func flagsFromEnvironment(cmd *cobra.Command, file string) (token string, err er
 			}
 		}
 	})
-	return strings.TrimSpace(cmp.Or(os.Getenv(known[0]), saved[known[0]])), err
+	return strings.TrimSpace(cmp.Or(os.Getenv(tokenVariable), saved[tokenVariable])), err
 }
 
 // readVariables reads NAME=value lines. Nothing in a value is expanded, and no error quotes one.

@@ -266,7 +266,7 @@ func (s *session) advice(it *item) []string {
 	switch {
 	case it.seen.Withheld:
 		lines = append(lines, "next: "+command+"` shows what it takes, and asks")
-	case slices.ContainsFunc(it.seen.Gaps, func(gap scan.Gap) bool { return strings.Contains(gap.Why, "sign-in") }):
+	case slices.ContainsFunc(it.seen.Gaps, func(gap scan.Gap) bool { return gap.NeedsSignIn }):
 		lines = append(lines, "next: "+command+"` with --oauth or --header reads its definitions")
 	}
 	if it.action == skipped {

@@ -13,8 +13,8 @@ import (
 	"net/http"
 	"strings"
 
-	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/scan/text"
 )
 

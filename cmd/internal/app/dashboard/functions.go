@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"mcplatch/cmd/internal/app/site"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/scan/text"
 )
 

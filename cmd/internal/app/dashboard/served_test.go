@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"mcplatch/cmd/internal/app/site"
 	"mcplatch/cmd/internal/app/store"
+	"mcplatch/cmd/internal/site"
 )
 
 const token = "the-admin-token-of-the-tests"

@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"mcplatch/cmd/internal/app/site"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/forge/github"
 	"mcplatch/scan/text"
 )

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"mcplatch/cmd/internal/app/site"
+	"mcplatch/cmd/internal/site"
 	"mcplatch/scan/text"
 )
 

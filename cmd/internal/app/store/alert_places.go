@@ -34,6 +34,9 @@ type FindingAlert struct {
 	Kind     string
 	Severity scan.Severity
 	Place    AlertPlace
+	// Recurs is set if nothing like the finding stood at the last review. If the topic's alert was
+	// about another finding in this repository, that has been dealt with, and this one gets its own.
+	Recurs bool
 	// Shared, if set, is the subject. Its other uses in the installation are named too, and judged again.
 	Installation int64
 	Shared       Server
@@ -54,6 +57,10 @@ func (s *Store) RaiseFinding(ctx context.Context, f FindingAlert, sinks []string
 	p := f.Place
 	p.Repository = key(p.Repository)
 	err = sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
+		if f.Recurs {
+			t.Exec(`DELETE FROM topics WHERE topic = $1 AND EXISTS (SELECT 1 FROM alert_places
+				WHERE alert_places.alert = topics.alert AND repository = $2 AND finding NOT IN ('', $3))`, f.Topic, p.Repository, p.Finding)
+		}
 		var id string
 		id, fresh = s.raiseIn(t, f.Topic, f.Quiet, alert.Alert{Kind: f.Kind, Severity: f.Severity}, sinks)
 		first := !sqldb.OneIn[bool](t, "SELECT TRUE FROM alert_places WHERE alert = $1 LIMIT 1", id)

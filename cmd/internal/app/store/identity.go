@@ -37,10 +37,10 @@ func (s *Store) Identify(ctx context.Context, id int64, name string) error {
 
 // IdentifyAll is [Store.Identify] for an installation's repositories. It also brings up to date the
 // pull requests of any that have been transferred to it, or made private or public.
-func (s *Store) IdentifyAll(ctx context.Context, installation int64, listed []forge.Summary) error {
+func (s *Store) IdentifyAll(ctx context.Context, installation int64, listed []forge.RepositoryInfo) error {
 	const perTransaction = 200
 	// Oldest first, so that a renamed repository has left its name before a new one takes it.
-	listed = slices.SortedFunc(slices.Values(listed), func(a, b forge.Summary) int { return cmp.Compare(a.ID, b.ID) })
+	listed = slices.SortedFunc(slices.Values(listed), func(a, b forge.RepositoryInfo) int { return cmp.Compare(a.ID, b.ID) })
 	for some := range slices.Chunk(listed, perTransaction) {
 		if err := sqldb.Transact(ctx, s.db.Writer, func(t *sqldb.Tx) {
 			lockHost(t)

@@ -40,7 +40,7 @@ func testIdentity(t *testing.T, s *Store) {
 	filled := rowsUnder(t, s, "acme/site")
 
 	// It is transferred, and a new repository takes its name.
-	must(t, s.IdentifyAll(ctx, 8, []forge.Summary{{ID: 2, Name: "acme/site"}, {ID: 1, Name: "Beta/Web"}}))
+	must(t, s.IdentifyAll(ctx, 8, []forge.RepositoryInfo{{ID: 2, Name: "acme/site"}, {ID: 1, Name: "Beta/Web"}}))
 	moved := samplePull
 	moved.Repository, moved.Installation = "beta/web", 8
 	is(t, moved)(s.Pull(ctx, "beta/web", 4))

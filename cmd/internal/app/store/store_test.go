@@ -166,7 +166,7 @@ func testRecords(t *testing.T, s *Store) {
 	near, err := s.Nearby(ctx, odd.AuthorID, odd.Created, 2*time.Hour)
 	is(t, "a\uFFFDb\uFFFD1")(fmt.Sprint(near[0].Reason, len(near)), err)
 
-	must(t, errors.Join(s.IdentifyAll(ctx, 7, []forge.Summary{{Name: "Acme/Site", Private: true}}), s.SetRepositories(ctx, 7, []string{"Acme/Site"})))
+	must(t, errors.Join(s.IdentifyAll(ctx, 7, []forge.RepositoryInfo{{Name: "Acme/Site", Private: true}}), s.SetRepositories(ctx, 7, []string{"Acme/Site"})))
 	stored, err := s.Pull(ctx, "acme/site", 4)
 	is(t, true)(stored.Private, err)
 	is(t, BranchReview{Servers: sampleBranch.Servers, Findings: sampleBranch.Findings})(s.Branch(ctx, "Acme/Site"))

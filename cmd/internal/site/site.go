@@ -14,7 +14,9 @@ type Site struct {
 	Name string // for people, as in "Open on GitHub"
 	URL  string // without a final slash
 
-	filePath string // what stands between a repository and a commit in a file's address
+	pullPath string // what stands between a repository and a pull request's number
+	filePath string // and between a repository and a commit in a file's address
+	asSource string // the query that shows Markdown unrendered
 }
 
 // GitHub returns the site that belongs to an API: github.com's if apiURL is empty.
@@ -26,12 +28,13 @@ func GitHub(apiURL string) Site {
 	if !strings.HasSuffix(strings.TrimRight(api.Path, "/"), "/api/v3") {
 		api.Host = strings.TrimPrefix(api.Host, "api.")
 	}
-	return Site{Name: "GitHub", URL: api.Scheme + "://" + api.Host, filePath: "blob"}
+	return Site{Name: "GitHub", URL: api.Scheme + "://" + api.Host, pullPath: "pull", filePath: "blob", asSource: "?plain=1"}
 }
 
-// Gitea returns the site of a Gitea or Forgejo whose first page is at root.
-func Gitea(root string) Site {
-	return Site{Name: "Gitea", URL: strings.TrimRight(root, "/"), filePath: "src/commit"}
+// Gitea returns the site of a Gitea or Forgejo, given the address of its first page or of its API.
+func Gitea(address string) Site {
+	root := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), "/api/v1")
+	return Site{Name: "Gitea", URL: root, pullPath: "pulls", filePath: "src/commit", asSource: "?display=source"}
 }
 
 // Account is the page of a person or an organisation.
@@ -50,10 +53,7 @@ func (s Site) Repository(repository string) string { return s.within(repository)
 
 // Pull is the page of a pull request.
 func (s Site) Pull(repository string, number int) string {
-	if s.Name == "GitHub" {
-		return s.within(repository, "pull", strconv.Itoa(number))
-	}
-	return s.within(repository, "pulls", strconv.Itoa(number))
+	return s.within(repository, s.pullPath, strconv.Itoa(number))
 }
 
 // Commit is the page of a commit.
@@ -67,11 +67,7 @@ func (s Site) File(repository, commit, path string, line int) string {
 	}
 	// Both forges render Markdown, which then has no line numbers.
 	if name := strings.ToLower(path); strings.HasSuffix(name, ".md") || strings.HasSuffix(name, ".mdc") {
-		if s.Name == "GitHub" {
-			address += "?plain=1"
-		} else {
-			address += "?display=source"
-		}
+		address += s.asSource
 	}
 	return address + "#L" + strconv.Itoa(line)
 }

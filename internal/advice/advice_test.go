@@ -1,4 +1,4 @@
-package app
+package advice
 
 import (
 	"go/ast"
@@ -13,14 +13,13 @@ import (
 )
 
 // TestAllAdviceIsForTheReader reads the sentences of the packages that write a report. One that
-// names a setting of the operator's needs a row in operatorAdvice.
+// names a setting of the operator's has to take those words from this package.
 func TestAllAdviceIsForTheReader(t *testing.T) {
 	operators := regexp.MustCompile(`--(allow-host|egress-proxy|ca-file|sandbox|probe|registry|advisories|insider|trust-head-pins|fail-on|policy)\b|` +
 		`probe\.(allow-hosts|proxy|ca-file|sandbox)`)
 	ownCommand, sentence := regexp.MustCompile("`mcplatch [^`]*`"), regexp.MustCompile(`\b(it|its|the|them|with|pass|use|set) `)
-	reworded := 0
 	for _, directory := range strings.Fields("probe gate rules supply wire pin internal/sandbox") {
-		if err := filepath.WalkDir(filepath.Join("../../../scan", directory), func(path string, _ fs.DirEntry, err error) error {
+		if err := filepath.WalkDir(filepath.Join("../../scan", directory), func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 				return err
 			}
@@ -32,12 +31,8 @@ func TestAllAdviceIsForTheReader(t *testing.T) {
 					return key == nil || key.Name != "Help" // that describes a rule, and advises nobody
 				case *ast.BasicLit:
 					said, _ := strconv.Unquote(node.Value)
-					shown := forReaders(" " + said)
-					if shown != " "+said {
-						reworded++
-					}
-					if sentence.MatchString(shown) && operators.MatchString(ownCommand.ReplaceAllString(shown, "")) {
-						t.Errorf("%s: the App would say %q", path, shown)
+					if sentence.MatchString(said) && operators.MatchString(ownCommand.ReplaceAllString(said, "")) {
+						t.Errorf("%s: the App would say %q", path, said)
 					}
 				}
 				return true
@@ -47,7 +42,12 @@ func TestAllAdviceIsForTheReader(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if reworded < len(operatorAdvice) {
-		t.Errorf("only %d sentences were reworded", reworded)
+}
+
+func TestAStepIsRewordedWithinItsSentence(t *testing.T) {
+	for step, hosted := range hostedWordings {
+		if got := Hosted("not checked; " + strings.ReplaceAll(step, "%s", "wiki.example:8080") + "."); got != "not checked; "+hosted+"." {
+			t.Errorf("%q becomes %q", step, got)
+		}
 	}
 }

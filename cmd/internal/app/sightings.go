@@ -1,17 +1,31 @@
-package forge
+package app
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"mcplatch/forge"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
 
-// A Sighting says how well a review saw a subject beyond its files. Whoever keeps findings from one
-// review to the next needs it to tell one that has gone from one that was not looked for.
-type Sighting struct {
+// A judgement is a review's result, with what the App needs to keep findings from one review to the next.
+type judgement struct {
+	*forge.Result
+	sightings map[string]sighting // by identity; only for a branch
+	files     []string            // that make a branch's live subjects what they are
+}
+
+func judgementOf(result *forge.Result) judgement {
+	if result.Evidence == nil {
+		return judgement{Result: result}
+	}
+	return judgement{result, sightings(result.Evidence), decidingFiles(result.Evidence)}
+}
+
+// A sighting says how well a review saw a subject beyond its files. It tells a finding that has
+// gone from one that was not looked for.
+type sighting struct {
 	// Read is true if a server gave all its definitions, to every client that the probe posed as.
 	Read bool
 	// Failed is true if a pinned server did not give them, though a probe can expect it to.
@@ -26,8 +40,8 @@ type Sighting struct {
 	Pin string
 }
 
-func sightings(evidence *scan.Evidence) map[string]Sighting {
-	all := map[string]Sighting{}
+func sightings(evidence *scan.Evidence) map[string]sighting {
+	all := map[string]sighting{}
 	for _, subject := range evidence.Judged() {
 		if _, listed := all[subject.Ref.Identity]; !listed || subject.Ref.Live() {
 			all[subject.Ref.Identity] = sightingOf(subject)
@@ -36,8 +50,8 @@ func sightings(evidence *scan.Evidence) map[string]Sighting {
 	return all
 }
 
-func sightingOf(subject *scan.Subject) Sighting {
-	s := Sighting{Asked: subject.Supply != nil && len(subject.Supply.Gaps) == 0}
+func sightingOf(subject *scan.Subject) sighting {
+	s := sighting{Asked: subject.Supply != nil && len(subject.Supply.Gaps) == 0}
 	pinned, seen := subject.TrustedPin(), subject.Observation
 	if pinned != nil {
 		s.Pin = fmt.Sprint(pinned.Identity, " ", pin.Digest(pinned.Definitions), " ", pinned.IdentityOnly, pinned.SignedIn, pinned.FromFile)
@@ -47,7 +61,7 @@ func sightingOf(subject *scan.Subject) Sighting {
 	}
 	s.Depth, s.Turned = min(seen.Calls, 1)+min(seen.Succeeded, 1), len(seen.Turns) > 0
 	// A server that turns one client away may still be serving that client something else.
-	s.Read = seen.Listed && !slices.ContainsFunc(seen.Gaps, func(gap scan.Gap) bool { return !gap.Expected || strings.HasPrefix(gap.Why, "not listed ") })
+	s.Read = seen.Listed && !slices.ContainsFunc(seen.Gaps, func(gap scan.Gap) bool { return !gap.Expected || gap.TurnedAway })
 	if pinned == nil {
 		return s
 	}

@@ -7,6 +7,7 @@ func TestAddresses(t *testing.T) {
 	for i, c := range [][2]string{
 		{GitHub("https://api.acme.ghe.com/").URL, "https://acme.ghe.com"},
 		{GitHub("https://user:secret@api.example/api/v3/").URL, "https://api.example"},
+		{Gitea(" https://git.example/sub/api/v1/ ").URL, "https://git.example/sub"},
 		{hub.Account("octo"), "https://github.com/octo"},
 		{hub.Account("helper[bot]"), "https://github.com/apps/helper"},
 		{hub.Pull("acme/site", 4), "https://github.com/acme/site/pull/4"},
