@@ -60,7 +60,7 @@ func (l *loader) incident(key string, n *yaml.Node) *Error {
 // Sightings returns the built-in, the floor's and the policy's own indicators
 // that a reference matches. A sighting's Field is zero when no one field shows it.
 func (p *Policy) Sightings(ref scan.Ref) []Sighting {
-	incidents := slices.Clone(knownIncidents())
+	incidents := slices.Clip(knownIncidents())
 	for layer := p; layer != nil; layer = layer.floor {
 		incidents = append(incidents, layer.incidents...)
 	}

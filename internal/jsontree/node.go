@@ -35,6 +35,7 @@ const (
 	String
 	Array
 	Object
+	Unread // any value that a [Skipper] has passed over
 )
 
 // A Node is one value. Its methods accept a nil Node, which stands for a value

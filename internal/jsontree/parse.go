@@ -13,12 +13,15 @@ import (
 func Parse(data []byte) (*Node, error) { return ParseString(string(data)) }
 
 // ParseString is [Parse] for a string, whose memory the tree shares.
-func ParseString(text string) (*Node, error) { return new(Memory).Parse(text) }
+func ParseString(text string) (*Node, error) { return ParseSome(text, nil) }
 
-// Parse is [ParseString] in the memory of the previous tree, which must no longer be in use.
-func (m *Memory) Parse(text string) (*Node, error) {
-	m.nodes, m.slots = m.nodes[:0], m.slots[:0]
-	p := parser{Memory: m, text: text}
+// A Skipper is asked about the value of each member, which starts at an offset.
+// If the value need not be read, it returns where it ends.
+type Skipper func(key string, start int) (end int, skip bool)
+
+// ParseSome is [ParseString] with a node of kind [Unread] for each value that is skipped.
+func ParseSome(text string, skipper Skipper) (*Node, error) {
+	p := parser{text: text, skipper: skipper}
 	root := p.document()
 	if p.fault == nil {
 		return root, nil
@@ -28,12 +31,13 @@ func (m *Memory) Parse(text string) (*Node, error) {
 }
 
 type parser struct {
-	*Memory
-	text   string
-	pos    int
-	values int
-	fault  *Error
-	buffer []byte // for decoding strings
+	batches
+	text    string
+	skipper Skipper
+	pos     int
+	values  int
+	fault   *Error
+	buffer  []byte // for decoding strings
 }
 
 func (p *parser) fail(offset int, reason string) {
@@ -178,13 +182,24 @@ func (p *parser) members(object *Node, depth int) {
 		}
 		member := Member{Key: key.Text, KeyStart: key.Start, KeyEnd: key.End}
 		p.nodes = p.nodes[:len(p.nodes)-1] // the key's node is not in the tree, so it is used again
-		if member.Value = p.value(depth); member.Value != nil {
+		if member.Value = p.valueOf(member.Key, depth); member.Value != nil {
 			p.addMember(object, member)
 		} else {
 			p.fail(member.KeyStart, "this key has no value")
 		}
 	}
 	object.End = p.pos
+}
+
+func (p *parser) valueOf(key string, depth int) *Node {
+	if p.skipper != nil {
+		if end, skip := p.skipper(key, p.pos); skip {
+			node := p.newNode(p.pos)
+			node.Kind, node.End, p.pos = Unread, end, end
+			return node
+		}
+	}
+	return p.value(depth)
 }
 
 // colon moves to the value of a key, and reports whether it has one.

@@ -36,3 +36,8 @@ func Map[Memory, Item, Result any](items []Item, work func(*Memory, Item) Result
 	}
 	return results
 }
+
+// Run is [Map] for jobs that have no result.
+func Run(jobs ...func()) {
+	Map(jobs, func(_ *struct{}, job func()) struct{} { job(); return struct{}{} })
+}

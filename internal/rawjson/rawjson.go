@@ -29,6 +29,13 @@ func Valid(data []byte) bool {
 	return s.verdict(s.value(s.space(0), 0)) == nil
 }
 
+// ValueEnd returns where the value that starts at an offset ends, if it is valid.
+func ValueEnd(data []byte, start int) (end int, ok bool) {
+	s := scanner{data: data, maxDepth: MaxDepth}
+	end = s.value(start, 0)
+	return end, end != invalid
+}
+
 // ScanObject checks that data is exactly one object, and visits its members on
 // the way. It returns the first key that is written twice in any one object, at
 // whatever depth, or nil.

@@ -2,6 +2,8 @@
 package source
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -23,7 +25,8 @@ type File struct {
 }
 
 func (s *File) index() {
-	s.lineStarts = []int32{0}
+	s.lineStarts = make([]int32, 1, 1+strings.Count(s.Text, "\n"))
+	s.runesAt = make([]int32, 0, 1+len(s.Text)/columnStride)
 	start := 0
 	for line := range strings.Lines(s.Text) {
 		if start += len(line); strings.HasSuffix(line, "\n") {
@@ -42,10 +45,16 @@ func (s *File) runesBefore(offset int) int {
 }
 
 // runeStarts counts the characters that start in text, which may be cut anywhere.
-func runeStarts(text string) (count int) {
+func runeStarts(text string) int {
+	const highBits = 0x8080808080808080
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		eight := binary.LittleEndian.Uint64([]byte(text[:8]))
+		count -= bits.OnesCount64(eight &^ (eight << 1) & highBits) // a byte that continues one starts with the bits 10
+	}
 	for i := range len(text) {
-		if utf8.RuneStart(text[i]) {
-			count++
+		if !utf8.RuneStart(text[i]) {
+			count--
 		}
 	}
 	return count

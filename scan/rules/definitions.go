@@ -20,24 +20,20 @@ func definitionRules() []rule {
 // How many characters of a server's text, and of a name, a finding shows.
 const longestQuote, longestName = 400, 80
 
-// textAnalysis holds the findings about definitions, which many rules share.
-type textAnalysis struct {
-	findings map[string][]scan.Finding // by rule id; nil until the analysis is made
-}
-
 // analysed is the check of every rule about definitions: each is read once, for all of them.
 func analysed(id string) func(*input) []scan.Finding {
-	return func(in *input) []scan.Finding {
-		if in.texts.findings == nil {
-			in.texts.findings = map[string][]scan.Finding{}
-			for _, group := range parallel.Map(loadedTogether(in.Servers), (*definitionJudge).judgeGroup) {
-				for _, finding := range group {
-					in.texts.findings[finding.Rule] = append(in.texts.findings[finding.Rule], finding)
-				}
-			}
+	return func(in *input) []scan.Finding { return in.texts()[id] }
+}
+
+// analyseDefinitions returns the findings about definitions, by rule id.
+func analyseDefinitions(servers []scan.Server) map[string][]scan.Finding {
+	findings := map[string][]scan.Finding{}
+	for _, group := range parallel.Map(loadedTogether(servers), (*definitionJudge).judgeGroup) {
+		for _, finding := range group {
+			findings[finding.Rule] = append(findings[finding.Rule], finding)
 		}
-		return in.texts.findings[id]
 	}
+	return findings
 }
 
 // A definitionJudge judges one group of servers after another, reusing its memory.

@@ -10,7 +10,8 @@ import (
 
 // definitionFindings runs the rules about definitions.
 func definitionFindings(servers ...scan.Server) (findings []scan.Finding) {
-	in := &input{Evidence: &scan.Evidence{Servers: servers}}
+	byRule := analyseDefinitions(servers)
+	in := &input{Evidence: &scan.Evidence{Servers: servers}, texts: func() map[string][]scan.Finding { return byRule }}
 	for _, r := range definitionRules() {
 		for _, finding := range r.check(in) {
 			finding.Rule, finding.Category, finding.Severity = r.ID, r.Category, r.Severity

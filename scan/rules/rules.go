@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcplatch/internal/parallel"
 	"mcplatch/policies"
 	"mcplatch/scan"
 )
@@ -31,8 +32,8 @@ type example struct {
 type input struct {
 	*scan.Evidence
 	policy   *policies.Policy
-	subjects []*scan.Subject // those that findings may be raised about
-	texts    textAnalysis
+	subjects []*scan.Subject                  // those that findings may be raised about
+	texts    func() map[string][]scan.Finding // the findings about definitions, by rule id
 	scripts  scriptCache
 	signs    []foundSign // those that the instructions add; nil until they are judged
 	drifts   map[*scan.Server][]drift
@@ -85,6 +86,14 @@ func shown(examples []example) []string {
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
 	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}}
+	in.texts = sync.OnceValue(func() map[string][]scan.Finding { return analyseDefinitions(in.Servers) })
+	var findings []scan.Finding
+	// Reading definitions takes longest, so it starts beside the rules that come before it.
+	parallel.Run(func() { in.texts() }, func() { findings = checkAll(in) })
+	return findings
+}
+
+func checkAll(in *input) []scan.Finding {
 	statuses, inspected := map[scan.SubjectID]scan.Status{}, map[scan.SubjectID]bool{}
 	for _, subject := range in.subjects {
 		statuses[subject.ID()], inspected[subject.ID()] = subject.Status, subject.Inspected

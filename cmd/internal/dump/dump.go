@@ -9,7 +9,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"mcplatch/internal/decode"
 	"mcplatch/internal/jsontree"
@@ -20,9 +19,6 @@ import (
 )
 
 const maxSize = 32 << 20
-
-// treeMemory is shared by the files of one run. No definition refers to its file's tree.
-var treeMemory = sync.Pool{New: func() any { return new(jsontree.Memory) }}
 
 // Label is what reports call the file of a given name.
 func Label(name string) string {
@@ -59,9 +55,7 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 		return nil, err
 	}
 	r := reader{data: data, source: source.File{Path: name, Text: string(data)}}
-	memory := treeMemory.Get().(*jsontree.Memory)
-	defer treeMemory.Put(memory)
-	root, err := memory.Parse(r.source.Text)
+	root, err := jsontree.ParseSome(r.source.Text, schemaSkipper(data))
 	if err == nil || !r.readLines() {
 		r.recovered = err != nil
 		r.readAnswer(root)
@@ -73,6 +67,22 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 	return r.definitions, r.fault
 }
 
+// schemaSkipper passes over what no definition is found in, which is most of a file.
+func schemaSkipper(data []byte) jsontree.Skipper {
+	// A larger file might hold more values than the limit, so they have to be counted.
+	skipping := len(data) < 2*jsontree.MaxValues
+	return func(key string, start int) (end int, skip bool) {
+		switch key {
+		case "description", "inputSchema", "outputSchema", "annotations":
+			if skipping {
+				end, skipping = rawjson.ValueEnd(data, start) // after one fault, the rest is read with care
+			}
+			return end, skipping
+		}
+		return 0, false
+	}
+}
+
 type reader struct {
 	data        []byte
 	source      source.File
@@ -81,7 +91,6 @@ type reader struct {
 	definitions []scan.Definition
 	recognised  bool
 	fault       error
-	scratch     []byte
 }
 
 // readLines reads a stdio transcript or an event stream, if that is what the file is.
@@ -158,8 +167,8 @@ func (r *reader) add(kind scan.DefinitionKind, node *jsontree.Node) {
 	}
 	if kind == scan.Instructions || node.Is(jsontree.Object) {
 		r.recognised = true
-		r.scratch = r.plainJSON(r.scratch[:0], node)
-		r.definitions = append(r.definitions, scan.Definition{Kind: kind, Name: name.Str(), Raw: bytes.Clone(r.scratch), At: at})
+		raw := r.plainJSON(make([]byte, 0, node.End-node.Start), node)
+		r.definitions = append(r.definitions, scan.Definition{Kind: kind, Name: name.Str(), Raw: raw, At: at})
 	}
 }
 

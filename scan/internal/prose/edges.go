@@ -43,13 +43,14 @@ func (e *edges) add(word string) *node {
 	if e.used++; 2*e.used > len(e.slots) {
 		old := e.slots
 		e.slots = make([]edge, max(2, 2*len(old)))
+		clear(e.slots) // a new page that is read before it is written takes two faults
 		for _, kept := range old {
 			if kept.to != nil {
 				*e.slot(kept.word) = kept
 			}
 		}
 	}
-	added := edge{word, &node{}}
+	added := edge{word, new(node)}
 	*e.slot(word) = added
 	return added.to
 }

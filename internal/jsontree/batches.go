@@ -1,8 +1,7 @@
 package jsontree
 
-// A Memory is where a tree is built. A caller that parses many documents saves
-// much time by keeping one. The zero value is ready.
-type Memory struct {
+// batches is where a tree is built, which saves an allocation for each node.
+type batches struct {
 	// These are the latest batches, with room for more.
 	nodes []Node
 	slots []Member
@@ -11,7 +10,7 @@ type Memory struct {
 // nextBatch doubles the size of batches up to a limit, so that a small document needs little.
 func nextBatch(size int) int { return min(max(2*size, 8), 4096) }
 
-func (m *Memory) newNode(start int) *Node {
+func (m *batches) newNode(start int) *Node {
 	if len(m.nodes) == cap(m.nodes) {
 		m.nodes = make([]Node, 0, nextBatch(cap(m.nodes)))
 	}
@@ -20,7 +19,7 @@ func (m *Memory) newNode(start int) *Node {
 }
 
 // addMember takes the room for an object's first few members from a batch. Most objects have no more.
-func (m *Memory) addMember(object *Node, member Member) {
+func (m *batches) addMember(object *Node, member Member) {
 	const few = 4
 	if object.Members == nil {
 		if len(m.slots)+few > cap(m.slots) {
