@@ -35,7 +35,7 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	comparison, err := code.Compare(ctx, pull.Base, pull.Head)
 	fromBase := errors.Is(err, ErrNoMergeBase)
 	if fromBase {
-		// Whatever a merge would bring to the base is among the files in which the two differ.
+		// Compare with the base's tip instead. That may show more than a merge would bring, but never less.
 		comparison.MergeBase = pull.Base
 		r.notice("The change could not be compared with the commit it started from, so every file that differs from the tip of its base counts. " +
 			"If that shows changes which are not yours, update the branch.")

@@ -31,10 +31,10 @@ type tracer struct {
 	// declaring are the files that hold the autoruns. They are read in each commit, with its configs.
 	declaring []string
 
-	// These save requests. They are by commit, by path and by commit.
-	autoruns  map[string]map[string]bool
-	revisions map[string][]Revision
-	merged    map[string]bool
+	// What the host has answered is kept, which saves requests.
+	autoruns  map[string]map[string]bool // by commit
+	revisions map[string][]Revision      // by path
+	merged    map[string]bool            // by commit
 }
 
 // tracePushes adds to the evidence the autoruns that came without a pull request.

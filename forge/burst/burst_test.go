@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcplatch/policies"
+	"mcplatch/scan"
 )
 
 // searched is a history whose pull requests have all been read before.
@@ -50,5 +51,18 @@ func TestATimelineNamesNoRepositoryThatIsMoreClosedThanItsOwn(t *testing.T) {
 		if !slices.Equal(named, c.want) {
 			t.Errorf("private %t, internal %t: got %q, want %q", c.private, c.internal, named, c.want)
 		}
+	}
+}
+
+func TestAnyKindCountsIfItRunsOrReachesSomething(t *testing.T) {
+	setting := []scan.Field{{Name: "sandbox", Value: "off"}}
+	var p PullRequest
+	p.CompareSubjects(nil, []scan.Subject{
+		{Kind: "macro", Ref: scan.Ref{Kind: scan.KindConfig, Command: "make", Args: []string{"all"}}},
+		{Kind: scan.GrantSubject, Ref: scan.Ref{Kind: scan.KindConfig, Fields: setting}},
+		{Kind: scan.InstructionSubject, Ref: scan.Ref{Kind: scan.KindConfig, Name: "AGENTS.md"}},
+	}, false)
+	if !p.Live || !slices.Equal(p.Adds, []string{"make all"}) {
+		t.Errorf("got %+v", p)
 	}
 }

@@ -15,26 +15,36 @@ const (
 )
 
 // CompareSubjects is [PullRequest.Compare] for the subjects that count: servers, and unless
-// serversOnly is set, autoruns on a contributor's own machine.
+// serversOnly is set, whatever else runs or reaches something on a contributor's own machine.
+// All of the latter are recorded as autoruns.
 func (p *PullRequest) CompareSubjects(before, after []scan.Subject, serversOnly bool) {
-	p.Compare(refsOf(before, scan.ServerSubject), refsOf(after, scan.ServerSubject))
+	p.Compare(serverRefs(before), serverRefs(after))
 	if serversOnly {
 		return
 	}
-	was, is := refsOf(before, scan.AutorunSubject), refsOf(after, scan.AutorunSubject)
+	was, is := otherRefs(before), otherRefs(after)
 	var autoruns PullRequest
 	autoruns.Compare(was, is)
 	p.Autorun = p.Autorun || autoruns.Live
 	p.Compare(was, is)
 }
 
-func refsOf(subjects []scan.Subject, kind scan.SubjectKind) (refs []scan.Ref) {
+func serverRefs(subjects []scan.Subject) (refs []scan.Ref) {
+	for _, subject := range subjects {
+		if subject.Kind == scan.ServerSubject {
+			refs = append(refs, subject.Ref)
+		}
+	}
+	return refs
+}
+
+func otherRefs(subjects []scan.Subject) (refs []scan.Ref) {
 	for _, subject := range subjects {
 		ref := subject.Ref
-		if subject.Kind != kind || kind == scan.AutorunSubject && ref.Kind != scan.KindConfig {
+		if subject.Kind == scan.ServerSubject || ref.Kind != scan.KindConfig {
 			continue
 		}
-		if key, ok := subject.Setting(); ok && ref.Command+ref.URL == "" {
+		if key, ok := subject.Setting(); ok && subject.Kind == scan.AutorunSubject && ref.Command+ref.URL == "" {
 			ref.Command = key.Value // a plugin's source, or a file that is the program
 		}
 		refs = append(refs, ref)

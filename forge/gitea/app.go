@@ -97,7 +97,7 @@ func (b *Bot) DefaultTip(ctx context.Context, s RepositoryState) (string, error)
 	}
 	tip, err := r.Tip(ctx, s.DefaultBranch)
 	if errors.Is(err, forge.ErrNotFound) {
-		// As while it is renamed. That must not pass for a repository without a policy.
+		// This happens while the branch is renamed. It must not pass for a repository without a policy.
 		err = fmt.Errorf("the default branch, %s, is not found", s.DefaultBranch)
 	}
 	return tip, err

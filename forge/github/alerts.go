@@ -29,7 +29,7 @@ func (r *repository) Upload(ctx context.Context, ref, commit string, sarif []byt
 	receipt, _, err := r.api.CodeScanning.UploadSarif(ctx, r.owner, r.name, &gh.SarifAnalysis{
 		CommitSHA: &commit, Ref: &ref, Sarif: gh.String(base64.StdEncoding.EncodeToString(packed.Bytes())),
 	})
-	// An analysis without results has nothing to be rejected for, which spares most pull requests a request.
+	// An analysis without results cannot be rejected, so its processing is not checked. That saves a request.
 	if err != nil || receipt.GetID() == "" || bytes.Contains(sarif, []byte(`"results": []`)) {
 		return explain(err)
 	}

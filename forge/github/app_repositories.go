@@ -63,7 +63,7 @@ func (i *Installation) Describe(ctx context.Context, fullName string) (info forg
 	commit, err = r.Tip(ctx, info.DefaultBranch)
 	switch missing := errors.Is(err, forge.ErrNotFound); {
 	case missing && about.GetSize() > 0:
-		// As while it is renamed. That must not pass for a repository without a policy.
+		// This happens while the branch is renamed. It must not pass for a repository without a policy.
 		err = fmt.Errorf("GitHub does not find the default branch, %s", info.DefaultBranch)
 	case missing || answered(err, http.StatusConflict):
 		err = nil

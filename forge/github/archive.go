@@ -25,7 +25,7 @@ const (
 	// maxSpare is how much is kept of the files that nobody has asked for yet.
 	maxSpare = 8 << 20
 
-	// An archive is worth its download if it saves a request for each so many bytes of the tree.
+	// An archive is downloaded if it saves one request for every bytesPerRequest of the tree's size.
 	bytesPerRequest     = 8 << 20
 	fewFiles, manyFiles = 2, 100
 )

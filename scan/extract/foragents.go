@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mcplatch/scan"
 )
 
 // ForAgents reports, by path alone, whether a client loads or obeys such a file, or whether it
@@ -11,7 +13,9 @@ import (
 func ForAgents(name string) bool {
 	f, base := classify(name), fold(path.Base(name))
 	manifest := oneOf(base, "package.json", "pyproject.toml") && !strings.Contains(fold(name), "node_modules")
-	return f.client != nil || isRunFile(name, f) || maySurround(name) && !manifest || mayInstruct(name)
+	// A server can be named in almost any file, so its extractor's claim says nothing.
+	own := func(e extractor) bool { return e.kind != scan.ServerSubject && e.claims != nil && e.claims(name, f) }
+	return f.client != nil || slices.ContainsFunc(extractors(), own) || maySurround(name) && !manifest || mayInstruct(name)
 }
 
 // mayInstruct takes any directory for a plugin's, as that cannot be seen from one path.

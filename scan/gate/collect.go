@@ -176,7 +176,7 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
 	tip, err := readInScope(ctx, in.Base, read, in.Edits, policy)
-	// What came in where the policy asks for no approval has had none.
+	// A subject in a place where the policy asks for no approval was never approved.
 	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
 	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)
 	edited := in.editedPaths()

@@ -88,20 +88,21 @@ func (m mostExposed) covering(key trait, ref *scan.Ref) *scan.Ref {
 // A baseline holds the subjects of the base by what a new one may share with them.
 type baseline struct {
 	identities, likenesses, lineages, wirings, entries, places mostExposed
-	// standing holds each subject by all that says where it is, and what it is.
-	standing map[standing]*scan.Ref
+	// exact finds a subject that has not changed at all.
+	exact map[exactKey]*scan.Ref
 	// surrounded holds, for each identity, what surrounds it in any of its places.
 	surrounded map[string]map[surrounding]bool
 }
 
-type standing struct {
+// An exactKey is all that says where a subject is, and what it is.
+type exactKey struct {
 	place         trait
 	via, identity string
 	exposure      int
 }
 
-func standingOf(s *scan.Subject) standing {
-	return standing{placeOf(s), s.Ref.Via, s.Ref.Identity, exposure(&s.Ref)}
+func exactKeyOf(s *scan.Subject) exactKey {
+	return exactKey{placeOf(s), s.Ref.Via, s.Ref.Identity, exposure(&s.Ref)}
 }
 
 // A surrounding is one setting or file around a subject.
@@ -124,23 +125,23 @@ func surroundingsOf(ref *scan.Ref) map[surrounding]bool {
 }
 
 func newBaseline(base, head []scan.Subject) baseline {
-	stays, entryStays := map[standing]bool{}, map[trait]bool{}
+	stays, entryStays := map[exactKey]bool{}, map[trait]bool{}
 	for i := range head {
-		stays[standingOf(&head[i])] = true
+		stays[exactKeyOf(&head[i])] = true
 		entryStays[entryOf(&head[i])] = entryOf(&head[i]) != trait{}
 	}
-	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[standing]*scan.Ref{}, map[string]map[surrounding]bool{}}
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[exactKey]*scan.Ref{}, map[string]map[surrounding]bool{}}
 	for i := range base {
 		subject := &base[i]
 		ref := &subject.Ref
-		b.standing[standingOf(subject)] = ref
+		b.exact[exactKeyOf(subject)] = ref
 		b.identities.add(identityOf(subject), ref)
 		b.likenesses.add(likenessOf(subject), ref)
 		b.lineages.add(lineageOf(subject), ref)
 		b.wirings.add(wiringOf(subject), ref)
-		// Several may share a name. One that is still there has not turned into another.
+		// Several may share a name. One that the head still has unchanged is not the earlier form of another.
 		switch entry := entryOf(subject); {
-		case stays[standingOf(subject)]:
+		case stays[exactKeyOf(subject)]:
 		case entryStays[entry]:
 			b.entries.add(entry, ref)
 		default:
@@ -157,7 +158,7 @@ func newBaseline(base, head []scan.Subject) baseline {
 // paths that the change touches.
 func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	ref := &subject.Ref
-	same := cmp.Or(b.standing[standingOf(subject)], b.identities.covering(identityOf(subject), ref))
+	same := cmp.Or(b.exact[exactKeyOf(subject)], b.identities.covering(identityOf(subject), ref))
 	// A copy for another client, or an entry with new metadata, is the same if it is trusted no further.
 	if alike := b.likenesses.covering(likenessOf(subject), ref); same == nil && alike != nil && len(ref.FieldsOf(scan.RoleTrust)) <= len(alike.FieldsOf(scan.RoleTrust)) {
 		same = alike

@@ -168,7 +168,7 @@ func attachFindings(subjects []store.Server, findings []store.Finding) {
 // savePullFindings keeps the worst findings of a pull request, for the dashboard.
 func (r *review) savePullFindings(ctx context.Context, was, now store.Pull, result judgement) error {
 	const most = 200
-	// A pull request that was closed while it failed stays on record with what it failed for.
+	// A pull request that was closed while it failed keeps the findings that failed it.
 	if now.Reason == "" && was.Reason == "" || now.State != store.Opened && was.Head == now.Head && was.Verdict == scan.Fail {
 		return nil
 	}

@@ -27,15 +27,16 @@ import (
 
 // cases run on an empty database of either kind.
 var cases = map[string]func(*testing.T, *Store){
-	"records":           testRecords,
-	"pushes":            testPushes,
-	"pruning":           testPruning,
-	"duplicates":        testDuplicates,
-	"one alert a topic": testOneAlertATopic,
-	"fair inventory":    testFairInventory,
-	"identity":          testIdentity,
-	"dropped and back":  testDroppedAndBack,
-	"one host":          testOneHost,
+	"records":               testRecords,
+	"pushes":                testPushes,
+	"pruning":               testPruning,
+	"duplicates":            testDuplicates,
+	"one alert a topic":     testOneAlertATopic,
+	"a finding that recurs": testRecurringFinding,
+	"fair inventory":        testFairInventory,
+	"identity":              testIdentity,
+	"dropped and back":      testDroppedAndBack,
+	"one host":              testOneHost,
 }
 
 func TestSQLite(t *testing.T) {
@@ -272,4 +273,20 @@ func testFairInventory(t *testing.T, s *Store) {
 	}
 	must(t, errors.Join(s.SetRepositories(ctx, 1, many), s.SetRepositories(ctx, 2, []string{"small/r"}), s.QueueDueBranches(ctx), s.QueueDueBranches(ctx)))
 	is(t, []int{100, 1})(sqldb.All(sqldb.Query(ctx, s.db.Reader, sqldb.Single[int], "SELECT CAST(SUM(wanted) AS BIGINT) FROM tasks GROUP BY installation ORDER BY installation")))
+}
+
+func testRecurringFinding(t *testing.T, s *Store) {
+	raise := func(repository, finding string, recurs bool) (bool, error) {
+		_, fresh, err := s.RaiseFinding(t.Context(), FindingAlert{
+			Topic: "drift", Quiet: time.Hour, Severity: scan.High, Recurs: recurs, Place: AlertPlace{Repository: repository, Finding: finding},
+			Describe: func(AlertPlaces) alert.Alert { return alert.Alert{} },
+		}, nil)
+		return fresh, err
+	}
+	is(t, true)(raise("acme/a", "f1", true))
+	is(t, false)(raise("acme/a", "f1", true)) // a retry
+	is(t, false)(raise("acme/b", "f2", true)) // another place of the same alert
+	is(t, false)(raise("acme/a", "f3", false))
+	is(t, true)(raise("acme/a", "f4", true))
+	is(t, false)(raise("acme/b", "f4", true))
 }
