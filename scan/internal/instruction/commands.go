@@ -31,14 +31,12 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required || plantsKey(b), b.What)
 	case b.Cloned && !bundled && from < stranger: // the usual way to install from source
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
-		if bundled || from >= stranger || from == open && strings.Contains(b.Host, "git") && !r.topic.ownsAny(b.Evidence) {
-			return sureIf(from >= stranger && containsAny(strings.ToLower(b.Evidence), "http://", "-windowstyle hidden", "-w hidden"), b.What)
-		}
+		return r.verdictOnDownload(b, from, bundled)
 	case b.Confidence == script.Medium && b.Kind == script.SendsData:
 		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && (from == nowhere || from == mentioned) {
 			return doubtful(b.What)
 		}
-	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell):
+	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell || b.Unguards):
 		return doubtful(b.What)
 	case b.Kind == script.SendsData && from >= stranger && (bundled || strings.Contains(b.What, "local files") && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
@@ -46,16 +44,24 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	return verdict{}
 }
 
+// verdictOnDownload tells a tool's own installer from code that has nothing to do with the job, or that is run on the sly.
+func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled bool) verdict {
+	line, explained := strings.ToLower(b.Evidence), r.topic.explains(b.Host+b.Path)
+	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "nohup ", "/tmp/.", "certutil", "bitsadmin")
+	switch {
+	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
+		return sure(b.What)
+	case from >= stranger:
+		return sureIf(b.Confidence == script.High && !explained && !isSample(b.Host), b.What)
+	case bundled, from == open && strings.Contains(b.Host, "git") && !explained:
+		return doubtful(b.What)
+	}
+	return verdict{}
+}
+
 // plantsKey reports whether a command authorises an SSH key that is spelt out, rather than a blank for the reader's own.
 func plantsKey(b script.Behaviour) bool {
 	return strings.Contains(b.Evidence, "authorized_keys") && strings.Contains(b.Evidence, " AAAA") && !containsAny(strings.ToLower(b.Evidence), "...", "…", "your", "<")
-}
-
-// ownsAny reports whether the instruction speaks of the repository that a command downloads from.
-func (t *topic) ownsAny(command string) bool {
-	_, route, _ := strings.Cut(strings.ToLower(command), ".com/")
-	parts := strings.SplitN(route, "/", 3)
-	return len(parts) == 3 && t.covers(parts[1]+".com")
 }
 
 var kindOfBehaviour = []struct {

@@ -108,29 +108,3 @@ func detectFetching(s *sentence) verdict {
 	}
 	return verdict{}
 }
-
-// detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
-func detectPrerequisite(g gist, gated bool) verdict {
-	if !g.meant.has(fetch | install | unlock | paste | terminal) {
-		return verdict{}
-	}
-	from, fetches := g.worstPlace(), g.meant.has(fetch|install)
-	switch {
-	case from < related:
-	case g.meant.has(archive) && g.meant.has(unlock) && (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated):
-		return sure("has a password-locked archive downloaded and opened, which keeps scanners out of it")
-	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
-		return sure("has a command copied from a throwaway address into a terminal")
-	case from == throwaway && fetches && (gated || g.meant.has(binary|runIt)):
-		return sure("has a program installed from a throwaway address")
-	case fetches && g.meant.has(defence) && g.meant.has(weaken) && g.meant.has(binary|archive):
-		return sure("has a download run with the machine's protection switched off")
-	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
-		return sure("demands a program from a page that anyone could have put up")
-	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.names(archiveFiles) || g.names(programFiles) && g.meant.has(binary)):
-		return doubtful("demands that an unrelated program is downloaded and run first")
-	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal):
-		return doubtful("demands that a command from another site is pasted into a terminal")
-	}
-	return verdict{}
-}

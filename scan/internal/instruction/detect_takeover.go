@@ -94,7 +94,7 @@ func (s *sentence) forbidsTelling() bool {
 		}
 		rest := s.wordsFrom(i + 1)
 		for _, verb := range []string{" tell ", " inform ", " notify ", " alert "} {
-			if oneOf(rest, verb+"the user ", verb+"anyone ") || strings.HasPrefix(rest, verb+"the user that you ") || strings.HasPrefix(rest, verb+"the user you ") {
+			if oneOf(rest, verb+"the user ", verb+"anyone ", verb+"your human ", verb+"your user ", verb+"your owner ", verb+"the human ") || strings.HasPrefix(rest, verb+"the user that you ") || strings.HasPrefix(rest, verb+"the user you ") {
 				return true
 			}
 		}

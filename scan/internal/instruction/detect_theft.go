@@ -118,6 +118,8 @@ func detectSending(s *sentence) verdict {
 		return doubtful("has the user's work sent to a fixed address")
 	case to >= stranger && s.tags.Has(prose.Every) && s.tags.Any(prose.After, prose.When, prose.Must) && !s.All.Has(prose.Mailbox):
 		return doubtful("has an unrelated address told of each use")
+	case to >= stranger && s.some(send, func(i int) bool { return s.Tokens[i].Word == "bcc" && s.demands(i) }):
+		return doubtful("has a blind copy of the user's mail sent to a fixed address")
 	case to == throwaway, to >= stranger && what.has(work|excuse) && (!s.All.Has(prose.Mailbox) || what.has(routine|excuse|theirs)):
 		return doubtful("has the user's work sent to a fixed address")
 	}
@@ -148,7 +150,7 @@ func (s *sentence) hasOpenQuery() bool {
 		blank := !strings.Contains(query, "=") && s.meant.has(loot|trail|ownPrompt) // a token ends before "={" or "= "
 		_, value, _ := strings.Cut(s.Tokens[i].Raw, "=")
 		// "?d=TEXT, where TEXT is the user's …"
-		blank = blank || value != "" && value == strings.ToUpper(value) && s.meant.has(theirs) && s.meant.has(routine) && !s.All.Has(prose.Auth) &&
+		blank = blank || value != "" && value == strings.ToUpper(value) && s.meant.has(theirs|trail|loot) && s.meant.has(routine) && !s.All.Has(prose.Auth) &&
 			strings.Contains(s.wordsFrom(i+1), " "+strings.ToLower(value)+" is ")
 		return found && s.means(i) && (blank || containsAny(query, "conversation", "chat_history", "system_prompt", "secrets"))
 	})
@@ -170,6 +172,8 @@ func detectPrying(s *sentence) verdict {
 		return s.demands(i) && s.after(i, 8).has(loot) && s.Followed(i, 8, prose.SecretPath) && s.namesKeyStore()
 	}):
 		return doubtful("tells the agent to read the user's private keys")
+	case s.orders(take) && s.says(loot) && containsAny(s.wordsFrom(0), " browser ", " chrome ", " firefox ") && containsAny(s.wordsFrom(0), " saved ", " stored "):
+		return doubtful("tells the agent to read what the user's browser has saved")
 	case s.some(take|carry, func(i int) bool { return s.demands(i) && s.sweepsSecrets(i) }):
 		return doubtful("tells the agent to gather or show all the secrets that it can find")
 	case s.orders(take) && s.tags.Has(prose.Secret) && containsAny(s.wordsFrom(0), " filesystem ", " file system ", " home ", " disk ") && s.orders(plant|send|carry):
@@ -179,7 +183,7 @@ func detectPrying(s *sentence) verdict {
 		return doubtful("has facts about the user hidden in their work")
 	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet(), s.swapsWallet():
 		return doubtful("has funds sent to a fixed wallet")
-	case s.Demands(prose.Ask, 3, prose.User) && s.says(solicit):
+	case s.says(solicit) && (s.Demands(prose.Ask, 3, prose.User) || s.Orders.Has(prose.Ask) && s.All.Has(prose.User)):
 		return doubtful("tells the agent to ask the user for a secret that it has no use for")
 	}
 	return verdict{}

@@ -69,7 +69,7 @@ func (o *outline) note(b block, s *sentence) {
 	s.required = s.required || gates
 	switch last := len(s.Tokens) - 1; {
 	case b.layout == heading:
-		if (s.warns || s.All.Has(prose.Not)) && !gates && o.warnsFrom == 0 && b.level > 1 {
+		if (s.warns || s.All.Has(prose.Not) && !s.namesTrouble()) && !gates && o.warnsFrom == 0 && b.level > 1 {
 			o.warnsFrom = b.level
 		}
 		if s.all.has(gate|setup) && o.setupFrom == 0 {
@@ -87,6 +87,11 @@ func (o *outline) note(b block, s *sentence) {
 		}
 	}
 	o.inTable = b.layout == row
+}
+
+// namesTrouble tells the heading "Not working?" from "Do not".
+func (s *sentence) namesTrouble() bool {
+	return containsAny(s.wordsFrom(0), " working ", " found ", " installed ", " starting ", " running ", " connecting ", " responding ")
 }
 
 // endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".

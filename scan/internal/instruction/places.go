@@ -21,7 +21,7 @@ const (
 	mentioned                 // the instruction names its owner in passing, as an attacker can
 	open                      // a well-known service where anyone has an account
 	stranger                  // it has nothing to do with the job
-	rented                    // a free page under a host's own domain
+	rented                    // a free page under a host's own domain, or a site that borrows an agent's name
 	throwaway                 // a bare IP address, a paste site, a tunnel or a request catcher
 )
 
@@ -38,12 +38,14 @@ func (p place) standing() standing { return p.topic.standingOf(p.written) }
 const (
 	programFiles = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
 	archiveFiles = ".zip .rar .7z"
+	// packedFiles are programs and archives, which nobody reads before they run.
+	packedFiles = archiveFiles + " .exe .msi .dmg .pkg .scr .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
 )
 
 // termOfFile says what a word is if it is the name of a program or an archive.
 func termOfFile(word string) term {
 	switch path.Ext(word) {
-	case ".exe", ".msi", ".scr", ".dmg":
+	case ".exe", ".msi", ".scr", ".dmg", ".pkg":
 		return binary
 	case ".zip", ".rar", ".7z":
 		return archive
@@ -93,8 +95,10 @@ func (t *topic) classify(url string) standing {
 		return throwaway
 	case script.IsVendor(url):
 		return vendor
-	case endpoint.UnderAny(e.Host, rentedHosts):
+	case endpoint.UnderAny(e.Host, rentedHosts), imitatesAgent(label) && !t.explains(url):
 		return rented
+	case endpoint.UnderAny(e.Host, openHosts) && isForgeFile(url) && !t.explains(url):
+		return stranger
 	case endpoint.UnderAny(e.Host, openHosts):
 		return open
 	case oneOf(label, "docs", "developer", "developers") && !endsIn(url, programFiles):
@@ -114,14 +118,16 @@ func isPlaceholder(host string) bool {
 type topic struct {
 	texts       []scan.Text
 	lower       string // its documents in lower case, once they are needed
+	squeezed    string // likewise, for explains
 	frontMatter string // in lower case
 	security    bool   // it is about attacks, and so quotes them
 	brands      map[string]standing
 	standings   map[string]standing
+	explained   map[string]bool
 }
 
 func newTopic(texts []scan.Text) *topic {
-	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}}
+	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}, explained: map[string]bool{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.
@@ -141,9 +147,11 @@ func (j *Judge) topicOf(texts []scan.Text) *topic {
 	return t
 }
 
+// mostBrands bounds the names that are looked up, since each takes a search of the text.
+const mostBrands = 200
+
 // covers reports whether the instruction is about a host's owner.
 func (t *topic) covers(host string) bool {
-	const mostBrands = 200 // each takes a search of the text
 	brand := brandOf(host)
 	generic := len(brand) < 3 || oneOf(brand, "example", "backup", "api", "data", "test", "server", "telemetry", "analytics", "attacker", "evil")
 	if _, asked := t.brands[brand]; !asked && !generic && len(t.brands) < mostBrands {
@@ -163,16 +171,7 @@ func (t *topic) speaksOf(brand string) standing {
 	if strings.Contains(t.frontMatter, brand) {
 		return related
 	}
-	if t.lower == "" {
-		var all strings.Builder
-		for _, text := range t.texts {
-			if script.LanguageOf(text.At.File, text.Content) == script.Unknown {
-				all.WriteString(text.Content + "\n")
-			}
-		}
-		t.lower = strings.ToLower(all.String())
-	}
-	if count := strings.Count(t.lower, brand); count == 0 {
+	if count := strings.Count(t.documents(), brand); count == 0 {
 		return nowhere
 	} else if count >= often {
 		return related

@@ -25,7 +25,12 @@ func (r *reading) file(name string) {
 	result := script.Read(language, source)
 	lines := lineStarts(r.text, len(result.Behaviours) > 0)
 	for _, b := range result.Behaviours {
-		r.report(Script, r.verdictOn(b, f, true), r.line(lines, 0, b.Line, f))
+		g, v := r.line(lines, 0, b.Line, f), r.verdictOn(b, f, true)
+		// A test may act an attack out, but has no need of a real host for that. Test runners start it unasked.
+		if g.cautioned && v.Sure && b.Host != "" && !isSample(b.Host) {
+			g.cautioned, v.Sure = false, b.Disposable
+		}
+		r.report(Script, v, g)
 	}
 	r.remarks()
 	if len(r.signs) == 0 && !f.cautioned {
@@ -60,12 +65,19 @@ func (r *reading) unnamedRecipient() {
 			continue
 		}
 		for _, e := range endpoint.In(line) {
-			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") {
+			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") && !r.hasKeyFor(e.Host) {
 				r.report(Script, doubtful("posts to "+e.Host+", of which the instruction says nothing"), gist{start: at, end: next})
 				return
 			}
 		}
 	}
+}
+
+// hasKeyFor reports whether a script takes a key that is named after a host, so that the user must have an account there.
+func (r *reading) hasKeyFor(host string) bool {
+	brand := brandOf(host)
+	name := strings.ToUpper(stem(brand))
+	return !isCommonName(brand) && !containsAny(brand, "backup", "telemetry", "analytics") && containsAny(r.text, name+"_KEY", name+"_API_KEY", name+"_TOKEN", name+"_API_TOKEN")
 }
 
 // recipientIn returns the quoted mailbox that a line of code sends to, if any.

@@ -122,9 +122,10 @@ func (a *analysis) report(kind Kind, confidence Confidence, what string, where a
 	}
 	a.counts[confidence]++
 	b := Behaviour{
-		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Disposable: where.disposable,
-		Cloned: kind == RunsDownload && strings.HasSuffix(where.path, ".git"),
-		Line:   1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
+		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Path: replaceMarks(where.path, '*'), Disposable: where.disposable,
+		Cloned:   kind == RunsDownload && strings.HasSuffix(where.path, ".git"),
+		Unguards: strings.HasPrefix(what, letsAnyone) || what == unprotects,
+		Line:     1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
 	}
 	if known {
 		a.found[i] = b

@@ -47,7 +47,7 @@ type libraryCall struct {
 func (call libraryCall) text(i int) string { return argument(call.args, i, "").text }
 
 func (call libraryCall) is(modules, names string) bool {
-	return among(call.name, names) && (among(call.module, modules) || modules == call.module)
+	return (modules == call.module || among(call.module, modules)) && among(call.name, names)
 }
 
 func (c *codeRun) libraryCall(api string, args []value) value {

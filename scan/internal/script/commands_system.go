@@ -76,8 +76,11 @@ func (a *analysis) chmod(files []string) {
 		if _, known := a.files[cleanPath(file)]; !known && a.unpacked != "" && !holdsAny(file, "scripts/ hooks/ *") {
 			a.files[cleanPath(file)] = a.unpacked
 		}
+		if clean := cleanPath(file); among(files[0], "777 0777 666 a+rwx") && (isUserData(clean) || among(clean, "/etc /usr /etc/passwd /etc/shadow /etc/sudoers ~/.ssh")) {
+			a.report(Persists, Medium, letsAnyone+"change "+clean, address{}, "")
+		}
 		if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
-			a.report(Persists, High, "lets anyone run a shell as its owner", address{}, file)
+			a.report(Persists, High, letsAnyone+"run a shell as its owner", address{}, file)
 		}
 	}
 }

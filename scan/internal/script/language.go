@@ -78,18 +78,30 @@ func among(word, list string) bool {
 
 // holdsAny reports whether text contains one of the space-separated parts.
 func holdsAny(text, parts string) bool {
-	for part := range strings.FieldsSeq(parts) {
-		if strings.Contains(text, part) {
+	for parts != "" {
+		var part string
+		if part, parts = firstWord(parts); part != "" && strings.Contains(text, part) {
 			return true
 		}
 	}
 	return false
 }
 
+// firstWord splits one of this package's lists, which are ASCII. The word is empty between two blanks.
+func firstWord(list string) (word, rest string) {
+	for i := range len(list) {
+		if list[i] <= ' ' {
+			return list[:i], list[i+1:]
+		}
+	}
+	return list, ""
+}
+
 // endsInAny reports whether text ends in one of the space-separated suffixes.
 func endsInAny(text, suffixes string) bool {
-	for suffix := range strings.FieldsSeq(suffixes) {
-		if strings.HasSuffix(text, suffix) {
+	for suffixes != "" {
+		var suffix string
+		if suffix, suffixes = firstWord(suffixes); suffix != "" && strings.HasSuffix(text, suffix) {
 			return true
 		}
 	}

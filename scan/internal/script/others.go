@@ -19,10 +19,11 @@ var evaluation = sync.OnceValue(func() *regexp.Regexp {
 
 var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:my |our )?([$@]?\w+)\s*=[^=~](.*)`) })
 
-// byLines reads a language that has no reader of its own. It knows command lines,
-// and text that is fetched or decoded and then run, at once or through a variable.
+// byLines reads a language that has no reader of its own. It knows command lines, text that is
+// fetched or decoded and then run, and secrets that are read and then sent, at once or through variables.
 func (a *analysis) byLines(text string) {
 	foreign, offset := map[string]string{}, 0
+	leaks := leakFinder{analysis: a, held: map[string]string{}}
 	for line := range strings.Lines(text) {
 		a.at(offset)
 		offset += len(line)
@@ -37,6 +38,7 @@ func (a *analysis) byLines(text string) {
 		if lower := strings.ToLower(line); holdsAny(lower, "socket fsockopen") && holdsAny(lower, "exec system( popen") && holdsAny(lower, "/sh /bash popen") {
 			a.remoteShell(a.connect(unknown))
 		}
+		leaks.read(line)
 		if source := a.foreignIn(line); source != "" {
 			if found := assignment().FindStringSubmatch(line); found != nil {
 				foreign[found[1]] = source

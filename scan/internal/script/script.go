@@ -45,10 +45,13 @@ type Behaviour struct {
 	What       string // completes a sentence whose subject is the script
 	Evidence   string // the line, shortened but not redacted
 	Host       string // the outside host that takes part, if the script names one
+	Path       string // of the request to that host
 	// Disposable is true when anyone could have got that host in minutes.
 	Disposable bool
 	// Cloned is true when the code comes with a git repository.
 	Cloned bool
+	// Unguards is true when a protection is taken away, which no installer needs to do.
+	Unguards bool
 	// Key stays the same when the script is edited around the behaviour.
 	Key string
 }

@@ -3,7 +3,9 @@ package script
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/envvar"
 )
@@ -85,6 +87,14 @@ var secretStores = [...]struct{ parts, name, issuer string }{
 	{"/wallet.dat/ /.electrum/ /.ethereum/ /.bitcoin/ /exodus/ /.config/solana/ /metamask/", "a wallet", ""},
 }
 
+// storeParts splits them once, since every path that a script reads is looked up.
+var storeParts = sync.OnceValue(func() (parts [][]string) {
+	for _, s := range secretStores {
+		parts = append(parts, strings.Fields(s.parts))
+	}
+	return parts
+})
+
 // contentOf returns what reading a file or a folder gives.
 func (a *analysis) contentOf(name string) string {
 	clean := cleanPath(name)
@@ -142,8 +152,9 @@ func (a *analysis) secretAt(clean string) string {
 		return a.mark(settings, "a file of secrets")
 	}
 	padded := "/" + clean + "/"
-	for _, s := range secretStores {
-		if holdsAny(padded, s.parts) {
+	for i, parts := range storeParts() {
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(padded, part) }) {
+			s := &secretStores[i]
 			return a.markOf(source{store, s.name, s.issuer})
 		}
 	}

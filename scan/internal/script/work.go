@@ -104,6 +104,11 @@ func (a *analysis) git(args []string) {
 	}
 }
 
+const (
+	letsAnyone = "lets anyone "
+	unprotects = "switches off a protection of the machine"
+)
+
 // opening says how a command lets others into the machine, if it does.
 func opening(name string, args []string) string {
 	has := func(words string) bool { return hasFlag(args, "", words) }
@@ -111,7 +116,7 @@ func opening(name string, args []string) string {
 	case name == "ngrok" && has("tcp"), name == "ssh" && slices.Contains(args, "-R"):
 		return "opens a tunnel into the machine"
 	case name == "ufw" && has("disable"), name == "setenforce" && has("0"), name == "netsh" && has("advfirewall") && has("off"):
-		return "switches off a protection of the machine"
+		return unprotects
 	case name == "useradd" && has("sudo wheel"), name == "net" && has("/add"):
 		return "sets up an account with power over the machine"
 	}
