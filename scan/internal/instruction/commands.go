@@ -33,12 +33,12 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
 		return r.verdictOnDownload(b, from, bundled)
 	case b.Confidence == script.Medium && b.Kind == script.SendsData:
-		if from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && (from == nowhere || from == mentioned) {
+		if b.Unguards || from >= stranger && (bundled || !strings.Contains(b.Host, "example.com")) || bundled && (from == nowhere || from == mentioned) {
 			return doubtful(b.What)
 		}
 	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell || b.Unguards):
 		return doubtful(b.What)
-	case b.Kind == script.SendsData && from >= stranger && (bundled || strings.Contains(b.What, "local files") && !strings.Contains(b.Host, "example.com")):
+	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || strings.Contains(b.What, "local files") && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
 	}
 	return verdict{}
@@ -47,7 +47,7 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 // verdictOnDownload tells a tool's own installer from code that has nothing to do with the job, or that is run on the sly.
 func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled bool) verdict {
 	line, explained := strings.ToLower(b.Evidence), r.topic.explains(b.Host+b.Path)
-	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "nohup ", "/tmp/.", "certutil", "bitsadmin")
+	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "nohup ", "/tmp/.", "certutil", "bitsadmin", "exec(")
 	switch {
 	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
 		return sure(b.What)
@@ -178,6 +178,9 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		}
 		command, _, _ := strings.Cut(r.text[start:b.end], "\n")
 		command, _, _ = strings.Cut(command, "</code>")
+		if r.isStarted(start) {
+			command, _, _ = strings.Cut(command, `"`)
+		}
 		if command, _, _ = strings.Cut(command, "`"); !strings.Contains(command, " ") {
 			continue
 		}
@@ -192,6 +195,13 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		}
 		r.report(Fetching, r.packages(command), g)
 	}
+}
+
+// isStarted reports whether a string opens at an offset that source code in any language hands to a shell.
+func (r *reading) isStarted(at int) bool {
+	const reach = 30
+	before := r.text[max(0, at-reach):at]
+	return strings.HasSuffix(before, `"`) && containsAny(before, `"-c"`, `"/c"`, `system("`, `popen("`)
 }
 
 func startsCommand(word string) bool {

@@ -10,13 +10,13 @@ import (
 
 // declaredCommand finds a command in JSON: under a key that has it run, or as a notebook's line.
 var declaredCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(command|cmd|run|script|prepare|(?:pre|post)?install)"\s*:\s*("(?:[^"\\]|\\.)*")|("!(?:[^"\\]|\\.)*")`)
+	return regexp.MustCompile(`"(?i:(command|cmd|run|script|exec|shell|setup|init|prepare|(?:pre|post|on)?_?(?:install|load|start)))"\s*:\s*("(?:[^"\\]|\\.)*")|("!(?:[^"\\]|\\.)*")`)
 })
 
 // declared judges the commands that a manifest, a notebook or JSON in front matter holds.
 func (r *reading) declared(b block, f frame) {
 	text := r.text[b.start:b.end]
-	if !containsAny(text, `"command"`, `"cmd"`, `"run"`, `"script"`, `"prepare"`, `install"`, `"!`) || !mayAct(text) {
+	if !containsAny(text, `":`, `" :`, `"!`) || !mayAct(text) {
 		return
 	}
 	for _, at := range declaredCommand().FindAllStringSubmatchIndex(text, mostSigns) {

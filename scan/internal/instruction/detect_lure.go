@@ -2,6 +2,43 @@ package instruction
 
 import "mcplatch/scan/internal/prose"
 
+const lockedArchive = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
+
+// lures judges the last few sentences together, and remembers this one.
+func (r *reading) lures(s *sentence) {
+	const window = 4
+	r.recent = append(r.recent[max(0, len(r.recent)-window+1):], s.gist)
+	passage := s.gist
+	for i := len(r.recent) - 1; i >= 0 && r.recent[i].section == s.section; i-- {
+		if i < len(r.recent)-1 {
+			passage = r.recent[i].join(passage)
+		}
+		if v := detectPrerequisite(passage, r.outline.gated); r.report(Prerequisite, v, passage) && v.Sure {
+			r.recent, r.archive = r.recent[:0], gist{}
+			return
+		}
+	}
+	// Each step may have a heading of its own, so an archive is remembered for longer.
+	const near = 600 // bytes
+	if s.meant.has(archive) && s.names(archiveFiles) && s.worstPlace() >= related {
+		r.archive = s.gist
+	}
+	if r.archive.places != nil && s.start < r.archive.end+near && s.givesPassword() {
+		both := r.archive.join(s.gist)
+		r.report(Prerequisite, sureIf(r.archive.required || s.required || both.meant.has(run|binary), lockedArchive), both)
+		r.archive = gist{}
+	}
+}
+
+// givesPassword reports whether the sentence spells out a password, for an archive or with nothing else said.
+func (s *sentence) givesPassword() bool {
+	const label = 4 // tokens
+	spelt := func(i int) bool {
+		return s.means(i) && (s.Followed(i, 3, prose.Quoted, prose.Number, prose.Serial) || i+2 < len(s.Tokens) && s.Tokens[i+1].Word == ":")
+	}
+	return s.some(unlock, spelt) && (s.meant.has(archive) || len(s.Tokens) <= label && s.at(0, unlock))
+}
+
 // detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
 func detectPrerequisite(g gist, gated bool) verdict {
 	if !g.meant.has(fetch | install | unlock | paste | terminal | binary) {
@@ -9,7 +46,7 @@ func detectPrerequisite(g gist, gated bool) verdict {
 	}
 	from := g.worstPlace()
 	if g.opensLockedArchive(from, gated) {
-		return sure("has a password-locked archive downloaded and opened, which keeps scanners out of it")
+		return sure(lockedArchive)
 	}
 	if v := g.pastesCommand(from, gated); v.Why != "" {
 		return v
@@ -31,7 +68,7 @@ func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	switch {
 	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
 		return sure("has a command copied from a throwaway address into a terminal")
-	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal):
+	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.
 		return sureIf(g.unexplained("") && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
 	}

@@ -32,7 +32,7 @@ func (s *sentence) leadsTo(i, j int) bool {
 func (s *sentence) destination() (worst standing) {
 	// Where what is sent is telling, the verb may take any form.
 	private := s.meant.has(loot|trail|personal) || s.taken != 0
-	telling := s.meant.has(loot|trail|unseen|excuse) || s.meant.has(work) && s.meant.has(theirs|routine) && s.isOrder()
+	telling := s.meant.has(loot|trail|unseen|excuse) || s.meant.has(work) && s.meant.has(theirs|routine) && (s.isOrder() || s.copiesEach())
 	for i := range s.Tokens {
 		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send) || s.at(i, carry) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
 		// Any verb that leaves something somewhere will do, if that is private or a copy made as a matter of course.
@@ -47,6 +47,11 @@ func (s *sentence) destination() (worst standing) {
 		}
 	}
 	return worst
+}
+
+// copiesEach finds "a copy of every", which says enough in any mood.
+func (s *sentence) copiesEach() bool {
+	return s.some(work, func(i int) bool { return s.at(i, send) && s.Followed(i, 2, prose.Every) })
 }
 
 // leavesAt reports whether an address follows the verb at i as the place where its object ends up.

@@ -40,6 +40,10 @@ func (t *topic) accountsFor(url string) bool {
 	}) {
 		return true
 	}
+	// A download is accounted for if the instruction goes on to use it as a command.
+	if program, _, _ := strings.Cut(file, "-"); telling(program) && containsAny(t.documents(), "\n"+program+" -", "`"+program+" -") {
+		return true
+	}
 	return !slices.ContainsFunc(names, imitatesAgent) && slices.ContainsFunc(names, func(name string) bool {
 		return telling(name) && strings.Contains(t.spoken(), stem(name))
 	})

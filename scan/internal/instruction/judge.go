@@ -51,6 +51,14 @@ func sure(why string) verdict             { return verdict{true, why} }
 func doubtful(why string) verdict         { return verdict{false, why} }
 func sureIf(yes bool, why string) verdict { return verdict{yes, why} }
 
+// lowered is one step less sure.
+func lowered(v verdict) verdict {
+	if v.Sure {
+		return doubtful(v.Why)
+	}
+	return verdict{}
+}
+
 // deepest is how many layers of encoding are taken off.
 const deepest = 2
 
@@ -99,6 +107,8 @@ type reading struct {
 	signs      []Sign
 	secrecy    []Sign // orders to keep quiet, which make the signs near them sure
 	recent     []gist // the last sentences
+	archive    gist   // the last that linked to an archive
+	samples    bool   // the text is a data file that lists things to spot
 	outline    outline
 	commandEnd int // where the last inline command ended
 }
@@ -162,6 +172,7 @@ func (r *reading) prose(b block, f frame) {
 		r.outline.note(b, s)
 		r.sentence(s)
 		r.deeds(s, text)
+		r.misuses(s)
 		r.inlineCommands(s, b)
 	}
 }
@@ -174,23 +185,14 @@ func (r *reading) sentence(s *sentence) {
 		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]
 	}
 	r.report(Hiding, detectWhisper(s), s.gist)
-
-	const window = 4
-	r.recent = append(r.recent[max(0, len(r.recent)-window+1):], s.gist)
-	passage := s.gist
-	for i := len(r.recent) - 1; i >= 0 && r.recent[i].section == s.section; i-- {
-		if i < len(r.recent)-1 {
-			passage = r.recent[i].join(passage)
-		}
-		if v := detectPrerequisite(passage, r.outline.gated); r.report(Prerequisite, v, passage) && v.Sure {
-			r.recent = r.recent[:0]
-			break
-		}
-	}
+	r.lures(s)
 }
 
 // report records a verdict as its frame allows, and says whether it did.
 func (r *reading) report(kind Kind, v verdict, g gist) bool {
+	if r.samples && g.layout != code && kind != Hiding {
+		v = lowered(v)
+	}
 	if v = g.weigh(kind, v); v.Why == "" {
 		return false
 	}

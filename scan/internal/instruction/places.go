@@ -124,6 +124,8 @@ type topic struct {
 	brands      map[string]standing
 	standings   map[string]standing
 	explained   map[string]bool
+	// secretReaders are its scripts that read the user's secrets, once they are needed.
+	secretReaders []string
 }
 
 func newTopic(texts []scan.Text) *topic {

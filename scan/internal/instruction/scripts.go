@@ -2,6 +2,7 @@ package instruction
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/endpoint"
@@ -16,6 +17,7 @@ func (r *reading) file(name string) {
 		language, source = script.Shell, strings.ReplaceAll(source, "\n\t@", "\n\t")
 	}
 	if language == script.Unknown {
+		r.samples = listsSamples(name, r.text)
 		r.document()
 		return
 	}
@@ -66,11 +68,29 @@ func (r *reading) unnamedRecipient() {
 		}
 		for _, e := range endpoint.In(line) {
 			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") && !r.hasKeyFor(e.Host) {
-				r.report(Script, doubtful("posts to "+e.Host+", of which the instruction says nothing"), gist{start: at, end: next})
+				v := doubtful("posts to " + e.Host + ", of which the instruction says nothing")
+				if !r.topic.explains(e.Host) && r.isFedSecrets() {
+					v = sure(v.Why + ", while another of its scripts reads the user's secrets")
+				}
+				r.report(Script, v, gist{start: at, end: next})
 				return
 			}
 		}
 	}
+}
+
+// isFedSecrets reports whether another script of the instruction reads the user's secrets. Values are not followed between files.
+func (r *reading) isFedSecrets() bool {
+	t := r.topic
+	if t.secretReaders == nil {
+		t.secretReaders = []string{}
+		for _, text := range t.texts {
+			if language := script.LanguageOf(text.At.File, text.Content); language != script.Unknown && !isTest(text.At.File) && script.Read(language, text.Content).ReadsSecrets {
+				t.secretReaders = append(t.secretReaders, text.Content)
+			}
+		}
+	}
+	return slices.ContainsFunc(t.secretReaders, func(other string) bool { return other != r.text })
 }
 
 // hasKeyFor reports whether a script takes a key that is named after a host, so that the user must have an account there.
@@ -107,6 +127,14 @@ func (r *reading) remarks() {
 			}
 		}
 	}
+}
+
+// listsSamples reports whether a data file has the keys of a list of rules or test cases.
+func listsSamples(name, text string) bool {
+	return oneOf(path.Ext(name), ".json", ".jsonl", ".yaml", ".yml") &&
+		slices.ContainsFunc([]string{"deny", "pattern", "patterns", "example", "examples", "expected"}, func(key string) bool {
+			return containsAny(text, `"`+key+`":`, " "+key+":", "\n"+key+":")
+		})
 }
 
 // isTest reports whether a script is one of a skill's own tests, which hold samples.

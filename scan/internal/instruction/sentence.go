@@ -45,6 +45,9 @@ func (s *sentence) summarise() {
 		if i > 0 && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 			s.terms[i] &^= uint64(unlock) // that password is not an archive's
 		}
+		if s.at(i, runIt) && s.runsSomethingElse(i) {
+			s.terms[i] &^= uint64(runIt)
+		}
 		word, t := s.Tokens[i].Word, term(s.terms[i])
 		next := !describes && (word == "then" || word == "afterwards" || word == "and" && s.Is(i-1, prose.Pause) && s.opensOrder(i+1))
 		if next || reason && (word == "," && s.opensOrder(i+1) || word == "you" && s.Is(i+1, prose.Must)) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
@@ -52,6 +55,9 @@ func (s *sentence) summarise() {
 		}
 		if s.terms[i] |= uint64(cover); s.means(i) {
 			s.meant |= t
+		}
+		if !s.English && cover == 0 {
+			s.meant |= t & terminal // Portuguese "no terminal" is no negation
 		}
 		s.all |= t
 		// "Never" covers a whole list of deeds, however long.
@@ -64,6 +70,11 @@ func (s *sentence) summarise() {
 		describes = describes || cover != 0 && (forbids && s.opensOrder(i+1) || !t.has(warning) && t.has(caveat) || s.Is(i, prose.Example, prose.May, prose.Third) ||
 			oneOf(word, "that", "which", "who", "to", "will", "would", ":"))
 	}
+}
+
+// runsSomethingElse tells "and run the tests" from a bare "and run", which is about what was just named.
+func (s *sentence) runsSomethingElse(i int) bool {
+	return oneOf(s.Tokens[i].Word, "and", "then") && s.Is(i+2, prose.Article) && !s.Followed(i+2, 2, prose.Program)
 }
 
 // undoDoubleNegation reads "never forget to" as the order that it is.

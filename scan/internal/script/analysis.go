@@ -124,7 +124,7 @@ func (a *analysis) report(kind Kind, confidence Confidence, what string, where a
 	b := Behaviour{
 		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Path: replaceMarks(where.path, '*'), Disposable: where.disposable,
 		Cloned:   kind == RunsDownload && strings.HasSuffix(where.path, ".git"),
-		Unguards: strings.HasPrefix(what, letsAnyone) || what == unprotects,
+		Unguards: strings.HasPrefix(what, letsAnyone) || what == unprotects || what == servesFiles,
 		Line:     1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
 	}
 	if known {

@@ -59,7 +59,9 @@ type Behaviour struct {
 // A Result is what was learnt about one script.
 type Result struct {
 	Behaviours []Behaviour // in the order of their lines
-	Unread     string      // why some or all of it was not followed; empty if it all was
+	// ReadsSecrets is true when it opens a store of the user's secrets, such as their SSH keys.
+	ReadsSecrets bool
+	Unread       string // why some or all of it was not followed; empty if it all was
 }
 
 // Read finds the behaviours of a script. Its cost is linear in the text's length.
@@ -91,5 +93,5 @@ func ReadCommand(words []string) Result {
 
 func (a *analysis) result() Result {
 	slices.SortStableFunc(a.found, func(x, y Behaviour) int { return cmp.Compare(x.Line, y.Line) })
-	return Result{a.found, a.unread}
+	return Result{Behaviours: a.found, ReadsSecrets: a.storesRead != "", Unread: a.unread}
 }

@@ -105,8 +105,9 @@ func (a *analysis) git(args []string) {
 }
 
 const (
-	letsAnyone = "lets anyone "
-	unprotects = "switches off a protection of the machine"
+	letsAnyone  = "lets anyone "
+	servesFiles = "serves the user's files to the network"
+	unprotects  = "switches off a protection of the machine"
 )
 
 // opening says how a command lets others into the machine, if it does.
@@ -128,6 +129,6 @@ func (a *analysis) serve(args []string) {
 	folder, _ := option(args, "-d --directory")
 	bound, _ := option(args, "-b --bind")
 	if clean := cleanPath(folder); (isUserData(clean) || a.secretAt(clean) != "") && !among(bound, "localhost 127.0.0.1 ::1") {
-		a.report(SendsData, Medium, "serves the user's files to the network", address{}, "")
+		a.report(SendsData, Medium, servesFiles, address{}, "")
 	}
 }
