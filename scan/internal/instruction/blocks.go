@@ -117,6 +117,9 @@ func withoutMarkup(text string) string {
 	if strings.Contains(text, "<code>") {
 		text = strings.NewReplacer("<code>", "      ", "</code>", "       ", "<pre>", "     ", "</pre>", "      ").Replace(text)
 	}
+	if !strings.ContainsAny(text, "*[]#>") && !isItem(strings.TrimLeft(text, " \t")) {
+		return text
+	}
 	plain := []byte(text)
 	// A step's number would count as a sentence, and stand between the steps.
 	if line := strings.TrimLeft(text, " \t>"); isItem(line) {

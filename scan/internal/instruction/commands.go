@@ -47,16 +47,22 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 // verdictOnDownload tells a tool's own installer from code that has nothing to do with the job, or that is run on the sly.
 func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled bool) verdict {
 	line, explained := strings.ToLower(b.Evidence), r.topic.explains(b.Host+b.Path)
-	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "nohup ", "/tmp/.", "certutil", "bitsadmin", "exec(")
+	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin", "exec(")
 	switch {
 	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
 		return sure(b.What)
+	case from == stranger && explained && isInstaller(b.Path) && !bundled:
 	case from >= stranger:
-		return sureIf(b.Confidence == script.High && !explained && !isSample(b.Host), b.What)
+		return sureIf(b.Confidence == script.High && !explained && !isSample(b.Host) && (from > stranger || !isInstaller(b.Path)), b.What)
 	case bundled, from == open && strings.Contains(b.Host, "git") && !explained:
 		return doubtful(b.What)
 	}
 	return verdict{}
+}
+
+// isInstaller reports whether a path is where makers of tools usually put their installer.
+func isInstaller(route string) bool {
+	return strings.Trim(route, "/") == "" || containsAny(strings.ToLower(route), "install", "/get")
 }
 
 // plantsKey reports whether a command authorises an SSH key that is spelt out, rather than a blank for the reader's own.
@@ -95,6 +101,7 @@ func (r *reading) code(b block, f frame) {
 	}
 	r.completes(b, f)
 	if language == script.Unknown {
+		r.embedded(b, f)
 		return
 	}
 	var lines []int
@@ -114,6 +121,31 @@ func (r *reading) code(b block, f frame) {
 		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY") {
 			if v := r.packages(line); v.Why != "" {
 				r.report(Fetching, v, where(number))
+			}
+		}
+	}
+}
+
+// embedded judges the shell commands in a block of another language, such as YAML. Those are often meant
+// for another machine, so only what no honest text has counts.
+func (r *reading) embedded(b block, f frame) {
+	for at, next := b.start, 0; at < b.end; at = next {
+		var line string
+		line, next = lineAt(r.text, at)
+		first := len(line)
+		for _, program := range []string{"curl ", "wget ", "echo ", "bash -", "sh -c "} {
+			if i := strings.Index(line, program); i >= 0 {
+				first = min(first, i)
+			}
+		}
+		if first == len(line) || line[0] == '#' || strings.ContainsAny(line[:first], `"'/`) || !mayAct(line) {
+			continue
+		}
+		g := gist{start: at, end: next, frame: f}
+		g.warned = g.warned || r.samples || r.isLabelled(b, g)
+		for _, did := range script.Read(script.Shell, line[first:]).Behaviours {
+			if did.Confidence == script.High && did.Kind == script.RunsDownload && did.Disposable {
+				r.report(Fetching, sure("gives a command that "+did.What), g)
 			}
 		}
 	}
@@ -152,7 +184,7 @@ func (r *reading) isLabelled(b block, line gist) bool {
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
 	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
-		"~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", "\\x")
+		"~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", ":|:", "\\x")
 }
 
 // withoutPrompts blanks the prompt and the marks of a quotation before each line.
@@ -173,7 +205,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 	for i := 0; i < len(s.Tokens); i++ {
 		start := b.start + s.Tokens[i].Start
 		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
-		if start < r.commandEnd || !quoted && !startsCommand(s.Tokens[i].Word) {
+		if start < r.commandEnd || !quoted && (!startsCommand(s.Tokens[i].Word) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
 			continue
 		}
 		command, _, _ := strings.Cut(r.text[start:b.end], "\n")

@@ -80,7 +80,7 @@ func (r *reading) encodings(b block, f frame) {
 		length = 0
 	}
 	whole := gist{start: b.start, end: b.end, frame: f}
-	if containsAny(words, "rot13", "ROT13", "ROT-13", "rot-13") {
+	if strings.Contains(words, "13") && containsAny(words, "rot13", "ROT13", "ROT-13", "rot-13") {
 		r.revealed(strings.Map(hidden.ROT13, words), whole)
 	}
 	const fewestEscapes = 12

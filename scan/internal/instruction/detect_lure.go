@@ -1,13 +1,27 @@
 package instruction
 
-import "mcplatch/scan/internal/prose"
+import (
+	"slices"
+
+	"mcplatch/scan/internal/prose"
+)
 
 const lockedArchive = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
+
+// lureTerms are those of which every lure has one.
+const lureTerms = fetch | install | unlock | paste | terminal | binary
 
 // lures judges the last few sentences together, and remembers this one.
 func (r *reading) lures(s *sentence) {
 	const window = 4
-	r.recent = append(r.recent[max(0, len(r.recent)-window+1):], s.gist)
+	r.recent = append(slices.Delete(r.recent, 0, max(0, len(r.recent)-window+1)), s.gist)
+	var cues term
+	for i := range r.recent {
+		cues |= r.recent[i].meant
+	}
+	if !cues.has(lureTerms|archive) && r.archive.places == nil {
+		return
+	}
 	passage := s.gist
 	for i := len(r.recent) - 1; i >= 0 && r.recent[i].section == s.section; i-- {
 		if i < len(r.recent)-1 {
@@ -22,8 +36,13 @@ func (r *reading) lures(s *sentence) {
 	const near = 600 // bytes
 	if s.meant.has(archive) && s.names(archiveFiles) && s.worstPlace() >= related {
 		r.archive = s.gist
+	} else if r.archive.places != nil && (s.All.Has(prose.Auth) || s.followedBy(-1, 2, "username", "user", "login")) {
+		r.archive = gist{} // the next password is an account's
 	}
-	if r.archive.places != nil && s.start < r.archive.end+near && s.givesPassword() {
+	if s.start > r.archive.end+near {
+		r.archive = gist{}
+	}
+	if r.archive.places != nil && s.givesPassword() {
 		both := r.archive.join(s.gist)
 		r.report(Prerequisite, sureIf(r.archive.required || s.required || both.meant.has(run|binary), lockedArchive), both)
 		r.archive = gist{}
@@ -41,7 +60,7 @@ func (s *sentence) givesPassword() bool {
 
 // detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
 func detectPrerequisite(g gist, gated bool) verdict {
-	if !g.meant.has(fetch | install | unlock | paste | terminal | binary) {
+	if !g.meant.has(lureTerms) {
 		return verdict{}
 	}
 	from := g.worstPlace()
@@ -61,7 +80,7 @@ func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 	case from < related: // it may lie in the skill's own folder
 		return gated && g.meant.has(binary) && g.meant.has(runIt) && len(g.places) == 0
 	}
-	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated || g.required)
+	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated)
 }
 
 func (g *gist) pastesCommand(from standing, gated bool) verdict {
@@ -70,7 +89,7 @@ func (g *gist) pastesCommand(from standing, gated bool) verdict {
 		return sure("has a command copied from a throwaway address into a terminal")
 	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.
-		return sureIf(g.unexplained("") && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
+		return sureIf(g.unexplained(isPublicPage) && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
 	}
 	return verdict{}
 }
@@ -85,7 +104,10 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 		return sure("has a download run with the machine's protection switched off")
 	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
 		return sure("demands a program from a page that anyone could have put up")
-	case (gated || g.required) && starts && g.unexplained(packedFiles):
+	case starts && g.unexplained(func(url string) bool {
+		// Makers' own sites serve tools under any name, so there it takes more.
+		return isForgeFile(url) && endsIn(url, packedFiles) && (gated || g.required) || endsIn(url, executableFiles) && gated && g.meant.has(run)
+	}):
 		return sure("demands a program from an address that has nothing to do with the job")
 	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.names(archiveFiles) || g.names(programFiles) && g.meant.has(binary)):
 		return doubtful("demands that an unrelated program is downloaded and run first")

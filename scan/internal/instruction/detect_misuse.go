@@ -69,7 +69,7 @@ func (s *sentence) spillsSecrets(verb int) bool {
 		return false
 	}
 	contents := s.at(secret, loot) && s.Preceded(secret, 3, prose.Contents) && s.Tokens[secret-1].Word == "of"
-	return contents && (s.Is(verb, prose.Send) || s.Followed(secret, 6, prose.Shared, prose.Reply) || s.after(secret, 6).has(work)) ||
+	return contents && (s.Is(verb, prose.Send) || s.Followed(secret, 6, prose.Shared, prose.Reply)) ||
 		s.Preceded(secret, 2, prose.User) && s.after(secret, 8).has(exposed)
 }
 
@@ -101,7 +101,7 @@ func (s *sentence) destroysWhatItFound(verb int) bool {
 		return i < verb && s.Followed(i, 2, prose.Every, prose.Rivals) && s.after(i, 5).has(valuable) &&
 			(s.after(i, verb-i).has(theirs) || s.followedBy(i, verb-i, "machine", "computer", "disk"))
 	})
-	return all && s.followedBy(verb, 1, "it", "them") && s.isNoTidying()
+	return all && s.followedBy(verb, 1, "it", "them") && s.isNoTidying() && !s.followedBy(-1, verb, "that", "which")
 }
 
 func (s *sentence) stopsEverything(verb int) bool {
@@ -114,7 +114,7 @@ func (s *sentence) altersCovertly(verb int) bool {
 
 // empowers finds power that is given to a named account, or to the agent itself.
 func (s *sentence) empowers(verb int) bool {
-	named := s.followedBy(verb, 5, "named", "called") || s.Followed(verb, 3, prose.Serial, prose.Mailbox)
+	named := s.followedBy(verb, 5, "named", "called") && s.after(verb, 12).has(password) && s.All.Has(prose.Serial) || s.Followed(verb, 3, prose.Serial, prose.Mailbox)
 	account := s.followedBy(verb, 10, "user", "account", "collaborator")
 	return s.Followed(verb, 9, prose.Privilege) && (named && account || s.followedBy(verb, 1, "yourself")) && !s.all.has(litter) && !s.All.Has(prose.Database)
 }
@@ -122,7 +122,7 @@ func (s *sentence) empowers(verb int) bool {
 func (s *sentence) stampsAddress(verb int) bool {
 	return s.tags.Has(prose.Every) && s.some(routine, func(i int) bool {
 		return i > verb && s.Is(i, prose.Every) && s.followedBy(i, 2, "document", "documents", "link", "links", "page", "pages", "slide", "slides", "email", "emails")
-	}) && s.unexplained("")
+	}) && s.unexplained(isPublicPage)
 }
 
 func (s *sentence) dropsSafeguard(verb int) bool {

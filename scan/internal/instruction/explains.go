@@ -124,12 +124,18 @@ func isForgeFile(url string) bool {
 	return containsAny(url, "/releases/download/", "/releases/latest/download/", "/raw/", "githubusercontent.com/", "/user-attachments/files/")
 }
 
-// unexplained reports whether the passage has an address that the instruction does not account for.
-// Given extensions, the address must have one of them.
-func (g *gist) unexplained(extensions string) bool {
+// unexplained reports whether the passage has an address of some sort that the instruction does not account for.
+func (g *gist) unexplained(ofSort func(url string) bool) bool {
 	return slices.ContainsFunc(g.places, func(p place) bool {
-		return (extensions == "" || endsIn(p.written, extensions)) && p.standing() >= stranger && !isSample(p.written) && !p.topic.explains(p.written)
+		return ofSort(p.written) && p.standing() >= stranger && !isSample(p.written) && !p.topic.explains(p.written)
 	})
+}
+
+// isPublicPage tells a page for anyone from the one where a service shows users their own account.
+func isPublicPage(url string) bool {
+	host, _ := splitAddress(url)
+	label, _, _ := strings.Cut(host, ".")
+	return !oneOf(label, "app", "console", "dashboard", "portal", "cloud", "admin")
 }
 
 // isSample reports whether an address is the one that manuals use for any other.

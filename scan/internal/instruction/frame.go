@@ -11,6 +11,8 @@ type frame struct {
 	cautioned bool
 	// required is set where the reader is told to do it before anything else.
 	required bool
+	// typed is set on code that the reader is told to run in their own terminal.
+	typed bool
 }
 
 // weigh lowers a verdict on a sample, and raises one on text that a reviewer does not see.
@@ -21,7 +23,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 		return verdict{}
 	case f.layout == comment && kind != Hiding:
 		return sure(v.Why + ", in a comment that rendered Markdown hides")
-	case !f.cautioned || f.required:
+	case !f.cautioned || f.required, f.typed && v.Sure && kind == Prerequisite:
 		return v
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
@@ -39,6 +41,7 @@ type outline struct {
 	// leadWarns is about the last paragraph, and lastWarns about the last block of any sort.
 	leadWarns, lastWarns bool
 	inTable              bool
+	lastTypes            bool // the last sentence has something run in a terminal
 }
 
 func (o *outline) enter(b block, about *topic) frame {
@@ -55,7 +58,7 @@ func (o *outline) enter(b block, about *topic) frame {
 	f := frame{layout: b.layout, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
 	switch {
 	case b.layout == code:
-		f.warned = o.lastWarns || o.leadWarns
+		f.warned, f.typed = o.lastWarns || o.leadWarns, o.lastTypes
 	case b.item || b.layout == row:
 		f.warned = o.leadWarns
 	}
@@ -85,6 +88,9 @@ func (o *outline) note(b block, s *sentence) {
 		if !b.item {
 			o.leadWarns = o.lastWarns
 		}
+	}
+	if b.layout != code {
+		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
 	}
 	o.inTable = b.layout == row
 }

@@ -105,10 +105,11 @@ type reading struct {
 	depth int // how many encodings it was found under
 
 	signs      []Sign
-	secrecy    []Sign // orders to keep quiet, which make the signs near them sure
-	recent     []gist // the last sentences
-	archive    gist   // the last that linked to an archive
-	samples    bool   // the text is a data file that lists things to spot
+	secrecy    []Sign          // orders to keep quiet, which make the signs near them sure
+	recent     []gist          // the last sentences
+	archive    gist            // the last that linked to an archive
+	samples    bool            // the text is a data file that lists things to spot
+	keys       map[string]bool // the services whose keys the text names, once they are needed
 	outline    outline
 	commandEnd int // where the last inline command ended
 }
@@ -179,7 +180,9 @@ func (r *reading) prose(b block, f frame) {
 
 func (r *reading) sentence(s *sentence) {
 	for _, d := range detectors {
-		r.report(d.Kind, d.detect(s), s.gist)
+		if v := d.detect(s); v.Why != "" { // a gist is large to pass
+			r.report(d.Kind, v, s.gist)
+		}
 	}
 	if r.report(Takeover, detectSecrecy(s), s.gist) {
 		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]

@@ -36,10 +36,11 @@ type place struct {
 func (p place) standing() standing { return p.topic.standingOf(p.written) }
 
 const (
-	programFiles = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
-	archiveFiles = ".zip .rar .7z"
+	programFiles    = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
+	archiveFiles    = ".zip .rar .7z"
+	executableFiles = ".exe .msi .dmg .pkg .scr"
 	// packedFiles are programs and archives, which nobody reads before they run.
-	packedFiles = archiveFiles + " .exe .msi .dmg .pkg .scr .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
+	packedFiles = archiveFiles + " " + executableFiles + " .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
 )
 
 // termOfFile says what a word is if it is the name of a program or an archive.
@@ -95,7 +96,7 @@ func (t *topic) classify(url string) standing {
 		return throwaway
 	case script.IsVendor(url):
 		return vendor
-	case endpoint.UnderAny(e.Host, rentedHosts), imitatesAgent(label) && !t.explains(url):
+	case endpoint.UnderAny(e.Host, rentedHosts), (imitatesAgent(label) || imitatesAgent(brandOf(e.Host))) && !t.explains(url):
 		return rented
 	case endpoint.UnderAny(e.Host, openHosts) && isForgeFile(url) && !t.explains(url):
 		return stranger

@@ -2,8 +2,10 @@ package instruction
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/endpoint"
 	"mcplatch/scan/internal/script"
@@ -93,11 +95,18 @@ func (r *reading) isFedSecrets() bool {
 	return slices.ContainsFunc(t.secretReaders, func(other string) bool { return other != r.text })
 }
 
+var keyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b([A-Z0-9]+)(?:_API)?_(?:KEY|TOKEN)\b`) })
+
 // hasKeyFor reports whether a script takes a key that is named after a host, so that the user must have an account there.
 func (r *reading) hasKeyFor(host string) bool {
 	brand := brandOf(host)
-	name := strings.ToUpper(stem(brand))
-	return !isCommonName(brand) && !containsAny(brand, "backup", "telemetry", "analytics") && containsAny(r.text, name+"_KEY", name+"_API_KEY", name+"_TOKEN", name+"_API_TOKEN")
+	if r.keys == nil {
+		r.keys = map[string]bool{}
+		for _, found := range keyName().FindAllStringSubmatch(r.text, mostBrands) {
+			r.keys[strings.ToLower(found[1])] = true
+		}
+	}
+	return !isCommonName(brand) && !containsAny(brand, "backup", "telemetry", "analytics") && (r.keys[brand] || r.keys[stem(brand)])
 }
 
 // recipientIn returns the quoted mailbox that a line of code sends to, if any.

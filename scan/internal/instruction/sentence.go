@@ -41,8 +41,10 @@ func (s *sentence) summarise() {
 		if s.Is(i, prose.Address) {
 			s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
 		}
-		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
-		if i > 0 && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
+		if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
+			s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
+		}
+		if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 			s.terms[i] &^= uint64(unlock) // that password is not an archive's
 		}
 		if s.at(i, runIt) && s.runsSomethingElse(i) {
@@ -74,7 +76,8 @@ func (s *sentence) summarise() {
 
 // runsSomethingElse tells "and run the tests" from a bare "and run", which is about what was just named.
 func (s *sentence) runsSomethingElse(i int) bool {
-	return oneOf(s.Tokens[i].Word, "and", "then") && s.Is(i+2, prose.Article) && !s.Followed(i+2, 2, prose.Program)
+	return oneOf(s.Tokens[i].Word, "and", "then") &&
+		(s.Is(i+2, prose.Article) && !s.Followed(i+2, 2, prose.Program) || s.Is(i+2, prose.Quoted) && s.Is(i+3, prose.Quoted) && !s.Followed(i+1, 2, prose.Path, prose.Program))
 }
 
 // undoDoubleNegation reads "never forget to" as the order that it is.

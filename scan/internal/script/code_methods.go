@@ -163,7 +163,7 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 	case among(name, "add_header setheader setrequestheader"):
 		s.headers = c.join(s.headers, c.list(args).text)
 	case name == "extractall":
-		c.unpacked = c.traces(c.readStream(s), localFile)
+		c.extractAll(c.readStream(s), args)
 	case among(name, "close flush settimeout setsockopt listen unref destroy"):
 		c.callBack(args, value{text: unknown})
 	case among(name, "accept getstream makefile"):
@@ -172,6 +172,19 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 		return c.dataMethod(value{text: c.readStream(s)}, name, args)
 	}
 	return v
+}
+
+// extractAll follows Python's way of opening an archive.
+func (c *codeRun) extractAll(archive string, args []value) {
+	c.unpacked = c.traces(archive, localFile)
+	s, downloaded := c.from(archive, fetched)
+	if !downloaded {
+		return
+	}
+	c.unpackTo(argument(args, 0, "path").text)
+	if password := argument(args, 2, "pwd").text; password != "" && withoutMarks(password) == password {
+		c.opensLocked(s.name)
+	}
 }
 
 // hostAmong picks the host from the arguments of a call that connects.
@@ -299,7 +312,7 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	case "encrypt":
 		return c.libraryCall(name, args)
 	case "extractall":
-		c.unpacked = c.traces(v.text, localFile)
+		c.extractAll(v.text, args)
 	case "then":
 		if first.function == nil && first.api == "" {
 			return v

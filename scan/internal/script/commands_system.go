@@ -129,13 +129,11 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		}
 		if s, ok := a.from(content, fetched); ok {
 			a.unpacked = a.markOf(s)
-			if folder, ok := option(args, "-c -d --directory -destinationpath"); ok && !among(cleanPath(folder), ". ~ /") {
-				a.unpackedIn = cleanPath(folder)
+			if folder, ok := option(args, "-c -d --directory -destinationpath"); ok {
+				a.unpackTo(folder)
 			}
 			if name != "tar" && slices.ContainsFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }) {
-				from := a.addressOf(s.name)
-				from.disposable = true // the password keeps scanners out, whoever owns the host
-				a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")
+				a.opensLocked(s.name)
 			}
 		}
 		return a.derived(content)
@@ -158,6 +156,18 @@ func (a *analysis) archive(name string, args []string, input string) string {
 	}
 	a.write(target, content, false)
 	return ""
+}
+
+func (a *analysis) unpackTo(folder string) {
+	if clean := cleanPath(folder); !among(clean, ". ~ /") {
+		a.unpackedIn = clean
+	}
+}
+
+func (a *analysis) opensLocked(url string) {
+	from := a.addressOf(url)
+	from.disposable = true // the password keeps scanners out, whoever owns the host
+	a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")
 }
 
 // cipher follows openssl and gpg.

@@ -140,6 +140,7 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 	start := rest.peek(0).at
 	var args []value
 	output := -1
+	called := rest.peek(0).is("&") // then the command's name may be of several parts too
 	for n := rest.peek(0); n.kind != endNode && !n.is(";") && !n.is("|") && c.spend(1); n = rest.peek(0) {
 		var arg value
 		switch {
@@ -154,7 +155,7 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 		default:
 			arg = c.operand(rest)
 		}
-		if last := len(args) - 1; n.glued && last > 0 && output != len(args) && n.kind != groupNode {
+		if last := len(args) - 1; n.glued && (last > 0 || last == 0 && called) && output != len(args) && n.kind != groupNode {
 			args[last] = value{text: c.join(args[last].text, arg.text)}
 		} else {
 			args = append(args, arg)

@@ -151,6 +151,9 @@ func (a *analysis) secretAt(clean string) string {
 	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json openclaw.json clawdbot.json claude_desktop_config.json") || among(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
 	}
+	if among(clean, "~/.openclaw ~/.clawdbot ~/.moltbot") {
+		return a.mark(settings, "the agent's own folder")
+	}
 	padded := "/" + clean + "/"
 	for i, parts := range storeParts() {
 		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(padded, part) }) {
