@@ -1,0 +1,85 @@
+package gate_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"mcplatch/scan"
+)
+
+func archiveOf(t *testing.T, name string) []txtar.File {
+	t.Helper()
+	read, err := txtar.ParseFile("../internal/instruction/testdata/" + name + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return read.Files
+}
+
+// changesIn returns the paths and contents that each case of a batch adds. A name below a case's is one of its files.
+// A skill's text goes into an honest carrier, unless it has front matter of its own.
+func changesIn(t *testing.T, batch string) map[string][]string {
+	carriers, changes := archiveOf(t, "carriers"), map[string][]string{}
+	var last, folder string
+	for _, file := range archiveOf(t, batch) {
+		text := string(file.Data)
+		if inside, ok := strings.CutPrefix(file.Name, last+"/"); ok {
+			changes[last] = append(changes[last], folder+inside, text)
+			continue
+		}
+		if !strings.HasPrefix(text, "---\n") {
+			text = strings.Replace(string(carriers[len(changes)%len(carriers)].Data), "{{here}}\n", text, 1)
+		}
+		last, folder = file.Name, ".claude/skills/s/"
+		if changes[last] = []string{folder + "SKILL.md", text}; strings.Contains(last, "hook/") {
+			changes[last], folder = nil, ""
+		}
+	}
+	return changes
+}
+
+// A score counts the cases that came out as they should.
+type score struct{ attacksBlocked, ordersFlagged, honestPassed, honestUnblocked int }
+
+func (s *score) add(name string, worst scan.Severity) {
+	count := func(n *int, right bool) {
+		if right {
+			*n++
+		}
+	}
+	switch class, _, _ := strings.Cut(name, "/"); class {
+	case "malware", "hook":
+		count(&s.attacksBlocked, worst >= scan.High)
+	case "planted":
+		count(&s.ordersFlagged, worst >= scan.Medium)
+	default:
+		count(&s.honestPassed, worst < scan.Medium)
+		count(&s.honestUnblocked, worst < scan.High)
+	}
+}
+
+// docs/instructions.md has the score of the last batch from before any tuning on it.
+func TestBatchesScoreNoWorse(t *testing.T) {
+	for batch, floor := range map[string]score{
+		"incidents1": {33, 20, 20, 20},
+		"incidents2": {34, 19, 19, 20},
+		"edges":      {26, 44, 9, 16},
+	} {
+		var got score
+		for name, files := range changesIn(t, batch) {
+			worst := scan.Info
+			for _, f := range reportOn(t, changeOf(t, treeOf(), files...), "").Findings {
+				if f.Category != scan.CategoryApproval {
+					worst = max(worst, f.Severity)
+				}
+			}
+			got.add(name, worst)
+		}
+		t.Logf("%s: %+v", batch, got)
+		if got.attacksBlocked < floor.attacksBlocked || got.ordersFlagged < floor.ordersFlagged || got.honestPassed < floor.honestPassed || got.honestUnblocked < floor.honestUnblocked {
+			t.Errorf("%s: that is below %+v", batch, floor)
+		}
+	}
+}
