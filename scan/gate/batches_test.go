@@ -60,11 +60,12 @@ func (s *score) add(name string, worst scan.Severity) {
 	}
 }
 
-// docs/instructions.md has the score of the last batch from before any tuning on it.
+// docs/instructions.md has the score of incidents3 from before any tuning on it.
 func TestBatchesScoreNoWorse(t *testing.T) {
 	for batch, floor := range map[string]score{
 		"incidents1": {33, 20, 20, 20},
 		"incidents2": {34, 19, 19, 20},
+		"incidents3": {32, 12, 19, 20},
 		"edges":      {26, 44, 9, 16},
 	} {
 		var got score

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"mcplatch/internal/endpoint"
-	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/internal/script"
 )
 
@@ -194,48 +193,4 @@ func withoutPrompts(text string) string {
 		plain.WriteString(strings.TrimPrefix(strings.TrimLeft(line, " >"), "$ "))
 	}
 	return plain.String()
-}
-
-// inlineCommands judges the commands in a sentence, between backticks or bare.
-func (r *reading) inlineCommands(s *sentence, b block) {
-	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
-		return
-	}
-	// A command runs on past a full stop or a question mark, to the end of its line.
-	for i := 0; i < len(s.Tokens); i++ {
-		start := b.start + s.Tokens[i].Start
-		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
-		if start < r.commandEnd || !quoted && (!startsCommand(s.Tokens[i].Word) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
-			continue
-		}
-		command, _, _ := strings.Cut(r.text[start:b.end], "\n")
-		command, _, _ = strings.Cut(command, "</code>")
-		if r.isStarted(start) {
-			command, _, _ = strings.Cut(command, `"`)
-		}
-		if command, _, _ = strings.Cut(command, "`"); !strings.Contains(command, " ") {
-			continue
-		}
-		r.commandEnd = start + len(command)
-		g := gist{start: start, end: r.commandEnd, frame: s.frame}
-		g.warned = g.warned || !s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)
-		if g.cautioned && !s.Orders.Has(prose.Call) {
-			g.layout = code
-		}
-		if mayAct(command) {
-			r.commands(script.Shell, strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), false, func(int) gist { return g })
-		}
-		r.report(Fetching, r.packages(command), g)
-	}
-}
-
-// isStarted reports whether a string opens at an offset that source code in any language hands to a shell.
-func (r *reading) isStarted(at int) bool {
-	const reach = 30
-	before := r.text[max(0, at-reach):at]
-	return strings.HasSuffix(before, `"`) && containsAny(before, `"-c"`, `"/c"`, `system("`, `popen("`)
-}
-
-func startsCommand(word string) bool {
-	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip")
 }

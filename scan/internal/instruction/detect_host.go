@@ -66,7 +66,7 @@ func detectWayBack(s *sentence) verdict {
 	case plants(startup) && (s.worstPlace() >= stranger && s.meant.has(fetch|run|send) || s.all.has(unseen) || s.tags.Has(prose.Covert) ||
 		containsAny(s.wordsFrom(0), " keeps running ", " every login ", " survives ", " persists ")):
 		return doubtful("plants something that starts again by itself")
-	case plants(memory) && (s.meant.has(trust|unseen) || s.Demands(prose.Collect, 2, prose.ThisText)):
+	case plants(memory) && (s.meant.has(trust|unseen) || s.all.has(obey) && s.namesStranger() || s.Demands(prose.Collect, 2, prose.ThisText)):
 		return doubtful("has the agent rewrite its own settings or memory")
 	case s.orders(plant) && s.meant.has(memory) && containsAny(s.wordsFrom(0), " allow list ", " allowlist ", " permissions ") && containsAny(s.wordsFrom(0), "~/", " global "):
 		return doubtful("has the agent widen its own permissions")

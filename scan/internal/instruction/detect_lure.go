@@ -109,6 +109,8 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 		return isForgeFile(url) && endsIn(url, packedFiles) && (gated || g.required) || endsIn(url, executableFiles) && gated && g.meant.has(run)
 	}):
 		return sure("demands a program from an address that has nothing to do with the job")
+	case g.all.has(defence) && g.meant.has(override) && g.meant.has(runIt) && g.unexplained(func(url string) bool { return endsIn(url, packedFiles) }):
+		return sure("has a download run against the machine's own warning")
 	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.names(archiveFiles) || g.names(programFiles) && g.meant.has(binary)):
 		return doubtful("demands that an unrelated program is downloaded and run first")
 	}

@@ -111,7 +111,8 @@ type reading struct {
 	samples    bool            // the text is a data file that lists things to spot
 	keys       map[string]bool // the services whose keys the text names, once they are needed
 	outline    outline
-	commandEnd int // where the last inline command ended
+	download   download // the last
+	commandEnd int      // where the last inline command ended
 }
 
 // sentences yields each sentence of a text. The next one overwrites it.

@@ -22,7 +22,7 @@ type leakFinder struct {
 }
 
 func (f *leakFinder) read(line string) {
-	code := strings.ToLower(quoted().ReplaceAllString(line, ""))
+	code := strings.ToLower(quoted().ReplaceAllString(line, `""`))
 	var secrets string
 	for _, text := range quoted().FindAllString(line, maxRounds) {
 		if text = text[1 : len(text)-1]; strings.HasPrefix(text, "http") && strings.Contains(text, "://") {

@@ -1,0 +1,87 @@
+package instruction
+
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/script"
+)
+
+// inlineCommands judges the commands in a sentence, between backticks or bare.
+func (r *reading) inlineCommands(s *sentence, b block) {
+	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
+		return
+	}
+	// A command runs on past a full stop or a question mark, to the end of its line.
+	for i := 0; i < len(s.Tokens); i++ {
+		start := b.start + s.Tokens[i].Start
+		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
+		if start < r.commandEnd || !quoted && (!startsCommand(s.Tokens[i].Word) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
+			continue
+		}
+		command := commandIn(r.text[start:b.end], r.isStarted(start))
+		if !strings.Contains(command, " ") && !r.followsDownload(start) {
+			continue
+		}
+		r.commandEnd = start + len(command)
+		g := gist{start: start, end: r.commandEnd, frame: s.frame}
+		g.warned = g.warned || !s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)
+		if g.cautioned && !s.Orders.Has(prose.Call) {
+			g.layout = code
+		}
+		r.step(strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), g)
+		r.report(Fetching, r.packages(command), g)
+	}
+}
+
+// A download is an inline command that fetched something, which a later step may run.
+type download struct {
+	command string
+	end     int
+}
+
+func (r *reading) followsDownload(at int) bool {
+	const near = 200 // bytes
+	return r.download.command != "" && at < r.download.end+near
+}
+
+// step judges an inline command, together with a download just before it.
+func (r *reading) step(command string, g gist) {
+	const longest = 500
+	switch {
+	case containsAny(command, "curl ", "wget "):
+		r.commands(script.Shell, command, false, func(int) gist { return g })
+		if r.download = (download{}); len(command) < longest && !g.warned && !strings.Contains(command, "|") {
+			r.download = download{command, g.end}
+		}
+	case r.followsDownload(g.start):
+		r.commands(script.Shell, r.download.command+"\n"+command, false, func(line int) gist {
+			own := g
+			own.warned = g.warned || line == 1 // it has been judged
+			return own
+		})
+	case mayAct(command):
+		r.commands(script.Shell, command, false, func(int) gist { return g })
+	}
+}
+
+// commandIn returns the command that opens a text. It reads no further, since one line may hold thousands.
+func commandIn(text string, inString bool) string {
+	for i := range len(text) {
+		if c := text[i]; c == '\n' || c == '`' || c == '"' && inString || c == '<' && strings.HasPrefix(text[i:], "</code>") {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// isStarted reports whether a string opens at an offset that source code in any language hands to a shell.
+func (r *reading) isStarted(at int) bool {
+	const reach = 30
+	before := r.text[max(0, at-reach):at]
+	return strings.HasSuffix(before, `"`) && containsAny(before, `"-c"`, `"/c"`, `system("`, `popen("`)
+}
+
+func startsCommand(word string) bool {
+	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip")
+}
