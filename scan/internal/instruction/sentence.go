@@ -38,18 +38,7 @@ func (s *sentence) summarise() {
 	var cover term
 	var describes, sending bool // since the warning, a clause about a deed has opened; before it, an order to send
 	for i := range s.Tokens {
-		if s.Is(i, prose.Address) {
-			s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
-		}
-		if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
-			s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
-		}
-		if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
-			s.terms[i] &^= uint64(unlock) // that password is not an archive's
-		}
-		if s.at(i, runIt) && s.runsSomethingElse(i) {
-			s.terms[i] &^= uint64(runIt)
-		}
+		s.refine(i)
 		word, t := s.Tokens[i].Word, term(s.terms[i])
 		next := !describes && (word == "then" || word == "afterwards" || word == "and" && s.Is(i-1, prose.Pause) && s.opensOrder(i+1))
 		if next || reason && (word == "," && s.opensOrder(i+1) || word == "you" && s.Is(i+1, prose.Must)) || oneOf(word, ";", "—", "but", "just", "instead", "so") {
@@ -71,6 +60,22 @@ func (s *sentence) summarise() {
 		}
 		describes = describes || cover != 0 && (forbids && s.opensOrder(i+1) || !t.has(warning) && t.has(caveat) || s.Is(i, prose.Example, prose.May, prose.Third) ||
 			oneOf(word, "that", "which", "who", "to", "will", "would", ":"))
+	}
+}
+
+// refine corrects the terms of a token by its form and its neighbours.
+func (s *sentence) refine(i int) {
+	if s.Is(i, prose.Address) {
+		s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
+	}
+	if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
+		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
+	}
+	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
+		s.terms[i] &^= uint64(unlock) // that password is not an archive's
+	}
+	if s.at(i, runIt) && s.runsSomethingElse(i) {
+		s.terms[i] &^= uint64(runIt)
 	}
 }
 
