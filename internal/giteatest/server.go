@@ -97,6 +97,12 @@ LEVEL = Warn
 // supervisor ends Gitea when its standard input closes, which even a test that panics brings about.
 const supervisor = `gitea web >log 2>&1 </dev/null & cat >/dev/null; kill -9 $!; wait; rm -rf "$GITEA_WORK_DIR"`
 
+// idleHooks ends, before they start Gitea's program, the git hooks in which it would do nothing:
+// all of a push that it makes to itself, and the one that only keeps users out of refs/pull.
+const idleHooks = `[ "$GITEA_INTERNAL_PUSH" != true ] || exit 0
+case "$0 $1" in *hooks/update\ refs/heads/*) exit 0 ;; esac
+`
+
 func start() (*Server, error) {
 	port, err := freePort()
 	if err != nil {
@@ -138,6 +144,9 @@ func install(dir string, port int) (token string, err error) {
 	if err := os.WriteFile(filepath.Join(conf, "app.ini"), fmt.Appendf(nil, settings, port, MaxItems, MaxTreeEntries, MaxBlob), 0o600); err != nil {
 		return "", err
 	}
+	if err := os.WriteFile(filepath.Join(dir, "idle-hooks.sh"), []byte(idleHooks), 0o600); err != nil {
+		return "", err
+	}
 	if output, err := command(dir, "gitea", "migrate").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("gitea migrate: %w\n%s", err, output)
 	}
@@ -153,7 +162,9 @@ func install(dir string, port int) (token string, err error) {
 func command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), program, args...)
 	// Each push starts Gitea's program several times as a hook, and much of that start is spent collecting garbage.
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=1GiB"}
+	cmd.Dir, cmd.Env = dir, []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=1GiB", "BASH_ENV=" + filepath.Join(dir, "idle-hooks.sh"),
+	}
 	return cmd
 }
 
