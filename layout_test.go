@@ -74,3 +74,11 @@ func TestTheActionsBuildStaysLight(t *testing.T) {
 		}
 	}
 }
+
+func TestPropertyTestsAreSeeded(t *testing.T) {
+	for _, line := range goList(t, "-tags", "external", "-f", `{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}}`, "./...") {
+		if paths := strings.Fields(line); slices.Contains(paths, "pgregory.net/rapid") && !slices.Contains(paths[1:], "mcplatch/internal/seeded") {
+			t.Errorf("the tests of %s do not import internal/seeded", paths[0])
+		}
+	}
+}

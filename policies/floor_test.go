@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 )
 

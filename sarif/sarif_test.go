@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcplatch/internal/reporttest"
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 )
 

@@ -23,13 +23,6 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the files under testdata")
 
-// Property tests repeat from run to run; -rapid.seed=0 explores.
-func init() {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-}
-
 // Golden compares got with a file under testdata, or with -update rewrites the file.
 func Golden(t *testing.T, name, got string) {
 	t.Helper()

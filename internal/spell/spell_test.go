@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "mcplatch/internal/seeded"
 )
 
 func TestDistance(t *testing.T) {

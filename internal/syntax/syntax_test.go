@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,12 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"mcplatch/internal/jsontree"
+	_ "mcplatch/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line still wins
-	m.Run()
-}
 
 // show writes trees on one line. Only strings are quoted, so a wrong kind shows.
 func show(nodes ...*jsontree.Node) string {

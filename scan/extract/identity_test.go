@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 )
 

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcplatch/internal/memtree"
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
 )

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcplatch/internal/reporttest"
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
 )

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan/text"
 )
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	_ "mcplatch/internal/seeded"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )

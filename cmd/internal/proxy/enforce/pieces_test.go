@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "mcplatch/internal/seeded"
 )
 
 func TestWindowsCoverATextAndOverlap(t *testing.T) {

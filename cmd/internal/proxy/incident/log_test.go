@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "mcplatch/internal/seeded"
 )
 
 // firstFormat was written by the first release. It is never regenerated.

@@ -13,6 +13,7 @@ import (
 
 	"mcplatch/cmd/internal/proxy/rpc"
 	"mcplatch/internal/rawjson"
+	_ "mcplatch/internal/seeded"
 )
 
 // token looks like a credential without being one in the source.
