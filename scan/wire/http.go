@@ -54,6 +54,8 @@ type StatusError struct {
 	Code       int
 	RetryAfter time.Duration
 	Reply      Message // the JSON-RPC error in the body, if Reply.Error is set
+
+	body string // if it is no such error
 }
 
 func (e *StatusError) Error() string {
@@ -92,13 +94,33 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 			}
 		case (code == http.StatusUnauthorized || code == http.StatusForbidden) && !signedIn && sameOrigin(r.url, l.URL):
 			signedIn = true
-			if err := l.OAuth.Authorize(ctx, sent, response); err != nil {
-				return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
+			if err := l.signIn(ctx, sent, response); err != nil {
+				return nil, err
 			}
 		default:
 			return nil, statusError(response)
 		}
 	}
+}
+
+// signIn answers a refusal. Some servers give a 401 without a challenge in a session
+// that they have forgotten, and that is no reason to open a browser.
+func (l *link) signIn(ctx context.Context, sent *http.Request, response *http.Response) error {
+	var unexplained *StatusError
+	if response.StatusCode == http.StatusUnauthorized && response.Header.Get("Www-Authenticate") == "" && sent.Header.Get(sessionHeader) != "" {
+		if unexplained = statusError(response); unexplained.namesSession() {
+			return unexplained
+		}
+		response.Body = http.NoBody
+	}
+	err := l.OAuth.Authorize(ctx, sent, response)
+	if err == nil {
+		return nil
+	}
+	if err = fmt.Errorf("%w: %w", ErrSignIn, err); unexplained != nil && sent.Header.Get("Authorization") == "" {
+		return &failedSignIn{err, unexplained}
+	}
+	return err
 }
 
 type meteredBody struct {
@@ -193,17 +215,19 @@ func (l *link) authorize(r *http.Request) error {
 	return err
 }
 
-func statusError(response *http.Response) error {
+func statusError(response *http.Response) *StatusError {
 	defer response.Body.Close()
 	failure := &StatusError{Code: response.StatusCode}
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 20); err == nil {
 		failure.RetryAfter = time.Duration(seconds) * time.Second
 	}
-	if mediaType(response) != "application/json" {
+	if mediaType(response) == eventStream {
 		discard(response)
 	} else if body, err := readAll(response.Body, maxErrorBody); err == nil {
 		if reply, err := Parse(body); err == nil && reply.Error != nil {
 			failure.Reply = reply
+		} else {
+			failure.body = string(body)
 		}
 	}
 	return failure

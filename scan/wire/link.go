@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"mcplatch/internal/protocol"
 )
@@ -26,6 +27,15 @@ func (b *mailbox) Receive() (Message, error) {
 		return d.message, d.err
 	case <-b.life.Done():
 		return Message{}, context.Cause(b.life)
+	}
+}
+
+func (b *mailbox) post(ctx context.Context, d delivery) error {
+	select {
+	case b.inbox <- d:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }
 
@@ -52,8 +62,10 @@ type link struct {
 
 // A waiter learns of the reply to one request, on whichever stream it comes.
 type waiter struct {
-	reply   chan Message
-	private bool // the reply is kept from Receive
+	reply     chan delivery
+	private   bool // the reply is kept from Receive
+	handshake bool
+	begun     atomic.Bool // the server has spoken while at work on the request
 }
 
 func (c *Client) link(endpoint Endpoint) link {
@@ -63,26 +75,31 @@ func (c *Client) link(endpoint Endpoint) link {
 func (l *link) shared() *link { return l }
 
 // expect returns where the reply to a request will be reported, until forget is called.
-func (l *link) expect(request Message, private bool) (reply <-chan Message, forget func()) {
-	key, w := protocol.IDKey(request.ID), &waiter{make(chan Message, 1), private}
+func (l *link) expect(request Message, private bool) (reply <-chan delivery, forget func()) {
+	key, w := protocol.IDKey(request.ID), &waiter{reply: make(chan delivery, 1), private: private, handshake: request.Method == "initialize"}
 	l.waiters.Store(key, w)
 	return w.reply, func() { l.waiters.CompareAndDelete(key, w) }
 }
 
 func (l *link) deliver(ctx context.Context, d delivery) error {
-	if d.message.Method == "" && d.message.ID != nil {
-		if found, ok := l.waiters.LoadAndDelete(protocol.IDKey(d.message.ID)); ok {
-			w := found.(*waiter)
-			defer func() { w.reply <- d.message }()
-			if w.private {
-				return nil
-			}
+	switch m := d.message; {
+	case m.Method != "" && m.Within != nil:
+		if found, ok := l.waiters.Load(protocol.IDKey(m.Within)); ok {
+			found.(*waiter).begun.Store(true)
+		}
+	case m.Method == "" && m.ID != nil:
+		found, ok := l.waiters.LoadAndDelete(protocol.IDKey(m.ID))
+		if !ok {
+			break
+		}
+		w, told := found.(*waiter), delivery{message: m}
+		if m.Error != nil && d.err == nil && !w.handshake && !w.begun.Load() {
+			told.err = asExpiry(m)
+		}
+		defer func() { w.reply <- told }()
+		if w.private || told.err != nil {
+			return nil
 		}
 	}
-	select {
-	case l.inbox <- d:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return l.post(ctx, d)
 }

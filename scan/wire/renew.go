@@ -7,13 +7,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"mcplatch/internal/rawjson"
 )
 
 // checkTime is how long a server gets to show whether it still knows a session.
@@ -77,6 +74,9 @@ func (r *renewing) Send(ctx context.Context, m Message) error {
 	if repeat && ctx.Err() == nil {
 		_, err = r.attempt(ctx, m)
 	}
+	if held, ok := errors.AsType[*StatusError](err); ok && held.Code == http.StatusOK {
+		return r.post(ctx, delivery{message: held.Reply})
+	}
 	return err
 }
 
@@ -91,34 +91,34 @@ func (r *renewing) attempt(ctx context.Context, m Message) (repeat bool, err err
 	}
 	defer s.use()()
 	_, err = s.ask(ctx, m, false)
-	if m.Method == "initialize" {
-		if err == nil {
+	if err == nil {
+		if m.Method == "initialize" {
 			r.opening.Store(&m)
 		}
-		return false, err
+		return false, nil
 	}
-	refusal, refused := errors.AsType[*StatusError](err)
-	if !refused {
+	refusal := refusalIn(err)
+	switch {
+	case refusal == nil:
 		return onlyReads(m.Method) && brokeOff(err), err
-	}
-	if r.opening.Load() == nil || !refusal.mayBeExpiry() || revisionOf(m) != "" {
+	case m.Method == "initialize" || r.opening.Load() == nil || !refusal.mayBeExpiry() || revisionOf(m) != "":
 		return false, err
 	}
-	// A tool that ran and failed can give the same status. So the session has expired
+	// A tool that ran and failed can give the same answer. So the session has expired
 	// only if a listing is refused too, and the request has not run only if that
 	// refusal is the same.
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	_, checked := s.ask(ctx, listingRequest(), true)
-	again, refused := errors.AsType[*StatusError](checked)
+	again := refusalIn(checked)
 	switch {
 	case s.shared().life.Err() != nil:
-		return true, err
-	case !refused || !again.mayBeExpiry():
+		return onlyReads(m.Method) || refusal.Code/100 == 4, err
+	case again == nil || !again.mayBeExpiry():
 		return false, err
 	}
 	s.expired.Store(true)
-	if onlyReads(m.Method) || again.sameAs(refusal) {
+	if onlyReads(m.Method) || again.sameAs(refusal) && refusal.cameBeforeWork() {
 		return true, err
 	}
 	return false, errExpired
@@ -174,9 +174,7 @@ func (r *renewing) forward(s *session) {
 		if err != nil && !errors.Is(err, ErrMalformed) && !errors.Is(err, ErrAmbiguous) {
 			return
 		}
-		select {
-		case r.inbox <- delivery{m, err}:
-		case <-r.life.Done():
+		if r.post(r.life, delivery{m, err}) != nil {
 			_ = s.Close() // never fails
 			return
 		}
@@ -202,6 +200,8 @@ func (s *session) use() (done func()) {
 }
 
 // ask sends a request and waits for its reply, which Receive gets too unless it is private.
+// A reply that may be about an expired session is kept from Receive too, and is
+// returned as a [StatusError] with the code 200.
 func (s *session) ask(ctx context.Context, m Message, private bool) (Message, error) {
 	life := s.shared().life
 	replied, forget := s.shared().expect(m, private)
@@ -209,8 +209,8 @@ func (s *session) ask(ctx context.Context, m Message, private bool) (Message, er
 	err := s.Send(ctx, m)
 	if err == nil {
 		select {
-		case reply := <-replied:
-			return reply, nil
+		case got := <-replied:
+			return got.message, got.err
 		case <-ctx.Done():
 			return Message{}, context.Cause(ctx)
 		case <-s.deaf():
@@ -219,7 +219,8 @@ func (s *session) ask(ctx context.Context, m Message, private bool) (Message, er
 	}
 	switch _, refused := errors.AsType[*StatusError](err); {
 	case len(replied) > 0:
-		return <-replied, nil
+		got := <-replied
+		return got.message, got.err
 	case refused || life.Err() == nil || ctx.Err() != nil:
 		return Message{}, err
 	}
@@ -242,23 +243,4 @@ func brokeOff(err error) bool {
 	stale := err != nil && strings.Contains(err.Error(), "server closed idle connection")
 	return stale || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, errResume)
-}
-
-// mayBeExpiry reports whether servers answer so in a session that they have
-// forgotten. The protocol asks for 404.
-func (e *StatusError) mayBeExpiry() bool {
-	const noMethod = "-32601"
-	return (e.Code == http.StatusNotFound || e.Code == http.StatusBadRequest || e.Code == http.StatusGone) &&
-		string(rawjson.Get(e.Reply.Error, "code")) != noMethod
-}
-
-func (e *StatusError) sameAs(other *StatusError) bool {
-	return e.Code == other.Code && slices.Equal(e.fixedWords(), other.fixedWords())
-}
-
-// fixedWords returns the words of a refusal without those that name one request: its method, id or time.
-func (e *StatusError) fixedWords() []string {
-	return slices.DeleteFunc(strings.Fields(rawjson.Text(e.Reply.Error, "message")), func(word string) bool {
-		return strings.ContainsAny(word, "/0123456789")
-	})
 }

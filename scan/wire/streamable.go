@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -102,7 +103,20 @@ func (c *streamable) Send(ctx context.Context, m Message) error {
 	case response.StatusCode == http.StatusAccepted:
 		return nil // some servers reply on the GET stream
 	}
-	return ErrNotMCP
+	return c.readMislabelled(ctx, m, response.Body)
+}
+
+// readMislabelled reads a reply that is not marked as JSON, as some clients do.
+func (c *streamable) readMislabelled(ctx context.Context, sent Message, body io.Reader) error {
+	buffered := bufio.NewReader(body)
+	if first, err := buffered.Peek(1); err != nil || first[0] != '{' {
+		return ErrNotMCP
+	}
+	err := c.readBody(ctx, sent, buffered)
+	if errors.Is(err, ErrMalformed) {
+		return ErrNotMCP
+	}
+	return err
 }
 
 // take delivers one message, and reports whether it is the reply to sent.

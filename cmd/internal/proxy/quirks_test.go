@@ -66,9 +66,13 @@ func (q *quirky) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestAnExpiredSessionIsRenewed(t *testing.T) {
 	for status, body := range map[int]string{
-		http.StatusNotFound:   "",
-		http.StatusGone:       "Session expired",
-		http.StatusBadRequest: `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"who are you?"}}`,
+		http.StatusNotFound:            "",
+		http.StatusUnauthorized:        "Unauthorized: Session not found",
+		http.StatusUnprocessableEntity: "Expected an initialize request",
+		http.StatusInternalServerError: `{"error":"unknown session"}`,
+		http.StatusOK:                  `{"jsonrpc":"2.0","id":ID,"error":{"code":-32001,"message":"Session not found"}}`,
+		http.StatusGone:                "Session expired",
+		http.StatusBadRequest:          `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"who are you?"}}`,
 	} {
 		q := &quirky{}
 		q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
@@ -76,7 +80,7 @@ func TestAnExpiredSessionIsRenewed(t *testing.T) {
 				return false
 			}
 			w.WriteHeader(status)
-			fmt.Fprint(w, body)
+			fmt.Fprint(w, strings.Replace(body, "ID", string(m.ID), 1))
 			return true
 		}
 		c := connect(t, Options{Upstream: serve(t, q)}, legacy, "{}")
@@ -106,23 +110,71 @@ func TestAnExpiryMayNameTheRequest(t *testing.T) {
 	want(t, "calls carried out", q.ran.Load(), 2)
 }
 
-func TestACallThatEndsItsSessionIsNotRepeated(t *testing.T) {
-	refuse := func(w http.ResponseWriter, why string) bool {
-		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":%q}}`, why)
-		return true
-	}
+func TestA401WithoutAChallengeMayBeAnExpiry(t *testing.T) {
 	q := &quirky{}
 	q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
-		return m.Method != "initialize" && !q.knows(r) && refuse(w, "no session 7")
+		if m.Method == "initialize" || q.knows(r) {
+			return false
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+		return true
 	}
-	q.after = func(w http.ResponseWriter, _ *http.Request, _ wire.Message) bool {
-		q.session.Add(1)
-		return refuse(w, "crashed session 7")
+	upstream := serve(t, q)
+	upstream.Account = (&gatedServer{url: upstream.URL}).open(t)
+	c := connect(t, Options{Upstream: upstream}, legacy, "{}")
+	c.call("echo")
+	q.session.Add(1)
+	want(t, "a call after the expiry", c.call("echo"), 0)
+	want(t, "calls carried out", q.ran.Load(), 2)
+}
+
+func TestACallThatEndsItsSessionIsNotRepeated(t *testing.T) {
+	failure := func(why string) string {
+		return fmt.Sprintf(`{"jsonrpc":"2.0","id":ID,"error":{"code":-32000,"message":%q}}`, why)
 	}
+	const progress = `data: {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":1,"progress":1}}`
+	for name, c := range map[string]struct {
+		status         int
+		toCall, toRest string
+	}{
+		"other words":      {http.StatusBadRequest, failure("crashed session 7"), failure("no session 7")},
+		"other plain text": {http.StatusBadRequest, "crashed", "no session"},
+		"in a success":     {http.StatusOK, failure("session closed"), failure("session closed")},
+		"in a failure":     {http.StatusInternalServerError, "session crashed", "session crashed"},
+		"after progress":   {http.StatusOK, progress + "\n\ndata: " + failure("session expired") + "\n\n", failure("session expired")},
+	} {
+		refuse := func(w http.ResponseWriter, m wire.Message, body string) bool {
+			if strings.HasPrefix(body, "data:") {
+				w.Header().Set("Content-Type", "text/event-stream")
+			}
+			w.WriteHeader(c.status)
+			fmt.Fprint(w, strings.Replace(body, "ID", string(m.ID), 1))
+			return true
+		}
+		q := &quirky{}
+		q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
+			return m.Method != "initialize" && !q.knows(r) && refuse(w, m, c.toRest)
+		}
+		q.after = func(w http.ResponseWriter, _ *http.Request, m wire.Message) bool {
+			q.session.Add(1)
+			return refuse(w, m, c.toCall)
+		}
+		client := connect(t, Options{Upstream: serve(t, q)}, legacy, "{}")
+		want(t, name+": the call fails", client.call("echo") != 0, true)
+		want(t, name+": calls carried out", q.ran.Load(), 1)
+		want(t, name+": the next listing", client.tools(), "echo")
+	}
+}
+
+func TestAToolsOwnErrorAboutASessionReachesTheClient(t *testing.T) {
+	q := &quirky{after: func(w http.ResponseWriter, _ *http.Request, m wire.Message) bool {
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32000,"message":"Session not found"}}`, m.ID)
+		return true
+	}}
 	c := connect(t, Options{Upstream: serve(t, q)}, legacy, "{}")
-	want(t, "the call fails", c.call("echo") != 0, true)
+	want(t, "the error", rawjson.Text(c.ask("tools/call", callOf("echo", "a")).Error, "message"), "Session not found")
 	want(t, "calls carried out", q.ran.Load(), 1)
+	want(t, "sessions", q.session.Load(), 1)
 }
 
 func TestACallThatMayHaveRunIsNotRepeated(t *testing.T) {
