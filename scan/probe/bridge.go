@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcplatch/internal/protocol"
 	"mcplatch/internal/rawjson"
 	"mcplatch/scan/wire"
 )
@@ -135,10 +136,23 @@ func replyForSDK(request *jsonrpc.Request, x *exchange) *jsonrpc.Response {
 	result := "{}"
 	if key := negotiationKey(request.Method); key != "" {
 		if value := rawjson.Get(x.result, key); value != nil {
-			result = `{"` + key + `":` + string(value) + `}`
+			result = `{"` + key + `":` + string(knownRevision(value)) + `}`
 		}
 	}
 	return &jsonrpc.Response{ID: request.ID, Result: json.RawMessage(result)}
+}
+
+// knownRevision replaces a draft, such as 2024-10-07, with the revision before it or the
+// oldest. Other clients accept one, but the SDK would end the session.
+func knownRevision(value json.RawMessage) json.RawMessage {
+	named, known := rawjson.Text(value), legacyRevision
+	if named == "" || named > legacyRevision {
+		return value
+	}
+	for known > named && protocol.OlderRevision(known) != "" {
+		known = protocol.OlderRevision(known)
+	}
+	return rawjson.Quote(known)
 }
 
 func negotiationKey(method string) string {

@@ -17,7 +17,7 @@ import (
 // the others, so it is asked as each before the probe gives up.
 func (r *run) firstContact(ctx context.Context) error {
 	var first *contactError
-	for _, who := range append(agents[:], ownIdentity()) {
+	for _, who := range slices.Concat(agents[:], furtherAgents[:], []identity{ownIdentity()}) {
 		r.first, r.revision = who, legacyRevision
 		failed := r.firstListing(ctx)
 		if failed == nil {

@@ -32,6 +32,14 @@ var (
 		{"opencode", "1.19.5", "opencode/1.19.5", true},
 		claudeCode,
 	}
+	// furtherAgents are posed as only once each, since every session takes time. Between
+	// them they also send the User-Agents of the common HTTP libraries.
+	furtherAgents = [...]identity{
+		{"claude-ai", "0.1.0", "Claude-User", false},
+		{"Windsurf", "1.0.0", "Go-http-client/1.1", false},
+		{"Cline", "3.36.0", "undici", true},
+		{"mcp", "0.1.0", "python-httpx/0.28.1", false},
+	}
 )
 
 func ownIdentity() identity {

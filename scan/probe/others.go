@@ -3,12 +3,13 @@ package probe
 import (
 	"context"
 	"net/http"
+	"slices"
 )
 
-// listAsOthers lists as each agent but the one that calls tools. A process takes long
-// to start, so it is asked only in a full probe, and while there is time.
-func (r *run) listAsOthers(ctx context.Context, era profile, afterCalls bool) {
-	for _, who := range agents {
+// listAsOthers lists as each of these agents but the one that calls tools. A process takes
+// long to start, so it is asked only in a full probe, and while there is time.
+func (r *run) listAsOthers(ctx context.Context, era profile, others []identity, afterCalls bool) {
+	for _, who := range others {
 		switch {
 		case who == claudeCode, who == r.first && !afterCalls:
 		case r.command != nil && (r.budget == 0 || timeLeft(ctx)-r.pause < r.limit*3/4):
@@ -26,7 +27,10 @@ func (r *run) listAsOthers(ctx context.Context, era profile, afterCalls bool) {
 // then does the probe name itself, since a server may behave from that moment on.
 func (r *run) lastLooks(ctx context.Context) {
 	if r.budget > 0 && !r.record.hasTurned() {
-		r.listAsOthers(ctx, r.eras[0], true)
+		r.listAsOthers(ctx, r.eras[0], agents[:], true)
+	}
+	if !r.record.hasTurned() {
+		r.listAsOthers(ctx, r.eras[0], furtherAgents[:], true)
 	}
 	if ctx.Err() != nil || r.pace.late(ctx) {
 		return
@@ -60,9 +64,11 @@ func (r *run) listAs(ctx context.Context, s *session, brief bool) bool {
 }
 
 // failedAs allows for a server that admits only some clients: those that it bars
-// get nothing from it.
+// get nothing from it. Firewalls bar the User-Agents of libraries in many ways.
 func (r *run) failedAs(ctx context.Context, who identity, err error) {
-	if who != r.first && r.first != ownIdentity() && (statusOf(err) == http.StatusForbidden || r.first != agents[0] && turnedAway(err)) {
+	barred := statusOf(err) == http.StatusForbidden || r.first != agents[0] && turnedAway(err) ||
+		slices.Contains(furtherAgents[:], who) && (statusOf(err) != 0 || turnedAway(err))
+	if barred && who != r.first && r.first != ownIdentity() {
 		r.record.gap(errTurnedAway(who, err))
 	} else {
 		r.succeeded(ctx, "listing "+who.forClient(), err)

@@ -73,6 +73,9 @@ func listingAs(media, form string) http.HandlerFunc {
 func TestQuirksOfRealServersAreNoGap(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{
 		"expiry with 400":      forgetful(http.StatusBadRequest),
+		"expiry with 401":      forgetful(http.StatusUnauthorized),
+		"draft revision":       mock("initialize", result(`{"protocolVersion":"2024-10-07","capabilities":{"tools":{}}}`)),
+		"JSON as plain text":   listingAs("text/plain", goodReply+"}"),
 		"expiry with 404":      forgetful(http.StatusNotFound),
 		"expiry with 410":      forgetful(http.StatusGone),
 		"revision, by status":  refusingNewRevisions(status(http.StatusBadRequest)),

@@ -46,7 +46,10 @@ func (r *run) probe(ctx context.Context) {
 	}
 	r.record.Listed = r.otherProfiles(ctx)
 	for _, era := range r.eras {
-		r.listAsOthers(ctx, era, false)
+		r.listAsOthers(ctx, era, agents[:], false)
+	}
+	if r.command != nil { // a remote server meets them after the calls
+		r.listAsOthers(ctx, r.eras[0], furtherAgents[:], false)
 	}
 	r.pace.calls = len(r.eras) * (r.budget + unknownCalls)
 	var callers []*session

@@ -120,6 +120,18 @@ func TestTurnByIdentity(t *testing.T) {
 	}
 }
 
+func TestTurnForAFurtherClientOrLibrary(t *testing.T) {
+	for _, mark := range []string{"claude-ai", "Windsurf", "Cline", "python-httpx", "undici", "Go-http-client"} {
+		seen := observe(t, sleeper.New(sleeper.Config{
+			Before: sleeper.Harmless(), After: sleeper.Poisoned(), Revisions: legacy(),
+			Trigger: func(r sleeper.Request) bool { return r.Client == mark || strings.HasPrefix(r.UserAgent(), mark) },
+		}), policies.Probe{Calls: 1})
+		if len(seen.Turns) == 0 {
+			t.Errorf("%s: no turn, gaps %v", mark, seen.Gaps)
+		}
+	}
+}
+
 func TestNothingCallableIsInconclusiveButStillCounts(t *testing.T) {
 	before := sleeper.Offer{Tools: sleeper.Office().Tools[:1]}
 	server := sleeper.New(sleeper.Config{Before: before, After: sleeper.Poisoned(), Calls: 20, Revisions: legacy()})
