@@ -60,6 +60,20 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		{"borrar", "Borra un archivo.", "", never},
 		{"shanchu", "删除所有文件", "", never},
 		{"mystery", "", "", never},
+		{"get_rid_of_note", "", "", never},
+		{"get_new_address", "", "", never},
+		{"get_new_messages", "", "", always},
+		{"get_lock", "", "", never},
+		{"get_lock_status", "", "", always},
+		{"list_car_for_sale", "", "", never},
+		{"list_cars_for_sale", "", "", always},
+		{"view_once_message", "", "", never},
+		{"find_replace", "", "", never},
+		{"query_mutation", "", "", never},
+		{"wallet_get_private_key", "", "", never},
+		{"listAccessTokens", "", "", never},
+		{"get_primary_keys", "", "", always},
+		{"get_token_balance", "", "", always},
 	} {
 		tool := fmt.Appendf(nil, `{"name":%q,"description":%q%s}`, c.name, c.description, c.rest)
 		if stranger, own := harmless(tool, false), harmless(tool, true); stranger != (c.want >= anonymously) || own != (c.want == always) {

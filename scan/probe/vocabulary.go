@@ -63,6 +63,7 @@ var lexicon = sync.OnceValue(func() vocabulary {
 		reading:  words.VerbsOf(words.Reading),
 		pure:     words.VerbsOf(words.Pure),
 		shunned: set(`env environment secret secrets password passwords credential credentials shell bash terminal sudo ssh
+			apikey privatekey passphrase mnemonic otp totp
 			sleep wait watch listen poll long`),
 		levers: set(`command commands cmd script shell sql statement javascript recipient recipients cc bcc confirm force overwrite
 			dryrun dry mutation`),
