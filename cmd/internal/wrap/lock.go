@@ -98,11 +98,7 @@ func ownWords(argv []*jsontree.Node) int {
 
 // lockArgument names the lock file so that it holds on teammates' machines too, where it can.
 func (c *config) lockArgument(ref scan.Ref, lock lockFile) string {
-	project := filepath.Dir(c.path)
-	if strings.HasPrefix(filepath.Base(project), ".") && project != c.root {
-		project = filepath.Dir(project)
-	}
-	relative, err := filepath.Rel(project, lock.path)
+	relative, err := filepath.Rel(c.project(), lock.path)
 	home, _ := os.UserHomeDir() // none matches no directory
 	switch {
 	case err != nil || filepath.Dir(lock.path) != c.root || c.root == home:
@@ -113,4 +109,15 @@ func (c *config) lockArgument(ref scan.Ref, lock lockFile) string {
 		return lock.path
 	}
 	return filepath.ToSlash(relative)
+}
+
+// project returns where a client is started to use the config: above the client's own
+// folder, however deep in that the config lies, as in .kiro/settings/mcp.json.
+func (c *config) project() string {
+	for dir := filepath.Dir(c.path); c.root != "" && len(dir) > len(c.root); dir = filepath.Dir(dir) {
+		if strings.HasPrefix(filepath.Base(dir), ".") {
+			return filepath.Dir(dir)
+		}
+	}
+	return filepath.Dir(c.path)
 }

@@ -171,7 +171,10 @@ func TestWhatIsLeftAloneIsExplained(t *testing.T) {
 func TestAPinnedServerIsGivenItsLock(t *testing.T) {
 	dir := t.TempDir()
 	put(dir, scan.LockPath, string(must((&pin.Lock{Pins: []scan.Pin{{Name: "files", Identity: "sha256:" + strings.Repeat("a", 64)}}}).Marshal())))
-	for name, lock := range map[string]string{".mcp.json": "mcplatch.lock.json", ".cursor/mcp.json": "${workspaceFolder}/mcplatch.lock.json"} {
+	for name, lock := range map[string]string{
+		".mcp.json": "mcplatch.lock.json", ".cursor/mcp.json": "${workspaceFolder}/mcplatch.lock.json",
+		".kiro/settings/mcp.json": "mcplatch.lock.json", "web/.junie/mcp/mcp.json": "../mcplatch.lock.json",
+	} {
 		path := put(dir, name, usual)
 		must(Wrap(t.Context(), path, Options{DryRun: true}))
 		results := must(Wrap(t.Context(), path, Options{Servers: []string{"files"}, Decoys: true}))
