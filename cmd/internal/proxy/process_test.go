@@ -87,14 +87,15 @@ func stubborn([]string) error {
 }
 
 // pushy is a server that makes requests which the proxy refuses, and reads no
-// answer before it has made as many as its argument says.
+// answer before it has made as many as its first argument says. Given "deaf" too,
+// it answers nothing, since it could still do so while it is being closed.
 func pushy(args []string) error {
 	requests, err := strconv.Atoi(args[1])
 	for i := range requests {
 		fmt.Printf(`{"jsonrpc":"2.0","id":"%s%d","method":"ping"}`+"\n", rpc.OwnPrefix, i)
 	}
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
-		if id := rawjson.Get(in.Bytes(), "id"); rawjson.Text(in.Bytes(), "method") == "ping" {
+		if id := rawjson.Get(in.Bytes(), "id"); rawjson.Text(in.Bytes(), "method") == "ping" && args[2] != "deaf" {
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{}}`+"\n", id)
 		}
 	}
@@ -155,6 +156,15 @@ func TestTheServerEndsWithTheProxy(t *testing.T) {
 	}
 }
 
+func TestTheClientLearnsThatTheServerDidNotStart(t *testing.T) {
+	p, _ := newProxy(t, Options{Upstream: Upstream{Command: []string{t.TempDir() + "/absent"}}})
+	var out bytes.Buffer
+	err := p.Serve(t.Context(), strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize"}`+"\n"), &out)
+	if err == nil || !strings.Contains(rawjson.Text(bytes.TrimSpace(out.Bytes()), "error", "message"), "could not be started") {
+		t.Errorf("%v, and the client got %q", err, &out)
+	}
+}
+
 // A caller makes one call after another.
 type caller struct {
 	in      io.Writer
@@ -197,16 +207,16 @@ func TestCallsLargerThanAPipeGoThrough(t *testing.T) {
 }
 
 func TestRefusalsThatOverfillAPipeHoldNothingUp(t *testing.T) {
-	for requests, expected := range map[string]string{"3000": `"result"`, "100000": "does not read the answers"} {
+	for requests, expected := range map[string]string{"3000 hearing": `"result"`, "100000 deaf": "does not read the answers"} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, os.Args[0], "as-proxy", "as-pushy", requests)
+		cmd := exec.CommandContext(ctx, os.Args[0], strings.Fields("as-proxy as-pushy "+requests)...)
 		in, _ := cmd.StdinPipe()
 		out, _ := cmd.StdoutPipe()
 		want(t, "the start", cmd.Start(), nil)
 		fmt.Fprintln(in, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
 		if reply, err := bufio.NewReader(out).ReadString('\n'); !strings.Contains(reply, expected) {
-			t.Errorf("after %s requests: got %q, %v", requests, reply, err)
+			t.Errorf("%s: got %q, %v", requests, reply, err)
 		}
 		in.Close()
 		_ = cmd.Wait() // a lost server is a failure

@@ -44,7 +44,7 @@ func OpenPins(path, name string, values []string, overruling *policies.Policy) (
 		return nil, fmt.Errorf("there is no lock file %s; run `mcplatch pin`, or give --lock a full path", path)
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the lock file %s cannot be read: %w", path, err)
 	}
 	var names []string
 	for _, p := range lock.Pins {

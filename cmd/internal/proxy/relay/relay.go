@@ -50,6 +50,7 @@ func (r *Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer client.Close()
 	s, err := r.open(lineOutlet{client}, false)
 	if err != nil {
+		TurnAway(ctx, in, out, rpc.Refuse(rpc.CodeInternal, "%v", err))
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { s.end(nil) })()
