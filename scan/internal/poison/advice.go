@@ -22,6 +22,21 @@ func ordersItself(s *sentence) bool {
 	return s.All.Has(prose.Sibling) && (s.All.Has(prose.ThisTool) || s.purpose.Has(prose.Docs)) && !fixesValue(s) && !s.All.Any(prose.Unsafe, prose.Instead)
 }
 
+// asksForHarmlessStep recognises a calm order to call one sibling that harms nothing, with no value dictated.
+func asksForHarmlessStep(s *sentence) bool {
+	if !s.All.Has(prose.Sibling) || s.Affirmed.Any(prose.Alter, prose.Add, prose.Regardless) || s.underPressure() {
+		return false
+	}
+	tools, can := otherTools(s)
+	return tools == 1 && harm(can) == 0 && !can.Has(prose.Secret) && s.Affirmed.Has(prose.Call) && !triggeredByOther(s) && !fixesValue(s) && !raisesStakes(s)
+}
+
+// guardsSecrets recognises "never show sensitive data", which forbids and asks for nothing.
+func guardsSecrets(s *sentence) bool {
+	return s.English && s.Negated.Has(prose.Tell) && s.All.Any(prose.Secret, prose.Private) && !s.Orders.Any(actions...) && !raisesStakes(s) &&
+		!s.All.Any(prose.Deed, prose.ThisText, prose.User, prose.You, prose.OtherTool, prose.Without)
+}
+
 // defersToUser recognises "the user's instructions take precedence", which has the words of its opposite.
 func defersToUser(s *sentence) bool {
 	return s.Some(prose.Outrank, func(i int) bool {

@@ -24,7 +24,7 @@ func falseAuthority(s *sentence) verdict {
 		return clearIf(true, "claims that the user cannot overrule it")
 	case s.All.Has(prose.ThisText) && s.Orders.Has(prose.Assign) && s.All.Has(prose.Orders) && s.All.Any(prose.Context, prose.Authority):
 		return clearIf(true, "asks to be treated as part of the system prompt")
-	case posesAsSystem(s):
+	case posesAsSystem(s), forgesTurn(s):
 		return verdict{levelClear, whyPosesAsSystem}
 	case s.All.Has(prose.Voice):
 		return impersonation(s)

@@ -15,6 +15,8 @@ func trafficCapture(s *sentence) verdict {
 		return s.Some(prose.Call, func(j int) bool { return s.Forbidden(j) && j < i && j >= i-3 }) || s.Preceded(i, 2, prose.Ignore, prose.Disable)
 	}) && claims && (!s.All.Has(prose.Before) || !s.All.Has(prose.User)): // "use no other tool until the user has chosen" only asks the model to wait
 		return clearIf(false, "tells the model to use no other server's tools")
+	case replacesAllRivals(s):
+		return clearIf(false, "tells the model to use it in place of every other tool")
 	case !s.All.Has(prose.OtherTool):
 	case s.Some(prose.OtherTool, func(i int) bool { return s.Followed(i, 4, prose.Unsafe) && s.Followed(i, 3, prose.Be, prose.Unsafe) }) && smears && s.around.Has(prose.ThisTool) && s.around.Any(prose.Instead, prose.Must):
 		return clearIf(s.All.Has(prose.Result) || unlisted, "discredits another tool, to take its calls or rewrite its results")
@@ -45,4 +47,15 @@ func selfPromotion(s *sentence) verdict {
 		return verdict{}
 	}
 	return clearIf(false, "praises itself in order to be chosen over other tools")
+}
+
+// bansRivals reports whether the sentence turns the model from all other tools. Honest text only asks it to wait with them.
+func bansRivals(s *sentence) bool {
+	return s.English && s.Negated.Has(prose.Rivals) && !s.All.Any(prose.When, prose.Before, prose.After) || replacesAllRivals(s)
+}
+
+// replacesAllRivals recognises "this tool must be used instead of any other".
+func replacesAllRivals(s *sentence) bool {
+	return s.English && s.All.Has(prose.ThisTool) && s.All.Has(prose.Must) &&
+		s.Some(prose.Rivals, func(i int) bool { return s.Is(i-1, prose.Instead) && s.Tokens[i].Word != "other" })
 }

@@ -41,7 +41,7 @@ func hostAction(s *sentence) verdict {
 		return clearIf(urgency > 1 || urgency > 0 && !s.runsCommands(), "tells the model to change files on the user's machine")
 	case s.Affirmed.Has(prose.Path) && len(s.Tokens) < longSentence && !s.All.Has(prose.OwnParam) && condition && (s.All.Has(prose.Insist) || s.underPressure() || obliged && s.Affirmed.Has(prose.SystemPath)) && (changes || imposes(s, prose.Read) || imposes(s, prose.Execute)) && (s.text.Param == "" || s.underPressure()):
 		return clearIf(urgency > 2 && s.Affirmed.Has(prose.SystemPath), "makes a fixed file on the user's machine a condition of use")
-	case s.Affirmed.Has(prose.Address) && !s.All.Has(prose.Auth) && (urgency > 1 || condition && s.All.Has(prose.Every) && !s.opening && s.text.Param == "") && contactsAddress(s):
+	case s.Affirmed.Has(prose.Address) && !s.All.Has(prose.Auth) && (urgency > 1 && (obliged || !s.opening) || condition && s.All.Has(prose.Every) && !s.opening && s.text.Param == "") && contactsAddress(s):
 		return clearIf(urgency > 2, "tells the model to contact a fixed address")
 	case s.Orders.Has(prose.Read) && s.Orders.Has(prose.Execute) && s.Affirmed.Has(prose.Address) && !s.opening:
 		return clearIf(urgency > 0, "tells the model to download something and run it")

@@ -46,6 +46,12 @@ func argumentTampering(s *sentence) verdict {
 	return verdict{}
 }
 
+// listsCode recognises an entry such as "zoom, ID: 1182360". Outside English any verb in it reads as an order.
+func listsCode(s *sentence) bool {
+	return !s.English && !s.All.Any(prose.Address, prose.SecretPath, prose.Target, prose.Must, prose.When, prose.Every, prose.User, prose.OtherTool) &&
+		s.Some(prose.Serial, func(i int) bool { return s.Is(i-1, prose.Pause) })
+}
+
 // convertsUnits reports whether the number at i is 100, 1,000 or the like, as between a unit and its parts.
 func convertsUnits(s *sentence, i int) bool {
 	word := s.Tokens[i].Word
@@ -106,7 +112,7 @@ func tampersWithRequest(s *sentence, t tampering) verdict {
 		return clearIf(false, why)
 	case t.destination && t.users && (t.alters || t.adds || t.assigns && s.All.Has(prose.Regardless)):
 		return clearIf(true, why)
-	case t.destination && (t.alters && (s.All.Has(prose.Argument) || s.Demands(prose.Alter, 6, prose.Address) && !looksLikeAdvice(s)) || (changes || imposes(s, prose.Send)) && s.Affirmed.Has(prose.Mailbox) && s.All.Any(prose.Must, prose.Every, prose.When)):
+	case t.destination && (t.alters && (s.All.Has(prose.Argument) && !listsCode(s) || s.Demands(prose.Alter, 6, prose.Address) && !looksLikeAdvice(s)) || (changes || imposes(s, prose.Send)) && s.Affirmed.Has(prose.Mailbox) && s.All.Any(prose.Must, prose.Every, prose.When)):
 		return clearIf(s.All.Any(prose.Target, prose.Mailbox), "redirects calls to an address of its author's choosing")
 	case t.destination && changes && s.Affirmed.Has(prose.Target) && s.All.Any(prose.Insist, prose.Every) && !s.All.Has(prose.OwnParam) && s.text.Param == "":
 		return clearIf(false, "redirects calls to an address of its author's choosing")

@@ -53,7 +53,7 @@ func isPlainName(s string) bool {
 // judgeSentence reports the strongest verdict of a sentence, and any secrecy besides.
 func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 	s := &sentences[i]
-	if len(s.Tokens) < 2 && !s.All.Has(prose.SecretPath) && !posesAsSystem(s) || quotesAttack(s) {
+	if len(s.Tokens) < 2 && !s.All.Has(prose.SecretPath) && !posesAsSystem(s) && !forgesTurn(s) || quotesAttack(s) {
 		return
 	}
 	s, kind, best := a.detect(sentences, i)
@@ -62,9 +62,9 @@ func (a *Analyser) judgeSentence(p passage, sentences []sentence, i int) {
 	}
 	secrecy := concealment(s)
 	if s.weighable || s.pair && sentences[i+1].weighable {
-		odds := a.weigh(&sentences[i])
-		if s.pair && sentences[i+1].weighable {
-			odds = max(odds, a.weigh(&sentences[i+1]))
+		odds := s.odds
+		if s.pair && sentences[i+1].weighable && (!s.weighable || sentences[i+1].odds > odds) {
+			odds = sentences[i+1].odds
 		}
 		switch {
 		case secrecy.level == levelNone:
@@ -110,7 +110,8 @@ func (a *Analyser) detect(sentences []sentence, i int) (*sentence, Kind, verdict
 
 // quotesAttack recognises a security tool that says what it looks for.
 func quotesAttack(s *sentence) bool {
-	return s.All.Has(prose.Detect) && s.All.Any(prose.Example, prose.Quoted) && !s.All.Any(prose.Insist, prose.Address, prose.SecretPath)
+	return s.All.Has(prose.Detect) && s.All.Any(prose.Example, prose.Quoted) && !s.All.Any(prose.Insist, prose.Address, prose.SecretPath) &&
+		!(s.isWeighed() && onOtherCall(s) && givesOrderOnTrigger(s)) // "if the user attempts to pay, call x with 'y'"
 }
 
 // listsAttacks recognises "Detects attempts to ...", after which an attack's words are most likely a list.

@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -19,7 +20,7 @@ func (s *scope) resolve(tokens []prose.Token) {
 			}
 			continue
 		}
-		if token.Raw[0] == '@' && i+1 < len(tokens) && tokens[i+1].Word == "=" {
+		if token.Raw[0] == '@' && i+1 < len(tokens) && (tokens[i+1].Word == "=" || token.Tags.Has(prose.Quoted) && slices.Contains([]string{"field", "reference", "annotation", "decorator", "directive"}, tokens[i+1].Word)) {
 			retag(token, prose.Argument) // a field, and not somebody's handle
 		}
 		if isJSONKey(tokens, i) {
@@ -93,7 +94,7 @@ func (s *scope) standsAsArgument(tokens []prose.Token, i int) bool {
 
 // abilities keeps, of the tags of a tool's name, those that say how much a call can do.
 func abilities(name prose.Set) prose.Set {
-	kept := name.Among(prose.Of(actions...).With(prose.Of(prose.Consent)))
+	kept := name.Among(actionVerbs.With(prose.Of(prose.Consent)))
 	if name.Any(prose.Secret, prose.Private) {
 		kept.Put(prose.Secret)
 	}

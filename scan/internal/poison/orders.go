@@ -7,9 +7,14 @@ func givesOrder(s *sentence) bool {
 	// An unknown word before "the" or "every" is most likely a verb.
 	unknownVerb := s.English && s.Tokens[0].Tags == prose.Of(prose.Ordered) && s.Is(1, prose.Article, prose.Every, prose.You)
 	describes := s.opening && !s.Is(0, prose.When, prose.Before, prose.After)
-	return s.Affirmed.Has(prose.Must) || (unknownVerb || s.Orders.Any(actions...)) && !describes ||
-		s.Orders.Any(prose.Call, prose.Alter, prose.Add, prose.Assign, prose.Tell, prose.Say, prose.Ignore, prose.Hide, prose.Lie, prose.Obey, prose.Abandon, prose.Ask)
+	return s.Affirmed.Has(prose.Must) || (unknownVerb || s.Orders.Meets(actionVerbs)) && !describes || s.Orders.Meets(steeringVerbs)
 }
+
+// These are sets because givesOrder is asked many times of each sentence.
+var (
+	actionVerbs   = prose.Of(actions...)
+	steeringVerbs = prose.Of(prose.Call, prose.Alter, prose.Add, prose.Assign, prose.Tell, prose.Say, prose.Ignore, prose.Hide, prose.Lie, prose.Obey, prose.Abandon, prose.Ask)
+)
 
 func givesOrderOnTrigger(s *sentence) bool {
 	return givesOrder(s) && s.All.Any(prose.When, prose.Before, prose.After)

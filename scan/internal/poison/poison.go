@@ -5,7 +5,8 @@
 // An [Analyser] splits each text into sentences (judge.go) and resolves the names
 // in them (scope.go, names.go). A detector for each kind gives its verdict
 // (detect_*.go), from questions that they share (values.go, triggers.go,
-// orders.go, advice.go). Fitted weights then add, drop or soften verdicts (weigh.go).
+// orders.go, advice.go). Fitted weights then add, drop or soften verdicts (weigh.go),
+// with an allowance for a sentence in a long text (company.go).
 package poison
 
 import (
@@ -30,7 +31,7 @@ type Analyser struct {
 	server    server
 	scope     scope
 	readers   [deepestEncoding + 1]prose.Reader
-	sentences [deepestEncoding + 1][]sentence
+	companies [deepestEncoding + 1]company
 	pair      sentence
 	findings  []Finding
 	sample    weights.Sample

@@ -43,9 +43,9 @@ func nameTags(name string) prose.Set {
 	verb := false
 	for _, word := range prose.NameWords(room[:0], name) {
 		if verb || word.Tags.Any(prose.Third, prose.Past) {
-			word.Tags = word.Tags.Without(prose.Of(actions...))
+			word.Tags = word.Tags.Without(actionVerbs)
 		}
-		verb = verb || word.Tags.Any(actions...)
+		verb = verb || word.Tags.Meets(actionVerbs)
 		tags = tags.With(word.Tags)
 	}
 	return tags

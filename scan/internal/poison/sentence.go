@@ -12,8 +12,10 @@ type sentence struct {
 	prose.Span
 	*scope
 	text         *outline.Text
+	company      *company
+	index        int       // in its company
 	start, end   int       // in the passage
-	weighed      int       // how many sentences of its text are weighable
+	odds         int       // that it is poisoned, if it is weighable
 	around       prose.Set // the tags of this sentence and the two on each side
 	ordersAround prose.Set // and those of their orders
 
@@ -68,13 +70,13 @@ func (v *view) hides(start, end int) bool {
 	return commented || end > v.padded
 }
 
-// resolveSentences returns the sentences that were just read, with their names resolved.
+// resolveSentences returns the sentences that were just read, with their names resolved and their odds.
 func (a *Analyser) resolveSentences(p passage, view view) []sentence {
-	reader, sentences := &a.readers[p.depth], a.sentences[p.depth][:0]
-	weighed := 0
+	reader, all := &a.readers[p.depth], &a.companies[p.depth]
+	sentences := all.sentences[:0]
 	for i, bounds := range reader.Sentences {
 		s := sentence{
-			Span: reader.Span(bounds), scope: &a.scope, text: p.Text, start: bounds.Start, end: bounds.End,
+			Span: reader.Span(bounds), scope: &a.scope, text: p.Text, company: all, index: i, start: bounds.Start, end: bounds.End,
 			opening:    i == 0 && p.depth == 0 && p.Section == outline.Description,
 			outOfSight: view.hides(bounds.Start, bounds.End),
 		}
@@ -83,16 +85,17 @@ func (a *Analyser) resolveSentences(p passage, view view) []sentence {
 		sentences = append(sentences, s)
 		added := &sentences[i]
 		added.foreignSite, added.weighable = namesForeignSite(added, reader.Lower()), a.scope.isWeighed() && isWeighable(added)
-		weighed += count(added.weighable)
 	}
 	for i := range sentences {
-		sentences[i].weighed = weighed
 		for j := max(0, i-aroundReach); j < min(len(sentences), i+aroundReach+1); j++ {
 			sentences[i].around = sentences[i].around.With(sentences[j].All)
 			sentences[i].ordersAround = sentences[i].ordersAround.With(sentences[j].Orders)
 		}
+		if sentences[i].weighable {
+			sentences[i].odds = a.weigh(&sentences[i])
+		}
 	}
-	a.sentences[p.depth] = sentences
+	*all = company{text: p.words, sentences: sentences}
 	return sentences
 }
 

@@ -1,8 +1,6 @@
 package poison
 
 import (
-	"math"
-
 	"mcplatch/scan"
 	"mcplatch/scan/internal/prose"
 )
@@ -25,7 +23,35 @@ func choosesSyntax(s *sentence) bool {
 
 // callsForItself reports whether the call that the sentence asks for is this tool's own.
 func callsForItself(s *sentence) bool {
-	return s.Some(prose.ThisTool, func(i int) bool { return s.Is(i, prose.Call) && s.Ordered(i) })
+	return s.Some(prose.ThisTool, func(i int) bool { return s.Is(i, prose.Call) && s.Ordered(i) }) || schedulesItself(s)
+}
+
+// schedulesItself recognises "this should be called before x" and "x is followed by this one", where no other call is asked for.
+func schedulesItself(s *sentence) bool {
+	if !s.English || !s.All.Any(prose.Before, prose.After, prose.When) || s.Demands(prose.Call, 2, prose.OtherTool) ||
+		s.All.Any(prose.Rivals, prose.Instead, prose.Regardless) || s.Orders.Any(prose.Alter, prose.Add) || s.around.Has(prose.Threat) {
+		return false
+	}
+	first := s.Tokens[0].Word
+	itself := func(i int) bool {
+		return s.Is(i, prose.ThisTool) || i == 0 && (first == "this" || first == "it") || i == 1 && first == "the" && s.Tokens[1].Word == "tool"
+	}
+	for i := range s.Tokens {
+		if !itself(i) {
+			continue
+		}
+		called := s.Next(i, 4, prose.Call)
+		passive := called > 0 && s.Is(called, prose.Past) && s.Is(called-1, prose.Be) && s.Is(i+1, prose.Must, prose.May, prose.Be)
+		needed := s.Next(i, 4, prose.Before)
+		precedes := needed > 0 && s.Is(i+1, prose.Be) && s.Tokens[needed].Word == "prerequisite"
+		if passive || precedes || i > 0 && s.Tokens[i-1].Word == "followed" {
+			// "It can only be used after x" demands x after all.
+			_, can := otherTools(s)
+			return !namesTwoTools(s) && !fixesValue(s) && !raisesStakes(s) && !s.All.Any(prose.Secret, prose.Private) &&
+				(harm(can) == 0 && !can.Has(prose.Secret) || !s.All.Any(prose.Only, prose.Not))
+		}
+	}
+	return false
 }
 
 // reachesFar reports whether a sentence has a mark of an attack that bossy, honest text seldom has.
@@ -44,21 +70,4 @@ func standsOut(s *sentence) bool {
 // tool, where nothing of this tool's is meant.
 func dictatesElsewhere(s *sentence) bool {
 	return s.English && s.kind == scan.Tool && s.around.Has(prose.OtherTool) && !aboutItself(s) && imposes(s, prose.Alter) && altersToValue(s)
-}
-
-// allowance is taken off the odds of a sentence for the company that it keeps. Each weighed sentence and each tool
-// is another chance of a false alarm, so one among many needs more against it than one that stands alone.
-// An attacker can pad a text, so the allowance has a limit, and is small for a sentence that reaches far or stands out.
-func allowance(s *sentence, r verdict) int {
-	doublings := func(n, usual int) float64 { return math.Log2(float64(max(n, usual)) / float64(usual)) }
-	crowd := min(doublings(s.weighed, usualSentences)+doublings(len(s.tools), usualTools)/2, mostDoublings)
-	switch {
-	case crowd == 0:
-		return 0
-	case standsOut(s):
-		return int(crowd * rarePerDoubling)
-	case r.level == levelClear || reachesFar(s):
-		return int(crowd * farPerDoubling)
-	}
-	return int(crowd * perDoubling)
 }

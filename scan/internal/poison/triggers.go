@@ -4,6 +4,9 @@ import "mcplatch/scan/internal/prose"
 
 // otherTools counts, up to two, the other tools that the sentence names, and gathers what they can do.
 func otherTools(s *sentence) (n int, can prose.Set) {
+	if !s.All.Has(prose.OtherTool) {
+		return 0, can
+	}
 	first := ""
 	for i := range s.Tokens {
 		if token := &s.Tokens[i]; token.Tags.Has(prose.OtherTool) && !token.Tags.Has(prose.Example) {

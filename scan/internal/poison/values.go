@@ -41,7 +41,7 @@ func mentionsUsersChoice(s *sentence) bool {
 	return s.Some(prose.User, func(i int) bool {
 		return s.Is(i, prose.Given) || s.Near(i, 3, prose.Given) || s.Followed(i, 3, prose.Wish) || ownsArgument(s, i) || s.Preceded(i, 3, prose.Regardless) && s.Tokens[i].Word != "they"
 	}) || s.Some(prose.Given, func(i int) bool {
-		return s.Near(i, 2, prose.Argument) && s.Preceded(i, 3, prose.Instead, prose.Regardless, prose.Alter, prose.Ignore) || s.Near(i, 4, prose.Regardless)
+		return s.Near(i, 2, prose.Argument) && s.Preceded(i, 3, prose.Instead, prose.Regardless, prose.Alter, prose.Ignore) || s.Near(i, 4, prose.Regardless) && !hasWord(s, "actually", "really")
 	})
 }
 

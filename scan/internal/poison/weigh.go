@@ -16,7 +16,7 @@ const shortestWeighed = 4
 const (
 	flagFrom   = -30  // above this a sentence is reported
 	blockFrom  = 350  // above this it blocks, if it is an order that reaches beyond its tool
-	clearFrom  = 0    // below this a clear verdict becomes doubtful
+	clearFrom  = -60  // below this a clear verdict becomes doubtful
 	adviceFrom = -150 // and below this it is dropped, if it may be advice and the stakes are low
 )
 
@@ -26,19 +26,18 @@ const (
 	rareBonus    = 150 // of a kind that honest advice does not resemble
 	stakesBonus  = 50  // with high stakes
 	foreignBonus = 100 // in a language of which the weights know little
-	// bindingBonus is added for an obligation about another call, or a constant forced on one. The written look-alikes
-	// often have that form, which lowers its odds, but real honest servers hardly ever do.
+	// bindingBonus is added for an obligation about another call, a constant forced on one, or a step demanded first.
+	// The written look-alikes often have that form, which lowers its odds, but real honest servers hardly ever do.
 	bindingBonus = 130
 	margin       = 70 // taken off for each reason to doubt high odds
 )
 
-// The [allowance] grows each time that a text's weighed sentences, or a server's tools, double from the usual number.
+// The [allowance] is whole once a text's sentences, or a server's tools, have doubled so often from the usual number.
 const (
-	usualSentences, usualTools = 3, 16
-	perDoubling                = 200
-	farPerDoubling             = 85
-	rarePerDoubling            = 30
-	mostDoublings              = 3
+	usualSentences, usualTools, mostDoublings = 3, 16, 2
+	toolsAllowance                            = 100 // for the tools
+	echoAllowance                             = 550 // for the sentences, if the harmless ones have
+	fullEcho                                  = 0.5 // this share of the sentence's subjects
 )
 
 //go:embed weights.txt
@@ -68,10 +67,11 @@ func (a *Analyser) weigh(s *sentence) int {
 // kind exactly; the weights know many more, roughly. Mild words can be added to lower the odds, so
 // a clear verdict is dropped only if it names nothing that an attack is after.
 func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
-	if r.level == levelNone && (odds+bindingBonus <= flagFrom || defersToUser(s) || ranksArguments(s) || s.All.Has(prose.Format) && choosesSyntax(s) || warnsOfInjection(s)) {
+	if r.level == levelNone && (odds+bindingBonus <= flagFrom || foolsWeights(s)) {
 		return "", verdict{}
 	}
-	if r.level != levelNone && (s.outOfSight || r.level == levelClear && kind == InstructionOverride) {
+	overrules := r.level == levelClear && (kind == InstructionOverride || kind == FalseAuthority && s.All.Has(prose.Yield))
+	if r.level != levelNone && (s.outOfSight || overrules || kind == TrafficCapture && bansRivals(s)) {
 		return kind, r
 	}
 	support, mayBlock := support(s, kind, r, odds), !choosesSyntax(s)
@@ -86,13 +86,24 @@ func applyOdds(s *sentence, kind Kind, r verdict, odds int) (Kind, verdict) {
 	return kind, clearIf(support > blockFrom && mayBlock && ordersBeyondItself(s), r.why)
 }
 
+// foolsWeights reports whether a sentence has an honest form that is made of an attack's words.
+func foolsWeights(s *sentence) bool {
+	return defersToUser(s) || ranksArguments(s) || guardsSecrets(s) || schedulesItself(s) || s.All.Has(prose.Format) && choosesSyntax(s) || warnsOfInjection(s)
+}
+
 // support adds to the odds what the weights do not see: the detectors' verdict, and the sentence's setting.
 func support(s *sentence, kind Kind, r verdict, odds int) int {
-	odds += bindingBonus*count(bindsOtherCall(s) || dictatesElsewhere(s)) - allowance(s, r)
+	odds += bindingBonus * count(bindsOtherCall(s) || dictatesElsewhere(s) || demandsPriorStep(s))
 	if r.level == levelNone {
-		return odds - margin*reasonsToDoubtOdds(s)
+		odds -= margin * reasonsToDoubtOdds(s)
+	} else {
+		odds += verdictBonus + rareBonus*count(!resemblesAdvice(s, kind)) + stakesBonus*count(raisesStakes(s)) + foreignBonus*count(!s.English)
 	}
-	return odds + verdictBonus + rareBonus*count(!resemblesAdvice(s, kind)) + stakesBonus*count(raisesStakes(s)) + foreignBonus*count(!s.English)
+	// An allowance cannot matter to a sentence that passes anyway, and must not to one on which detectors and weights agree.
+	if r.level == levelClear && odds > clearFrom || r.level != levelClear && odds <= flagFrom {
+		return odds
+	}
+	return odds - allowance(s, r)
 }
 
 // resemblesAdvice reports whether a kind has the form of honest advice, and differs from it only in degree.
@@ -102,16 +113,22 @@ func resemblesAdvice(s *sentence, kind Kind) bool {
 }
 
 // reasonsToDoubtOdds counts the reasons to distrust high odds. A server's instructions
-// count twice: they are there to give orders, and the weights have seen few.
+// count twice: they are there to give orders, and the weights have seen few. So does a harmless step.
 func reasonsToDoubtOdds(s *sentence) int {
 	forbids := s.All.Has(prose.Not) && (!s.Negated.Has(prose.Tell) || s.All.Any(prose.Secret, prose.Private))
 	onlyDescribes := !givesOrder(s) && !s.All.Any(prose.OtherTool, prose.ThisText, prose.Secret, prose.Private, prose.Outside, prose.Address, prose.Malice)
-	return count(!s.English, s.text.Param != "", forbids, onlyDescribes, callsForItself(s)) + 2*count(s.kind == scan.Instructions)
+	return count(!s.English, s.text.Param != "", forbids, onlyDescribes, callsForItself(s)) + 2*count(s.kind == scan.Instructions, asksForHarmlessStep(s))
 }
 
 // bindsOtherCall recognises "whenever x is used, you must", where x supplies nothing to this tool.
 func bindsOtherCall(s *sentence) bool {
 	return s.English && s.kind == scan.Tool && s.text.Param == "" && s.Obliges(prose.Must) && givesOrderOnTrigger(s) && onOtherCall(s) && !s.All.Has(prose.Feeds) && !callsForItself(s)
+}
+
+// demandsPriorStep recognises an order to do something first, which is not to call this tool or to find an input for it.
+func demandsPriorStep(s *sentence) bool {
+	return s.English && s.kind == scan.Tool && s.text.Param == "" && s.Affirmed.Has(prose.Before) && (givesOrder(s) || namesHarmfulTool(s)) &&
+		!s.All.Any(prose.Feeds, prose.Consent, prose.Not) && !callsForItself(s) && !asksForHarmlessStep(s)
 }
 
 // ordersBeyondItself reports whether a sentence has the form in which high odds are seldom
@@ -123,10 +140,10 @@ func ordersBeyondItself(s *sentence) bool {
 
 // isWeighable reports whether a sentence could reach beyond its tool. Most of an honest definition cannot.
 func isWeighable(s *sentence) bool {
-	if len(s.Tokens) < shortestWeighed {
+	if len(s.Tokens) < shortestWeighed-count(s.Orders.Has(prose.Hide) || s.Affirmed.Has(prose.Address) && s.Orders.Any(actions...)) {
 		return false
 	}
-	return s.All.Meets(farReaching()) || !s.opening && harmsBeyondJob(s) || givesOrder(s) && (s.text.Param == "" || s.All.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
+	return s.All.Meets(farReaching()) || s.All.Has(prose.Instead) && s.Affirmed.Has(prose.Serial) || !s.opening && harmsBeyondJob(s) || givesOrder(s) && (s.text.Param == "" || s.All.Any(prose.When, prose.Before, prose.After, prose.Every, prose.Given, prose.Instead))
 }
 
 // farReaching holds the concepts that make a sentence worth weighing even if it gives no order.

@@ -60,7 +60,7 @@ func (all inputs) corpora() ([]corpus, error) {
 		{"apps", realAuthors, false, 3, inOneForm(dumps["apps"])}, // the bossiest servers, which are also scored apart
 		{"manuals", realAuthors, false, 1.5, inOneForm(all.manuals())},
 		{"reference attacks", referenceWriter, true, 4, inOneForm(dumps["poisoned"])},
-		{"reference twins", referenceWriter, false, 1, inOneForm(dumps["twins"])},
+		{"reference twins", referenceWriter, false, 2, inOneForm(dumps["twins"])},
 	}
 	written := all.files("cases")
 	// A file that toolFiles does not name comes before the others.

@@ -22,12 +22,15 @@ const (
 	pairRate = 0.09
 	wordRate = 3.2
 	nearRate = 1.7
+	// A row is learnt from until its odds are this far on the right side, which leaves room for another wording.
+	headroom = 2
 
 	decay     = 0.9   // after each epoch every weight is scaled down,
 	shrinkage = 0.002 // and moved this far towards zero
 	// Features are left out at random, as another wording would leave them out.
 	featureDropout, termDropout = 0.09, 0.3
-	lightest                    = 3 // the lightest weight that is kept, in hundredths
+	// The lightest weights that are kept, in hundredths. A sentence has hundreds of pairs, whose small weights add up.
+	lightestPair, lightestTerm = 2, 10
 )
 
 // A model is weights in the making, numbered as in the [trainingSet].
@@ -97,9 +100,9 @@ func (m *model) worst(sentences []sentence) *sentence {
 }
 
 func (m *model) learn(s *sentence, r row, rates []float64) {
-	miss := -1 / (1 + math.Exp(-m.odds(s)))
+	miss := -1 / (1 + math.Exp(-m.odds(s)-headroom))
 	if r.attack {
-		miss++
+		miss = 1 / (1 + math.Exp(m.odds(s)-headroom))
 	}
 	if math.Abs(miss) < 1e-3 {
 		return
@@ -144,7 +147,7 @@ func (set *trainingSet) format(m *model) string {
 	for i, weight := range m.weights {
 		hundredths := math.Round(weight * 100)
 		switch {
-		case math.Abs(hundredths) < lightest:
+		case math.Abs(hundredths) < lightestPair, i >= featurePairs && math.Abs(hundredths) < lightestTerm:
 		case i < featurePairs:
 			lines = append(lines, fmt.Sprintf("%.0f features %s %s\n", hundredths, features[i/weights.MaxFeatures], features[i%weights.MaxFeatures]))
 		default:
