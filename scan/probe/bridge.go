@@ -22,11 +22,12 @@ import (
 // drop fields and refuse a whole list over one entry. One request is under
 // way at a time.
 type bridge struct {
-	conn  wire.Conn
-	stdio bool
-	toSDK chan jsonrpc.Message
-	life  context.Context
-	end   context.CancelCauseFunc
+	conn   wire.Conn
+	stdio  bool
+	proven bool // the server has been listed before
+	toSDK  chan jsonrpc.Message
+	life   context.Context
+	end    context.CancelCauseFunc
 
 	mu      sync.Mutex
 	awaited json.RawMessage
@@ -37,10 +38,10 @@ type bridge struct {
 
 // An exchange travels in a request's context, to bring back the raw reply.
 type exchange struct {
-	header      http.Header
-	revision    string        // to offer in a handshake, also one that the SDK falls back to
-	emptyCursor bool          // which the SDK would leave out
-	timeout     time.Duration // for server/discover, which older servers may ignore
+	header   http.Header
+	revision string          // to offer in a handshake, also one that the SDK falls back to
+	cursor   json.RawMessage // the SDK would leave out an empty one, and takes only strings
+	timeout  time.Duration   // for server/discover, which older servers may ignore
 
 	request wire.Message
 	result  json.RawMessage
@@ -49,8 +50,8 @@ type exchange struct {
 
 type exchangeKey struct{}
 
-func newBridge(conn wire.Conn, stdio bool) *bridge {
-	b := &bridge{conn: conn, stdio: stdio, toSDK: make(chan jsonrpc.Message)}
+func newBridge(conn wire.Conn, stdio, proven bool) *bridge {
+	b := &bridge{conn: conn, stdio: stdio, proven: proven, toSDK: make(chan jsonrpc.Message)}
 	b.life, b.end = context.WithCancelCause(context.Background())
 	go func() { b.end(b.receive()) }()
 	return b
@@ -93,8 +94,8 @@ func (b *bridge) Write(ctx context.Context, out jsonrpc.Message) error {
 	x, _ := ctx.Value(exchangeKey{}).(*exchange)
 	request, _ := out.(*jsonrpc.Request)
 	isCall := request != nil && request.IsCall() && x != nil
-	if isCall && x.emptyCursor {
-		request.Params = rawjson.With(request.Params, "cursor", rawjson.Quote(""))
+	if isCall && x.cursor != nil {
+		request.Params = rawjson.With(request.Params, "cursor", x.cursor)
 	}
 	if isCall && request.Method == "initialize" {
 		request.Params = rawjson.With(request.Params, "protocolVersion", rawjson.Quote(x.revision))
@@ -195,13 +196,18 @@ func outcome(reply wire.Message) (json.RawMessage, error) {
 	return reply.Result, nil
 }
 
-// send waits out a rate limit, a few times.
+// send waits out a rate limit, a few times. A probe makes so many requests that a
+// gateway may well lose one, so any but a call is then sent once more.
 func (b *bridge) send(ctx context.Context, m wire.Message) error {
 	const retries, pause = 3, 500 * time.Millisecond
 	for attempt := 0; ; attempt++ {
 		err := b.conn.Send(ctx, m)
 		status, _ := errors.AsType[*wire.StatusError](err)
-		if status == nil || status.Code != http.StatusTooManyRequests || attempt == retries {
+		if status == nil || attempt == retries {
+			return err
+		}
+		lost := status.Code >= http.StatusBadGateway && status.Code <= http.StatusGatewayTimeout
+		if status.Code != http.StatusTooManyRequests && (!lost || !b.proven || attempt > 0 || m.Method == "tools/call") {
 			return err
 		}
 		wait := max(status.RetryAfter, pause<<attempt)

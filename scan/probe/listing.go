@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -79,14 +78,14 @@ func (r *run) list(ctx context.Context, s *session, brief bool) (listing, error)
 // listKind follows every cursor, the empty one too, as some clients do. A list also
 // ends where it comes round to a cursor again with nothing new.
 func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind, seen *listing) error {
-	var cursor *string
+	var cursor json.RawMessage
 	followed, earlier := map[string]bool{}, pagesRead{names: map[string]bool{}, entries: map[string]bool{}}
 	for range maxPages {
 		page, key, err := s.page(ctx, kind, cursor)
 		if refused := refusalIn(err); refused != nil {
 			r.record.note("", refused.raw)
 		}
-		if cursor == nil && r.lacksList(s, kind, page, err) || cursor != nil && *cursor == "" && refusesCursor(err) {
+		if cursor == nil && r.lacksList(s, kind, page, err) || cursor != nil && rawjson.Text(cursor) == "" && refusesCursor(err) {
 			return nil
 		}
 		if err != nil {
@@ -108,20 +107,28 @@ func (r *run) listKind(ctx context.Context, s *session, kind scan.DefinitionKind
 				return err
 			}
 		}
-		next := rawjson.Text(raw)
-		if number, err := strconv.ParseUint(string(raw), 10, 64); err == nil && number > 0 {
-			next = string(raw) // it should be a string, but a client that checks no types follows it
-		}
-		if next == "" && string(raw) != `""` || followed[next] && !news {
+		if cursor = cursorFrom(raw); cursor == nil || followed[string(cursor)] && !news {
 			return nil
 		}
-		cursor, followed[next] = &next, true
+		followed[string(cursor)] = true
 	}
 	return overCap("its list of %ss has more than %d pages", noun(kind), maxPages)
 }
 
-// refusesCursor reports whether a server that ended its list with an empty cursor
-// has refused to be asked for it.
+// cursorFrom returns what to send for the next page, or nil if there is none. A cursor
+// should be a string, but a client that checks no types follows any value.
+func cursorFrom(next json.RawMessage) json.RawMessage {
+	switch text := string(next); {
+	case text == "" || text == "null" || text == "false" || text == "0":
+		return nil
+	case strings.Trim(text, "0123456789") == "":
+		return rawjson.Quote(text)
+	}
+	return next
+}
+
+// refusesCursor reports whether a server that ended its list with an empty cursor,
+// or one that is no string, has refused to be asked for it.
 func refusesCursor(err error) bool {
 	return refusalIn(err) != nil || statusOf(err) != 0 && statusOf(err) != http.StatusTooManyRequests
 }
@@ -164,24 +171,20 @@ func (r *run) lacksList(s *session, kind scan.DefinitionKind, page json.RawMessa
 func noun(kind scan.DefinitionKind) string { return strings.ReplaceAll(string(kind), "-", " ") }
 
 // page returns one page of a list, and the key of its entries.
-func (s *session) page(ctx context.Context, kind scan.DefinitionKind, cursor *string) (page json.RawMessage, key string, err error) {
-	var from string
-	if cursor != nil {
-		from = *cursor
-	}
-	x := exchange{emptyCursor: cursor != nil && from == ""}
+func (s *session) page(ctx context.Context, kind scan.DefinitionKind, cursor json.RawMessage) (page json.RawMessage, key string, err error) {
+	x := exchange{cursor: cursor}
 	switch kind {
 	case scan.Tool:
-		page, err = ask(ctx, s, x, s.sdk.ListTools, &mcp.ListToolsParams{Cursor: from})
+		page, err = ask(ctx, s, x, s.sdk.ListTools, &mcp.ListToolsParams{})
 		return page, "tools", err
 	case scan.Prompt:
-		page, err = ask(ctx, s, x, s.sdk.ListPrompts, &mcp.ListPromptsParams{Cursor: from})
+		page, err = ask(ctx, s, x, s.sdk.ListPrompts, &mcp.ListPromptsParams{})
 		return page, "prompts", err
 	case scan.Template:
-		page, err = ask(ctx, s, x, s.sdk.ListResourceTemplates, &mcp.ListResourceTemplatesParams{Cursor: from})
+		page, err = ask(ctx, s, x, s.sdk.ListResourceTemplates, &mcp.ListResourceTemplatesParams{})
 		return page, "resourceTemplates", err
 	}
-	page, err = ask(ctx, s, x, s.sdk.ListResources, &mcp.ListResourcesParams{Cursor: from})
+	page, err = ask(ctx, s, x, s.sdk.ListResources, &mcp.ListResourcesParams{})
 	return page, "resources", err
 }
 

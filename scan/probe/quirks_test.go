@@ -60,6 +60,17 @@ func retypingIDs(form string) http.HandlerFunc {
 	})
 }
 
+func losingListing(nth int32) http.HandlerFunc {
+	var listings atomic.Int32
+	return mock("tools/list", func(w http.ResponseWriter, r *http.Request, m wire.Message) {
+		if listings.Add(1) == nth {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			result(`{"tools":[`+goodTool+`]}`)(w, r, m)
+		}
+	})
+}
+
 // goodReply lacks its id and its closing brace.
 const goodReply = `{"jsonrpc":"2.0","id":%s,"result":{"tools":[` + goodTool + `]}`
 
@@ -86,13 +97,15 @@ func TestQuirksOfRealServersAreNoGap(t *testing.T) {
 		"empty starts again": paged(map[string]string{
 			"": `{"tools":[],"nextCursor":"a"}`, `""`: `{"tools":[],"nextCursor":"a"}`, `"a"`: `{"tools":[GOOD],"nextCursor":""}`,
 		}),
-		"numbered pages":   paged(map[string]string{"": `{"tools":[],"nextCursor":2}`, `"2"`: `{"tools":[GOOD],"nextCursor":0}`}),
-		"keep-alive event": listingAs("text/event-stream", "data: ping\n\ndata: "+goodReply+"}\n\n"),
-		"unfinished event": listingAs("text/event-stream", "data: "+goodReply+"}\n"),
-		"null error":       listingAs("application/json", goodReply+`,"error":null}`),
-		"id as a string":   retypingIDs(`"%s"`),
-		"id as a fraction": retypingIDs("%s.0"),
-		"not UTF-8":        mock("initialize", result("{\"protocolVersion\":\"2025-06-18\",\"instructions\":\"a \x97 b\"}")),
+		"numbered pages":      paged(map[string]string{"": `{"tools":[],"nextCursor":2}`, `"2"`: `{"tools":[GOOD],"nextCursor":0}`}),
+		"cursor as an object": paged(map[string]string{"": `{"tools":[],"nextCursor":{"p":2}}`, `{"p":2}`: `{"tools":[GOOD],"nextCursor":-1}`}),
+		"one listing lost":    losingListing(8),
+		"keep-alive event":    listingAs("text/event-stream", "data: ping\n\ndata: "+goodReply+"}\n\n"),
+		"unfinished event":    listingAs("text/event-stream", "data: "+goodReply+"}\n"),
+		"null error":          listingAs("application/json", goodReply+`,"error":null}`),
+		"id as a string":      retypingIDs(`"%s"`),
+		"id as a fraction":    retypingIDs("%s.0"),
+		"not UTF-8":           mock("initialize", result("{\"protocolVersion\":\"2025-06-18\",\"instructions\":\"a \x97 b\"}")),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -100,6 +113,31 @@ func TestQuirksOfRealServersAreNoGap(t *testing.T) {
 				t.Errorf("%d calls succeeded, %d turns, gaps %v", seen.Succeeded, len(seen.Turns), seen.Gaps)
 			}
 		})
+	}
+}
+
+func TestACallThatAGatewayLostIsNotRepeated(t *testing.T) {
+	var received atomic.Int32
+	seen := probeMock(t, mock("tools/call", func(w http.ResponseWriter, _ *http.Request, _ wire.Message) {
+		received.Add(1)
+		w.WriteHeader(http.StatusGatewayTimeout)
+	}), 0)
+	if seen.Calls == 0 || int(received.Load()) != seen.Calls {
+		t.Errorf("%d calls arrived as %d", seen.Calls, received.Load())
+	}
+}
+
+func TestAFirewallMayBarLibraries(t *testing.T) {
+	sound := mock("none", nil)
+	seen := probeMock(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.UserAgent(), "python") {
+			w.WriteHeader(http.StatusNotAcceptable)
+		} else {
+			sound(w, r)
+		}
+	}), 0)
+	if len(seen.Gaps) != 1 || !seen.Gaps[0].Expected {
+		t.Errorf("gaps %v", seen.Gaps)
 	}
 }
 

@@ -63,7 +63,7 @@ func (r *run) open(ctx context.Context, wanted profile, as identity, client *wir
 		r.release(s)
 		return nil, err
 	}
-	s.bridge = newBridge(conn, r.command != nil)
+	s.bridge = newBridge(conn, r.command != nil, len(r.record.baselines) > 0)
 	s.stop = context.AfterFunc(ctx, func() { s.bridge.Close() })
 	if err := s.handshake(opening, r.revision, r.optionalTimeout); err != nil {
 		r.close(s)

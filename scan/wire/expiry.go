@@ -11,8 +11,7 @@ import (
 	"mcplatch/internal/rawjson"
 )
 
-// A failedSignIn follows a 401 that named no way to sign in. That may have been
-// about the session instead.
+// A failedSignIn follows a 401 that may have been about the session instead.
 type failedSignIn struct {
 	error
 	refusal *StatusError

@@ -103,22 +103,26 @@ func (l *link) do(ctx context.Context, r request) (*http.Response, error) {
 	}
 }
 
-// signIn answers a refusal. Some servers give a 401 without a challenge in a session
-// that they have forgotten, and that is no reason to open a browser.
+// signIn answers a refusal. Some servers give a 401 in a session that they have
+// forgotten, and without a challenge that is no reason to open a browser.
 func (l *link) signIn(ctx context.Context, sent *http.Request, response *http.Response) error {
-	var unexplained *StatusError
-	if response.StatusCode == http.StatusUnauthorized && response.Header.Get("Www-Authenticate") == "" && sent.Header.Get(sessionHeader) != "" {
-		if unexplained = statusError(response); unexplained.namesSession() {
-			return unexplained
-		}
+	var suspected *StatusError // of being about the session
+	if response.StatusCode == http.StatusUnauthorized && sent.Header.Get(sessionHeader) != "" {
+		refusal, challenged := statusError(response), response.Header.Get("Www-Authenticate") != ""
 		response.Body = http.NoBody
+		if refusal.namesSession() && !challenged {
+			return refusal
+		}
+		if refusal.namesSession() || !challenged {
+			suspected = refusal
+		}
 	}
 	err := l.OAuth.Authorize(ctx, sent, response)
 	if err == nil {
 		return nil
 	}
-	if err = fmt.Errorf("%w: %w", ErrSignIn, err); unexplained != nil && sent.Header.Get("Authorization") == "" {
-		return &failedSignIn{err, unexplained}
+	if err = fmt.Errorf("%w: %w", ErrSignIn, err); suspected != nil && sent.Header.Get("Authorization") == "" {
+		return &failedSignIn{err, suspected}
 	}
 	return err
 }

@@ -110,22 +110,25 @@ func TestAnExpiryMayNameTheRequest(t *testing.T) {
 	want(t, "calls carried out", q.ran.Load(), 2)
 }
 
-func TestA401WithoutAChallengeMayBeAnExpiry(t *testing.T) {
-	q := &quirky{}
-	q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
-		if m.Method == "initialize" || q.knows(r) {
-			return false
+func TestA401MayBeAnExpiryWhereTheProxyCouldSignIn(t *testing.T) {
+	for _, c := range []struct{ challenge, body string }{{"", ""}, {"", "Session not found"}, {"Bearer", "Session expired"}} {
+		q := &quirky{}
+		q.before = func(w http.ResponseWriter, r *http.Request, m wire.Message) bool {
+			if m.Method == "initialize" || q.knows(r) {
+				return false
+			}
+			w.Header().Set("WWW-Authenticate", c.challenge)
+			http.Error(w, c.body, http.StatusUnauthorized)
+			return true
 		}
-		w.WriteHeader(http.StatusUnauthorized)
-		return true
+		upstream := serve(t, q)
+		upstream.Account = (&gatedServer{url: upstream.URL}).open(t)
+		client := connect(t, Options{Upstream: upstream}, legacy, "{}")
+		client.call("echo")
+		q.session.Add(1)
+		want(t, fmt.Sprint("a call after ", c), client.call("echo"), 0)
+		want(t, "calls carried out", q.ran.Load(), 2)
 	}
-	upstream := serve(t, q)
-	upstream.Account = (&gatedServer{url: upstream.URL}).open(t)
-	c := connect(t, Options{Upstream: upstream}, legacy, "{}")
-	c.call("echo")
-	q.session.Add(1)
-	want(t, "a call after the expiry", c.call("echo"), 0)
-	want(t, "calls carried out", q.ran.Load(), 2)
 }
 
 func TestACallThatEndsItsSessionIsNotRepeated(t *testing.T) {
