@@ -35,7 +35,7 @@ func readFiles(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 			found, readErr := loose.Read(cmd.Context(), name)
 			switch {
 			case readErr != nil:
-			case slices.ContainsFunc(found.Subjects, isLive) || len(definitions) == 0 && (loose.IsConfig(name) || loose.IsText(name)):
+			case slices.ContainsFunc(found.Subjects, loose.IsLive) || len(definitions) == 0 && (loose.IsConfig(name) || loose.IsText(name)):
 				addInventory(evidence, found)
 				continue
 			case isDirectory(name):
@@ -53,8 +53,6 @@ func readFiles(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 	}
 	return evidence, nil
 }
-
-func isLive(subject scan.Subject) bool { return subject.Ref.Live() }
 
 func addInventory(evidence *scan.Evidence, found scan.Inventory) {
 	for _, subject := range found.Subjects {

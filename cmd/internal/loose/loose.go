@@ -12,14 +12,6 @@ import (
 	"mcplatch/scan/extract"
 )
 
-// IsText reports whether a name is that of a document or a script, which is no saved tool list.
-func IsText(name string) bool {
-	return slices.Contains([]string{
-		".md", ".mdc", ".mdx", ".markdown", ".cursorrules", ".windsurfrules", ".clinerules", ".roomodes", ".goosehints",
-		".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd", ".py", ".js", ".mjs", ".cjs", ".ts",
-	}, strings.ToLower(filepath.Ext(name)))
-}
-
 // IsConfig reports whether a client is known to read a file at such a path.
 func IsConfig(name string) bool {
 	full, err := filepath.Abs(name)
@@ -28,6 +20,7 @@ func IsConfig(name string) bool {
 
 // Read returns what a folder or a file would hand to an agent, as subjects that need no
 // approval. Locations start as name does. A SKILL.md stands for its folder.
+// In a folder where no client would load anything, each document and script is taken for an instruction.
 func Read(ctx context.Context, name string) (scan.Inventory, error) {
 	if strings.EqualFold(filepath.Base(name), "SKILL.md") && isFile(name) {
 		name = filepath.Dir(name)
@@ -45,6 +38,11 @@ func Read(ctx context.Context, name string) (scan.Inventory, error) {
 		return found, err
 	}
 	texts, err := extract.Instructions(ctx, t, scope)
+	if err == nil && t.folder && !slices.ContainsFunc(slices.Concat(found.Subjects, texts.Subjects), IsLive) {
+		if paths := t.documents(); len(paths) > 0 {
+			texts, err = extract.Instructions(ctx, t, extract.Scope{Paths: paths, Named: true})
+		}
+	}
 	all := scan.Inventory{Subjects: append(found.Subjects, texts.Subjects...), Gaps: slices.Concat(found.Gaps, texts.Gaps, t.gaps)}
 	for i := range all.Subjects {
 		subject := &all.Subjects[i]
@@ -62,6 +60,9 @@ func Read(ctx context.Context, name string) (scan.Inventory, error) {
 	}
 	return all, err
 }
+
+// IsLive reports whether a client would load a subject.
+func IsLive(subject scan.Subject) bool { return subject.Ref.Live() }
 
 // shown returns a path of the tree as the user would type it.
 func (t *tree) shown(name string) string {
