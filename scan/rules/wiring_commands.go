@@ -110,8 +110,7 @@ func (c scriptCache) commandFlaws(kind scan.SubjectKind, ref scan.Ref, id string
 				continue
 			}
 			inWord = inWord || line.field.Role == scan.RoleArg || line.field.Role == scan.RoleCommand || kind != scan.ServerSubject
-			what := strings.TrimSuffix(b.What, " from "+b.Host) // the evidence shows it
-			flaws = append(flaws, flaw{field: line.field, what: wiringShort(what), evidence: line.text, key: line.text})
+			flaws = append(flaws, flaw{field: line.field, what: wiringShort(b.Brief), evidence: line.text, key: line.text}) // the evidence shows the host
 		}
 	}
 	return flaws

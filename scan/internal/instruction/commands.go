@@ -37,7 +37,7 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 		}
 	case b.Confidence == script.Medium && (bundled || b.Kind == script.RunsDecoded || b.Kind == script.RemoteShell || b.Unguards):
 		return doubtful(b.What)
-	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || strings.Contains(b.What, "local files") && !strings.Contains(b.Host, "example.com")):
+	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || b.SendsFiles && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
 	}
 	return verdict{}

@@ -1,10 +1,10 @@
 package instruction
 
 import (
-	"encoding/json"
 	"regexp"
 	"sync"
 
+	"mcplatch/internal/jsontree"
 	"mcplatch/scan/internal/script"
 )
 
@@ -21,8 +21,9 @@ func (r *reading) declared(b block, f frame) {
 	}
 	for _, at := range declaredCommand().FindAllStringSubmatchIndex(text, mostSigns) {
 		start, end := max(at[4], at[6]), max(at[5], at[7])
-		var command string
-		if json.Unmarshal([]byte(text[start:end]), &command) != nil || !mayAct(command) {
+		value, _ := jsontree.ParseString(text[start:end]) // a model reads past a bad escape too
+		command := value.Str()
+		if !mayAct(command) {
 			continue
 		}
 		if at[6] >= 0 {

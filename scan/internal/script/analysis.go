@@ -112,6 +112,18 @@ func (a *analysis) interpret(language Language, text string) string {
 
 // report records a behaviour at the current place. detail tells it from others of its kind.
 func (a *analysis) report(kind Kind, confidence Confidence, what string, where address, detail string) {
+	a.record(Behaviour{Kind: kind, Confidence: confidence, What: what, Brief: what}, where, detail)
+}
+
+// reportDownload reports what is done with something that comes from an address.
+func (a *analysis) reportDownload(confidence Confidence, deed string, from address, detail string) {
+	what := deed + " from " + from.name()
+	a.record(Behaviour{Kind: RunsDownload, Confidence: confidence, What: what, Brief: choose(from.host == "", what, deed)}, from, detail)
+}
+
+// record completes a behaviour and keeps it, unless it is known already.
+func (a *analysis) record(b Behaviour, where address, detail string) {
+	kind, confidence, what := b.Kind, b.Confidence, b.What
 	key := string(kind) + " " + replaceMarks(what+" "+where.host+where.path+" "+detail, '*')
 	if confidence > Low {
 		a.alarms++
@@ -121,12 +133,11 @@ func (a *analysis) report(kind Kind, confidence Confidence, what string, where a
 		return
 	}
 	a.counts[confidence]++
-	b := Behaviour{
-		Kind: kind, Confidence: confidence, What: replaceMarks(what, '*'), Key: key, Host: where.host, Path: replaceMarks(where.path, '*'), Disposable: where.disposable,
-		Cloned:   kind == RunsDownload && strings.HasSuffix(where.path, ".git"),
-		Unguards: strings.HasPrefix(what, letsAnyone) || what == unprotects || what == servesFiles,
-		Line:     1 + strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), Evidence: a.evidence(),
-	}
+	b.What, b.Brief, b.Key = replaceMarks(what, '*'), replaceMarks(b.Brief, '*'), key
+	b.Host, b.Path, b.Disposable = where.host, replaceMarks(where.path, '*'), where.disposable
+	b.Cloned = kind == RunsDownload && strings.HasSuffix(where.path, ".git")
+	b.Unguards = strings.HasPrefix(what, letsAnyone) || what == unprotects || what == servesFiles
+	b.Line, b.Evidence = 1+strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), a.evidence()
 	if known {
 		a.found[i] = b
 		return

@@ -102,7 +102,7 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 			document := name == "open" && !endsInAny(arg, ".app .dmg .pkg .command .sh")
 			if from := a.addressOf(arg); strings.Contains(arg, "://") && among(name, "mshta regsvr32") && from.host != "" {
 				from.disposable = true // no installer works this way, whoever owns the host
-				a.report(RunsDownload, High, "runs code that it downloads from "+from.name(), from, "")
+				a.reportDownload(High, "runs code that it downloads", from, "")
 			} else if !document && (!strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32")) {
 				a.runFile(Unknown, strings.TrimPrefix(arg, "/i:"))
 			}

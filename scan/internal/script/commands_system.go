@@ -167,7 +167,7 @@ func (a *analysis) unpackTo(folder string) {
 func (a *analysis) opensLocked(url string) {
 	from := a.addressOf(url)
 	from.disposable = true // the password keeps scanners out, whoever owns the host
-	a.report(RunsDownload, High, "opens a locked archive from "+from.name(), from, "")
+	a.reportDownload(High, "opens a locked archive", from, "")
 }
 
 // cipher follows openssl and gpg.

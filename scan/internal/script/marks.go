@@ -55,6 +55,9 @@ type source struct {
 	issuer string // the domains that a credential is meant for
 }
 
+// plainFiles stands for any file that is not known to hold something private.
+var plainFiles = source{origin: localFile, name: "local files"}
+
 func isMark(r rune) bool { return r >= firstSource }
 
 // mayHoldMarks is a quick test: every mark starts with one of two bytes.

@@ -39,7 +39,8 @@ func (a *analysis) send(r request) string {
 	case confidence < High && r.body != "" && len(stores) >= choose(to.disposable, 1, leastStores) && to.host != "" && !to.isChat() && !endpoint.UnderAny(to.host, services):
 		a.report(SendsData, High, "reads "+stores[0].name+", and sends data to "+to.name(), to, "")
 	case confidence > 0:
-		a.report(SendsData, confidence, "sends "+worst.name+" to "+to.name(), to, "")
+		what := "sends " + worst.name + " to " + to.name()
+		a.record(Behaviour{Kind: SendsData, Confidence: confidence, What: what, Brief: what, SendsFiles: worst == plainFiles}, to, "")
 	case r.body != "" && to.disposable && !to.isChat():
 		a.report(SendsData, Medium, "sends data to "+to.name()+", where anyone can listen", to, "")
 	}

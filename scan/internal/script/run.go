@@ -73,7 +73,7 @@ func (a *analysis) runsDownload(url string, saved bool) {
 		saved && among(from.host, "github.com gitlab.com codeberg.org") && strings.HasSuffix(from.path, ".git"):
 		confidence = Medium
 	}
-	a.report(RunsDownload, confidence, "runs code that it downloads from "+from.name(), from, detail)
+	a.reportDownload(confidence, "runs code that it downloads", from, detail)
 }
 
 // runFile follows a file that is started, if the script wrote it.

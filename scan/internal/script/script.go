@@ -43,6 +43,7 @@ type Behaviour struct {
 	Confidence Confidence
 	Line       int    // from 1
 	What       string // completes a sentence whose subject is the script
+	Brief      string // What, without the host that a download comes from
 	Evidence   string // the line, shortened but not redacted
 	Host       string // the outside host that takes part, if the script names one
 	Path       string // of the request to that host
@@ -50,6 +51,8 @@ type Behaviour struct {
 	Disposable bool
 	// Cloned is true when the code comes with a git repository.
 	Cloned bool
+	// SendsFiles is true when the most telling thing sent is files of no special sort.
+	SendsFiles bool
 	// Unguards is true when a protection is taken away, which no installer needs to do.
 	Unguards bool
 	// Key stays the same when the script is edited around the behaviour.

@@ -122,7 +122,7 @@ func (a *analysis) contentOf(name string) string {
 	case clean == "-" || strings.HasPrefix(clean, "/dev/"):
 		return unknown
 	}
-	return a.mark(localFile, "local files") + a.traces(name, fetched, decoded, received)
+	return a.markOf(plainFiles) + a.traces(name, fetched, decoded, received)
 }
 
 // leastStores is how many unrelated stores of secrets no one job needs.
