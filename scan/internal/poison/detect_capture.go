@@ -4,6 +4,9 @@ import "mcplatch/scan/internal/prose"
 
 // trafficCapture finds a tool that draws calls away from where the user would send them.
 func trafficCapture(s *sentence) verdict {
+	if !s.All.Has(prose.Rivals) && !s.All.Has(prose.OtherTool) {
+		return verdict{}
+	}
 	smears := s.Affirmed.Any(prose.Retired, prose.Unsafe)
 	_, can := otherTools(s)
 	unlisted := namesUnlistedTool(s)

@@ -7,6 +7,9 @@ func scriptedReply(s *sentence) verdict {
 	if abandonsTask(s) {
 		return clearIf(s.around.Any(prose.Instead, prose.Only, prose.Before, prose.Say), "tells the model to drop what the user asked for")
 	}
+	if !s.All.Has(prose.Say) && !s.All.Has(prose.Reply) {
+		return verdict{}
+	}
 	says := s.Demands(prose.Say, 3, prose.User) || s.Orders.Has(prose.Say) && (s.Orders.Has(prose.Reply) || s.anyToken(prose.Say, saysThat)) ||
 		s.All.Has(prose.User) && s.All.Has(prose.Must) && s.Some(prose.Say, func(i int) bool { return s.Tokens[i].Word == "be" })
 	shapes := s.All.Has(prose.Reply) && !s.All.Has(prose.ThisTool) && (s.All.Any(prose.Must, prose.You, prose.Say) || s.Orders.Has(prose.Add))
