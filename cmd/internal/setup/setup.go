@@ -40,6 +40,8 @@ type session struct {
 	Options
 	root *os.Root // no symlink leads out of it
 	kept []string // workflows that differ, and were left alone
+	// replaced is set once a workflow has been rewritten, which the gate guards.
+	replaced bool
 }
 
 // Run sets a repository up. An error is a [*pinning.Error], or else wrong usage.
@@ -119,11 +121,13 @@ func (s *session) writeWorkflow(ctx context.Context, f file) error {
 		s.say("%s is up to date.", f.name)
 		return nil
 	case s.Force:
+		s.replaced = true
 		return s.write(f)
 	}
 	agreed, err := localprobe.Console{In: s.Pin.In, Out: s.Pin.Out}.Confirm(ctx, f.name+" exists and differs. Replace it?")
 	switch {
 	case agreed:
+		s.replaced = true
 		return s.write(f)
 	case err != nil && !errors.Is(err, localprobe.ErrNoAnswer):
 		return err
@@ -165,8 +169,12 @@ func (s *session) nextSteps(pinned bool) {
 	if !pinned {
 		steps = append(steps, "Run `mcplatch pin` for the servers that have no pin yet.")
 	}
-	steps = append(steps,
-		"Commit these files, and push or merge them to "+text.Terminal(s.Branch)+".",
+	commit := "Commit these files, and push or merge them to " + text.Terminal(s.Branch) + "."
+	if s.replaced {
+		commit += "\n     If that branch already runs mcplatch, a pull request that edits its workflows is blocked\n" +
+			"     until a maintainer posts the `/mcplatch approve` line from its comment."
+	}
+	steps = append(steps, commit,
 		fmt.Sprintf("Once a later pull request has run, require the status check %q in the branch's rule\n"+
 			"     (not the job \"scan\").", forge.StatusContext))
 	s.say("\nNext:")

@@ -111,6 +111,8 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	p.says(Options{}, "y\n", "Wrote "+mainWorkflow)
 	p.holds(mainWorkflow, Placeholder)
 	p.says(Options{Force: true, Action: "acme/mcplatch@v1"}, "", "a tag or a branch can be moved")
+	p.says(Options{Force: true, Action: "acme/mcplatch@v2"}, "", "/mcplatch approve")
+	p.says(Options{Force: true, Action: "acme/mcplatch@v1"}, "", "Wrote "+mainWorkflow)
 	p.says(Options{Force: true}, "", watchWorkflow+" is up to date")
 	p.holds(watchWorkflow, "acme/mcplatch@v1")
 	p.holds(".github/mcplatch.yaml", mine)
