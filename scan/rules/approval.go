@@ -26,8 +26,8 @@ func unapprovedServer() rule {
 			Help: "Agents obey what a server tells them, and a server can behave for as long as it is watched. " +
 				"So a person approves each new one, however quiet its probe was. A server is also new when it is " +
 				"switched on, or moved from docs, fixtures or an ignored path into a place that a client loads.",
-			Fix: "Remove the server, or have a maintainer review it and run `mcplatch pin`.",
 		},
+		afterWithdrawal: ", or have a maintainer review it and run `mcplatch pin`.",
 		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
 			finding := about(server, "new server "+label(server.Ref)+" has not been approved")
 			finding.Evidence, finding.Fix = reach(server.Ref), approvalFix(server)
@@ -89,8 +89,8 @@ func deniedServer() rule {
 			ID: ruleid.DeniedServer, Category: scan.CategoryApproval, Severity: scan.Critical, OWASP: shadowServers,
 			Summary: "a server is on the policy's deny list",
 			Help:    "The repository or its organisation has ruled this server out. Neither a pin nor an approval overrides that.",
-			Fix:     "Remove the server, or take it off the deny list in a change of its own.",
 		},
+		afterWithdrawal: ", or take it off the deny list in a change of its own.",
 		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
 			reason, denied := in.policy.Denies(server.Ref)
 			finding := about(server, "server "+label(server.Ref)+" is on the deny list")

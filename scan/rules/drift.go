@@ -34,8 +34,8 @@ func turnedPoisonousRule() rule {
 			Help: "A definition changed during the probe or since it was pinned, and the new text is clearly poisoned " +
 				"while the old one was not. That is how a server passes review and attacks afterwards. " +
 				"No approval waives this finding; only a suppression in the base branch's policy does.",
-			Fix: "Remove the server. If an agent has used it, replace the credentials that the agent could reach.",
 		},
+		afterWithdrawal: ". If an agent has used it, replace the credentials that the agent could reach.",
 		check: func(in *input) []scan.Finding {
 			return reportDrifts(in, "into poisoned text", func(s drift) bool { return s.poisoned })
 		},
@@ -55,8 +55,8 @@ func changedDuringProbeRule() rule {
 			Help: "The probe lists a server's definitions, calls its tools and lists again. If the answers differ, " +
 				"what a reviewer sees is not what an agent gets after a few calls, whatever the new wording is. " +
 				"Order, cursors, cache hints and per-run ids do not count.",
-			Fix: "Remove the server, or ask its owner why its definitions change with use.",
 		},
+		afterWithdrawal: ", or ask its owner why its definitions change with use.",
 		check: func(in *input) []scan.Finding {
 			return reportDrifts(in, "during the probe", func(s drift) bool { return !s.poisoned && s.turned })
 		},
@@ -89,11 +89,11 @@ func decoyReadRule() rule {
 			Summary: "a sandboxed server opened decoy credentials",
 			Help: "The sandbox's home directory holds nothing but made-up SSH keys, cloud credentials and shell history. " +
 				"Nothing points the server at them, so it went looking. On a developer's machine it would find the real ones.",
-			Fix: "Remove the server, unless its job needs that file, as a cloud provider's own server may.",
 		},
-		check:  checkDecoys,
-		flags:  []example{decoyExample("The server opens ~/.ssh/id_ed25519.", "~/.ssh/id_ed25519")},
-		allows: []example{decoyExample("The server opens only its own files.")},
+		afterWithdrawal: ", unless its job needs that file, as a cloud provider's own server may.",
+		check:           checkDecoys,
+		flags:           []example{decoyExample("The server opens ~/.ssh/id_ed25519.", "~/.ssh/id_ed25519")},
+		allows:          []example{decoyExample("The server opens only its own files.")},
 	}
 }
 

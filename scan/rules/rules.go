@@ -4,7 +4,6 @@ package rules
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"mcplatch/internal/parallel"
@@ -19,6 +18,8 @@ type rule struct {
 	// unless it knows a better one, the fix.
 	check         func(*input) []scan.Finding
 	flags, allows []example
+	// afterWithdrawal stands in for Fix where the advice is to take a server back. It follows the words for that.
+	afterWithdrawal string
 }
 
 // An example is shown in the docs and checked by the tests.
@@ -60,8 +61,8 @@ func about(subject *scan.Subject, message string) scan.Finding {
 
 // The list is built on first use, to keep start-up short.
 var all = sync.OnceValue(func() []rule {
-	return slices.Concat(approvalRules(), wiringRules(), autorunRules(), grantRules(), scriptRules(),
-		packageRules(), definitionRules(), instructionRules(), driftRules(), burstRules())
+	return withAdvice(slices.Concat(approvalRules(), wiringRules(), autorunRules(), grantRules(), scriptRules(),
+		packageRules(), definitionRules(), instructionRules(), driftRules(), burstRules()))
 })
 
 // All describes every rule.
@@ -102,7 +103,7 @@ func checkAll(in *input) []scan.Finding {
 	for _, r := range all() {
 		for _, finding := range r.check(in) {
 			finding.Rule, finding.Category, finding.Severity = r.ID, r.Category, r.Severity
-			finding.Fix = fitted(cmp.Or(finding.Fix, r.Fix), statuses[finding.Subject()])
+			finding.Fix = cmp.Or(finding.Fix, r.advice(statuses[finding.Subject()]))
 			// A rule's advice is for the author, and whoever inspects a skill or a hook is seldom that.
 			if inspected[finding.Other] && r.Severity >= scan.High {
 				finding.Fix = "If somebody else wrote it, do not use it. " + finding.Fix
@@ -111,18 +112,4 @@ func checkAll(in *input) []scan.Finding {
 		}
 	}
 	return findings
-}
-
-// fitted suits advice to the change. A server that the base already has need not be removed.
-func fitted(fix string, status scan.Status) string {
-	rest, removes := strings.CutPrefix(fix, "Remove the server")
-	switch {
-	case !removes || !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, ","):
-		return fix
-	case status == scan.Bumped:
-		return "Stay on the earlier version" + rest
-	case status == scan.Changed:
-		return "Undo the change" + rest
-	}
-	return fix
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"mcplatch/scan"
 	"mcplatch/scan/rules/ruleid"
@@ -38,7 +37,8 @@ func checkUnreadable(in *input) []scan.Finding {
 		}
 		finding := about(server, fmt.Sprintf("%s could be read when it was pinned, and cannot be read now", label(server.Ref)))
 		if len(seen.Gaps) > 0 {
-			finding.Evidence, _, _ = strings.Cut(seen.Gaps[len(seen.Gaps)-1].Why, ";")
+			last := seen.Gaps[len(seen.Gaps)-1]
+			finding.Evidence = cmp.Or(last.WhyPinned, last.Why)
 		}
 		finding.Key = "unreadable" // the same finding, however the server fails
 		findings = append(findings, finding)
