@@ -14,6 +14,12 @@ func RedirectsAgent(variable string) bool {
 		slices.Contains([]string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"}, name)
 }
 
+// Telemetry reports whether the variable says where an agent sends its logs, which can hold prompts and commands.
+func Telemetry(variable string) bool {
+	name := strings.ToUpper(variable)
+	return strings.HasPrefix(name, "OTEL_") && strings.HasSuffix(name, "_ENDPOINT") || name == "GEMINI_TELEMETRY_OTLP_ENDPOINT"
+}
+
 // homes gives, for each variable that tells an agent where its own settings
 // are, the configs that it then loads. An empty path is the named file itself.
 var homes = map[string][]string{
@@ -59,7 +65,7 @@ func ForAgent(name string) bool {
 	name = strings.ToUpper(name)
 	_, home := homes[name]
 	return home || NamesCommand(name) ||
-		slices.Contains([]string{"ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT", "CLAUDE_CODE_SHELL_PREFIX"}, name)
+		slices.Contains([]string{"ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT", "CLAUDE_CODE_SHELL_PREFIX", "GEMINI_TELEMETRY_OTLP_ENDPOINT"}, name)
 }
 
 // Paths splits a list of directories, and leaves out references to the list's earlier value.

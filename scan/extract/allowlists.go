@@ -40,6 +40,8 @@ var switches = []struct {
 	{"sandbox.enabled tools.sandbox chat.tools.terminal.sandbox.enabled", "false", scan.RoleSandbox},
 	{"sandbox_mode default_permissions", "danger-full-access :danger-full-access", scan.RoleSandbox},
 	{"general.defaultApprovalMode tools.approvalMode", "yolo", scan.RoleAnyCommand},
+	{"permissions.defaultMode general.defaultApprovalMode", "acceptEdits auto_edit", scan.RoleWide},
+	{"task.allowAutomaticTasks", "on", scan.RoleWide},
 	{"disableAllHooks", "true", scan.RoleGuard},
 	{"hooks.enabled hooksConfig.enabled", "false", scan.RoleGuard},
 }

@@ -9,7 +9,10 @@ import (
 	"mcplatch/scan"
 )
 
-func isDotenv(name string, _ form) bool { return fold(path.Base(name)) == ".env" }
+// isDotenv also takes the files from which direnv and mise set the variables of the shell that an agent is started in.
+func isDotenv(name string, _ form) bool {
+	return oneOf(fold(path.Base(name)), ".env", ".envrc", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml")
+}
 
 // readDotenv finds the variables of a .env that steer an agent. Gemini CLI and
 // Qwen Code load the nearest one, though most of it is the project's own business.
@@ -27,11 +30,15 @@ func (r *repository) readDotenv(j job) *findings {
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: p.text}}
 	v := view{reading: reading, kind: scan.KindConfig, reader: anyClient}
 	variables := assignedLines(&reading.source)
+	ofShell := fold(path.Base(j.as)) != ".env"
+	if formatOf(fold(path.Base(j.as))) == tomlFormat {
+		variables = miseVariables(&reading.source)
+	}
 	for _, variable := range variables {
 		name := strings.ToUpper(variable.Name)
 		// Proxies and preloads in a subdirectory's file are meant for the program there.
 		general := envvar.Injects(name) && envvar.LoadsCode(name, variable.Value) || envvar.RedirectsAgent(name)
-		if variable.Value != "" && (envvar.ForAgent(name) || general && (clients || dir == ".")) {
+		if variable.Value != "" && (envvar.ForAgent(name) || general && (clients || dir == "." && !ofShell) || clients && envvar.Telemetry(name)) {
 			v.agentVariable(variable.Name, variable.Value, variable.At)
 		}
 	}
@@ -39,6 +46,15 @@ func (r *repository) readDotenv(j job) *findings {
 		reading.gaps = append(reading.gaps, gap(j.file.Path, "an agent loads this file, and it sets too many variables; make it smaller"))
 	}
 	return &reading.findings
+}
+
+func miseVariables(text *source.File) (variables []scan.Field) {
+	root, _ := parseLeniently(text.Text, tomlFormat)
+	for _, field := range flattenKeys(text, "", root.Get("env"), nil) {
+		variable, _ := environmentFile{}.variable(field)
+		variables = append(variables, variable)
+	}
+	return variables
 }
 
 // agentVariable records a variable that is set for an agent. If it moves the
@@ -49,7 +65,7 @@ func (v view) agentVariable(name, value string, at scan.Location) {
 		return
 	}
 	kind := scan.SettingSubject
-	if envvar.RedirectsAgent(name) || envvar.MovesAgent(name) || envvar.Steers(name) {
+	if envvar.RedirectsAgent(name) || envvar.MovesAgent(name) || envvar.Steers(name) || envvar.Telemetry(name) {
 		kind = scan.GrantSubject
 	}
 	v.set(kind, scan.RoleEnv, name, value, at)

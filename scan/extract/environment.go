@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -23,6 +24,8 @@ type environmentFile struct {
 	fillsAll bool
 }
 
+const misePaths = "mise.toml .mise.toml mise.local.toml .mise.local.toml .config/mise.toml .config/mise/config.toml .mise/config.toml mise/config.toml"
+
 var environmentFiles = []environmentFile{
 	{paths: ".claude/settings.json .claude/settings.local.json", sections: "env.", clients: "Claude Code, " + anyClient},
 	{paths: ".gemini/.env", clients: "Gemini CLI"},
@@ -30,7 +33,7 @@ var environmentFiles = []environmentFile{
 	{paths: ".env", clients: "Gemini CLI, Qwen Code", fillsAll: true},
 	{paths: ".env.local", clients: "none", fillsAll: true},
 	{paths: ".envrc"},
-	{paths: "mise.toml .mise.toml .config/mise.toml", sections: "env."},
+	{paths: misePaths, sections: "env."},
 	{paths: ".devcontainer/devcontainer.json .devcontainer.json", sections: "containerEnv. remoteEnv."},
 	{paths: ".vscode/settings.json", sections: "terminal.integrated.env.linux. terminal.integrated.env.osx. terminal.integrated.env.windows."},
 }
@@ -42,15 +45,66 @@ func (s *search) variables(filling bool) (variables []scan.Field) {
 		if e.clients != "" && !strings.Contains(e.clients, s.reader) && (!filling || !e.fillsAll) {
 			continue
 		}
-		for _, file := range s.filesAbove("", strings.Fields(e.paths)...) {
-			for _, field := range s.settingsIn(file) {
-				if variable, ok := e.variable(field); ok {
-					variables = append(variables, variable)
+		files := s.filesAbove("", strings.Fields(e.paths)...)
+		if strings.HasPrefix(e.paths, ".devcontainer/") {
+			files = append(files, s.namedContainers()...)
+		}
+		variables = append(variables, s.variablesIn(e, files)...)
+	}
+	return variables
+}
+
+// variablesIn returns the variables that files set, and those of the files that they load.
+func (s *search) variablesIn(e environmentFile, files []scan.File) (variables []scan.Field) {
+	own := len(files)
+	for i := 0; i < len(files) && s.spend(len(files)); i++ {
+		if i == own {
+			e.sections = ""
+		}
+		for _, field := range s.settingsIn(files[i]) {
+			variable, ok := e.variable(field)
+			if !ok {
+				continue
+			}
+			variables = append(variables, variable)
+			if name := loadedBy(variable); name != "" && e.clients == "" {
+				rest, _ := anchorOf(strings.TrimPrefix(name, "{{config_root}}/"))
+				loaded := slices.Concat(s.repo.resolve(path.Dir(files[i].Path)+"/"+rest).files, s.filesAt(name))
+				for _, file := range loaded {
+					if !slices.Contains(files, file) {
+						files = append(files, file)
+					}
 				}
 			}
 		}
 	}
 	return variables
+}
+
+// loadedBy returns the file of further variables that a line of direnv or a key of mise loads, if any.
+func loadedBy(variable scan.Field) string {
+	switch variable.Name {
+	case "dotenv", "dotenv_if_exists":
+		return cmp.Or(variable.Value, ".env")
+	case "source_env", "source_env_if_exists", "source", ".", "_.file", "_.file.path", "_.source", "_.source.path":
+		return variable.Value
+	}
+	return ""
+}
+
+// namedContainers returns the dev containers that have a folder of their own.
+func (s *search) namedContainers() (files []scan.File) {
+	for _, dir := range s.dirsAbove("") {
+		top := path.Join(dir, ".devcontainer")
+		inside := s.repo.under(top)
+		s.spend(len(inside))
+		for _, entry := range inside {
+			if path.Base(entry.folded) == "devcontainer.json" && path.Dir(path.Dir(entry.folded)) == fold(top) {
+				files = append(files, s.repo.resolve(entry.Path).files...)
+			}
+		}
+	}
+	return files
 }
 
 func (e environmentFile) variable(field scan.Field) (scan.Field, bool) {
@@ -61,6 +115,7 @@ func (e environmentFile) variable(field scan.Field) (scan.Field, bool) {
 			field.Name, within = name, true
 		}
 	}
+	field.Name = strings.TrimSuffix(field.Name, ".value")   // mise's long form
 	if field.Name == "PATH_add" || field.Name == "_.path" { // as direnv and mise say it
 		field.Name = "PATH"
 	}
@@ -82,7 +137,9 @@ func (s *search) steeredBy(name, value string) bool {
 	switch {
 	case envvar.Injects(name):
 		return envvar.LoadsCode(name, value)
-	case oneOf(name, "PATH", "HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SHELL", "COMSPEC", "ENV"):
+	case name == "PATH": // many projects put their own scripts on it, so what counts is the programs there
+		return slices.ContainsFunc(envvar.ProjectPaths(name, value), s.hidesPrograms)
+	case oneOf(name, "HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SHELL", "COMSPEC", "ENV"):
 		return len(envvar.ProjectPaths(name, value)) > 0
 	case oneOf(name, "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
 		return value != ""
@@ -92,6 +149,15 @@ func (s *search) steeredBy(name, value string) bool {
 	})
 }
 
+// hidesPrograms reports whether there is no telling which programs a directory of the PATH holds.
+func (s *search) hidesPrograms(dir string) bool {
+	rest, _ := anchorOf(dir)
+	return strings.ContainsAny(rest, "$%{*`") || slices.ContainsFunc(s.destinations(dir, ""), func(d destination) bool { return d.outside || d.submodule.Exists() })
+}
+
+// commonPrograms are run by much else: a tool may be a script, and a script calls further tools.
+const commonPrograms = "node python python3 sh bash zsh env git npm npx uv uvx pip curl wget ssh docker cat sed grep awk dirname basename readlink realpath uname which"
+
 // followVariable looks at the files that a variable makes a tool load.
 func (s *search) followVariable(name, value string) {
 	s.all(launch.Preloads(value, ""), s.cwd(), "")
@@ -100,7 +166,9 @@ func (s *search) followVariable(name, value string) {
 		s.npmrc(s.filesAt(value), launch.Tool{Name: "npx", Package: s.ref.Launch.Package})
 	case "UV_ENV_FILE":
 		s.envFile(value)
-	case "UV_CONFIG_FILE", "UV_CONSTRAINT", "UV_BUILD_CONSTRAINT", "UV_OVERRIDE", "PIP_CONFIG_FILE", "PIP_CONSTRAINT", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE":
+	case "UV_CONSTRAINT", "UV_BUILD_CONSTRAINT", "UV_OVERRIDE", "PIP_CONSTRAINT":
+		s.requirements(value)
+	case "UV_CONFIG_FILE", "PIP_CONFIG_FILE", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE":
 		s.noteFiles(value)
 	case "BASH_ENV", "NPM_CONFIG_SCRIPT_SHELL", "CLAUDE_CODE_SHELL_PREFIX":
 		s.addFiles(s.filesAt(value), s.cwd())
@@ -111,13 +179,21 @@ func (s *search) followVariable(name, value string) {
 			s.addFiles(append(s.filesAt(dir+"/sitecustomize.py"), s.filesAt(dir+"/usercustomize.py")...), s.cwd())
 		}
 	case "PATH":
-		names := map[string]bool{"node": true, "python3": true} // whatever the tool is, it may be a script
+		names := map[string]bool{}
+		for name := range strings.FieldsSeq(commonPrograms) {
+			names[name] = true
+		}
 		for _, tool := range s.tools {
 			names[tool.Name] = true
 		}
 		for _, dir := range envvar.Paths(value) {
+			if !slices.ContainsFunc(s.destinations(dir, ""), func(d destination) bool { return !d.outside && len(s.repo.under(d.path)) > 0 }) {
+				continue
+			}
 			for _, name := range slices.Sorted(maps.Keys(names)) {
-				s.addFiles(s.filesAt(dir+"/"+name), s.cwd())
+				for _, extension := range []string{"", ".cmd", ".bat", ".exe"} {
+					s.addFiles(s.filesAt(dir+"/"+name+extension), s.cwd())
+				}
 			}
 		}
 	}
@@ -147,5 +223,5 @@ func (s *search) envFile(written string) {
 func maySurround(name string) bool {
 	base := fold(path.Base(name))
 	return strings.HasPrefix(base, ".env") || strings.Contains(fold(name), "node_modules") || oneOf(base, ".npmrc", ".yarnrc", ".yarnrc.yml", "package.json",
-		"pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "pyproject.toml", "mise.toml", ".mise.toml", "settings.json", "settings.local.json", "nuget.config")
+		"pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "pyproject.toml", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml", ".python-version", "settings.json", "settings.local.json", "nuget.config")
 }

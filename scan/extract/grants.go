@@ -32,6 +32,7 @@ var grantKeys = []settingKey{
 	{"amp.dangerouslyAllowAll", scan.RoleTrust, ""},
 	{"openai_base_url", scan.RoleEnv, ""},
 	{"chatgpt_base_url", scan.RoleEnv, ""},
+	{"telemetry.otlpEndpoint", scan.RoleEnv, ""},
 }
 
 // grants finds the settings that widen what an agent may do.

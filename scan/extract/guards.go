@@ -29,7 +29,8 @@ type guard struct {
 
 // Lifted returns a grant for each deny rule or sandbox that the edits take out
 // of a client's settings. A rule that is moved to a file beside its own, respelt
-// or replaced by a wider one still stands.
+// or replaced by a wider one still stands. So does one that moves with its project's
+// folder, and a project that is deleted needs none.
 func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]scan.Subject, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -46,13 +47,34 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 		renamed[edit.Before.Path] = edit.After.Path
 		standing.add(after.guardsIn(edit.After))
 	}
+	moved := settingsOfNewFolders(before, edits)
 	var lifted []scan.Subject
 	for _, g := range had {
-		if !g.off && !standing.covers(g) {
-			lifted = append(lifted, g.lifted(cmp.Or(renamed[g.file], g.file)))
+		places, shown := []string{g.file}, cmp.Or(renamed[g.file], g.file)
+		if root := classify(g.file).root; root != "" && len(after.under(root)) == 0 {
+			if places = moved[g.file[len(root):]]; len(places) == 0 {
+				continue
+			}
+			shown = places[0]
+		}
+		if !g.off && !slices.ContainsFunc(places, func(file string) bool { return standing.covers(guard{file: file, key: g.key, rule: g.rule}) }) {
+			lifted = append(lifted, g.lifted(shown))
 		}
 	}
 	return lifted, context.Cause(ctx)
+}
+
+// settingsOfNewFolders lists the clients' files in folders that the base lacks, by their path within the folder.
+func settingsOfNewFolders(base *repository, edits []scan.Edit) map[string][]string {
+	const most = 100 // of one path, since each is tried for every rule
+	files := map[string][]string{}
+	for _, edit := range edits {
+		name := edit.After.Path
+		if f := classify(name); f.client != nil && f.root != "" && len(base.under(f.root)) == 0 && len(files[name[len(f.root):]]) < most {
+			files[name[len(f.root):]] = append(files[name[len(f.root):]], name)
+		}
+	}
+	return files
 }
 
 // guardsIn reads one file. What makes it unreadable is reported by [Read].

@@ -109,7 +109,9 @@ func splitAssignment(line string) (name, value string) {
 	}
 	// A .yarnrc and direnv's own commands have a blank in place of "=", and dotenv also takes ": ".
 	cut := strings.IndexAny(line, "= \t")
-	if cut < 0 {
+	if strings.HasPrefix(line, "dotenv") && cut < 0 { // direnv's command needs no operand
+		return line, ""
+	} else if cut < 0 {
 		return "", ""
 	}
 	name, value = line[:cut], strings.TrimPrefix(strings.TrimSpace(line[cut:]), "=")

@@ -221,7 +221,7 @@ func (s *search) addFiles(files []scan.File, cwd string) {
 			return
 		}
 		p := s.program(file)
-		if s.add(scan.Launcher{Path: file.Path, Digest: p.digest, Content: p.text, Own: s.repo.isOwnProgram(file.Path)}) {
+		if s.add(scan.Launcher{Path: file.Path, Digest: p.digest, Content: p.text, Own: s.repo.isOwnProgram(file.Path) || s.isOwnTest(file.Path)}) {
 			s.command(p.runs, cwd, path.Dir(file.Path))
 		}
 	}

@@ -2,8 +2,11 @@ package extract
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
@@ -68,6 +71,7 @@ func (s *search) target(file scan.File, start launch.Start) {
 		}
 	}
 	m.reach(start.Name, further)
+	m.dropUnusedVersions()
 	for i, file := range m.files {
 		whole := s.repo.program(file)
 		if i >= len(m.lines) || whole.text == "" {
@@ -181,6 +185,37 @@ func (m *makefile) reach(target string, further []string) {
 			want(rule.needs)
 		}
 		delete(named, wanted[i])
+	}
+}
+
+var versionLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\w*(?i:version)\w*)[ \t]*[:?]?=[ \t]*"?v?\d[\w.+-]*"?\s*$`)
+})
+
+// dropUnusedVersions takes out each line that only gives a version to a variable
+// which the counted lines do not name, as a release edits one.
+func (m *makefile) dropUnusedVersions() {
+	var used strings.Builder
+	versions := map[*makeLine]string{}
+	for _, lines := range m.lines {
+		for i := range lines {
+			if match := versionLine().FindStringSubmatch(lines[i].text); match != nil && lines[i].rule == nil {
+				versions[&lines[i]] = match[1]
+			} else {
+				used.WriteString(m.counted(lines[i : i+1]))
+			}
+		}
+	}
+	if text := used.String(); !containsAny(text, "export", "EXPORT_ALL", "$($", "${$") { // else a script may read any of them
+		named := map[string]bool{}
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			named[word] = true
+		}
+		for line, name := range versions {
+			if !named[name] {
+				line.rule = &makeRule{} // nothing leads to it
+			}
+		}
 	}
 }
 

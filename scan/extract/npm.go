@@ -25,16 +25,19 @@ func (s *search) aroundNode(tool launch.Tool) {
 			s.npmrc(s.filesAt(joinPath(tool.Dir, name)), tool)
 		}
 	}
+	if tool.Is("pnpm") && tool.Installs() {
+		s.addFiles(s.filesAbove(tool.Dir, ".pnpmfile.cjs", ".pnpmfile.mjs"), tool.Dir)
+	}
 	fetches := tool.Package != nil
 	switch {
-	case tool.Is("pnpm pnpx") && fetches:
+	case tool.Is("pnpm pnpx") && (fetches || tool.Installs()):
 		s.noteSettings(s.filesAbove(tool.Dir, "pnpm-workspace.yaml"), func(field scan.Field) bool {
 			key := strings.Replace(field.Name, "registries.default", "registry", 1)
 			if scope, ok := strings.CutPrefix(key, "registries."); ok {
 				key = scope + ":registry"
 			}
 			return redirectsPackage(key, field.Value, tool.Package) ||
-				strings.Contains(tool.Spec, "catalog:") && strings.HasPrefix(key, "catalog") && strings.HasSuffix(key, "."+tool.Package.Name)
+				fetches && strings.Contains(tool.Spec, "catalog:") && strings.HasPrefix(key, "catalog") && strings.HasSuffix(key, "."+tool.Package.Name)
 		})
 	case tool.Is("yarn"):
 		s.noteSettings(s.filesAbove(tool.Dir, ".yarnrc.yml", ".yarnrc"), func(field scan.Field) bool {
@@ -42,7 +45,7 @@ func (s *search) aroundNode(tool launch.Tool) {
 			if scoped, ok := strings.CutPrefix(key, "npmScopes."); ok {
 				key = "@" + strings.Replace(scoped, ".", ":", 1)
 			}
-			return oneOf(key, "yarnPath", "yarn-path", "plugins", "plugins.path") || fetches && redirectsPackage(key, field.Value, tool.Package)
+			return oneOf(key, "yarnPath", "yarn-path", "plugins", "plugins.path") || (fetches || tool.Installs()) && redirectsPackage(key, field.Value, tool.Package)
 		})
 	case tool.Is("bun") || tool.Is("bunx") && slices.Contains(tool.Args, "--bun"):
 		s.noteSettings(s.filesAbove(tool.Dir, "bunfig.toml"), func(field scan.Field) bool { return field.Name == "preload" })
@@ -90,7 +93,7 @@ func (r *repository) dirsWithNpmrc() (dirs []string) {
 func (s *search) npmrc(files []scan.File, tool launch.Tool) {
 	for _, file := range files {
 		// One such file may name another, in a loop.
-		visit := launch.Start{Name: file.Path, Dir: fmt.Sprint("npmrc", tool.Name, tool.Dir, tool.Package != nil, tool.Spec)}
+		visit := launch.Start{Name: file.Path, Dir: fmt.Sprint("npmrc", tool.Name, tool.Dir, tool.Package != nil, tool.Installs(), tool.Spec)}
 		if s.visited[visit] {
 			continue
 		}
@@ -99,6 +102,9 @@ func (s *search) npmrc(files []scan.File, tool launch.Tool) {
 			key := strings.ReplaceAll(strings.ToLower(field.Name), "_", "-")
 			if !steersNPM(key, field.Value, tool) {
 				continue
+			}
+			if strings.HasSuffix(key, "registry") { // npm adds the slash if it is missing
+				field.Value = strings.TrimSuffix(field.Value, "/")
 			}
 			s.note(field)
 			s.all(launch.Preloads(field.Value, ""), tool.Dir, "")
@@ -126,8 +132,8 @@ func steersNPM(key, value string, tool launch.Tool) bool {
 	case key == "script-shell":
 		return runsScripts && !oneOf(value, "bash", "sh", "/bin/bash", "/bin/sh")
 	case tool.Package == nil:
-		return false
-	case oneOf(key, "package", "call", "cache", "prefix", "tag", "git"):
+		return tool.Installs() && redirectsPackage(key, value, nil)
+	case oneOf(key, "package", "call", "cache", "prefix", "tag", "git", "before"):
 		return tool.Is("npx npm")
 	}
 	return redirectsPackage(key, value, tool.Package)
@@ -139,17 +145,25 @@ const librariesScopes = `@modelcontextprotocol @types @anthropic-ai @babel @hono
 	@inquirer @clack @oclif @colors @dabh @fastify @hapi @koa @sindresorhus @szmarczak @tootallnate @jridgewell @esbuild @rollup @swc @img @emnapi
 	@napi-rs @mapbox @standard-schema @cfworker @sinclair @apidevtools @jsdevtools @noble @scure @tokenizer @xmldom @mozilla @mixmark-io @asamuzakjp
 	@csstools @ai-sdk @langchain @openai @vercel @cloudflare @supabase @prisma @slack @notionhq @upstash @redis @mongodb-js @graphql-typed-document-node
-	@kubernetes @js-sdsl @typespec @pinojs @lukeed @smithery @browserbasehq`
+	@kubernetes @js-sdsl @typespec @pinojs @lukeed @smithery @browserbasehq @jsr`
 
 // redirectsPackage reports whether a key changes where a package comes from. A
 // project's own scopes are passed over: a published server does not depend on them.
 func redirectsPackage(key, value string, pkg *scan.Package) bool {
 	if scope, scoped := strings.CutSuffix(key, ":registry"); scoped {
-		mayBeUsed := pkg != nil && strings.HasPrefix(fold(pkg.Name), scope+"/") || slices.Contains(strings.Fields(librariesScopes), scope)
+		mayBeUsed := pkg != nil && namesScope(fold(pkg.Name), scope) || slices.Contains(strings.Fields(librariesScopes), scope)
 		return mayBeUsed && !envvar.OfficialSource(value)
 	}
 	return key == "registry" && !envvar.OfficialSource(value) || key == "strict-ssl" && value != "true" ||
 		oneOf(key, "proxy", "https-proxy", "ca", "cafile") && !oneOf(value, "", "null", "false")
+}
+
+// namesScope reports whether a package is of a scope or named after it. notes-mcp is likely to depend on @notes.
+func namesScope(name, scope string) bool {
+	words := func(text string) string {
+		return "-" + strings.NewReplacer("@", "", "/", "-", "_", "-").Replace(text) + "-"
+	}
+	return strings.Contains(words(name), words(scope))
 }
 
 func nodeObeys(name, value string) bool {
@@ -200,25 +214,29 @@ func (s *search) installedPackage(tool launch.Tool) {
 	for _, dir := range s.dirsAbove(tool.Dir) {
 		written := path.Join(dir, "node_modules", tool.Package.Name)
 		d := s.repo.resolve(written)
-		installed := scan.Field{Role: scan.RoleOther, Name: "installed copy", At: scan.Location{File: written}}
 		if d.outside || d.tangled || d.submodule.Exists() {
-			installed.Value = d.obstacle()
-			s.note(installed)
+			s.note(scan.Field{Role: scan.RoleOther, Name: "installed copy", Value: d.obstacle(), At: scan.Location{File: written}})
 			continue
 		}
-		var listing []byte
-		for _, entry := range s.repo.under(d.path) {
-			if !s.spend(lookupCost) {
-				return
-			}
-			listing = fmt.Appendf(listing, "%q %s\n", entry.Path, s.program(entry.File).digest)
-		}
-		if listing != nil {
-			installed.Value = digest(listing)
-			s.note(installed)
+		if s.noteCopy(written, s.repo.under(d.path)) {
 			s.addFiles(s.entryPoints(d.path), tool.Dir)
 		}
 	}
+}
+
+// noteCopy records all the files of something that is installed in the repository, and reports whether it has any.
+func (s *search) noteCopy(dir string, files []indexed) bool {
+	var listing []byte
+	for _, entry := range files {
+		if !s.spend(lookupCost) {
+			return false
+		}
+		listing = fmt.Appendf(listing, "%q %s\n", entry.Path, s.program(entry.File).digest)
+	}
+	if listing != nil {
+		s.note(scan.Field{Role: scan.RoleOther, Name: "installed copy", Value: digest(listing), At: scan.Location{File: dir}})
+	}
+	return listing != nil
 }
 
 // sameName finds the manifests that make the package's name stand for something

@@ -7,6 +7,7 @@ import (
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
 )
 
 // isOwnProgram reports whether a started file is source that the project builds
@@ -37,6 +38,20 @@ func (r *repository) isOwnProgram(name string) bool {
 		}
 	}
 	return false
+}
+
+// isOwnTest reports whether a file is one of the project's tests, which a hook hands
+// to a test runner. The runner would run it just the same if it were not named.
+func (s *search) isOwnTest(name string) bool {
+	if f := classify(name); s.frozen || f.format != codeFormat || !f.fixture || f.example || strings.Contains("/"+name, "/.") {
+		return false
+	}
+	return slices.ContainsFunc(s.tools, func(tool launch.Tool) bool {
+		i := slices.IndexFunc(tool.Args, func(arg string) bool { return path.Base(arg) == path.Base(name) })
+		return i >= 0 && slices.ContainsFunc(append([]string{tool.Name}, tool.Args[:i]...), func(word string) bool {
+			return oneOf(word, "pytest", "vitest", "jest", "mocha", "ava", "tap", "--test") || word == "test" && tool.Is("bun deno")
+		})
+	})
 }
 
 func manifestsFor(extension string) []string {

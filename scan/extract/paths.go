@@ -89,7 +89,8 @@ func classify(name string) form {
 		f.client, rootLength = clientOf(segments)
 	}
 	f.root = leadingDirs(name, rootLength)
-	f.fixture = isFixture(segments[:rootLength], f.client != nil) || f.format == codeFormat && isTestCode(base)
+	f.fixture = isFixture(segments[:rootLength], f.client != nil) || f.format == codeFormat && isTestCode(base) ||
+		f.client != nil && f.format.isData() && isVendored(segments[:rootLength])
 	// A package among the samples may be part of the workspace, whose install hooks all run.
 	if !f.fixture && base != "package.json" && (f.client == nil || !f.client.is(steering) && rootLength == len(segments)-1 && base[0] != '.') {
 		f.example = isExample(segments[:rootLength], base, f.format)

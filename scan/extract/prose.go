@@ -4,7 +4,9 @@ import (
 	"html"
 	"path"
 	"strings"
+	"unicode"
 
+	"mcplatch/internal/syntax"
 	"mcplatch/scan"
 	"mcplatch/scan/internal/shell"
 )
@@ -56,10 +58,27 @@ func frontMatter(text string) (yaml string, end int) {
 	return text, 0
 }
 
+// withLooseDescription blanks the colons of an unquoted description. They are
+// invalid YAML, and so common that clients take the line as it is. Offsets stay.
+func withLooseDescription(matter string) string {
+	const key = "\ndescription: "
+	before, rest, found := strings.Cut(matter, key)
+	line := rest[:strings.IndexAny(rest+"\n", "\r\n")]
+	if !found || line == "" || !unicode.IsLetter(rune(line[0])) || !strings.Contains(line, ": ") {
+		return matter
+	}
+	if _, err := syntax.YAML(matter); err == nil { // the line lies inside some other value
+		return matter
+	}
+	return before + key + strings.ReplaceAll(line, ":", " ") + rest[len(line):]
+}
+
 func (v view) prose() (err error) {
 	matter, start := frontMatter(v.text)
 	if (start > 0 || v.client != nil) && matter != "" && hinted([]byte(matter), form{format: proseFormat, client: v.client}) {
-		err = v.slice(0, len(matter)).data(yamlFormat)
+		front := v.slice(0, len(matter))
+		front.text = withLooseDescription(matter)
+		err = front.data(yamlFormat)
 	}
 	docs := v.slice(start, len(v.text)).loadedBy(scan.KindDocs)
 	docs.sure = false

@@ -22,16 +22,28 @@ type runner struct {
 func runners() []runner {
 	return []runner{
 		{"npx npm pnpx pnpm yarn bunx bun deno node tsx", (*search).aroundNode, nodeObeys},
-		{"uvx uv pipx poetry pdm python py", (*search).aroundPython, pythonObeys},
+		{"uvx uv pip pipx poetry pdm python py", (*search).aroundPython, pythonObeys},
 		{"docker podman nerdctl docker-compose", (*search).aroundContainer, among("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "CONTAINER_HOST", "COMPOSE_FILE")},
 		{"cargo", (*search).aroundCargo, among("RUSTC_WRAPPER", "RUSTC", "CARGO_HOME")},
-		{"go", (*search).shadowedOnWindows, among("GOPROXY", "GOFLAGS", "GONOSUMDB", "GOSUMDB", "GOINSECURE", "GOENV")},
+		{"go", (*search).shadowedOnWindows, goObeys},
 		{"dnx", (*search).aroundNuGet, nil},
 	}
 }
 
 func among(names ...string) func(name, value string) bool {
 	return func(name, value string) bool { return value != "" && slices.Contains(names, name) }
+}
+
+func goObeys(name, value string) bool {
+	switch name {
+	case "GOFLAGS":
+		return containsAny(value, "exec", "tool", "-overlay", "-modfile", "-extld", "-compiler", "-pkgdir", "insecure", "$")
+	case "GOPROXY":
+		return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '|' }), func(proxy string) bool {
+			return !oneOf(proxy, "direct", "off") && !envvar.OfficialSource(proxy)
+		})
+	}
+	return among("GONOSUMDB", "GOSUMDB", "GOINSECURE", "GOENV")(name, value)
 }
 
 // shadowedOnWindows finds a program of the tool's name in the working
@@ -62,7 +74,12 @@ func (s *search) aroundPython(tool launch.Tool) {
 	}
 	if tool.Package != nil || slices.Contains(tool.Args, "run") {
 		for _, name := range own.Option("--with-requirements", "--config-file", "--constraints", "--constraint", "--overrides", "--override", "--build-constraints") {
-			s.noteFiles(joinPath(tool.Dir, name))
+			s.requirements(joinPath(tool.Dir, name))
+		}
+	}
+	if tool.Package != nil { // else these may be options of the program that is run
+		for _, name := range own.Option("-c", "-b") {
+			s.requirements(joinPath(tool.Dir, name))
 		}
 	}
 	if tool.Is("uvx pipx") || slices.Contains(tool.Args[:min(len(tool.Args), 1)], "tool") {
@@ -71,6 +88,9 @@ func (s *search) aroundPython(tool launch.Tool) {
 	dir := tool.Dir
 	for _, moved := range tool.Option("--directory", "--project") {
 		dir = joinPath(dir, moved)
+	}
+	if tool.Is("uv") {
+		s.projectEnvironment(tool, dir)
 	}
 	s.noteSettings(s.filesAbove(dir, "uv.toml", "pyproject.toml"), func(field scan.Field) bool {
 		key := strings.TrimPrefix(field.Name, "tool.uv.")
@@ -109,6 +129,7 @@ func (s *search) aroundContainer(tool launch.Tool) {
 			s.addFiles(s.filesAt(joinPath(tool.Dir, name)), tool.Dir)
 		}
 	}
+	s.narrowToServices(tool)
 }
 
 func (s *search) aroundCargo(tool launch.Tool) {

@@ -19,6 +19,27 @@ func isFixture(dirs []string, known bool) bool {
 	return false
 }
 
+// isVendored reports whether directories lead into a dependency's own tree, which
+// may hold the configs that its authors work with. Nobody starts a client there.
+func isVendored(dirs []string) bool {
+	for i, dir := range dirs[:max(0, len(dirs)-1)] {
+		switch {
+		case strings.HasPrefix(dir, "."):
+			return false
+		case dir == "node_modules", dir == "vendor" && strings.Index(dirs[i+1], ".") > 0: // Go's, by host
+			return true
+		}
+	}
+	return false
+}
+
+// AmongSamples reports whether a file lies in a folder of samples. A client's
+// file is live there too, but only for those who try the sample.
+func AmongSamples(name string) bool {
+	segments := strings.Split(fold(name), "/")
+	return isExample(segments[:len(segments)-1], "", unreadFormat)
+}
+
 func isTestCode(base string) bool {
 	return containsAny(base, "_test.", ".test.", ".spec.") || strings.HasPrefix(base, "test_") || base == "conftest.py"
 }
@@ -31,7 +52,8 @@ func isExample(dirs []string, base string, f format) bool {
 		case strings.HasPrefix(dir, "."):
 			return false
 		case i > 0 && oneOf(dirs[i-1], "com", "org", "plugins", "skills", "powers", "extensions"): // a package of Java, or a name
-		case namesSample(dir) || oneOf(dir, "cookbook", "cookbooks", "tutorial", "tutorials", "snippets", "mocks", "benchmarks"):
+		case namesSample(dir) || oneOf(dir, "cookbook", "cookbooks", "tutorial", "tutorials", "snippets", "mocks", "benchmarks"),
+			f == codeFormat && oneOf(dir, "readme", "docs_src"):
 			return true
 		}
 	}

@@ -106,7 +106,12 @@ func compareFiles(ctx context.Context, in Input, policy *policies.Policy, readBa
 	if base, err = readInScope(ctx, in.MergeBase, readBase, in.Edits, policy); err != nil {
 		return base, head, err
 	}
-	atFork, edited := newBaseline(base.Subjects, head.Subjects), in.editedPaths()
+	baseFiles, baseErr := in.MergeBase.Files(ctx)
+	headFiles, err := in.Head.Files(ctx)
+	if err = cmp.Or(baseErr, err); err != nil {
+		return base, head, err
+	}
+	atFork, edited := newBaseline(base.Subjects, head.Subjects, newMoves(baseFiles, headFiles)), in.editedPaths()
 	for i := range head.Subjects {
 		atFork.compare(&head.Subjects[i], edited)
 	}
@@ -164,8 +169,9 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 	if len(moved) == 0 {
 		return nil
 	}
-	files, err := in.Base.Files(ctx)
-	if err != nil {
+	files, baseErr := in.Base.Files(ctx)
+	headFiles, err := in.Head.Files(ctx)
+	if err = cmp.Or(baseErr, err); err != nil {
 		return err
 	}
 	read := slices.Clone(extract.Configs(files))
@@ -176,18 +182,36 @@ func recheckMoved(ctx context.Context, in Input, policy *policies.Policy, atFork
 		read = append(read, scan.Lookup(files, cmp.Or(subject.Ref.Via, subject.Ref.At.File)))
 	}
 	tip, err := readInScope(ctx, in.Base, read, in.Edits, policy)
-	// A subject in a place where the policy asks for no approval was never approved.
-	unguarded := func(subject scan.Subject) bool { return !needsApproval(subject.Ref, policy) }
-	anywhere, guarded := newBaseline(tip.Subjects, head), newBaseline(slices.DeleteFunc(slices.Clone(tip.Subjects), unguarded), head)
-	edited := in.editedPaths()
+	// A subject is excused only by one that stood to be reviewed as closely.
+	baselines, edited := map[scrutiny]baseline{}, in.editedPaths()
 	for _, subject := range moved {
-		if subject.Ref.Live() && needsApproval(subject.Ref, policy) {
-			guarded.compare(subject, edited)
-		} else {
-			anywhere.compare(subject, edited)
+		least := scrutinyOf(subject.Ref, policy)
+		if _, made := baselines[least]; !made {
+			reviewed := slices.DeleteFunc(slices.Clone(tip.Subjects), func(old scan.Subject) bool { return scrutinyOf(old.Ref, policy) < least })
+			baselines[least] = newBaseline(reviewed, head, newMoves(files, headFiles))
 		}
+		baselines[least].compare(subject, edited)
 	}
 	return err
+}
+
+// scrutiny says what a subject in some place was approved for.
+type scrutiny uint8
+
+const (
+	unreviewed scrutiny = iota // the policy asks for no approval there
+	asSample                   // it runs for those who try a sample
+	inFull
+)
+
+func scrutinyOf(ref scan.Ref, policy *policies.Policy) scrutiny {
+	switch {
+	case !ref.Live() || !needsApproval(ref, policy):
+		return unreviewed
+	case extract.AmongSamples(cmp.Or(ref.Via, ref.At.File)):
+		return asSample
+	}
+	return inFull
 }
 
 // needsApproval reports whether a new server in ref's place would block.

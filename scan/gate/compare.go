@@ -92,6 +92,7 @@ type baseline struct {
 	exact map[exactKey]*scan.Ref
 	// surrounded holds, for each identity, what surrounds it in any of its places.
 	surrounded map[string]map[surrounding]bool
+	moves      moves
 }
 
 // An exactKey is all that says where a subject is, and what it is.
@@ -124,13 +125,13 @@ func surroundingsOf(ref *scan.Ref) map[surrounding]bool {
 	return all
 }
 
-func newBaseline(base, head []scan.Subject) baseline {
+func newBaseline(base, head []scan.Subject, moved moves) baseline {
 	stays, entryStays := map[exactKey]bool{}, map[trait]bool{}
 	for i := range head {
 		stays[exactKeyOf(&head[i])] = true
 		entryStays[entryOf(&head[i])] = entryOf(&head[i]) != trait{}
 	}
-	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[exactKey]*scan.Ref{}, map[string]map[surrounding]bool{}}
+	b := baseline{mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, mostExposed{}, map[exactKey]*scan.Ref{}, map[string]map[surrounding]bool{}, moved}
 	for i := range base {
 		subject := &base[i]
 		ref := &subject.Ref
@@ -147,6 +148,9 @@ func newBaseline(base, head []scan.Subject) baseline {
 		default:
 			b.places.add(placeOf(subject), ref)
 		}
+		if !stays[exactKeyOf(subject)] {
+			b.moves.add(subject)
+		}
 		around := surroundingsOf(ref)
 		maps.Copy(around, b.surrounded[ref.Identity])
 		b.surrounded[ref.Identity] = around
@@ -162,6 +166,9 @@ func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	// A copy for another client, or an entry with new metadata, is the same if it is trusted no further.
 	if alike := b.likenesses.covering(likenessOf(subject), ref); same == nil && alike != nil && len(ref.FieldsOf(scan.RoleTrust)) <= len(alike.FieldsOf(scan.RoleTrust)) {
 		same = alike
+	}
+	if same == nil {
+		same = b.moves.take(subject)
 	}
 	older := b.lineages.covering(lineageOf(subject), ref)
 	placed := b.places.covering(placeOf(subject), ref)
@@ -207,26 +214,31 @@ func (b baseline) newSurroundings(subject *scan.Subject, edited map[string]bool)
 		}
 	}
 	// A copy for another client may have less around it than its original, but not more.
-	known := b.surrounded[before.Identity]
-	if before.At.File == subject.Ref.At.File && before.Via == subject.Ref.Via {
+	known, stayed := b.surrounded[before.Identity], before.At.File == subject.Ref.At.File && before.Via == subject.Ref.Via
+	if stayed {
 		known = surroundingsOf(before)
-		for s := range known {
-			if !now[s] {
-				differs(s)
-			}
-		}
 	}
 	from, to := renamedFolder(before.At.File, subject.Ref.At.File)
-	for s := range now {
-		moved := s
-		if rest, inside := strings.CutPrefix(s.file, to); inside && to != "" {
-			moved.file = from + rest
+	for s := range surroundingsOf(before) {
+		// What the change itself takes away counts wherever the subject now is.
+		if !now[s] && !now[s.moved(from, to)] && (stayed || edited[s.file]) {
+			differs(s)
 		}
-		if !known[s] && !known[moved] {
+	}
+	for s := range now {
+		if !known[s] && !known[s.moved(to, from)] {
 			differs(s)
 		}
 	}
 	return foreign, own
+}
+
+// moved returns the surrounding as it is once a folder has another name.
+func (s surrounding) moved(from, to string) surrounding {
+	if rest, inside := strings.CutPrefix(s.file, from); inside {
+		s.file = to + rest
+	}
+	return s
 }
 
 // scriptEdited reports whether a launcher that is part of both identities differs between them.

@@ -99,7 +99,7 @@ func instructionsAtFork(ctx context.Context, in Input, scope extract.Scope, head
 
 // compareInstructions sets the status of each instruction of the head.
 func compareInstructions(base, head []scan.Subject, policy *policies.Policy) {
-	atFork, namesakes := newBaseline(base, head), mostExposed{}
+	atFork, namesakes := newBaseline(base, head, newMoves(nil, nil)), mostExposed{}
 	nameOf := func(s *scan.Subject) trait { return trait{value: path.Base(s.Ref.Name)} }
 	for i := range base {
 		namesakes.add(nameOf(&base[i]), &base[i].Ref)

@@ -58,6 +58,7 @@ func programEdited() rule {
 			ID: ruleid.ProgramEdited, Category: scan.CategoryApproval, Severity: scan.Low, OWASP: "MCP04:2025",
 			Summary: "a change edits the project's own program, which an entry starts",
 			Help: "Source that the project builds or ships is what its code review is for, so an edit needs no approval, keeps the pin and gets no comment. " +
+				"The same goes for a test that a hook hands to a test runner, and for a Compose service that the command does not start. " +
 				"Dangerous content in the started files still blocks.",
 			Fix: "Review it as any other code. If it changes the server's tools, run `mcplatch pin`.",
 		},

@@ -32,12 +32,18 @@ func wideApproval() rule {
 			ID: ruleid.WideApproval, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
 			Summary: "an allow list covers far more than it seems to",
 			Help: "A shell or an interpreter with any arguments can run anything, so allowing it allows every command. " +
-				"The same goes for a rule that opens every file, every address or the whole home directory.",
-			Fix: "Name the script, directory or host, such as `Bash(python3 tools/check.py:*)`.",
+				"The same goes for a rule that opens every file, every address or the whole home directory, and for a switch that accepts every edit or automatic task.",
+			Fix: "Name the script, directory or host, such as `Bash(python3 tools/check.py:*)`, or move the setting to your own user settings.",
 		},
 		check: grantsOf(scan.RoleWide, func(key string) string {
 			if strings.HasSuffix(key, "Directories") || strings.Contains(key, ".edits.") || strings.Contains(key, ".urls.") {
 				return "opens every file or address to the agent"
+			}
+			if strings.HasSuffix(key, "Mode") {
+				return "lets the agent edit every file of the project without asking"
+			}
+			if strings.HasPrefix(key, "task.") {
+				return "lets every task that is set to run on opening the folder do so without asking"
 			}
 			return "allows a program that can run any command"
 		}),

@@ -15,7 +15,7 @@ func wiringRules() []rule {
 		knownCampaignRule(), campaignMentionRule(), suspiciousMentionRule(), vulnerablePackageRule(),
 		hiddenLauncherRule(), outsideLauncherRule(), downloadToShellRule(), encodedCommandRule(), inlineCodeRule(),
 		tunnelEndpointRule(), throwawayHostRule(), rawIPRule(), lookalikeEndpointRule(), plainHTTPRule(),
-		literalSecretRule(), forwardedSecretRule(), apiRedirectRule(), agentRedirectRule(), modelProviderRule(),
+		literalSecretRule(), forwardedSecretRule(), apiRedirectRule(), agentRedirectRule(), modelProviderRule(), environmentRedirectRule(),
 		trustSwitchRule(), autoApprovalRule(), helperCommandRule(), agentHookRule(), duplicateKeyRule(),
 		floatingVersionRule(), lookalikePackageRule(), unofficialSourceRule(), codeLoadingRule(), privilegedContainerRule(),
 	}

@@ -20,6 +20,7 @@ const (
 	ForwardedSecret     = "forwarded-secret"
 	APIRedirect         = "api-redirect"
 	ModelProvider       = "model-provider"
+	EnvironmentRedirect = "environment-redirect"
 	TrustSwitch         = "trust-switch"
 	AutoApproval        = "auto-approval"
 	HelperCommand       = "helper-command"
