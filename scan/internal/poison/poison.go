@@ -33,6 +33,7 @@ type Analyser struct {
 	readers   [deepestEncoding + 1]prose.Reader
 	companies [deepestEncoding + 1]company
 	pair      sentence
+	skim      skim
 	findings  []Finding
 	sample    weights.Sample
 }
@@ -57,18 +58,27 @@ func (a *Analyser) Enter(definitions []scan.Definition) { a.server.reset(definit
 // Judge returns at most one finding of each kind about a definition. A doubtful
 // one is returned only if none is clear, and then only the first.
 func (a *Analyser) Judge(definition *outline.Outline) []Finding {
-	a.findings = nil
 	a.scope.reset(&a.server, definition)
-	for i := range definition.Texts {
-		if text := &definition.Texts[i]; !text.Bare && !isStructural(text) {
-			a.judgeText(passage{Text: text, words: text.Value})
-		}
+	a.skim = skim{on: a.scope.isData()}
+	findings := a.judgeTexts(definition.Texts)
+	if len(findings) > 0 && a.skim.skipped { // what was skipped may add a second kind
+		a.skim = skim{}
+		findings = a.judgeTexts(definition.Texts)
 	}
-	findings := a.scope.soften(a.findings)
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Clear }) {
 		return findings[:min(1, len(findings))]
 	}
 	return slices.DeleteFunc(findings, func(f Finding) bool { return !f.Clear })
+}
+
+func (a *Analyser) judgeTexts(texts []outline.Text) []Finding {
+	a.findings = nil
+	for i := range texts {
+		if text := &texts[i]; !text.Bare && !isStructural(text) {
+			a.judgeText(passage{Text: text, words: text.Value})
+		}
+	}
+	return a.scope.soften(a.findings)
 }
 
 // isStructural reports whether a text is too plain to say anything: one short word, as most keys and types are.

@@ -40,6 +40,9 @@ func (a *Analyser) judgeSentences(p passage) {
 	reader := &a.readers[p.depth]
 	view := view{text: p.words, padded: paddingEnd(p.words), hasComment: strings.Contains(p.words, "<!--")}
 	more, first := reader.ReadSome(p.words, sentencesAtOnce), 0
+	if !more && !p.encoded && a.skim.skips(reader.Tokens) {
+		return
+	}
 	for {
 		sentences := a.resolveSentences(p, view)
 		last := len(sentences) - aroundReach*count(more)
