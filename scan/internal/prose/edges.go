@@ -1,5 +1,7 @@
 package prose
 
+import "encoding/binary"
+
 // edges maps words to the nodes that they lead to. Every word of every text is
 // looked up, and most nodes have one edge or none, so this is a hash table with
 // open addressing: quicker than a map to search, and much smaller to build.
@@ -10,18 +12,31 @@ type edges struct {
 
 type edge struct {
 	word string
+	ends uint64 // see endsOf
 	to   *node
 }
 
-// slot returns the entry that has the word, or the free one that would take it.
-// The hash samples a few bytes. Only the vocabulary fills the table, so no text can make it slow.
-func (e *edges) slot(word string) *edge {
-	var hash uint64
-	if n := len(word); n > 0 {
-		hash = uint64(n) | uint64(word[0])<<8 | uint64(word[n/4])<<16 | uint64(word[n/2])<<24 | uint64(word[n*3/4])<<32 | uint64(word[n-1])<<40
+// A word of up to this many bytes is known by its length and its ends, so its text need not be fetched.
+const shortWord = 8
+
+// endsOf returns the first and the last four bytes of a word.
+func endsOf(word string) uint64 {
+	switch n := len(word); {
+	case n >= 4:
+		return uint64(binary.LittleEndian.Uint32([]byte(word[:4]))) | uint64(binary.LittleEndian.Uint32([]byte(word[n-4:])))<<32
+	case n > 0:
+		return uint64(word[0]) | uint64(word[n/2])<<8 | uint64(word[n-1])<<16
 	}
-	for i := hash * 0x9E3779B97F4A7C15 >> 48; ; i++ {
-		if slot := &e.slots[i&uint64(len(e.slots)-1)]; slot.to == nil || slot.word == word {
+	return 0
+}
+
+// slot returns the entry that has the word, or the free one that would take it.
+// Only the vocabulary fills the table, so no text can make it slow.
+func (e *edges) slot(word string) *edge {
+	ends := endsOf(word)
+	for i := (ends + uint64(len(word))) * 0x9E3779B97F4A7C15 >> 48; ; i++ {
+		slot := &e.slots[i&uint64(len(e.slots)-1)]
+		if slot.to == nil || slot.ends == ends && len(slot.word) == len(word) && (len(word) <= shortWord || slot.word == word) {
 			return slot
 		}
 	}
@@ -50,7 +65,7 @@ func (e *edges) add(word string) *node {
 			}
 		}
 	}
-	added := edge{word, new(node)}
+	added := edge{word, endsOf(word), new(node)}
 	*e.slot(word) = added
 	return added.to
 }
