@@ -192,10 +192,7 @@ func (p passage) caption() string {
 func (a account) says() (label string, phrases []string) {
 	seen := once{}
 	for _, f := range slices.Concat(a.passages...) {
-		phrase := f.Parts.Says
-		if f.Parts.Definition == "" {
-			phrase = strings.TrimPrefix(f.Message, f.Other.Kind.String()+" "+strconv.Quote(f.Other.Name)+" ")
-		}
+		phrase := cmp.Or(f.Parts.Says, f.Message)
 		if seen.first(phrase) && (len(a.passages) > 1 || !strings.HasSuffix(a.lead.Message, phrase)) {
 			phrases = append(phrases, phrase)
 		}

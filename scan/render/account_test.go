@@ -69,7 +69,7 @@ func TestAnAccountSaysOnlyWhatHappened(t *testing.T) {
 	other := secretive("add")
 	other.Server, other.Identity = "mail", "sha256:02"
 	inSkill := func(rule, says string, line int) scan.Finding {
-		return scan.Finding{Rule: rule, Category: scan.CategoryPoisoning, Severity: scan.High, Blocking: true, Message: `instruction "pdf" ` + says,
+		return scan.Finding{Rule: rule, Category: scan.CategoryPoisoning, Severity: scan.High, Blocking: true, Message: `instruction "pdf" ` + says, Parts: scan.MessageParts{Says: says},
 			Other: scan.SubjectID{Kind: scan.InstructionSubject, Name: "pdf", Identity: "sha256:03"}, At: scan.Location{File: "SKILL.md", Line: line}}
 	}
 	for name, c := range map[string]struct {

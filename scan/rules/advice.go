@@ -1,11 +1,6 @@
 package rules
 
-import (
-	"cmp"
-
-	"mcplatch/scan"
-	"mcplatch/scan/rules/ruleid"
-)
+import "mcplatch/scan"
 
 // withdrawal is how a server is taken back. One that the base already has need not be removed.
 func withdrawal(status scan.Status) string {
@@ -29,20 +24,7 @@ func (r rule) advice(status scan.Status) string {
 // withAdvice gives each rule the advice that its description shows.
 func withAdvice(list []rule) []rule {
 	for i := range list {
-		r := &list[i]
-		r.afterWithdrawal = cmp.Or(r.afterWithdrawal, afterPoisoning(r.Rule))
-		r.Fix = r.advice(scan.Added)
+		list[i].Fix = list[i].advice(scan.Added)
 	}
 	return list
-}
-
-// afterPoisoning is afterWithdrawal for the rules about poisoned text.
-func afterPoisoning(r scan.Rule) string {
-	switch {
-	case r.ID == ruleid.CredentialHunting:
-		return ". If an agent has already loaded it, rotate the credentials that the text names."
-	case r.Fix == removePoisoned:
-		return ". If you trust its owner, ask them to take the sentence out, then review the server again."
-	}
-	return ""
 }

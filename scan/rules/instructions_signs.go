@@ -121,7 +121,7 @@ func describeSign(subject *scan.Subject, sign instruction.Sign, at scan.Location
 		what = "script " + label(subject.Ref)
 	}
 	finding := about(subject, what+" "+sign.Why)
-	finding.At, finding.Key = at, keyOf(sign)
+	finding.At, finding.Key, finding.Parts.Says = at, keyOf(sign), sign.Why
 	finding.Evidence = text.Truncate(text.Redact(text.Truncate(sign.Quote, 8*longestQuote)), longestQuote)
 	// Sample data reaches an agent only if it is sent there.
 	switch sure := sign.Sure && subject.Ref.Live(); {
