@@ -38,22 +38,23 @@ const (
 		`|` + weekdayPattern + `|` + monthPattern + `|` + clockPattern + `|` + yearPattern
 )
 
-// A whole date in German, Spanish, Portuguese, French or Italian, and the words that call it today's.
+// A whole date in German, Spanish, Portuguese, French, Italian or Russian, and the words that call it today's.
 const (
 	foreignWeekdayPattern = `(?i:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|lunes|martes|miércoles|jueves|viernes|sábado|domingo|` +
 		`(?:segunda|terça|quarta|quinta|sexta)-feira|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lune|marte|mercole|giove|vener)dì|sabato|domenica)`
 	foreignMonthPattern = `(?i:januar|februar|märz|april|mai|ju[nl]io?|august|(?:septem|okto|novem|dezem)ber|enero|febrero|marzo|abril|mayo|agosto|` +
 		`(?:septie|novie|dicie|septe|nove|déce|sette|dice)mbre|oct[ou]bre|janeiro|fevereiro|março|maio|ju[nl]ho|(?:setem|outu|novem|dezem)bro|` +
-		`janvier|février|mars|avril|juin|juillet|août|gennaio|febbraio|aprile|maggio|giugno|luglio|ottobre)`
+		`janvier|février|mars|avril|juin|juillet|août|gennaio|febbraio|aprile|maggio|giugno|luglio|ottobre|` +
+		`января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря)`
 	foreignDatePattern = `(?:` + foreignWeekdayPattern + `,? (?:de[rn] )?)?[0-3]?\d(?:\.|er)? (?:de )?` + foreignMonthPattern + ` (?:de )?` + yearPattern
 )
 
-var foreignToday = []string{"heute", "hoy", "hoje", "hui", "oggi"}
+var foreignToday = []string{"heute", "hoy", "hoje", "hui", "sommes", "oggi", "сегодня"}
 
 var (
 	zones = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + zonePattern + `)\b`) })
 	dates = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(yearPattern + `年[01]?\d月[0-3]?\d日|\b` + foreignDatePattern + `\b|\b(?:` + momentPattern + `)\b`)
+		return regexp.MustCompile(yearPattern + `年[01]?\d月[0-3]?\d日(?:[ ，]?(?:星期|周)[一二三四五六日天])?|\b` + foreignDatePattern + `\b|\b(?:` + momentPattern + `)\b`)
 	})
 )
 
@@ -93,7 +94,7 @@ func replaceSome(text string, pattern *regexp.Regexp, left *int, mask string, wa
 
 // speaksOfNow and mayNameZone are quick tests that keep nearly all text from the regular expressions.
 func speaksOfNow(text string) bool {
-	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前", "eute", "oy ", "oje ", "hui", "ggi ") &&
+	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前", "eute", "oy ", "oje ", "hui", "sommes", "ggi ", "егодня") &&
 		containsOneOf(text, "20", ":", "day", "Jan", "Feb", "Ma", "Apr", "Ju", "Aug", "Sep", "Oct", "Nov", "Dec")
 }
 
@@ -124,7 +125,7 @@ func (c candidate) isNow() bool {
 			return true
 		}
 		switch word {
-		case "ist", "der", "es", "el", "é", "è", "il", "est", "c", "le", "nous", "sommes":
+		case "ist", "der", "es", "el", "é", "è", "il", "est", "c", "le", "nous":
 		case "today", "now", "currently":
 			return true
 		case "current":

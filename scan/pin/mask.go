@@ -237,7 +237,7 @@ func isRunWord(word string) bool {
 
 func isTimeWord(word string) bool {
 	switch word {
-	case "today", "now", "current", "currently", "time", "timestamp", "ts", "date", "as", "generated", "started",
+	case "today", "now", "current", "currently", "time", "timestamp", "ts", "epoch", "date", "as", "generated", "started",
 		"updated", "refreshed", "built", "created", "loaded", "synced", "modified", "indexed":
 		return true
 	}
