@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"mcplatch/cmd/internal/alert"
 	"mcplatch/cmd/internal/exit"
@@ -83,7 +84,7 @@ things or move money need the user's consent.`,
 func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 	o, err := f.resolve(cmd, args)
 	if err != nil {
-		return err
+		return f.tell(cmd, err)
 	}
 	user, err := f.oauth.open(o)
 	switch {
@@ -107,14 +108,11 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(o.Notices, "mcplatch: incidents go to standard error only; name a file with --log:", text.Terminal(err.Error()))
 	}
 	guard, err := proxy.New(o)
-	if denied, ok := errors.AsType[*proxy.DeniedError](err); ok {
-		if f.listen == "" && !f.oauth.signIn {
-			denied.Tell(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
-		}
-		return &exitError{status: exit.Findings, cause: err}
+	if _, denied := errors.AsType[*proxy.DeniedError](err); denied {
+		return &exitError{status: exit.Findings, cause: f.tell(cmd, err)}
 	}
 	if err != nil {
-		return err
+		return f.tell(cmd, err)
 	}
 	defer guard.Close()
 	if f.oauth.signIn { // only now, since the policy may deny the server
@@ -131,6 +129,15 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 		return unfinished(err)
 	}
 	return nil
+}
+
+// tell passes err on to the client that started the proxy, if one did, and returns it.
+func (f *proxyFlags) tell(cmd *cobra.Command, err error) error {
+	file, isFile := cmd.InOrStdin().(*os.File)
+	if f.listen == "" && !f.oauth.signIn && !f.oauth.signOut && (!isFile || !term.IsTerminal(int(file.Fd()))) {
+		proxy.Tell(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), err)
+	}
+	return err
 }
 
 func (f *proxyFlags) resolve(cmd *cobra.Command, args []string) (o proxy.Options, err error) {

@@ -15,7 +15,7 @@ func (e *DeniedError) Error() string {
 	return e.why + "; it was not started or contacted. Remove it from the client's config, or ask whoever keeps the policy"
 }
 
-// Tell gives the error to a client on stdio as the answer to its handshake.
-func (e *DeniedError) Tell(ctx context.Context, in io.Reader, out io.Writer) {
-	relay.TurnAway(ctx, in, out, rpc.Refuse(rpc.CodeRefused, "%v", e))
+// Tell gives a client on stdio the reason why the proxy cannot start, as the answer to its handshake.
+func Tell(ctx context.Context, in io.Reader, out io.Writer, why error) {
+	relay.TurnAway(ctx, in, out, rpc.Refuse(rpc.CodeRefused, "%v", why))
 }
