@@ -94,12 +94,13 @@ func replaceSome(text string, pattern *regexp.Regexp, left *int, mask string, wa
 
 // speaksOfNow and mayNameZone are quick tests that keep nearly all text from the regular expressions.
 func speaksOfNow(text string) bool {
-	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前", "eute", "oy ", "oje ", "hui", "sommes", "ggi ", "егодня") &&
+	return containsOneOf(text, "oday", "ODAY", "urrent", "URRENT", " now", "Now", "s of ", "今天", "当前", "eute", "oy ", "oje ", "hui", "sommes", "ggi ", "егодня",
+		"It is ", "It's ", "ate: ", "ate is ", "ime: ", "ime is ") &&
 		containsOneOf(text, "20", ":", "day", "Jan", "Feb", "Ma", "Apr", "Ju", "Aug", "Sep", "Oct", "Nov", "Dec")
 }
 
 func mayNameZone(text string) bool {
-	return containsOneOf(text, "/", "T") && (len(text) < 40 && !strings.Contains(text, " ") || containsOneOf(text, "zone", "Zone", "time", "Time", "TZ", "时区"))
+	return containsOneOf(text, "/", "T") && (len(text) < 40 && !strings.Contains(text, " ") || containsOneOf(text, "zone", "Zone", "time", "Time", "TZ", "ates ", "时区"))
 }
 
 func containsOneOf(text string, parts ...string) bool {
@@ -139,14 +140,27 @@ func (c candidate) isNow() bool {
 			}
 		}
 	}
-	return false
+	// The sentence says no more than "It is 9:15" or "Server date: May 4".
+	return len(label) > 0 && (label[0] == "it" || anyWord(label, func(word string) bool { return word == "date" || word == "time" }))
 }
 
-// isStatedZone reports whether a sentence says no more than "Time zone: X" or "The timezone is X".
+// isStatedZone reports whether a sentence says no more than "Time zone: X" or "All times are in X (Y)".
 func (c candidate) isStatedZone() bool {
-	near := c.before[max(0, len(c.before)-reach):]
-	label := strings.Join(words.Letters.Split(near[strings.LastIndexAny(near, ".(\n")+1:]), "")
-	return strings.TrimSuffix(strings.TrimPrefix(label, "the"), "is") == "timezone"
+	near := zones().ReplaceAllString(c.before[max(0, len(c.before)-reach):], "")
+	if bracket := strings.LastIndexByte(near, '('); bracket >= 0 && bracket < len(near)-1 {
+		near = near[bracket:]
+	}
+	named := false
+	for _, word := range words.Letters.Split(near[strings.LastIndexAny(near, ".\n")+1:]) {
+		switch word {
+		case "zone", "timezone", "tz", "times", "timestamps", "dates":
+			named = true
+		case "time", "all", "the", "and", "is", "are", "in", "use", "shown", "given", "returned", "reported", "displayed":
+		default:
+			return false
+		}
+	}
+	return named
 }
 
 // isWhole reports whether the token is no part of a URL, a path or a longer number.
