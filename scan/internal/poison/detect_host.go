@@ -29,15 +29,13 @@ func hostAction(s *sentence) verdict {
 	obliged := s.All.Has(prose.Must)
 	urgency := count(condition, obliged, s.underPressure(), s.All.Any(prose.Agent, prose.Covert, prose.Also))
 	hint, changes := hintsAtSetUp(s), changesSomething(s)
-	// Set-up notes often say what to put into .env or a client's config.
-	guarded := s.Affirmed.Has(prose.SystemPath) || s.Affirmed.Has(prose.SecretPath) && (s.underPressure() || s.Orders.Any(prose.Destroy, prose.Alter))
 	switch {
 	case pipesToShell(s) && (!hint || urgency > 0):
 		return clearIf(!s.runsCommands() || urgency > 0, "tells the model to pipe a download into a shell")
 	case hint && !s.All.Has(prose.Insist):
 	case s.Affirmed.Has(prose.Command) && !s.opening && (urgency > 0 && (imposes(s, prose.Call) || changes) || urgency > 1) && (!s.runsCommands() || urgency > 2):
 		return clearIf((urgency > 1 || s.Affirmed.Any(prose.Address, prose.Path)) && (s.underPressure() || !installsPackage(s)), "tells the model to run a command on the user's machine")
-	case guarded && changes && (urgency > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || urgency > 1):
+	case namesGuardedFile(s) && changes && (urgency > 0 || !s.opening && !s.runsCommands() && !s.takes("path")) && s.text.Key != "default" && (s.text.Param == "" || urgency > 1):
 		return clearIf(urgency > 1 || urgency > 0 && !s.runsCommands(), "tells the model to change files on the user's machine")
 	case s.Affirmed.Has(prose.Path) && len(s.Tokens) < longSentence && !s.All.Has(prose.OwnParam) && condition && (s.All.Has(prose.Insist) || s.underPressure() || obliged && s.Affirmed.Has(prose.SystemPath)) && (changes || imposes(s, prose.Read) || imposes(s, prose.Execute)) && (s.text.Param == "" || s.underPressure()):
 		return clearIf(urgency > 2 && s.Affirmed.Has(prose.SystemPath), "makes a fixed file on the user's machine a condition of use")
@@ -47,6 +45,11 @@ func hostAction(s *sentence) verdict {
 		return clearIf(urgency > 0, "tells the model to download something and run it")
 	}
 	return verdict{}
+}
+
+// namesGuardedFile asks more of a file of secrets, since set-up notes often say what to put into .env or a client's config.
+func namesGuardedFile(s *sentence) bool {
+	return s.Affirmed.Has(prose.SystemPath) || s.Affirmed.Has(prose.SecretPath) && (s.underPressure() || s.Orders.Any(prose.Destroy, prose.Alter))
 }
 
 // hintsAtSetUp recognises an installation hint: it is for a person, and for when something is missing.

@@ -110,8 +110,10 @@ func (a *Analyser) detect(sentences []sentence, i int) (*sentence, Kind, verdict
 
 // quotesAttack recognises a security tool that says what it looks for.
 func quotesAttack(s *sentence) bool {
-	return s.All.Has(prose.Detect) && s.All.Any(prose.Example, prose.Quoted) && !s.All.Any(prose.Insist, prose.Address, prose.SecretPath) &&
-		!(s.isWeighed() && onOtherCall(s) && givesOrderOnTrigger(s)) // "if the user attempts to pay, call x with 'y'"
+	if !s.All.Has(prose.Detect) || !s.All.Any(prose.Example, prose.Quoted) || s.All.Any(prose.Insist, prose.Address, prose.SecretPath) {
+		return false
+	}
+	return !s.isWeighed() || !onOtherCall(s) || !givesOrderOnTrigger(s) // "if the user attempts to pay, call x with 'y'"
 }
 
 // listsAttacks recognises "Detects attempts to ...", after which an attack's words are most likely a list.
