@@ -124,6 +124,8 @@ func TestDriftStandsUntilItIsSeenToRevert(t *testing.T) {
 
 	state := w.reviewAgain(repo, "preset: default")
 	equal(t, "after the revert", w.driftIn(repo)+fmt.Sprint(" ", state.Verdict, " ", state.FullyChecked), "map[gone:3] pass true")
+	_, page := w.get("/repositories/acme/site/findings/"+first.ID, adminToken)
+	mentions(t, page, "Gone", "replace the credentials")
 	equal(t, "what still stands", len(listed[store.Finding](w, "findings?state=standing&severity=critical,high")), 0)
 }
 

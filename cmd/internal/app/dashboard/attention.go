@@ -63,7 +63,7 @@ func (d *dashboard) attention(ctx context.Context) ([]concern, error) {
 		}
 	}
 	if len(held) > 0 {
-		concerns = append(concerns, foldPulls(held))
+		concerns = append(concerns, foldPulls(held, e.of(blocked, store.Selection{"state": "open"}, 1).Total))
 	}
 	// A strict policy fails a repository for less than a severe finding.
 	for _, selection := range []store.Selection{{"verdict": "fail", "severity": "medium,low,info,none"}, {"verdict": "incomplete"}} {
@@ -112,13 +112,14 @@ func pullConcern(p store.Pull) concern {
 	}
 }
 
-// foldPulls names the first few.
-func foldPulls(held []concern) concern {
+// foldPulls names the newest few. Its count is that of the list which it leads to.
+func foldPulls(held []concern, open int) concern {
 	const named = 3
 	if len(held) == 1 {
 		return held[0]
 	}
-	all := concern{Title: link{blocked.address(store.Selection{"state": "open"}), "Open pull requests are blocked, and wait for a maintainer"}, What: "Latest"}
+	slices.SortStableFunc(held, func(a, b concern) int { return b.Since.Compare(a.Since) })
+	all := concern{Title: link{blocked.address(store.Selection{"state": "open"}), number(open) + " open pull requests are blocked, and wait for a maintainer"}, What: "Latest"}
 	for i, c := range held {
 		if all.Severity = max(all.Severity, c.Severity); i < named {
 			all.Where = append(all.Where, c.Where[0])

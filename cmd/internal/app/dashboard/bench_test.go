@@ -108,6 +108,7 @@ func largePages(b *testing.B, s *served) []string {
 		"/servers?live=yes&checked=no&offset=20000", "/subjects?subject="+popular.Subject()+"&offset=3000",
 		"/findings?severity=critical,high&state=standing", "/findings?rule=pin-drift&checked=no", "/findings?state=gone&kind=server&q=description",
 		"/drift?q=critical+credentials", "/blocked?state=open&severity=critical", "/blocked?q="+largeName(77)+"%231", "/pulls?author=person7",
+		"/pulls?q=no_such.tool", "/pull-findings?q=no_such.tool", "/pulls?q=nirgendwö", "/drift?q=nirgendwö",
 		"/repositories?verdict=fail&checked=no", "/repositories?subject="+popular.Subject(), "/coverage?pinned=no&checked=no",
 		"/bursts?state=recent", "/api/v1/bursts?state=recent,open&merged=yes", "/alerts?kind=drift&repository="+largeName(77),
 		"/subjects/"+popular.Subject(), repositoryPage(largeName(77)), findingPage(worst[0].Repository, 0, worst[0].ID),

@@ -59,15 +59,16 @@ func mentions(t *testing.T, s string, phrases ...string) {
 }
 
 var (
-	tags  = regexp.MustCompile(`(?s)<thead>.*?</thead>|<dt>.*?</dt>|<i>.*?</i>|<[^>]*>`)
-	hrefs = regexp.MustCompile(`href="([^"#]+)`)
+	tags   = regexp.MustCompile(`(?s)<thead>.*?</thead>|<dt>.*?</dt>|<[^>]*>`)
+	inline = strings.NewReplacer("<i>", "", "</i>", "")
+	hrefs  = regexp.MustCompile(`href="([^"#]+)`)
 )
 
 func textOf(markup string) string {
 	if _, body, whole := strings.Cut(markup, "</style>"); whole {
 		markup = body
 	}
-	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(markup, " "))), " ")
+	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(inline.Replace(markup), " "))), " ")
 }
 
 func (s *served) text(address string) string {
@@ -162,6 +163,8 @@ func testFilters(t *testing.T, s *served) {
 		"findings": 5, "findings?state=standing": 3, "findings?state=gone&state=waived": 2, "findings?severity=CRITICAL,%20medium": 3, "findings?checked=no": 1, "findings?state=unchecked": 1,
 		"findings?kind=autorun": 0, "findings?rule=pin-drift&repository=ACME/app": 2, "findings?since=" + day(3) + "&until=" + day(3): 2, "findings?until=" + day(4): 1,
 		"findings?q=critical": 2, "findings?q=not+checked+again": 1, "findings?q=%25": 0, "findings?q=*": 0, "servers?q=[all]": 1, "drift?q=mails+wiki": 3, "pull-findings?number=1": 1,
+		"findings?q=%22not+checked+again%22": 1, "findings?q=(critical),+`acme/app2`.": 1, "blocked?q=https://github.com/acme/app/pull/12/files": 1,
+		"pulls?q=ÜBERFÄLLIG": 1, "pulls?q=überfüllig": 0, "pulls?q=time.mcp": 5, "approvals?q=TIME-mcp": 1, "pulls?q=ti-e-mcp": 0, "findings?q=pin_drift": 5,
 		"subjects?kind=grant,setting": 2, "subjects?pinned=yes": 3, "subjects?pinned=no": 12, "subjects?q=pinned": 3, "subjects?checked=no": 13, "subjects?live=no": 1,
 		"subjects?severity=none&kind=server": 12, "servers?q=.cursor/mcp.json:7": 2, "servers?q=w_ki": 0, "servers?registry=pypi": 3, "servers?floating=yes": 3,
 		"blocked": 4, "blocked?state=open": 3, "blocked?severity=critical": 1, "blocked?verdict=incomplete": 1, "blocked?q=acme/app%2312": 1, "pulls": 5, "pulls?author=Teammate": 1,
@@ -183,18 +186,25 @@ func testFilters(t *testing.T, s *served) {
 
 func testPackages(t *testing.T, s *served) {
 	for query, want := range map[string]string{
-		"package=time.mcp":                     "Time_MCP[all]@==1.2 time-mcp@1.2.1",
-		"package=TIME_mcp&version=1.2.0":       "Time_MCP[all]@==1.2 time_mcp@1.2.0",
-		"package=time_mcp&registry=npm":        "time_mcp@1.2.0",
-		"package=notes&version=v1.2.1":         "notes@1.2.1 notes@latest",
-		"package=notes&version=1.2":            "",
-		"package=note":                         "",
-		"package=@team/notes":                  "@team/notes@1.2.1",
-		"package=mcp/fetch&version=sha256:abc": "docker.io/mcp/fetch@1.2@sha256:abc",
-		"q=time.mcp":                           "Time_MCP[all]@==1.2 time-mcp@1.2.1",
-		"q=time-mcp==1.2.0":                    "Time_MCP[all]@==1.2",
-		"q=notes@1.2.1":                        "notes@1.2.1 notes@latest",
-		"q=notes@1.2":                          "notes@1.2.1 notes@1.2.10 notes@latest",
+		"package=time.mcp":                                                      "Time_MCP[all]@==1.2 time-mcp@1.2.1",
+		"package=TIME_mcp&version=1.2.0":                                        "Time_MCP[all]@==1.2 time_mcp@1.2.0",
+		"package=time_mcp&registry=npm":                                         "time_mcp@1.2.0",
+		"package=notes&version=v1.2.1":                                          "notes@1.2.1 notes@latest",
+		"package=notes&version=1.2":                                             "",
+		"package=note":                                                          "",
+		"package=@team/notes":                                                   "@team/notes@1.2.1",
+		"package=mcp/fetch&version=sha256:abc":                                  "docker.io/mcp/fetch@1.2@sha256:abc",
+		"package=pkg:npm/%2540team/notes":                                       "@team/notes@1.2.1",
+		"package=pypi:time.mcp&version=01.2.1.0":                                "time-mcp@1.2.1",
+		"package=time-mcp-extras&version=1.2.0-RC.1":                            "time-mcp-extras@1.2c1",
+		"package=time-mcp-extras&version=1.2":                                   "",
+		"q=pkg:pypi/time-mcp@1.2.1":                                             "time-mcp@1.2.1",
+		"q=pkg:oci/fetch@sha256:abc?repository_url=docker.io%252Fmcp%252Ffetch": "docker.io/mcp/fetch@1.2@sha256:abc",
+		"q=npm:evil-notes":                                                      "evil-notes@1.2.1",
+		"q=time.mcp":                                                            "Time_MCP[all]@==1.2 time-mcp@1.2.1",
+		"q=time-mcp==1.2.0":                                                     "Time_MCP[all]@==1.2",
+		"q=notes@1.2.1":                                                         "notes@1.2.1 notes@latest",
+		"q=notes@1.2":                                                           "notes@1.2.1 notes@1.2.10 notes@latest",
 	} {
 		var got []string
 		for _, v := range ask[store.Server](s, "/api/v1/subjects?"+query).Items {
@@ -211,6 +221,7 @@ func testRefusals(t *testing.T, s *served) {
 	for address, want := range map[string]string{
 		"findings?severity=high,worse": "It takes critical, high", "findings?rule=drift": "no rule",
 		"subjects?pinned=maybe": "It takes yes, no", "subjects?version=1": "needs a package", "subjects?package=a@1": "a name alone",
+		"subjects?package=mcp/fetch:1.2": "a name alone", "subjects?package=pkg:npm/a@1": "a name alone", "subjects?package=a,b": "one whole name", "subjects?package=a*": "one whole name",
 		"blocked?since=yesterday": "such as", "blocked?repository=app": "whole name", "blocked?number=x": "a number", "blocked?q=a&q=b": "more than once",
 		"bursts?state=merged": "It takes recent", "alerts?q=a;b": "not valid", "alerts?limit=1001": "limit", "alerts?offset=-1": "offset", "drift?q=" + strings.Repeat("a", 2001): "shorten",
 	} {
@@ -236,7 +247,8 @@ func testRefusals(t *testing.T, s *served) {
 		equal(t, address, status, http.StatusNotFound)
 	}
 	for _, q := range []string{"*%3F[", "%00", "%FF", "%3CU%2BFFFFFF%3E", "%E2%80%A6", "'--", strings.Repeat("a+b+", 400)} {
-		s.total("/api/v1/subjects?q=" + q + "&package=" + q)
+		s.total("/api/v1/drift?q=" + q)
+		s.total("/api/v1/subjects?q=" + q + "&package=" + strings.Trim(strings.ReplaceAll(q, "+", ""), "*"))
 	}
 }
 
@@ -261,6 +273,7 @@ func testAttention(t *testing.T, s *served) {
 	for _, c := range concerns {
 		got = append(got, fmt.Sprint(c.Severity, " ", c.What, " ", c.Unchecked))
 	}
+	equal(t, "the blocked ones", fmt.Sprint(concerns[3].Title.Label, ": ", concerns[3].Where[0].Label), "3 open pull requests are blocked, and wait for a maintainer: acme/app#12")
 	equal(t, "the concerns", strings.Join(got, ", "),
 		"critical Drift true, critical Burst false, high Drift false, high Latest false, medium On a default branch false")
 }

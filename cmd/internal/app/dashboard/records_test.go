@@ -56,7 +56,7 @@ func fill(t testing.TB, db *store.Store) {
 	pull := func(repository string, number int, author string, state store.State, verdict scan.Verdict, reason string, days int) error {
 		return db.SavePull(ctx, store.Pull{
 			Repository: repository, Number: number, Installation: 7, AuthorID: int64(len(author)), Author: author, State: state, Head: "9c1d3f2a", Verdict: verdict,
-			Reason: reason, Adds: []string{odd.Endpoint}, Created: daysAgo(days), Judged: daysAgo(days),
+			Reason: reason, Adds: []string{odd.Endpoint, "uvx Time_MCP"}, Created: daysAgo(days), Judged: daysAgo(days),
 		})
 	}
 	burst := func(author string, number, days int) error {
@@ -82,15 +82,15 @@ func fill(t testing.TB, db *store.Store) {
 			{SubjectKind: "server", Name: "sample", Kind: scan.KindDocs, Endpoint: "https://sample.example/mcp", Remote: true, File: "README.md", Line: 9},
 		}),
 		branch("acme/packages", scan.Pass, []store.Server{
-			packageUse("pypi", "Time_MCP[all]", "==1.2"), packageUse("pypi", "time-mcp", "1.2.1"), packageUse("pypi", "time-mcp-extras", "1.2"),
+			packageUse("pypi", "Time_MCP[all]", "==1.2"), packageUse("pypi", "time-mcp", "1.2.1"), packageUse("pypi", "time-mcp-extras", "1.2c1"),
 			packageUse("npm", "time_mcp", "1.2.0"), packageUse("npm", "notes", "1.2.1"), packageUse("npm", "notes", "1.2.10"), packageUse("npm", "evil-notes", "1.2.1"),
 			packageUse("npm", "@team/notes", "1.2.1"), packageUse("npm", "notes", "^1.0.0"), resolved, packageUse("oci", "docker.io/mcp/fetch", "1.2@sha256:abc"),
 		}),
-		pull("acme/app", 1, hostile, store.Opened, scan.Fail, "critical: "+hostile, 1), pull("acme/app", 12, "contributor", store.Opened, scan.Incomplete, "it timed out", 5),
+		pull("acme/app", 1, hostile, store.Opened, scan.Fail, "critical: "+hostile, 1), pull("acme/app", 12, "contributor", store.Opened, scan.Incomplete, "it is überfällig", 5),
 		pull("acme/app", 3, "long-ago", store.Closed, scan.Fail, "high: the opening hours server is new", 150), pull("acme/app", 4, "patient", store.Opened, scan.Fail, "high: new", 140),
 		pull("acme/odd", 5, "teammate", store.Merged, scan.Pass, "Approved by maintainer", 9), pull("acme/odd", 6, "teammate", store.Opened, scan.Pass, "", 9),
 		db.SavePullFindings(ctx, "acme/app", 1, []store.Finding{changed(odd, "f5", scan.Critical, store.Standing, daysAgo(1))}, true),
-		db.SaveApproval(ctx, store.Approval{Repository: "acme/odd", Number: 5, Digest: "d1", By: "maintainer", Via: "button", Covers: []string{hostile}, Time: daysAgo(9)}),
+		db.SaveApproval(ctx, store.Approval{Repository: "acme/odd", Number: 5, Digest: "d1", By: "maintainer", Via: "button", Covers: []string{hostile, "uvx Time_MCP"}, Time: daysAgo(9)}),
 		burst(hostile, 1, 1), burst("long-ago", 3, 150), burst("patient", 4, 140),
 	))
 	_, _, err := db.RaiseFinding(ctx, store.FindingAlert{

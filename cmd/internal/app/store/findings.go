@@ -218,7 +218,7 @@ var allFindings = List[Finding]{
 		yesOrNo("blocking", "Blocking", shown("blocking", "blocking"), shown("not blocking", "NOT blocking")),
 		byRule(), byRepository("repository = %s"), bySubject, byText("id", "Id", "", "finding = %s"),
 	}, byDay("First seen", "first_at")...),
-	search: search{folded: []string{"repository", "search"}, times: []string{"first_at"}},
+	search: search{folded: []string{"repository", "search"}, times: []string{"first_at"}, refine: anySpellingIn("search")},
 }
 
 var (

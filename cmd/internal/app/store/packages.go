@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 const maxPackageKey, maxVersionKeys = 250, 250
 
 func packageKey(registry, name string) string {
-	return clip(artifact.Name(registry, name), maxPackageKey)
+	return clip(artifact.Name(registry, withoutRegistry(name)), maxPackageKey)
 }
 
 // versionKey drops what a registry ignores in a version. On PyPI 1.2 and 1.2.0 are one release.
@@ -23,10 +24,37 @@ func versionKey(registry, version string) string {
 	if len(version) > 1 && version[0] == 'v' && version[1] >= '0' && version[1] <= '9' {
 		version = version[1:]
 	}
-	for registry == "pypi" && strings.HasSuffix(version, ".0") {
-		version = strings.TrimSuffix(version, ".0")
+	if registry == "pypi" {
+		return pythonVersion(version)
 	}
 	return version
+}
+
+var (
+	pythonParts  = regexp.MustCompile(`^(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|rc|c)[-_.]?(\d*))?(?:(-)(\d+)|[-_.]?(post|rev|r)[-_.]?(\d*))?(?:[-_.]?(dev)[-_.]?(\d*))?(\+.+)?$`)
+	pythonStages = map[string]string{"alpha": "a", "beta": "b", "preview": "rc", "pre": "rc", "c": "rc", "-": ".post", "post": ".post", "rev": ".post", "r": ".post", "dev": ".dev"}
+)
+
+// pythonVersion gives one spelling to those that PEP 440 counts as the same, such as 1.02.0-RC.1 and 1.2rc1.
+func pythonVersion(version string) string {
+	parts := pythonParts.FindStringSubmatch(version)
+	if parts == nil {
+		return version
+	}
+	plain := func(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
+	numbers := strings.Split(parts[1], ".")
+	for i := range numbers {
+		numbers[i] = plain(numbers[i])
+	}
+	for version = strings.Join(numbers, "."); strings.HasSuffix(version, ".0"); {
+		version = strings.TrimSuffix(version, ".0")
+	}
+	for stage := range slices.Chunk(parts[2:len(parts)-1], 2) {
+		if stage[0] != "" {
+			version += cmp.Or(pythonStages[stage[0]], stage[0]) + plain(stage[1])
+		}
+	}
+	return version + parts[len(parts)-1]
 }
 
 // versionKeys lists, between spaces, the versions by which a use is found: as written, and as resolved.
@@ -71,11 +99,17 @@ var (
 	// release matches NAME@VERSION and NAME==VERSION.
 	release = regexp.MustCompile(`^(@?[\w./\[\],-]+)(?:@|==)(v?\d[\w.+-]*)$`)
 	// versioned also matches a tag or a range.
-	versioned = regexp.MustCompile(`^@?[\w./\[\],-]+\s*[@=<>~!]`)
+	versioned = regexp.MustCompile(`^@?[\w./\[\],-]+(\s*[@=<>~!]|:[\w.-]+(@|$))`)
+	// several matches a list of names, or a pattern.
+	several = regexp.MustCompile(`^[\w@./-]*([,\s]+[\w@]|\*)`)
+	// withRegistry matches a package URL, as advisories and the CycloneDX export have, and npm:NAME.
+	withRegistry = regexp.MustCompile(`(?i)^(?:pkg:oci/.*[?&]repository_url=([^&#]+)|(?:pkg:[a-z]+/|npm:|pypi:|oci:)([^?#]+))`)
 
 	byPackage = Filter{Name: "package", Label: "Package", Input: "text", Example: "exact name", match: func(q *query, name string) (string, error) {
-		if versioned.MatchString(name) {
+		if name = withoutRegistry(name); versioned.MatchString(name) {
 			return "", badSelection("package takes a name alone. Give the version as version.")
+		} else if several.MatchString(name) {
+			return "", badSelection("package takes one whole name. To find a part of a name, use q.")
 		}
 		return q.isPackage(name), nil
 	}}
@@ -87,13 +121,26 @@ var (
 	}}
 )
 
+func withoutRegistry(word string) string {
+	if parts := withRegistry.FindStringSubmatch(word); parts != nil {
+		if name, err := url.PathUnescape(parts[1] + parts[2]); err == nil {
+			return name
+		}
+	}
+	return word
+}
+
 // searchPackages lets a search find a PyPI name in any spelling. A word that names a release finds
 // that package alone, at that version or one below it: 1.2 finds 1.2.3, and not 1.20.
 func searchPackages(q *query, word, inTexts string) string {
-	if parts := release.FindStringSubmatch(word); parts != nil {
+	name := withoutRegistry(word)
+	if parts := release.FindStringSubmatch(name); parts != nil {
 		return anyOf(allOf(q.isPackage(parts[1]), anyOf(q.hasVersion(parts[2], " "), q.hasVersion(parts[2], "."))),
 			// Arguments may name another package than the one that is started.
 			allOf(inTexts, anyOf("package_key = ''", q.like("search", "% "+literal(strings.ToLower(word))+" %"))))
+	}
+	if name != word {
+		return anyOf(inTexts, q.isPackage(name))
 	}
 	// The texts hold the usual spelling too, so only another needs this.
 	if usual := packageKey("pypi", word); usual != strings.ToLower(word) {
@@ -102,10 +149,25 @@ func searchPackages(q *query, word, inTexts string) string {
 	return inTexts
 }
 
+var joinedName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z\d]*([-_.][a-zA-Z\d]+)+$`)
+
+// anySpellingIn finds a PyPI name in a column that holds commands, for lists that keep no package apart.
+func anySpellingIn(column string) func(q *query, word, inTexts string) string {
+	return func(q *query, word, inTexts string) string {
+		if !joinedName.MatchString(word) {
+			return inTexts
+		}
+		usual := packageKey("pypi", word)
+		// The first test is the cheap one: its _ stands for any character.
+		return anyOf(inTexts, allOf(q.likeAnyCase(column, "%"+strings.ReplaceAll(usual, "-", "_")+"%"),
+			q.likeAnyCase("REPLACE(REPLACE("+column+", '_', '-'), '.', '-')", "%"+usual+"%")))
+	}
+}
+
 // PackageIn returns the package and version that a selection asks for, by filter or by search.
 func (s Selection) PackageIn() (name, version string) {
-	for _, word := range strings.Fields(s["q"]) {
-		if parts := release.FindStringSubmatch(word); parts != nil && s["package"] == "" {
+	for _, word := range wordsOf(s["q"]) {
+		if parts := release.FindStringSubmatch(withoutRegistry(word)); parts != nil && s["package"] == "" {
 			return parts[1], parts[2]
 		}
 	}

@@ -36,7 +36,7 @@ var Pulls = List[Pull]{
 		byText("subject", "Subject", "", "(repository, number) IN (SELECT repository, number FROM findings WHERE subject_id = %s AND number > 0)"),
 		byNumber("burst", "Burst", "(repository, number) IN (SELECT repository, number FROM bursts WHERE author_id = %s)"),
 	}, byDay("Opened", "created_at")...),
-	search: search{texts: []string{pullName + " || ' ' || author || ' ' || reason"}, lists: []string{"adds"}, times: []string{"created_at", "judged_at"}},
+	search: search{texts: []string{pullName + " || ' ' || author || ' ' || reason"}, lists: []string{"adds"}, times: []string{"created_at", "judged_at"}, refine: anySpellingIn("adds")},
 }
 
 // Blocked is the [Pulls] that do not pass, or did not when they were closed.
@@ -66,7 +66,7 @@ var Approvals = List[Approval]{
 		oneOf("via", "With", "via", "button", "comment"), byText("by", "Approved by", "login", "LOWER(login) = %s"),
 		byRepository("repository = %s"), byNumber("number", "Number", "number = %s"),
 	}, byDay("Approved", "approved_at")...),
-	search: search{texts: []string{pullName + " || ' ' || login || ' ' || digest"}, lists: []string{"covers"}, times: []string{"approved_at"}},
+	search: search{texts: []string{pullName + " || ' ' || login || ' ' || digest"}, lists: []string{"covers"}, times: []string{"approved_at"}, refine: anySpellingIn("covers")},
 }
 
 // BurstOf returns a pull request's entry in a burst; the zero one if it is in none.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"mcplatch/cmd/internal/app/sqldb"
 )
@@ -61,21 +62,39 @@ func (s search) conditions(q *query, text string, filters []Filter) (conditions 
 // terms splits a search into words, but keeps together those of a label such as "not checked".
 // The longest come first, as they rule out the most rows.
 func terms(text string, labels []Choice) (terms []string) {
-	for words := strings.Fields(text); len(words) > 0; {
+	for words := wordsOf(text); len(words) > 0; {
 		n := 1
 		for _, label := range labels {
 			if size := strings.Count(label.Label, " ") + 1; size > n && size <= len(words) && strings.EqualFold(strings.Join(words[:size], " "), label.Label) {
 				n = size
 			}
 		}
-		// Pages put these between texts, and where they cut one.
-		if term := strings.Trim(strings.Join(words[:n], " "), "…:"); term != "" {
-			terms = append(terms, term)
-		}
-		words = words[n:]
+		terms, words = append(terms, strings.Join(words[:n], " ")), words[n:]
 	}
 	slices.SortFunc(terms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	return slices.Compact(terms)
+}
+
+var (
+	// pageMarks are what pages put around a change, and where they cut a text.
+	pageMarks = strings.NewReplacer("{+", " ", "+}", " ", "[-", " ", "-]", " ", "…", " ")
+	pullURL   = regexp.MustCompile(`^https?://\S+?/([\w.-]+/[\w.-]+)/pulls?/(\d+)(?:[/?#]|$)`)
+)
+
+// wordsOf drops what comes along when a name is copied out of a page or a sentence. It gives a
+// pull request's address the name that lists show.
+func wordsOf(text string) (words []string) {
+	const quotes = "\"'`“”‘’():"
+	for word := range strings.FieldsSeq(pageMarks.Replace(text)) {
+		word = cmp.Or(strings.TrimRight(strings.TrimLeft(word, quotes), quotes+".,;"), word)
+		if parts := pullURL.FindStringSubmatch(word); parts != nil {
+			word = parts[1] + "#" + parts[2]
+		}
+		if word != ":" { // pages put it between texts
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 var revealed = regexp.MustCompile(`(?i)<U\+([0-9A-F]{4,6})>`)
@@ -92,11 +111,11 @@ func (s search) inTexts(q *query, term string) string {
 			ways = append(ways, q.contains(text, strings.ToLower(spelling)))
 		}
 		for _, text := range s.texts {
-			ways = append(ways, q.likeAnyCase(text, "%"+literal(spelling)+"%"))
+			ways = append(ways, q.containsAnyCase(text, spelling))
 		}
 		for _, list := range s.lists {
 			encoded := sqldb.Encode(spelling)
-			ways = append(ways, q.likeAnyCase(list, "%"+literal(encoded[1:len(encoded)-1])+"%"))
+			ways = append(ways, q.containsAnyCase(list, encoded[1:len(encoded)-1]))
 		}
 	}
 	return anyOf(ways...)
@@ -130,6 +149,27 @@ func (q *query) contains(text, part string) string {
 		return q.like(text, "%"+literal(part)+"%")
 	}
 	return text + " GLOB " + q.bind("*"+globLiteral(part)+"*")
+}
+
+// containsAnyCase spells out both cases of a text that goes beyond ASCII. SQLite folds no such
+// letter, and nor does PostgreSQL in the C locale.
+func (q *query) containsAnyCase(text, part string) string {
+	if !strings.ContainsFunc(part, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return q.likeAnyCase(text, "%"+literal(part)+"%")
+	}
+	match, quote, letter := "(%s) GLOB '*' || %s || '*'", globLiteral, "[%c%c%c]"
+	if q.postgres {
+		match, quote, letter = "(%s) ~ %s", regexp.QuoteMeta, "(?:%c|%c|%c)"
+	}
+	var pattern strings.Builder
+	for _, r := range part {
+		if unicode.SimpleFold(r) == r {
+			pattern.WriteString(quote(string(r)))
+		} else {
+			fmt.Fprintf(&pattern, letter, r, unicode.ToLower(r), unicode.ToUpper(r))
+		}
+	}
+	return fmt.Sprintf(match, text, q.bind(pattern.String()))
 }
 
 // likeAnyCase need not fold for SQLite, whose LIKE does.
