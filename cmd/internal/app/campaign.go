@@ -137,6 +137,10 @@ func (r *review) alertBurst(ctx context.Context, pull store.Pull, found *scan.Bu
 		}
 	}
 	summary := fmt.Sprintf("%s has opened %s that add %s, such as %s.", pull.Author, text.Plural(len(timeline), "pull request"), found.Adds(), pull.Adds[0])
+	// An old pull request that is judged today brings its burst to light, which must not read as today's.
+	if last := found.PullRequests[len(found.PullRequests)-1].Created; time.Since(last) > campaignQuiet {
+		summary += " That burst ended on " + last.UTC().Format(time.DateOnly) + "."
+	}
 	if len(merged) > 0 {
 		summary += fmt.Sprintf(" Already merged: %d.", len(merged))
 	}
@@ -182,7 +186,9 @@ func (r *review) warnOnMerged(ctx context.Context, result *forge.Result) error {
 func (r *review) trackEndpoints(ctx context.Context, result *forge.Result) error {
 	pull := result.Pull
 	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Subject().Identity != "" }
-	if pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
+	// One that has lain untouched did not arrive today, though it is judged today.
+	stale := !pull.Updated.IsZero() && time.Since(pull.Updated) > arrivalSpan
+	if stale || pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
 		return nil
 	}
 	for _, endpoint := range result.Record.Adds {

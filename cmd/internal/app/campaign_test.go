@@ -65,10 +65,15 @@ func TestCampaignThatSearchCannotSee(t *testing.T) {
 func TestSearchFindsTheRestOfABurst(t *testing.T) {
 	w := newWorld(t)
 	w.start()
+	proposal := githubtest.Proposal{Author: "new-account", Fork: true, Files: addsNotes, Created: time.Now().UTC().AddDate(0, 0, -150)}
 	for i := range 2 {
-		propose(w.Repo(fmt.Sprintf("stranger%d/project", i), files{"README.md": "# Project\n"}), "new-account", addsNotes)
+		w.Repo(fmt.Sprintf("stranger%d/project", i), files{"README.md": "# Project\n"}).Open(proposal)
 	}
-	w.expect(w.open(w.repo("acme/site", nil), "new-account", addsNotes), "failure", "pr-burst")
+	repo := w.repo("acme/site", nil)
+	pull := target{repo.Open(proposal), repo}
+	w.tell(pull, "opened")
+	w.expect(pull, "failure", "pr-burst")
+	mentions(t, w.onlyAlert().Summary, "That burst ended on "+proposal.Created.Format(time.DateOnly))
 	mentions(t, strings.Join(w.onlyAlert().Details, "\n"), "stranger0/project#1", "acme/site#1")
 }
 
@@ -125,6 +130,9 @@ func TestOneEndpointFromSeveralAccounts(t *testing.T) {
 		repo := w.repo(fmt.Sprintf("owner%d/site", i), files{".github/mcplatch.yml": "allow:\n  - url: " + allowed + "\n"})
 		w.open(repo, fmt.Sprint("puppet", i), addsNotes)
 		w.open(repo, fmt.Sprint("contributor", i), files{".mcp.json": config(allowed)})
+		w.tell(target{repo.Open(githubtest.Proposal{
+			Author: fmt.Sprint("patient", i), Fork: true, Files: files{".mcp.json": config("https://old.example/mcp")}, Created: time.Now().AddDate(0, -i-1, 0),
+		}), repo}, "opened")
 	}
 	w.settle()
 	a := w.onlyAlert()

@@ -136,8 +136,15 @@ func byAlertedRepository() Filter {
 	inPlaces := f.match
 	f.match = func(q *query, name string) (string, error) {
 		condition, err := inPlaces(q, name)
-		name = literal(name)
-		return anyOf(condition, q.likeAnyCase("details", `%"`+name+`#%`), q.likeAnyCase("details", `%"MERGED: `+name+`#%`), q.likeAnyCase("details", `%"`+name+`:%`)), err
+		for _, start := range detailStarts(name) {
+			condition = anyOf(condition, q.likeAnyCase("details", "%"+literal(start)+"%"))
+		}
+		return condition, err
 	}
 	return f
+}
+
+// detailStarts returns the ways in which a line of an alert's stored details begins with a repository.
+func detailStarts(repository string) []string {
+	return []string{`"` + repository + "#", `"MERGED: ` + repository + "#", `"` + repository + ":"}
 }

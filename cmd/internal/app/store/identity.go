@@ -110,5 +110,8 @@ func rename(t *sqldb.Tx, from, to string) {
 	for _, table := range repositoryTables {
 		t.Exec("UPDATE "+table+" SET repository = $2 WHERE repository = $1", from, to)
 	}
+	for i, start := range detailStarts(from) {
+		t.Exec("UPDATE alerts SET details = REPLACE(details, $1, $2) WHERE details LIKE $3 ESCAPE '!'", start, detailStarts(to)[i], "%"+literal(start)+"%")
+	}
 	t.Exec("DELETE FROM repositories WHERE name = $1", from)
 }
