@@ -200,6 +200,7 @@ func testPackages(t *testing.T, s *served) {
 		"package=time-mcp-extras&version=1.2":                                   "",
 		"q=pkg:pypi/time-mcp@1.2.1":                                             "time-mcp@1.2.1",
 		"q=pkg:oci/fetch@sha256:abc?repository_url=docker.io%252Fmcp%252Ffetch": "docker.io/mcp/fetch@1.2@sha256:abc",
+		"q=time.mcp%3C1.3":                                                      "Time_MCP[all]@==1.2 time-mcp@1.2.1",
 		"q=npm:evil-notes":                                                      "evil-notes@1.2.1",
 		"q=time.mcp":                                                            "Time_MCP[all]@==1.2 time-mcp@1.2.1",
 		"q=time-mcp==1.2.0":                                                     "Time_MCP[all]@==1.2",

@@ -100,6 +100,8 @@ var (
 	release = regexp.MustCompile(`^(@?[\w./\[\],-]+)(?:@|==)(v?\d[\w.+-]*)$`)
 	// versioned also matches a tag or a range.
 	versioned = regexp.MustCompile(`^@?[\w./\[\],-]+(\s*[@=<>~!]|:[\w.-]+(@|$))`)
+	// bounded matches NAME<VERSION and the like, as advisories have.
+	bounded = regexp.MustCompile(`^(@?[\w./\[\],-]+)@?(?:[<>]=?|[~!]=)v?\d`)
 	// several matches a list of names, or a pattern.
 	several = regexp.MustCompile(`^[\w@./-]*([,\s]+[\w@]|\*)`)
 	// withRegistry matches a package URL, as advisories and the CycloneDX export have, and npm:NAME.
@@ -138,6 +140,10 @@ func searchPackages(q *query, word, inTexts string) string {
 		return anyOf(allOf(q.isPackage(parts[1]), anyOf(q.hasVersion(parts[2], " "), q.hasVersion(parts[2], "."))),
 			// Arguments may name another package than the one that is started.
 			allOf(inTexts, anyOf("package_key = ''", q.like("search", "% "+literal(strings.ToLower(word))+" %"))))
+	}
+	// Every version is listed for a range, since finding none would read as an all-clear.
+	if parts := bounded.FindStringSubmatch(name); parts != nil {
+		name = parts[1]
 	}
 	if name != word {
 		return anyOf(inTexts, q.isPackage(name))
