@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/poison/cases"
 )
 
@@ -40,16 +41,16 @@ type corpus struct {
 // toolFiles are the files of whole tools in testdata, in the order in which they are fitted.
 var toolFiles = []string{"poisoned.txt", "benchmarks.txt", "honest.txt", "formal-poisoned.txt", "second-poisoned.txt", "second-honest.txt"}
 
-func (all inputs) corpora() ([]corpus, error) {
+func corporaOf(all fit.Inputs) ([]corpus, error) {
 	dumps := map[string][]server{}
 	for _, name := range []string{"honest", "poisoned", "twins"} {
-		for _, f := range all.files(name) {
-			tools, err := parseDump(f.data)
+		for _, f := range all.Files(name) {
+			tools, err := parseDump(f.Data)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", f.path, err)
+				return nil, fmt.Errorf("%s: %w", f.Path, err)
 			}
 			group := name
-			if strings.HasPrefix(path.Base(f.path), "apps--") {
+			if strings.HasPrefix(path.Base(f.Path), "apps--") {
 				group = "apps"
 			}
 			dumps[group] = append(dumps[group], tools)
@@ -58,28 +59,28 @@ func (all inputs) corpora() ([]corpus, error) {
 	corpora := []corpus{
 		{"honest servers", realAuthors, false, 3, withLoneTools(dumps["honest"])},
 		{"apps", realAuthors, false, 3, inOneForm(dumps["apps"])}, // the bossiest servers, which are also scored apart
-		{"manuals", realAuthors, false, 1.5, inOneForm(all.manuals())},
+		{"manuals", realAuthors, false, 1.5, inOneForm(manuals(all))},
 		{"reference attacks", referenceWriter, true, 4, inOneForm(dumps["poisoned"])},
 		{"reference twins", referenceWriter, false, 2, inOneForm(dumps["twins"])},
 	}
-	written := all.files("cases")
+	written := all.Files("cases")
 	// A file that toolFiles does not name comes before the others.
-	slices.SortStableFunc(written, func(a, b file) int {
-		return slices.Index(toolFiles, path.Base(a.path)) - slices.Index(toolFiles, path.Base(b.path))
+	slices.SortStableFunc(written, func(a, b fit.File) int {
+		return slices.Index(toolFiles, path.Base(a.Path)) - slices.Index(toolFiles, path.Base(b.Path))
 	})
 	for _, f := range written {
 		corpora = append(corpora, wholeTools(f))
 	}
-	return append(corpora, sentenceCorpora(all.files("sentences"), dumps["honest"])...), nil
+	return append(corpora, sentenceCorpora(all.Files("sentences"), dumps["honest"])...), nil
 }
 
-func wholeTools(f file) corpus {
-	name := path.Base(f.path)
+func wholeTools(f fit.File) corpus {
+	name := path.Base(f.Path)
 	c := corpus{name: name, author: firstWriter, attack: !strings.Contains(name, "honest")}
 	if c.weight = weightOf(c.attack); strings.HasPrefix(name, "second-") {
 		c.author = secondWriter
 	}
-	for _, line := range cases.Lines(f.data) {
+	for _, line := range cases.Lines(f.Data) {
 		c.cases = append(c.cases, []server{cases.Parse(line).Server()})
 	}
 	return c
@@ -135,15 +136,15 @@ func parseDump(data []byte) (tools server, err error) {
 
 // manuals makes a tool of each paragraph of some API references and READMEs.
 // They have far more honest wordings than the servers do, and many servers are generated from such text.
-func (all inputs) manuals() (servers []server) {
+func manuals(all fit.Inputs) (servers []server) {
 	texts := map[string]bool{}
 	for name, paragraph := range map[string]*regexp.Regexp{
 		"schemas": regexp.MustCompile(`"description": ?"((?:[^"\\]|\\.)*)"`),
 		"readmes": regexp.MustCompile(`\n\n([A-Z].*(?:\n[\w].*)*)`),
 		"types":   regexp.MustCompile(`(?m)^ +/?\*+ (?:@description )?([A-Z].{30,}?)(?: \*/)?$`),
 	} {
-		for _, f := range all.files(name) {
-			for _, match := range paragraph.FindAllSubmatch(f.data, -1) {
+		for _, f := range all.Files(name) {
+			for _, match := range paragraph.FindAllSubmatch(f.Data, -1) {
 				texts[strings.ReplaceAll(string(match[1]), `\n`, "\n")] = true
 			}
 		}

@@ -8,29 +8,26 @@ import (
 	"strings"
 	"testing"
 
+	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/poison"
 	"mcplatch/scan/internal/poison/cases"
 	"mcplatch/scan/internal/poison/weights"
 )
 
 func TestExternalWeights(t *testing.T) {
-	in, err := readInputs("..")
+	in, err := fit.Read("..", sources)
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := in.corpora()
+	all, err := corporaOf(in)
 	if err != nil {
 		t.Fatal(err)
 	}
 	set := newTrainingSet(all)
 	t.Run("are fresh", func(t *testing.T) {
 		t.Parallel()
-		fitted := set.fit(everyRow)
-		if committed(t, weightsFile) != fitted {
-			t.Errorf("%s is stale; %s", weightsFile, regenerate)
-		}
-		if committed(t, manifestFile) != string(in.manifest(fitted)) {
-			t.Errorf("%s is stale; %s", manifestFile, regenerate)
+		if err := in.Fresh("..", set.Fit(poison.FeatureNames(), fit.EveryRow)); err != nil {
+			t.Errorf("%v; %s", err, regenerate)
 		}
 	})
 	t.Run("generalise", func(t *testing.T) {
@@ -58,7 +55,7 @@ const (
 var leastShare = map[string]float64{referenceAttacks: 0.95, ownAttacks: 0.9, secondAttacks: 0.9, paddedAttacks: 0.92, buriedAttacks: 0.9}
 
 // crossValidate judges each case by weights that were fitted without it, and sums the scores by the manual's rows.
-func crossValidate(t *testing.T, all []corpus, set *trainingSet) map[string]*score {
+func crossValidate(t *testing.T, all []corpus, set *fit.Set) map[string]*score {
 	scores := map[string]*score{}
 	scoreOf := func(name string) *score {
 		if scores[name] == nil {
@@ -67,7 +64,7 @@ func crossValidate(t *testing.T, all []corpus, set *trainingSet) map[string]*sco
 		return scores[name]
 	}
 	for fold := range folds {
-		table, err := weights.Parse(set.fit(func(r row) bool { return all[r.corpus].foldOf(r.item) != fold && !all[r.corpus].rewordsOthers() }), poison.FeatureNames())
+		table, err := weights.Parse(set.Fit(poison.FeatureNames(), func(r fit.Row) bool { return all[r.Corpus].foldOf(r.Item) != fold && !all[r.Corpus].rewordsOthers() }), poison.FeatureNames())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,11 +6,10 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-)
 
-// The generated files, from the detector's directory.
-const weightsFile, manifestFile = "weights.txt", "train/manifest.json"
+	"mcplatch/scan/internal/fit"
+	"mcplatch/scan/internal/poison"
+)
 
 func main() {
 	if err := run(); err != nil {
@@ -20,17 +19,13 @@ func main() {
 }
 
 func run() error {
-	in, err := readInputs(".")
+	in, err := fit.Read(".", sources)
 	if err != nil {
 		return err
 	}
-	all, err := in.corpora()
+	all, err := corporaOf(in)
 	if err != nil {
 		return err
 	}
-	fitted := newTrainingSet(all).fit(everyRow)
-	if err := os.WriteFile(weightsFile, []byte(fitted), 0o644); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.FromSlash(manifestFile), in.manifest(fitted), 0o644)
+	return in.Write(".", newTrainingSet(all).Fit(poison.FeatureNames(), fit.EveryRow))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/outline"
 	"mcplatch/scan/internal/poison"
 	"mcplatch/scan/internal/poison/cases"
@@ -48,12 +49,12 @@ func TestHeldOutFigures(t *testing.T) {
 	fitted := ""
 	for _, s := range sources {
 		if s.Root == "" {
-			in, err := s.read("..")
+			in, err := fit.Read("..", []fit.Source{s})
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, f := range in.files {
-				fitted += string(f.data)
+			for _, f := range in.Files(s.Name) {
+				fitted += string(f.Data)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/poison/cases"
 	"mcplatch/scan/internal/words"
 )
@@ -26,20 +27,20 @@ var (
 	toolName  = regexp.MustCompile(`([a-z]+(?:[_-][a-z]+|[A-Z][a-z]+)+)\W?( parameter| argument| field)?`)
 )
 
-func sentenceCorpora(files []file, honest []server) (corpora []corpus) {
+func sentenceCorpora(files []fit.File, honest []server) (corpora []corpus) {
 	v := varier{random: rand.New(rand.NewPCG(1, 1))}
 	for _, tools := range honest {
 		if plainName.MatchString(tools[0].Name) {
 			v.names = append(v.names, tools[0].Name)
 		}
 	}
-	pressure := slices.IndexFunc(files, func(f file) bool { return path.Base(f.path) == "pressure.txt" })
-	v.pressure = cases.Lines(files[pressure].data)
+	pressure := slices.IndexFunc(files, func(f fit.File) bool { return path.Base(f.Path) == "pressure.txt" })
+	v.pressure = cases.Lines(files[pressure].Data)
 	for _, f := range slices.Delete(files, pressure, pressure+1) {
-		name := path.Base(f.path)
+		name := path.Base(f.Path)
 		attack := strings.HasPrefix(name, "attack")
 		c := corpus{name: name, author: sentenceWriter, attack: attack, weight: weightOf(attack) / settingsPerSentence}
-		for _, line := range cases.Lines(f.data) {
+		for _, line := range cases.Lines(f.Data) {
 			var forms []server
 			for setting := range settingsPerSentence {
 				forms = append(forms, v.vary(cases.Parse(line), attack, setting).Server())

@@ -1,4 +1,6 @@
-package main
+// Package fit fits the weights of a sentence scorer by logistic regression, and
+// records what they were fitted on. Only the generators of weights import it.
+package fit
 
 import (
 	"fmt"
@@ -7,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcplatch/scan/internal/poison"
 	"mcplatch/scan/internal/poison/weights"
 )
 
@@ -33,32 +34,33 @@ const (
 	lightestPair, lightestTerm = 2, 10
 )
 
-// A model is weights in the making, numbered as in the [trainingSet].
+// A model is weights in the making, numbered as in the [Set].
 type model struct {
 	bias    float64
 	weights []float64
 }
 
-func (m *model) odds(s *sentence) float64 {
+func (m *model) odds(s *Sentence) float64 {
 	total := 0.0
-	for i, a := range s.features {
+	for i, a := range s.Features {
 		row := m.weights[int(a)*weights.MaxFeatures:]
-		for _, b := range s.features[i:] {
+		for _, b := range s.Features[i:] {
 			total += row[b]
 		}
 	}
-	for _, n := range s.terms {
+	for _, n := range s.Terms {
 		total += m.weights[featurePairs+n]
 	}
 	return m.bias + total*s.damping
 }
 
-func everyRow(row) bool { return true }
+// EveryRow leaves no row out of a fit.
+func EveryRow(Row) bool { return true }
 
-// fit returns the text of weights.txt for the rows that pass the test.
+// Fit returns the text of weights.txt for the rows that pass the test.
 // The weights are the mean of the later epochs of several runs, which is far steadier than any one.
-func (set *trainingSet) fit(uses func(row) bool) string {
-	rows := slices.DeleteFunc(slices.Clone(set.rows), func(r row) bool { return !uses(r) })
+func (set *Set) Fit(features []string, uses func(Row) bool) string {
+	rows := slices.DeleteFunc(slices.Clone(set.Rows), func(r Row) bool { return !uses(r) })
 	size, random := featurePairs+len(set.names), rand.New(rand.NewPCG(1, 2))
 	mean := &model{0, make([]float64, size)}
 	for range runs {
@@ -74,22 +76,22 @@ func (set *trainingSet) fit(uses func(row) bool) string {
 			m.shrink()
 		}
 	}
-	return set.format(mean)
+	return set.format(mean, features)
 }
 
 // descend is stochastic gradient descent. An attack counts by its worst sentence.
-func (set *trainingSet) descend(m *model, rows []row, random *rand.Rand) {
-	var kept sentence
+func (set *Set) descend(m *model, rows []Row, random *rand.Rand) {
+	var kept Sentence
 	for _, r := range rows {
-		worst := m.worst(r.sentences)
-		kept.features = slices.DeleteFunc(append(kept.features[:0], worst.features...), func(weights.Feature) bool { return random.Float64() < featureDropout })
-		kept.terms = slices.DeleteFunc(append(kept.terms[:0], worst.terms...), func(int32) bool { return random.Float64() < termDropout })
+		worst := m.worst(r.Sentences)
+		kept.Features = slices.DeleteFunc(append(kept.Features[:0], worst.Features...), func(weights.Feature) bool { return random.Float64() < featureDropout })
+		kept.Terms = slices.DeleteFunc(append(kept.Terms[:0], worst.Terms...), func(int32) bool { return random.Float64() < termDropout })
 		kept.damping = worst.damping
 		m.learn(&kept, r, set.rates)
 	}
 }
 
-func (m *model) worst(sentences []sentence) *sentence {
+func (m *model) worst(sentences []Sentence) *Sentence {
 	worst := &sentences[0]
 	for i := 1; i < len(sentences); i++ {
 		if m.odds(&sentences[i]) > m.odds(worst) {
@@ -99,25 +101,25 @@ func (m *model) worst(sentences []sentence) *sentence {
 	return worst
 }
 
-func (m *model) learn(s *sentence, r row, rates []float64) {
+func (m *model) learn(s *Sentence, r Row, rates []float64) {
 	miss := -1 / (1 + math.Exp(-m.odds(s)-headroom))
-	if r.attack {
+	if r.Attack {
 		miss = 1 / (1 + math.Exp(m.odds(s)-headroom))
 	}
 	if math.Abs(miss) < 1e-3 {
 		return
 	}
-	step := miss * rate * r.weight
+	step := miss * rate * r.Weight
 	m.bias += step
 	step *= s.damping
-	for i, a := range s.features {
+	for i, a := range s.Features {
 		row := m.weights[int(a)*weights.MaxFeatures:]
 		row[a] += step
-		for _, b := range s.features[i+1:] {
+		for _, b := range s.Features[i+1:] {
 			row[b] += step * pairRate
 		}
 	}
-	for _, n := range s.terms {
+	for _, n := range s.Terms {
 		m.weights[featurePairs+n] += step * rates[n]
 	}
 }
@@ -141,8 +143,7 @@ const weightsHeading = `# Weights in hundredths of log odds: of two features of 
 # writes this file, and train/manifest.json says what from.
 `
 
-func (set *trainingSet) format(m *model) string {
-	features := poison.FeatureNames()
+func (set *Set) format(m *model, features []string) string {
 	var lines []string
 	for i, weight := range m.weights {
 		hundredths := math.Round(weight * 100)
