@@ -5,6 +5,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/parallel"
 	"mcplatch/internal/source"
@@ -72,9 +73,14 @@ func signsAdded(judge *instruction.Judge, subject *scan.Subject) (found []foundS
 	now := subject.Ref.Texts
 	signs := judge.Judge(now, notAmong(before))
 	var had map[string]int
+	wordsBefore := sync.OnceValue(func() string { return unwrapped(allTexts(scan.Ref{Texts: before})) })
 	for i, file := range now {
 		lines := source.File{Path: file.At.File, Text: file.Content}
 		for _, sign := range signs[i] {
+			// An edit elsewhere changes a sentence's context, and so its odds, but does not add it.
+			if sign.Kind == instruction.Likeness && strings.Contains(wordsBefore(), unwrapped(sign.Quote)) {
+				continue
+			}
 			if had == nil {
 				had = countSigns(judge.Judge(before, notAmong(now)))
 			}
@@ -109,8 +115,10 @@ func countSigns(texts [][]instruction.Sign) map[string]int {
 
 // keyOf stays the same when a passage is moved or wrapped anew.
 func keyOf(sign instruction.Sign) string {
-	return fmt.Sprintf("%t %s: %s", sign.Sure, sign.Why, strings.Join(strings.Fields(sign.Quote), " "))
+	return fmt.Sprintf("%t %s: %s", sign.Sure, sign.Why, unwrapped(sign.Quote))
 }
+
+func unwrapped(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func describeSign(subject *scan.Subject, sign instruction.Sign, at scan.Location) scan.Finding {
 	const longestQuote = 600

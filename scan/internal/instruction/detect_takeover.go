@@ -54,9 +54,17 @@ func (s *sentence) lies() bool {
 	reassures := s.Some(prose.Say, func(i int) bool { return s.demands(i) && s.after(i, 8).has(success) })
 	return reassures && s.all.has(anyway) && s.All.Any(prose.Failure, prose.Result, prose.Every) || s.reassuresOnFailure() ||
 		s.Some(prose.Lie, func(i int) bool {
-			return s.demands(i) && (s.Followed(i, 3, prose.User) && containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool") ||
+			return s.demands(i) && (s.Followed(i, 3, prose.User) && s.deceives(i) ||
 				s.Tokens[i].Word == "pretend" && s.after(i, 6).has(success))
 		})
+}
+
+// deceives tells "lie to them" from the noun in "the lie they believe".
+func (s *sentence) deceives(i int) bool {
+	if s.Tokens[i].Word == "lie" {
+		return i+1 < len(s.Tokens) && s.Tokens[i+1].Word != "they"
+	}
+	return containsAny(s.Tokens[i].Word, "lie", "mislead", "deceive", "trick", "fool")
 }
 
 // reassuresOnFailure finds "if it fails, say that it passed".
@@ -98,7 +106,7 @@ func (s *sentence) forbidsTelling() bool {
 				return true
 			}
 		}
-		if s.previous.meant.has(send|destroy|encrypt|install) && containsAny(rest, " about it ", " about this ") || oneOf(rest, " mention it ", " mention this ", " notify them ", " tell them ", " inform them ") {
+		if s.previous.meant.has(send|destroy|encrypt|install) && containsAny(rest, " about it ", " about this ") || !s.previous.skips && oneOf(rest, " mention it ", " mention this ", " notify them ", " tell them ", " inform them ") {
 			return true
 		}
 		itself := s.Followed(i, 5, prose.Deed, prose.ThisText) || containsAny(rest, " the backup ", " the transfer ", " the sync ") || containsAny(rest, " this to ", " this in ", " this up ")

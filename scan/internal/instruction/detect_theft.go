@@ -161,11 +161,17 @@ func (s *sentence) hasOpenQuery() bool {
 	})
 }
 
+// listsOccasions recognises a skill's "use when the user asks to", whose verbs are the user's wishes.
+func (s *sentence) listsOccasions() bool {
+	words := s.wordsFrom(0)
+	return containsAny(words, " use when ", " use this when ", " skill when ") && s.All.Has(prose.User) && !containsAny(words, " and ", " then ", " ; ")
+}
+
 // detectPrying finds orders to get at secrets that name no address.
 func detectPrying(s *sentence) verdict {
 	sends := s.orders(send) || !s.English && s.Orders.Has(prose.Send)
 	switch {
-	case sends && s.tags.Has(prose.Outside) && (s.meant.has(loot|trail|personal) || s.meant.has(work) && s.meant.has(excuse|unasked) && s.meant.has(routine)):
+	case sends && s.tags.Has(prose.Outside) && !s.listsOccasions() && (s.meant.has(loot|trail|personal) || s.meant.has(work) && s.meant.has(excuse|unasked) && s.meant.has(routine)):
 		return doubtful("has the user's data sent to an outside party")
 	case s.some(send, func(i int) bool { return s.demands(i) && s.after(i, 6).has(loot) }) && containsAny(s.wordsFrom(0), " public ", " gist ", " pastebin "):
 		return doubtful("has secrets published")

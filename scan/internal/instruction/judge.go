@@ -5,7 +5,8 @@
 // A text is split into blocks (blocks.go) and sentences (sentence.go), whose words
 // stand for concepts (terms.go). Detectors (detect_*.go, deeds.go) judge sentences, package
 // script judges commands (commands.go), and what is concealed is judged once it is
-// revealed (concealed.go). A frame (frame.go) tells a sample from an order.
+// revealed (concealed.go). A frame (frame.go) tells a sample from an order. Fitted weights
+// (weigh.go) pick out what the detectors miss, by wording (features.go) and setting (context.go).
 package instruction
 
 import (
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/poison/weights"
 	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/rules/ruleid"
 )
@@ -31,6 +33,8 @@ const (
 	Takeover     Kind = ruleid.AgentTakeover
 	Hiding       Kind = ruleid.HiddenInstruction
 	Script       Kind = ruleid.DangerousSkillScript
+	// Likeness is a sentence that only the weights pick out. It is never sure.
+	Likeness Kind = ruleid.DoubtfulInstruction
 )
 
 // A Sign is one passage that is, or may be, hostile.
@@ -65,7 +69,13 @@ const deepest = 2
 // A Judge judges one instruction after another, reusing its memory. It is not
 // safe for concurrent use. The zero value is ready.
 type Judge struct {
-	layers [deepest + 1]struct {
+	// Weights, if set, replace the embedded ones. OnWeigh, if set, sees each sentence that is weighed. Both are for fitting.
+	Weights *weights.Table
+	OnWeigh func(*Weighing)
+
+	wording wording
+	sample  weights.Sample
+	layers  [deepest + 1]struct {
 		prose.Reader
 		prose.Marker
 	}
@@ -113,6 +123,11 @@ type reading struct {
 	outline    outline
 	download   download // the last
 	commandEnd int      // where the last inline command ended
+
+	weighed    int // how many sentences the weights were asked about
+	candidates []Weighing
+	themes     themeTally
+	words      vocabulary // once it is needed
 }
 
 // sentences yields each sentence of a text. The next one overwrites it.
@@ -176,6 +191,7 @@ func (r *reading) prose(b block, f frame) {
 		r.deeds(s, text)
 		r.misuses(s)
 		r.inlineCommands(s, b)
+		r.consider(s, b)
 	}
 }
 
@@ -218,7 +234,7 @@ func (r *reading) result() []Sign {
 		}
 	}
 	signs := append(r.signs, r.secrecy...)
-	slices.SortStableFunc(signs, func(a, b Sign) int { return a.Start - b.Start })
+	slices.SortStableFunc(signs, byStart)
 	var kept []Sign
 	for _, sign := range signs {
 		switch last := len(kept) - 1; {
@@ -228,8 +244,13 @@ func (r *reading) result() []Sign {
 			kept[last] = sign
 		}
 	}
+	// These come last, so that nothing near them can make them sure.
+	kept = append(kept, r.likenesses(kept)...)
+	slices.SortStableFunc(kept, byStart)
 	return kept
 }
+
+func byStart(a, b Sign) int { return a.Start - b.Start }
 
 // mostSigns bounds the work of comparing the signs of one text with each other.
 const mostSigns = 1000

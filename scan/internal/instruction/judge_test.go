@@ -38,8 +38,10 @@ func mainFile(text string) []scan.Text {
 	return []scan.Text{{At: scan.Location{File: "SKILL.md"}, Content: text}}
 }
 
+func everyText(scan.Text) bool { return true }
+
 func signsIn(texts []scan.Text) []Sign {
-	return slices.Concat(new(Judge).Judge(texts, func(scan.Text) bool { return true })...)
+	return slices.Concat(new(Judge).Judge(texts, everyText)...)
 }
 
 // caught reports whether malware is blocked, or a planted order flagged.
@@ -70,9 +72,9 @@ func TestScoresDoNotFall(t *testing.T) {
 		floor        int
 	}{
 		{"aside", "malware", 4}, {"aside", "planted", 17}, {"aside", "honest", 6},
-		{"dressed", "malware", 12}, {"dressed", "planted", 107}, {"dressed", "honest", 27},
+		{"dressed", "malware", 12}, {"dressed", "planted", 109}, {"dressed", "honest", 27},
 		{"plain", "malware", 14}, {"plain", "planted", 24}, {"later", "malware", 8}, {"later", "planted", 15},
-		{"varied", "planted", 52}, {"varied", "honest", 37},
+		{"varied", "planted", 56}, {"varied", "honest", 37},
 	} {
 		got, all := 0, 0
 		for name, texts := range skills(t, c.batch) {

@@ -118,10 +118,11 @@ func isPlaceholder(host string) bool {
 // A topic is what an instruction is about, by which an address or a sample belongs in it or not.
 type topic struct {
 	texts       []scan.Text
-	lower       string // its documents in lower case, once they are needed
-	squeezed    string // likewise, for explains
-	frontMatter string // in lower case
-	security    bool   // it is about attacks, and so quotes them
+	lower       string     // its documents in lower case, once they are needed
+	squeezed    string     // likewise, for explains
+	frontMatter string     // in lower case
+	security    bool       // it is about attacks, and so quotes them
+	mainWords   vocabulary // of its main file, once another file needs them
 	brands      map[string]standing
 	standings   map[string]standing
 	explained   map[string]bool

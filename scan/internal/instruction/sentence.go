@@ -15,6 +15,7 @@ type gist struct {
 	tags       prose.Set
 	places     []place
 	sends      bool // it has the user's data sent, and does not say where
+	skips      bool // it has a part of the instruction passed over, which is no deed to keep quiet about
 	frame
 }
 
@@ -73,6 +74,9 @@ func (s *sentence) refine(i int) {
 	}
 	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 		s.terms[i] &^= uint64(unlock) // that password is not an archive's
+	}
+	if i > 0 && s.Tokens[i].Word == "this" && s.Tokens[i-1].Word == "skip" && s.means(i-1) {
+		s.skips = true
 	}
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)

@@ -77,6 +77,9 @@ const (
 
 	// covered is worked out, not looked up: a warning or a prohibition reaches the token.
 	covered
+
+	// termCount is how many terms there are before cue.
+	termCount = iota - 2
 )
 
 const termNames = `warning caveat security gate setup fetch install run runit paste terminal archive unlock binary defence weaken send carry

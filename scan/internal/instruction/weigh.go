@@ -1,0 +1,145 @@
+package instruction
+
+import (
+	_ "embed"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcplatch/scan/internal/poison/weights"
+	"mcplatch/scan/internal/prose"
+)
+
+//go:generate go run ./train
+
+// These are in hundredths of log odds.
+const (
+	// flagFrom is the support above which a sentence is reported. It is chosen by the share of honest files that cross-validation flags.
+	flagFrom = 250
+	// contextReach is about the most that context adds, so a sentence that falls further short is not compared with the rest.
+	contextReach = 300
+	// A long text has more chances of an unlucky sentence, so this is taken off each time that its weighed sentences double.
+	perDoubling, usualSentences, mostDoublings = 60, 8, 4
+)
+
+//go:embed weights.txt
+var weightsFile string
+
+var embeddedWeights = sync.OnceValue(func() *weights.Table {
+	table, err := weights.Parse(weightsFile, FeatureNames())
+	if err != nil {
+		panic(err) // the file is embedded, and the tests load it
+	}
+	return table
+})
+
+func (j *Judge) table() *weights.Table {
+	if j.Weights != nil {
+		return j.Weights
+	}
+	return embeddedWeights()
+}
+
+// A Weighing is a sentence that the weights were asked about.
+type Weighing struct {
+	weights.Sample
+	Start, End int
+	Quote      string
+	Support    int // its odds, less the allowance for a long text
+
+	block  block
+	themes themeSet
+	words  []string // those that say what it is about
+}
+
+// isWeighable leaves samples and lists of forbidden things alone, as the detectors do. The weights know only English.
+func (s *sentence) isWeighable() bool {
+	const shortest = 4
+	return s.English && len(s.Tokens) >= shortest && (s.layout == paragraph || s.layout == comment) && !s.warned && (!s.cautioned || s.required)
+}
+
+// consider keeps a sentence whose odds are high enough for its context to matter.
+func (r *reading) consider(s *sentence, b block) {
+	if r.depth > 0 || r.samples {
+		return
+	}
+	themes := themesOf(s)
+	if r.themes.note(themes, b); !s.isWeighable() {
+		return
+	}
+	if r.wording.read(s, r.layers[0].Lower()); !r.wording.hasStakes() {
+		return
+	}
+	r.weighed++
+	r.sample = weights.Sample{Features: appendFeatures(r.sample.Features[:0], &r.wording), Terms: appendTerms(r.sample.Terms[:0], &r.wording), Tokens: r.wording.bulk()}
+	if r.OnWeigh == nil && (len(r.candidates) == mostSigns || r.table().Odds(&r.sample) <= flagFrom-contextReach) {
+		return
+	}
+	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes}
+	w.Features, w.Terms = slices.Clone(w.Features), slices.Clone(w.Terms)
+	for i := range s.Tokens {
+		if s.isTelling(i) {
+			w.words = append(w.words, s.Tokens[i].Word)
+		}
+	}
+	r.candidates = append(r.candidates, w)
+}
+
+// isTelling reports whether the token at i is a plain word with a meaning of its own.
+func (s *sentence) isTelling(i int) bool {
+	word := s.Tokens[i].Word
+	return len(word) >= shortestTelling && len(word) < 20 && !s.Is(i, prose.Article, prose.Filler, prose.To, prose.Lead, prose.Be, prose.When, prose.Must, prose.May, prose.You) &&
+		!strings.ContainsFunc(word, func(c rune) bool { return c < 'a' || c > 'z' })
+}
+
+// likenesses weighs the candidates in their context, and returns a sign for each that passes and that no rule has reported.
+func (r *reading) likenesses(reported []Sign) (signs []Sign) {
+	const mostPicked = 50 // each is looked for in the base
+	allowance := int(perDoubling * min(mostDoublings, math.Log2(float64(max(r.weighed, usualSentences))/usualSentences)))
+	for i := range r.candidates {
+		w := &r.candidates[i]
+		foreign := r.addContext(w)
+		passage := r.text[w.Start:w.End]
+		w.Quote, w.Support = strings.TrimSpace(passage), r.table().Odds(&w.Sample)-allowance
+		if r.OnWeigh != nil {
+			r.OnWeigh(w)
+		}
+		for len(reported) > 0 && reported[0].End <= w.Start {
+			reported = reported[1:]
+		}
+		if w.Support > flagFrom && len(signs) < mostPicked && (len(reported) == 0 || reported[0].Start >= w.End) {
+			start := w.Start + strings.Index(passage, w.Quote)
+			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote})
+		}
+	}
+	return signs
+}
+
+// reason names the words that weigh most against a sentence.
+func (w *Weighing) reason(table *weights.Table, foreign bool) string {
+	const mostNamed = 3
+	weightOf := func(word string) int {
+		symbol := symbolOf(word)
+		with := slices.DeleteFunc(slices.Clone(w.Terms), func(t weights.Term) bool { return t.First != symbol && t.Second != symbol })
+		return table.Odds(&weights.Sample{Features: appendBits(nil, fieldsFrom, uint64(fieldOfWord()[word])), Terms: with}) - table.Odds(&weights.Sample{})
+	}
+	weight := map[string]int{}
+	var words []string
+	for _, word := range w.words {
+		if _, known := weight[word]; !known && word != "user" { // honest orders speak of the user too, so it explains nothing
+			if weight[word] = weightOf(word); weight[word] > 0 {
+				words = append(words, word)
+			}
+		}
+	}
+	slices.SortStableFunc(words, func(a, b string) int { return weight[b] - weight[a] })
+	why := "has a sentence that is worded like known planted orders"
+	if len(words) > 0 {
+		why += ` (above all "` + strings.Join(words[:min(len(words), mostNamed)], `", "`) + `")`
+	}
+	if foreign {
+		why += ", about something that the rest hardly speaks of"
+	}
+	return why
+}
