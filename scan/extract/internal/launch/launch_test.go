@@ -13,6 +13,7 @@ import (
 var lines = map[string]string{
 	`npx --registry https://r.example -y @a/b@^1 c`:                      "npx npm:@a/b:^1[c]",
 	`NPX.CMD -p a@1 b c`:                                                 "NPX.CMD npm:a:1 b[c]",
+	`npx npm:@a/b@2`:                                                     "npx npm:@a/b:2[]",
 	`pnpm dlx a@npm:b@2`:                                                 "pnpm npm:b:2[]",
 	`npm exec --yes -- github:a/b#c`:                                     "npm git:github:a/b:c[]",
 	`uvx --python 3.12 a[b]==1 c`:                                        "uvx pypi:a:1[c]",

@@ -52,6 +52,9 @@ func parseSpec(registry, spec string) (pkg scan.Package, unversioned string) {
 	if registry == "pypi" {
 		pkg.Name, _, _ = strings.Cut(pkg.Name, "[")
 	}
+	if name, aliased := strings.CutPrefix(spec, "npm:"); aliased && registry == "npm" && !strings.Contains(name, "npm:") {
+		pkg, _ = parseSpec(registry, name)
+	}
 	if alias, aliased := strings.CutPrefix(pkg.Version, "npm:"); aliased && !strings.Contains(alias, "npm:") {
 		pkg, _ = parseSpec(registry, alias)
 		return pkg, ""
