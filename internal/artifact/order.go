@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -43,6 +44,39 @@ func Calendar(registry, text string) bool {
 func Prerelease(registry, text string) bool {
 	v := parse(registry, text)
 	return v != nil && v.prerelease()
+}
+
+// PythonVersion gives one spelling to those that PEP 440 counts as the same, such as 1.02.0-RC.1 and 1.2rc1.
+func PythonVersion(text string) string {
+	v := parse("pypi", text)
+	if v == nil {
+		return text
+	}
+	var spelling strings.Builder
+	if v.epoch > 0 {
+		fmt.Fprintf(&spelling, "%d!", v.epoch)
+	}
+	fmt.Fprint(&spelling, v.numbers[0])
+	rest := v.numbers[1:]
+	for len(rest) > 0 && rest[len(rest)-1] == 0 {
+		rest = rest[:len(rest)-1]
+	}
+	for _, number := range rest {
+		fmt.Fprintf(&spelling, ".%d", number)
+	}
+	if phase := v.stage[0]; phase >= alpha && phase < final {
+		fmt.Fprintf(&spelling, "%s%d", []string{"a", "b", "rc"}[phase-alpha], v.stage[1])
+	}
+	if post := v.stage[2]; post > 0 {
+		fmt.Fprintf(&spelling, ".post%d", post-1)
+	}
+	if dev := v.stage[3]; dev < 0 {
+		fmt.Fprintf(&spelling, ".dev%d", dev-math.MinInt)
+	}
+	if _, local, has := strings.Cut(text, "+"); has {
+		spelling.WriteString("+" + local)
+	}
+	return spelling.String()
 }
 
 type version struct {

@@ -96,3 +96,13 @@ func FuzzVersions(f *testing.F) {
 		}
 	})
 }
+
+func TestOneReleaseOnPyPIHasOneSpelling(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.02.0-rc.1": "1.2rc1", "1.0.0": "1", "0.0.3": "0.0.3", "2!1.0-3": "2!1.post3", "1.1alpha.dev2+x": "1.1a0.dev2+x", "1.dev0": "1.dev0", "latest": "latest",
+	} {
+		if got := PythonVersion(text); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}

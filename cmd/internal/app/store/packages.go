@@ -25,36 +25,9 @@ func versionKey(registry, version string) string {
 		version = version[1:]
 	}
 	if registry == "pypi" {
-		return pythonVersion(version)
+		return artifact.PythonVersion(version)
 	}
 	return version
-}
-
-var (
-	pythonParts  = regexp.MustCompile(`^(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|rc|c)[-_.]?(\d*))?(?:(-)(\d+)|[-_.]?(post|rev|r)[-_.]?(\d*))?(?:[-_.]?(dev)[-_.]?(\d*))?(\+.+)?$`)
-	pythonStages = map[string]string{"alpha": "a", "beta": "b", "preview": "rc", "pre": "rc", "c": "rc", "-": ".post", "post": ".post", "rev": ".post", "r": ".post", "dev": ".dev"}
-)
-
-// pythonVersion gives one spelling to those that PEP 440 counts as the same, such as 1.02.0-RC.1 and 1.2rc1.
-func pythonVersion(version string) string {
-	parts := pythonParts.FindStringSubmatch(version)
-	if parts == nil {
-		return version
-	}
-	plain := func(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
-	numbers := strings.Split(parts[1], ".")
-	for i := range numbers {
-		numbers[i] = plain(numbers[i])
-	}
-	for version = strings.Join(numbers, "."); strings.HasSuffix(version, ".0"); {
-		version = strings.TrimSuffix(version, ".0")
-	}
-	for stage := range slices.Chunk(parts[2:len(parts)-1], 2) {
-		if stage[0] != "" {
-			version += cmp.Or(pythonStages[stage[0]], stage[0]) + plain(stage[1])
-		}
-	}
-	return version + parts[len(parts)-1]
 }
 
 // versionKeys lists, between spaces, the versions by which a use is found: as written, and as resolved.
