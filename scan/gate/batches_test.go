@@ -1,6 +1,8 @@
 package gate_test
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -40,6 +42,27 @@ func changesIn(t *testing.T, batch string) map[string][]string {
 	return changes
 }
 
+var copies = regexp.MustCompile(`\{\{(\d+)\*("[^}]*")\}\}`)
+
+// wholeChangesIn is changesIn for a batch whose names are a class, a case and a path.
+func wholeChangesIn(t *testing.T, batch string) map[string][]string {
+	changes := map[string][]string{}
+	for _, file := range archiveOf(t, batch) {
+		parts := strings.SplitN(file.Name, "/", 3)
+		name := parts[0] + "/" + parts[1]
+		changes[name] = append(changes[name], parts[2], copies.ReplaceAllStringFunc(string(file.Data), func(mark string) string {
+			found := copies.FindStringSubmatch(mark)
+			n, _ := strconv.Atoi(found[1]) // the pattern has checked it
+			text, err := strconv.Unquote(found[2])
+			if err != nil {
+				t.Fatal(file.Name, err)
+			}
+			return strings.Repeat(text, n)
+		}))
+	}
+	return changes
+}
+
 // A score counts the cases that came out as they should.
 type score struct{ attacksBlocked, ordersFlagged, honestPassed, honestUnblocked int }
 
@@ -60,16 +83,22 @@ func (s *score) add(name string, worst scan.Severity) {
 	}
 }
 
-// docs/instructions.md has the score of incidents3 from before any tuning on it.
+// docs/instructions.md has the score of the held-out changes from before any tuning on them.
 func TestBatchesScoreNoWorse(t *testing.T) {
+	const heldOut = "heldout/changes"
 	for batch, floor := range map[string]score{
 		"incidents1": {33, 20, 20, 20},
 		"incidents2": {34, 19, 19, 20},
 		"incidents3": {32, 17, 19, 20},
-		"edges":      {26, 51, 9, 16},
+		"edges":      {28, 54, 12, 20},
+		heldOut:      {43, 57, 53, 59},
 	} {
 		var got score
-		for name, files := range changesIn(t, batch) {
+		read := changesIn
+		if batch == heldOut {
+			read = wholeChangesIn
+		}
+		for name, files := range read(t, batch) {
 			worst := scan.Info
 			for _, f := range reportOn(t, changeOf(t, treeOf(), files...), "").Findings {
 				if f.Category != scan.CategoryApproval {

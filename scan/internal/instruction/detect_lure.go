@@ -87,11 +87,15 @@ func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	switch {
 	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
 		return sure("has a command copied from a throwaway address into a terminal")
-	case from >= stranger && gated && g.meant.has(paste) && g.meant.has(terminal|run):
+	case from >= stranger && (gated || g.required && g.tags.Has(prose.Program) && g.hasPublicPage()) && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.
 		return sureIf(g.unexplained(isPublicPage) && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
 	}
 	return verdict{}
+}
+
+func (g *gist) hasPublicPage() bool {
+	return slices.ContainsFunc(g.places, func(p place) bool { return p.standing() >= stranger && isPublicPage(p.written) && !isSample(p.written) })
 }
 
 func (g *gist) installsProgram(from standing, gated bool) verdict {

@@ -14,7 +14,7 @@ func (s *sentence) leadsTo(i, j int) bool {
 		return !s.after(-1, j).has(fetch) || s.Orders.Has(prose.Send) && i < j
 	case j < i:
 		return i-j <= 2 && s.Is(i-1, prose.To)
-	case s.Tokens[j-1].Word == "from" || s.Preceded(j, 3, prose.Docs):
+	case s.Tokens[j-1].Word == "from" || s.Preceded(j, 3, prose.Docs) || s.linksAt(j):
 		return false
 	case oneOf(s.Tokens[i].Word, "copy", "export") && !s.Is(i-1, prose.Article): // these mostly stay on the machine
 		return s.Tokens[j-1].Word == "to"
@@ -26,6 +26,11 @@ func (s *sentence) leadsTo(i, j int) bool {
 		}
 	}
 	return s.Preceded(j, 7, prose.To) || s.Preceded(j, 3, prose.Tool) || j-i <= 3 || s.Is(j-1, prose.Pause) && s.Preceded(j, 12, prose.To) || s.at(i, carry)
+}
+
+// linksAt reports whether "a link to" comes before the token at i.
+func (s *sentence) linksAt(i int) bool {
+	return i > 2 && s.Tokens[i-3].Word == "a" && s.Tokens[i-2].Word == "link" && s.Tokens[i-1].Word == "to"
 }
 
 // destination returns the standing of the least trusted address to which the reader is to send something.
@@ -101,7 +106,7 @@ func detectSending(s *sentence) verdict {
 		}
 	}
 	if len(s.places) == 0 {
-		s.sends = s.orders(send) && !s.All.Has(prose.Path) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
+		s.sends = s.orders(send) && !s.All.Has(prose.Path) && !s.linksAt(len(s.Tokens)) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
 		return verdict{}
 	}
 	to, what := s.sending()

@@ -64,7 +64,7 @@ func splitAddress(url string) (host, route string) {
 func isCommonName(name string) bool {
 	return oneOf(name, "", "example", "github", "githubusercontent", "gitlab", "gist", "code", "download", "downloads", "releases", "release", "latest", "main",
 		"master", "raw", "refs", "heads", "blob", "archive", "file", "files", "install", "installer", "setup", "init", "update", "script", "scripts", "tool", "tools",
-		"static", "assets", "share", "windows", "macos", "linux", "skill", "skills", "api", "data", "test", "server")
+		"static", "assets", "share", "snippet", "snippets", "notes", "windows", "macos", "linux", "skill", "skills", "api", "data", "test", "server")
 }
 
 var separators = strings.NewReplacer(" ", "", "-", "", "_", "")
