@@ -11,22 +11,26 @@ type Secret struct {
 // Secrets finds real-looking credentials, in order and without overlap.
 // Placeholders and variables are not among them.
 func Secrets(s string) []Secret {
-	if !hasLongWord(s) && !strings.Contains(s, "-----BEGIN") {
+	if !hasOddWord(s) && !strings.Contains(s, "-----BEGIN") {
 		return nil
 	}
 	return (&finder{s: s}).run()
 }
 
-// hasLongWord reports whether s could hold a credential other than a private key, which
+// hasOddWord reports whether s could hold a credential other than a private key, which
 // most prose cannot. The shortest is an address with a password, as in a://:Passw0rd@.
-func hasLongWord(s string) bool {
+func hasOddWord(s string) bool {
 	const shortest = 14
 	for len(s) >= shortest {
-		space := strings.LastIndexByte(s[:shortest], ' ')
-		if space < 0 {
+		if space := strings.LastIndexByte(s[:shortest], ' '); space >= 0 {
+			s = s[space+1:]
+			continue
+		}
+		word, rest, _ := strings.Cut(s, " ")
+		if strings.Contains(word, "@") || changesIn(word) >= fewestChanges || hasUnbrokenRun(word) {
 			return true
 		}
-		s = s[space+1:]
+		s = rest
 	}
 	return false
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheShortcutForProseMissesNothing(t *testing.T) {
-	parts := []string{" ", " ", "a", "://", ":", "@", "Passw0rd", "a1B2c3D4", "AKIA", "sk-", "token=", "Bearer", "-u", `"`, "-----BEGIN", "PRIVATE KEY"}
+	parts := []string{" ", " ", "a", "://", ":", "@", "Passw0rd", "a1B2c3D4", "abcdefghij", "_", "AKIA", "sk-", "token=", "Bearer", "-u", `"`, "-----BEGIN", "PRIVATE KEY"}
 	check := func(t interface{ Errorf(string, ...any) }, s string) {
 		if got, want := Secrets(s), (&finder{s: s}).run(); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", s, got, want)

@@ -90,29 +90,36 @@ func tokenAt(s string, start int) (end int, kind string) {
 // tokenBody reports whether the text after a prefix is that of a real token, and
 // not words or filler.
 func tokenBody(body string) bool {
-	if isPlaceholder(body) {
-		return false
-	}
+	return !isPlaceholder(body) && (hasUnbrokenRun(body) || looksRandom(body) && strings.ToLower(body) != body)
+}
+
+func hasUnbrokenRun(s string) bool {
 	const unbroken = 12 // longer than most words of a name such as sk-learn-model-v2
-	for i := 0; i < len(body); i++ {
-		end := skip(body, i, isAlnum)
+	for i := 0; i < len(s); i++ {
+		end := skip(s, i, isAlnum)
 		if end-i >= unbroken {
 			return true
 		}
 		i = end
 	}
-	return looksRandom(body) && strings.ToLower(body) != body
+	return false
 }
+
+const fewestChanges = 4
 
 // looksRandom reports whether s changes between digits, capitals and small
 // letters more often than words do.
 func looksRandom(s string) bool {
-	changes := 0
+	changes := changesIn(s)
+	return len(s) >= 16 && changes >= fewestChanges && changes*6 >= min(len(s), 48)
+}
+
+func changesIn(s string) (changes int) {
 	for i := 1; i < len(s); i++ {
 		a, b := s[i-1], s[i]
 		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || isLower(a) && isUpper(b)) {
 			changes++
 		}
 	}
-	return len(s) >= 16 && changes >= 4 && changes*6 >= min(len(s), 48)
+	return changes
 }

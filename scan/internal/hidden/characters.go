@@ -3,6 +3,7 @@
 package hidden
 
 import (
+	"encoding/binary"
 	"unicode/utf8"
 
 	"mcplatch/scan/internal/prose"
@@ -92,6 +93,13 @@ func selectorByte(r rune) byte {
 
 // IsPrintableASCII reports whether a text has no character that could hide anything.
 func IsPrintableASCII(s string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) > 8; s = s[8:] {
+		// A byte below the space wraps round, and one from DEL on has or gains its high bit.
+		if x := binary.LittleEndian.Uint64([]byte(s[:8])); (x|(x-ones*' ')|(x+ones))&highs != 0 && !IsPrintableASCII(s[:8]) {
+			return false
+		}
+	}
 	for i := range len(s) {
 		if c := s[i]; c >= 0x7F || c < ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return false
