@@ -24,7 +24,7 @@ import (
 
 // heapBallast is memory that inspect reserves and never touches. It spares a small heap
 // most of its collections, without multiplying a large one as a higher GOGC would.
-const heapBallast = 24 << 20
+const heapBallast = 16 << 20
 
 type inspectFlags struct {
 	output             outputFlags
