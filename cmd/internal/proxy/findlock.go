@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // FindLock resolves a relative path to a lock file from the working directory, or
@@ -20,6 +21,12 @@ func FindLock(name string) string {
 			break
 		}
 		if found := filepath.Join(dir, name); exists(found) {
+			return found
+		}
+	}
+	// The first release wrote the path from the folder of a config such as .kiro/settings/mcp.json.
+	if bare, deep := strings.CutPrefix(filepath.ToSlash(name), "../../"); deep && filepath.Base(bare) == bare {
+		if found := FindLock(bare); exists(found) {
 			return found
 		}
 	}

@@ -25,6 +25,8 @@ func TestALockIsFoundUpwardsWithinTheRepository(t *testing.T) {
 		{"repo/a/b", "lock", filepath.Join(top, "repo/lock")},
 		{"repo/a/b", "../lock", filepath.Join(top, "repo/lock")},
 		{"repo/own/c", "lock", filepath.Join(top, "repo/own/lock")},
+		{"repo", "../../lock", "lock"},
+		{"repo", "../../absent", "../../absent"},
 		{"repo/a/b", "outer", "outer"},
 		{"public/loose", "lock", "lock"},
 	} {
