@@ -20,7 +20,7 @@ func benchmarkBurstLookup(b *testing.B, s *Store) {
 	must(b, s.db.Write(b.Context(), `WITH RECURSIVE n(i) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < $1)
 		INSERT INTO pulls (`+pullColumns+`, criticals) SELECT 'owner' || i % 500 || '/repository' || i % 100000, i, i % 500, FALSE,
 		CASE WHEN i % 5 = 0 THEN 0 ELSE 1 + i * 7919 % 20011 END, 'someone', 'merged', '3f2a9c13f2a9c13f2a9c13f2a9c13f2a9c' || i, 'pass', '', FALSE,
-		CASE WHEN i % 49 = 0 THEN '["https://notes.example/mcp"]' ELSE '[]' END, 0, $2 + i * $3, $2 + i * $3, 'null' FROM n`,
+		CASE WHEN i % 49 = 0 THEN '["https://notes.example/mcp"]' ELSE '[]' END, 0, $2 + i * $3, $2 + i * $3, FALSE, 'null' FROM n`,
 		stored, noon, apart.Milliseconds()))
 	must(b, s.db.Write(b.Context(), "ANALYZE"))
 	random := rand.New(rand.NewPCG(1, 2))
