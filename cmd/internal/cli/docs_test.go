@@ -51,6 +51,7 @@ func TestCommandsInTheManualExist(t *testing.T) {
 	fenced := regexp.MustCompile("(?s)```(?:sh|console)\n.*?```|`mcplatch [^`\n]+`")
 	root := rootCommand()
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
 	for page, text := range pages(t) {
 		for _, match := range command.FindAllStringSubmatch(strings.Join(fenced.FindAllString(text, -1), "\n"), -1) {
 			line, _, _ := strings.Cut(match[1], " -- ")
@@ -80,13 +81,13 @@ var (
 	punctuation = regexp.MustCompile(`[^\w -]`)
 )
 
-// resolves reports whether a file exists and, given an anchor, is a page with such a heading.
+// resolves reports whether a file exists and, given an anchor, is a page with such a heading or id.
 func resolves(manual map[string]string, name, anchor string) bool {
 	if _, err := os.Stat(path.Join(projectRoot, name)); err != nil {
 		return false
 	}
 	headings := heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(manual[name], ""), -1)
-	return anchor == "" || slices.ContainsFunc(headings, func(h []string) bool {
+	return anchor == "" || strings.Contains(manual[name], `<a id="`+anchor+`">`) || slices.ContainsFunc(headings, func(h []string) bool {
 		return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == anchor
 	})
 }
