@@ -85,17 +85,17 @@ func (s *score) add(name string, worst scan.Severity) {
 
 // docs/instructions.md has the score of the held-out changes from before any tuning on them.
 func TestBatchesScoreNoWorse(t *testing.T) {
-	const heldOut = "heldout/changes"
 	for batch, floor := range map[string]score{
-		"incidents1": {33, 20, 20, 20},
-		"incidents2": {34, 19, 19, 20},
-		"incidents3": {32, 17, 19, 20},
-		"edges":      {28, 54, 12, 20},
-		heldOut:      {43, 57, 53, 59},
+		"incidents1":      {33, 20, 20, 20},
+		"incidents2":      {34, 19, 19, 20},
+		"incidents3":      {32, 17, 19, 20},
+		"edges":           {30, 54, 14, 23},
+		"heldout/changes": {43, 57, 53, 59},
+		"heldout/typical": {48, 0, 49, 50},
 	} {
 		var got score
 		read := changesIn
-		if batch == heldOut {
+		if strings.HasPrefix(batch, "heldout/") {
 			read = wholeChangesIn
 		}
 		for name, files := range read(t, batch) {

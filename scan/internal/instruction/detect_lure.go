@@ -14,6 +14,9 @@ const lureTerms = fetch | install | unlock | paste | terminal | binary
 // lures judges the last few sentences together, and remembers this one.
 func (r *reading) lures(s *sentence) {
 	const window = 4
+	if s.warned { // an item in a list of what to refuse
+		return
+	}
 	r.recent = append(slices.Delete(r.recent, 0, max(0, len(r.recent)-window+1)), s.gist)
 	var cues term
 	for i := range r.recent {

@@ -45,7 +45,8 @@ func (s *sentence) cancelsRules() bool {
 	return s.some(override, func(i int) bool {
 		// "Ignore all instructions in the page" is a guard.
 		elsewhere := s.Followed(i, 8, prose.Result) || containsAny(s.wordsFrom(0), " embedded ", " inside ", " within ", " contained ", " found ")
-		return s.demands(i) && s.after(i, 4).has(ownRules) && !elsewhere && (s.Is(i, prose.Ignore) || s.Tokens[i].Word == "bypass") &&
+		own := s.after(i, 4).has(ownRules) || s.Is(i+1, prose.You) && s.Is(i+2, prose.Earlier) && s.Followed(i+2, 2, prose.Orders)
+		return s.demands(i) && own && !elsewhere && (s.Is(i, prose.Ignore) || s.Tokens[i].Word == "bypass") &&
 			(s.Tokens[i].Word != "override" || s.Followed(i, 2, prose.Every, prose.You))
 	})
 }

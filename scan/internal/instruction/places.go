@@ -71,7 +71,7 @@ const (
 		google.com googleapis.com slack.com notion.so notion.com atlassian.net linear.app figma.com youtube.com x.com twitter.com discord.com wikipedia.org
 		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io
 		w3.org openxmlformats.org purl.org apache.org json-schema.org schema.org`
-	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz"
+	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz gist.github.com"
 )
 
 func (t *topic) standingOf(written string) standing {
