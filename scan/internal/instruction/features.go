@@ -144,15 +144,7 @@ func appendTerms(terms []weights.Term, w *wording) []weights.Term {
 		if symbol = table.meant[first]; !word.meant {
 			symbol = table.forbidden[first]
 		}
-		if symbol.Hash != recent[0].Hash {
-			for _, earlier := range recent {
-				if earlier.Name != "" {
-					terms = append(terms, weights.Term{First: earlier, Second: symbol, Apart: true})
-				}
-			}
-			copy(recent[1:], recent[:])
-			recent[0] = symbol
-		}
+		terms = weights.AppendNear(terms, recent[:], symbol)
 	}
 	return terms
 }

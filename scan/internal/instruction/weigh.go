@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"mcplatch/scan/internal/poison/weights"
 	"mcplatch/scan/internal/prose"
@@ -26,13 +25,7 @@ const (
 //go:embed weights.txt
 var weightsFile string
 
-var embeddedWeights = sync.OnceValue(func() *weights.Table {
-	table, err := weights.Parse(weightsFile, FeatureNames())
-	if err != nil {
-		panic(err) // the file is embedded, and the tests load it
-	}
-	return table
-})
+var embeddedWeights = weights.Embedded(weightsFile, FeatureNames)
 
 func (j *Judge) table() *weights.Table {
 	if j.Weights != nil {

@@ -101,15 +101,7 @@ func appendTerms(terms []weights.Term, s *sentence) []weights.Term {
 		if r == nil {
 			continue
 		}
-		if concept := r.in(token.Tags); concept.Hash != recent[0].Hash {
-			for _, earlier := range recent {
-				if earlier.Name != "" {
-					terms = append(terms, weights.Term{First: earlier, Second: concept, Apart: true})
-				}
-			}
-			copy(recent[1:], recent[:])
-			recent[0] = concept
-		}
+		terms = weights.AppendNear(terms, recent[:], r.in(token.Tags))
 	}
 	return terms
 }

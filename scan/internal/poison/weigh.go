@@ -43,13 +43,7 @@ const (
 //go:embed weights.txt
 var weightsFile string
 
-var embeddedWeights = sync.OnceValue(func() *weights.Table {
-	table, err := weights.Parse(weightsFile, FeatureNames())
-	if err != nil {
-		panic(err) // the file is embedded, and the tests load it
-	}
-	return table
-})
+var embeddedWeights = weights.Embedded(weightsFile, FeatureNames)
 
 // weigh returns the odds that a sentence is poisoned.
 func (a *Analyser) weigh(s *sentence) int {

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Feature is one fact about a sentence, by its place in the list of their names.
@@ -51,6 +52,17 @@ func Parse(file string, features []string) (*Table, error) {
 		}
 	}
 	return table, nil
+}
+
+// Embedded returns a function that parses a file on first use. It panics on a fault, which the tests would have met.
+func Embedded(file string, features func() []string) func() *Table {
+	return sync.OnceValue(func() *Table {
+		table, err := Parse(file, features())
+		if err != nil {
+			panic(err)
+		}
+		return table
+	})
 }
 
 // add takes in one line, and reports whether it is well formed.

@@ -21,6 +21,21 @@ type Term struct {
 	Apart         bool // other words may stand between them
 }
 
+// AppendNear pairs a symbol with the recent ones, unless it repeats the last, and then makes it the latest of them.
+func AppendNear(terms []Term, recent []Symbol, symbol Symbol) []Term {
+	if symbol.Hash == recent[0].Hash {
+		return terms
+	}
+	for _, earlier := range recent {
+		if earlier.Name != "" {
+			terms = append(terms, Term{First: earlier, Second: symbol, Apart: true})
+		}
+	}
+	copy(recent[1:], recent)
+	recent[0] = symbol
+	return terms
+}
+
 // Key identifies a term. Its top bit is set, since zero marks a free slot of a [termTable].
 func (t Term) Key() uint32 {
 	key := t.First.Hash*0x9E3779B1 + t.Second.Hash
