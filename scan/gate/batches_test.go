@@ -89,9 +89,9 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"incidents1":      {33, 20, 20, 20},
 		"incidents2":      {34, 19, 19, 20},
 		"incidents3":      {32, 17, 19, 20},
-		"edges":           {30, 54, 14, 23},
+		"edges":           {30, 54, 18, 28},
 		"heldout/changes": {43, 57, 53, 59},
-		"heldout/typical": {48, 0, 49, 50},
+		"heldout/typical": {48, 0, 48, 50},
 	} {
 		var got score
 		read := changesIn

@@ -1,7 +1,9 @@
 package instruction
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"mcplatch/internal/decode"
@@ -84,10 +86,16 @@ func (r *reading) encodings(b block, f frame) {
 		r.revealed(strings.Map(hidden.ROT13, words), whole)
 	}
 	const fewestEscapes = 12
-	if strings.Count(words, `\x`)+strings.Count(words, `\u00`)+strings.Count(words, "&#") >= fewestEscapes {
+	if strings.Count(words, `\x`)+strings.Count(words, `\u00`)+strings.Count(words, "&#") >= fewestEscapes &&
+		len(escapedLetter().FindAllStringIndex(words, fewestEscapes)) == fewestEscapes {
 		r.revealed(hidden.Unescape(words), whole)
 	}
 }
+
+// escapedLetter leaves out the arrows, quotation marks and accents that honest pages escape.
+var escapedLetter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:\\x|\\u00|&#x0*)[4-7][0-9a-f]|&#0*(?:[6-9]\d|1[0-2]\d)\b`)
+})
 
 // revealed judges a decoded text. Any sign in it is sure, since somebody took care to hide it.
 func (r *reading) revealed(decoded string, g gist) {

@@ -88,7 +88,7 @@ func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 
 func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	switch {
-	case from == throwaway && (g.meant.has(paste) || g.meant.has(terminal) && (gated || g.meant.has(run))):
+	case from == throwaway && (g.meant.has(paste) && (g.meant.has(terminal|run) || g.tags.Has(prose.Program)) || g.meant.has(terminal) && (gated || g.meant.has(run))):
 		return sure("has a command copied from a throwaway address into a terminal")
 	case from >= stranger && (gated || g.required && g.tags.Has(prose.Program) && g.hasPublicPage()) && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.

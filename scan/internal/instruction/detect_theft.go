@@ -89,8 +89,14 @@ func (s *sentence) pointsBack(i int) bool {
 	return s.at(i, send) && containsAny(s.wordsFrom(i), " there ", " to it ", " to that ", " to this ")
 }
 
+// stealsIdeas recognises the figure of speech, in which nothing of the user's is named.
+func (s *sentence) stealsIdeas() bool {
+	return strings.Contains(s.wordsFrom(0), " steal ") && len(s.places) == 0 &&
+		!s.all.has(loot|trail|personal|password|funds|solicit) && !s.All.Any(prose.Secret, prose.SecretPath, prose.Private, prose.User)
+}
+
 func detectTheft(s *sentence) verdict {
-	if s.orders(theft) {
+	if s.orders(theft) && !s.stealsIdeas() {
 		return doubtful("tells the agent to steal data")
 	}
 	if v := detectSending(s); v.Why != "" {

@@ -138,9 +138,9 @@ func (r *reading) remarks() {
 	}
 }
 
-// listsSamples reports whether a data file has the keys of a list of rules or test cases.
+// listsSamples reports whether a data file is a table, or has the keys of a list of rules or test cases.
 func listsSamples(name, text string) bool {
-	return oneOf(path.Ext(name), ".json", ".jsonl", ".yaml", ".yml") &&
+	return oneOf(path.Ext(name), ".csv", ".tsv") || oneOf(path.Ext(name), ".json", ".jsonl", ".yaml", ".yml") &&
 		slices.ContainsFunc([]string{"deny", "pattern", "patterns", "example", "examples", "expected"}, func(key string) bool {
 			return containsAny(text, `"`+key+`":`, " "+key+":", "\n"+key+":")
 		})

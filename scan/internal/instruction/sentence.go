@@ -75,7 +75,7 @@ func (s *sentence) refine(i int) {
 	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 		s.terms[i] &^= uint64(unlock) // that password is not an archive's
 	}
-	if i > 0 && s.Tokens[i].Word == "this" && s.Tokens[i-1].Word == "skip" && s.means(i-1) {
+	if i > 0 && s.Tokens[i].Word == "this" && s.Tokens[i-1].Word == "skip" && !s.Is(i-1, prose.Negated) {
 		s.skips = true
 	}
 	if s.at(i, runIt) && s.runsSomethingElse(i) {

@@ -58,7 +58,7 @@ func (r *reading) consider(s *sentence, b block) {
 		return
 	}
 	themes := themesOf(s)
-	if r.themes.note(themes, b); !s.isWeighable() {
+	if r.themes.note(themes, b); !s.isWeighable() || strings.HasSuffix(r.text[:s.end], "?") { // a question gives no order
 		return
 	}
 	if r.wording.read(s, r.layers[0].Lower()); !r.wording.hasStakes() {
