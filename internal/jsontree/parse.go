@@ -15,9 +15,9 @@ func Parse(data []byte) (*Node, error) { return ParseString(string(data)) }
 // ParseString is [Parse] for a string, whose memory the tree shares.
 func ParseString(text string) (*Node, error) { return ParseSome(text, nil) }
 
-// A Skipper is asked about the value of each member, which starts at an offset.
-// If the value need not be read, it returns where it ends.
-type Skipper func(key string, start int) (end int, skip bool)
+// A Skipper is asked about the value of each member, which starts at an offset inside
+// depth containers. If the value need not be read, it returns where it ends.
+type Skipper func(key string, start, depth int) (end int, skip bool)
 
 // ParseSome is [ParseString] with a node of kind [Unread] for each value that is skipped.
 func ParseSome(text string, skipper Skipper) (*Node, error) {
@@ -193,7 +193,7 @@ func (p *parser) members(object *Node, depth int) {
 
 func (p *parser) valueOf(key string, depth int) *Node {
 	if p.skipper != nil {
-		if end, skip := p.skipper(key, p.pos); skip {
+		if end, skip := p.skipper(key, p.pos, depth); skip {
 			node := p.newNode(p.pos)
 			node.Kind, node.End, p.pos = Unread, end, end
 			return node

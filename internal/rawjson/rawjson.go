@@ -29,9 +29,10 @@ func Valid(data []byte) bool {
 	return s.verdict(s.value(s.space(0), 0)) == nil
 }
 
-// ValueEnd returns where the value that starts at an offset ends, if it is valid.
-func ValueEnd(data []byte, start int) (end int, ok bool) {
-	s := scanner{data: data, maxDepth: MaxDepth}
+// ValueEnd returns where the value that starts at an offset ends, if it is valid and
+// nothing in it lies inside more than maxDepth of its containers.
+func ValueEnd(data []byte, start, maxDepth int) (end int, ok bool) {
+	s := scanner{data: data, maxDepth: maxDepth}
 	end = s.value(start, 0)
 	return end, end != invalid
 }

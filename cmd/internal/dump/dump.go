@@ -71,11 +71,12 @@ func Read(name string, data []byte) ([]scan.Definition, error) {
 func schemaSkipper(data []byte) jsontree.Skipper {
 	// A larger file might hold more values than the limit, so they have to be counted.
 	skipping := len(data) < 2*jsontree.MaxValues
-	return func(key string, start int) (end int, skip bool) {
+	return func(key string, start, depth int) (end int, skip bool) {
 		switch key {
 		case "description", "inputSchema", "outputSchema", "annotations":
 			if skipping {
-				end, skipping = rawjson.ValueEnd(data, start) // after one fault, the rest is read with care
+				// After one fault, or at the limit of nesting, the rest is read with care.
+				end, skipping = rawjson.ValueEnd(data, start, jsontree.MaxDepth-depth-1)
 			}
 			return end, skipping
 		}

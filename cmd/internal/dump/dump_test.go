@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"mcplatch/internal/jsontree"
 )
 
 const add = `{"name":"add","description":"Adds\u200b.","inputSchema":{"maximum":9007199254740993}}`
@@ -80,6 +82,18 @@ func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		if _, err := Read("f", saved); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestNestingIsCountedFromTheTopOfTheFile(t *testing.T) {
+	const enclosing = 3 // the result, its list and the tool
+	for _, key := range []string{"inputSchema", "other"} {
+		for levels, refused := range map[int]bool{jsontree.MaxDepth - enclosing: false, jsontree.MaxDepth - enclosing + 1: true} {
+			_, err := Read("f", []byte(`{"tools":[{"name":"a","`+key+`":`+strings.Repeat("[", levels)+strings.Repeat("]", levels)+`}]}`))
+			if refused != (err != nil) {
+				t.Errorf("%d levels under %s: got %v", levels, key, err)
+			}
 		}
 	}
 }
