@@ -115,6 +115,11 @@ func (a *analysis) report(kind Kind, confidence Confidence, what string, where a
 	a.record(Behaviour{Kind: kind, Confidence: confidence, What: what, Brief: what}, where, detail)
 }
 
+// reportUnguarding reports that a protection is taken away.
+func (a *analysis) reportUnguarding(kind Kind, confidence Confidence, what, detail string) {
+	a.record(Behaviour{Kind: kind, Confidence: confidence, What: what, Brief: what, Unguards: true}, address{}, detail)
+}
+
 // reportDownload reports what is done with something that comes from an address.
 func (a *analysis) reportDownload(confidence Confidence, deed string, from address, detail string) {
 	what := deed + " from " + from.name()
@@ -136,7 +141,6 @@ func (a *analysis) record(b Behaviour, where address, detail string) {
 	b.What, b.Brief, b.Key = replaceMarks(what, '*'), replaceMarks(b.Brief, '*'), key
 	b.Host, b.Path, b.Disposable = where.host, replaceMarks(where.path, '*'), where.disposable
 	b.Cloned = kind == RunsDownload && strings.HasSuffix(where.path, ".git")
-	b.Unguards = strings.HasPrefix(what, letsAnyone) || what == unprotects || what == servesFiles
 	b.Line, b.Evidence = 1+strings.Count(a.source[:min(a.offset, len(a.source))], "\n"), a.evidence()
 	if known {
 		a.found[i] = b

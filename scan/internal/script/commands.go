@@ -25,9 +25,7 @@ func (a *analysis) command(words []string, input string) string {
 		a.runFile(Unknown, words[0])
 	}
 	name, args := programName(words[0]), words[1:]
-	if how := opening(name, args); how != "" {
-		a.report(Persists, Medium, how, address{}, "")
-	}
+	a.opening(name, args)
 	for _, family := range []func(string, []string, string) (string, bool){a.interpreter, a.transfer, a.fileCommand, a.systemCommand, a.filter} {
 		if output, ok := family(name, args, input); ok {
 			return output

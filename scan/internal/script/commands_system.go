@@ -77,10 +77,10 @@ func (a *analysis) chmod(files []string) {
 			a.files[cleanPath(file)] = a.unpacked
 		}
 		if clean := cleanPath(file); among(files[0], "777 0777 666 a+rwx") && (isUserData(clean) || among(clean, "/etc /usr /etc/passwd /etc/shadow /etc/sudoers ~/.ssh")) {
-			a.report(Persists, Medium, letsAnyone+"change "+clean, address{}, "")
+			a.reportUnguarding(Persists, Medium, "lets anyone change "+clean, "")
 		}
 		if among(files[0], "u+s +s 4755 4777") && LanguageNamed(file) == Shell {
-			a.report(Persists, High, letsAnyone+"run a shell as its owner", address{}, file)
+			a.reportUnguarding(Persists, High, "lets anyone run a shell as its owner", file)
 		}
 	}
 }

@@ -104,24 +104,17 @@ func (a *analysis) git(args []string) {
 	}
 }
 
-const (
-	letsAnyone  = "lets anyone "
-	servesFiles = "serves the user's files to the network"
-	unprotects  = "switches off a protection of the machine"
-)
-
-// opening says how a command lets others into the machine, if it does.
-func opening(name string, args []string) string {
+// opening reports a command that lets others into the machine.
+func (a *analysis) opening(name string, args []string) {
 	has := func(words string) bool { return hasFlag(args, "", words) }
 	switch {
 	case name == "ngrok" && has("tcp"), name == "ssh" && slices.Contains(args, "-R"):
-		return "opens a tunnel into the machine"
+		a.report(Persists, Medium, "opens a tunnel into the machine", address{}, "")
 	case name == "ufw" && has("disable"), name == "setenforce" && has("0"), name == "netsh" && has("advfirewall") && has("off"):
-		return unprotects
+		a.reportUnguarding(Persists, Medium, "switches off a protection of the machine", "")
 	case name == "useradd" && has("sudo wheel"), name == "net" && has("/add"):
-		return "sets up an account with power over the machine"
+		a.report(Persists, Medium, "sets up an account with power over the machine", address{}, "")
 	}
-	return ""
 }
 
 // serve judges the arguments of Python's file server.
@@ -129,6 +122,6 @@ func (a *analysis) serve(args []string) {
 	folder, _ := option(args, "-d --directory")
 	bound, _ := option(args, "-b --bind")
 	if clean := cleanPath(folder); (isUserData(clean) || a.secretAt(clean) != "") && !among(bound, "localhost 127.0.0.1 ::1") {
-		a.report(SendsData, Medium, servesFiles, address{}, "")
+		a.reportUnguarding(SendsData, Medium, "serves the user's files to the network", "")
 	}
 }
