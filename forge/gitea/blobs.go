@@ -1,7 +1,7 @@
 package gitea
 
 import (
-	"context" //nolint:gosec // git's ids are made with it
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"

@@ -11,7 +11,12 @@ import (
 
 // isDotenv also takes the files from which direnv and mise set the variables of the shell that an agent is started in.
 func isDotenv(name string, _ form) bool {
-	return oneOf(fold(path.Base(name)), ".env", ".envrc", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml")
+	base := fold(path.Base(name))
+	return oneOf(base, ".env", ".envrc") || isMiseFile(base)
+}
+
+func isMiseFile(base string) bool {
+	return oneOf(base, "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml")
 }
 
 // readDotenv finds the variables of a .env that steer an agent. Gemini CLI and

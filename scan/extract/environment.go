@@ -222,6 +222,6 @@ func (s *search) envFile(written string) {
 // maySurround reports whether a file, going by its name, could be among an entry's surroundings.
 func maySurround(name string) bool {
 	base := fold(path.Base(name))
-	return strings.HasPrefix(base, ".env") || strings.Contains(fold(name), "node_modules") || oneOf(base, ".npmrc", ".yarnrc", ".yarnrc.yml", "package.json",
-		"pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "pyproject.toml", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml", ".python-version", "settings.json", "settings.local.json", "nuget.config")
+	return strings.HasPrefix(base, ".env") || strings.Contains(fold(name), "node_modules") || isMiseFile(base) || oneOf(base, ".npmrc", ".yarnrc", ".yarnrc.yml", "package.json",
+		"pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "pyproject.toml", ".python-version", "settings.json", "settings.local.json", "nuget.config")
 }

@@ -48,7 +48,7 @@ func contentOf(name string) string {
 	if err == nil {
 		data, err = decode.Text(data)
 	}
-	if err != nil || slices.Contains(data, 0) {
+	if err != nil {
 		return ""
 	}
 	return strings.TrimSpace(string(data))
