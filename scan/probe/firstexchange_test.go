@@ -4,7 +4,9 @@ package probe
 
 import (
 	"bytes"
+	"context"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -13,9 +15,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"mcplatch/internal/external"
 	"mcplatch/policies"
+	"mcplatch/scan/wire"
 )
 
 // A tap keeps the bytes that arrive on each of a listener's connections.
@@ -47,6 +51,19 @@ func (c tappedConn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// await returns once a text has arrived since the last take.
+func (t *tap) await(ctx context.Context, text string) {
+	for ctx.Err() == nil {
+		t.mu.Lock()
+		arrived := slices.ContainsFunc(t.heard, func(heard *bytes.Buffer) bool { return strings.Contains(heard.String(), text) })
+		t.mu.Unlock()
+		if arrived {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // take returns the requests so far, by connection and then in order.
 func (t *tap) take() (requests []string) {
 	t.mu.Lock()
@@ -60,8 +77,16 @@ func (t *tap) take() (requests []string) {
 }
 
 func TestExternalFirstExchangeIsTheTypeScriptSDKsByteForByte(t *testing.T) {
-	server := httptest.NewUnstartedServer(mock("initialize", result(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`)))
-	listener := &tap{Listener: server.Listener}
+	listener := new(tap)
+	server := httptest.NewUnstartedServer(mockAll(map[string]answer{
+		"initialize": result(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`),
+		// The event stream is opened beside the listing. With an instant answer, a client may leave before it has asked for one.
+		"tools/list": func(w http.ResponseWriter, r *http.Request, m wire.Message) {
+			listener.await(r.Context(), "GET / HTTP")
+			result(`{"tools":[`+goodTool+`]}`)(w, r, m)
+		},
+	}))
+	listener.Listener = server.Listener
 	server.Listener = listener
 	server.Start()
 	defer server.Close()
