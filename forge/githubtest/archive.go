@@ -21,7 +21,7 @@ func getTarball(c *call) reply {
 		switch contents := c.repo.blobs[at.files[path].sha]; at.files[path].mode {
 		case modeSymlink:
 			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Typeflag: tar.TypeSymlink, Linkname: contents})
-		case modeFile:
+		case modeFile, modeProgram:
 			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Mode: 0o644, Size: int64(len(contents))})
 			_, _ = archive.Write([]byte(contents))
 		}

@@ -189,7 +189,7 @@ func getContents(c *call) reply {
 	contents := r.blobs[file.sha]
 	if file.mode == modeSymlink {
 		target := at.files[path.Join(path.Dir(name), contents)]
-		if target.mode != modeFile {
+		if target.mode != modeFile && target.mode != modeProgram {
 			return ok(r.contentJSON(file).with(object{"type": "symlink", "target": contents}))
 		}
 		file, contents = target, r.blobs[target.sha]

@@ -10,13 +10,16 @@ import (
 	"time"
 )
 
-// Files maps paths to their new contents, or to Deleted, or to what Symlink or
-// Submodule returns. To rename a file, delete it and add the same or similar
-// contents elsewhere.
+// Files maps paths to their new contents, or to Deleted, or to what Executable,
+// Symlink or Submodule returns. To rename a file, delete it and add the same or
+// similar contents elsewhere.
 type Files map[string]string
 
 // Deleted as a file's contents removes the file.
 const Deleted = special
+
+// Executable as a file's contents sets its executable bit.
+func Executable(contents string) string { return special + modeProgram + contents }
 
 // Symlink as a file's contents makes it a symbolic link.
 func Symlink(target string) string { return special + modeSymlink + target }
@@ -27,6 +30,7 @@ func Submodule(commit string) string { return special + modeSubmodule + commit }
 const (
 	special       = "\x00githubtest:"
 	modeFile      = "100644"
+	modeProgram   = "100755"
 	modeSymlink   = "120000"
 	modeSubmodule = "160000"
 	modeTree      = "040000"
