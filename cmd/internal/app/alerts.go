@@ -67,7 +67,7 @@ func (a *App) sendAlert(ctx context.Context, task queue.Task) error {
 	return a.store.MarkSent(ctx, task.Alert, task.Sink)
 }
 
-const pushedAutorun = "pushed-autorun"
+const pushedAutorun, criticalFinding, dangerousContent = "pushed-autorun", "critical-finding", "dangerous-content"
 
 // alertKind says why a finding on a default branch needs a person; empty if it does not.
 func alertKind(f scan.Finding, report *scan.Report) string {
@@ -83,21 +83,45 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 	case aboutPackage(f):
 		return "package"
 	case f.Severity == scan.Critical:
-		return "critical-finding"
+		return criticalFinding
 	case !inEntry && (f.Category == scan.CategoryConfig || f.Category == scan.CategoryPoisoning):
-		return "dangerous-content"
+		return dangerousContent
 	}
 	return ""
+}
+
+func aboutContent(kind string) bool { return kind == criticalFinding || kind == dangerousContent }
+
+// pushedDangers returns, by identity, the subjects that were pushed and the worst finding about each one's content.
+func pushedDangers(report *scan.Report) (pushed map[string]bool, dangers map[string]scan.Finding) {
+	pushed, dangers = map[string]bool{}, map[string]scan.Finding{}
+	for _, f := range report.Findings {
+		switch kind, identity := alertKind(f, report), f.Subject().Identity; {
+		case identity == "":
+		case kind == pushedAutorun:
+			pushed[identity] = true
+		case aboutContent(kind) && f.Severity > dangers[identity].Severity:
+			dangers[identity] = f
+		}
+	}
+	return pushed, dangers
 }
 
 // alertFindings reports once for each subject, however many of an installation's
 // repositories use it. A push is reported for each repository, as each has to undo it.
 func (r *review) alertFindings(ctx context.Context, result judgement, earlier []store.Finding) (err error) {
 	alerted, subjects := map[[2]string]bool{}, indexSubjects(subjectsOf(result))
+	pushed, dangers := pushedDangers(result.Report)
 	for _, f := range result.Report.Findings {
 		kind, subject, shared, apart := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
+		if aboutContent(kind) && pushed[subject.Identity] {
+			continue // the alert of the push tells of it
+		}
 		if kind == pushedAutorun {
 			shared, apart = store.Server{}, " "+strings.ToLower(r.task.Repository)
+			if danger, found := dangers[subject.Identity]; found {
+				f.Severity, f.Message, apart = max(f.Severity, danger.Severity), f.Message+"; "+danger.Message, apart+" "+danger.Rule
+			}
 		} else if f.Rule == ruleid.PinUnreadable {
 			apart = " " + f.Rule // or an outage would silence the change that comes after it
 		}
