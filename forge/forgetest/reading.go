@@ -33,6 +33,7 @@ func (s *suite) pulls(t *testing.T) {
 	if !pull.Open || !pull.Fork || pull.Member || pull.Private || pull.Merged || pull.SideBranch || pull.HomeID == 0 || pull.Created.IsZero() {
 		t.Errorf("this is not a stranger's open pull request into a public repository: %+v", pull)
 	}
+	equal(t, "it was last updated no earlier than it was opened", pull.Updated.Before(pull.Created), false)
 	_, err = r.Pulls.Get(ctx, 9999)
 	wraps(t, "an unknown pull request", err, forge.ErrNotFound)
 

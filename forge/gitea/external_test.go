@@ -192,3 +192,23 @@ func TestExternalWhatOnlyGitCanPush(t *testing.T) {
 		}
 	}
 }
+
+// The App leaves a pull request that has lain untouched out of the shared-endpoint alert.
+func TestExternalAPushCountsAsAnUpdate(t *testing.T) {
+	f := newRealForge(t)
+	f.repo = f.maintainer.Org(t, "touched").Repo(t, "app", nil)
+	pull := f.Propose(t, map[string]string{"a.txt": "a"})
+	time.Sleep(time.Second) // times have whole seconds
+	pushed := time.Now().Truncate(time.Second)
+	pull.Push(t, map[string]string{"a.txt": "b"})
+	// Gitea names the new head a moment before it moves the time.
+	for pulls := f.Repository(t).Pulls; ; time.Sleep(100 * time.Millisecond) {
+		got, err := pulls.Get(t.Context(), pull.Number())
+		if err != nil || time.Since(pushed) > time.Minute {
+			t.Fatalf("pushed at %v, updated at %v: %v", pushed, got.Updated, err)
+		}
+		if !got.Updated.Before(pushed) {
+			return
+		}
+	}
+}

@@ -80,6 +80,7 @@ func pullOf(found *sdk.PullRequest) forge.PullRequest {
 		Number:     int(found.Index),
 		Author:     accountOf(found.Poster),
 		Created:    valueOf(found.Created),
+		Updated:    valueOf(found.Updated),
 		Open:       found.State != sdk.StateClosed,
 		Merged:     found.HasMerged,
 		Base:       base.Sha,

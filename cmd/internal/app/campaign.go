@@ -183,11 +183,13 @@ func (r *review) warnOnMerged(ctx context.Context, result *forge.Result) error {
 }
 
 // trackEndpoints catches a campaign that spreads its pull requests over accounts.
-func (r *review) trackEndpoints(ctx context.Context, result *forge.Result) error {
+func (r *review) trackEndpoints(ctx context.Context, was store.Pull, result *forge.Result) error {
 	pull := result.Pull
 	unaccepted := func(f scan.Finding) bool { return f.Category == scan.CategoryApproval && f.Subject().Identity != "" }
-	// One that has lain untouched did not arrive today, though it is judged today.
-	stale := !pull.Updated.IsZero() && time.Since(pull.Updated) > arrivalSpan
+	// One that has lain untouched did not arrive today, though it is judged today. A new head is a
+	// touch too, since Gitea moves the time only a moment after it.
+	pushed := was.Head != "" && was.Head != result.Commit
+	stale := !pushed && !pull.Updated.IsZero() && time.Since(pull.Updated) > arrivalSpan
 	if stale || pull.Member || !pull.Fork || !slices.ContainsFunc(result.Report.Findings, unaccepted) {
 		return nil
 	}

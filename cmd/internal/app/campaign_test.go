@@ -139,3 +139,23 @@ func TestOneEndpointFromSeveralAccounts(t *testing.T) {
 	equal(t, "the alert", a.Kind+" "+a.Subject, "shared-endpoint "+notesURL)
 	equal(t, "it names the accounts", slices.ContainsFunc(a.Details, func(line string) bool { return strings.Contains(line, "by puppet") }), true)
 }
+
+func TestANewHeadIsAnArrivalWhateverTheTimeSays(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	var pulls []target
+	for i := range 3 {
+		pulls = append(pulls, w.open(w.repo(fmt.Sprintf("owner%d/site", i), nil), fmt.Sprint("puppet", i), files{"a.txt": "a"}))
+	}
+	w.settle()
+	w.SetTime(time.Now().AddDate(0, -1, 0))
+	for _, pull := range pulls {
+		pull.Push(addsNotes)
+	}
+	w.SetTime(time.Time{})
+	for _, pull := range pulls {
+		w.tell(pull, "synchronize")
+	}
+	w.settle()
+	equal(t, "the alert", w.onlyAlert().Kind, "shared-endpoint")
+}

@@ -98,7 +98,7 @@ func (r *review) pull(ctx context.Context) error {
 	r.metrics.reviews.WithLabelValues(string(now.Verdict)).Inc()
 	r.log.Info("reviewed", "repository", r.task.Repository, "number", pull.Number, "head", now.Head, "verdict", string(now.Verdict), "quiet", result.Quiet)
 
-	err = r.ignoreLastingRefusal(errors.Join(result.Fault, r.recordApproval(ctx, prior, result), r.trackBurst(ctx, prior, now, result), r.trackEndpoints(ctx, result)))
+	err = r.ignoreLastingRefusal(errors.Join(result.Fault, r.recordApproval(ctx, prior, result), r.trackBurst(ctx, prior, now, result), r.trackEndpoints(ctx, prior.stored, result)))
 	if result.Pull.Open || started {
 		err = errors.Join(err, r.conclude(ctx, prior.stored, result))
 	}
