@@ -42,6 +42,9 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	} else if err != nil {
 		return nil, fmt.Errorf("comparing %.7s with its base: %w", pull.Head, err)
 	}
+	if thrifty, ok := code.(Thrifty); ok && pull.Commented {
+		thrifty.Unpack(ctx, pull.Head) // makes up for the search for an earlier report
+	}
 	c := &change{commits: comparison.Commits, patches: map[string]Patch{}, fromBase: fromBase}
 	c.Head, c.MergeBase = code.Tree(pull.Head), code.Tree(comparison.MergeBase)
 	if c.Base = c.MergeBase; pull.Base != comparison.MergeBase {
@@ -60,7 +63,7 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	if len(comparison.Patches) < pull.ChangedFiles {
 		// These hunks only save requests, so an error is ignored. They may come from a later push, so
 		// each is used only if its blob is the one in the head.
-		more, _ := r.Repository.Pulls.Patches(ctx, pull.Number)
+		more, _ := r.furtherPatches(ctx, pull.Number, comparison.Patches)
 		for _, patch := range more {
 			if patch.Blob != "" && patch.Blob == scan.Lookup(after, patch.Path).ID {
 				c.patches[patch.Path] = patch
@@ -77,6 +80,13 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 	}
 	c.policyErr, c.evidence.Gaps = err, append(c.evidence.Gaps, gaps...)
 	return c, nil
+}
+
+func (r *run) furtherPatches(ctx context.Context, number int, known []Patch) ([]Patch, error) {
+	if thrifty, ok := r.Repository.Code.(Thrifty); ok {
+		return thrifty.FurtherPatches(ctx, number, known)
+	}
+	return r.Repository.Pulls.Patches(ctx, number)
 }
 
 // preload fetches at once the files that the gate will start from. If a huge change would use

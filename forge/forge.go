@@ -75,6 +75,15 @@ type Code interface {
 	Preload(ctx context.Context, commit string, files []scan.File) (missing []scan.File)
 }
 
+// A Thrifty is [Code] on a host that rations requests. Its methods change what a review costs,
+// and never what it finds.
+type Thrifty interface {
+	// Unpack may download the head of the last comparison, so that neither side has to be listed.
+	Unpack(ctx context.Context, head string)
+	// FurtherPatches is [Pulls.Patches], but may leave out those that a comparison gave.
+	FurtherPatches(ctx context.Context, number int, known []Patch) ([]Patch, error)
+}
+
 // A Log is [Code] that can tell how a branch came to be. Without one, pushes are not traced.
 type Log interface {
 	// Revisions lists the commits in a commit's history that change a file, the latest first.
@@ -144,6 +153,7 @@ type PullRequest struct {
 	ChangedFiles     int    // zero when unknown
 	Labels           []string
 	NoComments       bool // it is known to have none
+	Commented        bool // it probably has some
 	// HomeID and Home are the id and the present owner/name of the repository that it is proposed to.
 	HomeID int64
 	Home   string

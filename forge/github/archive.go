@@ -34,13 +34,25 @@ const (
 // files are wanted. Whatever goes wrong, they can still be read one by one.
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
 	missing := slices.DeleteFunc(slices.Clone(files), r.objects.has)
-	if entries, _ := r.objects.listings.Get(commit); len(missing) >= worthAnArchive(entries) {
+	entries, _ := r.objects.listings.Get(commit)
+	if worthAnArchive(entries) > fewFiles { // it would be a long download
+		r.readBatch(ctx, missing, entries)
+		missing = slices.DeleteFunc(missing, r.objects.has)
+	}
+	if len(missing) >= worthAnArchive(entries) {
 		r.readArchive(ctx, commit, missing)
 	}
 	return slices.DeleteFunc(missing, r.objects.has)
 }
 
 func (r *repository) readArchive(ctx context.Context, commit string, wanted []scan.File) {
+	r.withArchive(ctx, commit, maxArchive, func(archive *tar.Reader) {
+		r.keepArchived(archive, slices.Concat(wanted, r.spares(commit, wanted)))
+	})
+}
+
+// withArchive calls read with so many bytes of a commit's archive, if that can be had.
+func (r *repository) withArchive(ctx context.Context, commit string, limit int64, read func(*tar.Reader)) {
 	if r.noArchives.Load() {
 		return
 	}
@@ -57,7 +69,7 @@ func (r *repository) readArchive(ctx context.Context, commit string, wanted []sc
 	defer resp.Body.Close()
 	r.noArchives.Store(resp.StatusCode == http.StatusNotFound)
 	if unpacked, err := gzip.NewReader(resp.Body); err == nil {
-		r.keepArchived(tar.NewReader(io.LimitReader(unpacked, maxArchive)), slices.Concat(wanted, r.spares(commit, wanted)))
+		read(tar.NewReader(io.LimitReader(unpacked, limit)))
 	}
 }
 
@@ -114,15 +126,25 @@ func (r *repository) keepArchived(archive *tar.Reader, files []scan.File) {
 		if _, name, _ := strings.Cut(header.Name, "/"); !wanted[name] || header.Size > maxArchivedFile {
 			continue
 		}
-		content := make([]byte, header.Size)
-		if _, err := io.ReadFull(archive, content); err != nil {
+		_, size, err := r.keepMember(archive, header)
+		if err != nil {
 			return
 		}
-		if header.Typeflag == tar.TypeSymlink {
-			content = []byte(header.Linkname)
-		}
-		// Attributes in the commit can rewrite what an archive holds, so its path proves nothing.
-		r.objects.keepOriginal(r.objects.keepContent(content), content)
-		kept += len(content)
+		kept += size
 	}
+}
+
+// keepMember keeps the file at which an archive stands.
+func (r *repository) keepMember(archive *tar.Reader, header *tar.Header) (id string, size int, err error) {
+	content := make([]byte, header.Size)
+	if _, err := io.ReadFull(archive, content); err != nil {
+		return "", 0, err
+	}
+	if header.Typeflag == tar.TypeSymlink {
+		content = []byte(header.Linkname)
+	}
+	// Attributes in the commit can rewrite what an archive holds, so its path proves nothing.
+	id = r.objects.keepContent(content)
+	r.objects.keepOriginal(id, content)
+	return id, len(content), nil
 }

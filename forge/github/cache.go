@@ -38,11 +38,12 @@ func (o *objects) keepContent(content []byte) string {
 }
 
 // keepOriginal spares the request for an edited file's old text, by undoing its
-// hunks. A wrong result gets another id, and so is never read.
-func (o *objects) keepOriginal(id string, content []byte) {
+// hunks. A wrong result gets another id, and so is never read. It returns that id, if there is a result.
+func (o *objects) keepOriginal(id string, content []byte) string {
 	if hunks, edited := o.hunks.Get(id); edited {
 		if original, fits := patch.Parse(string(hunks)).Undo(string(content)); fits {
-			o.keepContent([]byte(original))
+			return o.keepContent([]byte(original))
 		}
 	}
+	return ""
 }

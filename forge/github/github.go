@@ -88,6 +88,7 @@ type repository struct {
 	owner, name string
 	objects     objects
 	noArchives  atomic.Bool // the host has answered that it has none
+	small       atomic.Bool // a pull request has shown that the repository is quick to download
 }
 
 // Repository returns the repository named owner/name. The value caches the

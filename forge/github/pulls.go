@@ -50,7 +50,28 @@ func (r *repository) Open(ctx context.Context, limit int) ([]forge.PullRequest, 
 }
 
 func (r *repository) Patches(ctx context.Context, number int) ([]forge.Patch, error) {
-	files, err := pages(maxPullFiles, func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
+	return r.patchesBetween(ctx, number, 0, maxPullFiles/pageSize)
+}
+
+// FurtherPatches skips the pages that the known patches would fill. GitHub does not promise that
+// both lists have one order, so it reads those pages after all if a known file comes later.
+func (r *repository) FurtherPatches(ctx context.Context, number int, known []forge.Patch) ([]forge.Patch, error) {
+	skipped, paths := len(known)/pageSize, map[string]bool{}
+	for _, p := range known[:skipped*pageSize] {
+		paths[p.Path] = true
+	}
+	later, err := r.patchesBetween(ctx, number, skipped, maxPullFiles/pageSize)
+	if err != nil || !slices.ContainsFunc(later, func(p forge.Patch) bool { return paths[p.Path] }) {
+		return later, err
+	}
+	earlier, err := r.patchesBetween(ctx, number, 0, skipped)
+	return append(earlier, later...), err
+}
+
+// patchesBetween reads the pages that follow one page, up to another.
+func (r *repository) patchesBetween(ctx context.Context, number, after, last int) ([]forge.Patch, error) {
+	files, err := pages((last-after)*pageSize, func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
+		page.Page = max(page.Page, after+1)
 		return r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, &page)
 	})
 	if err != nil && !errors.Is(err, errTooLong) {
@@ -65,6 +86,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 	if home == "" {
 		home = r.owner + "/" + r.name
 	}
+	r.small.Store(base.GetRepo().GetSize() <= smallRepository)
 	return forge.PullRequest{
 		Number:       pull.GetNumber(),
 		HomeID:       base.GetRepo().GetID(),
@@ -86,6 +108,7 @@ func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
 		ChangedFiles: pull.GetChangedFiles(),
 		Labels:       convert(pull.Labels, (*gh.Label).GetName),
 		NoComments:   pull.Comments != nil && *pull.Comments == 0,
+		Commented:    pull.GetComments() > 0,
 	}
 }
 

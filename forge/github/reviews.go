@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -47,18 +45,6 @@ func (r *repository) Reviews(ctx context.Context, number int) ([]forge.Comment, 
 
 // learnEdits notes which reviews were edited. Only GraphQL says.
 func (r *repository) learnEdits(ctx context.Context, ids []string, edited map[string]bool) error {
-	var query struct {
-		Query     string `json:"query"`
-		Variables struct {
-			IDs []string `json:"ids"`
-		} `json:"variables"`
-	}
-	query.Query = "query($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequestReview { id lastEditedAt } } }"
-	query.Variables.IDs = ids
-	address := "graphql"
-	if strings.HasSuffix(r.api.BaseURL.Path, "/api/v3/") {
-		address = "../graphql"
-	}
 	var reply struct {
 		Data struct {
 			Nodes []struct {
@@ -68,15 +54,12 @@ func (r *repository) learnEdits(ctx context.Context, ids []string, edited map[st
 		}
 		Errors []struct{ Message string }
 	}
-	req, err := r.api.NewRequest(http.MethodPost, address, query)
-	if err == nil {
-		_, err = r.api.Do(ctx, req, &reply)
-	}
+	err := r.query(ctx, "query($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequestReview { id lastEditedAt } } }", map[string]any{"ids": ids}, &reply)
 	if err == nil && (len(reply.Errors) > 0 || len(reply.Data.Nodes) != len(ids)) {
 		return errors.New("GitHub's reply leaves some out")
 	}
 	for _, node := range reply.Data.Nodes {
 		edited[node.ID] = node.LastEditedAt != nil
 	}
-	return explain(err)
+	return err
 }

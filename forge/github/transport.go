@@ -41,6 +41,7 @@ type transport struct {
 // The context keys that say how to treat a request.
 type (
 	once      struct{} // doing it twice would show, as with a new comment
+	reading   struct{} // it is a POST that writes nothing
 	streaming struct{} // the reply is too large to hold, and may come from another host
 )
 
@@ -55,7 +56,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if search {
 		patience = min(patience, maxSearchWait)
 	}
-	if req.Method != http.MethodGet && patience > 0 {
+	if req.Method != http.MethodGet && ctx.Value(reading{}) == nil && patience > 0 {
 		if err := t.writes.Wait(ctx); err != nil {
 			return nil, err
 		}

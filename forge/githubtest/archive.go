@@ -22,7 +22,8 @@ func getTarball(c *call) reply {
 		case modeSymlink:
 			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Typeflag: tar.TypeSymlink, Linkname: contents})
 		case modeFile, modeProgram:
-			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Mode: 0o644, Size: int64(len(contents))})
+			mode := map[string]int64{modeFile: 0o664, modeProgram: 0o775}[at.files[path].mode]
+			_ = archive.WriteHeader(&tar.Header{Name: at.sha[:7] + "/" + path, Mode: mode, Size: int64(len(contents))})
 			_, _ = archive.Write([]byte(contents))
 		}
 	}

@@ -72,7 +72,7 @@ func (r *Repo) json() object {
 	return object{
 		"id": r.ID, "node_id": fmt.Sprint("R_", r.ID), "name": path.Base(r.Name), "full_name": r.Name,
 		"owner": r.s.userJSON(r.owner), "private": r.settings.Private, "fork": r.fork, "has_issues": !r.settings.NoIssues,
-		"default_branch": defaultBranch, "size": len(r.blobs), "url": r.api(""), "html_url": r.web(""),
+		"default_branch": defaultBranch, "size": (r.size + 1023) >> 10, "url": r.api(""), "html_url": r.web(""),
 	}.
 		fill(timeJSON(r.owner.Created), "created_at updated_at pushed_at").
 		fill(nil, "description homepage language license").

@@ -49,6 +49,7 @@ type commit struct {
 
 // store holds the objects of a repository and its forks, which GitHub shares.
 type store struct {
+	size    int // of the blobs, in bytes
 	blobs   map[string]string
 	trees   map[string][]entry
 	commits map[string]*commit
@@ -107,6 +108,7 @@ func (s *store) addFile(path, contents string) entry {
 		return entry{path, mode, contents}
 	}
 	sha := objectID("blob", contents)
+	s.size += len(contents) - len(s.blobs[sha])
 	s.blobs[sha] = contents
 	return entry{path, mode, sha}
 }

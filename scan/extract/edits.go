@@ -93,7 +93,7 @@ func Starters(files []scan.File, edits []scan.Edit) []scan.File {
 
 // StartersAndGaps is [Starters], with an expected gap for those that it leaves out.
 func StartersAndGaps(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
-	if !slices.ContainsFunc(edits, mayBeStarted) {
+	if !slices.ContainsFunc(edits, MayBeStarted) {
 		return nil, nil
 	}
 	type candidate struct {
@@ -118,7 +118,8 @@ func StartersAndGaps(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.
 		Why: fmt.Sprintf("only %d unedited ones are searched for what starts an edited file; a scan of the whole tree reads them all", maxStarters)}}
 }
 
-func mayBeStarted(edit scan.Edit) bool {
+// MayBeStarted reports whether an edit calls for [Starters].
+func MayBeStarted(edit scan.Edit) bool {
 	name := edit.After.Path
 	if maySurround(cmp.Or(name, edit.Before.Path)) {
 		return true

@@ -111,6 +111,7 @@ func (e event) complete(pull forge.PullRequest) forge.PullRequest {
 	if updated, err := time.Parse(time.RFC3339, sent.Updated); err == nil && updated.Equal(pull.Updated) {
 		pull.NoComments, pull.ChangedFiles = sent.Comments != nil && *sent.Comments == 0, sent.ChangedFiles
 	}
+	pull.Commented = sent.Number != 0 && !pull.NoComments
 	return pull
 }
 

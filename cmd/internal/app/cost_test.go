@@ -38,56 +38,89 @@ func longFile(middle string) string {
 	return filler + middle + "\n" + filler
 }
 
-// The budgets are what the first release spent in a repository with no policy and no config.
-// It spent one more for each of those, and up to 18 more on a moved file.
+const theApp = "the App"
+
+// released is what the first release spent on an edit to source, in a repository with no policy and no config.
+var released = []struct {
+	way      string
+	requests int
+}{{"pull_request", 5}, {"pull_request_target", 6}, {"workflow_run", 7}, {theApp, 8}}
+
+// An ordinary pull request has nothing for agents.
+type ordinary struct {
+	change    files
+	commented bool
+	more      int // requests allowed beyond those of released
+}
+
 func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
-	const theApp = "the App"
-	budgets := []struct {
-		way                   string
-		uncommented, comments int
-	}{
-		// Somebody's comment costs these two one more than the release: it could be an earlier report.
-		{"pull_request", 5, 6}, {"pull_request_target", 6, 7},
-		{"workflow_run", 7, 7}, {theApp, 8, 8},
-	}
 	w := newWorld(t)
 	guarded := project()
 	maps.Copy(guarded, files{scan.PolicyPath: "version: 1\n", ".mcp.json": config(notesURL), ".cursor/mcp.json": config("https://wiki.example/mcp")})
 	repos := []*githubtest.Repo{w.repo("acme/bare", project()), w.repo("acme/guarded", guarded)}
 	w.start()
 	w.settle()
-	const commented = "a source file, with a comment"
+	program := files{"scripts/new.sh": githubtest.Executable("#!/bin/sh\nmake\n")}
 	for _, repo := range repos {
-		for name, change := range map[string]files{
-			"an image":        {"logo.png": "\x89PNG\x00"},
-			"a page of docs":  {"docs/guide.md": longFile("Read that.")},
-			"a source file":   sources(1, "y"),
-			commented:         sources(1, "z"),
-			"30 source files": sources(30, "y"),
-			"a moved file":    {"src/f0.py": githubtest.Deleted, "lib/f0.py": longFile("x = 0")},
-		} {
-			pull := propose(repo, "new-account", change)
-			if name == commented {
-				pull.Comment("maintainer", "Thanks.")
+		w.holdBudgets(repo, map[string]ordinary{
+			"an image":                       {change: files{"logo.png": "\x89PNG\x00"}},
+			"a page of docs":                 {change: files{"docs/guide.md": longFile("Read that.")}},
+			"a page of docs, with a comment": {change: files{"docs/guide.md": longFile("Read it.")}, commented: true},
+			"a source file":                  {change: sources(1, "y")},
+			"a source file, with a comment":  {change: sources(1, "z"), commented: true},
+			"30 source files":                {change: sources(30, "y")},
+			"a moved file":                   {change: files{"src/f0.py": githubtest.Deleted, "lib/f0.py": longFile("x = 0")}},
+			"a manifest and its lock file":   {change: files{"package.json": `{"name": "app", "version": "2"}`, "package-lock.json": "{}"}},
+			"a workflow":                     {change: files{".github/workflows/w0.yml": "name: tests\n"}},
+			"a program":                      {change: program},
+			"a program, with a comment":      {change: program, commented: true},
+		})
+	}
+}
+
+func TestRequestsOfLargeChangesAndRepositories(t *testing.T) {
+	w := newWorld(t)
+	wide, heavy := project(), project()
+	maps.Copy(wide, sources(350, "x"))
+	heavy["film.bin"] = strings.Repeat("\x00", 24<<20)
+	wideRepo, heavyRepo := w.repo("acme/wide", wide), w.repo("acme/heavy", heavy)
+	w.start()
+	w.settle()
+	// The release read four pages of files.
+	w.holdBudgets(wideRepo, map[string]ordinary{"350 source files, with a comment": {sources(350, "y"), true, 4}})
+	before := len(w.Requests())
+	w.holdBudgets(heavyRepo, map[string]ordinary{
+		"a source file": {change: sources(1, "y")},
+		// This is one more than the release, which neither read the file nor uploaded an analysis.
+		"a source file, with a comment": {sources(1, "z"), true, 1},
+	})
+	for _, request := range w.Requests()[before:] {
+		equal(t, "a large tree is downloaded", strings.Contains(request.Path, "/tarball/"), false)
+	}
+}
+
+// holdBudgets has each pull request reviewed in every way.
+func (w *world) holdBudgets(repo *githubtest.Repo, pulls map[string]ordinary) {
+	w.t.Helper()
+	for name, c := range pulls {
+		pull := propose(repo, "new-account", c.change)
+		if c.commented {
+			pull.Comment("maintainer", "Thanks.")
+		}
+		for _, budget := range released {
+			before, most := len(w.Requests()), budget.requests+c.more
+			if budget.way == theApp {
+				w.tell(pull, "opened")
+				w.expect(pull, "success", "No change")
+			} else {
+				w.passAction(budget.way, pull)
 			}
-			for _, budget := range budgets {
-				before, most := len(w.Requests()), budget.uncommented
-				if name == commented {
-					most = budget.comments
-				}
-				if budget.way == theApp {
-					w.tell(pull, "opened")
-					w.expect(pull, "success", "No change")
-				} else {
-					w.passAction(budget.way, pull)
-				}
-				var asked []string
-				for _, request := range w.Requests()[before:] {
-					asked = append(asked, request.Method+" "+request.Path)
-				}
-				if t.Logf("%s, %s, %s: %d requests", repo.Name, name, budget.way, len(asked)); len(asked) > most {
-					t.Errorf("want at most %d: %q", most, asked)
-				}
+			var asked []string
+			for _, request := range w.Requests()[before:] {
+				asked = append(asked, request.Method+" "+request.Path)
+			}
+			if w.t.Logf("%s, %s, %s: %d requests", repo.Name, name, budget.way, len(asked)); len(asked) > most {
+				w.t.Errorf("want at most %d: %q", most, asked)
 			}
 		}
 	}
