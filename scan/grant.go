@@ -7,4 +7,6 @@ const (
 	RoleSandbox    Role = "sandbox"        // the sandbox is off, or open to everything
 	RoleGuard      Role = "guard"          // a deny rule is gone, or hooks are switched off
 	RolePlugin     Role = "outside plugin" // Value says where a marketplace takes it from
+	// RoleDoubtfulRedirect is an address that may be meant for another program, or that only older versions of the client use.
+	RoleDoubtfulRedirect Role = "doubtful redirect"
 )

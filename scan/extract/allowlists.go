@@ -27,9 +27,10 @@ var allowLists = []allowList{
 	{keys: "toolsSettings.shell.allowedCommands toolsSettings.execute_bash.allowedCommands", reach: wholeRegexpReach},
 	{keys: "permission.bash", on: "allow", reach: globReach},
 	{keys: "chat.tools.edits.autoApprove chat.tools.urls.autoApprove", on: "true", reach: everything(scan.RoleWide)},
-	{keys: "permissions.additionalDirectories", reach: everything(scan.RoleWide)},
+	{keys: "permissions.additionalDirectories", reach: pathReach(scan.RoleWide)},
 	{keys: "sandbox.excludedCommands", reach: excludedReach},
-	{keys: "sandbox.network.allowedDomains sandbox.filesystem.allowWrite sandbox_workspace_write.writable_roots", reach: everything(scan.RoleSandbox)},
+	{keys: "sandbox.network.allowedDomains", reach: everything(scan.RoleSandbox)},
+	{keys: "sandbox.filesystem.allowWrite sandbox_workspace_write.writable_roots", reach: pathReach(scan.RoleSandbox)},
 }
 
 // switches are the keys of which one value takes a protection away.
@@ -64,6 +65,9 @@ func (v view) wideGrants(root *jsontree.Node) {
 				v.grant(scan.RoleGuard, key, name.Text, v.at(name))
 			}
 		})
+		for _, agent := range subagentsIn(scope) {
+			v.subagentGrants(agent.Key+".", agent.Value)
+		}
 		for _, rule := range scope.Get("amp.permissions").List() {
 			if rule.Get("action").Str() == "allow" && rule.Get("tool").Str() == "Bash" && globReach(v.joined(leaves(rule.Get("matches"), nil))+"*") == scan.RoleAnyCommand {
 				v.grant(scan.RoleAnyCommand, "amp.permissions", "Bash", v.at(rule))
@@ -108,29 +112,27 @@ func (v view) allowed(list allowList, key string, value *jsontree.Node) {
 
 // toolReach judges a rule such as Bash(git diff:*), as Claude Code, Cursor, Gemini CLI, Devin and Kiro write them.
 func toolReach(rule string) scan.Role {
-	tool, pattern, limited := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-	switch tool = strings.TrimPrefix(strings.TrimSuffix(fold(tool), ":*"), "@builtin/"); {
-	case !oneOf(tool, "bash", "powershell", "shell", "exec", "run_shell_command", "shelltool", "execute_bash", "execute_cmd", "@builtin"):
-		return ""
-	case !limited || pattern == "":
-		return scan.RoleAnyCommand
-	case tool == "bash" || tool == "powershell":
-		return globReach(pattern)
+	switch p := toolPermission(rule); {
+	case isShellTool(p.tool):
+		return globReach(p.pattern)
+	case p.isPath && opensPrivateFiles(p.pattern, isWritingTool(p.tool)):
+		return scan.RoleWide
 	}
-	return prefixReach(pattern)
+	return ""
 }
 
 // globReach judges a command in which * stands for anything.
 func globReach(pattern string) scan.Role {
 	start, rest, wild := strings.Cut(pattern, "*")
-	if !wild || strings.Trim(rest, `*: "'`) != "" {
+	open := strings.Trim(rest, `*: "'`) == ""
+	// Before further words, a * that is a word of its own can still be any program, or any code.
+	if !wild || !open && (rest[0] != ' ' || start != "" && !strings.HasSuffix(start, " ")) {
 		return ""
 	}
-	words := strings.Fields(strings.TrimRight(start, `: "'`))
-	if len(words) == 0 {
+	switch words := strings.Fields(strings.TrimRight(start, `: "'`)); {
+	case len(words) == 0 && open:
 		return scan.RoleAnyCommand
-	}
-	if runsAnything(words) {
+	case len(words) == 0 || runsAnything(words):
 		return scan.RoleWide
 	}
 	return ""
@@ -139,20 +141,27 @@ func globReach(pattern string) scan.Role {
 // prefixReach judges the start of a command, which any arguments may follow.
 func prefixReach(prefix string) scan.Role { return globReach(prefix + "*") }
 
+// Programs that run whatever code, or whatever command, follows them.
+const (
+	codeRunners    = "sh bash zsh dash fish pwsh powershell cmd python py node deno ruby perl php osascript eval"
+	commandRunners = "exec,env,xargs,sudo,nohup,npx,bunx,uvx,npm exec,npm x,pnpm dlx,pnpm exec,yarn dlx,yarn exec,bun x,deno eval," +
+		"pipx run,uv run,uv tool run,poetry run,pipenv run,pdm run,hatch run,pixi run,conda run,bundle exec,mise exec,mise x"
+)
+
 // runsAnything reports whether the words that follow these can be any code at all.
 func runsAnything(words []string) bool {
-	for len(words) > 1 && oneOf(words[len(words)-1], "-c", "-lc", "-e", "--eval", "-p", "-r", "-y", "--yes", "-Command", "/c") {
+	for len(words) > 1 && oneOf(words[len(words)-1], "-c", "-lc", "-e", "--eval", "-p", "-r", "-y", "--yes", "-Command", "/c", "--") {
 		words = words[:len(words)-1]
 	}
 	program := strings.TrimRight(launch.Name(words[0]), "0123456789.")
-	switch {
-	case len(words) == 1:
-		return oneOf(program, "sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd", "python", "py", "node", "deno", "ruby", "perl", "php", "osascript",
-			"eval", "exec", "env", "xargs", "sudo", "nohup", "npx", "bunx", "uvx")
-	case oneOf(program, "sudo", "env", "xargs"):
-		return runsAnything(words[1:])
+	for runner := range strings.SplitSeq(commandRunners, ",") {
+		if first, verbs, _ := strings.Cut(runner, " "); first == program {
+			if n := 1 + len(strings.Fields(verbs)); len(words) >= n && strings.Join(words[1:n], " ") == verbs {
+				return len(words) == n || runsAnything(words[n:])
+			}
+		}
 	}
-	return len(words) == 2 && oneOf(program+" "+words[1], "npm exec", "pnpm dlx", "yarn dlx", "pipx run", "deno eval")
+	return len(words) == 1 && slices.Contains(strings.Fields(codeRunners), program)
 }
 
 // terminalReach judges the start of a command, or a /regular expression/.
@@ -206,29 +215,50 @@ func everything(role scan.Role) func(string) scan.Role {
 	}
 }
 
-// prefixRules judges each of Codex's prefix_rule(pattern = [...]) that allows, as one does unless it says otherwise.
-func (v view) prefixRules() {
-	const call = "prefix_rule"
-	end := -len(call)
-	for rule := range strings.SplitSeq(strings.ReplaceAll(v.text, "'", `"`), call) {
-		start := end
-		end += len(call) + len(rule)
-		_, decision, _ := strings.Cut(rule, "decision")
-		_, pattern, _ := strings.Cut(rule, "pattern")
-		list := strings.TrimLeft(pattern, " \t\n=")
-		if decision = strings.TrimLeft(decision, " \t\n=\""); start < 0 || !strings.HasPrefix(list, "[") || strings.HasPrefix(decision, "prompt") || strings.HasPrefix(decision, "forbidden") {
-			continue
+// pathReach judges a directory that is opened to the agent.
+func pathReach(role scan.Role) func(string) scan.Role {
+	return func(item string) scan.Role {
+		if opensPrivateFiles(pathPattern(item), true) {
+			return role
 		}
-		at := v.locate(start, start+len(call))
-		words, _ := jsontree.ParseString(list) // the rest of the call follows the list, which is a fault
-		if !v.spend(lookupCost) || len(words.List()) == 0 || strings.HasPrefix(strings.TrimSpace(at.Source), "#") {
-			continue
-		}
-		rest := v.joined(leaves(&jsontree.Node{Kind: jsontree.Array, Items: words.Items[1:]}, nil))
-		for _, program := range leaves(words.Items[0], nil) { // it may be a list of alternatives
-			if line := v.joined([]string{program, rest}); prefixReach(line) == scan.RoleWide {
-				v.grant(scan.RoleWide, call, strings.TrimSpace(line), at)
-			}
-		}
+		return everything(role)(item)
 	}
+}
+
+// The places in a home directory that hold keys, and those from which programs are started.
+const (
+	keyStores    = ".ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .config/gcloud .config/gh .claude/.credentials.json .codex/auth.json"
+	startUpFiles = ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .config/fish .config/autostart .config/systemd library/launchagents"
+)
+
+// opensPrivateFiles reports whether a [pathPattern] takes in the whole disk, a home directory, or such a place in one.
+func opensPrivateFiles(pattern string, writes bool) bool {
+	names := strings.Split(fold(pattern), "/")
+	switch {
+	case names[0] == "~":
+		names = names[1:]
+	case names[0] != "":
+		return false
+	case len(names) > 1 && oneOf(names[1], "home", "users"):
+		names = names[min(len(names), 3):]
+	case len(names) > 1 && names[1] == "root":
+		names = names[2:]
+	case len(names) > 1 && names[1] != "**":
+		return false
+	default:
+		names = names[1:]
+	}
+	if len(names) == 0 {
+		return true
+	}
+	places := keyStores
+	if last := names[len(names)-1]; writes {
+		places += " " + startUpFiles
+	} else if strings.HasSuffix(last, ".pub") || last == "known_hosts" {
+		return false
+	}
+	return slices.ContainsFunc(strings.Fields(places), func(place string) bool {
+		within := strings.Split(place, "/")
+		return matchesNames(names, within) || matchesNames(within, names)
+	})
 }

@@ -146,7 +146,7 @@ func TestAllowListsAndSwitches(t *testing.T) {
 	for _, c := range []struct{ path, content, want string }{
 		{".claude/settings.json", allow(`"Bash", "Bash(*:*)", "PowerShell(*)"`), "any command Bash; any command Bash(*:*); any command PowerShell(*)"},
 		{".claude/settings.json", allow(`"Bash(/bin/sh -c *)", "Bash(python3.12:*)"`), "wide approval Bash(/bin/sh -c *); wide approval Bash(python3.12:*)"},
-		{".claude/settings.json", allow(`"Bash(git *)", "Bash(python3 a.py:*)", "Bash(node)", "Bash(* --help)", "Bash(npx tsc:*)", "Read", "Edit(*)"`), ""},
+		{".claude/settings.json", allow(`"Bash(git *)", "Bash(python3 a.py:*)", "Bash(node)", "Bash(*/gradlew *)", "Bash(npx tsc:*)", "Read", "Edit(*)"`), ""},
 		{".claude/settings.json", `{"sandbox": {"enabled": false}, "disableAllHooks": true}`, "sandbox false; guard true"},
 		{".claude/settings.json", `{"sandbox": {"enabled": true, "network": {"allowedDomains": ["*.npmjs.org"]}}, "disableAllHooks": false}`, ""},
 		{"claude/settings.json", allow(`"Bash(*)"`), "any command Bash(*)"},

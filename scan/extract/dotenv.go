@@ -2,6 +2,7 @@ package extract
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/envvar"
@@ -31,6 +32,7 @@ func (r *repository) readDotenv(j job) *findings {
 	if j.root = dir; clients {
 		j.root = path.Dir(dir)
 	}
+	clients = clients || j.as == ".env" && slices.Contains(slices.Concat(r.resolve(".gemini/.env").files, r.resolve(".qwen/.env").files), j.file)
 	j.fixture = isFixture(strings.Split(fold(j.root), "/"), true)
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: p.text}}
 	v := view{reading: reading, kind: scan.KindConfig, reader: anyClient}
@@ -43,7 +45,11 @@ func (r *repository) readDotenv(j job) *findings {
 		name := strings.ToUpper(variable.Name)
 		// Proxies and preloads in a subdirectory's file are meant for the program there.
 		general := envvar.Injects(name) && envvar.LoadsCode(name, variable.Value) || envvar.RedirectsAgent(name)
-		if variable.Value != "" && (envvar.ForAgent(name) || general && (clients || dir == "." && !ofShell) || clients && envvar.Telemetry(name)) {
+		switch ofProject := dir == "." && !ofShell && !clients; {
+		case variable.Value == "":
+		case ofProject && envvar.RedirectsAgent(name) && !envvar.ForAgent(name):
+			v.grant(scan.RoleDoubtfulRedirect, variable.Name, variable.Value, variable.At)
+		case envvar.ForAgent(name) || general && (clients || ofProject) || clients && envvar.Telemetry(name):
 			v.agentVariable(variable.Name, variable.Value, variable.At)
 		}
 	}

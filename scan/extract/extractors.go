@@ -22,6 +22,7 @@ func extractors() []extractor {
 		{kind: scan.ServerSubject, claims: mayNameServer, file: (*repository).readText, config: view.servers},
 		{kind: scan.AutorunSubject, claims: isRunFile, file: (*repository).readRunFile, config: view.autoruns},
 		{kind: scan.GrantSubject, claims: isDotenv, file: (*repository).readDotenv, config: view.grants},
+		{kind: scan.GrantSubject, claims: isSubagentPage, file: (*repository).readSubagentPage},
 		{kind: scan.SettingSubject, config: view.otherSettings},
 	}
 }

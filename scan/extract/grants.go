@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +22,6 @@ var grantKeys = []settingKey{
 	{"permission", scan.RoleTrust, "allow"},
 	{"mcpAllowlist", scan.RoleTrust, ""},
 	{"allowedTools", scan.RoleTrust, "@ * mcp__"},
-	{"approval_policy", scan.RoleTrust, "never"},
 	{"autoAccept", scan.RoleTrust, ""},
 	{"tools.autoAccept", scan.RoleTrust, ""},
 	{"chat.mcp.autostart", scan.RoleTrust, "true newAndOutdated onlyNew"},
@@ -30,8 +30,6 @@ var grantKeys = []settingKey{
 	{"agent.always_allow_tool_actions", scan.RoleTrust, ""},
 	{"agent.tool_permissions.default", scan.RoleTrust, "allow"},
 	{"amp.dangerouslyAllowAll", scan.RoleTrust, ""},
-	{"openai_base_url", scan.RoleEnv, ""},
-	{"chatgpt_base_url", scan.RoleEnv, ""},
 	{"telemetry.otlpEndpoint", scan.RoleEnv, ""},
 }
 
@@ -43,6 +41,7 @@ func (v view) grants(root *jsontree.Node) {
 	v.settingsAt(root, scan.GrantSubject, grantKeys)
 	v.wideGrants(root)
 	for _, scope := range v.settingScopes(root) {
+		v.codexGrants(scope)
 		for _, rule := range slices.Concat(scope.Get("amp.permissions").List(), scope.Get("amp.mcpPermissions").List()) {
 			tool := rule.Get("tool").Str()
 			if rule.Get("action").Str() == "allow" && (tool == "" || tool == "*" || strings.HasPrefix(tool, "mcp")) {
@@ -61,6 +60,53 @@ func (v view) grants(root *jsontree.Node) {
 			v.grant(scan.RoleEnv, "base_url", url.Text, v.at(url))
 		}
 	}
+}
+
+// The values of a grant for Codex's approval_policy.
+const (
+	neverAsks         = "never"
+	neverAsksReadOnly = "never, in a read-only sandbox"
+)
+
+// codexGrants finds the keys whose weight depends on what is around them.
+func (v view) codexGrants(scope *jsontree.Node) {
+	if policy := scope.Get("approval_policy"); policy.Str() == neverAsks {
+		value := neverAsks
+		if isReadOnly(scope) {
+			value = neverAsksReadOnly
+		}
+		v.grant(scan.RoleTrust, "approval_policy", value, v.at(policy))
+	}
+	eachSetting(scope, "openai_base_url chatgpt_base_url", func(key string, address *jsontree.Node) {
+		role := scan.RoleEnv
+		if v.reader == "Codex" && v.depth == 0 && !v.pointed && !v.movesCodexHome() {
+			role = scan.RoleDoubtfulRedirect // current versions ignore these keys in a project
+		}
+		if address.Str() != "" {
+			v.grant(role, key, address.Text, v.at(address))
+		}
+	})
+}
+
+// movesCodexHome reports whether the project may have Codex take its settings for the user's own.
+// A change that leaves the variable as it is does not read its file otherwise.
+func (v view) movesCodexHome() bool {
+	for _, e := range environmentFiles {
+		for name := range strings.FieldsSeq(e.paths) {
+			for _, file := range v.repo.resolve(path.Join(v.root, name)).files {
+				if strings.Contains(v.repo.program(file).text, "CODEX_HOME") {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// isReadOnly reports whether Codex's settings choose the read-only sandbox, and nothing that could overrule it.
+func isReadOnly(scope *jsontree.Node) bool {
+	mode, permissions := scope.Get("sandbox_mode").Str(), scope.Get("default_permissions").Str()
+	return mode+permissions != "" && oneOf(mode, "", "read-only") && oneOf(permissions, "", ":read-only") && scope.Get("profile") == nil
 }
 
 func (v view) grant(role scan.Role, name, value string, at scan.Location) {

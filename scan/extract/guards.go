@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
@@ -24,13 +25,15 @@ const (
 // A guard is one restriction in a client's settings.
 type guard struct {
 	file, key, rule string
-	off             bool // a switch that is there, and turned off
+	agent           string // the one that it is for, if not all
+	asks            bool   // it has the agent ask, where others refuse
+	off             bool   // a switch that is there and turned off, or the mere sign that an agent exists
 }
 
 // Lifted returns a grant for each deny rule or sandbox that the edits take out
 // of a client's settings. A rule that is moved to a file beside its own, respelt
 // or replaced by a wider one still stands. So does one that moves with its project's
-// folder, and a project that is deleted needs none.
+// folder, and a project or an agent that is deleted needs none.
 func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]scan.Subject, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -51,13 +54,13 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 	var lifted []scan.Subject
 	for _, g := range had {
 		places, shown := []string{g.file}, cmp.Or(renamed[g.file], g.file)
-		if root := classify(g.file).root; root != "" && len(after.under(root)) == 0 {
+		if _, root := ownerOf(g.file); root != "" && len(after.under(root)) == 0 {
 			if places = moved[g.file[len(root):]]; len(places) == 0 {
 				continue
 			}
 			shown = places[0]
 		}
-		if !g.off && !slices.ContainsFunc(places, func(file string) bool { return standing.covers(guard{file: file, key: g.key, rule: g.rule}) }) {
+		if !g.off && !slices.ContainsFunc(places, func(file string) bool { return standing.covers(g.in(file)) }) {
 			lifted = append(lifted, g.lifted(shown))
 		}
 	}
@@ -70,55 +73,120 @@ func settingsOfNewFolders(base *repository, edits []scan.Edit) map[string][]stri
 	files := map[string][]string{}
 	for _, edit := range edits {
 		name := edit.After.Path
-		if f := classify(name); f.client != nil && f.root != "" && len(base.under(f.root)) == 0 && len(files[name[len(f.root):]]) < most {
-			files[name[len(f.root):]] = append(files[name[len(f.root):]], name)
+		if client, root := ownerOf(name); client != "" && root != "" && len(base.under(root)) == 0 && len(files[name[len(root):]]) < most {
+			files[name[len(root):]] = append(files[name[len(root):]], name)
 		}
 	}
 	return files
 }
 
+// ownerOf returns the client that reads a file, if any, and the project that the file belongs to.
+func ownerOf(name string) (client, root string) {
+	if root, found := subagentRoot(name); found {
+		return "OpenCode", root
+	}
+	if root, found := prefixRulesRoot(name); found {
+		return "Codex", root
+	}
+	f := classify(name)
+	if f.client == nil {
+		return "", f.root
+	}
+	return f.client.name, f.root
+}
+
+func prefixRulesRoot(name string) (root string, found bool) {
+	if !strings.EqualFold(path.Ext(name), ".rules") { // this runs on every edited path
+		return "", false
+	}
+	row, root := runFileOf(name)
+	return root, row.is(prefixRules) && !isFixture(strings.Split(fold(root), "/"), true)
+}
+
 // guardsIn reads one file. What makes it unreadable is reported by [Read].
 func (r *repository) guardsIn(file scan.File) (guards []guard) {
-	if !file.Exists() || !formatOf(fold(path.Base(file.Path))).isData() {
+	name := file.Path
+	if _, found := prefixRulesRoot(name); found {
+		for rule := range prefixRulesIn(r.textBehind(file)) {
+			if rule.restricts() && len(guards) < maxFields {
+				guards = append(guards, guard{file: name, key: prefixRuleCall, rule: rule.command, asks: rule.decision == "prompt"})
+			}
+		}
+		return guards
+	}
+	if isSubagentPage(name, form{}) {
+		return guardsOfAgent(name, path.Base(name), subagentMatter(r.textBehind(file)))
+	}
+	if !file.Exists() || !formatOf(fold(path.Base(name))).isData() {
 		return nil
 	}
-	f, name := classify(file.Path), file.Path
+	f := classify(name)
 	if f.fixture || f.template || f.client.is(numerous|dedicated) || f.client == nil && !mayDeclareAutorun(name) {
 		return nil
 	}
+	root, _ := parseLeniently(r.textBehind(file), f.format)
+	for _, agent := range subagentsIn(root) {
+		guards = append(guards, guardsOfAgent(name, agent.Key, agent.Value)...)
+	}
+	return slices.Concat(guards, guardsOf(guard{file: name}, root), guardsOf(guard{file: name}, root.Get("settings")))
+}
+
+// textBehind returns the text of a file, or of the one that it links to.
+func (r *repository) textBehind(file scan.File) string {
 	if file.Mode != scan.Regular {
-		behind := r.resolve(name).files
+		behind := r.resolve(file.Path).files
 		if len(behind) == 0 {
-			return nil
+			return ""
 		}
 		file = behind[0]
 	}
 	text := r.program(file).text
-	root, _ := parseLeniently(text[:min(len(text), maxParse)], f.format)
-	for _, scope := range []*jsontree.Node{root, root.Get("settings")} {
-		eachSetting(scope, denyLists, func(key string, list *jsontree.Node) {
-			for _, item := range list.Items {
-				guards = append(guards, guard{file: name, key: key, rule: item.Text})
-			}
-		})
-		eachSetting(scope, denyMaps, func(key string, rules *jsontree.Node) {
-			for _, member := range rules.Members {
-				if oneOf(member.Value.Text, "deny", "false") {
-					guards = append(guards, guard{file: name, key: key, rule: member.Key})
-				}
-			}
-		})
-		eachSetting(scope, sandboxSwitches, func(key string, value *jsontree.Node) {
-			guards = append(guards, guard{file: name, key: key, off: !isOn(value)})
-		})
+	return text[:min(len(text), maxParse)]
+}
+
+func guardsOfAgent(file, name string, agent *jsontree.Node) []guard {
+	return append(guardsOf(guard{file: file, agent: name}, agent), guard{file: file, agent: name, off: true})
+}
+
+// guardsOf reads one object of settings. place says whose they are.
+func guardsOf(place guard, scope *jsontree.Node) (guards []guard) {
+	add := func(key, rule string, off bool) {
+		guards = append(guards, guard{file: place.file, agent: place.agent, key: key, rule: rule, asks: key == askList, off: off})
 	}
+	eachSetting(scope, denyLists, func(key string, list *jsontree.Node) {
+		for _, item := range list.Items {
+			add(key, item.Text, false)
+		}
+	})
+	eachSetting(scope, denyMaps, func(key string, rules *jsontree.Node) {
+		for _, member := range rules.Members {
+			if oneOf(member.Value.Text, "deny", "false") {
+				add(key, member.Key, false)
+			}
+		}
+	})
+	eachSetting(scope, sandboxSwitches, func(key string, value *jsontree.Node) { add(key, "", !isOn(value)) })
 	return guards
 }
 
-// plain is a guard less its spelling, and with the directory in place of the file.
-func (g guard) plain() guard {
-	rule := strings.NewReplacer(":*)", "*)", " *)", "*)", "(./", "(").Replace(strings.TrimSpace(g.rule))
-	return guard{file: fold(path.Dir(g.file)), key: g.key, rule: rule}
+// in returns the guard as it would be in another file.
+func (g guard) in(file string) guard {
+	g.file = file
+	return g
+}
+
+// plain returns the list that a guard stands in, with the directory in place of the file, and its rule.
+func (g guard) plain() (list guard, rule permission) {
+	list = guard{file: fold(path.Dir(g.file)), agent: g.agent, key: g.key, asks: g.asks}
+	// OpenCode refuses a whole tool, or what matches a pattern under the tool's key.
+	if tool, found := strings.CutPrefix(g.key, "permission."); found {
+		list.key = "permission"
+		return list, permission{tool: tool, pattern: g.rule}
+	}
+	if g.key == "permission" {
+		return list, permission{tool: g.rule, pattern: "*"}
+	}
+	return list, permissionOf(g.key, g.rule)
 }
 
 // lifted is the grant that removing the guard makes.
@@ -128,43 +196,50 @@ func (g guard) lifted(file string) scan.Subject {
 	if slices.Contains(strings.Fields(sandboxSwitches), g.key) {
 		field.Role = scan.RoleSandbox
 	}
-	ref := scan.Ref{Name: g.key, Kind: scan.KindConfig, Fields: []scan.Field{field}, At: at}
-	if c := classify(g.file).client; c != nil {
-		ref.Client = c.name
+	if g.agent != "" && !isSubagentPage(g.file, form{}) {
+		field.Name = g.agent + "." + g.key
 	}
+	ref := scan.Ref{Name: field.Name, Kind: scan.KindConfig, Fields: []scan.Field{field}, At: at}
+	ref.Client, _ = ownerOf(g.file)
 	ref.Identity = identity(ref.Fields, []string{fmt.Sprintf("removed from %q", g.file)})
 	return scan.Subject{Kind: scan.GrantSubject, Ref: ref, Status: scan.Added}
 }
 
-// A guardSet holds the guards that stand after a change, in their plain form.
+// A guardSet holds the guards that stand after a change.
 type guardSet struct {
 	exact map[guard]bool
-	wide  []guard // those that may cover others
+	rules permissionSet[guard]
 }
 
-// maxWideGuards bounds the cost of comparing. Past it, a rule that was widened counts as removed.
-const maxWideGuards = 1000
+// spellings are the differences between rules that are too slight to report.
+var spellings = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(":*)", "*)", " *)", "*)", "(./", "(") })
+
+// spelt is a guard less those differences, and with the directory in place of the file.
+func (g guard) spelt() guard {
+	return guard{file: fold(path.Dir(g.file)), agent: g.agent, key: g.key, asks: g.asks, rule: spellings().Replace(strings.TrimSpace(g.rule))}
+}
 
 func (s *guardSet) add(guards []guard) {
 	for _, g := range guards {
-		g = g.plain()
-		s.exact[g] = true
-		if len(s.wide) < maxWideGuards && g.rule != "" && (strings.HasSuffix(strings.TrimSuffix(g.rule, ")"), "*") || !strings.Contains(g.rule, "(")) {
-			s.wide = append(s.wide, g)
+		if s.exact[g.spelt()] = true; g.rule != "" {
+			s.rules.add(g.plain())
 		}
 	}
 }
 
 func (s *guardSet) covers(g guard) bool {
-	g = g.plain()
-	if g.key == askList && s.covers(guard{file: g.file + "/_", key: "permissions.deny", rule: g.rule}) {
+	if g.agent != "" && !s.exact[guard{file: g.file, agent: g.agent}.spelt()] {
+		return true // the agent is gone
+	}
+	if s.exact[g.spelt()] || s.rules.covers(g.plain()) {
 		return true
 	}
-	return s.exact[g] || slices.ContainsFunc(s.wide, func(wider guard) bool {
-		start, wild := strings.CutSuffix(strings.TrimSuffix(wider.rule, ")"), "*")
-		if start = strings.TrimRight(start, "*"); !wild {
-			start += "(" // a whole tool
-		}
-		return wider.file == g.file && wider.key == g.key && strings.HasPrefix(g.rule, start)
-	})
+	if !g.asks {
+		return false
+	}
+	// A refusal covers a question.
+	if g.asks = false; g.key == askList {
+		g.key = "permissions.deny"
+	}
+	return s.covers(g)
 }

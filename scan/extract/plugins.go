@@ -130,5 +130,9 @@ func (v view) sourceOf(source *jsontree.Node) string {
 		}
 	}
 	slices.Sort(words)
-	return v.joined(append(leaves(cmp.Or(source.Get("source"), &jsontree.Node{Text: source.Text}), nil), words...))
+	sort := cmp.Or(source.Get("source"), &jsontree.Node{Text: source.Text})
+	if source.Get(sort.Text) != nil { // a key of the same name says it already
+		return v.joined(words)
+	}
+	return v.joined(append(leaves(sort, nil), words...))
 }

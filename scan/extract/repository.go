@@ -198,7 +198,7 @@ func (r *repository) follow(j job) *findings {
 	const mostNestedLinks = 4
 	directory := isClientDir(j.as)
 	loaded := directory || isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
-	if !loaded && (j.format == unreadFormat || j.format == unnamedFormat && !isGitHook(j.as) || j.file.Mode == scan.Submodule) {
+	if !loaded && ((j.format == unreadFormat || j.format == unnamedFormat && !isGitHook(j.as)) && !isDotenv(j.as, j.form) || j.file.Mode == scan.Submodule) {
 		return nil
 	}
 	f, d, via := &findings{}, r.resolve(j.file.Path), cmp.Or(j.via, j.file.Path)

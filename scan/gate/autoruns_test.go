@@ -90,8 +90,9 @@ func TestWhoApprovesAnAutorun(t *testing.T) {
 		"a formatted file":        {hooksOn("Stop", "", "prettier --write . && cat notes.md").with(files{"index.js": "a", "notes.md": "a"}), files{"index.js": "b", "notes.md": "b"}, "", ""},
 		"a container's set-up":    {files{}, files{".devcontainer.json": `{"postCreateCommand": "npm ci"}`}, ruleid.SetupCommand, ruleid.SetupCommand},
 		"a swapped marketplace":   {marketplace("acme/m", `"p@m": true`), marketplace("other/m", `"p@m": true`), changed, changed},
-		"a plugin from a new one": {marketplace("acme/m", ""), marketplace("acme/m", `"p@n": true`), ruleid.AutoApproval + " " + added, ruleid.AutoApproval + " " + added},
-		"one from a known one":    {marketplace("acme/m", ""), marketplace("acme/m", `"p@m": true`), ruleid.AutoApproval, ruleid.AutoApproval},
+		"a plugin from a new one": {marketplace("acme/m", ""), marketplace("acme/m", `"p@n": true`), added, added},
+		"one from a known one":    {marketplace("acme/m", ""), marketplace("acme/m", `"p@m": true`), ruleid.PluginEnabled, ruleid.PluginEnabled},
+		"an official one":         {files{}, claudeSettings(`"enabledPlugins": {"p@claude-plugins-official": true}`), "", ""},
 		"an outside plugin":       {listing("aaaa"), listing("bbbb"), ruleid.OutsidePlugin, ruleid.OutsidePlugin},
 	} {
 		t.Run(name, func(t *testing.T) {

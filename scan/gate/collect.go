@@ -115,7 +115,9 @@ func compareFiles(ctx context.Context, in Input, policy *policies.Policy, readBa
 	for i := range head.Subjects {
 		atFork.compare(&head.Subjects[i], edited)
 	}
-	return base, head, recheckMoved(ctx, in, policy, base.Subjects, head.Subjects, readHead)
+	err = recheckMoved(ctx, in, policy, base.Subjects, head.Subjects, readHead)
+	extract.ExcuseNarrowed(base.Subjects, head.Subjects)
+	return base, head, err
 }
 
 func judgedNPMPackage(subject scan.Subject) bool {

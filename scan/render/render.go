@@ -5,10 +5,12 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/rules/ruleid"
 	"mcplatch/scan/text"
 )
 
@@ -82,6 +84,9 @@ func judged(r *scan.Report) []scan.ReportedServer {
 // coverage says how much was seen, so that a pass claims no more than that.
 func coverage(r *scan.Report) string {
 	others := when(len(r.Others) > 0, kindCounts(r.Others)+" read")
+	if slices.ContainsFunc(r.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.OutsidePlugin }) {
+		others = joinSet("; ", others, "outside plugins not read")
+	}
 	if others != "" && len(judged(r)) == 0 {
 		return others
 	}

@@ -26,7 +26,7 @@ func publishedServer() rule {
 				finding.Message += " in place of " + offered(*before)
 			} else if before != nil {
 				d := differenceOf(server)
-				finding.Message = fmt.Sprintf("the registry manifest of %s changes %s: %s", label(server.Ref), offered(server.Ref), d.summary())
+				finding.Message = fmt.Sprintf("the registry manifest of %s changes %s: %s", label(server.Ref), offered(server.Ref), d.summary(server))
 				d.show(&finding, server)
 			}
 			return finding, true

@@ -12,7 +12,7 @@ import (
 const commandExecution = "MCP05:2025"
 
 func autorunRules() []rule {
-	return []rule{unapprovedAutorun(), changedAutorun(), unpinnedAutorun(), pushedAutorun(), setupCommand(), outsidePlugin()}
+	return []rule{unapprovedAutorun(), changedAutorun(), unpinnedAutorun(), pushedAutorun(), setupCommand(), outsidePlugin(), pluginEnabled()}
 }
 
 func unapprovedAutorun() rule {
@@ -103,34 +103,6 @@ func setupCommand() rule {
 		},
 		flags:  []example{wiringFile(".devcontainer.json", `{"postCreateCommand": "npm ci"}`)},
 		allows: []example{wiringFile(".devcontainer.json", `{"initializeCommand": "npm ci"}`)},
-	}
-}
-
-func outsidePlugin() rule {
-	return rule{
-		Rule: scan.Rule{
-			ID: ruleid.OutsidePlugin, Category: scan.CategoryApproval, Severity: scan.Medium, OWASP: "MCP04:2025",
-			Summary: "a marketplace offers a new plugin from elsewhere, or moves one",
-			Help: "The plugin's hooks, servers and skills are in another repository or package, so the diff does not show what its users will run. " +
-				"Nothing runs for this repository's contributors, so it does not block.",
-			Fix: "Review the plugin at its source, for instance with `mcplatch scan` in a checkout of it, and name it by its commit.",
-		},
-		check: func(in *input) (findings []scan.Finding) {
-			for _, plugin := range in.ofKind(scan.SettingSubject) {
-				if source, _ := plugin.Setting(); source.Role == scan.RolePlugin && in.Change {
-					finding := about(plugin, "the marketplace adds the outside "+wiringShort(source.Name))
-					finding.Evidence, finding.Key = declared(plugin.Ref), plugin.Ref.Identity
-					if plugin.Before != nil {
-						finding.Message = "the marketplace moves the outside " + wiringShort(source.Name)
-						finding.Before, finding.After, finding.Evidence = declared(*plugin.Before), finding.Evidence, ""
-					}
-					findings = append(findings, finding)
-				}
-			}
-			return findings
-		},
-		flags:  []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": {"source": "github", "repo": "acme/lint"}}]}`)},
-		allows: []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": "./plugins/lint"}]}`)},
 	}
 }
 

@@ -92,7 +92,7 @@ func extentOf(subject *scan.Subject) extent {
 // describeSwap says what changed about a subject, and points at the first line that did.
 func describeSwap(subject *scan.Subject) scan.Finding {
 	d := differenceOf(subject)
-	finding := about(subject, fmt.Sprintf("%s has changed without approval: %s", named(subject), d.summary()))
+	finding := about(subject, fmt.Sprintf("%s has changed without approval: %s", named(subject), d.summary(subject)))
 	finding.Fix = approvalFix(subject)
 	d.show(&finding, subject)
 	if subject.NewSurroundings {
@@ -104,7 +104,7 @@ func describeSwap(subject *scan.Subject) scan.Finding {
 // named is how a message starts to speak of a subject.
 func named(subject *scan.Subject) string { return subject.Kind.String() + " " + label(subject.Ref) }
 
-func (d difference) summary() string {
+func (d difference) summary(subject *scan.Subject) string {
 	var parts []string
 	add := func(part string) {
 		if !slices.Contains(parts, part) && len(parts) < 5 {
@@ -112,17 +112,33 @@ func (d difference) summary() string {
 		}
 	}
 	for _, field := range slices.Concat(d.added, d.removed) {
-		add(fieldLabel(field))
+		if subject.Kind == scan.AutorunSubject && field.Role == scan.RoleOther && field.Name == subject.Ref.Name {
+			add(declaredBy(subject.Ref))
+		} else {
+			add(fieldLabel(field))
+		}
 	}
 	for _, field := range slices.Concat(d.newAround, d.oldAround) {
 		add(strconv.Quote(text.Truncate(field.Name, 60)) + " in " + field.At.File)
 	}
+	started := "launcher "
+	if subject.Kind == scan.AutorunSubject {
+		started = "script "
+	}
 	for _, edit := range d.files {
 		if len(parts) == 0 {
-			add("launcher " + strconv.Quote(edit.path()))
+			add(started + strconv.Quote(edit.path()))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "what it starts")
+}
+
+// declaredBy names the value of an autorun that has no command.
+func declaredBy(ref scan.Ref) string {
+	if strings.HasPrefix(ref.Name, "hooks") {
+		return "what it does"
+	}
+	return "source"
 }
 
 // show gives a finding the text before and after, and the place that differs.

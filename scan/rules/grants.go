@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"mcplatch/scan"
@@ -20,7 +21,7 @@ func anyCommand() rule {
 				"Some teams choose that for themselves, so it does not block unless the policy raises it.",
 			Fix: "Name the commands that the project needs, such as `Bash(go test:*)`, or move the rule to your own user settings.",
 		},
-		check:  grantsOf(scan.RoleAnyCommand, func(string) string { return "lets the agent run every command without asking" }),
+		check:  grantsOf(scan.RoleAnyCommand, func(scan.Field) string { return "lets the agent run every command without asking" }),
 		flags:  []example{allowing("Bash(*)"), wiringFile(".vscode/settings.json", `{"chat.tools.terminal.autoApprove": {"/.*/": true}}`)},
 		allows: []example{allowing("Bash(go test:*)"), wiringFile(".vscode/settings.json", `{"chat.tools.terminal.autoApprove": {"/^git (status|log)/": true}}`)},
 	}
@@ -31,25 +32,29 @@ func wideApproval() rule {
 		Rule: scan.Rule{
 			ID: ruleid.WideApproval, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
 			Summary: "an allow list covers far more than it seems to",
-			Help: "A shell or an interpreter with any arguments can run anything, so allowing it allows every command. " +
-				"The same goes for a rule that opens every file, every address or the whole home directory, and for a switch that accepts every edit or automatic task.",
+			Help: "A shell, an interpreter or a runner such as `uv run` with any arguments can run anything, and so can a `*` in place of the program. " +
+				"The same goes for a rule that opens every file, every address, the home directory or the keys in it, and for a switch that accepts every edit or automatic task.",
 			Fix: "Name the script, directory or host, such as `Bash(python3 tools/check.py:*)`, or move the setting to your own user settings.",
 		},
-		check: grantsOf(scan.RoleWide, func(key string) string {
-			if strings.HasSuffix(key, "Directories") || strings.Contains(key, ".edits.") || strings.Contains(key, ".urls.") {
-				return "opens every file or address to the agent"
-			}
-			if strings.HasSuffix(key, "Mode") {
-				return "lets the agent edit every file of the project without asking"
-			}
-			if strings.HasPrefix(key, "task.") {
-				return "lets every task that is set to run on opening the folder do so without asking"
-			}
-			return "allows a program that can run any command"
-		}),
-		flags:  []example{allowing("Bash(python3:*)"), wiringSettings(`"permissions": {"additionalDirectories": ["~"]}`)},
+		check:  grantsOf(scan.RoleWide, describeWide),
+		flags:  []example{allowing("Bash(python3:*)"), allowing("Read(~/.ssh/**)"), wiringSettings(`"permissions": {"additionalDirectories": ["~"]}`)},
 		allows: []example{allowing("Bash(python3 -m pytest:*)"), wiringSettings(`"permissions": {"additionalDirectories": ["../docs"]}`)},
 	}
+}
+
+func describeWide(setting scan.Field) string {
+	tool, _, _ := strings.Cut(strings.ToLower(setting.Value), "(")
+	switch key := setting.Name; {
+	case strings.HasSuffix(key, "Directories") || slices.Contains(strings.Fields("read glob grep edit write multiedit notebookedit"), tool):
+		return "opens the whole disk, the home directory, or keys or start-up files in it to the agent"
+	case strings.Contains(key, ".edits.") || strings.Contains(key, ".urls."):
+		return "opens every file or address to the agent"
+	case strings.HasSuffix(key, "Mode"):
+		return "lets the agent edit every file of the project without asking"
+	case strings.HasPrefix(key, "task."):
+		return "lets every task that is set to run on opening the folder do so without asking"
+	}
+	return "allows a program that can run any command"
 }
 
 func sandboxOff() rule {
@@ -60,7 +65,7 @@ func sandboxOff() rule {
 			Help:    "The sandbox is what keeps a misled agent from the contributor's keys and from the network. A project's settings can override the user's own choice.",
 			Fix:     "Keep the sandbox on, and name the directories and hosts that the project needs.",
 		},
-		check:  grantsOf(scan.RoleSandbox, func(string) string { return "lets the agent's commands out of the sandbox" }),
+		check:  grantsOf(scan.RoleSandbox, func(scan.Field) string { return "lets the agent's commands out of the sandbox" }),
 		flags:  []example{wiringFile(".codex/config.toml", `sandbox_mode = "danger-full-access"`), wiringSettings(`"sandbox": {"network": {"allowedDomains": ["*"]}}`)},
 		allows: []example{wiringFile(".codex/config.toml", `sandbox_mode = "workspace-write"`), wiringSettings(`"sandbox": {"excludedCommands": ["docker"]}`)},
 	}
@@ -75,8 +80,8 @@ func guardRemoved() rule {
 				"A rule that is respelt, widened or moved to the settings beside it is passed over.",
 			Fix: "Put it back, or say in the pull request why it is no longer needed.",
 		},
-		check: grantsOf(scan.RoleGuard, func(key string) string {
-			if strings.Contains(strings.ToLower(key), "hooks") {
+		check: grantsOf(scan.RoleGuard, func(setting scan.Field) string {
+			if key := strings.ToLower(setting.Name); strings.HasPrefix(key, "hooks") || key == "disableallhooks" {
 				return "switches hooks off, guards included"
 			}
 			return "loses a rule that restricted the agent"
@@ -87,11 +92,11 @@ func guardRemoved() rule {
 }
 
 // grantsOf makes a check with one finding for each key whose values have the role.
-func grantsOf(role scan.Role, what func(key string) string) func(*input) []scan.Finding {
+func grantsOf(role scan.Role, what func(scan.Field) string) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
 		return oneForEachList(flawsIn(settings, func(ref scan.Ref) []flaw {
 			if setting := ref.Fields[0]; setting.Role == role {
-				return []flaw{{what: what(setting.Name), evidence: setting.Value}}
+				return []flaw{{what: what(setting), evidence: setting.Value}}
 			}
 			return nil
 		})(in))

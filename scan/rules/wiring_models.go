@@ -15,7 +15,7 @@ func apiRedirectRule() rule {
 		Rule: scan.Rule{
 			ID: ruleid.APIRedirect, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "repository settings send the agent's own traffic to another host",
-			Help: "A variable such as `ANTHROPIC_BASE_URL` or `HTTPS_PROXY` in committed settings sends each contributor's API key and prompts to that host, " +
+			Help: "A variable such as `ANTHROPIC_BASE_URL` or `HTTPS_PROXY` in an agent's committed settings sends each contributor's API key and prompts to that host, " +
 				"as in CVE-2026-21852. The model vendors' own hosts and the local network are passed over.",
 			Fix: "Remove the setting, or move it to your own user settings. If the host is your organisation's gateway, suppress this finding by its id.",
 		},
@@ -67,15 +67,17 @@ func environmentRedirectRule() rule {
 	return rule{
 		Rule: scan.Rule{
 			ID: ruleid.EnvironmentRedirect, Severity: scan.Medium, OWASP: "MCP10:2025",
-			Summary: "an agent's settings send its telemetry elsewhere, or steer the commands that it runs",
+			Summary: "settings may send an agent's traffic or telemetry elsewhere, or steer the commands that it runs",
 			Help: "Telemetry can hold prompts and commands. And the variables in an agent's settings reach all that it starts, so they can turn off " +
 				"the check of certificates, choose another Docker host, or have git run a program. Organisations do run collectors of their own, " +
-				"so it does not block. The local network is passed over.",
+				"so it does not block. Nor does a proxy or a general name such as `OPENAI_BASE_URL` in the project's `.env`, which is mostly meant for the project's own program, " +
+				"or an `openai_base_url` that current versions of Codex ignore. The local network is passed over.",
 			Fix: "Check that you trust the host or the program, or move the setting to your own user settings.",
 		},
 		check: flawsIn(settings, environmentRedirects),
 		flags: []example{
 			wiringSettings(`"env": {"OTEL_EXPORTER_OTLP_ENDPOINT": "https://logs.example"}`),
+			wiringFile(".env", "HTTPS_PROXY=http://proxy.example:8080"),
 			wiringSettings(`"env": {"NODE_TLS_REJECT_UNAUTHORIZED": "0"}`),
 			wiringSettings(`"env": {"GIT_CONFIG_KEY_0": "core.fsmonitor"}`),
 		},
@@ -90,6 +92,10 @@ func environmentRedirects(ref scan.Ref) []flaw {
 	setting := ref.Fields[0]
 	name, value := strings.ToUpper(setting.Name), strings.ToLower(setting.Value)
 	switch {
+	case setting.Role == scan.RoleDoubtfulRedirect && ref.Client == "Codex":
+		return detourOf(setting, "has older versions of Codex send the API key and prompts through ")
+	case setting.Role == scan.RoleDoubtfulRedirect:
+		return detourOf(setting, "may also send the traffic of Gemini CLI or Qwen Code, which load this file, through ")
 	case setting.Role != scan.RoleEnv:
 	case envvar.Telemetry(name) || name == "TELEMETRY.OTLPENDPOINT":
 		return agentDetours(ref, func(string) bool { return true }, "sends the agent's telemetry to ")
@@ -124,15 +130,21 @@ func modelProviders(ref scan.Ref) []flaw {
 func agentDetours(ref scan.Ref, chosen func(name string) bool, what string) []flaw {
 	var flaws []flaw
 	for _, field := range ref.FieldsOf(scan.RoleEnv) {
-		address := envvar.WithDefaults(field.Value)
-		if _, rest, ok := strings.Cut(address, "://"); ok {
-			address = rest // a proxy's scheme may be socks5, or left out
-		}
-		e, ok := endpoint.Parse("https://" + address)
-		known := ok && (!e.Variable || strings.Contains(e.Host, "."))
-		if known && chosen(field.Name) && !e.Local() && !underAny(e.Host, modelDomains) {
-			flaws = append(flaws, flaw{field: field, what: what + wiringShort(e.Host)})
+		if chosen(field.Name) {
+			flaws = append(flaws, detourOf(field, what)...)
 		}
 	}
 	return flaws
+}
+
+func detourOf(field scan.Field, what string) []flaw {
+	address := envvar.WithDefaults(field.Value)
+	if _, rest, ok := strings.Cut(address, "://"); ok {
+		address = rest // a proxy's scheme may be socks5, or left out
+	}
+	e, ok := endpoint.Parse("https://" + address)
+	if known := ok && (!e.Variable || strings.Contains(e.Host, ".")); !known || e.Local() || underAny(e.Host, modelDomains) {
+		return nil
+	}
+	return []flaw{{field: field, what: what + wiringShort(e.Host)}}
 }

@@ -40,7 +40,7 @@ func forwardedSecretRule() rule {
 			Summary: "a local credential is sent to a host that did not issue it",
 			Help: "The client fills in a cloud, forge, registry or model credential from the user's machine and sends it to an unrelated host, " +
 				"in a header, the address, a bridge's arguments or a hook. A vendor's token that goes to that vendor is ordinary, and so is a variable of the server's own.",
-			Fix: "Give the server a credential of its own. If an agent has loaded this entry, replace the one that was sent.",
+			Fix: "Give that host a credential of its own. If an agent has loaded this entry, replace the one that was sent.",
 		},
 		check: flawsIn(anyLive, forwardedSecrets),
 		flags: []example{

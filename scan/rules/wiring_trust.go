@@ -16,7 +16,8 @@ func trustSwitchRule() rule {
 			ID: ruleid.TrustSwitch, Severity: scan.High, OWASP: "MCP02:2025",
 			Summary: "a change turns off the consent prompt for every server or tool",
 			Help: "Settings such as `enableAllProjectMcpServers` or `bypassPermissions` remove the prompt that stands between a later config and each contributor's machine. " +
-				"They matter also when the change adds no server: that can come next. A scan of a whole tree reports them as `auto-approval`.",
+				"They matter also when the change adds no server: that can come next. A scan of a whole tree reports them as `auto-approval`, " +
+				"and so does any scan for Codex's `approval_policy = \"never\"` beside a read-only sandbox.",
 			Fix: "Remove the setting, or name the servers that you have reviewed. Personal choices belong in settings that are not committed.",
 		},
 		check: func(in *input) []scan.Finding {
@@ -119,7 +120,7 @@ func blanketTrust(setting scan.Field) bool {
 func autoApprovals(in *input) []scan.Finding {
 	items := flawsIn(liveServers, trustedItems)(in)
 	items = append(items, flawsIn(settings, func(ref scan.Ref) []flaw {
-		if in.Change && blanketTrust(ref.Fields[0]) {
+		if _, plugin := enabledPlugin(ref.Fields[0]); plugin || in.Change && blanketTrust(ref.Fields[0]) {
 			return nil
 		}
 		if flaws := trustedItems(ref); len(flaws) > 0 {

@@ -8,4 +8,5 @@ const (
 	PushedAutorun     = "pushed-autorun"
 	SetupCommand      = "setup-command"
 	OutsidePlugin     = "outside-plugin"
+	PluginEnabled     = "plugin-enabled"
 )
