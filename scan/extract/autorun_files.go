@@ -110,17 +110,3 @@ func (v view) withText() view {
 	v.text = v.source.Text
 	return v
 }
-
-// mayDeclareAutorun reports whether a file that is not read for every change
-// could start a script: a project's own skill, a hook file, or settings kept elsewhere.
-func mayDeclareAutorun(name string) bool {
-	const json = ".json"
-	if !strings.HasPrefix(name, ".") && !strings.EqualFold(name[max(len(name)-len(json), 0):], json) {
-		return false // this runs on every path
-	}
-	name = fold(name)
-	if strings.HasSuffix(name, "/hooks.json") || strings.HasSuffix(name, "settings.json") {
-		return strings.Contains(name, "claude") || strings.Contains(name, "hooks") || name == "settings.json"
-	}
-	return (strings.HasPrefix(name, ".claude/") || strings.HasPrefix(name, ".cline")) && isRunFile(name, form{})
-}

@@ -41,11 +41,11 @@ var commandKeys = []commandKey{
 }
 
 func (v view) commandKeys(root *jsontree.Node) {
-	name := fold(v.as)
+	name := strings.TrimSuffix(fold(v.as), ".tmpl")
 	for _, row := range commandKeys {
 		scopes := v.settingScopes(root)
 		if row.in != "" {
-			if !strings.HasSuffix(name, row.in) || v.depth > 0 || v.client == nil && !v.pointed {
+			if !strings.HasSuffix(name, row.in) || v.depth > 0 || v.client == nil && !v.pointed && !v.recognised {
 				continue
 			}
 			scopes = []*jsontree.Node{root}
@@ -103,21 +103,6 @@ func (v view) keyedCommand(name string, holder, value *jsontree.Node, lines bool
 		d.ref.Disabled = isOn(holder.Get("disabled"))
 		d.finishAutorun()
 	}
-}
-
-// byContent knows Claude Code's settings under any name, as a dotfiles
-// repository keeps them. Those among samples are left out. A file that is not
-// named like settings is a part for others to copy, and runs aside.
-func (v view) byContent(root *jsontree.Node) view {
-	if v.client != nil || v.pointed || v.depth > 0 || v.format != jsonFormat || !looksLikeSettings(root) {
-		return v
-	}
-	segments := strings.Split(fold(v.as), "/")
-	if !slices.ContainsFunc(segments, holdsSamples) {
-		base := segments[len(segments)-1]
-		v.reader, v.recognised, v.aside = claudeCode, true, !strings.Contains(base, "settings") && base != "hooks.json"
-	}
-	return v
 }
 
 func holdsSamples(dir string) bool {

@@ -87,22 +87,10 @@ func (d *draft) finishAutorun(itself ...launch.Start) {
 	if started.TooDeep {
 		d.refuse("a command in it has more than %d wrappers", launch.MaxWrappers)
 	}
-	started.Starts = slices.Concat(started.Starts, itself, d.installedAtHome(started.Starts), dispatched(started))
+	started.Starts = slices.Concat(started.Starts, itself, d.templatedStarts(), dispatched(started))
 	d.followLaunch(scan.AutorunSubject, started)
 	d.identifyAutorun()
 	d.others = append(d.others, scan.Subject{Kind: scan.AutorunSubject, Ref: *ref})
-}
-
-// installedAtHome finds the scripts of a dotfiles repository, which lie beside
-// the settings that name them by their place in the home directory.
-func (d *draft) installedAtHome(starts []launch.Start) (beside []launch.Start) {
-	for _, start := range starts {
-		_, anchor := anchorOf(start.Name)
-		if _, rest, found := strings.Cut(start.Name, "/.claude/"); found && anchor == outside {
-			beside = append(beside, launch.Start{Target: launch.MaybeFile, Name: rest})
-		}
-	}
-	return beside
 }
 
 // dispatched finds the script that another is told to run by its bare name, as in `hooks/run.cmd session-start`.

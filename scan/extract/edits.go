@@ -85,7 +85,7 @@ const maxStarters = 64
 
 // Starters picks, by path alone, the scripts, workflows and other files that
 // could start or load a file that the edits touch, the likeliest first. Where
-// reads are costly, only an edit with "mcp" in its path calls for them.
+// reads are costly, only an edit with "mcp" in its path calls for those that are no agent's.
 func Starters(files []scan.File, edits []scan.Edit) []scan.File {
 	starters, _ := StartersAndGaps(files, edits)
 	return starters
@@ -93,6 +93,12 @@ func Starters(files []scan.File, edits []scan.Edit) []scan.File {
 
 // StartersAndGaps is [Starters], with an expected gap for those that it leaves out.
 func StartersAndGaps(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
+	agents, unreadAgents := declarers(files, edits)
+	others, unreadOthers := likelyStarters(files, edits)
+	return append(agents, others...), append(unreadAgents, unreadOthers...)
+}
+
+func likelyStarters(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
 	if !slices.ContainsFunc(edits, MayBeStarted) {
 		return nil, nil
 	}
@@ -118,7 +124,7 @@ func StartersAndGaps(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.
 		Why: fmt.Sprintf("only %d unedited ones are searched for what starts an edited file; a scan of the whole tree reads them all", maxStarters)}}
 }
 
-// MayBeStarted reports whether an edit calls for [Starters].
+// MayBeStarted reports whether an edit calls for those of the [Starters] that are no agent's.
 func MayBeStarted(edit scan.Edit) bool {
 	name := edit.After.Path
 	if maySurround(cmp.Or(name, edit.Before.Path)) {
@@ -136,7 +142,7 @@ func starterRank(file scan.File) int {
 	base := fold(path.Base(file.Path))
 	format, rank := formatOf(base), 0
 	switch {
-	case file.Mode == scan.Regular && mayDeclareAutorun(file.Path):
+	case file.Mode == scan.Regular && mayHoldSettings(file.Path):
 		rank = 2
 	case file.Mode != scan.Regular || format == unreadFormat || format == proseFormat:
 	case strings.Contains(base, "mcp"):

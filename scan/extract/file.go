@@ -90,7 +90,8 @@ func (r *repository) readText(j job) *findings {
 	if j.format == unreadFormat {
 		return nil
 	}
-	searched, runs := strict || hinted(text, j.form), r.waking && j.runsThings(text)
+	keeper, _ := keptFor(j.as)
+	searched, runs := strict || keeper != nil || hinted(text, j.form), r.waking && j.runsThings(text)
 	if !searched && !runs {
 		return nil
 	}

@@ -121,7 +121,7 @@ func (r *repository) guardsIn(file scan.File) (guards []guard) {
 		return nil
 	}
 	f := classify(name)
-	if f.fixture || f.template || f.client.is(numerous|dedicated) || f.client == nil && !mayDeclareAutorun(name) {
+	if f.fixture || f.template || f.client.is(numerous|dedicated) || f.client == nil && !mayHoldSettings(name) && !isKeptSettings(fold(name)) {
 		return nil
 	}
 	root, _ := parseLeniently(r.textBehind(file), f.format)

@@ -158,6 +158,7 @@ func (s *search) file(start launch.Start, script string) {
 			s.addFiles(s.entryPoints(d.path), start.Dir)
 		}
 	}
+	s.addFiles(s.keptCopies(written, script), start.Dir)
 	name, anchor := anchorOf(written)
 	switch {
 	case anchor == outside && start.Target == launch.File:

@@ -50,6 +50,9 @@ func (r *repository) program(file scan.File) program {
 		p.text = string(text)
 		base := fold(path.Base(file.Path))
 		f := formatOf(base)
+		if _, marked := installedPath(file.Path); marked {
+			f = formatOf(strings.TrimSuffix(base, ".tmpl"))
+		}
 		manifest := oneOf(base, "package.json", "deno.json", "deno.jsonc", "pyproject.toml")
 		script := f == scriptFormat || f == batchFormat || f == unnamedFormat && sniffUnnamed(base, text) == scriptFormat
 		switch {

@@ -23,6 +23,7 @@ type repository struct {
 	fail      func(error)
 	index     func() []indexed // lists the tree on first use
 	npmrcDirs func() []string
+	installed func() map[string][]string
 	heavy     sync.Mutex // large files are parsed one at a time, to bound memory
 
 	asked  []scan.File // what the caller wants read
@@ -48,7 +49,7 @@ func newRepository(ctx context.Context, tree scan.Tree, fail func(error)) *repos
 		}
 		return foldedIndex(files)
 	})}
-	r.npmrcDirs = sync.OnceValue(r.dirsWithNpmrc)
+	r.npmrcDirs, r.installed = sync.OnceValue(r.dirsWithNpmrc), sync.OnceValue(r.installedFiles)
 	return r
 }
 

@@ -144,14 +144,15 @@ func TestAWholeTreeFailsOnlyForDangerousInstructions(t *testing.T) {
 	}
 }
 
-// instructionReads counts the reads of Markdown files other than the README.
+// instructionReads counts the reads of Markdown files other than the README, and skills,
+// which every change searches for hooks.
 type instructionReads struct {
 	scan.Tree
 	count *atomic.Int64
 }
 
 func (r instructionReads) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
-	if strings.HasSuffix(file.Path, ".md") && file.Path != "README.md" {
+	if strings.HasSuffix(file.Path, ".md") && file.Path != "README.md" && !strings.HasSuffix(file.Path, "SKILL.md") {
 		r.count.Add(1)
 	}
 	return r.Tree.Read(ctx, file, limit)
