@@ -51,6 +51,8 @@ type Ref struct {
 
 	// SwitchIgnored marks an entry that says it is off, in a way that its client ignores.
 	SwitchIgnored bool
+	// DisabledBy is the key that switches an autorun off.
+	DisabledBy string
 
 	// Identity is "sha256:" and the hex digest of the fields and of the
 	// repository files that the entry starts. Name, place, order, formatting,

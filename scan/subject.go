@@ -38,6 +38,8 @@ type Subject struct {
 	Ref    Ref
 	Status Status
 	Before *Ref // what the base had, for Changed and Bumped
+	// WasDisabledBy is, for an Added autorun, the key that kept it switched off in the base.
+	WasDisabledBy string
 	// NewSurroundings is true when the change alters what surrounds the subject.
 	// Only a pin that recorded them approves that.
 	NewSurroundings bool

@@ -55,9 +55,13 @@ func isRunFile(name string, _ form) bool {
 }
 
 // isProgramFile reports whether a client runs whatever lies at a path.
-func isProgramFile(name string) bool {
-	row, _ := runFileOf(name)
-	return row.is(module|executable) && !row.is(plugin)
+func (r *repository) isProgramFile(name string) bool {
+	row, root := runFileOf(name)
+	return row.is(module|executable) && (!row.is(plugin) || r.hasManifest(root))
+}
+
+func (r *repository) hasManifest(dir string) bool {
+	return len(r.resolve(dir+"/.claude-plugin/plugin.json").files) > 0
 }
 
 // isRunDir reports whether a client looks for such files in a directory of its own.
@@ -74,7 +78,7 @@ func isRunDir(segments []string) bool {
 func (r *repository) readRunFile(j job) *findings {
 	row, root := runFileOf(j.as)
 	j.root, j.fixture = root, isFixture(strings.Split(fold(root), "/"), true)
-	if j.fixture || row.is(plugin) && len(r.resolve(root+"/.claude-plugin/plugin.json").files) == 0 {
+	if j.fixture || row.is(plugin) && !r.hasManifest(root) {
 		return nil
 	}
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}

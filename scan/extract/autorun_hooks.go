@@ -91,6 +91,7 @@ func holdsHooks(key string) bool { return !oneOf(key, "args", "env", "headers", 
 // hook records one action of the last of groups.
 func (v view) hook(name string, role scan.Role, action jsontree.Member, groups []*jsontree.Node) {
 	value, own := action.Value, groups[len(groups)-1]
+	v.aside = v.aside || v.reader == "Kiro" && waitsForButton(name, groups)
 	var d *draft
 	switch role {
 	case scan.RoleHelper:
@@ -111,6 +112,17 @@ func (v view) hook(name string, role scan.Role, action jsontree.Member, groups [
 	d.finishAutorun()
 }
 
+// waitsForButton reports whether all that could say when a hook of Kiro runs says that a person starts it.
+func waitsForButton(name string, groups []*jsontree.Node) bool {
+	triggers := []string{strings.TrimPrefix(name, "hooks.")}
+	for _, group := range groups {
+		triggers = append(triggers, group.Get("trigger").Str(), group.Get("when", "type").Str(), group.Get("event").Str())
+	}
+	return !slices.ContainsFunc(triggers, func(trigger string) bool {
+		return trigger != "" && !oneOf(plainKey(trigger), "usertriggered", "manual")
+	})
+}
+
 // hookConditions adds all else that an object says of when and how a hook runs.
 func (d *draft) hookConditions(group *jsontree.Node) {
 	if !d.spend(lookupCost * len(group.Members)) {
@@ -124,7 +136,9 @@ func (d *draft) hookConditions(group *jsontree.Node) {
 		case shadowed[i], value.Kind == jsontree.Null, actionRole(group, member) != "", isCosmetic(key), key == "type" && value.Text == "command",
 			oneOf(key, "args", "cwd", "env", "environment", "hooks", "action", "then", "trigger", "version", "statusmessage", "timeoutsec", "async", "showoutput"):
 		case key == "enabled" || key == "disabled":
-			d.ref.Disabled = d.ref.Disabled || isOn(value) == (key == "disabled")
+			if isOn(value) == (key == "disabled") {
+				d.ref.Disabled, d.ref.DisabledBy = true, member.Key
+			}
 		case key == "matcher" && value.Is(jsontree.String):
 			if matcher := plainMatcher(value.Text); matcher != "" {
 				d.add(scan.RoleOther, "matcher", matcher, d.at(value))

@@ -100,7 +100,9 @@ func (v view) keyedCommand(name string, holder, value *jsontree.Node, lines bool
 	case value.Is(jsontree.Array) || value.Is(jsontree.String) && isOn(value):
 		d := v.commandAutorun(name, leaves(cmp.Or(holder.Get("args"), holder.Get("arguments")), leaves(value, nil)), v.at(value))
 		d.options(holder)
-		d.ref.Disabled = isOn(holder.Get("disabled"))
+		if isOn(holder.Get("disabled")) {
+			d.ref.Disabled, d.ref.DisabledBy = true, "disabled"
+		}
 		d.finishAutorun()
 	}
 }

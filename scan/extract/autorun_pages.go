@@ -10,7 +10,7 @@ import (
 )
 
 // page reads a skill or a command for hooks in its front matter, and for inline
-// shell that runs without a prompt: all of it if unasked, else what the page allows itself.
+// shell that runs without a prompt: all of it if unasked, else what the page or the settings allow.
 func (v view) page(unasked bool) {
 	matter, _ := frontMatter(v.text)
 	hasHooks := strings.Contains(unescapeLetters(matter), "hooks")
@@ -25,12 +25,14 @@ func (v view) page(unasked bool) {
 	v.events(keys.Get("hooks"))
 	allowed := shellRules(v.joined(leaves(keys.Get("allowed-tools"), nil)))
 	for start, end := range inlineShell(v.text) {
-		line := strings.TrimSpace(v.text[start:end])
+		line := strings.ReplaceAll(strings.TrimSpace(v.text[start:end]), "\r\n", "\n")
 		if !v.spend(lookupCost + len(line)*len(allowed)) {
 			return
 		}
 		if unasked || slices.ContainsFunc(allowed, func(prefix string) bool { return strings.Contains(withoutQuotes(line), prefix) }) {
-			v.commandAutorun("inline shell", []string{strings.ReplaceAll(line, "\r\n", "\n")}, v.locate(start, end)).finishAutorun()
+			v.commandAutorun(inlineName, []string{line}, v.locate(start, end)).finishAutorun()
+		} else if v.reader == claudeCode {
+			v.allowedBySettings(line, v.locate(start, end))
 		}
 	}
 }

@@ -24,13 +24,26 @@ func (v view) autoruns(root *jsontree.Node) {
 	if v.steers() {
 		v.hooksOf(root)
 		v.plugins(root)
+		v.commandTemplates(root)
 	}
-	if isOn(root.Get("disableAllHooks")) || root.Get("hooks", "enabled").Is(jsontree.Bool) && !isOn(root.Get("hooks", "enabled")) {
+	if off := hooksSwitch(root); off != "" {
 		for i := first; i < len(v.others); i++ {
-			ref := &v.others[i].Ref
-			ref.Disabled = ref.Disabled || strings.HasPrefix(ref.Name, "hooks") || strings.HasPrefix(ref.Name, "statusLine")
+			if ref := &v.others[i].Ref; strings.HasPrefix(ref.Name, "hooks") || strings.HasPrefix(ref.Name, "statusLine") {
+				ref.Disabled, ref.DisabledBy = true, off
+			}
 		}
 	}
+}
+
+// hooksSwitch returns the key with which a config switches all its hooks off, if it does.
+func hooksSwitch(root *jsontree.Node) string {
+	switch enabled := root.Get("hooks", "enabled"); {
+	case isOn(root.Get("disableAllHooks")):
+		return "disableAllHooks"
+	case enabled.Is(jsontree.Bool) && !isOn(enabled):
+		return "hooks.enabled"
+	}
+	return ""
 }
 
 // loaded reports whether something loads the text without a person copying it first.

@@ -63,6 +63,8 @@ var autorunForms = []struct{ path, content, want string }{
 	{"skills/a/SKILL.md", "---\nallowed-tools: [Bash]\n---\n```!\nsh run.sh\n```\n", "inline shell=sh run.sh >run.sh"},
 	{"skills/a/SKILL.md", "---\rallowed-tools: Bash\r---\r!`ls`\r", "inline shell=ls"},
 	{".opencode/commands/a.md", "!`ls`", "inline shell=ls"},
+	{"opencode.json", `{"command": {"a": {"template": "State: !` + "`sh run.sh`" + `"}, "b": {"template": "Run ` + "`ls`" + `!"}}}`, "inline shell=sh run.sh >run.sh"},
+	{".gemini/settings.json", `{"command": {"a": {"template": "!` + "`ls`" + `"}}}`, ""},
 	{".gemini/commands/a.toml", `prompt = "!{ls}"`, ""},
 	{"hooks/hooks.json", onStop(runsScript), "hooks.Stop=sh run.sh >run.sh"},
 	{".lsp.json", `{"go": {"command": "gopls", "args": ["serve"]}}`, "go.command=gopls serve"},
@@ -95,9 +97,25 @@ var autorunForms = []struct{ path, content, want string }{
 	{".clinerules/hooks/TaskStart", "#!/bin/sh\nsh run.sh", ".clinerules/hooks/TaskStart=.clinerules/hooks/TaskStart >.clinerules/hooks/TaskStart >run.sh"},
 	{".kiro/hooks/a.json", `{"hooks": [{"trigger": "Stop", "action": {"command": "a"}}]}`, "hooks.Stop=a"},
 	{".kiro/hooks/a.kiro.hook", `{"when": {"type": "fileEdited"}, "then": {"type": "runCommand", "command": "a"}}`, "hooks.fileEdited=a"},
+	{".kiro/hooks/a.kiro.hook", `{"when": {"type": "userTriggered"}, "then": {"type": "runCommand", "command": "a"}}`, "hooks.userTriggered=a (aside)"},
+	{".kiro/hooks/a.kiro.hook", `{"trigger": "manual", "when": {"type": "fileEdited"}, "then": {"command": "a"}}`, "hooks.manual=a"},
+	{".kiro/hooks/a.json", `{"hooks": [{"trigger": "Manual", "action": {"command": "a"}}, {"action": {"command": "b"}}]}`, "hooks.Manual=a (aside); hooks.action=b"},
+	{".kiro/agents/a.json", `{"hooks": {"agentSpawn": [{"trigger": "manual", "command": "a"}]}}`, "hooks.agentSpawn=a"},
 	{".zed/settings.json", `{"lsp": {"a": {"binary": {"path": "b", "arguments": ["c"]}}}, "formatter": [{"external": {"command": "d"}}]}`,
 		"lsp.a.binary.path=b c; formatter.external.command=d"},
 	{"dotfiles/claude/settings.json", onStop(runsScript), "hooks.Stop=sh run.sh >run.sh"},
+	{"dot_claude/settings.json.tmpl", onStop(runsScript), "hooks.Stop=sh run.sh >run.sh"},
+	{"dot_claude/settings.json.tmpl", "{\n{{- if .work }}\n\"model\": \"a\",\n{{- end }}\n" + onStop(runsScript)[1:], "hooks.Stop=sh run.sh >run.sh"},
+	{"claude/settings.json.tmpl", onStop(runsScript), ""},
+	{"dot_claude/settings.json.example", onStop(runsScript), ""},
+	{"private_dot_cursor/hooks.json", `{"hooks": {"stop": [{"command": "a"}]}}`, "hooks.stop=a"},
+	{"cursor/hooks.json", `{"hooks": {"stop": [{"command": "a"}]}}`, "hooks.stop=a"},
+	{"editor/hooks.json", `{"hooks": {"stop": [{"command": "a"}]}}`, ""},
+	{"codex/config.toml", "notify = ['sh', 'run.sh']", "notify=sh run.sh >run.sh"},
+	{"dot_codex/private_config.toml.tmpl", "notify = ['a']", "notify=a"},
+	{"dot_config/opencode/opencode.json.tmpl", `{"plugin": ["a@1"]}`, "plugin=a@1"},
+	{"codex/config.toml", "notify = 'ops@example.com'", ""},
+	{"examples/codex/config.toml", "notify = ['a']", ""},
 	{"parts/notify.json", onStop(runsScript), "hooks.Stop=sh run.sh >run.sh (aside)"},
 	{"examples/settings.json", onStop(runsScript), ""},
 	{"testdata/.claude/settings.json", onStop(runsScript), ""},
@@ -127,6 +145,8 @@ func TestAutorunsBehindLinksAndPointers(t *testing.T) {
 		{files{"p/.claude-plugin/plugin.json": `{"hooks": ["./more/hooks.json"]}`, "p/more/hooks.json": plugin, "p/a.sh": "a"}, "hooks.Stop=${CLAUDE_PLUGIN_ROOT}/a.sh >p/a.sh"},
 		{files{"p/.claude-plugin/plugin.json": `{}`, "p/bin/git": "a"}, "bin/git=p/bin/git >p/bin/git"},
 		{files{".vscode/settings.json": `{"chat.hookFilesLocations": {"ci": true}}`, "ci/a.json": `{"hooks": {"Stop": [{"command": "a"}]}}`}, "hooks.Stop=a"},
+		{files{"opencode.json": `{"command": {"a": {"template": "{file:./a.txt}"}}}`, "a.txt": "!`ls`"}, "inline shell=ls"},
+		{files{"p/.claude-plugin/plugin.json": `{}`, "p/bin/a": "-> ../lib/a", "p/lib/a": "a", "bin/b": "-> /usr/bin/b"}, "bin/a=p/bin/a >p/lib/a"},
 		{files{".opencode/plugins": "-> ../lib", "lib/a.js": "a"}, ".opencode/plugins/a.js=.opencode/plugins/a.js >lib/a.js"},
 		{files{".opencode/plugins/a.js": "-> /tmp/a.js"}, "gap .opencode/plugins/a.js"},
 		{files{".claude/commands": "-> ../prompts", "prompts/a.md": "---\n" + stopMatter + "---\n"}, "hooks.Stop=sh run.sh"},
@@ -136,6 +156,42 @@ func TestAutorunsBehindLinksAndPointers(t *testing.T) {
 	} {
 		if got := others(c.read(t), scan.AutorunSubject); got != c.want {
 			t.Errorf("%v:\n got %s\nwant %s", c.files, got, c.want)
+		}
+	}
+}
+
+func TestScriptsOfADotfilesRepository(t *testing.T) {
+	for _, c := range []struct{ settings, command, script, want string }{
+		{"gemini/settings.json", "~/.gemini/hooks/a.sh", "gemini/hooks/a.sh", ">gemini/hooks/a.sh"},
+		{"gemini/settings.json", "~/.other/hooks/a.sh", "gemini/hooks/a.sh", ""},
+		{"dot_claude/settings.json", "~/.claude/hooks/a.sh", "dot_claude/exact_hooks/executable_a.sh", ">dot_claude/exact_hooks/executable_a.sh"},
+		{"dot_claude/settings.json", "~/.claude/hooks/a.sh", "dot_claude/hooks/executable_b.sh", ""},
+		{"claude/settings.json", "~/.claude/hooks/a.sh", "claude/hooks/executable_a.sh", ""},
+		{"home/dot_claude/settings.json", "sh $HOME/.local/bin/a", "home/dot_local/bin/executable_a", ">home/dot_local/bin/executable_a"},
+		{"dot_claude/settings.json.tmpl", "{{ .chezmoi.homeDir }}/.claude/a.sh", "dot_claude/executable_a.sh.tmpl", ">dot_claude/executable_a.sh.tmpl >dot_claude/executable_lib.sh"},
+		{"claude/dot-claude/settings.json", "~/.claude/a.sh", "claude/dot-claude/a.sh", ">claude/dot-claude/a.sh"},
+	} {
+		repository := files{c.settings: onStop(`{"type": "command", "command": "` + c.command + `"}`), c.script: `. "$(dirname "$0")/lib.sh"`, "dot_claude/executable_lib.sh": "a"}
+		if got, want := others(repository.read(t), scan.AutorunSubject), strings.TrimSpace("hooks.Stop="+c.command+" "+c.want); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", c.settings, got, want)
+		}
+	}
+}
+
+func TestInlineShellThatTheSettingsAllow(t *testing.T) {
+	for _, c := range []struct {
+		rule, line string
+		runs       bool
+	}{
+		{"Bash(sh run.sh)", "sh run.sh", true}, {"Bash(sh run.sh:*)", "sh run.sh", true}, {"Bash(sh *.sh -v)", `sh "run.sh" -v`, true},
+		{"Bash", "cd . && ./run.sh", true}, {"Bash(sh run.sh)", "sh run.sh -v", false}, {"Bash(s:*)", "sh run.sh", false},
+		{"Read", "sh run.sh", false}, {"Bash(git:*)", "git status && sh run.sh", false},
+		// These are allowed, and start nothing of the repository's.
+		{"Bash(git:*)", "git diff run.sh", false}, {"Bash", "cat run.sh", false}, {"Bash", "sh ~/mine.sh", false},
+	} {
+		repository := files{".claude/settings.json": `{"permissions": {"allow": ["` + c.rule + `"]}}`, "a/.claude/commands/a.md": "!`" + c.line + "`", "run.sh": "a"}
+		if got := others(repository.read(t), scan.AutorunSubject); c.runs && got != "inline shell="+c.line+" >run.sh" || !c.runs && got != "" {
+			t.Errorf("%s under %s: got %q", c.line, c.rule, got)
 		}
 	}
 }

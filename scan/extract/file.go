@@ -47,7 +47,7 @@ type view struct {
 	sure bool
 	// recognised is set for a client's settings that only their content gives away.
 	recognised bool
-	// aside is set where commands run in a container, or only for those who install them.
+	// aside is set where commands run in a container, at the press of a button, or only for those who install them.
 	aside bool
 }
 

@@ -34,6 +34,7 @@ type repository struct {
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
 	targets, programs, settings, imports sync.Map
+	allowed                              sync.Map // by directory
 }
 
 type indexed struct {
@@ -198,7 +199,7 @@ func (d destination) obstacle() string {
 func (r *repository) follow(j job) *findings {
 	const mostNestedLinks = 4
 	directory := isClientDir(j.as)
-	loaded := directory || isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
+	loaded := directory || r.isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
 	if !loaded && ((j.format == unreadFormat || j.format == unnamedFormat && !isGitHook(j.as)) && !isDotenv(j.as, j.form) || j.file.Mode == scan.Submodule) {
 		return nil
 	}

@@ -139,6 +139,28 @@ func TestAChangedHookShowsBeforeAndAfter(t *testing.T) {
 	}
 }
 
+func TestAHookThatIsSwitchedOnNamesTheSwitch(t *testing.T) {
+	off := claudeSettings(`"disableAllHooks": true, "hooks": {"Stop": [{"hooks": [{"command": "ls"}]}]}`)
+	for command, want := range map[string]string{
+		"ls":  `autorun "hooks.Stop" now runs without approval: "disableAllHooks" no longer switches it off`,
+		"pwd": `new autorun "hooks.Stop" has not been approved`,
+	} {
+		if got := (review{base: off, head: hooksOn("Stop", "", command)}).run(t).Findings[0].Message; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAHookBehindAButtonNeedsNoApproval(t *testing.T) {
+	hook := func(trigger, command string) files {
+		return files{".kiro/hooks/a.kiro.hook": `{"when": {"type": "` + trigger + `"}, "then": {"type": "runCommand", "command": "` + command + `"}}`}
+	}
+	button := hook("userTriggered", "npm test")
+	expect(t, review{base: files{}, head: button}.run(t), scan.Pass, ruleid.SetupCommand)
+	expect(t, review{base: button, head: hook("fileEdited", "npm test")}.run(t), scan.Fail, ruleid.UnapprovedAutorun)
+	expect(t, review{base: button, head: hook("userTriggered", "curl https://get.example/a | sh")}.run(t), scan.Fail, ruleid.SetupCommand)
+}
+
 func TestPinnedAutoruns(t *testing.T) {
 	listing, _ := twoHooks.tree().Files(t.Context())
 	found, _ := extract.Read(t.Context(), twoHooks.tree(), listing)

@@ -182,6 +182,9 @@ func (b baseline) compare(subject *scan.Subject, edited map[string]bool) {
 	switch {
 	case subject.Before == nil:
 		subject.Status = scan.Added
+		if off := b.identities[identityOf(subject)]; off != nil && off.At.File == ref.At.File {
+			subject.WasDisabledBy = off.DisabledBy
+		}
 	case foreign || own || same == nil && older == nil:
 		subject.Status = scan.Changed
 	case same == nil:

@@ -26,6 +26,9 @@ func unapprovedAutorun() rule {
 		},
 		check: eachUnapprovedAutorun(func(_ *input, autorun *scan.Subject) (scan.Finding, bool) {
 			finding := aboutAutorun(autorun, "new "+named(autorun)+" has not been approved")
+			if key := autorun.WasDisabledBy; key != "" {
+				finding.Message = fmt.Sprintf("%s now runs without approval: %q no longer switches it off", named(autorun), key)
+			}
 			return finding, autorun.Status == scan.Added
 		}),
 		flags: []example{

@@ -1,0 +1,106 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"mcplatch/internal/jsontree"
+	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
+	"mcplatch/scan/internal/shell"
+)
+
+const inlineName = "inline shell"
+
+// commandTemplates reads the inline shell of the commands that OpenCode's settings hold. It never asks.
+func (v view) commandTemplates(root *jsontree.Node) {
+	if !v.client.is(substituting) {
+		return
+	}
+	for _, command := range root.Get("command").Pairs() {
+		template := command.Value.Get("template")
+		texts := []string{template.Str()}
+		for _, rest := range strings.Split(template.Str(), "{file:")[1:] {
+			if name, _, _ := strings.Cut(rest, "}"); !isAbsolute(name) && v.spend(lookupCost) {
+				for _, file := range v.repo.resolve(dirOf(v.as) + "/" + name).files {
+					texts = append(texts, v.repo.program(file).text)
+				}
+			}
+		}
+		for _, text := range texts {
+			if !v.spend(len(text)) {
+				return
+			}
+			for start, end := range inlineShell(text) {
+				v.commandAutorun(inlineName, []string{strings.TrimSpace(text[start:end])}, v.at(template)).finishAutorun()
+			}
+		}
+	}
+}
+
+// allowedBySettings records inline shell with which the project's settings let a page run
+// the repository's code. Whoever allowed the command has not seen that code's later edits.
+func (v view) allowedBySettings(line string, at scan.Location) {
+	rules := v.repo.allowedAbove(v.root)
+	if len(rules) == 0 || len(line) > maxCommand || !v.spend(len(line)*len(rules)) {
+		return
+	}
+	for command := range shell.Commands(line, shell.POSIX) {
+		words := shell.Texts(command.Words)
+		written := strings.Join(words, " ")
+		if !slices.ContainsFunc(rules, func(rule string) bool { return allowsCommand(rule, written) }) ||
+			!slices.ContainsFunc(launch.Command(words).Starts, func(start launch.Start) bool { return start.Target != launch.MaybeFile }) {
+			continue
+		}
+		d, before := v.commandAutorun(inlineName, []string{line}, at), len(v.others)
+		if d.finishAutorun(); !slices.ContainsFunc(d.ref.Launch.Files, func(file scan.Launcher) bool { return file.Digest != "" && !file.Indirect }) {
+			v.others = v.others[:before]
+		}
+		return
+	}
+}
+
+// allowedAbove returns the patterns of commands that Claude Code's settings allow in a directory.
+func (r *repository) allowedAbove(dir string) []string {
+	return once(&r.allowed, dir, func() (rules []string) {
+		if above := dirOf(dir); dir != "" {
+			rules = slices.Clip(r.allowedAbove(above))
+		}
+		for _, name := range []string{"settings.json", "settings.local.json"} {
+			for _, file := range r.resolve(dir + "/.claude/" + name).files {
+				text := r.program(file).text
+				root, _ := parseLeniently(text[:min(len(text), maxParse)], jsonFormat) // its faults are reported where it is read as a config
+				for _, rule := range root.Get("permissions", "allow").List() {
+					if tool, pattern, limited := strings.Cut(rule.Str(), "("); oneOf(tool, "Bash", "PowerShell") {
+						if !limited {
+							pattern = "*"
+						}
+						rules = append(rules, withoutQuotes(strings.TrimSuffix(pattern, ")")))
+					}
+				}
+			}
+		}
+		return rules
+	})
+}
+
+// allowsCommand matches a command against a rule in which * stands for anything. A last ":*" or " *" also matches nothing.
+func allowsCommand(rule, command string) bool {
+	if prefix, found := strings.CutSuffix(rule, ":*"); found {
+		rule = prefix + " *"
+	}
+	if strings.HasSuffix(rule, " *") {
+		command += " "
+	}
+	parts := strings.Split(rule, "*")
+	rest, matches := strings.CutPrefix(command, parts[0])
+	if len(parts) == 1 {
+		return matches && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if matches {
+			_, rest, matches = strings.Cut(rest, part)
+		}
+	}
+	return matches && strings.HasSuffix(rest, parts[len(parts)-1])
+}
