@@ -17,6 +17,9 @@ type tree struct {
 
 func (t *tree) Files(context.Context) ([]scan.File, error) { return t.files() }
 
+// Local tells the gate that reads are cheap.
+func (t *tree) Local() {}
+
 func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
 	if file.ID == "" {
 		return readDisk(t.repository.root, file, limit)

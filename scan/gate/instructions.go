@@ -23,8 +23,9 @@ func collectInstructions(ctx context.Context, in Input, policy *policies.Policy,
 		scope.Paths = append(scope.Paths, cmp.Or(edit.After.Path, edit.Before.Path), cmp.Or(edit.Before.Path, edit.After.Path))
 	}
 	scope.Importers = func() bool {
-		return policy.ApproveInstructions ||
-			slices.ContainsFunc(in.Edits, func(edit scan.Edit) bool { return mattersIfImported(ctx, in.Head, edit.After) })
+		importable := func(edit scan.Edit) bool { return edit.After.Exists() && extract.MayBeImported(edit.After.Path) }
+		return policy.ApproveInstructions || slices.ContainsFunc(in.Edits, importable) && !touchesNone(ctx, in.Head, scope) &&
+			slices.ContainsFunc(in.Edits, func(edit scan.Edit) bool { return importable(edit) && mattersIfImported(ctx, in.Head, edit.After) })
 	}
 	head, err := extract.Instructions(ctx, in.Head, scope)
 	if err != nil || len(head.Subjects)+len(head.Gaps) == 0 {
@@ -57,9 +58,6 @@ func collectInstructions(ctx context.Context, in Input, policy *policies.Policy,
 // One that is clean by itself gives no finding either way.
 func mattersIfImported(ctx context.Context, tree scan.Tree, file scan.File) bool {
 	const mostJudged = 256 << 10 // past this, reading the importers is the cheaper way to know
-	if !file.Exists() || !extract.MayBeImported(file.Path) {
-		return false
-	}
 	if file.Mode != scan.Regular {
 		return true
 	}
