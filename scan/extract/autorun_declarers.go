@@ -21,11 +21,18 @@ func declarers(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
 		return nil, nil
 	}
 	plugins := pluginRoots(files)
-	var found []scan.File
+	var found, links []scan.File
 	for _, file := range files {
-		if (len(plugins) > 0 || mayBeAgents(file.Path)) && file.Mode != scan.Submodule && declares(file.Path, plugins) && !isConfig(file) {
+		switch {
+		case len(plugins) == 0 && !mayBeAgents(file.Path), file.Mode == scan.Submodule:
+		case declares(file.Path, plugins) && !isConfig(file):
 			found = append(found, file)
+		case isSkillsLink(file, file.Path):
+			links = append(links, file)
 		}
+	}
+	if len(links) > 0 && slices.ContainsFunc(files, func(file scan.File) bool { return isDormantSkill(file.Path) }) {
+		found = append(found, links...)
 	}
 	if len(found) <= maxDeclarers {
 		return found, nil

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -72,6 +73,32 @@ func isRunDir(segments []string) bool {
 		}
 		return p.rootIn(segments) >= 0 || segments[len(segments)-1] == p.dirs[0] && !oneOf(p.dirs[0], ".clinerules", ".github")
 	})
+}
+
+// isSkillsLink reports whether a file is a symlink where a client looks for skills, or for one.
+func isSkillsLink(file scan.File, as string) bool {
+	dir, base := path.Split(fold(as))
+	return file.Mode == scan.Symlink && (base == "skills" || strings.HasSuffix(dir, "/skills/")) && isInstructionDir(as)
+}
+
+func isDormantSkill(name string) bool {
+	return isSkillFile(name) && isFixture(strings.Split(fold(dirOf(name)), "/"), false)
+}
+
+// skillsBehind has the skills among test data that a link leads to read as live ones.
+// Any other skill is read where it lies.
+func (r *repository) skillsBehind(link job) *findings {
+	f, d := &findings{}, r.resolve(link.file.Path)
+	if d.outside || d.tangled || d.path == "" {
+		return nil // the link is reported with the instructions
+	}
+	for _, entry := range r.under(d.path) {
+		if isDormantSkill(entry.Path) {
+			as := link.as + "/" + below(d.path, entry.Path)
+			f.further = append(f.further, job{file: entry.File, as: as, form: classify(as), via: cmp.Or(link.via, link.file.Path)})
+		}
+	}
+	return f
 }
 
 // readRunFile reads a file that is the program, a page with hooks or inline shell, or rules for commands.

@@ -199,6 +199,9 @@ func (d destination) obstacle() string {
 func (r *repository) follow(j job) *findings {
 	const mostNestedLinks = 4
 	directory := isClientDir(j.as)
+	if !directory && j.client == nil && isSkillsLink(j.file, j.as) && len(r.resolve(j.file.Path).files) == 0 {
+		return r.skillsBehind(j)
+	}
 	loaded := directory || r.isProgramFile(j.as) || j.client != nil && !j.client.is(numerous) && !j.template
 	if !loaded && ((j.format == unreadFormat || j.format == unnamedFormat && !isGitHook(j.as)) && !isDotenv(j.as, j.form) || j.file.Mode == scan.Submodule) {
 		return nil

@@ -36,6 +36,7 @@ func layouts(command string) []files {
 		{".claude/commands": "-> ../prompts", "prompts/a.md": page},
 		{".claude/skills/a": "-> ../../.agents/skills/a", ".agents/skills/a/SKILL.md": page},
 		{".claude/skills": "-> ../.agents/skills", ".agents/skills/a/SKILL.md": page},
+		{".claude/skills/a": "-> ../../testdata/a", "testdata/a/SKILL.md": page},
 		{"skills/a/SKILL.md": page},
 		{"a.agent.md": page},
 		{".claude-plugin/plugin.json": manifest, "commands/a.md": page},
