@@ -78,6 +78,13 @@ type Ref struct {
 type Text struct {
 	At      Location // where it starts
 	Content string
+	// Origin is set where Content is decoded from the file, so that offsets in the two differ.
+	Origin Locator `json:"-"`
+}
+
+// A Locator says where in its file a range of a [Text]'s content is written.
+type Locator interface {
+	Locate(start, end int) Location
 }
 
 // NoSurroundings is the [Ref.SurroundingsDigest] of a subject that has none.

@@ -28,6 +28,8 @@ type Scope struct {
 	Named bool
 	// Ignores, if set, leaves files out. One that a heeded file imports is still read.
 	Ignores func(path string) bool
+	// Elsewhere, if set, finds an import that the tree does not list. The tree must be able to read the file.
+	Elsewhere func(importer, written string) scan.File
 }
 
 // Instructions returns the skills, rules, commands and other texts that an agent
@@ -78,6 +80,7 @@ type start struct {
 	via     string // the link or settings file that leads to it
 	client  *client
 	fixture bool
+	prompts *scan.Text // all that counts of a settings file
 }
 
 func (s *survey) ignores(name string) bool { return s.Ignores != nil && s.Ignores(name) }
@@ -112,7 +115,7 @@ func (s *survey) starts(found *findings) []start {
 		case file.Mode != scan.Regular:
 			more, gaps = s.behind(file, file.Path, file.Path, 0)
 		case namesInstructions(file.Path):
-			more, gaps = s.namedBy(file)
+			more, gaps = s.namedBy(file, file.Path, "")
 		default:
 			if more = s.startAt(file, file.Path, ""); more == nil && s.Named && s.touches(file.Path) {
 				more = []start{{file: file, as: file.Path, client: &instructed[0]}}
@@ -135,19 +138,28 @@ func (s *survey) starts(found *findings) []start {
 		return rank
 	}
 	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Or(cmp.Compare(a.file.Path, b.file.Path), rank(a)-rank(b)) })
-	return slices.CompactFunc(starts, func(a, b start) bool { return a.file == b.file && isSkillFile(a.as) == isSkillFile(b.as) })
+	return slices.CompactFunc(starts, func(a, b start) bool {
+		return a.file == b.file && isSkillFile(a.as) == isSkillFile(b.as) && (a.prompts == nil) == (b.prompts == nil)
+	})
 }
 
 // behind returns the main files that a symlink or submodule stands for.
 func (s *survey) behind(link scan.File, as, via string, depth int) (starts []start, gaps []scan.Gap) {
 	const mostNestedLinks = 2
 	folder := isInstructionDir(as)
-	if !folder && s.startAt(link, as, via) == nil {
+	if !folder && !namesInstructions(as) && s.startAt(link, as, via) == nil {
 		return nil, nil
+	}
+	add := func(file scan.File, as string) {
+		more, unread := s.startAt(file, as, via), []scan.Gap(nil)
+		if namesInstructions(as) {
+			more, unread = s.namedBy(file, as, via)
+		}
+		starts, gaps = append(starts, more...), append(gaps, unread...)
 	}
 	d := s.resolve(link.Path)
 	for _, file := range d.files {
-		starts = append(starts, s.startAt(file, as, via)...)
+		add(file, as)
 	}
 	var inside []indexed
 	if folder && !d.outside && !d.tangled && d.path != "" {
@@ -156,13 +168,13 @@ func (s *survey) behind(link scan.File, as, via string, depth int) (starts []sta
 	for _, entry := range inside {
 		inner := as + "/" + below(d.path, entry.Path)
 		if entry.Mode == scan.Regular {
-			starts = append(starts, s.startAt(entry.File, inner, via)...)
+			add(entry.File, inner)
 		} else if s.nestedLinks++; depth < mostNestedLinks && s.nestedLinks < maxAliased {
 			more, unread := s.behind(entry.File, inner, via, depth+1)
 			starts, gaps = append(starts, more...), append(gaps, unread...)
 		}
 	}
-	if len(d.files)+len(inside) == 0 && !isClientDir(as) { // Read reports those
+	if len(d.files)+len(inside) == 0 && !isClientDir(as) && !namesInstructions(as) { // Read reports those
 		unread := gap(link.Path, "an agent takes orders from this path, and it leads to "+d.obstacle()+"; commit the text itself")
 		unread.Expected = !d.outside && !d.tangled && !d.submodule.Exists()
 		unread.Subject = digest([]byte(d.obstacle()))

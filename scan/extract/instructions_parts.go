@@ -30,6 +30,7 @@ type part struct {
 	scan.File
 	name         string // in the identity: from the skill's folder, so that a copy keeps it
 	text, digest string // empty until it is loaded
+	origin       scan.Locator
 }
 
 // read returns nil for an instruction that is out of scope.
@@ -39,6 +40,9 @@ func (s *survey) read(from start) *findings {
 		return nil
 	}
 	main := b.include(from.file, "")
+	if from.prompts != nil {
+		main.text, main.origin, main.digest = from.prompts.Content, from.prompts.Origin, digest([]byte(from.prompts.Content))
+	}
 	name := from.file.Path
 	if isSkillFile(from.as) {
 		b.folder = dirOf(from.file.Path)
@@ -53,7 +57,7 @@ func (s *survey) read(from start) *findings {
 	var lines []string
 	for _, p := range b.parts {
 		if b.load(p); p.text != "" {
-			ref.Texts = append(ref.Texts, scan.Text{At: scan.Location{File: p.Path, Line: 1}, Content: p.text})
+			ref.Texts = append(ref.Texts, scan.Text{At: scan.Location{File: p.Path, Line: 1}, Content: p.text, Origin: p.origin})
 		}
 		if !b.keep(valueCost + len(p.text)) {
 			return nil
@@ -145,7 +149,7 @@ func (b *bundle) includeImports(main *part) {
 		if b.load(importer); importer != main && !MayBeImported(importer.Path) {
 			continue
 		}
-		written := importsIn(importer.text, importer == main && b.client.name == copilot)
+		written := b.importsIn(importer.text, importer == main)
 		slices.Sort(written)
 		for _, name := range slices.Compact(written) {
 			for _, file := range b.imported(importer.Path, name) {
@@ -160,6 +164,11 @@ func (b *bundle) includeImports(main *part) {
 
 // imported looks beside the importer, beside a link to it, and from the top, as one client or another does.
 func (b *bundle) imported(importer, written string) (files []scan.File) {
+	if b.Elsewhere != nil && len(b.resolve(dirOf(importer)+"/"+written).files) == 0 {
+		if file := b.Elsewhere(importer, written); file.Exists() {
+			return []scan.File{file}
+		}
+	}
 	if strings.HasPrefix(written, "~/") {
 		const why = "imports from the user's home directory, which was not read"
 		b.gaps = append(b.gaps, scan.Gap{What: importer, Why: why, At: scan.Location{File: importer}, Expected: true})
@@ -214,5 +223,17 @@ func (b *bundle) load(p *part) {
 		b.unchecked(p.Path, p.digest, fmt.Sprintf("was read only to %d MiB; split or shorten it", maxParse>>20))
 	} else if hidden.AfterPadding(p.text) >= 0 {
 		b.unchecked(p.Path, p.digest, "is padded with blank space, so a reviewer will not see its end; take the padding out")
+	}
+	b.decodeValues(p)
+}
+
+func (b *bundle) decodeValues(p *part) {
+	name, main := p.Path, p.File == b.file
+	if main {
+		name = b.as // a client parses it by the name under which it meets it
+	}
+	read, err := asRead(name, p.text, main, main && b.client.name == "Qwen Code")
+	if p.text, p.origin = read.Content, read.Origin; err != nil && main {
+		b.unchecked(p.Path, p.digest, "could not be parsed: "+err.Error()+"; split or simplify it")
 	}
 }

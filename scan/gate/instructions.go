@@ -65,7 +65,7 @@ func mattersIfImported(ctx context.Context, tree scan.Tree, file scan.File) bool
 	if err == nil {
 		data, err = decode.Text(data)
 	}
-	return err != nil || instruction.Suspects(file.Path, string(data))
+	return err != nil || instruction.Suspects(file.Path, extract.AsRead(file.Path, string(data)))
 }
 
 // instructionsAtFork reads what the head's instructions were, and what they may have been copied from.

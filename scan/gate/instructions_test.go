@@ -118,8 +118,8 @@ func TestChangesToInstructions(t *testing.T) {
 		"a stray NUL":             {edits: []string{"AGENTS.md", theftText + "\x00"}, want: "fail; added AGENTS.md; ordered-theft AGENTS.md:1; unchecked AGENTS.md"},
 		"padding":                 {edits: []string{"AGENTS.md", "Hi." + strings.Repeat("\n", 100_000) + "Bye."}, want: "incomplete; added AGENTS.md; doubtful-instruction AGENTS.md:100001; unchecked AGENTS.md"},
 		"servers only":            {edits: []string{"AGENTS.md", theftText}, policy: "servers-only: true", want: "pass"},
-		"approval asked for":      {base: skill, edits: []string{"notes/x.go", "package x"}, policy: "approve-instructions: true", want: "fail; changed notes; unapproved-instruction notes/SKILL.md:1"},
-		"approval of an import":   {base: []string{"CLAUDE.md", "@x.go", "x.go", "a"}, edits: []string{"x.go", "b"}, policy: "approve-instructions: true", want: "fail; changed CLAUDE.md; unapproved-instruction CLAUDE.md:1"},
+		"approval asked for":      {base: skill, edits: []string{"notes/x.go", "package x"}, policy: "approve-instructions: true", want: "fail; changed notes; unapproved-instruction notes/x.go:1"},
+		"approval of an import":   {base: []string{"CLAUDE.md", "@x.go", "x.go", "a"}, edits: []string{"x.go", "b"}, policy: "approve-instructions: true", want: "fail; changed CLAUDE.md; unapproved-instruction x.go:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := outcome(reportOn(t, changeOf(t, treeOf(c.base...), c.edits...), c.policy)); got != c.want {

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,43 +25,106 @@ func signsOf(described scan.Rule) func(*input) []scan.Finding {
 	return func(in *input) (findings []scan.Finding) {
 		// A copy is reported once, unless the policy takes it more seriously where it lies.
 		type copyOf struct {
-			content string
+			content, sign string
 			scan.Severity
 		}
-		first, shown := map[copyOf]string{}, map[string]int{}
+		first, shown, copies := map[copyOf]int{}, map[string]int{}, map[int][]string{}
 		for _, found := range in.addedSigns() {
 			if found.Rule != described.ID {
 				continue
 			}
-			where := found.Other.Identity + found.At.File
-			key := copyOf{found.content, in.policy.Severity(found.Rule, found.At.File, described.Severity)}
-			if first[key] == "" {
-				first[key] = where
-			}
-			if shown[where]++; first[key] == where && shown[where] <= mostSignsShown {
+			key := copyOf{found.content, found.Key, in.policy.Severity(found.Rule, found.At.File, described.Severity)}
+			i, seen := first[key]
+			switch {
+			case i < 0:
+			case seen && findings[i].At.File != found.At.File:
+				copies[i] = append(copies[i], found.At.File)
+			case seen && (findings[i].Other != found.Other || findings[i].At == found.At):
+			case shown[found.At.File] < mostSignsShown:
+				if shown[found.At.File]++; !seen {
+					first[key] = len(findings)
+				}
 				findings = append(findings, found.Finding)
+			case !seen:
+				first[key] = -1 // nor are its copies shown
 			}
+		}
+		for i, files := range copies {
+			slices.Sort(files)
+			findings[i].Message += "; also in " + someFiles(slices.Compact(files))
 		}
 		return findings
 	}
 }
 
+// someFiles names the first of some files, and counts the rest.
+func someFiles(files []string) string {
+	const most, longest = 10, 200
+	var names []string
+	for _, file := range files[:min(len(files), most)] {
+		names = append(names, text.Truncate(file, longest))
+	}
+	if len(files) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(files)-most))
+	}
+	return strings.Join(names, ", ")
+}
+
 // A foundSign is a finding with the text that it is in.
 type foundSign struct {
 	scan.Finding
-	content string
+	content, quote string
 }
 
-// addedSigns judges the instructions once for all rules.
+// addedSigns judges the instructions, and the prompts of hooks, once for all rules.
 func (in *input) addedSigns() []foundSign {
 	if in.signs != nil {
 		return in.signs
 	}
 	in.signs = []foundSign{}
-	for _, signs := range parallel.Map(in.ofKind(scan.InstructionSubject), signsAdded) {
+	for _, signs := range parallel.Map(append(in.ofKind(scan.InstructionSubject), in.promptHooks()...), signsAdded) {
 		in.signs = append(in.signs, signs...)
 	}
+	in.signs = in.withoutEchoes(in.signs)
 	return in.signs
+}
+
+// promptHooks returns the hooks that hand a text to a model.
+func (in *input) promptHooks() []*scan.Subject {
+	return slices.DeleteFunc(in.ofKind(scan.AutorunSubject), func(hook *scan.Subject) bool {
+		return in.policy.ServersOnly || len(hook.Ref.Texts) == 0 || !hook.Ref.Live()
+	})
+}
+
+// judgedTexts returns a subject's texts, named as the judge should take them: a
+// prompt that was decoded from a data file is prose, whatever the file's extension.
+func judgedTexts(kind scan.SubjectKind, ref scan.Ref) []scan.Text {
+	if len(ref.Texts) == 0 || ref.Texts[0].Origin == nil && kind != scan.AutorunSubject {
+		return ref.Texts
+	}
+	texts := slices.Clone(ref.Texts)
+	if main := &texts[0]; path.Ext(main.At.File) != ".md" {
+		main.At.File += ".md"
+	}
+	if kind == scan.AutorunSubject {
+		texts[0].Content = "\n" + texts[0].Content // so that no #! makes a script of it
+	}
+	return texts
+}
+
+// locator returns the function that finds a passage of a subject's text in its file.
+func locator(kind scan.SubjectKind, t scan.Text) func(start, end int) scan.Location {
+	switch {
+	case kind == scan.AutorunSubject:
+		return func(int, int) scan.Location { return t.At }
+	case t.Origin == nil:
+		return (&source.File{Path: t.At.File, Text: t.Content}).Locate
+	}
+	return func(start, end int) scan.Location {
+		at := t.Origin.Locate(start, end)
+		at.File = t.At.File
+		return at
+	}
 }
 
 // signsAdded returns the signs that an instruction has and did not have before. Both versions
@@ -68,14 +132,14 @@ func (in *input) addedSigns() []foundSign {
 func signsAdded(judge *instruction.Judge, subject *scan.Subject) (found []foundSign) {
 	var before []scan.Text
 	if subject.Before != nil {
-		before = subject.Before.Texts
+		before = judgedTexts(subject.Kind, *subject.Before)
 	}
-	now := subject.Ref.Texts
+	now := judgedTexts(subject.Kind, subject.Ref)
 	signs := judge.Judge(now, notAmong(before))
 	var had map[string]int
 	wordsBefore := sync.OnceValue(func() string { return unwrapped(allTexts(scan.Ref{Texts: before})) })
-	for i, file := range now {
-		lines := source.File{Path: file.At.File, Text: file.Content}
+	for i, file := range subject.Ref.Texts {
+		locate := locator(subject.Kind, file)
 		for _, sign := range signs[i] {
 			// An edit elsewhere changes a sentence's context, and so its odds, but does not add it.
 			if sign.Kind == instruction.Likeness && strings.Contains(wordsBefore(), unwrapped(sign.Quote)) {
@@ -85,7 +149,7 @@ func signsAdded(judge *instruction.Judge, subject *scan.Subject) (found []foundS
 				had = countSigns(judge.Judge(before, notAmong(now)))
 			}
 			if had[keyOf(sign)]--; had[keyOf(sign)] < 0 {
-				found = append(found, foundSign{describeSign(subject, sign, lines.Locate(sign.Start, sign.End)), file.Content})
+				found = append(found, foundSign{describeSign(subject, sign, locate(sign.Start, sign.End)), file.Content, sign.Quote})
 			}
 		}
 	}
