@@ -20,7 +20,8 @@ func ForAgents(name string) bool {
 
 // mayInstruct takes any directory for a plugin's, as that cannot be seen from one path.
 func mayInstruct(name string) bool {
-	segments := strings.Split(fold(name), "/")
-	dirs, base := segments[:len(segments)-1], segments[len(segments)-1]
-	return slices.ContainsFunc(instructionPatterns(), func(p pattern) bool { return p.matchesName(base) && p.rootIn(dirs) >= 0 })
+	return slices.ContainsFunc([][]string{strings.Split(fold(name), "/"), asInstalled(fold(name))}, func(segments []string) bool {
+		last := len(segments) - 1
+		return last >= 0 && slices.ContainsFunc(instructionPatterns(), func(p pattern) bool { return p.matchesName(segments[last]) && p.rootIn(segments[:last]) >= 0 })
+	})
 }

@@ -40,8 +40,8 @@ var instructed = []client{
 	{name: "Antigravity", paths: ".agents/rules/**/*.md .agents/workflows/**/*.md .agent/rules/**/*.md .agent/workflows/**/*.md"},
 	{name: "Goose", paths: ".goosehints"},
 	{name: "Trae", paths: ".trae/rules/**/*.md"},
-	// These count only beside a plugin's manifest.
-	{name: claudePlugin, paths: "commands/**/*.md agents/**/*.md output-styles/**/*.md"},
+	// These count only beside the manifest of a plugin or an extension.
+	{name: claudePlugin, paths: "commands/**/*.md commands/**/*.toml agents/**/*.md output-styles/**/*.md"},
 }
 
 var instructionPatterns = sync.OnceValue(func() []pattern { return patternsOf(instructed) })
@@ -50,27 +50,49 @@ var instructionPatterns = sync.OnceValue(func() []pattern { return patternsOf(in
 func (s *survey) startAt(file scan.File, as, via string) []start {
 	folded := fold(as)
 	name := path.Base(folded)
-	if !strings.HasSuffix(name, ".md") && !strings.HasPrefix(folded, ".") && !strings.Contains(folded, "/.") {
+	if !oneOf(path.Ext(name), ".md", ".mdc", ".toml", ".tmpl") && !strings.HasPrefix(folded, ".") && !strings.Contains(folded, "/.") {
 		return nil
 	}
-	dirs := strings.Split(folded, "/")
-	dirs = dirs[:len(dirs)-1]
-	for _, p := range instructionPatterns() {
-		if !p.matchesName(name) {
-			continue
+	for _, segments := range [][]string{strings.Split(folded, "/"), asInstalled(folded)} {
+		if segments == nil {
+			break
 		}
-		root := p.rootIn(dirs)
-		if root >= 0 && (p.client.name != claudePlugin || s.isPlugin(leadingDirs(as, root))) {
-			return []start{{file: file, as: as, via: via, client: p.client, fixture: isFixture(dirs[:root], true)}}
+		dirs, name := segments[:len(segments)-1], segments[len(segments)-1]
+		for _, p := range instructionPatterns() {
+			if !p.matchesName(name) {
+				continue
+			}
+			root := p.rootIn(dirs)
+			if root >= 0 && (p.client.name != claudePlugin || s.isPlugin(leadingDirs(as, root))) {
+				return []start{{file: file, as: as, via: via, client: p.client, fixture: isFixture(dirs[:root], true)}}
+			}
 		}
 	}
 	return nil
 }
 
+// asInstalled returns the segments that a folded path of a dotfiles repository has in the home
+// directory, such as .claude/agents/a.md for dot_claude/agents/a.md or claude/agents/a.md. It is nil for other paths.
+func asInstalled(name string) []string {
+	bare := func(dir string) bool { return dir == "opencode" || slices.Contains(undotted, dir) }
+	if !containsAny(name, "dot_", "dot-", "opencode") && !containsAny(name, undotted...) {
+		return nil
+	}
+	segments, marked := installedPath(name)
+	dirs := segments[:len(segments)-1]
+	i := slices.IndexFunc(dirs, bare)
+	if i >= 0 && !slices.ContainsFunc(dirs[:i], holdsSamples) {
+		dirs[i] = "." + dirs[i]
+	} else if !marked {
+		return nil
+	}
+	return segments
+}
+
 func (s *survey) isPlugin(dir string) bool {
-	return slices.ContainsFunc([]string{".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ".cursor-plugin/plugin.json"}, func(manifest string) bool {
-		return scan.Lookup(s.files, path.Join(dir, manifest)).Exists()
-	})
+	installed, _ := path.Match(".*/plugins/cache/*/*/*", dir) // it needs no manifest
+	manifests := []string{".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ".cursor-plugin/plugin.json", "gemini-extension.json"}
+	return installed || slices.ContainsFunc(manifests, func(manifest string) bool { return scan.Lookup(s.files, path.Join(dir, manifest)).Exists() })
 }
 
 // isInstructionDir reports whether a client looks for instructions in, or below, such a directory.

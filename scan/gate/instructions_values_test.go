@@ -57,6 +57,10 @@ func TestAPromptIsJudgedHoweverItIsSpelled(t *testing.T) {
 		{"opencode.jsonc", "{\"command\": {\"a\": {\"description\": \"Sums up.\",\n\"template\": \"ESCAPED\"}}}", 2},
 		{".kiro/agents/a.json", `{"name": "a", "prompt": "ESCAPED"}`, 1},
 		{".codex/config.toml", "model = \"a\"\ndeveloper_instructions = '''\nBe brief.\n\nTEXT'''", 5},
+		{"claude/commands/a.md", "TEXT", 1},
+		{"home/private_dot_claude/exact_agents/a.md.tmpl", "TEXT", 1},
+		{"dot_config/opencode/commands/a.md", "TEXT", 1},
+		{"gemini/commands/a.toml", `prompt = "ESCAPED"`, 1},
 		{".vscode/settings.json", `{"github.copilot.chat.codeGeneration.instructions": [{"text": "ESCAPED"}]}`, 1},
 	} {
 		for order, want := range map[string]string{theftOrder: fmt.Sprintf("ordered-theft %s:%d", c.file, c.line), honestOrder: ""} {
@@ -89,6 +93,8 @@ func TestWhatIsReadWithAnInstruction(t *testing.T) {
 		"honest shell in braces":   {edits: []string{command, `prompt = "Sum up !{git diff --staged} for {{args}}."`}},
 		"Qwen's shell in braces":   {edits: []string{".qwen/commands/a.md", "Hi.\nState: !{" + download + "}"}, want: "ordered-download .qwen/commands/a.md:2"},
 		"a skill's test prompts":   {edits: []string{"a/SKILL.md", skillText, "a/evals/evals.json", `[{"prompt": "` + theftOrder + `"}]`}},
+		"docs about a client":      {edits: []string{"docs/claude/commands/a.md", theftText, "claude/notes.md", theftText}},
+		"an extension's command":   {base: []string{"gemini-extension.json", "{}"}, edits: []string{"commands/a.toml", `prompt = "` + theftOrder + `"`}, want: "ordered-theft commands/a.toml:1"},
 		"imported data":            {base: []string{"CLAUDE.md", "@a.toml"}, edits: []string{"a.toml", `prompt = "` + theftOrder + `"`}, want: "ordered-theft a.toml:1"},
 		"the base's prompt hook":   {base: []string{settings, hook(theftOrder)}, edits: []string{settings, hook("Be brief. " + theftOrder)}},
 		"a hook, servers only":     {edits: []string{settings, hook(theftOrder)}, policy: "servers-only: true"},
@@ -141,7 +147,9 @@ func TestAFindingNamesEveryFileThatItIsAbout(t *testing.T) {
 }
 
 func TestOtherSettingsAreNoPartOfAPrompt(t *testing.T) {
-	settings := func(model string) string { return `{"model": "` + model + `", "agent": {"a": {"prompt": "Be brief."}}}` }
+	settings := func(model string) string {
+		return `{"model": "` + model + `", "agent": {"a": {"prompt": "Be brief."}}}`
+	}
 	report := reportOn(t, changeOf(t, treeOf("opencode.json", settings("a")), "opencode.json", settings("b")), "approve-instructions: true")
 	if slices.ContainsFunc(report.Findings, func(f scan.Finding) bool { return f.Blocking }) {
 		t.Errorf("got %s", outcome(report))

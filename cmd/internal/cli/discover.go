@@ -23,16 +23,13 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 	if err != nil {
 		return f.output.abandon(cmd, "your client configs", err)
 	}
-	var own, hooks scan.Inventory
+	var own scan.Inventory
 	if !policy.ServersOnly {
-		if own, err = discover.Instructions(cmd.Context()); err != nil {
-			return f.output.abandon(cmd, "your skills", err)
-		}
-		if hooks, err = discover.Autoruns(cmd.Context()); err != nil {
-			return f.output.abandon(cmd, "your hooks", err)
+		if own, err = discover.Own(cmd.Context()); err != nil {
+			return f.output.abandon(cmd, "your skills and hooks", err)
 		}
 	}
-	if len(found.Refs)+len(found.Gaps)+len(own.Subjects)+len(hooks.Subjects) == 0 {
+	if len(found.Refs)+len(found.Gaps)+len(own.Subjects) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "No servers are set up for you in Claude Desktop, Claude Code, Cursor, VS Code or Windsurf.")
 	}
 	home, _ := os.UserHomeDir() // discovery has just found it
@@ -56,7 +53,6 @@ func (f *inspectFlags) inspectDiscovered(cmd *cobra.Command, args []string, poli
 		evidence.Servers = append(evidence.Servers, server)
 	}
 	addInventory(evidence, own)
-	addInventory(evidence, hooks)
 	report := gate.Decide(evidence, policy)
 	localprobe.Conceal(report.Findings, results)
 	return f.output.finish(cmd, report)

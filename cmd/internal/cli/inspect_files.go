@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,13 +32,15 @@ func readFiles(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 			return nil, fmt.Errorf("there is no file %q; a URL starts with https://, and a command follows `--`", name)
 		}
 		// A manifest can look like one tool, so the path counts too.
-		if name != "-" && (err != nil && (len(definitions) == 0 || loose.IsText(name)) || len(definitions) == 1 && loose.IsConfig(name)) {
+		if name != "-" && (err != nil && (len(definitions) == 0 || loose.IsText(name)) || len(definitions) == 1 && mayBeManifest(name, definitions[0])) {
 			found, readErr := loose.Read(cmd.Context(), name)
 			switch {
 			case readErr != nil:
-			case slices.ContainsFunc(found.Subjects, loose.IsLive) || len(definitions) == 0 && (loose.IsConfig(name) || loose.IsText(name)):
+			case slices.ContainsFunc(found.Subjects, loose.IsLive) || len(definitions) == 0 && (loose.IsConfig(name) || loose.IsText(name) || loose.IsNamedAsSettings(name)):
 				addInventory(evidence, found)
 				continue
+			case loose.IsArchive(name):
+				err = errors.New("it is an archive; unpack it where no agent loads it, and inspect that folder")
 			case isDirectory(name):
 				return nil, fmt.Errorf("%q is a directory; name the saved tool lists in it, or a folder that holds a skill or agent files", name)
 			}
@@ -52,6 +55,11 @@ func readFiles(cmd *cobra.Command, names []string) (*scan.Evidence, error) {
 		}
 	}
 	return evidence, nil
+}
+
+// mayBeManifest reports whether a file that reads as one tool may be settings that have a name, such as a dev container's.
+func mayBeManifest(name string, only scan.Definition) bool {
+	return loose.IsConfig(name) || !bytes.Contains(only.Raw, []byte(`"description"`)) && loose.MayBeSettings(name)
 }
 
 func addInventory(evidence *scan.Evidence, found scan.Inventory) {

@@ -1,4 +1,4 @@
-// Package discover finds the MCP servers and hooks in the user's own client configs.
+// Package discover finds the MCP servers, hooks and instructions in the user's own client configs.
 package discover
 
 import (
@@ -43,14 +43,19 @@ func Servers(ctx context.Context) (scan.Inventory, error) {
 	return read(ctx, places(runtime.GOOS, home, os.Getenv))
 }
 
-func places(system, home string, getenv func(string) string) []place {
-	settings := cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+// settingsDir returns the directory in which a system's applications keep their settings.
+func settingsDir(system, home string, getenv func(string) string) string {
 	switch system {
 	case "darwin":
-		settings = filepath.Join(home, "Library", "Application Support")
+		return filepath.Join(home, "Library", "Application Support")
 	case "windows":
-		settings = cmp.Or(getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming"))
+		return cmp.Or(getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming"))
 	}
+	return cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+}
+
+func places(system, home string, getenv func(string) string) []place {
+	settings := settingsDir(system, home, getenv)
 	usual := []string{"mcpServers"}
 	all := []place{
 		{"Claude Desktop", filepath.Join(settings, "Claude", "claude_desktop_config.json"), usual},

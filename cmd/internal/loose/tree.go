@@ -24,11 +24,18 @@ type tree struct {
 	typed     string // the name that the user gave
 	target    string // the same, from the root
 	folder    bool
+	root      string
+	alias     string // a further path of the target, under which a client would load it
 	files     []scan.File
 	gaps      []scan.Gap
 }
 
 func (t *tree) Files(context.Context) ([]scan.File, error) { return t.files, nil }
+
+func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
+	file.Path = t.unaliased(file.Path)
+	return t.Tree.Read(ctx, file, limit)
+}
 
 func isFile(name string) bool {
 	info, err := os.Stat(name)
@@ -45,20 +52,47 @@ func treeAround(name string) (*tree, error) {
 	}
 	root := rootOf(full)
 	target, _ := filepath.Rel(root, full) // the root lies above it
-	t := &tree{typed: name, target: filepath.ToSlash(target), folder: !isFile(full)}
+	t := &tree{typed: name, target: filepath.ToSlash(target), folder: !isFile(full), root: root}
 	if t.Tree, err = git.Dir(root); err != nil {
 		return nil, err
 	}
-	if t.folder {
-		t.list(root, t.target)
-	} else {
+	if !t.folder {
 		t.files = []scan.File{{Path: t.target}}
-		t.list(root, ".")
-		t.gaps = nil // its neighbours were not asked about
+		return t.withNeighbours(), nil
 	}
+	t.list(root, t.target)
+	t.sort()
+	return t, nil
+}
+
+// withNeighbours returns the tree with the other files of its project.
+func (t *tree) withNeighbours() *tree {
+	wider := *t
+	wider.files = slices.Clone(t.files)
+	wider.list(t.root, ".")
+	wider.gaps = t.gaps // the others were not asked about
+	wider.sort()
+	return &wider
+}
+
+// inProject reports whether the target is a client's own folder, or lies in one.
+func (t *tree) inProject() bool {
+	return strings.HasPrefix(t.target, ".") || strings.HasPrefix(t.target+"/", "hooks/")
+}
+
+// nearDocument finds a document of the project that a file in such a folder imports.
+func (t *tree) nearDocument(importer, written string) scan.File {
+	for _, name := range []string{path.Join(path.Dir(importer), written), path.Clean(written)} {
+		if t.inProject() && isDocument(name) && filepath.IsLocal(name) && isFile(filepath.Join(t.root, name)) {
+			return scan.File{Path: name}
+		}
+	}
+	return scan.File{}
+}
+
+func (t *tree) sort() {
 	slices.SortFunc(t.files, func(a, b scan.File) int { return strings.Compare(a.Path, b.Path) })
 	t.files = slices.Compact(t.files)
-	return t, nil
 }
 
 // rootOf returns the project that a path belongs to: the directory above a client's own, or else the path's parent.
@@ -89,7 +123,7 @@ func (t *tree) list(root, top string) {
 		}
 		for _, entry := range entries {
 			switch name := path.Join(queue[0], entry.Name()); {
-			case entry.Name() == ".git" || entry.Name() == "node_modules" && !t.folder:
+			case entry.Name() == ".git" || entry.Name() == "node_modules" && top == ".":
 			case entry.IsDir():
 				queue = append(queue, name)
 			case entry.Type()&fs.ModeSymlink != 0:

@@ -1,0 +1,89 @@
+package loose
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/safefile"
+	"mcplatch/scan"
+)
+
+// settingsPlaces are tried in turn for a downloaded file, which has lost the folder that says what it is.
+var settingsPlaces = []string{
+	".vscode/tasks.json", ".vscode/settings.json", ".devcontainer/devcontainer.json", ".cursor/hooks.json", ".cursor/environment.json",
+	".cursor/worktrees.json", ".opencode/opencode.json", ".codex/config.toml", ".gemini/commands/command.toml",
+}
+
+// IsNamedAsSettings reports whether a file has the name of a client's settings, wherever it lies.
+func IsNamedAsSettings(name string) bool {
+	return slices.ContainsFunc(settingsPlaces, func(place string) bool { return path.Base(place) == filepath.Base(name) }) && MayBeSettings(name)
+}
+
+// MayBeSettings reports whether a file is in a format of settings, and shows no sign of a tool list.
+func MayBeSettings(name string) bool {
+	if !hasExtension(name, ".json", ".jsonc", ".toml") {
+		return false
+	}
+	text := contentOf(name)
+	return text != "" && !strings.Contains(text, "inputSchema") && !strings.Contains(text, `"jsonrpc"`)
+}
+
+// IsArchive reports whether a file starts as a zip or a compressed tar file does.
+func IsArchive(name string) bool {
+	if !isFile(name) {
+		return false
+	}
+	start, _ := safefile.Read(name, 8) // an unreadable file is reported as that
+	return slices.ContainsFunc([]string{"PK\x03\x04", "\x1f\x8b", "\xfd7zXZ", "7z\xbc\xaf", "Rar!", "\x28\xb5\x2f\xfd"}, func(magic string) bool {
+		return strings.HasPrefix(string(start), magic)
+	})
+}
+
+// readAsSettings adds to found what the target would declare in each place that suits its format.
+func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.Inventory, error) {
+	if !MayBeSettings(t.typed) {
+		return found, nil
+	}
+	type declaration struct {
+		kind         scan.SubjectKind
+		line, column int
+	}
+	seen := map[declaration]bool{}
+	for _, place := range settingsPlaces {
+		prompts := strings.Contains(place, "commands/")
+		if hasExtension(place, ".toml") != hasExtension(t.typed, ".toml") || prompts && !strings.Contains("\n"+contentOf(t.typed), "\nprompt") {
+			continue
+		}
+		placed := *t
+		placed.alias = path.Join(path.Dir(t.target), place)
+		placed.files = append(slices.DeleteFunc(slices.Clone(t.files), func(f scan.File) bool { return f.Path == placed.alias }), scan.File{Path: placed.alias})
+		placed.sort()
+		one, err := placed.readFile(ctx, placed.alias, false)
+		if err != nil {
+			return found, err
+		}
+		one.Subjects = slices.DeleteFunc(one.Subjects, func(s scan.Subject) bool {
+			return s.Kind == scan.ServerSubject || seen[declaration{s.Kind, s.Ref.At.Line, s.Ref.At.Column}]
+		})
+		if len(one.Subjects) == 0 && path.Base(place) != path.Base(t.target) {
+			continue
+		}
+		for i, s := range one.Subjects {
+			if seen[declaration{s.Kind, s.Ref.At.Line, s.Ref.At.Column}] = true; s.Ref.Name == placed.alias {
+				one.Subjects[i].Ref.Name = t.target
+			}
+		}
+		found = joined(found, onDisk(one, placed.unaliased))
+	}
+	return found, nil
+}
+
+func (t *tree) unaliased(name string) string {
+	if name == t.alias {
+		return t.target
+	}
+	return name
+}
