@@ -50,7 +50,9 @@ var instructionPatterns = sync.OnceValue(func() []pattern { return patternsOf(in
 func (s *survey) startAt(file scan.File, as, via string) []start {
 	folded := fold(as)
 	name := path.Base(folded)
-	if !oneOf(path.Ext(name), ".md", ".mdc", ".toml", ".tmpl") && !strings.HasPrefix(folded, ".") && !strings.Contains(folded, "/.") {
+	ext := path.Ext(strings.TrimSuffix(name, ".tmpl"))
+	mayBeMain := ext == ".md" || ext == ".mdc" || ext == ".toml" && containsAny(folded, "commands/", "agents/")
+	if !mayBeMain && !strings.HasPrefix(folded, ".") && !strings.Contains(folded, "/.") {
 		return nil
 	}
 	for _, segments := range [][]string{strings.Split(folded, "/"), asInstalled(folded)} {

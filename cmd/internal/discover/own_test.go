@@ -77,7 +77,7 @@ func TestTheUsersInstructionsAreReadAndTheirSecretsAreNot(t *testing.T) {
 		Documents/Cline/Rules/a.md .config/Code/User/prompts/a.prompt.md notes/x.md notes/y.md`)
 	files := map[string]string{
 		".claude/CLAUDE.md": "@~/notes/x.md @~/.ssh/key @.credentials.json", ".claude/commands/a.md": "-> dotfiles/a.md", "dotfiles/a.md": "Be brief.",
-		".claude/commands/loop": "-> .claude/commands", ".roo/skills/a/key": "-> .ssh/key", ".gemini/extensions/x/gemini-extension.json": "{}",
+		".claude/commands/loop": "-> .claude/commands", ".cline/skills/a/key": "-> .ssh/key", ".gemini/extensions/x/gemini-extension.json": "{}",
 		".ssh/key": "hunter2", ".claude/.credentials.json": "hunter2", ".claude/projects/a/CLAUDE.md": "hunter2",
 		".config/opencode/opencode.json": `{"key": "hunter2", "agent": {"a": {"prompt": "Be brief."}}}`,
 	}
