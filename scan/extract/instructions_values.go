@@ -93,6 +93,7 @@ func quotedValues(data string, f format, all bool) (values []value, limit error)
 	if !f.isData() {
 		f = yamlFormat
 	}
+	taken := map[int]bool{} // aliases may repeat a long string many times
 	var walk func(node *jsontree.Node, key string, listed bool)
 	walk = func(node *jsontree.Node, key string, listed bool) {
 		for _, item := range node.List() {
@@ -101,7 +102,8 @@ func quotedValues(data string, f format, all bool) (values []value, limit error)
 		for _, member := range node.Pairs() {
 			walk(member.Value, plainKey(member.Key), false)
 		}
-		if node.Is(jsontree.String) && (isPromptKey(key) || all && !listed && !isRunKey(key) && !oneOf(key, "pattern", "example", "matcher")) {
+		if node.Is(jsontree.String) && !taken[node.Start] && (isPromptKey(key) || all && !listed && !isRunKey(key) && !oneOf(key, "pattern", "example", "matcher")) {
+			taken[node.Start] = true
 			if v, quoted := spelling(data, node, f); quoted {
 				values = append(values, v)
 			}
@@ -117,7 +119,7 @@ func quotedValues(data string, f format, all bool) (values []value, limit error)
 	return inOrder(values), limit
 }
 
-// inOrder sorts values, and drops those that an alias repeats.
+// inOrder sorts values, and drops any that overlap.
 func inOrder(values []value) []value {
 	slices.SortStableFunc(values, func(a, b value) int { return a.start - b.start })
 	end := 0
