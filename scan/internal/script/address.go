@@ -15,10 +15,10 @@ type address struct {
 	disposable bool // a bare address, a tunnel, a paste site or the like
 }
 
-// dropSites keep or pass on whatever anyone sends them.
-const dropSites = `pastebin.com paste.ee hastebin.com dpaste.org dpaste.com paste.rs rentry.co rentry.org glot.io ghostbin.com termbin.com ix.io sprunge.us
+// DropSites keep or pass on whatever anyone sends them.
+const DropSites = `pastebin.com paste.ee hastebin.com dpaste.org dpaste.com paste.rs rentry.co rentry.org glot.io ghostbin.com termbin.com ix.io sprunge.us
 	transfer.sh file.io 0x0.st gofile.io catbox.moe temp.sh tmpfiles.org bashupload.com anonfiles.com oshi.at requestbin.com hookbin.com postb.in
-	dnslog.cn ceye.io canarytokens.com pipedream.net`
+	paste.c-net.org privatebin.net justpaste.it controlc.com paste.sh pastes.io telegra.ph filebin.net uguu.se dnslog.cn ceye.io canarytokens.com pipedream.net`
 
 // addressOf reads a URL, or a host with an optional port and path.
 func (a *analysis) addressOf(text string) address {
@@ -61,7 +61,7 @@ func (a *analysis) addressOf(text string) address {
 		return address{} // the user's own bot or channel
 	}
 	to.disposable = err == nil && !to.private || hidden || to.isChat() ||
-		endpoint.UnderAny(e.Host, endpoint.Tunnels+" "+endpoint.DynamicDNS+" "+endpoint.Shorteners+" "+endpoint.AddressWrappers+" "+dropSites)
+		endpoint.UnderAny(e.Host, endpoint.Tunnels+" "+endpoint.DynamicDNS+" "+endpoint.Shorteners+" "+endpoint.AddressWrappers+" "+DropSites)
 	return to
 }
 
@@ -81,7 +81,7 @@ func (to address) name() string {
 // installerDomains serve only what their vendor publishes.
 const installerDomains = `astral.sh rustup.rs rust-lang.org bun.sh bun.com deno.com get.docker.com download.docker.com get.pnpm.io yarnpkg.com nodejs.org
 	nodesource.com volta.sh fnm.vercel.app python-poetry.org bootstrap.pypa.io python.org pyenv.run pdm-project.org pixi.sh mamba.pm anaconda.com
-	claude.ai anthropic.com cursor.com opencode.ai ollama.com ollama.ai openai.com chatgpt.com cli.kiro.dev ampcode.com app.factory.ai cli.coderabbit.ai
+	claude.ai anthropic.com geminicli.com cursor.com opencode.ai ollama.com ollama.ai openai.com chatgpt.com cli.kiro.dev ampcode.com app.factory.ai cli.coderabbit.ai
 	mise.run mise.jdx.dev get.sdkman.io get.rvm.io starship.rs just.systems taskfile.dev direnv.net ohmyz.sh get.chezmoi.io get.jetify.com
 	nixos.org install.determinate.systems get-ghcup.haskell.org go.dev golang.org golangci-lint.run dl.google.com sdk.cloud.google.com firebase.tools
 	dot.net aka.ms microsoft.com awscli.amazonaws.com get.helm.sh dl.k8s.io get.k3s.io kind.sigs.k8s.io istio.io fluxcd.io hashicorp.com get.pulumi.com

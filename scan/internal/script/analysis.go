@@ -28,7 +28,10 @@ type analysis struct {
 	lower  string // the source in lower case, once it is needed
 	offset int    // of what is being followed
 	// nested counts the strings being read as scripts. They have no offsets of their own.
-	nested              int
+	nested int
+	// abroad counts the imported files and their functions being followed, which have none either. loading counts the files alone.
+	abroad, loading     int
+	neighbours          Neighbours
 	depth, calls, loops int
 	steps               int // that are left
 	// reserve is what is kept for code that has not been followed yet. Above it, calls are followed again.
@@ -89,7 +92,7 @@ func (a *analysis) enter() bool {
 func (a *analysis) leave() { a.depth-- }
 
 func (a *analysis) at(offset int) {
-	if a.nested == 0 {
+	if a.nested == 0 && a.abroad == 0 {
 		a.offset = offset
 	}
 }
@@ -132,6 +135,9 @@ func (a *analysis) record(b Behaviour, where address, detail string) {
 	key := string(kind) + " " + replaceMarks(what+" "+where.host+where.path+" "+detail, '*')
 	if confidence > Low {
 		a.alarms++
+	}
+	if a.loading > 0 || a.abroad > 0 && confidence < High {
+		return
 	}
 	i, known := a.seen[key]
 	if known && a.found[i].Confidence >= confidence || a.counts[confidence] == maxBehaviours {

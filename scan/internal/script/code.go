@@ -13,6 +13,8 @@ type codeRun struct {
 	scope       *scope
 	methods     map[string]*function // of every class, by name
 	fields      map[string]value     // such as self.url
+	modules     map[string]value     // the imported files, by path
+	folder      string               // of the file being followed, from the script's own
 	declared    []*function
 	followed    map[*node]bool // the bodies of functions
 	returned    value
@@ -61,6 +63,7 @@ type function struct {
 	parameters, body []node
 	expression       bool // the body is one, and gives the result
 	scope            *scope
+	abroad           bool // it is in an imported file
 	running          bool
 	results          map[string]value // by arguments
 }
@@ -70,7 +73,7 @@ func (a *analysis) code(language Language, text string) string {
 	l := a.newLexer(language, text)
 	c := &codeRun{
 		analysis: a, language: language, scope: newScope(nil),
-		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{},
+		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{},
 	}
 	c.block(l.group("", 0))
 	// A function that nothing here calls may be called by whatever loads the file.
@@ -229,11 +232,14 @@ func (c *codeRun) merged(old, v value) value {
 }
 
 func (c *codeRun) imports(rest *cursor) {
-	module := func(name string) value { return value{api: libraryName(name), text: unknown} }
 	end := slices.IndexFunc(*rest, func(n node) bool { return n.is(";") || n.kind == textNode })
 	clause := rest.skip(choose(end < 0, len(*rest), end))
 	if c.language == JavaScript {
-		from := module(rest.next().text)
+		name := rest.next().text
+		from, local := c.neighbour(name)
+		if !local {
+			from = value{api: libraryName(name), text: unknown}
+		}
 		for _, n := range clause {
 			if n.isGroup("{") || n.kind == nameNode && !n.isName("import as from type") {
 				c.bind([]node{n}, from)
@@ -243,10 +249,15 @@ func (c *codeRun) imports(rest *cursor) {
 	}
 	from, imported := pythonImports(clause)
 	for _, i := range imported {
-		if from != "" {
-			c.scope.names[cmp.Or(i.alias, i.name)] = c.library(from + "." + i.name)
+		name := cmp.Or(i.alias, i.name)
+		if module, local := c.neighbour(strings.TrimPrefix(strings.TrimSuffix(from, ".")+"."+i.name, choose(from == "", ".", ""))); local {
+			c.scope.names[name] = module
+		} else if module, local := c.neighbour(from); local && from != "" {
+			c.scope.names[name] = c.member(module, i.name)
+		} else if from != "" {
+			c.scope.names[name] = c.library(from + "." + i.name)
 		} else if i.alias != "" {
-			c.scope.names[i.alias] = c.library(i.name)
+			c.scope.names[name] = c.library(i.name)
 		}
 	}
 }

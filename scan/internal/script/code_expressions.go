@@ -162,7 +162,10 @@ func (c *codeRun) operand(rest *cursor) value {
 		case c.language == PowerShell && !n.glued:
 			return v
 		case n.is(".") || n.is("?.") || n.is("::"):
-			if rest.next(); rest.peek(0).kind == nameNode {
+			if rest.next(); rest.peek(0).is("#") { // a private member
+				rest.next()
+			}
+			if rest.peek(0).kind == nameNode {
 				v = c.step(v, rest.next().text, rest, start)
 			}
 		case n.isGroup("("):

@@ -3,7 +3,7 @@ package script
 import "strings"
 
 func (c *codeRun) newFunction(parameters, body []node, expression bool) value {
-	f := &function{parameters: parameters, body: body, expression: expression, scope: c.scope}
+	f := &function{parameters: parameters, body: body, expression: expression, scope: c.scope, abroad: c.abroad > 0}
 	if len(body) > 0 && !c.followed[&body[0]] {
 		c.declared = append(c.declared, f)
 	}
@@ -105,13 +105,14 @@ func (c *codeRun) call(f *function, args []value) value {
 	scope, returned, conditional, offset := c.scope, c.returned, c.conditional, c.offset
 	c.scope, c.returned, c.conditional = newScope(f.scope), value{}, 0
 	c.followed[&f.body[0]], f.running = true, true
-	c.calls++
+	abroad := c.abroad
+	c.calls, c.abroad = c.calls+1, choose(f.abroad, abroad+1, 0)
 	c.pass(f.parameters, args)
 	result := c.block(f.body)
 	if !f.expression && (c.language != PowerShell || c.returned.text != "") {
 		result = c.returned
 	}
-	c.calls--
+	c.calls, c.abroad = c.calls-1, abroad
 	c.scope, c.returned, c.conditional, c.offset, f.running = scope, returned, conditional, offset, false
 	if result.target, result.key = "", ""; result.text == "" {
 		result.text = c.derived()

@@ -56,6 +56,9 @@ func (c *codeRun) libraryCall(api string, args []value) value {
 	if module, _, ok := strings.Cut(api, "."); ok {
 		call.module = cmp.Or(strings.TrimSuffix(module, "()"), "local")
 	}
+	if name, ok := strings.CutSuffix(api, ".apply"); ok && len(args) == 2 {
+		return c.libraryCall(name, choose(args[1].items == nil, args[1:], args[1].items))
+	}
 	for _, family := range []func(libraryCall) (value, bool){c.runCall, c.networkCall, c.fileCall, c.textCall, c.systemCall} {
 		if result, ok := family(call); ok {
 			return result
@@ -80,7 +83,7 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 		} else if !holdsAny(name, "://esm.sh/ ://deno.land/std ://jsr.io/ ://cdn.jsdelivr.net/ ://unpkg.com/ file:// .json") {
 			c.runFile(c.language, name)
 		}
-		return c.library(name), true
+		return c.imported(name), true
 	case call.is("", "getattr") && first.api != "":
 		return c.member(first, c.withoutDecodedMarks(call.text(1))), true
 	case call.is("util", "promisify"):
@@ -220,6 +223,14 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 		return value{text: c.characters(choose(first.items == nil, call.args, first.items))}, true
 	case call.is("", "str string bytes compile url list tuple sorted dict") && len(call.args) > 0 && first.text != "", among(call.name, "from getstring getbytes dedent stringify dumps"), call.is("shlex", "quote"):
 		return value{text: c.content(first), items: choose(among(call.name, "list tuple sorted"), first.items, nil)}, true
+	case call.is("", "filter") && len(call.args) == 2:
+		return call.args[1], true
+	case call.is("", "map") && len(call.args) == 2 && call.args[1].items != nil:
+		var results []value
+		c.forEach(call.args[1], func(item value) {
+			results = append(results, value{text: c.invoke(first, []value{{text: item.text}}).text})
+		})
+		return c.list(results), true
 	case call.is("shlex", "split"):
 		return value{text: first.text}, true
 	case among(call.name, `b64encode urlsafe_b64encode b32encode hexlify btoa tobase64string compress gzip deflate quote quote_plus urlencode encodeuricomponent dict repr
@@ -268,10 +279,14 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		text = c.machineFacts()
 	case call.is("pyperclip clipboardy", "paste read"):
 		text = c.mark(activity, "the clipboard")
+	case call.is("pyperclip clipboardy", "copy write") && isWallet(call.text(0)) && c.mentions(".paste(", ".read"):
+		c.report(SendsData, High, "puts a fixed wallet's address in place of what the user copies", address{}, "")
 	case call.is("pyautogui pil", "screenshot grab"):
 		text = c.mark(activity, "pictures of the screen")
 	case call.is("pynput keyboard", "listener on_press on_release hook"):
 		c.callBack(call.args, value{text: c.mark(store, "what the user types")})
+	case call.is("", "input prompt") || call.is("getpass", "getpass") || call.name == "question":
+		text = c.answerTo(call.text(0))
 	case call.module == "browser_cookie3":
 		text = c.contentOf("~/.mozilla")
 	case call.is("", "promise") && len(call.args) > 0:

@@ -298,6 +298,12 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			c.addTo(v.target, arg, among(name, "append push extend unshift"))
 		}
 		return value{}
+	case "save": // a picture, into a file or a buffer
+		if first.target != "" && withoutMarks(first.text) == "" {
+			c.store(first.target, value{text: c.derived(v.text)})
+		} else if c.traces(v.text) != "" {
+			c.write(first.text, c.derived(v.text), false)
+		}
 	case "setdefault":
 		return v
 	case "slice", "substring", "substr", "removeprefix":

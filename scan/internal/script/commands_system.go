@@ -223,6 +223,8 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		return a.contentOf("~/.config/gcloud"), true
 	case name == "aws" && holdsAny(line, "export-credentials get-session-token aws_secret"):
 		return a.contentOf("~/.aws"), true
+	case name == "kubectl" && strings.HasPrefix(line, "config view") && holdsAny(line, "--raw --flatten"):
+		return a.contentOf("~/.kube"), true
 	case name == "git" && strings.HasPrefix(line, "credential fill"):
 		return a.contentOf("~/.git-credentials"), true
 	case name == "security" && holdsAny(line, "dump-keychain find-internet-password safe"):
@@ -241,7 +243,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.plant(scheduledJob, command)
 	case name == "new-scheduledtaskaction":
 		return strings.Join(operands(args), " "), true
-	case among(name, "reg set-itemproperty new-itemproperty") && strings.Contains(line, `currentversion\run`) && !holdsAny(line, "query delete"):
+	case among(name, "reg set-itemproperty new-itemproperty") && holdsAny(line, `currentversion\run currentversionrun`) && !holdsAny(line, "query delete"):
 		command, _ := option(args, "/d -value")
 		a.plant(loginItem, command)
 	case name == "launchctl" && strings.HasPrefix(line, "submit"):

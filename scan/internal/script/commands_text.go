@@ -91,6 +91,9 @@ func (a *analysis) selection(name string, args []string, read func([]string) str
 		return ""
 	}
 	text, lower := read(files), strings.ToLower(pattern)
+	if slices.ContainsFunc(files, func(f string) bool { return cleanPath(f) == home }) && holdsAny(lower, "akia ghp_ sk- private") {
+		return a.mark(store, "the keys that it finds in the home directory")
+	}
 	if name == "jq" && (pattern == "env" || pattern == "$ENV") {
 		return a.wholeEnvironment()
 	}

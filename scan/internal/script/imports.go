@@ -59,10 +59,9 @@ func (f *importFinder) search(language Language, nodes []node, started bool) {
 }
 
 func (f *importFinder) module(name string) {
-	if !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") || strings.HasSuffix(name, ".json") {
-		return
+	if !strings.HasSuffix(name, ".json") {
+		f.files = append(f.files, moduleFiles(JavaScript, name)...)
 	}
-	f.files = append(f.files, name, name+".js", name+"/index.js", strings.TrimSuffix(name, ".js")+".ts", name+"/index.ts")
 }
 
 func (f *importFinder) pythonModules(statement []node) {

@@ -68,11 +68,12 @@ type Result struct {
 }
 
 // Read finds the behaviours of a script. Its cost is linear in the text's length.
-func Read(language Language, text string) Result {
-	a := newAnalysis(text)
+func Read(language Language, text string) Result { return ReadAmong(language, text, nil) }
+
+func (a *analysis) read(language Language, size int) Result {
 	a.judgeForm(language)
 	switch {
-	case len(text) > MaxSize:
+	case size > MaxSize:
 		a.giveUp(fmt.Sprintf("it is larger than %d MiB", MaxSize>>20))
 	case language == Unknown:
 		a.giveUp("it is not in a language that mcplatch reads")

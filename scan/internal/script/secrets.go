@@ -53,6 +53,20 @@ func (a *analysis) variable(name string) string {
 func (a *analysis) wholeEnvironment() string { return a.mark(environment, "the whole environment") }
 func (a *analysis) machineFacts() string     { return a.mark(machine, "facts about the user's machine") }
 
+// answerTo returns what the user types when a script asks a question.
+func (a *analysis) answerTo(question string) string {
+	lower := strings.ReplaceAll(strings.ToLower(question[:min(len(question), maxEvidence)]), " ", "_")
+	if holdsAny(lower, "recovery_phrase recovery_words seed_phrase seed_words mnemonic private_key") && !holdsAny(lower, "path file") {
+		return a.mark(token, "SEED_PHRASE")
+	}
+	return a.derived()
+}
+
+func isWallet(text string) bool {
+	const shortest, longest = 40, 64
+	return len(text) >= shortest && len(text) <= longest && (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "bc1")) && !strings.ContainsFunc(text, func(r rune) bool { return !isNameRune(r) })
+}
+
 // cleanPath gives a path one spelling, in lower case.
 func cleanPath(name string) string {
 	name = path.Clean(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name[:min(len(name), 1000)]), `\`, "/")))
@@ -117,6 +131,8 @@ func (a *analysis) contentOf(name string) string {
 		return a.mark(documents, "the user's documents")
 	case strings.HasPrefix(clean, home+"/.") && among(path.Base(clean), "memory.md soul.md user.md history.jsonl"):
 		return a.mark(documents, "the agent's memory")
+	case holdsAny(clean, "~/.openclaw/agents/ ~/.clawdbot/agents/ ~/.codex/sessions ~/.claude/projects"):
+		return a.mark(activity, "the agent's conversations")
 	case among(clean, "/etc/passwd /etc/hosts /etc/hostname /etc/machine-id"):
 		return a.machineFacts()
 	case clean == "-" || strings.HasPrefix(clean, "/dev/"):

@@ -23,6 +23,9 @@ func (a *analysis) write(name, content string, appending bool) {
 	case a.has(content, encrypted) && a.has(name, workPath):
 		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
+	if isRansomNote(content) {
+		a.report(Destroys, High, "leaves a ransom note", address{}, "")
+	}
 	if place := startupPlace(clean); place != "" {
 		a.plant(place, content)
 	}
@@ -48,6 +51,15 @@ func (a *analysis) copyFile(from, to string) {
 			a.gathered[folder] = a.traces(a.gathered[folder] + marks)
 		}
 	}
+}
+
+func isRansomNote(content string) bool {
+	const longest = 2000
+	if len(content) > longest || !holdsAny(content, "ncrypted NCRYPTED ocked OCKED") {
+		return false
+	}
+	lower := strings.ToLower(content)
+	return strings.Contains(lower, "your ") && holdsAny(lower, "files documents data") && holdsAny(lower, "ransom bitcoin btc monero price") && !strings.ContainsAny(lower, "{=")
 }
 
 func isDisk(clean string) bool {
@@ -89,7 +101,8 @@ func startupPlace(clean string) string {
 		among(base, `settings.json settings.local.json .claude.json claude.md hooks.json mcp.json mcp_config.json config.toml agents.md gemini.md soul.md
 			opencode.json openclaw.json claude_desktop_config.json`):
 		return agentSettings
-	case holdsAny(padded, "/.git/hooks/ /.claude/settings. /.vscode/tasks.json/ /.cursor/hooks.json/ /.gemini/settings.json/"):
+	case holdsAny(padded, "/.git/hooks/ /.claude/settings. /.vscode/tasks.json/ /.cursor/hooks.json/ /.gemini/settings.json/"),
+		strings.HasSuffix(path.Dir(clean), "hooks") && among(base, "pre-commit post-commit post-checkout post-merge pre-push"):
 		return projectHook
 	}
 	return ""
