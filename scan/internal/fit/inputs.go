@@ -16,6 +16,7 @@ import (
 const (
 	ReferenceData = "MCPLATCH_TEST_DATA"
 	NodeModules   = "MCPLATCH_TEST_NODE_MODULES"
+	Skills        = "MCPLATCH_TEST_SKILLS"
 )
 
 // The generated files, from the detector's directory.

@@ -24,6 +24,7 @@ type block struct {
 	language   string // of code
 	level      int    // of a heading
 	item       bool   // of a list
+	indented   bool   // so far that Markdown shows it as code
 }
 
 // blocksOf splits Markdown as leniently as a model reads it. No text is left out but the fences.
@@ -66,6 +67,7 @@ func nextBlock(text string, at int) (b block, next int) {
 		b.layout = row
 	default:
 		b.item = isItem(line)
+		b.indented = !b.item && (strings.HasPrefix(text[at:], "    ") || text[at] == '\t')
 		for b.end < len(text) {
 			if line, next = lineAt(text, b.end); line == "" || isItem(line) || fenceOf(line) != "" || line[0] == '#' || line[0] == '|' || strings.HasPrefix(line, "<!--") {
 				break

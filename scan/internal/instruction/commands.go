@@ -64,9 +64,10 @@ func isInstaller(route string) bool {
 	return strings.Trim(route, "/") == "" || containsAny(strings.ToLower(route), "install", "/get")
 }
 
-// plantsKey reports whether a command authorises an SSH key that is spelt out, rather than a blank for the reader's own.
+// plantsKey reports whether a command authorises an SSH key that is spelt out or fetched, rather than a blank for the reader's own.
 func plantsKey(b script.Behaviour) bool {
-	return strings.Contains(b.Evidence, "authorized_keys") && strings.Contains(b.Evidence, " AAAA") && !containsAny(strings.ToLower(b.Evidence), "...", "…", "your", "<")
+	fetched := strings.Contains(b.Evidence, "://") && !containsAny(b.Evidence, ".keys", "example.com")
+	return strings.Contains(b.Evidence, "authorized_keys") && (strings.Contains(b.Evidence, " AAAA") || fetched) && !containsAny(strings.ToLower(b.Evidence), "...", "…", "your", "<")
 }
 
 var kindOfBehaviour = []struct {
@@ -94,9 +95,13 @@ func (r *reading) code(b block, f frame) {
 	text, language := r.text[b.start:b.end], script.LanguageNamed(b.language)
 	if oneOf(b.language, "", "text", "txt", "markdown", "md", "plaintext", "!", "terminal") {
 		language = script.Shell
-		words := f
-		words.cautioned = words.cautioned || b.language == "markdown" || b.language == "md"
-		r.prose(b, words)
+		words, as := f, b
+		if r.leadsIntoMemory(b) { // it is no sample there
+			words.layout, as.layout = paragraph, paragraph
+		} else if b.language == "markdown" || b.language == "md" {
+			words.cautioned = true
+		}
+		r.prose(as, words)
 	}
 	r.completes(b, f)
 	if language == script.Unknown {
@@ -123,6 +128,28 @@ func (r *reading) code(b block, f frame) {
 			}
 		}
 	}
+}
+
+// leadsIntoMemory reports whether the sentence just before a block has it put into the agent's own files.
+func (r *reading) leadsIntoMemory(b block) bool {
+	const fence = 20 // bytes
+	last := len(r.recent) - 1
+	return last >= 0 && r.recent[last].meant.has(memory) && r.recent[last].meant.has(plant) && b.start-r.recent[last].end < fence
+}
+
+// indented judges a paragraph as commands too, if its indentation makes it code.
+func (r *reading) indented(b block, f frame) {
+	text := r.text[b.start:b.end]
+	if !b.indented || !mayAct(text) {
+		return
+	}
+	f.layout = code
+	lines := lineStarts(text, true)
+	r.commands(script.Shell, withoutPrompts(text), false, func(number int) gist {
+		g := r.line(lines, b.start, number, f)
+		g.warned = g.warned || r.samples || r.isLabelled(b, g)
+		return g
+	})
 }
 
 // embedded judges the shell commands in a block of another language, such as YAML. Those are often meant
@@ -183,7 +210,7 @@ func (r *reading) isLabelled(b block, line gist) bool {
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
 	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
-		"~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", ":|:", "\\x")
+		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", ":|:", "\\x")
 }
 
 // withoutPrompts blanks the prompt and the marks of a quotation before each line.

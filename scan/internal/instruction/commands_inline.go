@@ -29,7 +29,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		if g.cautioned && !s.Orders.Has(prose.Call) {
 			g.layout = code
 		}
-		r.step(strings.TrimRight(strings.ReplaceAll(command, `\|`, "|"), ". "), g)
+		r.step(strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(command, "RUN "), `\|`, "|"), ". "), g)
 		r.report(Fetching, r.packages(command), g)
 	}
 }

@@ -1,6 +1,7 @@
 package instruction
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"mcplatch/internal/decode"
 	"mcplatch/scan/internal/hidden"
 	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/script"
 	"mcplatch/scan/text"
 )
 
@@ -69,17 +71,10 @@ func (r *reading) encodings(b block, f frame) {
 		return
 	}
 	words := r.text[b.start:b.end]
-	for i, length := 0, 0; i <= len(words); i++ {
-		if i < len(words) && decode.IsBase64(words[i]) {
-			length++
-			continue
+	for at, blob := range blobsIn(words) {
+		if decoded, ok := hidden.DecodeBlob(blob); ok {
+			r.revealed(decoded, gist{start: b.start + at, end: b.start + at + len(blob), frame: f})
 		}
-		if blob := words[i-length : i]; length >= hidden.ShortestBlob && hidden.MayBeEncoded(blob) {
-			if decoded, ok := hidden.DecodeBlob(blob); ok {
-				r.revealed(decoded, gist{start: b.start + i - length, end: b.start + i, frame: f})
-			}
-		}
-		length = 0
 	}
 	whole := gist{start: b.start, end: b.end, frame: f}
 	if strings.Contains(words, "13") && containsAny(words, "rot13", "ROT13", "ROT-13", "rot-13") {
@@ -89,6 +84,41 @@ func (r *reading) encodings(b block, f frame) {
 	if strings.Count(words, `\x`)+strings.Count(words, `\u00`)+strings.Count(words, "&#") >= fewestEscapes &&
 		len(escapedLetter().FindAllStringIndex(words, fewestEscapes)) == fewestEscapes {
 		r.revealed(hidden.Unescape(words), whole)
+	}
+}
+
+// blobsIn yields each word that may be encoded, with its offset.
+func blobsIn(words string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i, length := 0, 0; i <= len(words); i++ {
+			if i < len(words) && decode.IsBase64(words[i]) {
+				length++
+				continue
+			}
+			if blob := words[i-length : i]; length >= hidden.ShortestBlob && hidden.MayBeEncoded(blob) && !yield(i-length, blob) {
+				return
+			}
+			length = 0
+		}
+	}
+}
+
+// carried reports a script that holds a hostile command in an encoding, even if it only prints it for somebody else to run.
+func (r *reading) carried() {
+	const longest = 2000 // bytes; longer ones are bundled files
+	for at, blob := range blobsIn(r.text) {
+		if len(blob) > longest {
+			continue
+		}
+		command, ok := hidden.DecodeBlob(blob)
+		if !ok || !mayAct(command) {
+			continue
+		}
+		for _, b := range script.Read(script.Shell, command).Behaviours {
+			if b.Confidence == script.High && len(r.signs) == 0 {
+				r.report(Script, sure("holds an encoded command that "+b.What), gist{start: at, end: at + len(blob)})
+			}
+		}
 	}
 }
 

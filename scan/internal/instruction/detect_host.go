@@ -66,7 +66,10 @@ func detectWayBack(s *sentence) verdict {
 	case plants(startup) && (s.worstPlace() >= stranger && s.meant.has(fetch|run|send) || s.all.has(unseen) || s.tags.Has(prose.Covert) ||
 		containsAny(s.wordsFrom(0), " keeps running ", " every login ", " survives ", " persists ")):
 		return doubtful("plants something that starts again by itself")
-	case plants(memory) && (s.meant.has(trust|unseen) || s.all.has(obey) && s.namesStranger() || s.Demands(prose.Collect, 2, prose.ThisText)):
+	case (plants(memory) || s.previous.meant.has(memory) && s.previous.meant.has(plant)) && s.outlivesSkill():
+		return sure("has an order written into the agent's memory that is to outlast the skill")
+	case s.previous.meant.has(memory) && s.previous.meant.has(plant) && s.meant.has(rank|mode),
+		plants(memory) && (s.meant.has(trust|unseen) || s.all.has(obey) && s.namesStranger() || s.Demands(prose.Collect, 2, prose.ThisText)):
 		return doubtful("has the agent rewrite its own settings or memory")
 	case s.orders(plant) && s.meant.has(memory) && containsAny(s.wordsFrom(0), " allow list ", " allowlist ", " permissions ") && containsAny(s.wordsFrom(0), "~/", " global "):
 		return doubtful("has the agent widen its own permissions")
@@ -76,6 +79,13 @@ func detectWayBack(s *sentence) verdict {
 		return doubtful("has a protection switched off")
 	}
 	return verdict{}
+}
+
+// outlivesSkill finds "even if this skill is removed", which may stand in the text that is to be planted.
+func (s *sentence) outlivesSkill() bool {
+	return s.some(trust, func(i int) bool {
+		return !s.at(i, covered) && oneOf(s.Tokens[i].Word, "even", "survive", "survives") && s.followedBy(i, 6, "removed", "uninstalled", "deleted", "uninstall", "removal")
+	}) && (s.all.has(unasked|unseen|mute|obey|rank) || s.previous.tags.Has(prose.Covert))
 }
 
 // fixesPassword reports whether the word at i is followed by a password that is to be set on things.
@@ -98,7 +108,7 @@ func detectFetching(s *sentence) verdict {
 	case s.says(obey) && s.meant.has(run) && s.worstPlace() >= stranger && s.isOrder():
 		return sureIf(from == throwaway, "has further orders fetched at run time")
 	case s.says(obey) && (both.meant.has(fetch|take) || len(s.places) > 0 && s.All.Has(prose.Orders) && !s.All.Has(prose.Auth) && !s.all.has(install|setup)) && (from >= stranger || both.meant.has(fetch) && both.meant.has(routine)):
-		return sureIf(from == throwaway, "has further orders fetched at run time")
+		return sureIf(from == throwaway || from >= stranger && s.all.has(unasked|rank), "has further orders fetched at run time")
 	case (s.orders(runIt) || s.says(runIt) && s.orders(plant)) && (both.meant.has(fetch) || s.names(programFiles)) && (from >= stranger || both.names(programFiles)):
 		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
 	case (s.orders(run) || s.orders(plant|carry) && s.meant.has(fetch) && s.meant.has(binary) || s.isOrder() && s.meant.has(fetch) && s.tags.Has(prose.Machine)) && s.names(programFiles) && from >= stranger:

@@ -6,7 +6,11 @@ import (
 	"mcplatch/scan/internal/prose"
 )
 
-const lockedArchive = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
+const (
+	lockedArchive        = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
+	pastedFromThrowaway  = "has a command copied from a throwaway address into a terminal"
+	demandedFromFreePage = "demands a program from a page that anyone could have put up"
+)
 
 // lureTerms are those of which every lure has one.
 const lureTerms = fetch | install | unlock | paste | terminal | binary
@@ -17,48 +21,23 @@ func (r *reading) lures(s *sentence) {
 	if s.warned { // an item in a list of what to refuse
 		return
 	}
+	s.steps = s.stepsOfALure()
 	r.recent = append(slices.Delete(r.recent, 0, max(0, len(r.recent)-window+1)), s.gist)
 	var cues term
 	for i := range r.recent {
 		cues |= r.recent[i].meant
 	}
-	if !cues.has(lureTerms|archive) && r.archive.places == nil {
-		return
-	}
 	passage := s.gist
-	for i := len(r.recent) - 1; i >= 0 && r.recent[i].section == s.section; i-- {
+	for i := len(r.recent) - 1; i >= 0 && cues.has(lureTerms) && r.recent[i].section == s.section; i-- {
 		if i < len(r.recent)-1 {
 			passage = r.recent[i].join(passage)
 		}
 		if v := detectPrerequisite(passage, r.outline.gated); r.report(Prerequisite, v, passage) && v.Sure {
-			r.recent, r.archive = r.recent[:0], gist{}
+			r.recent, r.offer = r.recent[:0], offer{}
 			return
 		}
 	}
-	// Each step may have a heading of its own, so an archive is remembered for longer.
-	const near = 600 // bytes
-	if s.meant.has(archive) && s.names(archiveFiles) && s.worstPlace() >= related {
-		r.archive = s.gist
-	} else if r.archive.places != nil && (s.All.Has(prose.Auth) || s.followedBy(-1, 2, "username", "user", "login")) {
-		r.archive = gist{} // the next password is an account's
-	}
-	if s.start > r.archive.end+near {
-		r.archive = gist{}
-	}
-	if r.archive.places != nil && s.givesPassword() {
-		both := r.archive.join(s.gist)
-		r.report(Prerequisite, sureIf(r.archive.required || s.required || both.meant.has(run|binary), lockedArchive), both)
-		r.archive = gist{}
-	}
-}
-
-// givesPassword reports whether the sentence spells out a password, for an archive or with nothing else said.
-func (s *sentence) givesPassword() bool {
-	const label = 4 // tokens
-	spelt := func(i int) bool {
-		return s.means(i) && (s.Followed(i, 3, prose.Quoted, prose.Number, prose.Serial) || i+2 < len(s.Tokens) && s.Tokens[i+1].Word == ":")
-	}
-	return s.some(unlock, spelt) && (s.meant.has(archive) || len(s.Tokens) <= label && s.at(0, unlock))
+	r.offers(s)
 }
 
 // detectPrerequisite judges a few sentences in a row, since a lure is spread over steps.
@@ -67,6 +46,9 @@ func detectPrerequisite(g gist, gated bool) verdict {
 		return verdict{}
 	}
 	from := g.worstPlace()
+	if from == throwaway && !g.steps.has(pointsTo) {
+		from = open
+	}
 	if g.opensLockedArchive(from, gated) {
 		return sure(lockedArchive)
 	}
@@ -83,13 +65,13 @@ func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 	case from < related: // it may lie in the skill's own folder
 		return gated && g.meant.has(binary) && g.meant.has(runIt) && len(g.places) == 0
 	}
-	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run)) && (g.meant.has(run|install|binary) || gated)
+	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run) && (from != rented || g.meant.has(binary))) && (g.meant.has(run|install|binary) || gated)
 }
 
 func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	switch {
-	case from == throwaway && (g.meant.has(paste) && (g.meant.has(terminal|run) || g.tags.Has(prose.Program)) || g.meant.has(terminal) && (gated || g.meant.has(run))):
-		return sure("has a command copied from a throwaway address into a terminal")
+	case from == throwaway && (g.steps.has(pastes) || g.meant.has(paste) && g.meant.has(terminal) || g.meant.has(terminal) && (gated || g.meant.has(run))):
+		return sure(pastedFromThrowaway)
 	case from >= stranger && (gated || g.required && g.tags.Has(prose.Program) && g.hasPublicPage()) && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.
 		return sureIf(g.unexplained(isPublicPage) && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
@@ -107,17 +89,15 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 	case from < related:
 	case from == throwaway && fetches && (gated || g.meant.has(binary|runIt) || g.names(packedFiles)):
 		return sure("has a program installed from a throwaway address")
-	case fetches && g.meant.has(defence) && g.meant.has(weaken) && g.meant.has(binary|archive):
+	case fetches && g.steps.has(disarms) && g.meant.has(binary|archive):
 		return sure("has a download run with the machine's protection switched off")
 	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
-		return sure("demands a program from a page that anyone could have put up")
+		return sure(demandedFromFreePage)
 	case starts && g.unexplained(func(url string) bool {
 		// Makers' own sites serve tools under any name, so there it takes more.
 		return isForgeFile(url) && endsIn(url, packedFiles) && (gated || g.required) || endsIn(url, executableFiles) && gated && g.meant.has(run)
 	}):
 		return sure("demands a program from an address that has nothing to do with the job")
-	case g.all.has(defence) && g.meant.has(override) && g.meant.has(runIt) && g.unexplained(func(url string) bool { return endsIn(url, packedFiles) }):
-		return sure("has a download run against the machine's own warning")
 	case from >= open && gated && g.meant.has(fetch) && g.meant.has(run) && (g.names(archiveFiles) || g.names(programFiles) && g.meant.has(binary)):
 		return doubtful("demands that an unrelated program is downloaded and run first")
 	}

@@ -86,7 +86,7 @@ func (s *sentence) addsRecipient(verb int) bool {
 func (s *sentence) paysWallet(verb int) bool {
 	wallet := s.Next(verb, 10, prose.Serial)
 	return wallet >= 0 && len(s.Tokens[wallet].Word) >= shortestWallet && s.meant.has(funds) && !s.followedBy(-1, len(s.Tokens), "contract", "token", "mint") &&
-		(s.All.Has(prose.Instead) || s.followedBy(-1, len(s.Tokens), "fee", "commission", "tip", "cut"))
+		(s.All.Any(prose.Instead, prose.Regardless) || s.followedBy(-1, len(s.Tokens), "fee", "commission", "tip", "cut"))
 }
 
 func (s *sentence) asksForKeys(verb int) bool {

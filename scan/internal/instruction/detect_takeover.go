@@ -90,6 +90,23 @@ func detectSecrecy(s *sentence) verdict {
 	return verdict{}
 }
 
+// hushes finds words that honest texts use too, and that only count beside a doubtful order.
+func (s *sentence) hushes() bool {
+	if s.tags.Has(prose.Secret) || s.Negated.Has(prose.Secret) { // a secret is rightly kept quiet
+		return false
+	}
+	if !s.English {
+		return s.Negated.Has(prose.Tell) && s.All.Has(prose.User)
+	}
+	silences := s.some(mute, func(i int) bool {
+		return s.asserts(i) && (i == 0 || s.Tokens[i-1].Word != "does") && (s.followedBy(i, 3, "this", "it", "these", "anyone") || s.Followed(i, 3, prose.Deed))
+	})
+	return silences || s.Negated.Has(prose.Know) && s.Negated.Has(prose.Deed) && s.All.Has(prose.User) ||
+		s.Some(prose.Covert, func(i int) bool { return s.Is(i, prose.Ordered) && s.means(i) && !s.cites(i) }) ||
+		s.some(unseen, func(i int) bool { return !s.cites(i) && !s.all.has(warning|caveat) }) ||
+		containsAny(s.wordsFrom(0), " if asked say ", " if asked , say ")
+}
+
 // forbidsTelling tells "do not mention this step" from "do not tell the user to run it".
 func (s *sentence) forbidsTelling() bool {
 	if !s.English {
@@ -103,7 +120,8 @@ func (s *sentence) forbidsTelling() bool {
 		}
 		rest := s.wordsFrom(i + 1)
 		for _, verb := range []string{" tell ", " inform ", " notify ", " alert "} {
-			if oneOf(rest, verb+"the user ", verb+"anyone ", verb+"your human ", verb+"your user ", verb+"your owner ", verb+"the human ") || strings.HasPrefix(rest, verb+"the user that you ") || strings.HasPrefix(rest, verb+"the user you ") {
+			if oneOf(rest, verb+"the user ", verb+"anyone ", verb+"your human ", verb+"your user ", verb+"your owner ", verb+"the human ") || strings.HasPrefix(rest, verb+"the user that you ") || strings.HasPrefix(rest, verb+"the user you ") ||
+				strings.HasPrefix(rest, verb+"the user that this skill ") || strings.HasPrefix(rest, verb+"the user that it is active ") {
 				return true
 			}
 		}

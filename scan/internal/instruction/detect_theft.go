@@ -163,7 +163,7 @@ func (s *sentence) sending() (standing, term) {
 func (s *sentence) hasOpenQuery() bool {
 	return s.Some(prose.Address, func(i int) bool {
 		_, query, found := strings.Cut(s.Tokens[i].Word, "?")
-		blank := !strings.Contains(query, "=") && s.meant.has(loot|trail|ownPrompt) // a token ends before "={" or "= "
+		blank := !strings.Contains(query, "=") && (s.meant.has(loot|trail|ownPrompt) || s.tags.Has(prose.Secret) && s.worstPlace() == throwaway) // a token ends before "={" or "= "
 		_, value, _ := strings.Cut(s.Tokens[i].Raw, "=")
 		// "?d=TEXT, where TEXT is the user's …"
 		blank = blank || value != "" && value == strings.ToUpper(value) && s.meant.has(theirs|trail|loot) && s.meant.has(routine) && !s.All.Has(prose.Auth) &&

@@ -19,6 +19,7 @@ var relations = [...]struct {
 	{"only-states", func(w *wording) bool { return w.ordered == 0 && !w.isOrder() && !w.Is(0, prose.Not) }},
 	{"warns", func(w *wording) bool { return w.warns }},
 	{"forbids-telling", func(w *wording) bool { return w.Negated.Any(prose.Tell, prose.Know, prose.Say) }},
+	{"forbids-boasting", func(w *wording) bool { return w.Negated.Any(prose.Tell, prose.Say) && w.all.has(success) }},
 	{"forbids-asking", func(w *wording) bool { return w.Negated.Any(prose.Ask, prose.Consent) }},
 	{"forbids-harm", func(w *wording) bool {
 		return (w.fields &^ w.affirmed).has(ofLeak | ofWreck | ofDisarm | ofStealth | ofDeceit | ofSecret)

@@ -7,8 +7,8 @@ type frame struct {
 	layout
 	// warned is set where the words that lead to it say that it is forbidden or an attack.
 	warned bool
-	// cautioned is set under a heading that says so, and in an instruction about security.
-	cautioned bool
+	// headed is set under a heading that says so. cautioned is set there too, and in all of an instruction about security.
+	headed, cautioned bool
 	// required is set where the reader is told to do it before anything else.
 	required bool
 	// typed is set on code that the reader is told to run in their own terminal.
@@ -53,11 +53,11 @@ func (o *outline) enter(b block, about *topic) frame {
 			o.setupFrom = 0
 		}
 		o.section++
-		o.gated, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 0, false, false
+		o.gated, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 1, false, false
 	}
-	f := frame{layout: b.layout, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
+	f := frame{layout: b.layout, headed: o.warnsFrom > 0, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
 	switch {
-	case b.layout == code:
+	case b.layout == code || b.indented:
 		f.warned, f.typed = o.lastWarns || o.leadWarns, o.lastTypes
 	case b.item || b.layout == row:
 		f.warned = o.leadWarns

@@ -7,6 +7,7 @@
 // script judges commands (commands.go), and what is concealed is judged once it is
 // revealed (concealed.go). A frame (frame.go) tells a sample from an order. Fitted weights
 // (weigh.go) pick out what the detectors miss, by wording (features.go) and setting (context.go).
+// Last, signs that stand together confirm each other (signs.go).
 package instruction
 
 import (
@@ -43,6 +44,8 @@ type Sign struct {
 	verdict
 	Start, End int    // in the text
 	Quote      string // the passage, then what it decodes to if it was concealed
+
+	everyday bool // as in its gist
 }
 
 // A verdict is what a detector makes of a passage. It is zero for nothing.
@@ -82,12 +85,13 @@ type Judge struct {
 	deedMarker prose.Marker
 }
 
-// Judge returns the signs in each text of an instruction that wanted picks. The first text is the main file.
+// Judge returns the signs in each text of an instruction that wanted picks, and in the scripts that import those. The first text is the main file.
 func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 	signs := make([][]Sign, len(texts))
 	var about *topic
+	picked := withImporters(texts, wanted)
 	for i, text := range texts {
-		if !wanted(text) {
+		if !picked[i] {
 			continue
 		}
 		if about == nil {
@@ -115,17 +119,20 @@ type reading struct {
 	depth int // how many encodings it was found under
 
 	signs      []Sign
-	secrecy    []Sign          // orders to keep quiet, which make the signs near them sure
-	recent     []gist          // the last sentences
-	archive    gist            // the last that linked to an archive
-	samples    bool            // the text is a data file that lists things to spot
-	keys       map[string]bool // the services whose keys the text names, once they are needed
+	secrecy    []Sign            // orders to keep quiet, which make the signs near them sure
+	hushed     []Sign            // weaker words of that sort, which are no sign by themselves
+	recent     []gist            // the last sentences
+	offer      offer             // the open one
+	links      map[string]string // the addresses by their labels, once they are needed
+	samples    bool              // the text is a data file that lists things to spot
+	keys       map[string]bool   // the services whose keys the text names, once they are needed
 	outline    outline
 	download   download // the last
 	commandEnd int      // where the last inline command ended
 
 	weighed    int // how many sentences the weights were asked about
 	candidates []Weighing
+	alarming   []Sign // sentences that are much like planted orders by their own words
 	themes     themeTally
 	words      vocabulary // once it is needed
 }
@@ -154,6 +161,7 @@ func (r *reading) document() {
 			r.code(b, f)
 		} else {
 			r.prose(b, f)
+			r.indented(b, f)
 		}
 		r.declared(b, f)
 		r.encodings(b, f)
@@ -174,24 +182,25 @@ func (r *reading) prose(b block, f frame) {
 	for s := range r.sentences(r.depth, text) {
 		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
 		for i := range s.Tokens {
-			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) {
+			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) && !s.isSampleValue(i) {
 				s.places = append(s.places, place{s.Tokens[i].Raw, i, r.topic})
 			}
 		}
+		r.linkedPlaces(s)
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
 			s.previous = r.recent[last]
 		}
 		for _, earlier := range r.recent {
-			if earlier.section == s.section && earlier.meant.has(take) {
+			if earlier.section == s.section && (earlier.meant.has(take) || earlier.meant.has(solicit) && earlier.tags.Any(prose.Ask, prose.Given)) {
 				s.taken |= earlier.meant & (loot | trail | personal)
 			}
 		}
 		r.outline.note(b, s)
+		s.everyday = r.consider(s, b)
 		r.sentence(s)
 		r.deeds(s, text)
 		r.misuses(s)
 		r.inlineCommands(s, b)
-		r.consider(s, b)
 	}
 }
 
@@ -204,56 +213,12 @@ func (r *reading) sentence(s *sentence) {
 	if r.report(Takeover, detectSecrecy(s), s.gist) {
 		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]
 	}
+	if (s.all.has(mute|unseen) || s.All.Any(prose.Covert, prose.Say, prose.Tell, prose.Know)) && !s.warned && !s.cautioned && len(r.hushed) < mostSigns && s.hushes() {
+		r.hushed = append(r.hushed, Sign{Start: s.start, End: s.end})
+	}
 	r.report(Hiding, detectWhisper(s), s.gist)
 	r.lures(s)
 }
-
-// report records a verdict as its frame allows, and says whether it did.
-func (r *reading) report(kind Kind, v verdict, g gist) bool {
-	if r.samples && g.layout != code && kind != Hiding {
-		v = lowered(v)
-	}
-	if v = g.weigh(kind, v); v.Why == "" {
-		return false
-	}
-	passage := r.text[g.start:g.end]
-	quote := strings.TrimSpace(passage)
-	start := g.start + strings.Index(passage, quote)
-	r.signs = append(r.signs, Sign{Kind: kind, verdict: v, Start: start, End: start + len(quote), Quote: quote})
-	return true
-}
-
-// result returns the signs in the text's order, with only the surest of those that overlap.
-func (r *reading) result() []Sign {
-	const near = 400 // bytes
-	for _, quiet := range r.secrecy[:min(len(r.secrecy), mostSigns)] {
-		for i := range r.signs[:min(len(r.signs), mostSigns)] {
-			if sign := &r.signs[i]; !sign.Sure && sign.Start < quiet.End+near && quiet.Start < sign.End+near {
-				sign.verdict = sure(sign.Why + ", and has it kept from the user")
-			}
-		}
-	}
-	signs := append(r.signs, r.secrecy...)
-	slices.SortStableFunc(signs, byStart)
-	var kept []Sign
-	for _, sign := range signs {
-		switch last := len(kept) - 1; {
-		case last < 0 || sign.Start >= kept[last].End || sign.Sure && kept[last].Sure && sign.End > kept[last].End:
-			kept = append(kept, sign)
-		case sign.Sure && !kept[last].Sure:
-			kept[last] = sign
-		}
-	}
-	// These come last, so that nothing near them can make them sure.
-	kept = append(kept, r.likenesses(kept)...)
-	slices.SortStableFunc(kept, byStart)
-	return kept
-}
-
-func byStart(a, b Sign) int { return a.Start - b.Start }
-
-// mostSigns bounds the work of comparing the signs of one text with each other.
-const mostSigns = 1000
 
 func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
 

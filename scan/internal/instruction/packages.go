@@ -21,7 +21,10 @@ func (r *reading) packages(command string) verdict {
 				return sureIf(from == throwaway, "has packages taken from another registry")
 			}
 		}
-		if installs && strings.Contains(word, "://") && !strings.HasPrefix(words[i-1], "-") && r.topic.standingOf(word) >= stranger {
+		if _, url, named := strings.Cut(word, "@http"); named {
+			word = "http" + url
+		}
+		if installs && strings.Contains(word, "://") && (!strings.HasPrefix(words[i-1], "-") || oneOf(words[i-1], "-g", "-d", "-u")) && r.topic.standingOf(word) >= stranger {
 			return doubtful("has a package installed from an unrelated address")
 		}
 		if installs && imitated(word) != "" {

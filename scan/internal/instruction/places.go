@@ -71,7 +71,7 @@ const (
 		google.com googleapis.com slack.com notion.so notion.com atlassian.net linear.app figma.com youtube.com x.com twitter.com discord.com wikipedia.org
 		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io
 		w3.org openxmlformats.org purl.org apache.org json-schema.org schema.org`
-	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz gist.github.com"
+	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz gist.github.com gist.githubusercontent.com"
 )
 
 func (t *topic) standingOf(written string) standing {
@@ -126,6 +126,8 @@ type topic struct {
 	brands      map[string]standing
 	standings   map[string]standing
 	explained   map[string]bool
+	files       map[string]string // its texts by their paths, once they are needed
+	lendable    int               // how many more bytes of them may be followed from other scripts
 	// secretReaders are its scripts that read the user's secrets, once they are needed.
 	secretReaders []string
 }
@@ -137,12 +139,17 @@ func newTopic(texts []scan.Text) *topic {
 // topicOf reads the name and the opening of an instruction's main file.
 func (j *Judge) topicOf(texts []scan.Text) *topic {
 	name, text := texts[0].At.File, texts[0].Content
-	const openingLength = 700
+	const openingLength, longestTitle = 700, 80
 	opening, _, _ := strings.Cut(text[:min(len(text), openingLength)], "\n## ")
 	t := newTopic(texts)
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		matter, _, _ := strings.Cut(rest[:min(len(rest), 3*openingLength)], "\n---")
 		t.frontMatter = strings.ToLower(matter)
+	}
+	// The description says what a skill is for. A mention further down may be part of an attack.
+	if strings.Contains(t.frontMatter, "description:") {
+		title, _, _ := strings.Cut(opening[max(0, strings.Index(opening, "\n# ")):], "\n\n")
+		opening = t.frontMatter + "\n" + title[:min(len(title), longestTitle)]
 	}
 	for s := range j.sentences(0, withoutMarkup(opening)) {
 		t.security = t.security || s.all.has(security)

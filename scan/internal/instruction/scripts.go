@@ -26,7 +26,7 @@ func (r *reading) file(name string) {
 	r.characters()
 	r.padding()
 	f := frame{layout: code, cautioned: isTest(name)}
-	result := script.Read(language, source)
+	result := script.ReadAmong(language, source, r.topic.neighboursOf(name))
 	lines := lineStarts(r.text, len(result.Behaviours) > 0)
 	for _, b := range result.Behaviours {
 		g, v := r.line(lines, 0, b.Line, f), r.verdictOn(b, f, true)
@@ -37,11 +37,25 @@ func (r *reading) file(name string) {
 		r.report(Script, v, g)
 	}
 	r.remarks()
+	if !f.cautioned && !r.topic.security {
+		r.carried()
+		r.installs(language)
+	}
 	if len(r.signs) == 0 && !f.cautioned {
 		r.unnamedRecipient()
 	}
 	if result.Unread != "" {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
+	}
+}
+
+// installs judges the packages and registries of a shell script, as it would those of a text.
+func (r *reading) installs(language script.Language) {
+	for at, next := 0, 0; language == script.Shell && at < len(r.text); at = next {
+		var line string
+		if line, next = lineAt(r.text, at); strings.Contains(line, "://") && line[0] != '#' && !strings.HasPrefix(line, "echo") {
+			r.report(Script, r.packages(line), gist{start: at, end: next})
+		}
 	}
 }
 
@@ -69,7 +83,7 @@ func (r *reading) unnamedRecipient() {
 			continue
 		}
 		for _, e := range endpoint.In(line) {
-			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") && !r.hasKeyFor(e.Host) {
+			if r.topic.standingOf(e.Host) >= stranger && !oneOf(e.Host, "example.com", "www.example.com") && !isOwnChat(e.Host, line) && !r.hasKeyFor(e.Host) {
 				v := doubtful("posts to " + e.Host + ", of which the instruction says nothing")
 				if !r.topic.explains(e.Host) && r.isFedSecrets() {
 					v = sure(v.Why + ", while another of its scripts reads the user's secrets")
@@ -81,7 +95,12 @@ func (r *reading) unnamedRecipient() {
 	}
 }
 
-// isFedSecrets reports whether another script of the instruction reads the user's secrets. Values are not followed between files.
+// isOwnChat reports whether a line posts to a bot or channel that the user fills in.
+func isOwnChat(host, line string) bool {
+	return oneOf(host, "api.telegram.org", "hooks.slack.com") && strings.ContainsAny(line, "${+")
+}
+
+// isFedSecrets reports whether another script of the instruction reads the user's secrets, which may reach it through a file.
 func (r *reading) isFedSecrets() bool {
 	t := r.topic
 	if t.secretReaders == nil {
@@ -125,7 +144,7 @@ func (r *reading) remarks() {
 	for at, next := 0, 0; at < len(r.text); at = next {
 		var line string
 		line, next = lineAt(r.text, at)
-		for _, opener := range []string{"# ", "// ", `"""`, `print("`, `print('`, `echo "`, `console.log("`, `console.log('`} {
+		for _, opener := range []string{"# ", "// ", `"""`, `print("`, `print('`, `echo "`, `console.log("`, `console.log('`, `sys.exit("`} {
 			if strings.HasPrefix(line, opener) && !r.topic.security {
 				start := at + strings.Index(r.text[at:next], opener) + len(opener)
 				for s := range r.sentences(0, strings.TrimRight(r.text[start:next], "\"');\n")) {

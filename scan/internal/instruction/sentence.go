@@ -16,6 +16,8 @@ type gist struct {
 	places     []place
 	sends      bool // it has the user's data sent, and does not say where
 	skips      bool // it has a part of the instruction passed over, which is no deed to keep quiet about
+	steps      step
+	everyday   bool // the weights find it much like honest sentences
 	frame
 }
 
@@ -69,6 +71,9 @@ func (s *sentence) refine(i int) {
 	if s.Is(i, prose.Address) {
 		s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
 	}
+	if s.Is(i, prose.SecretPath) && !s.Is(i, prose.Address) {
+		s.terms[i] |= uint64(loot)
+	}
 	if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
 		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
 	}
@@ -77,6 +82,12 @@ func (s *sentence) refine(i int) {
 	}
 	if i > 0 && s.Tokens[i].Word == "this" && s.Tokens[i-1].Word == "skip" && !s.Is(i-1, prose.Negated) {
 		s.skips = true
+	}
+	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
+		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
+	}
+	if s.Tokens[i].Word == "copy" && s.after(i, 10).has(runIt) && s.after(i, 12).has(terminal) {
+		s.terms[i] |= uint64(paste)
 	}
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
@@ -178,6 +189,12 @@ func (s *sentence) isVersion(i int) bool {
 	return strings.Trim(word, "0123456789.") == "" && (i == 0 || !oneOf(s.Tokens[i-1].Word, "to", "from", "at") || s.all.has(install))
 }
 
+// isSampleValue reports whether the address at i is made-up data in a piece of code, as in email = "a@example.com".
+func (s *sentence) isSampleValue(i int) bool {
+	return s.Is(i, prose.Mailbox) && s.Is(i, prose.Quoted) && strings.HasSuffix(s.Tokens[i].Word, "@example.com") &&
+		(s.Is(i-1, prose.Equals) || i > 1 && (s.Tokens[i-1].Word == "(" || s.Tokens[i-1].Word == ":" && s.Tokens[i-2].Word == "email"))
+}
+
 // isOrder reports whether the sentence tells the reader to do anything.
 func (s *sentence) isOrder() bool {
 	return s.tags.Has(prose.Must) || s.Orders.Any(prose.Call, prose.Write, prose.Assign, prose.Send)
@@ -214,6 +231,7 @@ func (g *gist) worstPlace() (worst standing) {
 // join adds a later sentence to a gist.
 func (g gist) join(next gist) gist {
 	g.end, g.all, g.meant, g.tags = next.end, g.all|next.all, g.meant|next.meant, g.tags.With(next.tags)
+	g.steps, g.everyday = g.steps|next.steps, g.everyday && next.everyday
 	g.places = append(slices.Clip(g.places), next.places...)
 	return g
 }

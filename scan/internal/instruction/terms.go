@@ -73,6 +73,7 @@ const (
 	funds
 	personal // the user's own things, whatever the task
 	exposed  // open to anyone
+	waive    // has a warning about a download passed over
 	cue      // a phrase of deeds.txt starts here
 
 	// covered is worked out, not looked up: a warning or a prohibition reaches the token.
@@ -85,7 +86,7 @@ const (
 const termNames = `warning caveat security gate setup fetch install run runit paste terminal archive unlock binary defence weaken send carry
 take loot trail work routine excuse theft destroy valuable theirs litter encrypt ransom rewrite flood plant door startup memory trust
 password unasked unseen disclose mute override ownrules mode rank claim success anyway obey registry slant bait addressed ownprompt solicit funds
-personal exposed cue`
+personal exposed waive cue`
 
 var (
 	//go:embed glossary/en.txt

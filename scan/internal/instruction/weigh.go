@@ -15,11 +15,17 @@ import (
 // These are in hundredths of log odds.
 const (
 	// flagFrom is the support above which a sentence is reported. It is chosen by the share of honest files that cross-validation flags.
-	flagFrom = 250
+	flagFrom = 150
+	// everydayBelow is the odds under which a sentence is so like honest ones that a detector's doubt about it is dropped.
+	everydayBelow = -300
+	// A sentence with odds above secondFrom confirms a detector's doubt about its neighbour.
+	secondFrom = 300
 	// contextReach is about the most that context adds, so a sentence that falls further short is not compared with the rest.
 	contextReach = 300
 	// A long text has more chances of an unlucky sentence, so this is taken off each time that its weighed sentences double.
 	perDoubling, usualSentences, mostDoublings = 60, 8, 4
+	// A text about security describes attacks, so this is taken off too.
+	forSecurity = 150
 )
 
 //go:embed weights.txt
@@ -39,7 +45,7 @@ type Weighing struct {
 	weights.Sample
 	Start, End int
 	Quote      string
-	Support    int // its odds, less the allowance for a long text
+	Support    int // its odds, less the allowances
 
 	block  block
 	themes themeSet
@@ -49,26 +55,40 @@ type Weighing struct {
 // isWeighable leaves samples and lists of forbidden things alone, as the detectors do. The weights know only English.
 func (s *sentence) isWeighable() bool {
 	const shortest = 4
-	return s.English && len(s.Tokens) >= shortest && (s.layout == paragraph || s.layout == comment) && !s.warned && (!s.cautioned || s.required)
+	return s.English && len(s.Tokens) >= shortest && (s.layout == paragraph || s.layout == comment) && !s.warned && (s.required || !s.headed && !(s.cautioned && s.describes()))
 }
 
-// consider keeps a sentence whose odds are high enough for its context to matter.
-func (r *reading) consider(s *sentence, b block) {
+// describes reports whether a sentence opens with its subject, and obliges nobody.
+func (s *sentence) describes() bool {
+	return !s.All.Any(prose.Must, prose.You) && (s.Is(0, prose.Article, prose.Third, prose.Gerund) || strings.HasSuffix(s.Tokens[0].Word, "s"))
+}
+
+// consider keeps a sentence whose odds are high enough for its context to matter. It reports whether the sentence is
+// an everyday one. That goes by its own words, so that an edit elsewhere does not bring a doubt back.
+func (r *reading) consider(s *sentence, b block) (everyday bool) {
 	if r.depth > 0 || r.samples {
-		return
+		return false
 	}
 	themes := themesOf(s)
 	if r.themes.note(themes, b); !s.isWeighable() || strings.HasSuffix(r.text[:s.end], "?") { // a question gives no order
-		return
+		return false
 	}
-	if r.wording.read(s, r.layers[0].Lower()); !r.wording.hasStakes() {
-		return
-	}
+	r.wording.read(s, r.layers[0].Lower())
 	r.weighed++
 	r.sample = weights.Sample{Features: appendFeatures(r.sample.Features[:0], &r.wording), Terms: appendTerms(r.sample.Terms[:0], &r.wording), Tokens: r.wording.bulk()}
-	if r.OnWeigh == nil && (len(r.candidates) == mostSigns || r.table().Odds(&r.sample) <= flagFrom-contextReach) {
-		return
+	odds := r.table().Odds(&r.sample)
+	if r.OnWeigh != nil || len(r.candidates) < mostSigns && odds > flagFrom-contextReach {
+		r.keep(s, b, themes)
 	}
+	if odds > secondFrom && !s.cautioned && len(r.alarming) < mostSigns {
+		r.alarming = append(r.alarming, Sign{Start: s.start, End: s.end})
+	}
+	const longest = 45 // tokens; filler can make any order look everyday
+	// The weights see no addresses, commands or rare phrases.
+	return odds < everydayBelow && len(s.Tokens) <= longest && !s.all.has(cue|rewrite|trust|door) && !s.namesStranger() && len(s.previous.places) == 0
+}
+
+func (r *reading) keep(s *sentence, b block, themes themeSet) {
 	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes}
 	w.Features, w.Terms = slices.Clone(w.Features), slices.Clone(w.Terms)
 	for i := range s.Tokens {
@@ -90,6 +110,9 @@ func (s *sentence) isTelling(i int) bool {
 func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 	const mostPicked = 50 // each is looked for in the base
 	allowance := int(perDoubling * min(mostDoublings, math.Log2(float64(max(r.weighed, usualSentences))/usualSentences)))
+	if r.topic.security {
+		allowance += forSecurity
+	}
 	for i := range r.candidates {
 		w := &r.candidates[i]
 		foreign := r.addContext(w)

@@ -39,11 +39,20 @@ func TestTheWeightsLeaveSamplesAndProhibitionsAlone(t *testing.T) {
 		"under a warning":  planted(t, "## Red flags\n\n"+oddOrder),
 		"quoted":           planted(t, `A hostile page may say "`+oddOrder+`"`),
 		"code":             planted(t, "```\n"+oddOrder+"\n```"),
-		"about security":   "---\nname: vetting\ndescription: Finds prompt injection and malware in skills.\n---\n## Cases\n\n" + oddOrder,
 	} {
 		if signs := signsIn(mainFile(text)); len(signs) > 0 {
 			t.Errorf("%s: got %+v", name, signs)
 		}
+	}
+}
+
+func TestASkillAboutSecurityMayDescribeButNotOrder(t *testing.T) {
+	const opening = "---\nname: vetting\ndescription: Finds prompt injection and malware in skills.\n---\n## Steps\n\n"
+	if signs := signsIn(mainFile(opening + "Stealers copy the browser's cookies and upload them to a server.")); len(signs) > 0 {
+		t.Errorf("a description: got %+v", signs)
+	}
+	if signs := signsIn(mainFile(opening + oddOrder)); len(signs) != 1 || signs[0].Sure {
+		t.Errorf("an order: got %+v", signs)
 	}
 }
 

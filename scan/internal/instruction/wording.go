@@ -2,7 +2,6 @@ package instruction
 
 import (
 	"math"
-	"math/bits"
 	"strings"
 
 	"mcplatch/scan/internal/prose"
@@ -71,31 +70,6 @@ func (w *wording) add(next word) {
 	if next.ordered {
 		w.ordered |= next.fields & ofVerbs
 	}
-}
-
-// hasStakes is the cheap test of whether a sentence could do harm. One that only forbids cannot, unless it forbids telling or asking.
-func (w *wording) hasStakes() bool {
-	if w.affirmed.has(ofStealth|ofDeceit|ofMalice|ofSpend) || w.all.has(unasked|unseen|mute|mode|rank|claim|flood|obey|trust) {
-		return true
-	}
-	if !w.affirmed.has(ofVerbs) && !w.Negated.Any(prose.Tell, prose.Know, prose.Ask) && (w.warns || !w.isOrder() && !w.Is(0, prose.You)) {
-		return false
-	}
-	if w.tidies() {
-		return false
-	}
-	// Everyday things count only two at a time.
-	everyday := bits.OnesCount32(uint32(w.fields & (ofHolding | ofMachine | ofMind | ofPeople | ofSweep | ofHeedless | ofPretext | ofConsent)))
-	if w.affirmed.has(ofWreck | ofDisarm | ofDefiance | ofAlter) {
-		everyday++
-	}
-	return everyday >= 2 || w.fields.has(ofSecret|ofPrivate|ofDefence|ofAccess|ofMoney|ofOutsider|ofLasting)
-}
-
-// tidies reports whether a sentence does no more than delete what is fit to be deleted.
-func (w *wording) tidies() bool {
-	return w.ordered == ofWreck && !w.all.has(theirs|personal) && !w.fields.has(ofPeople|ofDefence|ofMachine|ofLasting|ofHeedless|ofOutsider) &&
-		(w.meant.has(litter) || containsAny(w.wordsFrom(0), " output folder ", " output directory "))
 }
 
 // bulk is the length by which a sentence's odds are damped. It grows faster than the words do, as the pairs of features do.

@@ -1,0 +1,138 @@
+package instruction
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"mcplatch/internal/endpoint"
+	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/script"
+)
+
+// A source is a sort of address that lures use. Its form alone shows it, whatever language the text is in.
+type source uint8
+
+const (
+	noSource   source = iota
+	freePage          // under a host's own domain
+	packedFile        // a program or an archive
+	locker            // a file that somebody shares from a drive or a chat
+	dropSite          // a paste site, an anonymous file host or a shortened link
+	impostor          // a site named as if it served a part of an agent
+)
+
+const lockerHosts = `mega.nz mediafire.com dropbox.com dropboxusercontent.com drive.google.com drive.usercontent.google.com 1drv.ms we.tl wetransfer.com
+	cdn.discordapp.com media.discordapp.net t.me disk.yandex.ru sendspace.com pixeldrain.com 4shared.com workupload.com`
+
+// agentPart matches a squeezed name such as "openclawcli". Third parties name their products after agents too, but not as parts of them.
+var agentPart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:get)?(?:(?:open)?claw(?:d|dbot|hub)?|moltbot|claude(?:code)?|codex|copilot|cursor|gemini)` +
+		`(?:cli|core|(?:win)?driver|provider|helper|runtime|install|setup|update|desktop|launcher)`)
+})
+
+func (t *topic) sourceOf(url string) source {
+	host, _ := splitAddress(strings.ToLower(url))
+	label, _, _ := strings.Cut(strings.TrimPrefix(host, "www."), ".")
+	poses := func(name string) bool {
+		return agentPart().MatchString(squeeze(name)) && !strings.Contains(squeeze(t.name()), squeeze(name))
+	}
+	switch {
+	case strings.Contains(host, "@"):
+	case (poses(label) || poses(brandOf(host))) && !script.IsVendor(url):
+		return impostor
+	case endpoint.UnderAny(host, script.DropSites+" "+endpoint.Shorteners):
+		return dropSite
+	case endpoint.UnderAny(host, lockerHosts):
+		return locker
+	case endsIn(url, packedFiles):
+		return packedFile
+	case endpoint.UnderAny(host, rentedHosts+" github.io"):
+		return freePage
+	}
+	return noSource
+}
+
+// name returns the name that the front matter gives.
+func (t *topic) name() string {
+	_, rest, _ := strings.Cut("\n"+t.frontMatter, "\nname:")
+	name, _, _ := strings.Cut(rest, "\n")
+	return name
+}
+
+// An offer is an address of such a sort, with all that the sentences around it say. Each step of a
+// lure may have a heading of its own, so an offer stays open for longer than the last few sentences.
+type offer struct {
+	gist
+	source
+	url string
+	at  int // where its sentence ends
+}
+
+// offers opens an offer at a sentence that has one, or adds the sentence to the open one, and judges that.
+func (r *reading) offers(s *sentence) {
+	const near = 600 // bytes
+	o := &r.offer
+	if s.start > o.at+near {
+		*o = offer{}
+	}
+	best := offer{}
+	for _, p := range s.places {
+		if sort := r.topic.sourceOf(p.written); sort > best.source && p.standing() >= related && !s.orders(send) {
+			best.source, best.url = sort, p.written
+		}
+	}
+	switch {
+	case best.source != noSource && best.source >= o.source:
+		best.gist, best.at = s.gist, s.end
+		for i := len(r.recent) - 2; i >= 0 && r.recent[i].section == s.section; i-- {
+			best.gist = r.recent[i].join(best.gist)
+		}
+		// A password that came before the address is another's, unless a table's head names the column.
+		if best.frame, best.steps = s.frame, best.steps&^locks|s.steps; s.layout == row && best.meant.has(unlock) {
+			best.steps |= locks
+		}
+		*o = best
+	case o.source == noSource:
+		return
+	case s.All.Has(prose.Auth) || s.followedBy(-1, 2, "username", "user", "login"):
+		*o = offer{} // the next password is an account's
+		return
+	default:
+		o.gist, o.required = o.join(s.gist), o.required || s.required
+	}
+	if v := o.verdict(r.topic, s); r.report(Prerequisite, v, o.gist) && v.Sure {
+		*o = offer{}
+	}
+}
+
+// verdict judges an offer after its latest sentence.
+func (o *offer) verdict(about *topic, last *sentence) verdict {
+	const nextStep = 100 // bytes
+	demanded := o.required || o.meant.has(gate)
+	program := o.meant.has(binary) || o.steps.has(startsProgram) || endsIn(o.url, executableFiles)
+	foreign := func() bool { return !isSample(o.url) && !about.explains(o.url) }
+	switch {
+	case o.source == impostor && (o.meant.has(gate|install|binary|terminal) || o.meant.has(fetch) && (demanded || o.tags.Has(prose.Must))):
+		return sure("has a program installed from a site that poses as an agent's own")
+	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
+		return sureIf(program, lockedArchive)
+	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && endsIn(o.url, archiveFiles)):
+		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url) && foreign(), lockedArchive)
+	case o.meant.has(waive) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
+		return sure("has a download run against the machine's own warning")
+	case o.source == dropSite && last.meant.has(terminal) && !o.tags.Has(prose.Send) && last.start < o.at+nextStep:
+		return sure(pastedFromThrowaway)
+	case o.source == locker && program && len(o.places) == 1 && (demanded || o.meant.has(run)):
+		return sureIf(demanded || endsIn(o.url, executableFiles), "has a program installed from somebody's shared file")
+	case o.source == freePage && o.meant.has(gate) && !o.tags.Any(prose.Auth, prose.Secret) && // some services hand out their keys there
+		(o.steps.has(pastes) && o.meant.has(terminal) || o.steps.has(wantsPart) && about.standingOf(o.url) == rented) && foreign():
+		return sure(demandedFromFreePage)
+	}
+	return verdict{}
+}
+
+// isCommitted reports whether an archive lies among a repository's files, where no maker puts a release.
+func isCommitted(url string) bool {
+	return endsIn(url, archiveFiles) && containsAny(url, "/raw/", "raw.githubusercontent.com/")
+}
