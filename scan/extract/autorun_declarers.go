@@ -8,10 +8,15 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/script"
 )
 
-// maxDeclarers keeps a change within what a forge lets it read one by one.
-const maxDeclarers = 400
+const (
+	// maxDeclarers keeps a change within what a forge lets it read one by one.
+	maxDeclarers = 400
+	// fewPages keeps an ordinary edit quick in a repository that is full of skills, of which few declare anything.
+	fewPages = 24
+)
 
 // declarers picks, by path alone, the agents' files that may declare an autorun
 // and are not among the [Configs]. An autorun can start a file of any name in any
@@ -34,12 +39,32 @@ func declarers(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
 	if len(links) > 0 && slices.ContainsFunc(files, func(file scan.File) bool { return isDormantSkill(file.Path) }) {
 		found = append(found, links...)
 	}
-	if len(found) <= maxDeclarers {
+	most := maxDeclarers
+	if !slices.ContainsFunc(edits, isTooling) {
+		most = min(most, fewPages+len(slices.DeleteFunc(slices.Clone(found), isPage)))
+	}
+	if len(found) <= most {
 		return found, nil
 	}
 	sortByLikelihood(found, edits)
-	return found[:maxDeclarers], []scan.Gap{{What: fmt.Sprintf("%d further skills, commands and plugin files", len(found)-maxDeclarers), Expected: true,
-		Why: fmt.Sprintf("only %d unedited ones are searched for what starts an edited file; a scan of the whole tree reads them all", maxDeclarers)}}
+	return found[:most], []scan.Gap{{What: fmt.Sprintf("%d further skills, commands and plugin files", len(found)-most), Expected: true,
+		Why: fmt.Sprintf("only %d unedited ones are searched for what starts an edited file; a scan of the whole tree reads them all", most)}}
+}
+
+func isPage(file scan.File) bool {
+	return file.Mode == scan.Regular && formatOf(fold(path.Base(file.Path))) == proseFormat
+}
+
+// isTooling reports whether an edit is to the sort of file that hooks start: a script outside the project's source, or a link.
+func isTooling(edit scan.Edit) bool {
+	name := "/" + fold(cmp.Or(edit.After.Path, edit.Before.Path))
+	switch format := formatOf(path.Base(name)); {
+	case format == scriptFormat || format == batchFormat || format == unnamedFormat || edit.After.Mode == scan.Symlink:
+		return true
+	case containsAny(name, "/.", "hook", "/scripts/", "/bin/"):
+		return format != proseFormat && format != yamlFormat
+	}
+	return script.LanguageOf(name, "") != script.Unknown && !containsAny(name, "/src/", "/test/", "/tests/")
 }
 
 // mayBeAgents is the cheap test for [declares] outside plugins. It runs on every path.
@@ -102,7 +127,7 @@ func sortByLikelihood(files []scan.File, edits []scan.Edit) {
 	ranks := make(map[string][]int, len(files))
 	for _, file := range files {
 		rank := make([]int, 3)
-		if file.Mode != scan.Regular || formatOf(fold(path.Base(file.Path))) != proseFormat {
+		if !isPage(file) {
 			rank[0] = 1
 		}
 		for dir := range ancestors(path.Dir(file.Path)) {

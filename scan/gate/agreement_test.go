@@ -193,3 +193,20 @@ func TestAmongManySkillsTheNearestAreRead(t *testing.T) {
 		t.Errorf("got %+v", report.Unchecked)
 	}
 }
+
+func TestAnOrdinaryEditReadsFewOfManySkills(t *testing.T) {
+	base := files{".opencode/plugins/a.js": ""}
+	for i := range 100 {
+		base[fmt.Sprintf("skills/s%d/SKILL.md", i)] = "Tidy up."
+	}
+	listing, _ := base.tree().Files(t.Context())
+	for edited, all := range map[string]bool{
+		"src/app.py": false, "main.go": false, "README.md": false, ".github/workflows/ci.yml": false,
+		"tools/a.py": true, "src/run.sh": true, "src/hooks/stop.py": true, "scripts/font.woff2": true, "run": true,
+	} {
+		read, gaps := extract.StartersAndGaps(listing, []scan.Edit{{After: scan.File{Path: edited}}})
+		if (len(read) == len(listing)) != all || (len(gaps) == 0) != all || read[0].Path != ".opencode/plugins/a.js" {
+			t.Errorf("%s: got %d files, first %s, and %+v", edited, len(read), read[0].Path, gaps)
+		}
+	}
+}
