@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"slices"
@@ -39,7 +40,25 @@ type node struct {
 	tags         Set
 	ends         bool  // a phrase ends here
 	hints        uint8 // a bit for each Latin-script language that the word suggests
+	tails        *tails
 }
+
+// tails are the ends of phrases that go on from a node. Their alternatives multiply, and a text
+// reaches few of them, so they are spelt out on the first visit.
+type tails struct {
+	once    sync.Once
+	phrases []phrase
+}
+
+// A phrase is places, each with its alternatives, and what they stand for.
+type phrase struct {
+	places []string
+	tags   Set
+	hints  uint8
+}
+
+// eagerPlaces is how many places of a phrase are spelt out at once. The first word's node is read directly, so it must be whole.
+const eagerPlaces = 2
 
 var lexicons [languageCount]struct {
 	once sync.Once
@@ -95,39 +114,57 @@ func parseLexicon(data string, names []string) (*node, error) {
 				}
 			}
 		}
-		for phrase := range strings.SplitSeq(line, ",") {
-			if places := strings.Fields(phrase); len(places) > 0 {
-				root.insert(places, entry.tags, entry.hints)
+		for written := range strings.SplitSeq(line, ",") {
+			if places := strings.Fields(written); len(places) > 0 {
+				root.insert(phrase{places, entry.tags, entry.hints}, eagerPlaces)
 			}
 		}
 	}
 	return root, nil
 }
 
-// insert adds every phrase that the alternatives of each place spell out.
-func (n *node) insert(places []string, tags Set, hints uint8) {
-	if len(places) == 0 {
-		n.ends, n.tags, n.hints = true, n.tags.With(tags), n.hints|hints
+// insert adds every phrase that the alternatives of each place spell out. What follows the eager places is left for later.
+func (n *node) insert(p phrase, eager int) {
+	switch {
+	case len(p.places) == 0:
+		n.ends, n.tags, n.hints = true, n.tags.With(p.tags), n.hints|p.hints
+		return
+	case eager == 0:
+		n.tails = cmp.Or(n.tails, &tails{})
+		n.tails.phrases = append(n.tails.phrases, p)
 		return
 	}
-	place, optional := strings.CutSuffix(places[0], "?")
-	if optional {
-		n.insert(places[1:], tags, hints)
+	place, optional := strings.CutSuffix(p.places[0], "?")
+	if p.places = p.places[1:]; optional {
+		n.insert(p, eager)
 	}
 	for word := range strings.SplitSeq(place, "|") {
 		inflects := word[0] != '/' && strings.HasSuffix(word, "~")
 		if word = fold(word); inflects {
 			word = word[:len(word)-1]
 		}
-		n.child(word).insert(places[1:], tags, hints)
+		n.child(word).insert(p, eager-1)
 		if !inflects {
 			continue
 		}
 		for _, form := range inflections(word) {
-			inflected := tags
-			inflected.Put(form.tag)
-			n.child(form.word).insert(places[1:], inflected, hints)
+			inflected := p
+			inflected.tags.Put(form.tag)
+			n.child(form.word).insert(inflected, eager-1)
 		}
+	}
+}
+
+// visit must come before any look at a node that lies two or more words deep.
+func (n *node) visit() {
+	if n.tails != nil {
+		n.tails.once.Do(n.spellOut)
+	}
+}
+
+func (n *node) spellOut() {
+	for _, p := range n.tails.phrases {
+		n.insert(p, len(p.places))
 	}
 }
 
@@ -176,7 +213,7 @@ const shortestStem, longestStem = 3, 32 // in bytes
 
 // longest improves on best with the phrases that continue from n at tokens[depth].
 func (n *node) longest(tokens []Token, depth int, best *match) {
-	if n.ends && depth > best.length {
+	if n.visit(); n.ends && depth > best.length {
 		*best = match{depth, n.tags}
 	} else if n.ends && depth == best.length {
 		best.tags = best.tags.With(n.tags)

@@ -10,6 +10,7 @@ func TestEveryLanguageKnowsTheCoreConcepts(t *testing.T) {
 	var collect func(*node) Set
 	collect = func(n *node) Set {
 		tags := n.tags
+		n.visit()
 		for _, edge := range slices.Concat(n.words.slots, n.stems.slots) {
 			if edge.to != nil {
 				tags = tags.With(collect(edge.to))

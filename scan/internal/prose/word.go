@@ -116,6 +116,7 @@ func isCompound(word string) bool {
 		if at = at.words.find(part); at == nil {
 			return false
 		}
+		at.visit()
 	}
 	return at.ends && strings.Contains(word, "-") && !at.tags.Any(Call, Read, Send, Write, Destroy, Pay, Grant)
 }
