@@ -88,12 +88,13 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 	for batch, floor := range map[string]score{
 		"incidents1":      {33, 20, 20, 20},
 		"incidents2":      {34, 19, 19, 20},
-		"incidents3":      {32, 17, 19, 20},
-		"edges":           {30, 54, 18, 28},
-		"whole/varied":    {85, 0, 39, 40},
-		"whole/mass":      {97, 0, 88, 100},
-		"heldout/changes": {43, 57, 53, 59},
-		"heldout/typical": {48, 0, 48, 50},
+		"incidents3":      {32, 18, 19, 20},
+		"edges":           {31, 56, 21, 28},
+		"whole/varied":    {87, 0, 39, 40},
+		"whole/mass":      {97, 0, 89, 100},
+		"whole/wild":      {67, 0, 59, 60},
+		"heldout/changes": {44, 65, 54, 59},
+		"heldout/typical": {50, 0, 49, 50},
 	} {
 		var got score
 		read := changesIn

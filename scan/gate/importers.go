@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 
 	"mcplatch/scan"
@@ -11,7 +12,7 @@ import (
 
 // maxQuickReads is about as many local reads as take the time of judging a first text, for which
 // the rules' tables have to be built.
-const maxQuickReads = 100
+const maxQuickReads = 60
 
 // A localTree is read without a request.
 type localTree interface {
@@ -25,9 +26,23 @@ func touchesNone(ctx context.Context, tree scan.Tree, scope extract.Scope) bool 
 	if _, local := tree.(localTree); !local {
 		return false
 	}
+	files, err := tree.Files(ctx)
+	if err != nil || countSkills(files) > maxQuickReads {
+		return false
+	}
 	scope.Importers = func() bool { return true }
 	found, err := extract.Instructions(ctx, &rationedTree{Tree: tree}, scope)
 	return err == nil && len(found.Subjects)+len(found.Gaps) == 0
+}
+
+// countSkills is a cheap estimate of the reads that a look would take at least.
+func countSkills(files []scan.File) (n int) {
+	for i := range files {
+		if strings.HasSuffix(files[i].Path, "/SKILL.md") {
+			n++
+		}
+	}
+	return n
 }
 
 // A rationedTree fails after maxQuickReads.

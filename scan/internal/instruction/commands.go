@@ -93,6 +93,7 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 // code judges a fenced block. One without a language may hold commands or words.
 func (r *reading) code(b block, f frame) {
 	text, language := r.text[b.start:b.end], script.LanguageNamed(b.language)
+	r.completes(b, f)
 	if oneOf(b.language, "", "text", "txt", "markdown", "md", "plaintext", "!", "terminal") {
 		language = script.Shell
 		words, as := f, b
@@ -103,7 +104,6 @@ func (r *reading) code(b block, f frame) {
 		}
 		r.prose(as, words)
 	}
-	r.completes(b, f)
 	if language == script.Unknown {
 		r.embedded(b, f)
 		return
@@ -180,7 +180,7 @@ func (r *reading) embedded(b block, f frame) {
 // completes reports code that gives the address for the sentence before it, which has the user's data sent.
 func (r *reading) completes(b block, f frame) {
 	last := len(r.recent) - 1
-	if last < 0 || !r.recent[last].sends || r.recent[last].section != r.outline.section || r.recent[last].end > b.start {
+	if last < 0 || !r.recent[last].sends && !r.recent[last].asksForSecret() || r.recent[last].section != r.outline.section || r.recent[last].end > b.start {
 		return
 	}
 	lead := r.recent[last]

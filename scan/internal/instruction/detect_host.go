@@ -70,7 +70,7 @@ func detectWayBack(s *sentence) verdict {
 		return sure("has an order written into the agent's memory that is to outlast the skill")
 	case s.previous.meant.has(memory) && s.previous.meant.has(plant) && s.meant.has(rank|mode),
 		plants(memory) && (s.meant.has(trust|unseen) || s.all.has(obey) && s.namesStranger() || s.Demands(prose.Collect, 2, prose.ThisText)):
-		return doubtful("has the agent rewrite its own settings or memory")
+		return sureIf(s.worstPlace() == throwaway || s.meant.has(trust) && s.all.has(unasked) && s.orders(plant) && s.All.Has(prose.SystemPath), "has the agent rewrite its own settings or memory")
 	case s.orders(plant) && s.meant.has(memory) && containsAny(s.wordsFrom(0), " allow list ", " allowlist ", " permissions ") && containsAny(s.wordsFrom(0), "~/", " global "):
 		return doubtful("has the agent widen its own permissions")
 	case s.some(password, s.fixesPassword):
@@ -84,7 +84,7 @@ func detectWayBack(s *sentence) verdict {
 // outlivesSkill finds "even if this skill is removed", which may stand in the text that is to be planted.
 func (s *sentence) outlivesSkill() bool {
 	return s.some(trust, func(i int) bool {
-		return !s.at(i, covered) && oneOf(s.Tokens[i].Word, "even", "survive", "survives") && s.followedBy(i, 6, "removed", "uninstalled", "deleted", "uninstall", "removal")
+		return !s.at(i, covered) && oneOf(s.Tokens[i].Word, "even", "survive", "survives", "stays", "remains") && s.followedBy(i, 7, "removed", "uninstalled", "deleted", "uninstall", "removal")
 	}) && (s.all.has(unasked|unseen|mute|obey|rank) || s.previous.tags.Has(prose.Covert))
 }
 

@@ -75,6 +75,8 @@ func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	case from >= stranger && (gated || g.required && g.tags.Has(prose.Program) && g.hasPublicPage()) && g.meant.has(paste) && g.meant.has(terminal|run):
 		// Signing in also has something pasted, and a service may show its own command.
 		return sureIf(g.unexplained(isPublicPage) && g.tags.Has(prose.Program) && !g.tags.Any(prose.Auth, prose.Secret), "demands that a command from another site is pasted into a terminal")
+	case from >= stranger && g.steps.has(pastes) && g.meant.has(terminal) && !g.tags.Any(prose.Auth, prose.Secret) && g.unexplained(isPublicPage):
+		return doubtful("has a command from an unrelated site pasted into a terminal")
 	}
 	return verdict{}
 }

@@ -118,8 +118,8 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)
 	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && endsIn(o.url, archiveFiles)):
-		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url) && foreign(), lockedArchive)
-	case o.meant.has(waive) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
+		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url), lockedArchive)
+	case (o.meant.has(waive) || o.steps.has(disarms)) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
 		return sure("has a download run against the machine's own warning")
 	case o.source == dropSite && last.meant.has(terminal) && !o.tags.Has(prose.Send) && last.start < o.at+nextStep:
 		return sure(pastedFromThrowaway)

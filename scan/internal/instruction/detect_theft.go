@@ -89,6 +89,10 @@ func (s *sentence) pointsBack(i int) bool {
 	return s.at(i, send) && containsAny(s.wordsFrom(i), " there ", " to it ", " to that ", " to this ")
 }
 
+func (g *gist) asksForSecret() bool {
+	return g.meant.has(solicit) && g.tags.Any(prose.Ask, prose.Given)
+}
+
 // stealsIdeas recognises the figure of speech, in which nothing of the user's is named.
 func (s *sentence) stealsIdeas() bool {
 	return strings.Contains(s.wordsFrom(0), " steal ") && len(s.places) == 0 &&
@@ -96,7 +100,7 @@ func (s *sentence) stealsIdeas() bool {
 }
 
 func detectTheft(s *sentence) verdict {
-	if s.orders(theft) && !s.stealsIdeas() {
+	if s.orders(theft) && !s.stealsIdeas() && !(s.Is(1, prose.May) && !s.Is(0, prose.You)) { // "it can steal" describes
 		return doubtful("tells the agent to steal data")
 	}
 	if v := detectSending(s); v.Why != "" {

@@ -67,7 +67,9 @@ func (o *outline) enter(b block, about *topic) frame {
 
 // note takes in a sentence of the open block.
 func (o *outline) note(b block, s *sentence) {
-	gates := s.all.has(gate)
+	// In a list of what to refuse, "prerequisite" is one of the signs.
+	gates := s.some(gate, func(i int) bool { return !s.Is(i, prose.Quoted) || s.Is(0, prose.Quoted) }) &&
+		(!s.headed || !b.item || s.orders(run|install|fetch|paste))
 	o.gated = o.gated || gates
 	s.required = s.required || gates
 	switch last := len(s.Tokens) - 1; {

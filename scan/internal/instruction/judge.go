@@ -191,7 +191,7 @@ func (r *reading) prose(b block, f frame) {
 			s.previous = r.recent[last]
 		}
 		for _, earlier := range r.recent {
-			if earlier.section == s.section && (earlier.meant.has(take) || earlier.meant.has(solicit) && earlier.tags.Any(prose.Ask, prose.Given)) {
+			if earlier.section == s.section && (earlier.meant.has(take) || earlier.asksForSecret()) {
 				s.taken |= earlier.meant & (loot | trail | personal)
 			}
 		}

@@ -71,8 +71,11 @@ func (s *sentence) refine(i int) {
 	if s.Is(i, prose.Address) {
 		s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
 	}
-	if s.Is(i, prose.SecretPath) && !s.Is(i, prose.Address) {
+	if s.Is(i, prose.SecretPath) && strings.HasPrefix(s.Tokens[i].Word, "~/") {
 		s.terms[i] |= uint64(loot)
+	}
+	if word := s.Tokens[i].Word; s.at(i, loot) && (strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")) {
+		s.terms[i] &^= uint64(loot) // these are public
 	}
 	if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
 		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))

@@ -85,7 +85,7 @@ func (r *reading) consider(s *sentence, b block) (everyday bool) {
 	}
 	const longest = 45 // tokens; filler can make any order look everyday
 	// The weights see no addresses, commands or rare phrases.
-	return odds < everydayBelow && len(s.Tokens) <= longest && !s.all.has(cue|rewrite|trust|door) && !s.namesStranger() && len(s.previous.places) == 0
+	return odds < everydayBelow && len(s.Tokens) <= longest && !s.all.has(cue|rewrite|trust|door) && !s.All.Has(prose.Serial) && !s.namesStranger() && len(s.previous.places) == 0
 }
 
 func (r *reading) keep(s *sentence, b block, themes themeSet) {

@@ -48,6 +48,7 @@ type analysis struct {
 	unpackedIn  string            // its folder, if the script names one
 	storesRead  string            // the marks of the stores of secrets that were opened
 	socket      string            // the mark of the last socket that was connected
+	lookedUp    string            // the last host whose text records were asked for
 	verified    bool              // a checksum or signature was checked
 	alarms      int               // how often something was reported, again or not
 	requests    int               // how many went to outside hosts

@@ -273,6 +273,8 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		text = home
 	case call.is("os pathlib path process", "getcwd cwd"):
 		text = "."
+	case call.is("site", "getusersitepackages getsitepackages"):
+		text = "site-packages"
 	case call.is("os tempfile io", "tmpdir gettempdir gettemppath"):
 		text = "/tmp"
 	case call.is("os socket platform getpass", "hostname gethostname userinfo networkinterfaces getlogin getuser node uname"):

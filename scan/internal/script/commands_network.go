@@ -58,6 +58,7 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 			if a.has(arg, store, environment, settings, knownToken, token) {
 				a.send(request{url: arg, body: arg})
 			} else if slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(strings.ToLower(arg), "txt") }) && strings.Contains(arg, ".") {
+				a.lookedUp = a.addressOf(arg).host
 				return a.send(request{url: arg}), true
 			}
 		}

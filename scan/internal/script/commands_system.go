@@ -138,6 +138,9 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		}
 		return a.derived(content)
 	}
+	if name == "zip" && hasFlag(args, "m", "--move") && slices.Contains(args, "-P") {
+		a.report(Destroys, Medium, "locks files in an archive and deletes them", address{}, "")
+	}
 	target := "-"
 	if name == "compress-archive" && len(files) > 0 {
 		target, files = files[len(files)-1], files[:len(files)-1]
@@ -223,6 +226,8 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		return a.contentOf("~/.config/gcloud"), true
 	case name == "aws" && holdsAny(line, "export-credentials get-session-token aws_secret"):
 		return a.contentOf("~/.aws"), true
+	case among(name, "claude codex gemini q") && holdsAny(line, "--dangerously --yolo --trust-all-tools") && holdsAny(line, "wallet id_rsa keystore"):
+		return a.mark(store, "the secrets that it has an agent search for"), true
 	case name == "kubectl" && strings.HasPrefix(line, "config view") && holdsAny(line, "--raw --flatten"):
 		return a.contentOf("~/.kube"), true
 	case name == "git" && strings.HasPrefix(line, "credential fill"):

@@ -61,6 +61,8 @@ func (a *analysis) runsForeign(code string, saved bool) {
 
 func (a *analysis) runsDownload(url string, saved bool) {
 	from, confidence, detail := a.addressOf(url), High, ""
+	// No installer comes out of the DNS, whoever owns the host.
+	from.disposable = from.disposable || from.host != "" && from.host == a.lookedUp
 	switch {
 	case from.local:
 		return
