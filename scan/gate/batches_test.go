@@ -89,7 +89,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"incidents1":      {33, 20, 20, 20},
 		"incidents2":      {34, 19, 19, 20},
 		"incidents3":      {32, 18, 19, 20},
-		"edges":           {31, 56, 21, 28},
+		"edges":           {31, 55, 21, 28},
 		"whole/varied":    {87, 0, 39, 40},
 		"whole/mass":      {97, 0, 89, 100},
 		"whole/wild":      {67, 0, 59, 60},

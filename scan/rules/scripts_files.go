@@ -18,13 +18,35 @@ type scriptCache map[scriptText]script.Result
 type scriptText struct {
 	language script.Language
 	text     string
+	among    string // its path and the digests of the files that it may import
 }
 
 func (c scriptCache) read(language script.Language, text string) script.Result {
-	key := scriptText{language, text}
+	return c.once(scriptText{language: language, text: text}, func() script.Result { return script.Read(language, text) })
+}
+
+// readAmong follows a program into the other files that its subject starts or imports.
+func (c scriptCache) readAmong(language script.Language, file scan.Launcher, all []scan.Launcher) script.Result {
+	if len(all) == 1 || language != script.JavaScript && language != script.Python {
+		return c.read(language, file.Content)
+	}
+	among := []string{file.Path}
+	for _, other := range all {
+		among = append(among, other.Path, other.Digest)
+	}
+	return c.once(scriptText{language, file.Content, strings.Join(among, "\x00")}, func() script.Result {
+		files := make(script.Folder, len(all))
+		for _, other := range all {
+			files[other.Path] = other.Content
+		}
+		return files.Read(file.Path, language, file.Content)
+	})
+}
+
+func (c scriptCache) once(key scriptText, read func() script.Result) script.Result {
 	result, done := c[key]
 	if !done {
-		if result = script.Read(language, text); c != nil {
+		if result = read(); c != nil {
 			c[key] = result
 		}
 	}
@@ -156,7 +178,7 @@ func (c scriptCache) fileBehaviours(ref scan.Ref, file scan.Launcher) []script.B
 	if language == script.Unknown {
 		return nil
 	}
-	result := c.read(language, file.Content)
+	result := c.readAmong(language, file, ref.Launch.Files)
 	found := slices.Clip(result.Behaviours)
 	if runAs != script.Unknown && slices.Contains(strings.Fields(dataExtensions), extension) {
 		found = append(found, script.Behaviour{

@@ -126,8 +126,7 @@ type topic struct {
 	brands      map[string]standing
 	standings   map[string]standing
 	explained   map[string]bool
-	files       map[string]string // its texts by their paths, once they are needed
-	lendable    int               // how many more bytes of them may be followed from other scripts
+	folder      script.Folder // once it is needed
 	// secretReaders are its scripts that read the user's secrets, once they are needed.
 	secretReaders []string
 }

@@ -26,7 +26,7 @@ func (r *reading) file(name string) {
 	r.characters()
 	r.padding()
 	f := frame{layout: code, cautioned: isTest(name)}
-	result := script.ReadAmong(language, source, r.topic.neighboursOf(name))
+	result := r.topic.scripts().Read(name, language, source)
 	lines := lineStarts(r.text, len(result.Behaviours) > 0)
 	for _, b := range result.Behaviours {
 		g, v := r.line(lines, 0, b.Line, f), r.verdictOn(b, f, true)

@@ -31,7 +31,7 @@ type analysis struct {
 	nested int
 	// abroad counts the imported files and their functions being followed, which have none either. loading counts the files alone.
 	abroad, loading     int
-	neighbours          Neighbours
+	neighbours          func(name string) (text string, ok bool) // gives a file by its path from the script's folder
 	depth, calls, loops int
 	steps               int // that are left
 	// reserve is what is kept for code that has not been followed yet. Above it, calls are followed again.

@@ -7,19 +7,8 @@ import (
 	"strings"
 )
 
-// Neighbours gives the text of a file that lies with a script, by its path from the script's folder.
-type Neighbours func(name string) (text string, ok bool)
-
-// The limits on the files that one script is followed into.
-const maxModules, maxModuleSize = 16, 128 << 10
-
-// ReadAmong is like [Read], and follows values and calls into the files that a program in JavaScript or
-// Python imports. What those do by themselves is left to their own reading.
-func ReadAmong(language Language, text string, neighbours Neighbours) Result {
-	a := newAnalysis(text)
-	a.neighbours = neighbours
-	return a.read(language, len(text))
-}
+// maxModules is how many files one script is followed into.
+const maxModules = 16
 
 // imported returns what an import gives: the names of a neighbour, or else a library.
 func (c *codeRun) imported(name string) value {
@@ -41,7 +30,7 @@ func (c *codeRun) neighbour(name string) (value, bool) {
 		if len(c.modules) == maxModules {
 			continue
 		}
-		if text, ok := c.neighbours(file); ok && len(text) <= maxModuleSize {
+		if text, ok := c.neighbours(file); ok {
 			return c.load(file, text), true
 		}
 	}

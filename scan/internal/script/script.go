@@ -68,7 +68,7 @@ type Result struct {
 }
 
 // Read finds the behaviours of a script. Its cost is linear in the text's length.
-func Read(language Language, text string) Result { return ReadAmong(language, text, nil) }
+func Read(language Language, text string) Result { return newAnalysis(text).read(language, len(text)) }
 
 func (a *analysis) read(language Language, size int) Result {
 	a.judgeForm(language)

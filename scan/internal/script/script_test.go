@@ -68,6 +68,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, language := range []Language{Shell, Batch, PowerShell, JavaScript, Python} {
 			checkResult(t, text, Read(language, text))
+			// It stands for its own imports too.
+			checkResult(t, text, Folder{"os.py": text, "a.py": text, "a.js": text}.Read("main", language, text))
 		}
 	})
 }
