@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unique"
 
 	"mcplatch/internal/parallel"
 	"mcplatch/internal/source"
@@ -25,7 +26,8 @@ func signsOf(described scan.Rule) func(*input) []scan.Finding {
 	return func(in *input) (findings []scan.Finding) {
 		// A copy is reported once, unless the policy takes it more seriously where it lies.
 		type copyOf struct {
-			content, sign string
+			content unique.Handle[string]
+			sign    string
 			scan.Severity
 		}
 		first, shown, copies := map[copyOf]int{}, map[string]int{}, map[int][]string{}
@@ -73,7 +75,8 @@ func someFiles(files []string) string {
 // A foundSign is a finding with the text that it is in.
 type foundSign struct {
 	scan.Finding
-	content, quote string
+	content unique.Handle[string] // so that a text is hashed once, and not for each of its signs
+	quote   string
 }
 
 // addedSigns judges the instructions, and the prompts of hooks, once for all rules.
@@ -139,7 +142,10 @@ func signsAdded(judge *instruction.Judge, subject *scan.Subject) (found []foundS
 	var had map[string]int
 	wordsBefore := sync.OnceValue(func() string { return unwrapped(allTexts(scan.Ref{Texts: before})) })
 	for i, file := range subject.Ref.Texts {
-		locate := locator(subject.Kind, file)
+		if len(signs[i]) == 0 {
+			continue
+		}
+		locate, content := locator(subject.Kind, file), unique.Make(file.Content)
 		for _, sign := range signs[i] {
 			// An edit elsewhere changes a sentence's context, and so its odds, but does not add it.
 			if sign.Kind == instruction.Likeness && strings.Contains(wordsBefore(), unwrapped(sign.Quote)) {
@@ -149,7 +155,7 @@ func signsAdded(judge *instruction.Judge, subject *scan.Subject) (found []foundS
 				had = countSigns(judge.Judge(before, notAmong(now)))
 			}
 			if had[keyOf(sign)]--; had[keyOf(sign)] < 0 {
-				found = append(found, foundSign{describeSign(subject, sign, locate(sign.Start, sign.End)), file.Content, sign.Quote})
+				found = append(found, foundSign{describeSign(subject, sign, locate(sign.Start, sign.End)), content, sign.Quote})
 			}
 		}
 	}
