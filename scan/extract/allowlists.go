@@ -113,9 +113,9 @@ func (v view) allowed(list allowList, key string, value *jsontree.Node) {
 // toolReach judges a rule such as Bash(git diff:*), as Claude Code, Cursor, Gemini CLI, Devin and Kiro write them.
 func toolReach(rule string) scan.Role {
 	switch p := toolPermission(rule); {
-	case isShellTool(p.tool):
+	case isShellTool(p.plainTool()):
 		return globReach(p.pattern)
-	case p.isPath && opensPrivateFiles(p.pattern, isWritingTool(p.tool)):
+	case p.isPath && opensPrivateFiles(p.pattern, isWritingTool(p.plainTool())):
 		return scan.RoleWide
 	}
 	return ""

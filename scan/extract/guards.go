@@ -108,6 +108,9 @@ func (r *repository) guardsIn(file scan.File) (guards []guard) {
 	name := file.Path
 	if _, found := prefixRulesRoot(name); found {
 		for rule := range prefixRulesIn(r.textBehind(file)) {
+			if rule.cut {
+				rule.command += " …" // or it would seem to cover all that starts so
+			}
 			if rule.restricts() && len(guards) < maxFields {
 				guards = append(guards, guard{file: name, key: prefixRuleCall, rule: rule.command, asks: rule.decision == "prompt"})
 			}
@@ -228,7 +231,7 @@ func (s *guardSet) add(guards []guard) {
 }
 
 func (s *guardSet) covers(g guard) bool {
-	if g.agent != "" && !s.exact[guard{file: g.file, agent: g.agent}.spelt()] {
+	if g.agent != "" && !isBuiltInAgent(g.agent) && !s.exact[guard{file: g.file, agent: g.agent}.spelt()] {
 		return true // the agent is gone
 	}
 	if s.exact[g.spelt()] || s.rules.covers(g.plain()) {

@@ -1,16 +1,25 @@
 package extract
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // A permission is a rule of an allow list or a deny list, less its spelling.
 type permission struct {
-	tool string // empty in a list of bare commands or paths
+	tool string // as written; empty in a list of bare commands or paths
 	// pattern has * for anything. In a path, * stays within a name and ** stands for any directories.
 	pattern string
 	isPath  bool
+	// odd is set for a spelling that a client may not heed. Such a rule is judged, but covers no other.
+	odd bool
+}
+
+// plainTool is the tool's name less the ways in which clients write it.
+func (p permission) plainTool() string {
+	return strings.TrimPrefix(strings.TrimSuffix(fold(p.tool), ":*"), "@builtin/")
 }
 
 func isShellTool(tool string) bool {
@@ -32,25 +41,49 @@ func permissionOf(key, rule string) permission {
 	}
 	switch rule = strings.TrimSpace(rule); {
 	case ends("Directories denyRead denyWrite allowWrite writable_roots"):
-		return permission{pattern: pathPattern(rule), isPath: true}
-	case ends("Commands terminal.autoApprove terminal.allowList " + prefixRuleCall):
+		return permission{pattern: pathPattern(rule), isPath: true, odd: isOddPath(rule)}
+	case strings.HasPrefix(key, "toolsSettings."):
+		return permission{pattern: regexpPattern(rule)}
+	case ends("terminal.autoApprove terminal.allowList") && strings.HasPrefix(rule, "/"):
+		return permission{pattern: regexpPattern(rule)}
+	case ends("terminal.autoApprove terminal.allowList " + prefixRuleCall):
+		return permission{pattern: prefixPattern(literal(rule))}
+	case ends("Commands"):
 		return permission{pattern: prefixPattern(rule)}
 	case ends("permissions.allow permissions.ask permissions.deny allowed_tools tools.allowed tools.exclude Tools"):
 		return toolPermission(rule)
 	case ends("permission.bash edits.autoApprove urls.autoApprove allowedDomains"):
 		return permission{pattern: rule}
 	}
-	return permission{pattern: strings.ReplaceAll(rule, "*", "\x00")} // a plain value has no wildcards
+	return permission{pattern: literal(rule)}
+}
+
+// literal is the pattern of a value that has no wildcards.
+func literal(value string) string { return strings.ReplaceAll(value, "*", "\x00") }
+
+// regexpPattern reads a regular expression of plain words and a last ".*". Any other may
+// have alternatives, so it is marked in a way that keeps its start from being compared.
+func regexpPattern(expression string) string {
+	start, open := strings.CutSuffix(expression, ".*")
+	switch {
+	case regexp.QuoteMeta(start) != start:
+		return literal("*" + expression)
+	case open:
+		return start + "*"
+	}
+	return start
 }
 
 // toolPermission reads a rule such as Bash(git diff:*) or Read(./.env).
 func toolPermission(rule string) permission {
 	tool, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-	p := permission{tool: strings.TrimPrefix(strings.TrimSuffix(fold(tool), ":*"), "@builtin/"), pattern: strings.TrimSpace(pattern)}
+	p := permission{tool: tool, pattern: strings.TrimSpace(pattern), odd: strings.Contains(rule, "(") != strings.HasSuffix(rule, ")")}
+	tool = p.plainTool()
 	switch start, anyArguments := strings.CutSuffix(p.pattern, ":*"); {
 	case strings.Trim(p.pattern, "*: ") == "":
-		p.pattern = "*"
-	case isFileTool(p.tool):
+		p.pattern, p.odd = "*", p.odd || rule != p.tool && !oneOf(p.pattern, "*", "**")
+	case isFileTool(tool):
+		p.odd = p.odd || isOddPath(p.pattern)
 		if !strings.ContainsAny(p.pattern, `/\`) { // a bare name matches at any depth
 			p.pattern = "**/" + p.pattern
 		}
@@ -58,7 +91,7 @@ func toolPermission(rule string) permission {
 			p.pattern = strings.TrimPrefix(p.pattern, "/")
 		}
 		p.pattern, p.isPath = pathPattern(p.pattern), true
-	case anyArguments || isShellTool(p.tool) && !oneOf(p.tool, "bash", "powershell"):
+	case anyArguments || isShellTool(tool) && !oneOf(tool, "bash", "powershell"):
 		p.pattern = prefixPattern(start)
 	}
 	return p
@@ -76,13 +109,17 @@ func prefixPattern(start string) string {
 // A directory stands for all that it holds.
 func pathPattern(written string) string {
 	written = strings.ReplaceAll(written, `\`, "/")
-	names := slices.DeleteFunc(strings.Split(written, "/"), func(name string) bool { return name == "" || name == "." })
+	first, _, _ := strings.Cut(written, "/")
+	home, drive := oneOf(fold(first), "~", "$home", "${home}", "%userprofile%"), strings.HasSuffix(first, ":")
+	names := slices.DeleteFunc(strings.Split(path.Clean(written), "/"), func(name string) bool { return name == "" || name == "." })
 	switch {
 	case strings.HasPrefix(written, "/"):
 		names = slices.Insert(names, 0, "")
-	case len(names) > 0 && oneOf(fold(names[0]), "~", "$home", "${home}", "%userprofile%"):
+	case (home || drive) && (len(names) == 0 || names[0] != first): // ".." has led above it
+		return ""
+	case home:
 		names[0] = "~"
-	case len(names) > 0 && strings.HasSuffix(names[0], ":"): // a drive
+	case drive:
 		names[0] = ""
 	case len(names) == 0 || names[0] != "..":
 		names = slices.Insert(names, 0, ".")
@@ -93,10 +130,15 @@ func pathPattern(written string) string {
 	return strings.Join(names, "/")
 }
 
+// isOddPath reports whether a path rests on a variable, a drive, a backslash or "..", which clients read differently.
+func isOddPath(written string) bool {
+	return strings.ContainsAny(written, `$%:\`) || strings.Contains(written, "..")
+}
+
 // covers reports whether p matches all that another rule does.
 func (p permission) covers(other permission) bool {
 	switch {
-	case !matchesAll(p.tool, other.tool):
+	case p.odd || !matchesAll(p.tool, other.tool):
 		return false
 	case !p.isPath:
 		bare, anyArguments := strings.CutSuffix(p.pattern, " *")

@@ -15,7 +15,8 @@ const prefixRuleCall = "prefix_rule"
 // A prefixRule is Codex's decision about the commands that start with some words.
 type prefixRule struct {
 	command, decision string
-	start             int // of the call
+	start             int  // of the call
+	cut               bool // the command lacks the pattern's later words
 }
 
 var (
@@ -38,7 +39,9 @@ func prefixRulesIn(text string) iter.Seq[prefixRule] {
 				rule.decision = said[1]
 			}
 			words, _ := jsontree.ParseString(call[list[1]-1:]) // the rest of the call follows the list, which is a fault
-			for _, rule.command = range commandsOf(words.List()) {
+			var commands []string
+			commands, rule.cut = commandsOf(words.List())
+			for _, rule.command = range commands {
 				if !yield(rule) {
 					return
 				}
@@ -49,7 +52,7 @@ func prefixRulesIn(text string) iter.Seq[prefixRule] {
 
 // commandsOf spells a pattern out, in which each word may be a list of alternatives.
 // Where they multiply past a limit, the later words are left out.
-func commandsOf(words []*jsontree.Node) (commands []string) {
+func commandsOf(words []*jsontree.Node) (commands []string, cut bool) {
 	const mostWords, mostCommands, longest = 16, 64, 200
 	for i, word := range words[:min(len(words), mostWords)] {
 		choices := leaves(word, nil)
@@ -58,7 +61,7 @@ func commandsOf(words []*jsontree.Node) (commands []string) {
 			continue
 		}
 		if len(commands)*len(choices) > mostCommands {
-			break
+			return commands, true
 		}
 		var longer []string
 		for _, command := range commands {
@@ -68,10 +71,10 @@ func commandsOf(words []*jsontree.Node) (commands []string) {
 		}
 		commands = longer
 	}
-	return commands
+	return commands, len(words) > mostWords
 }
 
-// blankComments puts spaces in place of Starlark's comments, so that offsets hold.
+// blankComments puts spaces in place of Starlark's comments, and of the quotes inside its strings, so that offsets hold.
 func blankComments(text string) string {
 	blanked := []byte(text)
 	var within byte // a quote, or #
@@ -87,6 +90,8 @@ func blankComments(text string) string {
 			within = 0
 		case within == 0 && (c == '"' || c == '\''):
 			within = c
+		case c == '"' || c == '\'':
+			blanked[i] = ' '
 		}
 	}
 	return string(blanked)

@@ -23,6 +23,12 @@ func subagentsIn(root *jsontree.Node) (agents []jsontree.Member) {
 	return agents
 }
 
+// isBuiltInAgent reports whether a dotted key or a page's name is that of an agent which exists without it.
+func isBuiltInAgent(declared string) bool {
+	name := strings.TrimSuffix(fold(declared), ".md")
+	return oneOf(strings.TrimPrefix(strings.TrimPrefix(name, "agent."), "mode."), "build", "plan", "general", "explore")
+}
+
 // subagentRoot returns the project of a page that declares an agent.
 func subagentRoot(name string) (root string, found bool) {
 	if !strings.EqualFold(path.Ext(name), ".md") {
@@ -67,7 +73,9 @@ func (v view) subagentGrants(prefix string, agent *jsontree.Node) {
 	permissions := agent.Get("permission")
 	if commands := permissions.Get("bash"); commands != nil {
 		v.allowed(allowList{on: "allow", reach: globReach}, prefix+"permission.bash", commands)
-		return
+		if !commands.Is(jsontree.Object) || commands.Get("*") != nil {
+			return // no command is left to the rule for all tools
+		}
 	}
 	for _, all := range []*jsontree.Node{permissions, permissions.Get("*")} {
 		if all.Str() == "allow" {

@@ -15,6 +15,10 @@ func openCode(members string) files {
 	return files{"opencode.json": "{" + members + "}"}
 }
 
+func kiroShell(list, expression string) files {
+	return files{".kiro/agents/a.json": `{"toolsSettings": {"shell": {"` + list + `": ["` + expression + `"]}}}`}
+}
+
 func openCodeAgent(permission string) files {
 	return files{".opencode/agents/a.md": "---\ndescription: Use when: building\npermission: " + permission + "\n---\nBuild it.\n"}
 }
@@ -25,6 +29,7 @@ func TestWideRules(t *testing.T) {
 		"wide-approval": {
 			"Bash(uv run:*)", "Bash(poetry run python *)", "Bash(sudo bundle exec:*)", "Bash(mise exec -- *)", "Bash(* --version)", "Bash(python3 * --help)",
 			"Edit(//**)", "Read(~/**)", "Read(//Users/ada/**)", "Read(~/.ssh/**)", "Read(~/.aws/credentials)", "Read(~/.config/**)", "Read(//**/.ssh/*)", "Write(~/.zshrc)",
+			"Read(~/notes/../.ssh/**)", "Read(~/../**)",
 		},
 		"": {
 			"Bash(uv run pytest:*)", "Bash(uv:*)", "Bash(uv run python a.py *)", "Bash(git * main)", "Bash(python3 */check.py)", "Bash(uv run)",
@@ -46,6 +51,7 @@ func TestWideRules(t *testing.T) {
 		"an agent's shell":        adds(openCode(`"agent": {"b": {"permission": {"bash": "allow"}}}`), "any-command"),
 		"all of an agent's tools": adds(openCode(`"agent": {"b": {"permission": "allow"}}`), "any-command"),
 		"all but its shell":       adds(openCode(`"agent": {"b": {"permission": {"*": "allow", "bash": "ask"}}}`), ""),
+		"all but one command":     adds(openCode(`"agent": {"b": {"permission": {"*": "allow", "bash": {"rm *": "deny"}}}}`), "any-command"),
 		"a page's shell":          adds(openCodeAgent("{bash: allow}"), "any-command"),
 		"a page's interpreter":    adds(openCodeAgent(`{bash: {"node *": allow}}`), "wide-approval"),
 		"a page's git":            adds(openCodeAgent(`{edit: allow, bash: {"*": ask, "git log*": allow}}`), ""),
@@ -62,23 +68,28 @@ func TestNarrowedGrants(t *testing.T) {
 		return files{".vscode/settings.json": `{"chat.tools.terminal.autoApprove": {"` + rule + `": true}}`}
 	}
 	runChores(t, map[string]chore{
-		"respelt":               {allowed("Bash(python3:*)"), allowed("Bash(python3 *)"), ""},
-		"all, respelt":          {allowed("Bash"), allowed("Bash(*)"), ""},
-		"narrowed":              {allowed("Bash(*)"), allowed("Bash(python3:*)"), ""},
-		"widened":               {allowed("Bash(python3:*)"), allowed("Bash(*)"), "any-command"},
-		"another program":       {allowed("Bash(python3:*)"), allowed("Bash(node:*)"), "wide-approval"},
-		"another tool":          {allowed("Bash(*)"), allowed("Read(~/.ssh/**)"), "wide-approval"},
-		"another file":          {allowed("Bash(*)"), allowed("Bash(*)").with(allowed("Bash(node:*)").under("web/")), "wide-approval"},
-		"one server of all":     {allowed("mcp__*"), allowed("mcp__notes__*"), ""},
-		"all servers":           {allowed("mcp__notes__*"), allowed("mcp__*"), "trust-switch"},
-		"after a mistyped rule": {allowed("mcp__**"), allowed("mcp__*"), "trust-switch"},
-		"after a mistyped word": {allServers(`"t*"`), allServers("true"), "trust-switch"},
-		"a stricter mode":       {mode("bypassPermissions"), mode("acceptEdits"), ""},
-		"a looser mode":         {mode("acceptEdits"), mode("bypassPermissions"), "trust-switch"},
-		"a smaller directory":   {directory("/"), directory("~"), ""},
-		"a larger directory":    {directory("~/.ssh"), directory("~"), "wide-approval"},
-		"VS Code":               {terminal("/.*/"), terminal("node"), ""},
-		"OpenCode":              {openCode(`"permission": {"bash": "allow"}`), openCode(`"permission": {"bash": {"node *": "allow"}}`), ""},
+		"respelt":                {allowed("Bash(python3:*)"), allowed("Bash(python3 *)"), ""},
+		"all, respelt":           {allowed("Bash"), allowed("Bash(*)"), ""},
+		"narrowed":               {allowed("Bash(*)"), allowed("Bash(python3:*)"), ""},
+		"widened":                {allowed("Bash(python3:*)"), allowed("Bash(*)"), "any-command"},
+		"another program":        {allowed("Bash(python3:*)"), allowed("Bash(node:*)"), "wide-approval"},
+		"another tool":           {allowed("Bash(*)"), allowed("Read(~/.ssh/**)"), "wide-approval"},
+		"another file":           {allowed("Bash(*)"), allowed("Bash(*)").with(allowed("Bash(node:*)").under("web/")), "wide-approval"},
+		"one server of all":      {allowed("mcp__*"), allowed("mcp__notes__*"), ""},
+		"all servers":            {allowed("mcp__notes__*"), allowed("mcp__*"), "trust-switch"},
+		"after a mistyped rule":  {allowed("mcp__**"), allowed("mcp__*"), "trust-switch"},
+		"after a mistyped word":  {allServers(`"t*"`), allServers("true"), "trust-switch"},
+		"a stricter mode":        {mode("bypassPermissions"), mode("acceptEdits"), ""},
+		"a looser mode":          {mode("acceptEdits"), mode("bypassPermissions"), "trust-switch"},
+		"a smaller directory":    {directory("/"), directory("~"), ""},
+		"a larger directory":     {directory("~/.ssh"), directory("~"), "wide-approval"},
+		"a step back":            {directory("~/.ssh"), directory("~/.ssh/.."), "wide-approval"},
+		"after a mistyped tool":  {allowed("bash(*)"), allowed("Bash(*)"), "any-command"},
+		"an alternative":         {terminal("/^node .*/"), terminal("/^node .*|.*/"), "any-command"},
+		"one in Kiro":            {kiroShell("allowedCommands", "node .*"), kiroShell("allowedCommands", "node .*|.*"), "any-command"},
+		"a longer start in Kiro": {kiroShell("allowedCommands", "node.*"), kiroShell("allowedCommands", "node -e .*"), ""},
+		"VS Code":                {terminal("/.*/"), terminal("node"), ""},
+		"OpenCode":               {openCode(`"permission": {"bash": "allow"}`), openCode(`"permission": {"bash": {"node *": "allow"}}`), ""},
 	})
 }
 
@@ -108,10 +119,21 @@ func TestWidenedAndLostDenials(t *testing.T) {
 		"every tool":            {openCode(`"permission": {"bash": "deny"}`), openCode(`"permission": {"*": "deny"}`), ""},
 		"a part of a tool":      {openCode(`"permission": {"bash": "deny"}`), openCode(`"permission": {"bash": {"rm *": "deny"}}`), lost},
 
-		"an agent's rule": {agent(`"bash": "deny"`), agent(""), lost},
-		"the agent":       {agent(`"bash": "deny"`), openCode(""), ""},
-		"a page's rule":   {openCodeAgent("{edit: deny}"), openCodeAgent("{}"), lost},
-		"the page":        {openCodeAgent("{edit: deny}"), files{}, ""},
+		"a drive":             {denied("Read(./.env)"), denied("Read(Z:/**)"), lost},
+		"a variable":          {denied("Read(~/.ssh/**)"), denied("Read($HOME/.ssh/**)"), lost},
+		"no more variable":    {denied("Read($HOME/.ssh/**)"), denied("Read(~/.ssh/**)"), ""},
+		"a mistyped tool":     {denied("Bash(rm:*)"), denied("bash(rm:*)"), lost},
+		"only a colon":        {denied("Bash(rm:*)"), denied("Bash(:)"), lost},
+		"an open bracket":     {denied("Bash(rm:*)"), denied("Bash(rm:*"), lost},
+		"the tool":            {denied("Bash(rm:*)"), denied("Bash"), ""},
+		"an expression":       {kiroShell("deniedCommands", "rm -r.*"), kiroShell("deniedCommands", "rm .*"), ""},
+		"a glob in its place": {kiroShell("deniedCommands", "rm .*"), kiroShell("deniedCommands", "r*"), lost},
+
+		"a built-in agent": {openCode(`"agent": {"build": {"permission": {"bash": "deny"}}}`), openCode(""), lost},
+		"an agent's rule":  {agent(`"bash": "deny"`), agent(""), lost},
+		"the agent":        {agent(`"bash": "deny"`), openCode(""), ""},
+		"a page's rule":    {openCodeAgent("{edit: deny}"), openCodeAgent("{}"), lost},
+		"the page":         {openCodeAgent("{edit: deny}"), files{}, ""},
 
 		"Codex: removed":        {noRemoving, files{}, lost},
 		"Codex: allowed":        {noRemoving, rule(`"rm", "-rf"`, "allow"), lost},
@@ -121,6 +143,9 @@ func TestWidenedAndLostDenials(t *testing.T) {
 		"Codex: one more":       {rule(`"git", "push"`, "forbidden"), rule(`"git", ["push", "reset"]`, "forbidden"), ""},
 		"Codex: refused":        {rule(`"rm", "-rf"`, "prompt"), noRemoving, ""},
 		"Codex: widened":        {noRemoving, rules("prefix_rule(pattern=['rm'], decision='forbidden')"), ""},
+		"Codex: a star":         {noRemoving, rule(`"*"`, "forbidden"), lost},
+		"Codex: many words":     {noRemoving, rule(`"rm", [`+strings.Repeat(`"x",`, 65)+"]", "forbidden"), lost},
+		"Codex: only quoted":    {noRemoving, rules(`prefix_rule(pattern=["rm"], justification="was, decision='forbidden'")`), lost},
 		"Codex: renamed":        {noRemoving, files{".codex/rules/b.rules": noRemoving[".codex/rules/a.rules"]}, ""},
 		"Codex: an allowance":   {rule(`"ls"`, "allow"), files{}, ""},
 		"Codex: project moved":  {noRemoving.under("old/"), noRemoving.under("new/"), ""},
