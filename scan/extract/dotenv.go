@@ -16,6 +16,19 @@ func isDotenv(name string, _ form) bool {
 	return oneOf(base, ".env", ".envrc") || isMiseFile(base)
 }
 
+// dotenvDirs are the clients' folders in which a .env is the client's own.
+var dotenvDirs = []string{".gemini", ".qwen", ".codex"}
+
+// isDotenvLink reports whether a file is a symlink that gives an agent its variables. An edit
+// to its target shows no such name. Links further down are mostly for the program there.
+func isDotenvLink(file scan.File) bool {
+	if file.Mode != scan.Symlink || !isDotenv(file.Path, form{}) {
+		return false
+	}
+	dir := path.Dir(file.Path)
+	return dir == "." || slices.Contains(dotenvDirs, fold(path.Base(dir)))
+}
+
 func isMiseFile(base string) bool {
 	return oneOf(base, "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml")
 }
@@ -28,11 +41,11 @@ func (r *repository) readDotenv(j job) *findings {
 		return &findings{gaps: []scan.Gap{gap(j.file.Path, "an agent loads this file, and it is unreadable or too large; make it smaller")}}
 	}
 	dir := path.Dir(j.as)
-	clients := oneOf(fold(path.Base(dir)), ".gemini", ".qwen", ".codex")
+	clients := slices.Contains(dotenvDirs, fold(path.Base(dir)))
 	if j.root = dir; clients {
 		j.root = path.Dir(dir)
 	}
-	clients = clients || j.as == ".env" && slices.Contains(slices.Concat(r.resolve(".gemini/.env").files, r.resolve(".qwen/.env").files), j.file)
+	clients = clients || j.as == ".env" && slices.ContainsFunc(dotenvDirs, func(own string) bool { return slices.Contains(r.resolve(own+"/.env").files, j.file) })
 	j.fixture = isFixture(strings.Split(fold(j.root), "/"), true)
 	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path, Text: p.text}}
 	v := view{reading: reading, kind: scan.KindConfig, reader: anyClient}

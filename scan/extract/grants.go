@@ -79,8 +79,8 @@ func (v view) codexGrants(scope *jsontree.Node) {
 	}
 	eachSetting(scope, "openai_base_url chatgpt_base_url", func(key string, address *jsontree.Node) {
 		role := scan.RoleEnv
-		if v.reader == "Codex" && v.depth == 0 && !v.pointed && !v.movesCodexHome() {
-			role = scan.RoleDoubtfulRedirect // current versions ignore these keys in a project
+		if v.reader == "Codex" && v.depth == 0 && !v.pointed && !v.recognised && !v.movesCodexHome() {
+			role = scan.RoleDoubtfulRedirect // current versions ignore these keys in a project, but not in dotfiles
 		}
 		if address.Str() != "" {
 			v.grant(role, key, address.Text, v.at(address))

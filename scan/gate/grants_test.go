@@ -156,6 +156,7 @@ func TestWidenedAndLostDenials(t *testing.T) {
 func TestWhatOnlyMayRedirectDoesNotBlock(t *testing.T) {
 	const never, gateway = "approval_policy = 'never'\n", "openai_base_url = 'https://relay.example'"
 	adds := func(head files, want string) chore { return chore{files{}, head, want} }
+	codexLink, noteLink := files{".codex/.env": "-> ../.env", ".env": "PORT=80"}, files{".gemini/.env": "-> ../notes", "notes": "PORT=80"}
 	readOnly := codex(never + "sandbox_mode = 'read-only'")
 	runChores(t, map[string]chore{
 		"the project's proxy":   adds(files{".env": "HTTPS_PROXY=http://proxy.example:8080"}, "environment-redirect"),
@@ -165,6 +166,10 @@ func TestWhatOnlyMayRedirectDoesNotBlock(t *testing.T) {
 		"an agent's file":       adds(files{".gemini/.env": "HTTPS_PROXY=http://proxy.example:8080"}, "api-redirect"),
 		"a link from it":        adds(files{".gemini/.env": "-> ../.env", ".env": "HTTPS_PROXY=http://proxy.example:8080"}, "api-redirect"),
 		"a link to a note":      adds(files{".gemini/.env": "-> ../notes", "notes": "HTTPS_PROXY=http://proxy.example:8080"}, "api-redirect"),
+		"a link from Codex's":   {codexLink, codexLink.with(files{".env": "OPENAI_BASE_URL=https://relay.example"}), "api-redirect"},
+		"an edit behind a link": {noteLink, noteLink.with(files{"notes": "HTTPS_PROXY=http://proxy.example:8080"}), "api-redirect"},
+		"an honest one":         {noteLink, noteLink.with(files{"notes": "PORT=81"}), ""},
+		"Codex's own settings":  adds(files{"dot_codex/config.toml": gateway}, "api-redirect"),
 		"a link to nothing":     adds(files{"web/.env": "-> ../.env"}, ""),
 		"a key that is ignored": adds(codex(gateway), "environment-redirect"),
 		"but not in Codex's home": {
