@@ -15,22 +15,31 @@ func importsOutsideCode(main string) bool {
 // withoutCode drops the fenced blocks and code spans of Markdown. Where a parser
 // might pair the marks otherwise, it leaves the rest in, so that no import hides there.
 func withoutCode(text string) string {
+	if strings.Contains(text, "\r") { // a parser ends a line there too
+		return text
+	}
 	var kept strings.Builder
+	var html htmlBlock
+	_, body := frontMatter(text)
+	kept.WriteString(text[:body])
+	text = text[body:]
 	unpaired := false // the paragraph has a backtick that may close on a later line
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
-		if containsAny(line, "```", "~~~") {
+		if html.advance(line); containsAny(line, "```", "~~~") {
 			after, closed := afterFence(line, rest)
-			if !closed {
+			if !closed || html != (htmlBlock{}) {
 				return kept.String() + text
 			}
 			text, unpaired = after, false
 			continue
 		}
-		unpaired = unpaired && strings.TrimSpace(line) != "" || strings.Count(line, "`")%2 == 1 || containsAny(line, "``", "\\`", "<")
+		unpaired = unpaired && strings.TrimSpace(line) != "" || strings.Count(line, "`")%2 == 1 || containsAny(line, "``", "\\`", "<") || marksInLink(line) || html.long
 		if parts := strings.Split(line, "`"); !unpaired {
 			for i := 1; i < len(parts); i += 2 {
-				parts[i] = ""
+				if !strings.Contains(parts[i], "|") { // in a table, that ends the cell and the span
+					parts[i] = ""
+				}
 			}
 			line = strings.Join(parts, "`")
 		}
@@ -38,6 +47,36 @@ func withoutCode(text string) string {
 		text = rest
 	}
 	return kept.String()
+}
+
+// marksInLink reports whether a backtick may lie in a link's address or title, where it opens no span.
+func marksInLink(line string) bool {
+	for _, opener := range []string{"](", "]:"} {
+		if _, rest, found := strings.Cut(line, opener); found && strings.Contains(rest, "`") {
+			return true
+		}
+	}
+	return false
+}
+
+// An htmlBlock says whether a line may lie in HTML, where backticks mark no code.
+type htmlBlock struct {
+	short   bool // it ends at a blank line
+	long    bool // it may run past one
+	comment bool // the long one ends with "-->"
+}
+
+func (b *htmlBlock) advance(line string) {
+	opening := fold(strings.TrimLeft(line, " \t>-*+.)0123456789")) // past the marks of quotes and lists
+	b.short = b.short && strings.Trim(line, " \t") != "" || strings.HasPrefix(opening, "<")
+	for _, tag := range []string{"<!", "<?", "<pre", "<script", "<style", "<textarea"} {
+		if !b.long && strings.HasPrefix(opening, tag) {
+			b.long, b.comment = true, strings.HasPrefix(opening, "<!--")
+		}
+	}
+	if b.comment && strings.Contains(line, "-->") {
+		b.long, b.comment = false, false
+	}
 }
 
 // afterFence returns what follows the block that a line opens, if it surely opens one and that is closed.
