@@ -48,7 +48,7 @@ func (v view) allowedBySettings(line string, at scan.Location) {
 	for command := range shell.Commands(line, shell.POSIX) {
 		words := shell.Texts(command.Words)
 		written := strings.Join(words, " ")
-		if !slices.ContainsFunc(rules, func(rule string) bool { return allowsCommand(rule, written) }) ||
+		if !slices.ContainsFunc(rules, func(rule permission) bool { return rule.covers(permission{pattern: written}) }) ||
 			!slices.ContainsFunc(launch.Command(words).Starts, func(start launch.Start) bool { return start.Target != launch.MaybeFile }) {
 			continue
 		}
@@ -60,9 +60,9 @@ func (v view) allowedBySettings(line string, at scan.Location) {
 	}
 }
 
-// allowedAbove returns the patterns of commands that Claude Code's settings allow in a directory.
-func (r *repository) allowedAbove(dir string) []string {
-	return once(&r.allowed, dir, func() (rules []string) {
+// allowedAbove returns the commands that Claude Code's settings allow in a directory.
+func (r *repository) allowedAbove(dir string) []permission {
+	return once(&r.allowed, dir, func() (rules []permission) {
 		if above := dirOf(dir); dir != "" {
 			rules = slices.Clip(r.allowedAbove(above))
 		}
@@ -71,36 +71,12 @@ func (r *repository) allowedAbove(dir string) []string {
 				text := r.program(file).text
 				root, _ := parseLeniently(text[:min(len(text), maxParse)], jsonFormat) // its faults are reported where it is read as a config
 				for _, rule := range root.Get("permissions", "allow").List() {
-					if tool, pattern, limited := strings.Cut(rule.Str(), "("); oneOf(tool, "Bash", "PowerShell") {
-						if !limited {
-							pattern = "*"
-						}
-						rules = append(rules, withoutQuotes(strings.TrimSuffix(pattern, ")")))
+					if p := toolPermission(rule.Str()); oneOf(p.tool, "Bash", "PowerShell") {
+						rules = append(rules, permission{pattern: withoutQuotes(p.pattern)})
 					}
 				}
 			}
 		}
 		return rules
 	})
-}
-
-// allowsCommand matches a command against a rule in which * stands for anything. A last ":*" or " *" also matches nothing.
-func allowsCommand(rule, command string) bool {
-	if prefix, found := strings.CutSuffix(rule, ":*"); found {
-		rule = prefix + " *"
-	}
-	if strings.HasSuffix(rule, " *") {
-		command += " "
-	}
-	parts := strings.Split(rule, "*")
-	rest, matches := strings.CutPrefix(command, parts[0])
-	if len(parts) == 1 {
-		return matches && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if matches {
-			_, rest, matches = strings.Cut(rest, part)
-		}
-	}
-	return matches && strings.HasSuffix(rest, parts[len(parts)-1])
 }
