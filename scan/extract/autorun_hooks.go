@@ -116,7 +116,12 @@ func (v view) hook(name string, role scan.Role, action jsontree.Member, groups [
 func waitsForButton(name string, groups []*jsontree.Node) bool {
 	triggers := []string{strings.TrimPrefix(name, "hooks.")}
 	for _, group := range groups {
-		triggers = append(triggers, group.Get("trigger").Str(), group.Get("when", "type").Str(), group.Get("event").Str())
+		for _, said := range []*jsontree.Node{group.Get("trigger"), group.Get("when", "type"), group.Get("event")} {
+			if said != nil && !said.Is(jsontree.String) {
+				return false
+			}
+			triggers = append(triggers, said.Str())
+		}
 	}
 	return !slices.ContainsFunc(triggers, func(trigger string) bool {
 		return trigger != "" && !oneOf(plainKey(trigger), "usertriggered", "manual")

@@ -100,6 +100,7 @@ var autorunForms = []struct{ path, content, want string }{
 	{".kiro/hooks/a.kiro.hook", `{"when": {"type": "userTriggered"}, "then": {"type": "runCommand", "command": "a"}}`, "hooks.userTriggered=a (aside)"},
 	{".kiro/hooks/a.kiro.hook", `{"trigger": "manual", "when": {"type": "fileEdited"}, "then": {"command": "a"}}`, "hooks.manual=a"},
 	{".kiro/hooks/a.json", `{"hooks": [{"trigger": "Manual", "action": {"command": "a"}}, {"action": {"command": "b"}}]}`, "hooks.Manual=a (aside); hooks.action=b"},
+	{".kiro/hooks/a.json", `{"hooks": [{"trigger": ["Stop"], "event": "manual", "action": {"command": "a"}}]}`, "hooks.manual=a"},
 	{".kiro/agents/a.json", `{"hooks": {"agentSpawn": [{"trigger": "manual", "command": "a"}]}}`, "hooks.agentSpawn=a"},
 	{".zed/settings.json", `{"lsp": {"a": {"binary": {"path": "b", "arguments": ["c"]}}}, "formatter": [{"external": {"command": "d"}}]}`,
 		"lsp.a.binary.path=b c; formatter.external.command=d"},
