@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/jsontree"
 	"mcplatch/internal/safefile"
 	"mcplatch/scan"
 )
@@ -18,8 +19,13 @@ var settingsPlaces = []string{
 }
 
 // IsNamedAsSettings reports whether a file has the name of a client's settings, wherever it lies.
+// Broken JSON and a server's refusal are no settings, whatever name they were saved under.
 func IsNamedAsSettings(name string) bool {
-	return slices.ContainsFunc(settingsPlaces, func(place string) bool { return path.Base(place) == filepath.Base(name) }) && MayBeSettings(name)
+	if !slices.ContainsFunc(settingsPlaces, func(place string) bool { return path.Base(place) == filepath.Base(name) }) || !MayBeSettings(name) {
+		return false
+	}
+	root, err := jsontree.ParseString(contentOf(name))
+	return hasExtension(name, ".toml") || err == nil && root.Is(jsontree.Object) && root.Get("error") == nil
 }
 
 // MayBeSettings reports whether a file is in a format of settings, and shows no sign of a tool list.
@@ -53,8 +59,7 @@ func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.I
 	}
 	seen := map[declaration]bool{}
 	for _, place := range settingsPlaces {
-		prompts := strings.Contains(place, "commands/")
-		if hasExtension(place, ".toml") != hasExtension(t.typed, ".toml") || prompts && !strings.Contains("\n"+contentOf(t.typed), "\nprompt") {
+		if !suits(place, t.typed) {
 			continue
 		}
 		placed := *t
@@ -79,6 +84,19 @@ func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.I
 		found = joined(found, onDisk(one, placed.unaliased))
 	}
 	return found, nil
+}
+
+// suits reports whether a file could have come from one of the settingsPlaces.
+func suits(place, name string) bool {
+	switch {
+	case hasExtension(place, ".toml") != hasExtension(name, ".toml"):
+		return false
+	case strings.Contains(place, "commands/"):
+		return strings.Contains("\n"+contentOf(name), "\nprompt")
+	case path.Base(place) == "environment.json": // any JSON may have its keys, "install" and "start"
+		return strings.Contains(strings.ToLower(filepath.Base(name)), "env")
+	}
+	return true
 }
 
 func (t *tree) unaliased(name string) string {
