@@ -91,9 +91,9 @@ func setupCommand() rule {
 	return rule{
 		Rule: scan.Rule{
 			ID: ruleid.SetupCommand, Category: scan.CategoryApproval, Severity: scan.Info, OWASP: commandExecution,
-			Summary: "a change sets a command that runs in a container, or only for those who install it",
+			Summary: "a change sets a command that runs in a container, at the press of a button, or only for those who install it",
 			Help: "A dev container's `postCreateCommand` and its kin do not run on the contributor's own machine, so they need no approval. " +
-				"Dangerous content in them is still reported.",
+				"Nor does a Kiro hook that a person starts with a button. Dangerous content in them is still reported.",
 			Fix: "Review it as any other set-up script.",
 		},
 		check: func(in *input) (findings []scan.Finding) {
@@ -109,7 +109,7 @@ func setupCommand() rule {
 	}
 }
 
-// runsAside reports whether an autorun runs in a container, or only for those who install it.
+// runsAside reports whether an autorun runs in a container, at the press of a button, or only for those who install it.
 func runsAside(subject *scan.Subject) bool {
 	return subject.Kind == scan.AutorunSubject && subject.Ref.Kind == scan.KindScript
 }
