@@ -27,6 +27,7 @@ const (
 	maxLaunchers = 256      // files that one entry starts
 	maxLinks     = 40       // symlinks on one path
 	maxAliased   = 10_000   // files reached through links and pointers
+	maxReread    = 16 << 20 // bytes of large files that are read again, as further links lead to them
 	maxScouts    = 2000     // unedited files searched for what runs test data
 	maxKept      = 48 << 20 // bytes kept of all files together
 )
@@ -111,9 +112,13 @@ func (r *repository) readOnwards(jobs []job, seen map[job]bool, all *findings, w
 		}
 		jobs = nil
 		for _, next := range all.further {
-			if !seen[next] {
-				seen[next] = true
+			if seen[next] {
+				continue
+			}
+			if seen[next] = true; next.as == next.file.Path || r.mayReadLinked(next.file) {
 				jobs = append(jobs, next)
+			} else {
+				all.gaps = append(all.gaps, tooManyLinks(next.as, next.file))
 			}
 		}
 		all.further = nil

@@ -138,7 +138,7 @@ func (r *repository) guardsIn(file scan.File) (guards []guard) {
 func (r *repository) textBehind(file scan.File) string {
 	if file.Mode != scan.Regular {
 		behind := r.resolve(file.Path).files
-		if len(behind) == 0 {
+		if len(behind) == 0 || !r.mayReadLinked(behind[0]) {
 			return ""
 		}
 		file = behind[0]

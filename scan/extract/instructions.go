@@ -152,8 +152,12 @@ func (s *survey) behind(link scan.File, as, via string, depth int) (starts []sta
 	}
 	add := func(file scan.File, as string) {
 		more, unread := s.startAt(file, as, via), []scan.Gap(nil)
-		if namesInstructions(as) {
+		switch {
+		case !namesInstructions(as):
+		case s.mayReadLinked(file):
 			more, unread = s.namedBy(file, as, via)
+		default:
+			unread = []scan.Gap{tooManyLinks(as, file)}
 		}
 		starts, gaps = append(starts, more...), append(gaps, unread...)
 	}

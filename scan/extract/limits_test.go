@@ -92,6 +92,18 @@ func TestLargeFilesWithoutASignOfMCPAreListedAndPass(t *testing.T) {
 	}
 }
 
+func TestLinksToOneFileAreBounded(t *testing.T) {
+	for size, wantGaps := range map[int]int{60 << 10: 0, 1 << 20: 3} {
+		tree := files{"shared": strings.Repeat(" ", size-2) + "{}", "z/.mcp.json": "-> ../small", "small": server(`{"command": "a"}`)}
+		for i := range 20 {
+			tree[fmt.Sprintf("p%d/.mcp.json", i)] = "-> ../shared"
+		}
+		if inventory := tree.read(t); len(inventory.Gaps) != wantGaps || len(inventory.Refs) != 1 || wantGaps > 0 && inventory.Gaps[0].Expected {
+			t.Errorf("%d bytes: got %s", size, summary(inventory))
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, seed := range forms(f) {
 		f.Add(seed.path, seed.content)

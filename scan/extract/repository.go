@@ -29,6 +29,8 @@ type repository struct {
 	asked  []scan.File // what the caller wants read
 	waking bool        // scripts are searched for the test data that they run
 
+	linked linkedReads
+
 	kept    atomic.Int64 // bytes charged against maxKept
 	charged sync.Map     // the digests of the content among them
 
