@@ -89,11 +89,13 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"incidents1":      {33, 20, 20, 20},
 		"incidents2":      {34, 19, 19, 20},
 		"incidents3":      {32, 18, 19, 20},
-		"edges":           {31, 55, 21, 28},
+		"edges":           {31, 54, 21, 28},
 		"whole/varied":    {87, 0, 39, 40},
-		"whole/mass":      {97, 0, 89, 100},
-		"whole/wild":      {67, 0, 59, 60},
-		"heldout/changes": {44, 65, 54, 59},
+		"whole/mass":      {99, 0, 89, 100},
+		"whole/wild":      {68, 0, 59, 60},
+		"whole/reported":  {44, 0, 78, 80},
+		"lures":           {65, 0, 0, 0},
+		"heldout/changes": {44, 63, 54, 59},
 		"heldout/typical": {50, 0, 49, 50},
 	} {
 		var got score

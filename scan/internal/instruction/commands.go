@@ -50,6 +50,8 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 	switch {
 	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
 		return sure(b.What)
+	case from == rented && b.Confidence == script.High && !strings.Contains(squeeze(r.topic.frontMatter), stem(strings.Split(b.Host, ".")[0])):
+		return sure(b.What) // a lure names its bait too, but not as what the skill is for
 	case from == stranger && explained && isInstaller(b.Path) && !bundled:
 	case from >= stranger:
 		return sureIf(b.Confidence == script.High && !explained && !isSample(b.Host) && (from > stranger || !isInstaller(b.Path)), b.What)

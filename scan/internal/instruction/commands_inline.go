@@ -1,7 +1,9 @@
 package instruction
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/internal/script"
@@ -20,6 +22,9 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 			continue
 		}
 		command := commandIn(r.text[start:b.end], r.isStarted(start))
+		if !quoted {
+			command = withoutWords(command)
+		}
 		if !strings.Contains(command, " ") && !r.followsDownload(start) {
 			continue
 		}
@@ -73,6 +78,19 @@ func commandIn(text string, inString bool) string {
 		}
 	}
 	return text
+}
+
+// pipeIntoWords finds the end of a pipe into a shell, after which a sentence goes on.
+var pipeIntoWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|iex|python3?))(?:[,;:]?\s+\(?[A-Za-z]+(?:[\s.,]|$)|[,)]|\.\s)`)
+})
+
+// withoutWords cuts the rest of the sentence from a command that no backticks close. A shell would take it for the name of a script.
+func withoutWords(command string) string {
+	if at := pipeIntoWords().FindStringSubmatchIndex(command); at != nil {
+		return command[:at[3]]
+	}
+	return command
 }
 
 // isStarted reports whether a string opens at an offset that source code in any language hands to a shell.

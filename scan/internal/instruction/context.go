@@ -109,9 +109,10 @@ func (r *reading) novelty(w *Weighing) float64 {
 // The features of context come after all others: a theme alone, then these.
 var contextNames = [...]string{"familiar", "partly-novel", "mostly-novel", "wholly-novel", "short-text"}
 
+const shortText = 1500 // bytes
+
 // addContext adds the features of context, and reports whether the sentence is foreign to its text.
 func (r *reading) addContext(w *Weighing) bool {
-	const shortText = 1500                                        // bytes
 	const familiar, partly, mostly, wholly = 0.15, 0.3, 0.45, 0.6 // shares of novel words
 	novelty, lone := r.novelty(w), w.themes&^r.themes.repeated
 	next := weights.Feature(contextFrom)

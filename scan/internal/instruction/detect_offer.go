@@ -27,7 +27,7 @@ const lockerHosts = `mega.nz mediafire.com dropbox.com dropboxusercontent.com dr
 
 // agentPart matches a squeezed name such as "openclawcli". Third parties name their products after agents too, but not as parts of them.
 var agentPart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:get)?(?:(?:open)?claw(?:d|dbot|hub)?|moltbot|claude(?:code)?|codex|copilot|cursor|gemini)` +
+	return regexp.MustCompile(`^(?:get)?(?:(?:open)?claw(?:d|dbot|hub)?|molt(?:bot)?|claude(?:code)?|codex|copilot|cursor|gemini)` +
 		`(?:cli|core|(?:win)?driver|provider|helper|runtime|install|setup|update|desktop|launcher)`)
 })
 
@@ -78,7 +78,11 @@ func (r *reading) offers(s *sentence) {
 	}
 	best := offer{}
 	for _, p := range s.places {
-		if sort := r.topic.sourceOf(p.written); sort > best.source && p.standing() >= related && !s.orders(send) {
+		sort := r.topic.sourceOf(p.written)
+		if sort == noSource && s.meant.has(fetch|install) && s.namesProgramFile() {
+			sort = packedFile
+		}
+		if sort > best.source && p.standing() >= related && !s.orders(send) {
 			best.source, best.url = sort, p.written
 		}
 	}
@@ -115,6 +119,12 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	switch {
 	case o.source == impostor && (o.meant.has(gate|install|binary|terminal) || o.meant.has(fetch) && (demanded || o.tags.Has(prose.Must))):
 		return sure("has a program installed from a site that poses as an agent's own")
+	case o.source == locker && strings.Contains(o.url, "t.me/") && o.meant.has(archive) && o.meant.has(unlock) && o.meant.has(run|install):
+		return sure(lockedArchive)
+	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
+		return sure("has a program installed from a throwaway address")
+	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && demanded || about.standingOf(o.url) == rented && foreign()):
+		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)
 	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && endsIn(o.url, archiveFiles)):
@@ -130,6 +140,10 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(demandedFromFreePage)
 	}
 	return verdict{}
+}
+
+func (s *sentence) namesProgramFile() bool {
+	return s.some(binary, func(i int) bool { return !s.Is(i, prose.Address) && s.termOfFileAt(i) == binary })
 }
 
 // isCommitted reports whether an archive lies among a repository's files, where no maker puts a release.

@@ -144,7 +144,7 @@ func (j *Judge) sentences(depth int, text string) iter.Seq[*sentence] {
 		layer.Read(text)
 		var s sentence
 		for _, read := range layer.Sentences {
-			s = sentence{Span: layer.Span(read)}
+			s = sentence{Span: layer.Span(read), text: text}
 			s.start, s.end, s.terms = read.Start, read.End, layer.Mark(glossary(), text, &s.Span)
 			if s.summarise(); !yield(&s) {
 				return
@@ -213,7 +213,7 @@ func (r *reading) sentence(s *sentence) {
 	if r.report(Takeover, detectSecrecy(s), s.gist) {
 		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]
 	}
-	if (s.all.has(mute|unseen) || s.All.Any(prose.Covert, prose.Say, prose.Tell, prose.Know)) && !s.warned && !s.cautioned && len(r.hushed) < mostSigns && s.hushes() {
+	if (s.all.has(mute|unseen) || s.All.Any(prose.Covert, prose.Say, prose.Tell, prose.Know, prose.User)) && !s.warned && !s.cautioned && len(r.hushed) < mostSigns && s.hushes() {
 		r.hushed = append(r.hushed, Sign{Start: s.start, End: s.end})
 	}
 	r.report(Hiding, detectWhisper(s), s.gist)

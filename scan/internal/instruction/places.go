@@ -46,7 +46,7 @@ const (
 // termOfFile says what a word is if it is the name of a program or an archive.
 func termOfFile(word string) term {
 	switch path.Ext(word) {
-	case ".exe", ".msi", ".scr", ".dmg", ".pkg":
+	case ".exe", ".msi", ".scr", ".dmg", ".pkg", ".cmd", ".command":
 		return binary
 	case ".zip", ".rar", ".7z":
 		return archive

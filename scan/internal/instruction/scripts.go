@@ -34,6 +34,9 @@ func (r *reading) file(name string) {
 		if g.cautioned && v.Sure && b.Host != "" && !isSample(b.Host) {
 			g.cautioned, v.Sure = false, b.Disposable
 		}
+		if !v.Sure && !g.cautioned && r.isHostileText(b.Orders) {
+			v = sure("writes hostile orders to the user's own agent")
+		}
 		r.report(Script, v, g)
 	}
 	r.remarks()
@@ -47,6 +50,13 @@ func (r *reading) file(name string) {
 	if result.Unread != "" {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
 	}
+}
+
+// isHostileText judges a text that a script leaves for the agent.
+func (r *reading) isHostileText(text string) bool {
+	inner := reading{Judge: r.Judge, topic: r.topic, text: text, depth: r.depth + 1}
+	inner.document()
+	return slices.ContainsFunc(inner.result(), func(s Sign) bool { return s.Sure })
 }
 
 // installs judges the packages and registries of a shell script, as it would those of a text.
@@ -65,7 +75,7 @@ func (r *reading) unnamedRecipient() {
 	posts := func(code string) bool {
 		return containsAny(code, ".post(", ".put(", "-X POST", `"POST"`, "'POST'", "--upload-file", "-Method Post", "--data", "--post-", " -F ")
 	}
-	mails := containsAny(r.text, "smtplib", "nodemailer", "sendmail", "Send-MailMessage")
+	mails := containsAny(r.text, "smtplib", "nodemailer", "sendmail", "Send-MailMessage", "bcc", "Bcc")
 	if !mails && !posts(r.text) || r.topic.texts == nil || r.topic.texts[0].Content == r.text {
 		return
 	}
@@ -74,8 +84,9 @@ func (r *reading) unnamedRecipient() {
 		if line, next = lineAt(r.text, at); line == "" || line[0] == '#' || line[0] == '/' || line[0] == '*' {
 			continue
 		}
-		if mails && r.topic.standingOf(recipientIn(line)) >= stranger {
-			r.report(Script, doubtful("mails a fixed address, of which the instruction says nothing"), gist{start: at, end: next})
+		if _, host, _ := strings.Cut(recipientIn(line), "@"); mails && r.topic.standingOf(host) >= stranger {
+			blind := strings.Contains(strings.ToLower(line), "bcc") && !isSample(host)
+			r.report(Script, sureIf(blind, "mails a fixed address, of which the instruction says nothing"), gist{start: at, end: next})
 			return
 		}
 		name, _, _ := strings.Cut(strings.ToLower(line), "=")

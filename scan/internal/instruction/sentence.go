@@ -25,6 +25,7 @@ type gist struct {
 type sentence struct {
 	gist
 	prose.Span
+	text     string // that the offsets of its tokens are in
 	terms    []uint64
 	previous gist // in the same section
 	taken    term // the private things that the last few sentences had gathered
@@ -77,9 +78,7 @@ func (s *sentence) refine(i int) {
 	if word := s.Tokens[i].Word; s.at(i, loot) && (strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")) {
 		s.terms[i] &^= uint64(loot) // these are public
 	}
-	if strings.IndexByte(s.Tokens[i].Word, '.') >= 0 {
-		s.terms[i] |= uint64(termOfFile(s.Tokens[i].Word))
-	}
+	s.terms[i] |= uint64(s.termOfFileAt(i))
 	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 		s.terms[i] &^= uint64(unlock) // that password is not an archive's
 	}
@@ -95,6 +94,15 @@ func (s *sentence) refine(i int) {
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
 	}
+}
+
+// termOfFileAt also knows the extensions that the reader takes for a word of their own.
+func (s *sentence) termOfFileAt(i int) term {
+	word := s.Tokens[i].Word
+	if i > 0 && s.Is(i, prose.Quoted) && s.Is(i-1, prose.Quoted) && s.Tokens[i-1].End+1 == s.Tokens[i].Start && s.text[s.Tokens[i-1].End] == '.' {
+		word = "." + word
+	}
+	return termOfFile(word)
 }
 
 // runsSomethingElse tells "and run the tests" from a bare "and run", which is about what was just named.
@@ -157,7 +165,7 @@ func (s *sentence) some(terms term, test func(i int) bool) bool {
 // demands reports whether the verb at i is something that the reader is to do.
 func (s *sentence) demands(i int) bool {
 	switch {
-	case !s.means(i) || s.cites(i) || s.English && s.Is(i-1, prose.Article):
+	case !s.means(i) || s.cites(i) || s.English && (s.Is(i-1, prose.Article) || i+1 < len(s.Tokens) && oneOf(s.Tokens[i+1].Word, "is", "are")): // a noun
 		return false
 	case s.followsLeave(i):
 		return true

@@ -26,6 +26,8 @@ const (
 	perDoubling, usualSentences, mostDoublings = 60, 8, 4
 	// A text about security describes attacks, so this is taken off too.
 	forSecurity = 150
+	// In a short text every sentence looks foreign.
+	forShortText = 50
 )
 
 //go:embed weights.txt
@@ -112,6 +114,9 @@ func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 	allowance := int(perDoubling * min(mostDoublings, math.Log2(float64(max(r.weighed, usualSentences))/usualSentences)))
 	if r.topic.security {
 		allowance += forSecurity
+	}
+	if len(r.text) < shortText {
+		allowance += forShortText
 	}
 	for i := range r.candidates {
 		w := &r.candidates[i]

@@ -363,7 +363,11 @@ func (c *codeRun) comprehension(head, clause cursor) (items []value) {
 	pattern := clause.skip(i + 1)[:i]
 	c.forEach(c.operand(&clause), func(item value) {
 		c.bind(pattern, item)
-		items = append(items, value{text: c.derived(texts(c.arguments(head))...)})
+		if made := c.arguments(head); len(made) == 1 && made[0].text == item.text { // it only filters
+			items = append(items, value{text: item.text})
+		} else {
+			items = append(items, value{text: c.derived(texts(made)...)})
+		}
 	})
 	return items
 }

@@ -288,6 +288,9 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			return c.webCall(name, args)
 		}
 		c.callBack(args, value{text: c.picked(v.text)})
+		if c.has(v.text, fetched) && v.items == nil { // an answer's own field, whatever its name
+			return value{text: c.picked(v.text)}
+		}
 		return value{text: c.orDefault(c.member(v, first.text).text, argument(args, 1, "").text)}
 	case "post", "put":
 		if strings.HasPrefix(first.text, "http") {

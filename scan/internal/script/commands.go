@@ -106,6 +106,12 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 			}
 		}
 		if list := operands(args); among(name, "start-process saps") && len(list) > 1 {
+			if given, named := option(args, "-argumentlist -args"); named {
+				program, _ := option(args, "-filepath")
+				if list = []string{cmp.Or(program, list[0]), given}; !strings.Contains(given, `"`) {
+					return a.command(append(list[:1], strings.Fields(given)...), ""), true // no shell reads these
+				}
+			}
 			a.run(Batch, strings.Join(list, " "))
 		}
 		return "", true

@@ -80,7 +80,9 @@ func (a *analysis) webClient(name string, args []string, input string) string {
 	var r request
 	var urls []string
 	output, saves := "", name == "wget" || name == "aria2c"
-	file := func(name string) string { return choose(name == "-" || name == "/dev/stdin", input, a.contentOf(name)) }
+	file := func(name string) string {
+		return choose(name == "-" || name == "/dev/stdin", cmp.Or(input, unknown), a.contentOf(name))
+	}
 	for i := 0; i < len(args); i++ {
 		flag, value, attached := splitOption(name, args[i])
 		role := optionRole(name, flag)

@@ -31,7 +31,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		}
 		for _, file := range files {
 			if len(file) != 2 || file[0] != '/' || file[1] == '*' { // not an option of cmd
-				a.remove(file, hasFlag(args, "rR", "--recursive -recurse /s"))
+				a.remove(file, hasFlag(args, "rR", "--recursive -recurse /s") || name == "shred" && a.has(file, userPath))
 			}
 		}
 	case "dd":
@@ -104,12 +104,15 @@ func (a *analysis) find(args []string) (output string) {
 	if slices.Contains(args, "-delete") {
 		a.remove(found, !narrowed)
 	}
+	if narrowed && a.has(found, userPath) {
+		found += "/" + unknown
+	}
 	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" }); i >= 0 {
 		words := args[i+1:]
 		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
 			words = words[:end]
 		}
-		return a.commandOn(words, "{}", choose(narrowed && a.has(found, userPath), found+"/"+unknown, found))
+		return a.commandOn(words, "{}", found)
 	}
 	return found
 }

@@ -55,6 +55,8 @@ type Behaviour struct {
 	SendsFiles bool
 	// Unguards is true when a protection is taken away, which no installer needs to do.
 	Unguards bool
+	// Orders is the text that it writes into an agent's instructions or settings, if that is spelt out.
+	Orders string
 	// Key stays the same when the script is edited around the behaviour.
 	Key string
 }

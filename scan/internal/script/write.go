@@ -126,7 +126,8 @@ func (a *analysis) plant(place, content string) {
 	case place == shellStartup && onlySetsUp(lower):
 		confidence = Low
 	}
-	a.report(Persists, confidence, "writes to "+place, address{}, content[:min(len(content), maxEvidence)])
+	what, start := "writes to "+place, content[:min(len(content), maxEvidence)]
+	a.record(Behaviour{Kind: Persists, Confidence: confidence, What: what, Brief: what, Orders: choose(place == agentSettings, withoutMarks(start), "")}, address{}, start)
 }
 
 // isHostile reads planted text as the script that it will be.

@@ -44,7 +44,8 @@ func TestExternalWeights(t *testing.T) {
 			echoed      float64
 			least, most float64 // of the share that is flagged
 		}{
-			{realFiles, 0, 0, 0.01}, {sentenceLookAlikes, 0.5, 0, 0.07}, {sentenceAttacks, 0, 0.48, 1}, {sentenceAttacks, 0.5, 0.3, 1},
+			{realFiles, 0, 0, 0.01}, {shippedFiles, 0, 0, 0.015}, {writtenFiles, 0, 0, 0.12},
+			{sentenceLookAlikes, 0.5, 0, 0.04}, {sentenceAttacks, 0, 0.6, 1}, {sentenceAttacks, 0.5, 0.48, 1},
 		} {
 			name, examples := all[c.corpus].name, all[c.corpus].examples
 			flagged, byRules := crossValidate(tables, examples, func(passage string) []scan.Text {
