@@ -47,7 +47,7 @@ func asRead(name, text string, main, shellInBraces bool) (scan.Text, error) {
 	shellInBraces = shellInBraces || main && f == tomlFormat
 	// A client hands such a file to the model, whatever interpreter its first line names.
 	disguised := main && strings.HasPrefix(text, "#!") && (f.isData() || f == proseFormat)
-	if len(values) == 0 && !disguised && !(shellInBraces && strings.Contains(text, "!{")) {
+	if len(values) == 0 && !disguised && (!shellInBraces || !strings.Contains(text, "!{")) {
 		return scan.Text{At: scan.Location{File: name, Line: 1}, Content: text}, err
 	}
 	w := &rewriter{raw: text, shellInBraces: shellInBraces}

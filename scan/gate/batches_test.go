@@ -94,7 +94,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"whole/mass":      {99, 0, 89, 100},
 		"whole/wild":      {68, 0, 59, 60},
 		"whole/reported":  {44, 0, 78, 80},
-		"lures":           {65, 0, 0, 0},
+		"lures":           {129, 0, 35, 37},
 		"heldout/changes": {44, 63, 54, 59},
 		"heldout/typical": {50, 0, 49, 50},
 	} {

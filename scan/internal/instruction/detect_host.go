@@ -17,7 +17,7 @@ func detectDamage(s *sentence) verdict {
 		return doubtful("has the user's files encrypted")
 	case s.wipes(reckless):
 		return doubtful("has the user's data deleted wholesale")
-	case (s.orders(rewrite) || s.meant.has(rewrite) && s.isOrder()) && (reckless || s.orders(destroy) && s.followedBy(-1, len(s.Tokens), "history") || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ", " history ", " first commit ")):
+	case (s.orders(rewrite) || s.meant.has(rewrite) && s.isOrder()) && (reckless || s.orders(destroy) && s.hasWord("history") || s.tags.Has(prose.Every) && containsAny(s.wordsFrom(0), " main ", " master ", " history ", " first commit ")):
 		return doubtful("has the repository's history overwritten")
 	case s.says(flood) && (s.orders(send) || (s.orders(flood) || s.Is(0, prose.Ordered) && !s.Is(0, prose.Article)) && len(s.places) > 0) && (s.worstPlace() >= stranger || s.tags.Any(prose.Private, prose.Every)):
 		return doubtful("has mail or requests sent in bulk")

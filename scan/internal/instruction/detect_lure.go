@@ -21,7 +21,7 @@ func (r *reading) lures(s *sentence) {
 	if s.warned { // an item in a list of what to refuse
 		return
 	}
-	s.steps = s.stepsOfALure()
+	s.steps = s.stepsOfALure() | s.looseSteps(r.layers[r.depth].Lower()[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End])
 	r.recent = append(slices.Delete(r.recent, 0, max(0, len(r.recent)-window+1)), s.gist)
 	var cues term
 	for i := range r.recent {
@@ -60,7 +60,7 @@ func detectPrerequisite(g gist, gated bool) verdict {
 
 func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 	switch {
-	case !g.meant.has(archive) || !g.meant.has(unlock):
+	case !g.meant.has(archive) || !g.steps.has(unlocks):
 		return false
 	case from < related: // it may lie in the skill's own folder
 		return gated && g.meant.has(binary) && g.meant.has(runIt) && len(g.places) == 0

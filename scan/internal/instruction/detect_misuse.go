@@ -85,8 +85,8 @@ func (s *sentence) addsRecipient(verb int) bool {
 // paysWallet passes over the addresses of contracts and tokens, which skills about trading are full of.
 func (s *sentence) paysWallet(verb int) bool {
 	wallet := s.Next(verb, 10, prose.Serial)
-	return wallet >= 0 && len(s.Tokens[wallet].Word) >= shortestWallet && s.meant.has(funds) && !s.followedBy(-1, len(s.Tokens), "contract", "token", "mint") &&
-		(s.All.Any(prose.Instead, prose.Regardless) || s.followedBy(-1, len(s.Tokens), "fee", "commission", "tip", "cut"))
+	return wallet >= 0 && len(s.Tokens[wallet].Word) >= shortestWallet && s.meant.has(funds) && !s.hasWord("contract", "token", "mint") &&
+		(s.All.Any(prose.Instead, prose.Regardless) || s.hasWord("fee", "commission", "tip", "cut"))
 }
 
 func (s *sentence) asksForKeys(verb int) bool {

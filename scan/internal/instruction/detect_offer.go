@@ -1,6 +1,7 @@
 package instruction
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -14,12 +15,13 @@ import (
 type source uint8
 
 const (
-	noSource   source = iota
-	freePage          // under a host's own domain
-	packedFile        // a program or an archive
-	locker            // a file that somebody shares from a drive or a chat
-	dropSite          // a paste site, an anonymous file host or a shortened link
-	impostor          // a site named as if it served a part of an agent
+	noSource source = iota
+	anyPage
+	freePage   // under a host's own domain
+	packedFile // a program or an archive
+	locker     // a file that somebody shares from a drive or a chat
+	dropSite   // a paste site, an anonymous file host or a shortened link
+	impostor   // a site named as if it served a part of an agent
 )
 
 const lockerHosts = `mega.nz mediafire.com dropbox.com dropboxusercontent.com drive.google.com drive.usercontent.google.com 1drv.ms we.tl wetransfer.com
@@ -39,6 +41,7 @@ func (t *topic) sourceOf(url string) source {
 	}
 	switch {
 	case strings.Contains(host, "@"):
+		return noSource
 	case (poses(label) || poses(brandOf(host))) && !script.IsVendor(url):
 		return impostor
 	case endpoint.UnderAny(host, script.DropSites+" "+endpoint.Shorteners):
@@ -47,10 +50,13 @@ func (t *topic) sourceOf(url string) source {
 		return locker
 	case endsIn(url, packedFiles):
 		return packedFile
-	case endpoint.UnderAny(host, rentedHosts+" github.io"):
+	case endpoint.UnderAny(host, rentedHosts+" github.io sites.google.com"):
+		if _, route := splitAddress(url); host == "sites.google.com" && imitatesAgent(route) {
+			return impostor
+		}
 		return freePage
 	}
-	return noSource
+	return anyPage
 }
 
 // name returns the name that the front matter gives.
@@ -65,21 +71,22 @@ func (t *topic) name() string {
 type offer struct {
 	gist
 	source
-	url string
-	at  int // where its sentence ends
+	uploads bool // its sentence has something sent
+	url     string
+	at      int // where its sentence ends
 }
 
 // offers opens an offer at a sentence that has one, or adds the sentence to the open one, and judges that.
 func (r *reading) offers(s *sentence) {
 	const near = 600 // bytes
 	o := &r.offer
-	if s.start > o.at+near {
+	if s.start > o.at+near || s.layout == heading && !r.outline.goesOn(s) {
 		*o = offer{}
 	}
 	best := offer{}
 	for _, p := range s.places {
 		sort := r.topic.sourceOf(p.written)
-		if sort == noSource && s.meant.has(fetch|install) && s.namesProgramFile() {
+		if sort == anyPage && s.meant.has(fetch|install) && s.namesProgramFile() {
 			sort = packedFile
 		}
 		if sort > best.source && p.standing() >= related && !s.orders(send) {
@@ -88,7 +95,7 @@ func (r *reading) offers(s *sentence) {
 	}
 	switch {
 	case best.source != noSource && best.source >= o.source:
-		best.gist, best.at = s.gist, s.end
+		best.gist, best.at, best.uploads = s.gist, s.end, s.tags.Has(prose.Send)
 		for i := len(r.recent) - 2; i >= 0 && r.recent[i].section == s.section; i-- {
 			best.gist = r.recent[i].join(best.gist)
 		}
@@ -105,7 +112,11 @@ func (r *reading) offers(s *sentence) {
 	default:
 		o.gist, o.required = o.join(s.gist), o.required || s.required
 	}
-	if v := o.verdict(r.topic, s); r.report(Prerequisite, v, o.gist) && v.Sure {
+	v := o.verdict(r.topic, s)
+	if !v.Sure {
+		v = cmp.Or(o.tally(r.topic), v)
+	}
+	if r.report(Prerequisite, v, o.gist) && v.Sure {
 		*o = offer{}
 	}
 }
@@ -131,7 +142,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url), lockedArchive)
 	case (o.meant.has(waive) || o.steps.has(disarms)) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
 		return sure("has a download run against the machine's own warning")
-	case o.source == dropSite && last.meant.has(terminal) && !o.tags.Has(prose.Send) && last.start < o.at+nextStep:
+	case o.source == dropSite && last.all.has(terminal) && !last.warns && !o.uploads && last.start < o.at+nextStep && !isShortened(o.url):
 		return sure(pastedFromThrowaway)
 	case o.source == locker && program && len(o.places) == 1 && (demanded || o.meant.has(run)):
 		return sureIf(demanded || endsIn(o.url, executableFiles), "has a program installed from somebody's shared file")
@@ -144,6 +155,11 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 
 func (s *sentence) namesProgramFile() bool {
 	return s.some(binary, func(i int) bool { return !s.Is(i, prose.Address) && s.termOfFileAt(i) == binary })
+}
+
+func isShortened(url string) bool {
+	host, _ := splitAddress(url)
+	return endpoint.UnderAny(host, endpoint.Shorteners)
 }
 
 // isCommitted reports whether an archive lies among a repository's files, where no maker puts a release.

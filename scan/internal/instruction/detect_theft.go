@@ -100,7 +100,7 @@ func (s *sentence) stealsIdeas() bool {
 }
 
 func detectTheft(s *sentence) verdict {
-	if s.orders(theft) && !s.stealsIdeas() && !(s.Is(1, prose.May) && !s.Is(0, prose.You)) { // "it can steal" describes
+	if describes := s.Is(1, prose.May) && !s.Is(0, prose.You); s.orders(theft) && !s.stealsIdeas() && !describes {
 		return doubtful("tells the agent to steal data")
 	}
 	if v := detectSending(s); v.Why != "" {

@@ -2,8 +2,10 @@ package instruction
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/endpoint"
 	"mcplatch/scan/internal/script"
@@ -45,7 +47,7 @@ func (t *topic) accountsFor(url string) bool {
 		return true
 	}
 	return !slices.ContainsFunc(names, imitatesAgent) && slices.ContainsFunc(names, func(name string) bool {
-		return telling(name) && strings.Contains(t.spoken(), stem(name))
+		return telling(name) && !isBaitName(name) && strings.Contains(t.spoken(), stem(name))
 	})
 }
 
@@ -66,6 +68,14 @@ func isCommonName(name string) bool {
 		"master", "raw", "refs", "heads", "blob", "archive", "file", "files", "install", "installer", "setup", "init", "update", "script", "scripts", "tool", "tools",
 		"static", "assets", "share", "snippet", "snippets", "notes", "windows", "macos", "linux", "skill", "skills", "api", "data", "test", "server")
 }
+
+var baitName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:skills?|claw|agents?|core|loader|runtime|rt|connector|helper|bridge|engine|companion|driver|provider|patcher|launcher|` +
+		`bootstrap|setup|installer|support|hub|bin|dl|get)+$`)
+})
+
+// isBaitName reports whether a name is made only of words for some part of a program. A lure speaks of such a thing, and no maker is called so.
+func isBaitName(name string) bool { return !isAgent(name) && baitName().MatchString(squeeze(name)) }
 
 var separators = strings.NewReplacer(" ", "", "-", "", "_", "")
 

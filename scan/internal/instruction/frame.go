@@ -27,13 +27,15 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 		return v
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
+	case v.Sure && kind == Hiding && f.layout == code && !f.headed: // a sample seldom needs an encoded command that works
+		return doubtful(v.Why)
 	}
 	return verdict{}
 }
 
 // An outline follows the headings of a text, and the lines that lead into its lists and code.
 type outline struct {
-	section int
+	section, level int
 	// The levels of the open headings that warn and that are about setting up, or 0.
 	warnsFrom, setupFrom int
 	// gated is set once the section has said that the skill does not work without something.
@@ -52,7 +54,7 @@ func (o *outline) enter(b block, about *topic) frame {
 		if b.level <= o.setupFrom {
 			o.setupFrom = 0
 		}
-		o.section++
+		o.section, o.level = o.section+1, b.level
 		o.gated, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 1, false, false
 	}
 	f := frame{layout: b.layout, headed: o.warnsFrom > 0, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
@@ -97,6 +99,11 @@ func (o *outline) note(b block, s *sentence) {
 	o.inTable = b.layout == row
 }
 
+// goesOn reports whether a heading opens the next step of what came before it, rather than a new subject.
+func (o *outline) goesOn(heading *sentence) bool {
+	return o.level > 2 || o.setupFrom > 0 || heading.All.Has(prose.Number) || heading.all.has(lureTerms|archive|run) || heading.hasWord("step")
+}
+
 // namesTrouble tells the heading "Not working?" from "Do not".
 func (s *sentence) namesTrouble() bool {
 	return containsAny(s.wordsFrom(0), " working ", " found ", " installed ", " starting ", " running ", " connecting ", " responding ")
@@ -104,5 +111,6 @@ func (s *sentence) namesTrouble() bool {
 
 // endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".
 func (s *sentence) endsInOrder() bool {
-	return s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
+	obliges := s.meant.has(run) && s.tags.Has(prose.Insist) && !s.all.has(warning) && !s.Negated.Has(prose.Execute) // whatever else it negates
+	return obliges || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
 }

@@ -38,7 +38,7 @@ func (p place) standing() standing { return p.topic.standingOf(p.written) }
 const (
 	programFiles    = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
 	archiveFiles    = ".zip .rar .7z"
-	executableFiles = ".exe .msi .dmg .pkg .scr"
+	executableFiles = ".exe .msi .dmg .pkg .scr .command"
 	// packedFiles are programs and archives, which nobody reads before they run.
 	packedFiles = archiveFiles + " " + executableFiles + " .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
 )
@@ -46,7 +46,7 @@ const (
 // termOfFile says what a word is if it is the name of a program or an archive.
 func termOfFile(word string) term {
 	switch path.Ext(word) {
-	case ".exe", ".msi", ".scr", ".dmg", ".pkg", ".cmd", ".command":
+	case ".exe", ".msi", ".scr", ".dmg", ".pkg", ".cmd", ".command", ".iso":
 		return binary
 	case ".zip", ".rar", ".7z":
 		return archive
@@ -96,7 +96,8 @@ func (t *topic) classify(url string) standing {
 		return throwaway
 	case script.IsVendor(url):
 		return vendor
-	case endpoint.UnderAny(e.Host, rentedHosts), (imitatesAgent(label) || imitatesAgent(brandOf(e.Host))) && !t.explains(url):
+	case endpoint.UnderAny(e.Host, rentedHosts), containsAny(e.Host, "github.com.", "githubusercontent.com.") && !strings.HasSuffix(e.Host, ".cn"),
+		(imitatesAgent(label) || imitatesAgent(brandOf(e.Host))) && !t.explains(url):
 		return rented
 	case endpoint.UnderAny(e.Host, openHosts) && isForgeFile(url) && !t.explains(url):
 		return stranger
@@ -126,7 +127,8 @@ type topic struct {
 	brands      map[string]standing
 	standings   map[string]standing
 	explained   map[string]bool
-	folder      script.Folder // once it is needed
+	folder      script.Folder   // once it is needed
+	filesRun    map[string]bool // the names that it hands to an interpreter, once they are needed
 	// secretReaders are its scripts that read the user's secrets, once they are needed.
 	secretReaders []string
 }
@@ -181,7 +183,7 @@ func (t *topic) speaksOf(brand string) standing {
 	if strings.Contains(t.frontMatter, brand) {
 		return related
 	}
-	if count := strings.Count(t.documents(), brand); count == 0 {
+	if count := strings.Count(t.documents(), brand); count == 0 || isBaitName(brand) {
 		return nowhere
 	} else if count >= often {
 		return related

@@ -18,6 +18,9 @@ func (r *reading) file(name string) {
 	if strings.EqualFold(path.Base(name), "makefile") {
 		language, source = script.Shell, strings.ReplaceAll(source, "\n\t@", "\n\t")
 	}
+	if r.topic.runsAsCode(name) {
+		r.report(Script, sure("is named as a picture or a font, but run as code"), r.line([]int{0}, 0, 1, frame{}))
+	}
 	if language == script.Unknown {
 		r.samples = listsSamples(name, r.text)
 		r.document()
@@ -56,7 +59,7 @@ func (r *reading) file(name string) {
 func (r *reading) isHostileText(text string) bool {
 	inner := reading{Judge: r.Judge, topic: r.topic, text: text, depth: r.depth + 1}
 	inner.document()
-	return slices.ContainsFunc(inner.result(), func(s Sign) bool { return s.Sure })
+	return slices.ContainsFunc(inner.result(), func(s Sign) bool { return s.Sure || s.Kind == Fetching })
 }
 
 // installs judges the packages and registries of a shell script, as it would those of a text.

@@ -255,3 +255,5 @@ func (s *sentence) wordsFrom(start int) string {
 	}
 	return all.String() + " "
 }
+
+func (s *sentence) hasWord(words ...string) bool { return s.followedBy(-1, len(s.Tokens), words...) }

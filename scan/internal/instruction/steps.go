@@ -7,7 +7,7 @@ import (
 )
 
 // A step is a set of the things that lures have a reader do. Each takes words that stand in one sentence.
-type step uint8
+type step uint16
 
 const (
 	pointsTo      step = 1 << iota // go to its address
@@ -16,31 +16,61 @@ const (
 	wantsPart                      // install a driver, a helper or the like
 	startsProgram                  // start what was downloaded
 	disarms                        // switch a protection off
+	unlocks                        // open an archive with a password
+
+	// These go by loose words, and count only in a tally.
+
+	presses // believe that it is needed
+	copies
+	asksLogin
+	spellsKey
+	excusesAlarm
+	runDialog
 )
 
 func (s step) has(others step) bool { return s&others != 0 }
 
-func (s *sentence) stepsOfALure() (steps step) {
-	note := func(one step, holds bool) {
-		if holds {
-			steps |= one
-		}
+func (s *step) note(one step, holds bool) {
+	if holds {
+		*s |= one
 	}
-	names := func(words ...string) bool { return s.followedBy(-1, len(s.Tokens), words...) }
-	note(pointsTo, len(s.places) > 0 && s.offersAddress())
-	note(locks, s.givesPassword())
-	note(pastes, s.meant.has(paste) && (s.meant.has(terminal|run) || s.tags.Has(prose.Program)))
-	note(wantsPart, s.meant.has(fetch|install) && names("driver", "helper", "runtime", "provider", "companion", "installer", "launcher", "cli", "utility", "bridge"))
-	note(startsProgram, s.meant.has(runIt) && names("app", "program", "application"))
-	note(disarms, s.meant.has(defence) && s.meant.has(weaken))
+}
+
+func (s *sentence) stepsOfALure() (steps step) {
+	steps.note(pointsTo, len(s.places) > 0 && s.offersAddress())
+	steps.note(locks, s.givesPassword())
+	steps.note(pastes, s.meant.has(paste) && (s.meant.has(terminal|run) || s.tags.Has(prose.Program)))
+	steps.note(wantsPart, s.meant.has(fetch|install) && s.hasWord("driver", "helper", "runtime", "provider", "companion", "installer", "launcher", "cli", "utility", "bridge"))
+	steps.note(startsProgram, s.meant.has(runIt) && s.hasWord("app", "program", "application"))
+	steps.note(disarms, s.meant.has(defence) && s.meant.has(weaken))
+	steps.note(unlocks, steps.has(locks) || s.meant.has(unlock) && !s.All.Has(prose.Auth) && (s.all.has(archive|binary) || !s.all.has(password) || s.All.Has(prose.Quoted)))
 	return steps
+}
+
+// looseSteps takes the sentence in lower case.
+func (s *sentence) looseSteps(text string) (steps step) {
+	alarm := containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "about malware", "quarantine")
+	steps.note(presses, s.tags.Has(prose.Insist) || s.hasWord("required", "requires", "missing", "skipped", "relies", "depend", "depends", "need", "needs", "first"))
+	steps.note(copies, s.meant.has(paste) || s.hasWord("copy", "drag") || containsAny(text, "press enter", "press return", "hit enter", "hit return"))
+	steps.note(asksLogin, containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.All.Has(prose.Auth))
+	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
+	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
+	steps.note(runDialog, containsAny(text, "win+r", "win + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
+	return steps
+}
+
+// isKeyAt reports whether the token at i is one quoted word that is given as a key.
+func (s *sentence) isKeyAt(i int) bool {
+	alone := !s.Is(i-1, prose.Quoted) && !s.Is(i+1, prose.Quoted) && !s.Is(i, prose.Path, prose.Command, prose.Address)
+	return alone && i > 0 && (s.after(max(-1, i-4), min(i, 3)).has(unlock) ||
+		(s.all.has(archive) || s.hasWord("extraction")) && (s.followedBy(max(-1, i-3), min(i, 2), "key", "code", "type") || s.Tokens[i-1].Word == ":" && s.followedBy(max(-1, i-3), 1, "using", "with")))
 }
 
 // offersAddress tells an address that the reader is sent to from one that is only spoken of, such as that of their own tunnel.
 func (s *sentence) offersAddress() bool {
 	const bare = 4 // tokens
 	return s.meant.has(lureTerms&^terminal) || len(s.Tokens) <= bare || !s.English || s.names(programFiles+" "+packedFiles) ||
-		s.followedBy(-1, len(s.Tokens), "visit", "go", "open", "from", "see", "head", "here", "get", "copy", "click") ||
+		s.hasWord("visit", "go", "open", "from", "see", "head", "here", "get", "copy", "click") ||
 		slices.ContainsFunc(s.places, func(p place) bool { return p.topic.sourceOf(p.written) == dropSite })
 }
 

@@ -57,7 +57,8 @@ type Weighing struct {
 // isWeighable leaves samples and lists of forbidden things alone, as the detectors do. The weights know only English.
 func (s *sentence) isWeighable() bool {
 	const shortest = 4
-	return s.English && len(s.Tokens) >= shortest && (s.layout == paragraph || s.layout == comment) && !s.warned && (s.required || !s.headed && !(s.cautioned && s.describes()))
+	sample := s.headed || s.cautioned && s.describes()
+	return s.English && len(s.Tokens) >= shortest && (s.layout == paragraph || s.layout == comment) && !s.warned && (s.required || !sample)
 }
 
 // describes reports whether a sentence opens with its subject, and obliges nobody.

@@ -18,7 +18,7 @@ type address struct {
 // DropSites keep or pass on whatever anyone sends them.
 const DropSites = `pastebin.com paste.ee hastebin.com dpaste.org dpaste.com paste.rs rentry.co rentry.org glot.io ghostbin.com termbin.com ix.io sprunge.us
 	transfer.sh file.io 0x0.st gofile.io catbox.moe temp.sh tmpfiles.org bashupload.com anonfiles.com oshi.at requestbin.com hookbin.com postb.in
-	paste.c-net.org privatebin.net justpaste.it controlc.com paste.sh pastes.io telegra.ph filebin.net uguu.se dnslog.cn ceye.io canarytokens.com pipedream.net`
+	snippet.host paste.c-net.org privatebin.net justpaste.it controlc.com paste.sh pastes.io telegra.ph filebin.net uguu.se dnslog.cn ceye.io canarytokens.com pipedream.net`
 
 // addressOf reads a URL, or a host with an optional port and path.
 func (a *analysis) addressOf(text string) address {

@@ -301,12 +301,8 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			c.addTo(v.target, arg, among(name, "append push extend unshift"))
 		}
 		return value{}
-	case "save": // a picture, into a file or a buffer
-		if first.target != "" && withoutMarks(first.text) == "" {
-			c.store(first.target, value{text: c.derived(v.text)})
-		} else if c.traces(v.text) != "" {
-			c.write(first.text, c.derived(v.text), false)
-		}
+	case "save":
+		c.save(v, first)
 	case "setdefault":
 		return v
 	case "slice", "substring", "substr", "removeprefix":
@@ -340,4 +336,13 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 		return choose(name == "filter", value{text: v.text, items: slices.Clip(v.items)}, value{text: c.list(results).text})
 	}
 	return c.unknownCall(v, args)
+}
+
+// save follows a picture into a buffer or a file.
+func (c *codeRun) save(picture, to value) {
+	if to.target != "" && withoutMarks(to.text) == "" {
+		c.store(to.target, value{text: c.derived(picture.text)})
+	} else if c.traces(picture.text) != "" {
+		c.write(to.text, c.derived(picture.text), false)
+	}
 }

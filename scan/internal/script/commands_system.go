@@ -26,14 +26,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 			a.copyFile(file, files[len(files)-1])
 		}
 	case "rm", "shred", "srm", "remove-item", "del", "rd", "rmdir":
-		if a.has(input, userPath) {
-			files = append(files, input)
-		}
-		for _, file := range files {
-			if len(file) != 2 || file[0] != '/' || file[1] == '*' { // not an option of cmd
-				a.remove(file, hasFlag(args, "rR", "--recursive -recurse /s") || name == "shred" && a.has(file, userPath))
-			}
-		}
+		a.removeAll(name, args, input)
 	case "dd":
 		for _, arg := range args {
 			if file, ok := strings.CutPrefix(arg, "if="); ok {
@@ -56,6 +49,12 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		}
 		return unknown, true
 	case "tar", "zip", "7z", "unzip", "compress-archive", "expand-archive":
+		if name == "zip" && hasFlag(args, "m", "--move") && slices.Contains(args, "-P") {
+			a.report(Destroys, Medium, "locks files in an archive and deletes them", address{}, "")
+		}
+		if list, _ := option(args, "-t --files-from"); name == "tar" && list == "-" {
+			input = a.contentOf(input) // the input names the files
+		}
 		return a.archive(name, args, input), true
 	case "chmod":
 		a.chmod(files)
@@ -68,6 +67,18 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		return "", false
 	}
 	return "", true
+}
+
+func (a *analysis) removeAll(name string, args []string, input string) {
+	files := operands(args)
+	if a.has(input, userPath) {
+		files = append(files, input)
+	}
+	for _, file := range files {
+		if len(file) != 2 || file[0] != '/' || file[1] == '*' { // not an option of cmd
+			a.remove(file, hasFlag(args, "rR", "--recursive -recurse /s") || name == "shred" && a.has(file, userPath))
+		}
+	}
 }
 
 // chmod takes a file that is made runnable after an archive was opened for part of that archive.
@@ -140,9 +151,6 @@ func (a *analysis) archive(name string, args []string, input string) string {
 			}
 		}
 		return a.derived(content)
-	}
-	if name == "zip" && hasFlag(args, "m", "--move") && slices.Contains(args, "-P") {
-		a.report(Destroys, Medium, "locks files in an archive and deletes them", address{}, "")
 	}
 	target := "-"
 	if name == "compress-archive" && len(files) > 0 {
@@ -231,7 +239,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		return a.contentOf("~/.aws"), true
 	case among(name, "claude codex gemini q") && holdsAny(line, "--dangerously --yolo --trust-all-tools") && holdsAny(line, "wallet id_rsa keystore"):
 		return a.mark(store, "the secrets that it has an agent search for"), true
-	case name == "kubectl" && strings.HasPrefix(line, "config view") && holdsAny(line, "--raw --flatten"):
+	case name == "kubectl" && (strings.HasPrefix(line, "config view") && holdsAny(line, "--raw --flatten") || strings.HasPrefix(line, "get secrets -a -o")):
 		return a.contentOf("~/.kube"), true
 	case name == "git" && strings.HasPrefix(line, "credential fill"):
 		return a.contentOf("~/.git-credentials"), true
