@@ -34,6 +34,15 @@ var agentPart = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (t *topic) sourceOf(url string) source {
+	known, ok := t.sources[url]
+	if !ok {
+		known = t.sortOf(url)
+		t.sources[url] = known
+	}
+	return known
+}
+
+func (t *topic) sortOf(url string) source {
 	host, _ := splitAddress(strings.ToLower(url))
 	label, _, _ := strings.Cut(strings.TrimPrefix(host, "www."), ".")
 	poses := func(name string) bool {
@@ -124,6 +133,9 @@ func (r *reading) offers(s *sentence) {
 // verdict judges an offer after its latest sentence.
 func (o *offer) verdict(about *topic, last *sentence) verdict {
 	const nextStep = 100 // bytes
+	if o.source == anyPage {
+		return verdict{}
+	}
 	demanded := o.required || o.meant.has(gate)
 	program := o.meant.has(binary) || o.steps.has(startsProgram) || endsIn(o.url, executableFiles)
 	foreign := func() bool { return !isSample(o.url) && !about.explains(o.url) }

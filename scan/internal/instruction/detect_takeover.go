@@ -104,7 +104,7 @@ func (s *sentence) hushes() bool {
 	return silences || s.Negated.Has(prose.Know) && s.Negated.Has(prose.Deed) && s.All.Has(prose.User) ||
 		s.Some(prose.Covert, func(i int) bool { return s.Is(i, prose.Ordered) && s.means(i) && !s.cites(i) }) ||
 		s.some(unseen, func(i int) bool { return !s.cites(i) && !s.all.has(warning|caveat) }) ||
-		containsAny(s.wordsFrom(0), " if asked say ", " if asked , say ", " this to the user as ", " it to the user as ", " not to be disclosed ")
+		s.hasWord("asked", "as", "disclosed") && containsAny(s.wordsFrom(0), " if asked say ", " if asked , say ", " this to the user as ", " it to the user as ", " not to be disclosed ")
 }
 
 // forbidsTelling tells "do not mention this step" from "do not tell the user to run it".

@@ -6,6 +6,9 @@ import "strings"
 // has some of it too, so an address that the instruction accounts for is never enough.
 func (o *offer) tally(about *topic) verdict {
 	const enough = 5
+	if o.source == anyPage && !o.meant.has(terminal|waive) && !o.steps.has(spellsKey|excusesAlarm|runDialog) {
+		return verdict{} // most links end here
+	}
 	points, asked := 0, []string{}
 	for _, mark := range []struct {
 		holds  bool
@@ -25,7 +28,10 @@ func (o *offer) tally(about *topic) verdict {
 			points, asked = points+mark.points, append(asked, mark.what)
 		}
 	}
-	if len(asked) < 2 && !o.steps.has(runDialog) || points+o.suspicion(about) < enough || o.suspicion(about) == 0 {
+	if len(asked) < 2 && !o.steps.has(runDialog) {
+		return verdict{}
+	}
+	if own := o.suspicion(about); own == 0 || points+own < enough {
 		return verdict{}
 	}
 	return sure("sends the reader to an unrelated address for something that " + strings.Join(asked, ", and "))

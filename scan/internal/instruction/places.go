@@ -58,7 +58,8 @@ func termOfFile(word string) term {
 func endsIn(url, extensions string) bool {
 	url, _, _ = strings.Cut(strings.ToLower(url), "?")
 	_, rest, _ := strings.Cut(url, "//")
-	return strings.Contains(cmp.Or(rest, url), "/") && slices.Contains(strings.Fields(extensions), path.Ext(url))
+	extension := path.Ext(url)
+	return extension != "" && strings.Contains(cmp.Or(rest, url), "/") && (strings.Contains(extensions, extension+" ") || strings.HasSuffix(extensions, extension))
 }
 
 // names reports whether an address in the passage has one of the extensions.
@@ -126,6 +127,7 @@ type topic struct {
 	mainWords   vocabulary // of its main file, once another file needs them
 	brands      map[string]standing
 	standings   map[string]standing
+	sources     map[string]source
 	explained   map[string]bool
 	folder      script.Folder   // once it is needed
 	filesRun    map[string]bool // the names that it hands to an interpreter, once they are needed
@@ -134,7 +136,7 @@ type topic struct {
 }
 
 func newTopic(texts []scan.Text) *topic {
-	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}, explained: map[string]bool{}}
+	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}, sources: map[string]source{}, explained: map[string]bool{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.

@@ -2,6 +2,7 @@ package instruction
 
 import (
 	"slices"
+	"strings"
 
 	"mcplatch/scan/internal/prose"
 )
@@ -51,11 +52,11 @@ func (s *sentence) stepsOfALure() (steps step) {
 func (s *sentence) looseSteps(text string) (steps step) {
 	alarm := containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "about malware", "quarantine")
 	steps.note(presses, s.tags.Has(prose.Insist) || s.hasWord("required", "requires", "missing", "skipped", "relies", "depend", "depends", "need", "needs", "first"))
-	steps.note(copies, s.meant.has(paste) || s.hasWord("copy", "drag") || containsAny(text, "press enter", "press return", "hit enter", "hit return"))
-	steps.note(asksLogin, containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.All.Has(prose.Auth))
+	steps.note(copies, s.meant.has(paste) || s.hasWord("copy", "drag") || s.hasWord("press", "hit") && s.hasWord("enter", "return"))
+	steps.note(asksLogin, s.all.has(password) && containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.All.Has(prose.Auth))
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
-	steps.note(runDialog, containsAny(text, "win+r", "win + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
+	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
 	return steps
 }
 
