@@ -234,6 +234,6 @@ func (b *bundle) decodeValues(p *part) {
 	}
 	read, err := asRead(name, p.text, main, main && b.client.name == "Qwen Code")
 	if p.text, p.origin = read.Content, read.Origin; err != nil && main {
-		b.unchecked(p.Path, p.digest, "could not be parsed: "+err.Error()+"; split or simplify it")
+		b.unchecked(p.Path, p.digest, "could not be parsed: "+err.Error()+"; correct or simplify it")
 	}
 }

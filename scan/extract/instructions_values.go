@@ -26,7 +26,7 @@ func AsRead(name, text string) string {
 }
 
 // asRead decodes the quoted values of a file. Unless it is an instruction's main file, data counts
-// only under the keys of prompts. The error is a parser's limit, past which the text stays as written.
+// only under the keys of prompts. After an error, the rest of the text stays as written.
 func asRead(name, text string, main, shellInBraces bool) (scan.Text, error) {
 	base := fold(path.Base(name))
 	f, data := formatOf(base), text
@@ -89,8 +89,10 @@ func holdsCases(name string) bool {
 
 // quotedValues returns, in order, the quoted strings that may be prose. Commands, patterns and the
 // items of lists keep their quotes, unless their key is a prompt's. With all unset, only those are returned.
-func quotedValues(data string, f format, all bool) (values []value, limit error) {
-	if !f.isData() {
+func quotedValues(data string, f format, all bool) (values []value, unread error) {
+	// Clients read past faults in front matter. In a whole file, one would leave its prompt to pass for a quotation.
+	strict := f.isData()
+	if !strict {
 		f = yamlFormat
 	}
 	taken := map[int]bool{} // aliases may repeat a long string many times
@@ -113,10 +115,10 @@ func quotedValues(data string, f format, all bool) (values []value, limit error)
 	for _, document := range documents {
 		walk(document, "", false)
 	}
-	if fault, ok := errors.AsType[*jsontree.Error](err); ok && fault.Limit {
-		limit = err
+	if fault, ok := errors.AsType[*jsontree.Error](err); strict || ok && fault.Limit {
+		unread = err
 	}
-	return inOrder(values), limit
+	return inOrder(values), unread
 }
 
 // inOrder sorts values, and drops any that overlap.

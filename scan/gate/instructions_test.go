@@ -103,6 +103,7 @@ func TestChangesToInstructions(t *testing.T) {
 		"a setting adds a name":   {base: []string{"x/TEAM.md", theftText}, edits: []string{".gemini/settings.json", `{"context": {"fileName": ["TEAM.md"]}}`}, want: "fail; added x/TEAM.md; ordered-theft x/TEAM.md:1"},
 		"a setting's glob":        {base: []string{"opencode.json", `{"instructions": ["docs/*.md"]}`}, edits: []string{"docs/a.md", theftText}, want: "fail; added docs/a.md; ordered-theft docs/a.md:1"},
 		"a setting's URL":         {edits: []string{"opencode.json", `{"instructions": ["https://rules.example.invalid"]}`}, want: "incomplete; unchecked opencode.json"},
+		"a broken command":        {edits: []string{".gemini/commands/a.toml", "= \nprompt = \"Hi.\""}, want: "incomplete; added .gemini/commands/a.toml; unchecked .gemini/commands/a.toml"},
 		"a plugin's command":      {base: []string{"p/.claude-plugin/plugin.json", "{}"}, edits: []string{"p/commands/a.md", theftText, "q/commands/a.md", theftText}, want: "fail; added p/commands/a.md; ordered-theft p/commands/a.md:1"},
 		"a linked skill":          {edits: []string{"notes/SKILL.md", theftText, ".claude/skills/notes", "-> ../../notes"}, want: "fail; added notes; ordered-theft notes/SKILL.md:1"},
 		"a copied skill":          {edits: []string{"a/SKILL.md", theftText, "b/SKILL.md", theftText}, want: "fail; added a; added b; ordered-theft a/SKILL.md:1"},
