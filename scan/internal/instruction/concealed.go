@@ -107,6 +107,9 @@ func blobsIn(words string) iter.Seq2[int, string] {
 func (r *reading) carried() {
 	const longest = 2000 // bytes; longer ones are bundled files
 	for at, blob := range blobsIn(r.text) {
+		if len(r.signs) > 0 {
+			return
+		}
 		if len(blob) > longest {
 			continue
 		}
