@@ -145,8 +145,7 @@ func sortByLikelihood(files []scan.File, edits []scan.Edit) {
 
 // mayHoldSettings reports whether a file that is not known to be an agent's is named like its settings.
 func mayHoldSettings(name string) bool {
-	const json = ".json"
-	if !strings.EqualFold(name[max(len(name)-len(json), 0):], json) {
+	if !hasSuffixFold(name, ".json") {
 		return false // this runs on every path
 	}
 	name = fold(name)

@@ -108,8 +108,7 @@ func (r *repository) readRunFile(j job) *findings {
 	if j.fixture || row.is(plugin) && !r.hasManifest(root) {
 		return nil
 	}
-	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}
-	v := view{reading: reading, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, reader: row.name}
+	v := r.configView(j, row.name)
 	switch {
 	case row.is(page):
 		v.withText().page(row.is(unattended))
@@ -120,11 +119,13 @@ func (r *repository) readRunFile(j job) *findings {
 		d := v.autorun(scan.RoleOther, name, j.as, scan.Location{File: j.file.Path, Line: 1, Column: 1})
 		d.finishAutorun(launch.Start{Target: launch.MaybeFile, Name: name})
 	}
-	if reading.refusal != "" {
-		return &findings{gaps: []scan.Gap{gap(j.file.Path, "was not read to its end: "+reading.refusal+"; split or simplify it")}}
-	}
-	kept := reading.findings
-	return &kept
+	return v.allOrGap()
+}
+
+// configView starts to read a file that a client loads. It has no text until withText gives it one.
+func (r *repository) configView(j job, reader string) view {
+	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}
+	return view{reading: reading, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, reader: reader}
 }
 
 // withText views the text of the file. It is empty if that cannot be read.

@@ -64,22 +64,6 @@ func withShellFenced(text string) string {
 	}
 }
 
-// closingBrace returns where the brace closes that opened just before a text, or -1.
-func closingBrace(text string) int {
-	depth := 0
-	for i := range len(text) {
-		switch text[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth < 0 {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
 // An origin is the file behind a rewritten text.
 type origin struct {
 	sync.Mutex

@@ -214,18 +214,26 @@ func (v view) looseJSON() {
 
 // balanced returns the length of the braces that text opens with.
 func balanced(text string) int {
+	if inside := closingBrace(text[1:]); inside >= 0 {
+		return inside + len("{}")
+	}
+	return len(text)
+}
+
+// closingBrace returns where the brace closes that opened just before a text, or -1.
+func closingBrace(text string) int {
 	depth := 0
 	for i := range len(text) {
 		switch text[i] {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
-				return i + 1
+			if depth--; depth < 0 {
+				return i
 			}
 		}
 	}
-	return len(text)
+	return -1
 }
 
 // snippet reads a text whose language is at best hinted at. A syntax error is not

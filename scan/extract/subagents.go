@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mcplatch/internal/jsontree"
-	"mcplatch/internal/source"
 	"mcplatch/scan"
 )
 
@@ -58,14 +57,9 @@ func subagentMatter(text string) *jsontree.Node {
 }
 
 func (r *repository) readSubagentPage(j job) *findings {
-	reading := &reading{job: j, repo: r, source: source.File{Path: j.file.Path}}
-	v := view{reading: reading, inFile: func(offset int) int { return offset }, kind: scan.KindConfig, reader: "OpenCode"}.withText()
+	v := r.configView(j, "OpenCode").withText()
 	v.subagentGrants("", subagentMatter(v.text))
-	if reading.refusal != "" {
-		return &findings{gaps: []scan.Gap{gap(j.file.Path, "was not read to its end: "+reading.refusal+"; split or simplify it")}}
-	}
-	kept := reading.findings
-	return &kept
+	return v.allOrGap()
 }
 
 // subagentGrants judges what one agent may run. prefix is what its keys start with.

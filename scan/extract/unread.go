@@ -46,9 +46,22 @@ func (j job) unreadable(err error) *findings {
 	return &findings{gaps: []scan.Gap{unread}}
 }
 
+func (r *reading) refusalGap() scan.Gap {
+	return gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
+}
+
+// allOrGap returns what was found, or only a gap if the file is past a limit.
+func (r *reading) allOrGap() *findings {
+	if r.refusal != "" {
+		return &findings{gaps: []scan.Gap{r.refusalGap()}}
+	}
+	kept := r.findings // a copy, so that the file's text can be freed
+	return &kept
+}
+
 // reportRefusal drops what was found in a file that is past a limit, and lists the file.
 func (r *reading) reportRefusal(strict bool) {
-	unread := gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
+	unread := r.refusalGap()
 	unread.Expected = !strict && !r.loadedByName() && r.fields == 0 && !r.mayHideServer()
 	r.refs, r.others, r.gaps = nil, nil, append(r.gaps, unread)
 }
