@@ -92,11 +92,12 @@ func (r *repository) skillsBehind(link job) *findings {
 	if d.outside || d.tangled || d.path == "" {
 		return nil // the link is reported with the instructions
 	}
-	for _, entry := range r.under(d.path) {
-		if isDormantSkill(entry.Path) {
-			as := link.as + "/" + below(d.path, entry.Path)
-			f.further = append(f.further, job{file: entry.File, as: as, form: classify(as), via: cmp.Or(link.via, link.file.Path)})
-		}
+	dormant := once(&r.dormantSkills, d.path, func() []indexed {
+		return slices.DeleteFunc(slices.Clone(r.under(d.path)), func(entry indexed) bool { return !isDormantSkill(entry.Path) })
+	})
+	for _, entry := range dormant {
+		as := link.as + "/" + below(d.path, entry.Path)
+		f.further = append(f.further, job{file: entry.File, as: as, form: classify(as), via: cmp.Or(link.via, link.file.Path)})
 	}
 	return f
 }

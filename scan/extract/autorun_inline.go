@@ -41,14 +41,13 @@ func (v view) commandTemplates(root *jsontree.Node) {
 // allowedBySettings records inline shell with which the project's settings let a page run
 // the repository's code. Whoever allowed the command has not seen that code's later edits.
 func (v view) allowedBySettings(line string, at scan.Location) {
-	rules := v.repo.allowedAbove(v.root)
-	if len(rules) == 0 || len(line) > maxCommand || !v.spend(len(line)*len(rules)) {
+	lists := v.repo.allowedAbove(v.root)
+	if len(lists) == 0 || len(line) > maxCommand {
 		return
 	}
 	for command := range shell.Commands(line, shell.POSIX) {
 		words := shell.Texts(command.Words)
-		written := strings.Join(words, " ")
-		if !slices.ContainsFunc(rules, func(rule permission) bool { return rule.covers(permission{pattern: written}) }) ||
+		if !v.allows(lists, permission{pattern: strings.Join(words, " ")}) ||
 			!slices.ContainsFunc(launch.Command(words).Starts, func(start launch.Start) bool { return start.Target != launch.MaybeFile }) {
 			continue
 		}
@@ -60,11 +59,26 @@ func (v view) allowedBySettings(line string, at scan.Location) {
 	}
 }
 
-// allowedAbove returns the commands that Claude Code's settings allow in a directory.
-func (r *repository) allowedAbove(dir string) []permission {
-	return once(&r.allowed, dir, func() (rules []permission) {
+func (v view) allows(lists []permissionList, command permission) bool {
+	for _, list := range lists {
+		for rule := range list.mayCover(command) {
+			if !v.spend(len(command.pattern)) {
+				return false
+			}
+			if rule.covers(command) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// allowedAbove returns the commands that Claude Code's settings allow in a directory: a list for each level that has any.
+func (r *repository) allowedAbove(dir string) []permissionList {
+	return once(&r.allowed, dir, func() (lists []permissionList) {
+		var rules permissionList
 		if above := dirOf(dir); dir != "" {
-			rules = slices.Clip(r.allowedAbove(above))
+			lists = slices.Clip(r.allowedAbove(above))
 		}
 		for _, name := range []string{"settings.json", "settings.local.json"} {
 			for _, file := range r.resolve(dir + "/.claude/" + name).files {
@@ -72,11 +86,14 @@ func (r *repository) allowedAbove(dir string) []permission {
 				root, _ := parseLeniently(text[:min(len(text), maxParse)], jsonFormat) // its faults are reported where it is read as a config
 				for _, rule := range root.Get("permissions", "allow").List() {
 					if p := toolPermission(rule.Str()); oneOf(p.tool, "Bash", "PowerShell") {
-						rules = append(rules, permission{pattern: withoutQuotes(p.pattern)})
+						rules.add(permission{pattern: withoutQuotes(p.pattern)})
 					}
 				}
 			}
 		}
-		return rules
+		if rules.byStart == nil {
+			return lists
+		}
+		return append(lists, rules)
 	})
 }

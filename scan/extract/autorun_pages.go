@@ -12,15 +12,14 @@ import (
 // page reads a skill or a command for hooks in its front matter, and for inline
 // shell that runs without a prompt: all of it if unasked, else what the page or the settings allow.
 func (v view) page(unasked bool) {
-	matter, _ := frontMatter(v.text)
-	hasHooks := strings.Contains(unescapeLetters(matter), "hooks")
-	if !hasHooks && !containsAny(v.text, "!`", "```!") {
+	if !mayRunSomething(v.text) {
 		return
 	}
 	if len(v.text) > maxParse {
 		v.refuse("it is larger than %d MiB", maxParse>>20)
 		return
 	}
+	matter, _ := frontMatter(v.text)
 	keys := v.matterKeys(matter)
 	v.events(keys.Get("hooks"))
 	allowed := shellRules(v.joined(leaves(keys.Get("allowed-tools"), nil)))
@@ -35,6 +34,12 @@ func (v view) page(unasked bool) {
 			v.allowedBySettings(line, v.locate(start, end))
 		}
 	}
+}
+
+// mayRunSomething is the cheap test that a page has hooks or inline shell.
+func mayRunSomething(text string) bool {
+	matter, _ := frontMatter(text)
+	return strings.Contains(unescapeLetters(matter), "hooks") || containsAny(text, "!`", "```!")
 }
 
 // matterKeys parses front matter. Real ones are often invalid, as with a colon

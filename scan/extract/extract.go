@@ -63,7 +63,7 @@ func ReadAround(ctx context.Context, tree scan.Tree, files []scan.File, edits []
 	if inventory, err = read(ctx, tree, Configs(files), sourceOnly); errors.Is(err, errFull) {
 		outcome, err = "none was read", nil
 	}
-	inventory.Gaps = append(inventory.Gaps, overflow(files, outcome))
+	inventory.Gaps = append(inventory.Gaps, overflow(files, errFull, outcome))
 	return inventory, err
 }
 

@@ -42,7 +42,10 @@ func Instructions(ctx context.Context, tree scan.Tree, scope Scope) (scan.Invent
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	s := &survey{Scope: scope, repository: newRepository(ctx, tree, fail), files: files, skills: skillsIn(files), touched: map[string]bool{}, owning: map[scan.File]bool{}}
+	s := &survey{
+		Scope: scope, repository: newRepository(ctx, tree, fail), files: files, skills: skillsIn(files),
+		touched: map[string]bool{}, owning: map[scan.File]bool{}, gone: map[way][]indexed{},
+	}
 	for _, name := range scope.Paths {
 		s.touched[fold(name)] = true
 		for _, main := range s.skills.owners(name) {
@@ -53,8 +56,8 @@ func Instructions(ctx context.Context, tree scan.Tree, scope Scope) (scan.Invent
 	for _, one := range parallel.Map(s.starts(&all), func(_ *struct{}, from start) *findings { return s.read(from) }) {
 		all.add(one)
 	}
-	if err := context.Cause(ctx); errors.Is(err, errFull) {
-		return scan.Inventory{Gaps: []scan.Gap{overflow(files, "no instruction was judged")}}, nil
+	if err := context.Cause(ctx); errors.Is(err, errFull) || errors.Is(err, errFar) {
+		return scan.Inventory{Gaps: []scan.Gap{overflow(files, err, "no instruction was judged")}}, nil
 	} else if err != nil {
 		return scan.Inventory{}, err
 	}
@@ -71,6 +74,9 @@ type survey struct {
 	owning  map[scan.File]bool // the main files of the skills that they lie in
 
 	nestedLinks int // how many links behind links have been followed
+	// gone holds the ways that have been taken, each with the links and settings on it. Those depend on the very path.
+	gone   map[way][]indexed
+	walked int // charged against maxWalk
 }
 
 // A start is the main file of an instruction.
@@ -112,6 +118,7 @@ func (s *survey) starts(found *findings) []start {
 		var gaps []scan.Gap
 		switch {
 		case !file.Exists():
+		case (file.Mode != scan.Regular || namesInstructions(file.Path)) && s.ignores(file.Path): // before it uses up a way
 		case file.Mode != scan.Regular:
 			more, gaps = s.behind(file, file.Path, file.Path, 0)
 		case namesInstructions(file.Path):
@@ -169,7 +176,7 @@ func (s *survey) behind(link scan.File, as, via string, depth int) (starts []sta
 	if folder && !d.outside && !d.tangled && d.path != "" {
 		inside = s.under(d.path)
 	}
-	for _, entry := range inside {
+	for _, entry := range s.notYetTaken(inside, d.path, as, via) {
 		inner := as + "/" + below(d.path, entry.Path)
 		if entry.Mode == scan.Regular {
 			add(entry.File, inner)

@@ -20,7 +20,7 @@ type bundle struct {
 	findings
 	folder  string // a skill's
 	parts   []*part
-	known   map[string]bool // the paths among parts
+	known   map[string]*part // by path; nil for one too many
 	inScope bool
 	size    int
 }
@@ -35,7 +35,7 @@ type part struct {
 
 // read returns nil for an instruction that is out of scope.
 func (s *survey) read(from start) *findings {
-	b := &bundle{survey: s, start: from, known: map[string]bool{}, inScope: from.via != "" && s.touches(from.via)}
+	b := &bundle{survey: s, start: from, known: map[string]*part{}, inScope: from.via != "" && s.touches(from.via)}
 	if s.ctx.Err() != nil {
 		return nil
 	}
@@ -73,17 +73,18 @@ func (s *survey) read(from start) *findings {
 // include returns nil for a file that is already there, or is one too many.
 func (b *bundle) include(file scan.File, name string) *part {
 	b.inScope = b.inScope || b.touches(file.Path)
-	if b.known[file.Path] {
+	if _, known := b.known[file.Path]; known {
 		return nil
 	}
-	if b.known[file.Path] = true; len(b.known) > maxParts {
+	if b.known[file.Path] = nil; len(b.known) > maxParts {
 		if len(b.known) == maxParts+1 {
 			b.unchecked(b.file.Path, "", fmt.Sprintf("comes with more than %d files, and the rest were not read; remove some", maxParts))
 		}
 		return nil
 	}
-	b.parts = append(b.parts, &part{File: file, name: name})
-	return b.parts[len(b.parts)-1]
+	p := &part{File: file, name: name}
+	b.parts, b.known[file.Path] = append(b.parts, p), p
+	return p
 }
 
 func (b *bundle) unchecked(file, subject, why string) {
@@ -154,8 +155,8 @@ func (b *bundle) includeImports(main *part) {
 		for _, name := range slices.Compact(written) {
 			for _, file := range b.imported(importer.Path, name) {
 				b.include(file, file.Path)
-				if i := slices.IndexFunc(b.parts, func(p *part) bool { return p.File == file }); i >= 0 && !followed[file.Path] {
-					followed[file.Path], queue = true, append(queue, b.parts[i])
+				if p := b.known[file.Path]; p != nil && !followed[file.Path] {
+					followed[file.Path], queue = true, append(queue, p)
 				}
 			}
 		}

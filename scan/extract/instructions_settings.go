@@ -108,7 +108,12 @@ func (s *survey) namedBy(settings scan.File, as, via string) (starts []start, ga
 			gaps = append(gaps, unread)
 			continue
 		}
-		for _, file := range slices.Concat(s.matching(root, name), s.resolve(dirOf(as)+"/"+name).files) {
+		files := s.resolve(dirOf(as) + "/" + name).files
+		taken := way{to: globOf(root, name), as: strings.TrimSuffix(uri, name), client: &row.client, fixture: fixture, touched: s.touches(via)}
+		if _, gone := s.gone[taken]; !gone {
+			s.gone[taken], files = nil, append(s.matching(taken.to), files...)
+		}
+		for _, file := range files {
 			// An agent's resources are often all the project's source, which it is shown and does not obey.
 			if name == uri || MayBeImported(file.Path) {
 				starts = append(starts, start{file: file, as: file.Path, via: via, client: &row.client, fixture: fixture})
@@ -190,16 +195,25 @@ func writtenAt(documents []*jsontree.Node, keys string) (written []string) {
 	return slices.DeleteFunc(written, func(name string) bool { return name == "" })
 }
 
-// matching returns the files that a path or glob names, or the Markdown in the directory that it names.
-func (s *survey) matching(root, written string) (files []scan.File) {
+// globOf returns a path or glob of a setting as a folded glob from the top.
+func globOf(root, written string) string {
 	// Braces can make a glob take very long, so they match anything.
 	if before, rest, found := strings.Cut(written, "{"); found {
 		written = before + "*" + rest[strings.LastIndexByte(rest, '}')+1:]
 	}
-	glob := fold(path.Join(root, strings.ReplaceAll(written, `\`, "/")))
-	fixed, _ := doublestar.SplitPattern(glob)
-	for _, entry := range s.under(strings.TrimPrefix(path.Clean("/"+fixed), "/")) {
-		if doublestar.MatchUnvalidated(glob, entry.folded) || strings.HasSuffix(entry.folded, ".md") && doublestar.MatchUnvalidated(glob+"/**", entry.folded) {
+	return fold(path.Join(root, strings.ReplaceAll(written, `\`, "/")))
+}
+
+// matching returns the files that a glob names, or the Markdown in the directory that it names.
+func (s *survey) matching(glob string) (files []scan.File) {
+	fixed := strings.TrimSuffix(glob[:strings.IndexAny(glob+"*", "*?[{")], "/")
+	tried, within := s.between(fixed, fixed+"\xff"), glob+"/**"
+	if !s.walk(len(tried)) {
+		return nil
+	}
+	for _, entry := range tried {
+		matches := doublestar.MatchUnvalidated(glob, entry.folded) || strings.HasSuffix(entry.folded, ".md") && doublestar.MatchUnvalidated(within, entry.folded)
+		if matches && s.walk(takeCost) {
 			files = append(files, s.resolve(entry.Path).files...)
 		}
 	}

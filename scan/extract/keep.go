@@ -104,15 +104,15 @@ func detach(ref *scan.Ref) {
 	}
 }
 
-// overflow is the gap of a read that passed maxKept. It names no file, so the
+// overflow is the gap of a read that passed a limit on the whole. It names no file, so the
 // base cannot excuse it, and it is bound to all that was to be read.
-func overflow(files []scan.File, read string) scan.Gap {
+func overflow(files []scan.File, limit error, read string) scan.Gap {
 	var all []byte
 	for _, file := range files {
 		all = fmt.Appendf(all, "%q %s\n", file.Path, file.ID)
 	}
 	return scan.Gap{What: "the files of this scan", Subject: digest(all),
-		Why: fmt.Sprintf("%v, so %s; split the change, or list the largest under `ignore` in the policy", errFull, read)}
+		Why: fmt.Sprintf("%v, so %s; split the change, or list the largest under `ignore` in the policy", limit, read)}
 }
 
 func countValues(node *jsontree.Node) (count int) {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -188,9 +189,37 @@ func matchesNames(pattern, names []string) bool {
 	return true
 }
 
+// A permissionList files rules by the plain text that they start with, since one covers only what starts so too.
+type permissionList struct {
+	byStart map[string][]permission
+	longest int // of the starts
+}
+
+func (l *permissionList) add(p permission) {
+	const longestStart = 200
+	start, _, _ := strings.Cut(p.pattern[:min(len(p.pattern), longestStart)], "*")
+	if start = strings.TrimRight(start, " /"); l.byStart == nil {
+		l.byStart = map[string][]permission{}
+	}
+	l.byStart[start], l.longest = append(l.byStart[start], p), max(l.longest, len(start))
+}
+
+// mayCover yields the rules that start as another does.
+func (l *permissionList) mayCover(other permission) iter.Seq[permission] {
+	return func(yield func(permission) bool) {
+		for end := range min(len(other.pattern), l.longest) + 1 {
+			for _, p := range l.byStart[other.pattern[:end]] {
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // A permissionSet holds rules by the list that they stand in.
 type permissionSet[List comparable] struct {
-	lists map[List][]permission
+	lists map[List]permissionList
 	spent int
 }
 
@@ -199,14 +228,17 @@ const maxComparing = 1 << 28
 
 func (s *permissionSet[List]) add(list List, p permission) {
 	if s.lists == nil {
-		s.lists = map[List][]permission{}
+		s.lists = map[List]permissionList{}
 	}
-	s.lists[list] = append(s.lists[list], p)
+	rules := s.lists[list]
+	rules.add(p)
+	s.lists[list] = rules
 }
 
 func (s *permissionSet[List]) covers(list List, p permission) bool {
 	const overhead = 8
-	for _, wider := range s.lists[list] {
+	rules := s.lists[list]
+	for wider := range rules.mayCover(p) {
 		if s.spent > maxComparing {
 			return false
 		}

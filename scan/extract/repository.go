@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"mcplatch/scan"
 )
 
@@ -36,7 +38,8 @@ type repository struct {
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
 	targets, programs, settings, imports sync.Map
-	allowed                              sync.Map // by directory
+	allowed, dormantSkills               sync.Map // by directory
+	loaded                               sync.Map // by directory, and the place of a link to it
 }
 
 type indexed struct {
@@ -216,11 +219,9 @@ func (r *repository) follow(j job) *findings {
 	if directory && !d.outside && !d.tangled && j.links < mostNestedLinks {
 		inside = r.under(d.path)
 	}
-	depth := len(strings.FieldsFunc(d.path, func(r rune) bool { return r == '/' }))
-	for _, entry := range inside {
-		as := j.as + "/" + strings.SplitN(entry.Path, "/", depth+1)[depth]
-		if next := (job{file: entry.File, as: as, form: classify(as), via: via, links: j.links + 1}); next.client != nil || isRunFile(as, next.form) || entry.Mode != scan.Regular && entry.File != j.file && isClientDir(as) {
-			f.further = append(f.further, next)
+	for _, entry := range r.loadedAmong(inside, d.path, j.as) {
+		if as := j.as + "/" + below(d.path, entry.Path); entry != j.file {
+			f.further = append(f.further, job{file: entry, as: as, form: classify(as), via: via, links: j.links + 1})
 		}
 	}
 	if loaded && len(d.files)+len(inside) == 0 {
@@ -229,4 +230,41 @@ func (r *repository) follow(j job) *findings {
 		f.gaps = append(f.gaps, unread)
 	}
 	return f
+}
+
+// loadedAmong returns the entries of a linked folder that may declare something. Every package
+// of a monorepo may link to the same skills, so they are looked through once for all.
+func (r *repository) loadedAmong(inside []indexed, folder, link string) []scan.File {
+	if len(inside) == 0 {
+		return nil
+	}
+	_, own := inProject(link)
+	return once(&r.loaded, folder+"\x00"+own, func() (loaded []scan.File) {
+		declaring := make([]bool, len(inside))
+		var reads errgroup.Group
+		reads.SetLimit(readers)
+		for i, entry := range inside {
+			as := own + "/" + below(folder, entry.Path)
+			switch row, _ := runFileOf(as); {
+			case classify(as).client != nil, entry.Mode != scan.Regular && isClientDir(as):
+				declaring[i] = true
+			case entry.Mode == scan.Regular && row.is(page):
+				reads.Go(func() error {
+					v := r.configView(job{file: entry.File}, row.name).withText()
+					matter, _ := frontMatter(v.text)
+					declaring[i] = v.refusal != "" || mayRunSomething(v.text) || hinted([]byte(matter), form{format: proseFormat})
+					return nil
+				})
+			default:
+				declaring[i] = row != nil
+			}
+		}
+		_ = reads.Wait() // none fails
+		for i, entry := range inside {
+			if declaring[i] {
+				loaded = append(loaded, entry.File)
+			}
+		}
+		return loaded
+	})
 }

@@ -109,7 +109,7 @@ func behaviours(id string) func(*input) []scan.Finding {
 
 // fileFindings reports each behaviour of a file once, unless the base ran it too.
 func (in *input) fileFindings(id string) (findings []scan.Finding) {
-	reported := map[[2]string]bool{}
+	reported, base := map[[2]string]bool{}, baseRuns{in: in}
 	for _, subject := range in.subjects {
 		if !subject.Ref.Live() {
 			continue
@@ -121,7 +121,7 @@ func (in *input) fileFindings(id string) (findings []scan.Finding) {
 					b = asSetUp(b)
 				}
 				// What the project's own program does is its business, unless it is plainly hostile.
-				if ruleFor(b) != id || file.Own && b.Confidence < script.High || reported[key] || in.baseRan(subject, file.Path, b) {
+				if ruleFor(b) != id || file.Own && b.Confidence < script.High || reported[key] || base.had(subject, file.Path, b) {
 					continue
 				}
 				reported[key] = true
@@ -132,27 +132,6 @@ func (in *input) fileFindings(id string) (findings []scan.Finding) {
 		}
 	}
 	return findings
-}
-
-// baseRan reports whether the subject had a behaviour before the change, or another had it from the same file.
-func (in *input) baseRan(subject *scan.Subject, name string, b script.Behaviour) bool {
-	for _, other := range in.Subjects() {
-		before := other.Before
-		if !other.Judged() {
-			before = &other.Ref
-		}
-		if before == nil || !before.Live() || inContainer(other.Kind, *before) && !inContainer(subject.Kind, subject.Ref) {
-			continue
-		}
-		for _, file := range before.Launch.Files {
-			if (file.Path == name || before == subject.Before) && slices.ContainsFunc(in.scripts.fileBehaviours(*before, file), func(old script.Behaviour) bool {
-				return old.Key == b.Key && old.Confidence >= b.Confidence
-			}) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // fileBehaviours reads a started file in the language that it is run as.
