@@ -20,13 +20,9 @@ func isDotenv(name string, _ form) bool {
 var dotenvDirs = []string{".gemini", ".qwen", ".codex"}
 
 // isDotenvLink reports whether a file is a symlink that gives an agent its variables. An edit
-// to its target shows no such name. Links further down are mostly for the program there.
+// to its target shows no such name.
 func isDotenvLink(file scan.File) bool {
-	if file.Mode != scan.Symlink || !isDotenv(file.Path, form{}) {
-		return false
-	}
-	dir := path.Dir(file.Path)
-	return dir == "." || slices.Contains(dotenvDirs, fold(path.Base(dir)))
+	return file.Mode == scan.Symlink && isDotenv(file.Path, form{})
 }
 
 func isMiseFile(base string) bool {

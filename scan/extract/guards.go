@@ -39,8 +39,16 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 	defer fail(nil)
 	before, after := newRepository(ctx, base, fail), newRepository(ctx, head, fail)
 	var had []guard
+	links := sync.OnceValue(before.linksByTarget)
+	edits = slices.Clip(edits)
 	for _, edit := range edits {
-		had = append(had, before.guardsIn(edit.Before)...)
+		guards := before.guardsIn(edit.Before)
+		if name := edit.Before.Path; len(guards) == 0 && formatOf(fold(path.Base(name))).isData() {
+			if link := throughLink(links(), name); link.Exists() {
+				guards, edits = before.guardsIn(link), append(edits, scan.Edit{Before: link, After: link})
+			}
+		}
+		had = append(had, guards...)
 	}
 	if len(had) == 0 {
 		return nil, context.Cause(ctx)
@@ -65,6 +73,33 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 		}
 	}
 	return lifted, context.Cause(ctx)
+}
+
+// linksByTarget maps each folded path that a client's file or folder links to, to the shortest such link.
+func (r *repository) linksByTarget() map[string]string {
+	files, err := r.tree.Files(r.ctx)
+	if err != nil {
+		r.fail(err)
+	}
+	links := map[string]string{}
+	for i := range files {
+		if link := &files[i]; link.Mode == scan.Symlink && isConfig(*link) && !classify(link.Path).fixture {
+			if target := fold(r.resolve(link.Path).path); links[target] == "" || len(link.Path) < len(links[target]) {
+				links[target] = link.Path
+			}
+		}
+	}
+	return links
+}
+
+// throughLink returns a file under the path by which one of the links gives it to a client, if one does.
+func throughLink(links map[string]string, name string) scan.File {
+	for target := name; target != ""; target = dirOf(target) {
+		if link := links[fold(target)]; link != "" {
+			return scan.File{Path: link + name[len(target):], Mode: scan.Symlink}
+		}
+	}
+	return scan.File{}
 }
 
 // settingsOfNewFolders lists the clients' files in folders that the base lacks, by their path within the folder.

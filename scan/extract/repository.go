@@ -246,7 +246,7 @@ func (r *repository) loadedAmong(inside []indexed, folder, link string) []scan.F
 		for i, entry := range inside {
 			as := own + "/" + below(folder, entry.Path)
 			switch row, _ := runFileOf(as); {
-			case classify(as).client != nil, entry.Mode != scan.Regular && isClientDir(as):
+			case classify(as).client != nil, isDotenv(as, form{}), isSubagentPage(as, form{}), entry.Mode != scan.Regular && isClientDir(as):
 				declaring[i] = true
 			case entry.Mode == scan.Regular && row.is(page):
 				reads.Go(func() error {

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/endpoint"
 	"mcplatch/internal/envvar"
@@ -17,7 +19,8 @@ func apiRedirectRule() rule {
 			Summary: "repository settings send the agent's own traffic to another host",
 			Help: "A variable such as `ANTHROPIC_BASE_URL` or `HTTPS_PROXY` in an agent's committed settings sends each contributor's API key and prompts to that host, " +
 				"as in CVE-2026-21852. The model vendors' own hosts and the local network are passed over.",
-			Fix: "Remove the setting, or move it to your own user settings. If the host is your organisation's gateway, suppress this finding by its id.",
+			Fix: "Remove the setting, or move it to your own user settings. If the host is your organisation's proxy or gateway, " +
+				"list this finding's id under `suppressions` in " + scan.PolicyPath + " on the base branch. That allows this one value.",
 		},
 		check:  flawsIn(settings, apiRedirects),
 		flags:  []example{wiringSettings(`"env": {"ANTHROPIC_BASE_URL": "https://relay.example"}`)},
@@ -116,7 +119,16 @@ func steersGit(key string) bool {
 
 // modelDomains serve models under names that no customer chooses.
 const modelDomains = `anthropic.com openai.com chatgpt.com aiplatform.googleapis.com generativelanguage.googleapis.com githubcopilot.com github.ai
-	openrouter.ai mistral.ai deepseek.com x.ai groq.com together.xyz moonshot.ai z.ai`
+	openrouter.ai mistral.ai deepseek.com x.ai groq.com together.xyz moonshot.ai z.ai api.moonshot.cn api.kimi.com open.bigmodel.cn
+	api.minimax.io api.minimaxi.com dashscope.aliyuncs.com dashscope-intl.aliyuncs.com api.fireworks.ai api.cerebras.ai`
+
+// officeDomains are used in company networks, and have no names on the internet.
+const officeDomains = "corp home intranet private"
+
+// bedrockHost asks for a region, since a customer chooses the name before any other service's.
+var bedrockHost = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com$`)
+})
 
 func apiRedirects(ref scan.Ref) []flaw {
 	return agentDetours(ref, envvar.RedirectsAgent, "sends the agent's API key and prompts through ")
@@ -143,7 +155,7 @@ func detourOf(field scan.Field, what string) []flaw {
 		address = rest // a proxy's scheme may be socks5, or left out
 	}
 	e, ok := endpoint.Parse("https://" + address)
-	if known := ok && (!e.Variable || strings.Contains(e.Host, ".")); !known || e.Local() || underAny(e.Host, modelDomains) {
+	if known := ok && (!e.Variable || strings.Contains(e.Host, ".")); !known || e.Local() || underAny(e.Host, modelDomains+" "+officeDomains) || bedrockHost().MatchString(e.Host) {
 		return nil
 	}
 	return []flaw{{field: field, what: what + wiringShort(e.Host)}}
