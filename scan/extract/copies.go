@@ -43,7 +43,7 @@ func (v view) downloadedConfig(c shell.Command) {
 		}
 	}
 	if v.feedsClient(output) && v.count("", output) {
-		why := fmt.Sprintf("downloads servers into %q; commit them as a file", output)
+		why := fmt.Sprintf("downloads servers into %q%s", output, v.repo.commit("them as a file"))
 		v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, Why: why, At: v.locate(c.Words[i].Start, c.Words[i].End)})
 	}
 }

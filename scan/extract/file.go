@@ -74,7 +74,7 @@ func (r *repository) readText(j job) *findings {
 		return j.unreadable(err)
 	}
 	if isLFSPointer(data) {
-		return j.unreadable(errInLFS)
+		return j.unreadable(r.inLFS())
 	}
 	strict := j.pointed || j.client != nil && !j.client.is(shared)
 	text, err := decode.Text(data)

@@ -186,7 +186,7 @@ func (s *survey) behind(link scan.File, as, via string, depth int) (starts []sta
 		}
 	}
 	if len(d.files)+len(inside) == 0 && !isClientDir(as) && !namesInstructions(as) { // Read reports those
-		unread := gap(link.Path, "an agent takes orders from this path, and it leads to "+d.obstacle()+"; commit the text itself")
+		unread := gap(link.Path, "an agent takes orders from this path, and it leads to "+s.place(d)+s.commit("the text itself"))
 		unread.Expected = !d.outside && !d.tangled && !d.submodule.Exists()
 		unread.Subject = digest([]byte(d.obstacle()))
 		gaps = append(gaps, unread)

@@ -138,7 +138,7 @@ func (b *bundle) includeEntry(entry scan.File, name string, mayBeFolder bool) {
 	}
 	if len(d.files)+len(inside) == 0 {
 		b.parts = append(b.parts, &part{File: entry, name: name, digest: d.obstacle()})
-		b.unchecked(entry.Path, digest([]byte(d.obstacle())), "is part of a skill, and leads to "+d.obstacle()+"; commit the file itself")
+		b.unchecked(entry.Path, digest([]byte(d.obstacle())), "is part of a skill, and leads to "+b.place(d)+b.commit("the file itself"))
 	}
 }
 
@@ -207,7 +207,7 @@ func (b *bundle) load(p *part) {
 		if p.digest = digest(data); harmless {
 			return
 		}
-		b.unchecked(p.Path, p.digest, "is "+what+", so what it gives an agent was not checked; commit it as text, or remove it")
+		b.unchecked(p.Path, p.digest, "is "+what+", so what it gives an agent was not checked; "+b.either("commit it as text, or remove it", "remove it, unless you know what it is"))
 		if formatOf(fold(path.Base(p.Path))) != unreadFormat && len(data) <= maxParse && bytes.Count(data, []byte{0}) < len(data)/100+2 {
 			p.text = strings.ToValidUTF8(strings.ReplaceAll(string(data), "\x00", ""), "") // agents and shells read on past a stray NUL
 		}

@@ -103,7 +103,7 @@ func (s *survey) namedBy(settings scan.File, as, via string) (starts []start, ga
 	for _, uri := range written {
 		name := strings.TrimPrefix(strings.TrimPrefix(uri, "file://"), "skill://")
 		if remote := strings.Contains(name, "://"); remote || isAbsolute(name) {
-			unread := gap(settings.Path, fmt.Sprintf("takes instructions from %q, outside the repository; commit the text itself", name))
+			unread := gap(settings.Path, "takes instructions from "+s.place(destination{path: name, outside: true})+s.commit("the text itself"))
 			unread.Expected, unread.Subject = !remote, digest([]byte(name))
 			gaps = append(gaps, unread)
 			continue

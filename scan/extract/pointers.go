@@ -46,7 +46,7 @@ func (v view) pointAt(written, root string, at scan.Location, certain bool) {
 	if !certain && len(v.refs) > 0 && v.spend(len(v.source.Text)) && containsAny(v.source.Text, "> "+written, ">"+written, `> "`+written) {
 		return // the script writes it, and its servers have been read there
 	}
-	unread := scan.Gap{What: v.file.Path, At: at, Why: "takes servers from " + d.obstacle() + "; commit them as a file"}
+	unread := scan.Gap{What: v.file.Path, At: at, Why: "takes servers from " + v.repo.place(d) + v.repo.commit("them as a file")}
 	if bundle {
 		unread.Why = fmt.Sprintf("takes servers from the bundle %q, which is not opened; declare them in JSON", written)
 	}
@@ -110,7 +110,7 @@ func (v view) pluginSources(root *jsontree.Node) {
 			d := v.repo.resolve(dir + "/" + name)
 			v.readAsLive(d.files, dir)
 			if d.submodule.Exists() {
-				v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(entry), Why: "takes a plugin from " + d.obstacle() + "; review it there"})
+				v.gaps = append(v.gaps, scan.Gap{What: v.file.Path, At: v.at(entry), Why: "takes a plugin from " + v.repo.place(d) + "; review it there"})
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func (r *repository) program(file scan.File) program {
 		}
 		p.digest = digest(data)
 		if isLFSPointer(data) {
-			return program{digest: p.digest, problem: errInLFS}
+			return program{digest: p.digest, problem: r.inLFS()}
 		}
 		text, err := decode.Text(data)
 		if err != nil {

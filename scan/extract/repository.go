@@ -20,6 +20,7 @@ import (
 // A repository finds files as a checkout would: through symlinks, and in any
 // letter case. A failure of the tree ends the whole read through fail.
 type repository struct {
+	wording
 	ctx       context.Context
 	tree      scan.Tree
 	fail      func(error)
@@ -48,7 +49,7 @@ type indexed struct {
 }
 
 func newRepository(ctx context.Context, tree scan.Tree, fail func(error)) *repository {
-	r := &repository{ctx: ctx, tree: tree, fail: fail, index: sync.OnceValue(func() []indexed {
+	r := &repository{wording: wordingFor(tree), ctx: ctx, tree: tree, fail: fail, index: sync.OnceValue(func() []indexed {
 		files, err := tree.Files(ctx)
 		if err != nil {
 			fail(err)
@@ -186,19 +187,6 @@ func (r *repository) target(link scan.File) string {
 	})
 }
 
-// obstacle says why nothing can be read at a destination.
-func (d destination) obstacle() string {
-	switch {
-	case d.outside:
-		return fmt.Sprintf("%q, outside the repository", d.path)
-	case d.tangled:
-		return "a loop of symlinks, or a path too long to follow"
-	case d.submodule.Exists():
-		return fmt.Sprintf("the submodule %q at commit %s", d.submodule.Path, d.submodule.ID)
-	}
-	return fmt.Sprintf("%q, which is not in the repository", d.path)
-}
-
 // follow turns a symlink or submodule into jobs for the files behind it, each
 // to be read as its path through the link says.
 func (r *repository) follow(j job) *findings {
@@ -225,7 +213,7 @@ func (r *repository) follow(j job) *findings {
 		}
 	}
 	if loaded && len(d.files)+len(inside) == 0 {
-		unread := gap(j.file.Path, "a client loads this path, and it leads to "+d.obstacle()+"; commit the config itself")
+		unread := gap(j.file.Path, "a client loads this path, and it leads to "+r.place(d)+r.commit("the config itself"))
 		unread.Expected = j.fixture
 		f.gaps = append(f.gaps, unread)
 	}

@@ -11,7 +11,7 @@ import (
 	"mcplatch/scan"
 )
 
-var errInLFS = errors.New("Git LFS holds its content; commit the file itself") //nolint:staticcheck // Git is a name
+var errInLFS = errors.New("Git LFS holds its content") //nolint:staticcheck // Git is a name
 
 // isLFSPointer knows each first line that Git LFS accepts.
 func isLFSPointer(data []byte) bool {

@@ -131,14 +131,6 @@ func (t *tree) shown(name string) string {
 	return path.Join(filepath.ToSlash(t.typed), filepath.ToSlash(within))
 }
 
-// withoutRepository rewords a gap for someone who has files, and no repository to commit them to.
-var withoutRepository = strings.NewReplacer(
-	", outside the repository", ", outside what was read", "is not in the repository", "is not among what was read",
-	"; commit it as text, or remove it", "; remove it, unless you know what it is",
-	"; commit the file itself", "; inspect that too", "; commit the text itself", "; inspect that too",
-	"; commit the config itself", "; inspect that too", "; commit them as a file", "; inspect that too",
-)
-
 // onDisk marks what was found as inspected, and gives its places as shown says.
 func onDisk(found scan.Inventory, shown func(string) string) scan.Inventory {
 	for i := range found.Subjects {
@@ -151,7 +143,7 @@ func onDisk(found scan.Inventory, shown func(string) string) scan.Inventory {
 		if gap.What == gap.At.File {
 			gap.What = shown(gap.What)
 		}
-		gap.At.File, gap.Why = shown(gap.At.File), withoutRepository.Replace(gap.Why)
+		gap.At.File = shown(gap.At.File)
 	}
 	return found
 }

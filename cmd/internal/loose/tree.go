@@ -30,6 +30,9 @@ type tree struct {
 	gaps      []scan.Gap
 }
 
+// Loose makes it an [extract.LooseTree].
+func (t *tree) Loose() {}
+
 func (t *tree) Files(context.Context) ([]scan.File, error) { return t.files, nil }
 
 func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
