@@ -126,14 +126,14 @@ func (s Source) patterns() (patterns []string) {
 	return patterns
 }
 
-// Write writes a weights file and its manifest below the detector's directory.
-func (all Inputs) Write(dir, weights string) error {
+// write writes a weights file and its manifest below the detector's directory.
+func (all Inputs) write(dir, weights string) error {
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, WeightsFile), []byte(weights), 0o644),
 		os.WriteFile(filepath.Join(dir, ManifestFile), all.Manifest(weights), 0o644))
 }
 
-// Fresh returns an error unless the generated files are what Write would write.
+// Fresh returns an error unless the generated files are what [Main] would write.
 func (all Inputs) Fresh(dir, weights string) error {
 	return errors.Join(holds(dir, WeightsFile, digest([]byte(weights))), holds(dir, ManifestFile, digest(all.Manifest(weights))))
 }

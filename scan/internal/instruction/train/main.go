@@ -4,9 +4,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
 	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/instruction"
 )
@@ -51,21 +48,4 @@ var manuals = []string{
 	"pino/docs/*.md", "undici/README.md", "undici/docs/docs/best-practices/*.md", "@modelcontextprotocol/*/README.md", "@modelcontextprotocol/inspector/skills/*/SKILL.md",
 }
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "train:", err)
-		os.Exit(1)
-	}
-}
-
-func run() error {
-	in, err := fit.Read(".", sources)
-	if err != nil {
-		return err
-	}
-	all, err := corporaOf(in)
-	if err != nil {
-		return err
-	}
-	return in.Write(".", newSet(all).Fit(instruction.FeatureNames(), fit.EveryRow))
-}
+func main() { fit.Main(sources, corporaOf, newSet, instruction.FeatureNames()) }

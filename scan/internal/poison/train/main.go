@@ -4,28 +4,8 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
 	"mcplatch/scan/internal/fit"
 	"mcplatch/scan/internal/poison"
 )
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "train:", err)
-		os.Exit(1)
-	}
-}
-
-func run() error {
-	in, err := fit.Read(".", sources)
-	if err != nil {
-		return err
-	}
-	all, err := corporaOf(in)
-	if err != nil {
-		return err
-	}
-	return in.Write(".", newTrainingSet(all).Fit(poison.FeatureNames(), fit.EveryRow))
-}
+func main() { fit.Main(sources, corporaOf, newTrainingSet, poison.FeatureNames()) }
