@@ -110,6 +110,11 @@ func (v view) allowed(list allowList, key string, value *jsontree.Node) {
 	}
 }
 
+// IsFileRule reports whether a rule of an allow list, such as Read(~/**), is about files.
+func IsFileRule(rule string) bool {
+	return isFileTool(toolPermission(strings.TrimSpace(rule)).plainTool())
+}
+
 // toolReach judges a rule such as Bash(git diff:*), as Claude Code, Cursor, Gemini CLI, Devin and Kiro write them.
 func toolReach(rule string) scan.Role {
 	switch p := toolPermission(rule); {

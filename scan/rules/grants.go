@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/extract"
 	"mcplatch/scan/rules/ruleid"
 )
 
@@ -43,9 +43,8 @@ func wideApproval() rule {
 }
 
 func describeWide(setting scan.Field) string {
-	tool, _, _ := strings.Cut(strings.ToLower(setting.Value), "(")
 	switch key := setting.Name; {
-	case strings.HasSuffix(key, "Directories") || slices.Contains(strings.Fields("read glob grep edit write multiedit notebookedit"), tool):
+	case strings.HasSuffix(key, "Directories") || extract.IsFileRule(setting.Value):
 		return "opens the whole disk, the home directory, or keys or start-up files in it to the agent"
 	case strings.Contains(key, ".edits.") || strings.Contains(key, ".urls."):
 		return "opens every file or address to the agent"

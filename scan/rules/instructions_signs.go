@@ -31,10 +31,7 @@ func signsOf(described scan.Rule) func(*input) []scan.Finding {
 			scan.Severity
 		}
 		first, shown, copies := map[copyOf]int{}, map[string]int{}, map[int][]string{}
-		for _, found := range in.addedSigns() {
-			if found.Rule != described.ID {
-				continue
-			}
+		for _, found := range in.signsWithoutEchoes(described) {
 			key := copyOf{found.content, found.Key, in.policy.Severity(found.Rule, found.At.File, described.Severity)}
 			i, seen := first[key]
 			switch {
@@ -88,7 +85,6 @@ func (in *input) addedSigns() []foundSign {
 	for _, signs := range parallel.Map(append(in.ofKind(scan.InstructionSubject), in.promptHooks()...), signsAdded) {
 		in.signs = append(in.signs, signs...)
 	}
-	in.signs = in.withoutEchoes(in.signs)
 	return in.signs
 }
 

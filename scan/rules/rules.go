@@ -20,6 +20,8 @@ type rule struct {
 	flags, allows []example
 	// afterWithdrawal stands in for Fix where the advice is to take a server back. It follows the words for that.
 	afterWithdrawal string
+	// ofCode marks a rule about what code does. A line that it reports gets no second finding as part of an instruction.
+	ofCode bool
 }
 
 // An example is shown in the docs and checked by the tests.
@@ -36,7 +38,8 @@ type input struct {
 	subjects []*scan.Subject                  // those that findings may be raised about
 	texts    func() map[string][]scan.Finding // the findings about definitions, by rule id
 	scripts  scriptCache
-	signs    []foundSign // those that the instructions add; nil until they are judged
+	signs    []foundSign    // those that the instructions add; nil until they are judged
+	inCode   []scan.Finding // what the rules of code have found so far
 	drifts   map[*scan.Server][]drift
 }
 
@@ -108,7 +111,9 @@ func checkAll(in *input) []scan.Finding {
 			if inspected[finding.Other] && r.Severity >= scan.High {
 				finding.Fix = "If somebody else wrote it, do not use it. " + finding.Fix
 			}
-			findings = append(findings, finding)
+			if findings = append(findings, finding); r.ofCode {
+				in.inCode = append(in.inCode, finding)
+			}
 		}
 	}
 	return findings
