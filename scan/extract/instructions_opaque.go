@@ -51,3 +51,8 @@ func opaque(name string, data []byte, decodes bool) (what string, harmless bool)
 	}
 	return s.what, harmless
 }
+
+// namedAsMedia reports whether a file has the extension of a picture, a recording or a font.
+func namedAsMedia(name string) bool {
+	return slices.ContainsFunc(signatures, func(s signature) bool { return slices.Contains(strings.Fields(s.extensions), fold(path.Ext(name))) })
+}

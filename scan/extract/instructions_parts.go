@@ -10,6 +10,7 @@ import (
 
 	"mcplatch/internal/decode"
 	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/office"
 	"mcplatch/scan/internal/hidden"
 )
 
@@ -197,17 +198,23 @@ func (b *bundle) load(p *part) {
 		return
 	}
 	data, err := b.content(p.File)
+	if isLFSPointer(data) && !namedAsMedia(p.Path) {
+		err = b.inLFS()
+	}
 	if err != nil {
 		b.unchecked(p.Path, p.ID, "could not be read: "+err.Error())
 		return
 	}
-	b.size += len(data)
+	if b.size += len(data); office.Is(p.Path, data) && p.File != b.file {
+		b.loadDocument(p, data)
+		return
+	}
 	text, err := decode.Text(data)
 	if what, harmless := opaque(p.Path, data, err == nil); what != "" {
 		if p.digest = digest(data); harmless {
 			return
 		}
-		b.unchecked(p.Path, p.digest, "is "+what+", so what it gives an agent was not checked; "+b.either("commit it as text, or remove it", "remove it, unless you know what it is"))
+		b.unchecked(p.Path, p.digest, "is "+what+", so what it gives an agent was not checked; "+b.unlessKnown())
 		if formatOf(fold(path.Base(p.Path))) != unreadFormat && len(data) <= maxParse && bytes.Count(data, []byte{0}) < len(data)/100+2 {
 			p.text = strings.ToValidUTF8(strings.ReplaceAll(string(data), "\x00", ""), "") // agents and shells read on past a stray NUL
 		}

@@ -31,6 +31,11 @@ func (w wording) either(inRepository, loose string) string {
 // commit is the advice on something that is named, and is not there to be read.
 func (w wording) commit(what string) string { return w.either("; commit "+what, "; inspect that too") }
 
+// unlessKnown is the advice on a file that is there, and cannot be read.
+func (w wording) unlessKnown() string {
+	return w.either("commit it as text, remove it, or have a maintainer open it and approve the change", "remove it, unless you know what it is")
+}
+
 // place says why nothing can be read at a destination.
 func (w wording) place(d destination) string {
 	switch {
