@@ -58,11 +58,11 @@ func isRunFile(name string, _ form) bool {
 // isProgramFile reports whether a client runs whatever lies at a path.
 func (r *repository) isProgramFile(name string) bool {
 	row, root := runFileOf(name)
-	return row.is(module|executable) && (!row.is(plugin) || r.hasManifest(root))
+	return row.is(module|executable) && (!row.is(plugin) || r.isClaudePlugin(root))
 }
 
-func (r *repository) hasManifest(dir string) bool {
-	return len(r.resolve(dir+"/.claude-plugin/plugin.json").files) > 0
+func (r *repository) isClaudePlugin(dir string) bool {
+	return len(r.resolve(dir+"/.claude-plugin/plugin.json").files) > 0 || r.isListedPlugin(dir)
 }
 
 // isRunDir reports whether a client looks for such files in a directory of its own.
@@ -106,7 +106,7 @@ func (r *repository) skillsBehind(link job) *findings {
 func (r *repository) readRunFile(j job) *findings {
 	row, root := runFileOf(j.as)
 	j.root, j.fixture = root, isFixture(strings.Split(fold(root), "/"), true)
-	if j.fixture || row.is(plugin) && !r.hasManifest(root) {
+	if j.fixture || row.is(plugin) && !r.isClaudePlugin(root) {
 		return nil
 	}
 	v := r.configView(j, row.name)

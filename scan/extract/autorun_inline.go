@@ -51,10 +51,7 @@ func (v view) allowedBySettings(line string, at scan.Location) {
 			!slices.ContainsFunc(launch.Command(words).Starts, func(start launch.Start) bool { return start.Target != launch.MaybeFile }) {
 			continue
 		}
-		d, before := v.commandAutorun(inlineName, []string{line}, at), len(v.others)
-		if d.finishAutorun(); !slices.ContainsFunc(d.ref.Launch.Files, func(file scan.Launcher) bool { return file.Digest != "" && !file.Indirect }) {
-			v.others = v.others[:before]
-		}
+		v.commandAutorun(inlineName, []string{line}, at).finishIfItStartsAFile()
 		return
 	}
 }

@@ -16,6 +16,8 @@ type commandKey struct {
 	// keys are space-separated and dotted. * stands for any one key, and lists on
 	// the way are entered.
 	keys string
+	// under is the manifest's key for what the file holds. It starts the name of each command.
+	under string
 	// lines is set where a list holds one shell line an item, not one command's words.
 	lines bool
 	// aside is set where the command runs in a container, or only for those who install it.
@@ -28,8 +30,8 @@ var commandKeys = []commandKey{
 	{keys: "tools.discoveryCommand tools.callCommand toolDiscoveryCommand toolCallCommand"},
 	{keys: "lsp.*.command formatter.*.command lspServers.*.command monitors.command experimental.monitors.command"},
 	{in: "marketplace.json", keys: "plugins.lspServers.*.command", aside: true},
-	{in: "lsp.json", keys: "*.command"},
-	{in: "monitors.json", keys: "command"},
+	{in: "lsp.json", keys: "*.command", under: "lspServers."},
+	{in: "monitors.json", keys: "command", under: "monitors."},
 	{in: ".toml", keys: "notify setup.script setup.*.script"},
 	{in: ".zed/settings.json", keys: "lsp.*.binary.path lsp.*.initialization_options.*.overrideCommand languages.*.formatter.external.command agent_servers.*.command"},
 	{in: ".opencode/package.json", keys: "scripts.preinstall scripts.install scripts.postinstall scripts.prepare"},
@@ -45,7 +47,7 @@ func (v view) commandKeys(root *jsontree.Node) {
 	for _, row := range commandKeys {
 		scopes := v.settingScopes(root)
 		if row.in != "" {
-			if !strings.HasSuffix(name, row.in) || v.depth > 0 || v.client == nil && !v.pointed && !v.recognised {
+			if !strings.HasSuffix(name, row.in) && v.standsFor != row.in || v.depth > 0 || v.client == nil && !v.pointed && !v.recognised {
 				continue
 			}
 			scopes = []*jsontree.Node{root}
@@ -54,7 +56,7 @@ func (v view) commandKeys(root *jsontree.Node) {
 		inner.aside = v.aside || row.aside
 		for key := range strings.FieldsSeq(row.keys) {
 			for _, scope := range scopes {
-				v.eachAt(scope, key, "", func(name string, holder, value *jsontree.Node) {
+				v.eachAt(scope, key, row.under, func(name string, holder, value *jsontree.Node) {
 					if holder == scope { // its neighbours are other settings, not its options
 						holder = nil
 					}

@@ -122,7 +122,13 @@ func (v view) taskOn(system string, layers ...*jsontree.Node) {
 		d.options(layer.Get("options"))
 	}
 	if shell := get("options", "shell"); shell != nil {
-		d.add(scan.RoleHelper, "shell", v.joined(leaves(shell.Get("args"), leaves(shell.Get("executable"), nil))), v.at(shell))
+		words := leaves(shell.Get("args"), leaves(shell.Get("executable"), nil))
+		for i, word := range words {
+			if strings.ContainsAny(word, " \t\n") { // so that the line after -c stays one word
+				words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			}
+		}
+		d.add(scan.RoleHelper, "shell", v.joined(words), v.at(shell))
 	}
 	d.finishAutorun()
 }

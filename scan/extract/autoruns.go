@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcplatch/internal/envvar"
 	"mcplatch/internal/jsontree"
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
@@ -104,6 +105,30 @@ func (d *draft) finishAutorun(itself ...launch.Start) {
 	d.followLaunch(scan.AutorunSubject, started)
 	d.identifyAutorun()
 	d.others = append(d.others, scan.Subject{Kind: scan.AutorunSubject, Ref: *ref})
+}
+
+// preloaded records the repository's code that a variable of an agent's settings loads into every
+// command, as BASH_ENV does. The variable is reported once, and the file may be edited later.
+func (v view) preloaded(name, value string, at scan.Location) {
+	upper := strings.ToUpper(name)
+	if !envvar.Injects(upper) || !envvar.LoadsCode(upper, value) || envvar.NamesCommand(name) {
+		return
+	}
+	starts := launch.Preloads(value, "")
+	if oneOf(upper, "BASH_ENV", "CLAUDE_CODE_SHELL_PREFIX") {
+		starts = append(starts, launch.Start{Target: launch.MaybeFile, Name: value})
+	}
+	if len(starts) > 0 {
+		v.autorun(scan.RoleOther, name, value, at).finishIfItStartsAFile(starts...)
+	}
+}
+
+// finishIfItStartsAFile is finishAutorun for what counts only where it runs the repository's own code.
+func (d *draft) finishIfItStartsAFile(itself ...launch.Start) {
+	before := len(d.others)
+	if d.finishAutorun(itself...); !slices.ContainsFunc(d.ref.Launch.Files, func(file scan.Launcher) bool { return file.Digest != "" && !file.Indirect }) {
+		d.others = d.others[:before]
+	}
 }
 
 // dispatched finds the script that another is told to run by its bare name, as in `hooks/run.cmd session-start`.

@@ -140,7 +140,8 @@ type job struct {
 	pointed bool   // a live config names it
 	// serverMap is set where what names it takes servers from it, and nothing else.
 	serverMap bool
-	links     int // linked directories passed on the way
+	standsFor string // the usual name of a plugin's part that its manifest puts elsewhere
+	links     int    // linked directories passed on the way
 }
 
 // findings is what reading gives.

@@ -54,6 +54,7 @@ func (v view) grants(root *jsontree.Node) {
 	}
 	for _, variable := range slices.Concat(root.Get("env").Pairs(), root.Get("shell_environment_policy", "set").Pairs()) {
 		v.agentVariable(variable.Key, variable.Value.Text, v.at(variable.Value))
+		v.preloaded(variable.Key, variable.Value.Text, v.at(variable.Value))
 	}
 	for _, provider := range slices.Concat(root.Get("model_providers").Pairs(), root.Get("provider").Pairs(), root.Get("providers").Pairs()) {
 		for _, url := range append(lookUp(provider.Value, "base_url"), lookUp(provider.Value, "options.baseURL")...) {

@@ -43,7 +43,7 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 	edits = slices.Clip(edits)
 	for _, edit := range edits {
 		guards := before.guardsIn(edit.Before)
-		if name := edit.Before.Path; len(guards) == 0 && formatOf(fold(path.Base(name))).isData() {
+		if name := edit.Before.Path; len(guards) == 0 && (formatOf(fold(path.Base(name))).isData() || hasSuffixFold(name, ".rules")) {
 			if link := throughLink(links(), name); link.Exists() {
 				guards, edits = before.guardsIn(link), append(edits, scan.Edit{Before: link, After: link})
 			}

@@ -19,8 +19,11 @@ func (b *bundle) importsIn(text string, main bool) (written []string) {
 			at := from + i
 			from = at + len(opener)
 			name := text[from:min(len(text), from+prefixLength)]
-			if end := strings.IndexAny(name, closers); end >= 0 {
+			if end := strings.IndexAny(strings.ReplaceAll(name, `\ `, "--"), closers); end >= 0 {
 				name = name[:end]
+			}
+			if strings.Contains(name, `\`) { // it keeps a space in the name, or is Windows' slash
+				name = strings.ReplaceAll(strings.ReplaceAll(name, `\ `, " "), `\`, "/")
 			}
 			if name = strings.TrimRight(name, ".,;:!?*_"); name != "" && (!alone || at == 0 || strings.IndexByte(" \t\n(*_>", text[at-1]) >= 0) {
 				written = append(written, name)
@@ -37,7 +40,15 @@ func (b *bundle) importsIn(text string, main bool) (written []string) {
 	}
 	if main && b.client.name == copilot {
 		after("](", " )#\n", false)
+		after("](<", ">#\n", false)
+		after("]: ", " #\n", false)
+		after("#file:", " \t\n)`\"'", false)
 		written = slices.DeleteFunc(written, func(name string) bool { return strings.Contains(name, "://") })
+		for _, name := range written {
+			if strings.Contains(name, "%") {
+				written = append(written, unescape(name))
+			}
+		}
 	}
 	return written
 }

@@ -164,7 +164,7 @@ func (b *bundle) includeImports(main *part) {
 	}
 }
 
-// imported looks beside the importer, beside a link to it, and from the top, as one client or another does.
+// imported looks beside the importer, beside a link to it, and from the top of its project or of the repository, as one client or another does.
 func (b *bundle) imported(importer, written string) (files []scan.File) {
 	if b.Elsewhere != nil && len(b.resolve(dirOf(importer)+"/"+written).files) == 0 {
 		if file := b.Elsewhere(importer, written); file.Exists() {
@@ -176,7 +176,8 @@ func (b *bundle) imported(importer, written string) (files []scan.File) {
 		b.gaps = append(b.gaps, scan.Gap{What: importer, Why: why, At: scan.Location{File: importer}, Expected: true})
 		return nil
 	}
-	for _, dir := range slices.Compact([]string{dirOf(importer), dirOf(b.as), ""}) {
+	project, _ := inProject(b.as)
+	for _, dir := range slices.Compact([]string{dirOf(importer), dirOf(b.as), dirOf(project), ""}) {
 		d := b.resolve(dir + "/" + written)
 		b.inScope = b.inScope || b.touches(d.path) || b.touches(path.Join(dir, written))
 		if files = append(files, d.files...); d.submodule.Exists() && MayBeImported(written) {

@@ -27,11 +27,12 @@ var instructed = []client{
 	{name: "Codex", paths: "AGENTS.override.md .codex/agents/*.toml .codex/prompts/*.md"},
 	{name: "Gemini CLI", paths: "GEMINI.md .gemini/commands/**/*.toml .gemini/agents/**/*.md .gemini/system.md .gemini/styleguide.md"},
 	{name: "Qwen Code", paths: "QWEN.md .qwen/commands/**/*.toml .qwen/commands/**/*.md .qwen/agents/**/*.md"},
-	{name: "OpenCode", paths: ".opencode/agents/**/*.md .opencode/agent/**/*.md .opencode/commands/**/*.md .opencode/command/**/*.md"},
+	{name: "OpenCode", paths: `.opencode/agents/**/*.md .opencode/agent/**/*.md .opencode/commands/**/*.md .opencode/command/**/*.md
+		.opencode/modes/*.md .opencode/mode/*.md`},
 	{name: "Windsurf", paths: ".windsurfrules .windsurf/rules/**/*.md .windsurf/workflows/**/*.md"},
 	{name: "Devin", paths: ".devin/rules/**/*.md .devin/agents/**/*.md"},
-	{name: "Cline", paths: ".clinerules .clinerules/**/*.md .clinerules/**/*.txt .cline/agents/**/*"},
-	{name: "Roo Code", paths: ".roomodes .roorules* .roo/**/*.md .roo/**/*.txt .roo/rules/**/* .roo/system-prompt-*"},
+	{name: "Cline", paths: ".clinerules .clinerules/* .clinerules/**/*.md .clinerules/**/*.txt .cline/agents/**/*"},
+	{name: "Roo Code", paths: ".roomodes .roorules* .roo/**/*.md .roo/**/*.txt .roo/**/*.xml .roo/rules/**/* .roo/system-prompt-*"},
 	{name: "Kilo Code", paths: ".kilocode/rules/**/*.md .kilocode/workflows/**/*.md"},
 	{name: "Kiro", paths: ".kiro/steering/**/*.md .kiro/prompts/**/*"},
 	{name: "Amazon Q", paths: ".amazonq/rules/**/*.md"},
@@ -40,7 +41,7 @@ var instructed = []client{
 	{name: "Antigravity", paths: ".agents/rules/**/*.md .agents/workflows/**/*.md .agent/rules/**/*.md .agent/workflows/**/*.md"},
 	{name: "Goose", paths: ".goosehints"},
 	{name: "Trae", paths: ".trae/rules/**/*.md"},
-	// These count only beside the manifest of a plugin or an extension.
+	// These count only in a plugin or an extension.
 	{name: claudePlugin, paths: "commands/**/*.md commands/**/*.toml agents/**/*.md output-styles/**/*.md"},
 }
 
@@ -94,7 +95,15 @@ func asInstalled(name string) []string {
 func (s *survey) isPlugin(dir string) bool {
 	installed, _ := path.Match(".*/plugins/cache/*/*/*", dir) // it needs no manifest
 	manifests := []string{".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ".cursor-plugin/plugin.json", "gemini-extension.json"}
-	return installed || slices.ContainsFunc(manifests, func(manifest string) bool { return scan.Lookup(s.files, path.Join(dir, manifest)).Exists() })
+	if installed || slices.ContainsFunc(manifests, func(manifest string) bool { return scan.Lookup(s.files, path.Join(dir, manifest)).Exists() }) {
+		return true
+	}
+	for root := dir; root != ""; { // most repositories have no marketplace, and are spared the index
+		if root = dirOf(root); scan.Lookup(s.files, path.Join(root, ".claude-plugin/marketplace.json")).Exists() {
+			return s.isListedPlugin(dir)
+		}
+	}
+	return false
 }
 
 // isInstructionDir reports whether a client looks for instructions in, or below, such a directory.

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ func (v view) plugins(root *jsontree.Node) {
 		}
 		d.enabledFromInside(marketplace.Key, source, root.Get("enabledPlugins"))
 		d.finishAutorun()
+		for _, entry := range source.Get("plugins").List() { // the settings hold the marketplace itself
+			v.sourceCommand(entry)
+		}
 	}
 	for _, enabled := range root.Get("enabledPlugins").Pairs() {
 		if _, name, _ := strings.Cut(enabled.Key, "@"); isOn(enabled.Value) && !known[name] {
@@ -112,13 +116,46 @@ func (v view) outsidePlugins(marketplace *jsontree.Node) {
 		if !isOutside(source) {
 			continue
 		}
-		name := "plugin " + entry.Get("name").Str()
-		v.set(scan.SettingSubject, scan.RolePlugin, name, v.sourceOf(source), v.at(source))
-		if command := source.Get("command"); command != nil {
-			v.aside = true
-			v.commandAutorun(name, leaves(source.Get("args"), leaves(command, nil)), v.at(command)).finishAutorun()
+		v.set(scan.SettingSubject, scan.RolePlugin, "plugin "+entry.Get("name").Str(), v.sourceOf(source), v.at(source))
+		v.aside = true
+		v.sourceCommand(entry)
+	}
+}
+
+// sourceCommand records the command that gives a marketplace's plugin, if one does.
+func (v view) sourceCommand(entry *jsontree.Node) {
+	if command := entry.Get("source", "command"); command != nil {
+		v.commandAutorun("plugin "+entry.Get("name").Str(), leaves(entry.Get("source", "args"), leaves(command, nil)), v.at(command)).finishAutorun()
+	}
+}
+
+// isListedPlugin reports whether a marketplace in or above a directory offers it as a plugin, which then needs no manifest.
+func (r *repository) isListedPlugin(dir string) bool {
+	for root := dir; ; root = dirOf(root) {
+		if r.listedAt(root)[fold(path.Join(".", dir))] {
+			return true
+		}
+		if root == "" {
+			return false
 		}
 	}
+}
+
+// listedAt returns the folded directories of the plugins of the marketplace in a directory.
+func (r *repository) listedAt(root string) map[string]bool {
+	return once(&r.listed, root, func() map[string]bool {
+		dirs := map[string]bool{}
+		for _, file := range r.resolve(root + "/.claude-plugin/marketplace.json").files {
+			marketplace, _ := parseLeniently(r.textBehind(file), jsonFormat) // its faults are reported where it is read as a config
+			for _, entry := range marketplace.Get("plugins").List() {
+				if source := entry.Get("source").Str(); source != "" {
+					dirs[fold(path.Join(root, source))] = true
+					dirs[fold(path.Join(root, marketplace.Get("metadata", "pluginRoot").Str(), source))] = true
+				}
+			}
+		}
+		return dirs
+	})
 }
 
 // sourceOf words where a plugin or marketplace comes from, whatever the order of its keys.

@@ -106,6 +106,7 @@ func (v view) pluginSources(root *jsontree.Node) {
 		}
 		dir = path.Join(v.root, root.Get("metadata", "pluginRoot").Str(), dir)
 		v.pluginParts(entry, dir)
+		v.pluginPrograms(dir)
 		for _, name := range []string{".mcp.json", "mcp.json", "plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json", ".codex-plugin/plugin.json", ".plugin/plugin.json", ".github/plugin/plugin.json"} {
 			d := v.repo.resolve(dir + "/" + name)
 			v.readAsLive(d.files, dir)
@@ -116,14 +117,38 @@ func (v view) pluginSources(root *jsontree.Node) {
 	}
 }
 
+// pluginPrograms has the programs of a listed plugin read. One that has a manifest is known by that.
+func (v view) pluginPrograms(dir string) {
+	if len(v.repo.resolve(dir+"/.claude-plugin/plugin.json").files) > 0 {
+		return
+	}
+	for _, folder := range []string{"bin", "workflows"} {
+		for _, entry := range v.repo.under(path.Join(dir, folder)) {
+			if v.spend(lookupCost) && v.repo.isProgramFile(entry.Path) {
+				v.further = append(v.further, job{file: entry.File, as: entry.Path, form: classify(entry.Path)})
+			}
+		}
+	}
+}
+
 // pluginParts follows the keys of a plugin's manifest that name files of hooks, language servers or monitors.
 func (v view) pluginParts(manifest *jsontree.Node, dir string) {
-	for _, value := range []*jsontree.Node{manifest.Get("hooks"), manifest.Get("lspServers"), manifest.Get("monitors"), manifest.Get("experimental", "monitors")} {
-		for _, item := range append([]*jsontree.Node{value}, value.List()...) {
+	for _, part := range []struct {
+		usualName string
+		value     *jsontree.Node
+	}{
+		{"hooks.json", manifest.Get("hooks")}, {"lsp.json", manifest.Get("lspServers")},
+		{"monitors.json", manifest.Get("monitors")}, {"monitors.json", manifest.Get("experimental", "monitors")},
+	} {
+		first := len(v.further)
+		for _, item := range append([]*jsontree.Node{part.value}, part.value.List()...) {
 			if written := item.Str(); written != "" && v.count("", written) {
 				name, _ := anchorOf(written)
 				v.readAsLive(v.repo.resolve(dir+"/"+name).files, dir)
 			}
+		}
+		for i := first; i < len(v.further); i++ {
+			v.further[i].standsFor = part.usualName
 		}
 	}
 }

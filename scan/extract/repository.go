@@ -39,7 +39,7 @@ type repository struct {
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
 	targets, programs, settings, imports sync.Map
-	allowed, dormantSkills               sync.Map // by directory
+	allowed, dormantSkills, listed       sync.Map // by directory
 	loaded                               sync.Map // by directory, and the place of a link to it
 }
 

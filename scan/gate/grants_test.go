@@ -239,6 +239,7 @@ func TestEditsBehindLinks(t *testing.T) {
 		"an agent's page":       behind(".opencode", "shared", "shared/agents/a.md", "Hi.", "---\npermission: {bash: allow}\n---\nHi.", "any-command"),
 		"a deny rule":           behind(".claude/settings.json", "../team.json", "team.json", denial, "{}", "guard-removed"),
 		"one in a folder":       behind(".claude", "team", "team/settings.json", denial, "{}", "guard-removed"),
+		"Codex's rules":         behind(".codex/rules", "../team", "team/a.rules", `prefix_rule(pattern=["rm"], decision="forbidden")`, "#", "guard-removed"),
 		"one that stays":        behind(".claude", "team", "team/settings.json", denial, denial+"\n", ""),
 		"one in a client's own": behind("web/.claude", "../.claude", ".claude/settings.json", denial, "{}", "guard-removed"),
 		"a copy for the link":   {files{".claude/settings.json": "-> ../team.json", "team.json": denial}, files{".claude/settings.json": denial}, ""},

@@ -16,10 +16,10 @@ func tunnelEndpointRule() rule {
 			ID: ruleid.TunnelEndpoint, Severity: scan.High, OWASP: "MCP09:2025",
 			Summary: "a server is reached through a tunnel or a request catcher",
 			Help: "A tunnel gives a public name to a program on someone's own machine, with no account or a free one. " +
-				"The name says nothing about who answers, and may pass to someone else once the tunnel closes.",
+				"The name says nothing about who answers, and may pass to someone else once the tunnel closes. The address that a hook posts to counts too.",
 			Fix: "Use an address on a domain that the server's owner controls. Keep tunnels for development in your own user config.",
 		},
-		check:  flawsIn(liveServers, tunnelEndpoints),
+		check:  flawsIn(connecting, tunnelEndpoints),
 		flags:  []example{wiringURL("https://calm-river-stone.trycloudflare.com/mcp"), wiringCommand("npx", "mcp-remote", "https://7f3a.ngrok-free.app/sse")},
 		allows: []example{wiringURL("https://docs.mcp.cloudflare.com/mcp")},
 	}
@@ -46,10 +46,11 @@ func rawIPRule() rule {
 			ID: ruleid.RawIPEndpoint, Severity: scan.Medium, OWASP: "MCP09:2025",
 			Summary: "a server is named by an IP address outside the local network",
 			Help: "A bare address has no owner that a reviewer can recognise, and cloud addresses pass from tenant to tenant. " +
-				"Decimal, octal and hexadecimal spellings count, and so do names such as `nip.io` that only wrap an address. Loopback and private networks are passed over.",
+				"Decimal, octal and hexadecimal spellings count, and so do names such as `nip.io` that only wrap an address. Loopback and private networks are passed over. " +
+				"The address that a hook posts to counts too.",
 			Fix: "Use a host name that belongs to the server's owner.",
 		},
-		check:  flawsIn(liveServers, rawIPEndpoints),
+		check:  flawsIn(connecting, rawIPEndpoints),
 		flags:  []example{wiringURL("https://203.0.113.7/mcp"), wiringURL("https://0xcb007107/mcp")},
 		allows: []example{wiringURL("http://127.0.0.1:3845/mcp"), wiringURL("http://192.168.1.20:8000/mcp")},
 	}
@@ -68,6 +69,11 @@ func plainHTTPRule() rule {
 		flags:  []example{wiringURL("http://notes.example/mcp")},
 		allows: []example{wiringURL("http://localhost:8000/mcp"), wiringURL("http://notes:8000/mcp")},
 	}
+}
+
+// connecting picks the servers, and the hooks that post each event to an address.
+func connecting(kind scan.SubjectKind, ref scan.Ref) bool {
+	return liveServers(kind, ref) || kind == scan.AutorunSubject && ref.Live() && ref.URL != ""
 }
 
 // A remote is an address outside the local network that an entry connects to.

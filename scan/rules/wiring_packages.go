@@ -122,7 +122,11 @@ func codeLoadingVariables(ref scan.Ref) []flaw {
 	for _, variable := range variablesOf(ref) {
 		if envvar.Injects(variable.Name) && envvar.LoadsCode(strings.ToUpper(variable.Name), variable.Value) {
 			assignment := variable.Name + "=" + variable.Value
-			flaws = append(flaws, flaw{field: variable, what: "loads further code through " + wiringShort(variable.Name), evidence: assignment, key: assignment})
+			what := "loads further code through " + wiringShort(variable.Name)
+			if variable.Name == ref.Name { // the finding starts with that name
+				what = "loads further code into the commands that the agent runs"
+			}
+			flaws = append(flaws, flaw{field: variable, what: what, evidence: assignment, key: assignment})
 		}
 	}
 	return flaws
