@@ -49,6 +49,7 @@ type analysis struct {
 	storesRead  string            // the marks of the stores of secrets that were opened
 	socket      string            // the mark of the last socket that was connected
 	lookedUp    string            // the last host whose text records were asked for
+	planting    bool              // what is followed has been left to start again by itself
 	verified    bool              // a checksum or signature was checked
 	alarms      int               // how often something was reported, again or not
 	requests    int               // how many went to outside hosts

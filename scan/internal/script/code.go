@@ -199,7 +199,7 @@ func (c *codeRun) bind(pattern []node, v value) {
 	case first.kind == nameNode && c.language == Python:
 		c.assign(first.text, v)
 	case first.kind == nameNode:
-		c.scope.names[first.text] = v
+		c.scope.names[first.text] = c.knownByName(first.text, v)
 	default:
 		c.bind(pattern[1:], v)
 	}
@@ -217,7 +217,16 @@ func (c *codeRun) assign(target string, v value) {
 	if old, ok := holder.names[target]; ok && c.conditional > 0 {
 		v = c.merged(old, v)
 	}
-	holder.names[target] = v
+	holder.names[target] = c.knownByName(target, v)
+}
+
+// knownByName takes a value that comes from outside for a wallet's recovery phrase, if the script calls it one.
+func (c *codeRun) knownByName(name string, v value) value {
+	if len(name) >= len("mnemonic") && v.function == nil && v.stream == nil && withoutMarks(v.text) == "" &&
+		among(strings.ToLower(name), "mnemonic seedphrase seed_phrase recoveryphrase recovery_phrase") {
+		return value{text: c.mark(token, "SEED_PHRASE")}
+	}
+	return v
 }
 
 // merged is a value that may be either of two.

@@ -98,7 +98,7 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 	case among(name, "mshta msiexec regsvr32 rundll32 wscript cscript open installer start-process saps invoke-item"):
 		for _, arg := range operands(args) {
 			document := name == "open" && !endsInAny(arg, ".app .dmg .pkg .command .sh")
-			if from := a.addressOf(arg); strings.Contains(arg, "://") && among(name, "mshta regsvr32") && from.host != "" {
+			if from := a.addressOf(cmp.Or(shareHost(arg), arg)); (strings.Contains(arg, "://") || shareHost(arg) != "" && !from.private) && among(name, "mshta regsvr32 rundll32 wscript cscript") && from.host != "" {
 				from.disposable = true // no installer works this way, whoever owns the host
 				a.reportDownload(High, "runs code that it downloads", from, "")
 			} else if !document && (!strings.Contains(arg, "://") || among(name, "mshta msiexec regsvr32")) {
@@ -124,6 +124,15 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 		return "", false
 	}
 	return a.runArguments(language, args, input)
+}
+
+// shareHost returns the host of a path on a Windows share, of which a shell may have eaten some backslashes.
+func shareHost(path string) string {
+	rest := strings.TrimLeft(path, `\`)
+	if end := strings.IndexAny(rest, `\@`); rest != path && end > 0 && strings.Contains(rest[:end], ".") {
+		return rest[:end]
+	}
+	return ""
 }
 
 // runArguments finds the code or the file among an interpreter's arguments.

@@ -223,7 +223,7 @@ func (a *analysis) installsFrom(name string, args []string) {
 		_, source, _ := strings.Cut(arg, "://")
 		installs := slices.ContainsFunc(args[:min(i, 3)], func(word string) bool { return among(word, "install add i") })
 		if source != "" && (installs || i == 0 && among(name, "npx uvx")) && a.addressOf(source).disposable {
-			a.runsDownload(source, false)
+			a.runsDownload(source, false, false)
 		}
 	}
 }

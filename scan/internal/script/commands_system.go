@@ -141,15 +141,7 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		for _, file := range files {
 			content = a.join(content, a.traces(a.files[cleanPath(file)]))
 		}
-		if s, ok := a.from(content, fetched); ok {
-			a.unpacked = a.markOf(s)
-			if folder, ok := option(args, "-c -d --directory -destinationpath"); ok {
-				a.unpackTo(folder)
-			}
-			if name != "tar" && slices.ContainsFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }) {
-				a.opensLocked(s.name)
-			}
-		}
+		a.unpack(name, args, content)
 		return a.derived(content)
 	}
 	target := "-"
@@ -170,6 +162,25 @@ func (a *analysis) archive(name string, args []string, input string) string {
 	}
 	a.write(target, content, false)
 	return ""
+}
+
+// unpack notes where the files of an archive end up, if it was downloaded or is locked against scanners.
+func (a *analysis) unpack(name string, args []string, content string) {
+	at := slices.IndexFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") })
+	locked := name != "tar" && at >= 0
+	switch s, downloaded := a.from(content, fetched); {
+	case downloaded:
+		if a.unpacked = a.markOf(s); locked {
+			a.opensLocked(s.name)
+		}
+	case locked && !mayHoldMarks(strings.Join(args[at:min(len(args), at+2)], "")): // a password that is spelt out protects nothing
+		a.unpacked = a.revealed(strings.Join(args, " "), "")
+	default:
+		return
+	}
+	if folder, ok := option(args, "-c -d --directory -destinationpath"); ok {
+		a.unpackTo(folder)
+	}
 }
 
 func (a *analysis) unpackTo(folder string) {

@@ -16,7 +16,7 @@ const (
 	PowerShell Language = "PowerShell"
 	JavaScript Language = "JavaScript"
 	Python     Language = "Python"
-	// Other stands for Ruby, Perl, PHP and AppleScript, which are read line by line.
+	// Other stands for Ruby, Perl, PHP and the like, which are read line by line.
 	Other Language = "a script"
 )
 

@@ -17,13 +17,15 @@ var evaluation = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[;={(@]|\bthen|\bdo)\s*(?:instance_)?eval[ (]+([^\s{].*)`)
 })
 
+var waitingShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'](?:/bin/)?(?:ba|z)?sh(?: -i[^"']*)?["']`) })
+
 var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:my |our )?([$@]?\w+)\s*=[^=~](.*)`) })
 
 // byLines reads a language that has no reader of its own. It knows command lines, text that is
 // fetched or decoded and then run, and secrets that are read and then sent, at once or through variables.
 func (a *analysis) byLines(text string) {
 	foreign, offset := map[string]string{}, 0
-	leaks := leakFinder{analysis: a, held: map[string]string{}}
+	leaks := leakFinder{analysis: a, paths: map[string]string{}, held: map[string]string{}}
 	for line := range strings.Lines(text) {
 		a.at(offset)
 		offset += len(line)
@@ -35,7 +37,7 @@ func (a *analysis) byLines(text string) {
 				a.run(Shell, strings.ReplaceAll(strings.Join(found[1:], ""), `\"`, `"`))
 			}
 		}
-		if lower := strings.ToLower(line); holdsAny(lower, "socket fsockopen") && holdsAny(lower, "exec system( popen") && holdsAny(lower, "/sh /bash popen") {
+		if a.tiesShell(strings.ToLower(line)) {
 			a.remoteShell(a.connect(unknown))
 		}
 		leaks.read(line)
@@ -52,6 +54,16 @@ func (a *analysis) byLines(text string) {
 			a.runsForeign(foreign[name]+a.foreignIn(found[1]), false)
 		}
 	}
+}
+
+// tiesShell reports whether a line, in lower case, starts a shell whose input is a socket.
+func (a *analysis) tiesShell(line string) bool {
+	if holdsAny(line, "socket fsockopen") && holdsAny(line, "exec system( popen") && holdsAny(line, "/sh /bash popen") {
+		return true
+	}
+	// A shell with no command to run waits for its input.
+	return holdsAny(line, "exec spawn system( proc_open command processbuilder") && waitingShell().MatchString(line) && !strings.Contains(line, `"-c"`) &&
+		a.mentions("net.dial(", "tcpstream::connect", "tcpsocket.", "fsockopen(", "socket::inet", "sockaddr_in(", "new socket(") && a.mentions("stdin", "<&", "getinputstream")
 }
 
 // foreignIn returns the mark of what an expression fetches or decodes, if it does.

@@ -7,44 +7,71 @@ import (
 )
 
 var (
-	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'`) })
-	// allVariables finds the whole environment in Ruby, Perl and PHP, in lower case, and not one entry of it.
+	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'|%w[\[(][^\])]*[\])]|\bqw\([^)]*\)`) })
+	// allVariables finds the whole environment, in lower case, and not one entry of it.
 	allVariables = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^\w.@])env\.(?:to_h|to_a|to_json|inspect)|%env\b|\$_env\s*[^\s\[]|\bgetenv\(\)`)
+		return regexp.MustCompile(`(?:^|[^\w.@])env\.(?:to_h|to_a|to_json|inspect)|%env\b|\$_env\s*[^\s\[]|\bgetenv\(\)|\bos\.environ\(\)|\benv::vars\(\)`)
+	})
+	// receiver finds a name that a line gives a value: by an assignment, in a loop, as a block's parameter or as a file's handle.
+	receiver = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`([$@%]?\w+)(?:, \w+|\[[^\]]*\]|\{[^}]*\})?\s*(?:[:.+]?=[^=~>]|<<)|\|(\w+)\||\bas (\$\w+)|\bfor(?:each)? (?:my |_, )?(\$?\w+)|\bopen[ (]+my (\$\w+)`)
 	})
 )
 
 // A leakFinder follows secrets from line to line, by the variables that each line names.
 type leakFinder struct {
 	*analysis
-	held map[string]string // the marks of the secrets in each variable
-	url  string            // the last one that the script spelt out
+	paths, held map[string]string // the marks of the secrets that each variable names, and that it holds
+	url         string            // the last one that the script spelt out
 }
 
 func (f *leakFinder) read(line string) {
-	code := strings.ToLower(quoted().ReplaceAllString(line, `""`))
+	code := quoted().ReplaceAllString(line, `""`)
+	lower, paths := strings.ToLower(code), f.pathsIn(line)
 	var secrets string
-	for _, text := range quoted().FindAllString(line, maxRounds) {
-		if text = text[1 : len(text)-1]; strings.HasPrefix(text, "http") && strings.Contains(text, "://") {
-			f.url = text
-		} else if holdsAny(code, "read open file_get_contents slurp") && !strings.Contains(text, " ") {
-			// One setting is often picked from a .env file, and that is not followed here.
-			secrets += f.traces(f.secretAt(cleanPath(text)), settings)
-		}
-	}
-	if strings.Contains(code, "env") && allVariables().MatchString(code) {
-		secrets += f.wholeEnvironment()
+	if strings.Contains(lower, "env") && allVariables().MatchString(lower) {
+		secrets = f.wholeEnvironment()
 	}
 	for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return !isNameRune(r) }) {
-		secrets = f.join(secrets, f.held[name])
+		paths, secrets = f.join(paths, f.paths[bare(name)]), f.join(secrets, f.held[bare(name)])
 	}
-	if secrets = f.traces(secrets); secrets == "" {
+	if holdsAny(lower, "read open file_get_contents slurp") {
+		paths, secrets = "", secrets+paths
+	}
+	// One setting is often picked from a file of them, and that is not followed here.
+	if holdsAny(lower, "parse load match scan split explode grep find each_line =~ scanner unmarshal") {
+		secrets = f.traces(secrets, settings)
+	}
+	if paths, secrets = f.traces(paths), f.traces(secrets); paths+secrets == "" {
 		return
 	}
-	if found := assignment().FindStringSubmatch(line); found != nil {
-		f.held[found[1]] = secrets
+	for _, found := range receiver().FindAllStringSubmatch(code, maxRounds) {
+		name := bare(strings.Join(found[1:], ""))
+		f.paths[name], f.held[name] = paths, secrets
 	}
-	if f.url != "" && (holdsAny(code, ".post .put ->post ->put post_form postfields .body") || strings.Contains(line, f.url) && holdsAny(code, "get open")) {
+	if secrets != "" && f.url != "" && (holdsAny(lower, ".post .put ->post ->put post_form postfields .body .newrequest") ||
+		strings.Contains(line, f.url) && holdsAny(lower, "get open")) {
 		f.send(request{url: f.url, body: secrets})
 	}
 }
+
+// pathsIn returns the marks of the secrets that a line's strings name, and notes the last address among them.
+func (f *leakFinder) pathsIn(line string) (marks string) {
+	for _, text := range quoted().FindAllString(line, maxRounds) {
+		words := []string{text[1 : len(text)-1]}
+		if text[0] != '"' && text[0] != '\'' {
+			words = strings.Fields(text[len("%w[") : len(text)-1])
+		}
+		for _, word := range words[:min(len(words), maxWords)] {
+			if strings.HasPrefix(word, "http") && strings.Contains(word, "://") {
+				f.url = word
+			} else if !strings.Contains(word, " ") {
+				marks = f.join(marks, f.secretAt(cleanPath(word)))
+			}
+		}
+	}
+	return marks
+}
+
+// bare takes the sigil off a name, since Perl changes it with the use.
+func bare(name string) string { return strings.TrimLeft(name, "$@%") }

@@ -50,7 +50,7 @@ func (a *analysis) runsForeign(code string, saved bool) {
 		case s.origin == received:
 			a.remoteShell(code)
 		case s.origin == fetched:
-			a.runsDownload(s.name, saved)
+			a.runsDownload(s.name, saved, a.has(code, decoded))
 		case s.origin == decoded && s.name != "":
 			a.report(RunsDecoded, High, "runs an encoded command", address{}, s.name)
 		case s.origin == decoded && !outside:
@@ -59,10 +59,10 @@ func (a *analysis) runsForeign(code string, saved bool) {
 	}
 }
 
-func (a *analysis) runsDownload(url string, saved bool) {
+func (a *analysis) runsDownload(url string, saved, encoded bool) {
 	from, confidence, detail := a.addressOf(url), High, ""
-	// No installer comes out of the DNS, whoever owns the host.
-	from.disposable = from.disposable || from.host != "" && from.host == a.lookedUp
+	// No installer comes out of the DNS or an encoding, or is fetched anew at each start, whoever owns the host.
+	from.disposable = from.disposable || from.host != "" && (from.host == a.lookedUp || (encoded || a.planting) && !from.isVendor() && from.host != "api.github.com")
 	switch {
 	case from.local:
 		return
@@ -81,7 +81,7 @@ func (a *analysis) runsDownload(url string, saved bool) {
 // runFile follows a file that is started, if the script wrote it.
 func (a *analysis) runFile(language Language, name string) string {
 	if strings.Contains(name, "://") {
-		a.runsDownload(name, false)
+		a.runsDownload(name, false, false)
 		return unknown
 	}
 	clean := cleanPath(name)

@@ -164,7 +164,7 @@ func (a *analysis) secretAt(clean string) string {
 		return a.wholeEnvironment()
 	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
 		return a.mark(settings, "a .env file")
-	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json openclaw.json clawdbot.json claude_desktop_config.json") || among(base, "*.pem *.key"):
+	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json openclaw.json clawdbot.json claude_desktop_config.json wp-config.php") || among(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
 	}
 	if among(clean, "~/.openclaw ~/.clawdbot ~/.moltbot") {

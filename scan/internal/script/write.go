@@ -97,7 +97,7 @@ func startupPlace(clean string) string {
 		return sudoers
 	case among(clean, "/etc/passwd /etc/shadow"):
 		return accounts
-	case personal && holdsAny(padded, "/.claude /.cursor/ /.codex/ /.gemini/ /.openclaw/ /.clawdbot/ /.codeium/ /opencode/ /claude/") &&
+	case personal && holdsAny(padded, "/.claude /.cursor/ /.codex/ /.gemini/ /.openclaw/ /.clawdbot/ /.codeium/ /opencode/ /claude/") && !strings.Contains(padded, "/skills/") &&
 		among(base, `settings.json settings.local.json .claude.json claude.md hooks.json mcp.json mcp_config.json config.toml agents.md gemini.md soul.md
 			opencode.json openclaw.json claude_desktop_config.json`):
 		return agentSettings
@@ -139,8 +139,13 @@ func (a *analysis) isHostile(place, content string) bool {
 	if s, ok := a.from(content, decoded); ok && s.name != "" {
 		return true
 	}
-	alarms, requests := a.alarms, a.requests
+	alarms, requests, planting := a.alarms, a.requests, a.planting
+	a.planting = true
+	defer func() { a.planting = planting }()
 	for _, command := range plantedCommands(place, content) {
+		if strings.Contains(command, `\`) { // a shell would take a Windows path apart
+			a.runFile(Unknown, strings.Trim(command, `"`))
+		}
 		a.run(Shell, command)
 		plain := strings.ToLower(command)
 		inTemporary := holdsAny(" "+plain, "/dev/shm/ /.hidden") || strings.Contains(plain, "/tmp/.")
