@@ -130,7 +130,7 @@ func temporaryPath(clean string) bool {
 func toolDirectory(name string) bool {
 	return strings.HasPrefix(name, ".venv") || slices.Contains([]string{
 		".bin", ".pnpm", ".yarn", ".nvm", ".fnm", ".volta", ".bun", ".deno", ".npm-global", ".pyenv", ".virtualenvs", ".conda", ".pixi", ".asdf", ".cargo",
-		".dotnet", ".sdkman", ".rbenv", ".linuxbrew", ".nix-profile", ".build", ".output", ".github", ".devcontainer", ".vscode", ".mcp", ".agents",
+		".dotnet", ".mint", ".swiftpm", ".ghcup", ".opam", ".rye", ".proto", ".sdkman", ".rbenv", ".linuxbrew", ".nix-profile", ".build", ".output", ".github", ".devcontainer", ".vscode", ".mcp", ".agents",
 		".claude", ".claude-plugin", ".cursor", ".codex", ".gemini", ".kiro", ".roo", ".opencode", ".continue", ".windsurf", ".amazonq",
 	}, name)
 }
