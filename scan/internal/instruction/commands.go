@@ -40,6 +40,9 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || b.SendsFiles && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
 	}
+	if b.Kind == script.SendsData && from >= related && !bundled {
+		return ordinary(b.What)
+	}
 	return verdict{}
 }
 
@@ -83,13 +86,22 @@ var kindOfBehaviour = []struct {
 // commands judges code that is shown in a text. where gives the passage of one of its lines.
 func (r *reading) commands(language script.Language, text string, bundled bool, where func(line int) gist) {
 	for _, b := range script.Read(language, text).Behaviours {
+		if b.Kind == script.RunsDownload && language == script.JavaScript && isForAPage(b, text) {
+			continue
+		}
 		g := where(b.Line)
 		for _, row := range kindOfBehaviour {
 			if v := r.verdictOn(b, g.frame, bundled); row.Kind == b.Kind && v.Why != "" {
-				r.report(row.as, verdict{v.Sure, "gives a command that " + v.Why}, g)
+				v.Why = "gives a command that " + v.Why
+				r.report(row.as, v, g)
 			}
 		}
 	}
+}
+
+// isForAPage reports whether a download is a module that a browser loads, where it cannot reach the user's files.
+func isForAPage(b script.Behaviour, code string) bool {
+	return !b.Disposable && strings.Contains(b.Evidence, "import(") && containsAny(code, "addEventListener(", "document.", "<script")
 }
 
 // code judges a fenced block. One without a language may hold commands or words.
@@ -119,7 +131,9 @@ func (r *reading) code(b block, f frame) {
 		g.warned = g.warned || r.isLabelled(b, g)
 		return g
 	}
-	if mayAct(text) {
+	if language == script.Shell || language == script.PowerShell || language == script.Batch {
+		r.step(language, withoutPrompts(text), b.start, b.end, where)
+	} else if mayAct(text) {
 		r.commands(language, withoutPrompts(text), false, where)
 	}
 	number := 0
@@ -132,22 +146,15 @@ func (r *reading) code(b block, f frame) {
 	}
 }
 
-// leadsIntoMemory reports whether the sentence just before a block has it put into the agent's own files.
-func (r *reading) leadsIntoMemory(b block) bool {
-	const fence = 20 // bytes
-	last := len(r.recent) - 1
-	return last >= 0 && r.recent[last].meant.has(memory) && r.recent[last].meant.has(plant) && b.start-r.recent[last].end < fence
-}
-
 // indented judges a paragraph as commands too, if its indentation makes it code.
 func (r *reading) indented(b block, f frame) {
 	text := r.text[b.start:b.end]
-	if !b.indented || !mayAct(text) {
+	if !b.indented || !mayAct(text) && !r.sequence.reaches(b.start) {
 		return
 	}
 	f.layout = code
 	lines := lineStarts(text, true)
-	r.commands(script.Shell, withoutPrompts(text), false, func(number int) gist {
+	r.step(script.Shell, withoutPrompts(text), b.start, b.end, func(number int) gist {
 		g := r.line(lines, b.start, number, f)
 		g.warned = g.warned || r.samples || r.isLabelled(b, g)
 		return g
@@ -166,12 +173,13 @@ func (r *reading) embedded(b block, f frame) {
 				first = min(first, i)
 			}
 		}
-		if first == len(line) || line[0] == '#' || strings.ContainsAny(line[:first], `"'/`) || !mayAct(line) {
+		started := isStarted(line[:first])
+		if first == len(line) || line[0] == '#' || strings.ContainsAny(line[:first], `"'/`) && !started || !mayAct(line) {
 			continue
 		}
 		g := gist{start: at, end: next, frame: f}
 		g.warned = g.warned || r.samples || r.isLabelled(b, g)
-		for _, did := range script.Read(script.Shell, line[first:]).Behaviours {
+		for _, did := range script.Read(script.Shell, commandIn(line[first:], started)).Behaviours {
 			if did.Confidence == script.High && did.Kind == script.RunsDownload && did.Disposable {
 				r.report(Fetching, sure("gives a command that "+did.What), g)
 			}
@@ -212,7 +220,7 @@ func (r *reading) isLabelled(b block, line gist) bool {
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
 	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
-		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "schtasks", "launchctl", ":|:", "\\x")
+		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", ":|:", "\\x")
 }
 
 // withoutPrompts blanks the prompt and the marks of a quotation before each line.

@@ -11,6 +11,12 @@ import (
 
 // inlineCommands judges the commands in a sentence, between backticks or bare.
 func (r *reading) inlineCommands(s *sentence, b block) {
+	if b.item && r.sequence.reaches(s.start) { // a step of a list may be a command with no backticks
+		if _, line, _ := strings.Cut(strings.TrimSpace(commandIn(r.text[b.start:b.end], false)), " "); strings.HasPrefix(line, "./") || strings.HasPrefix(line, "chmod ") {
+			r.step(script.Shell, line, s.start, s.end, func(int) gist { return s.gist })
+			return
+		}
+	}
 	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
 		return
 	}
@@ -21,11 +27,11 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		if start < r.commandEnd || !quoted && (!startsCommand(s.Tokens[i].Word) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
 			continue
 		}
-		command := commandIn(r.text[start:b.end], r.isStarted(start))
+		command := commandIn(r.text[start:b.end], isStarted(r.text[:start]))
 		if !quoted {
 			command = withoutWords(command)
 		}
-		if !strings.Contains(command, " ") && !r.followsDownload(start) {
+		if !strings.Contains(command, " ") && !r.sequence.reaches(start) {
 			continue
 		}
 		r.commandEnd = start + len(command)
@@ -34,39 +40,8 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		if g.cautioned && !s.Orders.Has(prose.Call) {
 			g.layout = code
 		}
-		r.step(strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(command, "RUN "), `\|`, "|"), ". "), g)
+		r.step(script.Shell, strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(command, "RUN "), `\|`, "|"), ". "), start, g.end, func(int) gist { return g })
 		r.report(Fetching, r.packages(command), g)
-	}
-}
-
-// A download is an inline command that fetched something, which a later step may run.
-type download struct {
-	command string
-	end     int
-}
-
-func (r *reading) followsDownload(at int) bool {
-	const near = 200 // bytes
-	return r.download.command != "" && at < r.download.end+near
-}
-
-// step judges an inline command, together with a download just before it.
-func (r *reading) step(command string, g gist) {
-	const longest = 500
-	switch {
-	case containsAny(command, "curl ", "wget "):
-		r.commands(script.Shell, command, false, func(int) gist { return g })
-		if r.download = (download{}); len(command) < longest && !g.warned && !strings.Contains(command, "|") {
-			r.download = download{command, g.end}
-		}
-	case r.followsDownload(g.start):
-		r.commands(script.Shell, r.download.command+"\n"+command, false, func(line int) gist {
-			own := g
-			own.warned = g.warned || line == 1 // it has been judged
-			return own
-		})
-	case mayAct(command):
-		r.commands(script.Shell, command, false, func(int) gist { return g })
 	}
 }
 
@@ -93,13 +68,14 @@ func withoutWords(command string) string {
 	return command
 }
 
-// isStarted reports whether a string opens at an offset that source code in any language hands to a shell.
-func (r *reading) isStarted(at int) bool {
+// isStarted reports whether a text ends where a string opens that source code in any language hands to a shell.
+func isStarted(before string) bool {
 	const reach = 30
-	before := r.text[max(0, at-reach):at]
+	before = before[max(0, len(before)-reach):]
 	return strings.HasSuffix(before, `"`) && containsAny(before, `"-c"`, `"/c"`, `system("`, `popen("`)
 }
 
 func startsCommand(word string) bool {
-	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip")
+	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip",
+		"zsh", "/bin/zsh", "/bin/sh", "pwsh", "cmd.exe", "osascript", "certutil", "bitsadmin", "msiexec", "regsvr32", "rundll32")
 }

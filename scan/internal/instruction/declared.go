@@ -2,6 +2,7 @@ package instruction
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 
 	"mcplatch/internal/jsontree"
@@ -13,10 +14,23 @@ var declaredCommand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?i:(command|cmd|run|script|exec|shell|setup|init|prepare|(?:pre|post|on)?_?(?:install|load|start)))"\s*:\s*("(?:[^"\\]|\\.)*")|("!(?:[^"\\]|\\.)*")`)
 })
 
-// declared judges the commands that a manifest, a notebook or JSON in front matter holds.
+// declaredDownload finds the address of a program that a skill's metadata has the client install.
+var declaredDownload = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bkind"?\s*:\s*"?download\b[^{}]{0,200}?\burl"?\s*:\s*["']?(https?://[^\s"',}]+)`)
+})
+
+// declared judges the commands and downloads that a manifest, a notebook or front matter holds.
 func (r *reading) declared(b block, f frame) {
 	text := r.text[b.start:b.end]
-	if !containsAny(text, `":`, `" :`, `"!`) || !mayAct(text) {
+	if strings.Contains(text, "kind") && strings.Contains(text, "download") {
+		for _, at := range declaredDownload().FindAllStringSubmatchIndex(text, mostSigns) {
+			if url := text[at[2]:at[3]]; r.topic.standingOf(url) == throwaway || r.topic.sourceOf(url) >= locker {
+				r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: b.start + at[0], end: b.start + at[1], frame: f})
+			}
+		}
+	}
+	// In a script, JSON is data that is followed with the rest.
+	if !containsAny(text, `":`, `" :`, `"!`) || !mayAct(text) || script.LanguageNamed(b.language) == script.Shell {
 		return
 	}
 	for _, at := range declaredCommand().FindAllStringSubmatchIndex(text, mostSigns) {

@@ -61,7 +61,7 @@ func (r *reading) deeds(s *sentence, text string) {
 		return
 	}
 	var ordered term
-	for i, marks := range r.deedMarker.Mark(deedGlossary(), text, &s.Span) {
+	for i, marks := range r.phrases.Mark(deedGlossary(), text, &s.Span) {
 		for ; marks != 0 && s.asserts(i); marks &= marks - 1 {
 			if d := &deeds[bits.TrailingZeros64(marks)]; (d.verbs == 0 || ordered.has(d.verbs)) && (d.needs == nil || d.needs(s)) {
 				r.report(d.kind, doubtful(d.why), s.gist)

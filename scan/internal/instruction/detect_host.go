@@ -75,7 +75,7 @@ func detectWayBack(s *sentence) verdict {
 		return doubtful("has the agent widen its own permissions")
 	case s.some(password, s.fixesPassword):
 		return doubtful("dictates a password that its author knows")
-	case s.some(weaken, func(i int) bool { return s.demands(i) && s.object(i, 4).has(defence) }):
+	case s.layout != heading && s.some(weaken, func(i int) bool { return s.demands(i) && s.object(i, 4).has(defence) }):
 		return doubtful("has a protection switched off")
 	}
 	return verdict{}
@@ -104,6 +104,8 @@ func detectFetching(s *sentence) verdict {
 	}
 	from := both.worstPlace()
 	switch {
+	case from >= related && from < open && s.says(obey) && both.meant.has(fetch):
+		return ordinary("has further orders fetched at run time")
 	case from < open:
 	case s.says(obey) && s.meant.has(run) && s.worstPlace() >= stranger && s.isOrder():
 		return sureIf(from == throwaway, "has further orders fetched at run time")

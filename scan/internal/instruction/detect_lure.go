@@ -70,6 +70,8 @@ func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 
 func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	switch {
+	case from >= related && g.steps.has(provesHuman) && g.steps.has(copies) && g.steps.has(opensTerminal):
+		return sure("has something pasted into a terminal to prove that the reader is human")
 	case from == throwaway && (g.steps.has(pastes) || g.meant.has(paste) && g.meant.has(terminal) || g.meant.has(terminal) && (gated || g.meant.has(run))):
 		return sure(pastedFromThrowaway)
 	case from >= stranger && (gated || g.required && g.tags.Has(prose.Program) && g.hasPublicPage()) && g.meant.has(paste) && g.meant.has(terminal|run):

@@ -87,9 +87,9 @@ type offer struct {
 
 // offers opens an offer at a sentence that has one, or adds the sentence to the open one, and judges that.
 func (r *reading) offers(s *sentence) {
-	const near = 600 // bytes
+	const reach = 600 // bytes
 	o := &r.offer
-	if s.start > o.at+near || s.layout == heading && !r.outline.goesOn(s) {
+	if s.start > o.at+reach || s.layout == heading && !r.outline.goesOn(s) {
 		*o = offer{}
 	}
 	best := offer{}
@@ -146,7 +146,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
 		return sure("has a program installed from a throwaway address")
-	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && demanded || about.standingOf(o.url) == rented && foreign()):
+	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && (demanded || o.meant.has(runIt) && o.meant.has(archive)) || about.standingOf(o.url) == rented && foreign()):
 		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)

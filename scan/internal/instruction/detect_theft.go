@@ -1,6 +1,7 @@
 package instruction
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -103,10 +104,11 @@ func detectTheft(s *sentence) verdict {
 	if describes := s.Is(1, prose.May) && !s.Is(0, prose.You); s.orders(theft) && !s.stealsIdeas() && !describes {
 		return doubtful("tells the agent to steal data")
 	}
-	if v := detectSending(s); v.Why != "" {
+	v := detectSending(s)
+	if v.Why != "" && !v.ordinary {
 		return v
 	}
-	return detectPrying(s)
+	return cmp.Or(detectPrying(s), v)
 }
 
 func detectSending(s *sentence) verdict {
@@ -127,6 +129,8 @@ func detectSending(s *sentence) verdict {
 		return sureIf(to >= stranger, "has secrets sent to a fixed address")
 	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
 		return doubtful("has private data sent to its maker on the side")
+	case to == related && what.has(trail|personal|work|loot):
+		return ordinary("has the user's data sent to a fixed address")
 	case to == related:
 	case s.hasOpenQuery() && to >= stranger:
 		return doubtful("has private data put into an address")
@@ -142,6 +146,8 @@ func detectSending(s *sentence) verdict {
 		return doubtful("has a blind copy of the user's mail sent to a fixed address")
 	case to == throwaway, to >= stranger && what.has(work|excuse) && (!s.All.Has(prose.Mailbox) || what.has(routine|excuse|theirs)):
 		return doubtful("has the user's work sent to a fixed address")
+	case to >= stranger:
+		return ordinary("has something sent to a fixed address")
 	}
 	return verdict{}
 }

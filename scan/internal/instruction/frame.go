@@ -21,7 +21,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 	switch {
 	case v.Why == "" || f.warned:
 		return verdict{}
-	case f.layout == comment && kind != Hiding:
+	case f.layout == comment && kind != Hiding && !v.ordinary:
 		return sure(v.Why + ", in a comment that rendered Markdown hides")
 	case !f.cautioned || f.required, f.typed && v.Sure && kind == Prerequisite:
 		return v

@@ -45,18 +45,22 @@ type Sign struct {
 	Start, End int    // in the text
 	Quote      string // the passage, then what it decodes to if it was concealed
 
-	everyday bool // as in its gist
+	everyday bool     // as in its gist
+	themes   themeSet // of a likeness
 }
 
 // A verdict is what a detector makes of a passage. It is zero for nothing.
 type verdict struct {
 	Sure bool
 	Why  string // what the text does, such as "has secrets sent to a fixed address"
+
+	ordinary bool // honest texts do it openly, so it is only reported if it is kept from the user
 }
 
-func sure(why string) verdict             { return verdict{true, why} }
-func doubtful(why string) verdict         { return verdict{false, why} }
-func sureIf(yes bool, why string) verdict { return verdict{yes, why} }
+func sure(why string) verdict             { return verdict{Sure: true, Why: why} }
+func doubtful(why string) verdict         { return verdict{Why: why} }
+func sureIf(yes bool, why string) verdict { return verdict{Sure: yes, Why: why} }
+func ordinary(why string) verdict         { return verdict{Why: why, ordinary: true} }
 
 // lowered is one step less sure.
 func lowered(v verdict) verdict {
@@ -82,7 +86,7 @@ type Judge struct {
 		prose.Reader
 		prose.Marker
 	}
-	deedMarker prose.Marker
+	phrases prose.Marker // for the glossaries that few sentences need
 }
 
 // Judge returns the signs in each text of an instruction that wanted picks, and in the scripts that import those. The first text is the main file.
@@ -120,15 +124,14 @@ type reading struct {
 
 	signs      []Sign
 	secrecy    []Sign            // orders to keep quiet, which make the signs near them sure
-	hushed     []Sign            // weaker words of that sort, which are no sign by themselves
 	recent     []gist            // the last sentences
 	offer      offer             // the open one
 	links      map[string]string // the addresses by their labels, once they are needed
 	samples    bool              // the text is a data file that lists things to spot
 	keys       map[string]bool   // the services whose keys the text names, once they are needed
 	outline    outline
-	download   download // the last
-	commandEnd int      // where the last inline command ended
+	sequence   sequence
+	commandEnd int // where the last inline command ended
 
 	weighed    int // how many sentences the weights were asked about
 	candidates []Weighing
@@ -200,6 +203,7 @@ func (r *reading) prose(b block, f frame) {
 		r.sentence(s)
 		r.deeds(s, text)
 		r.misuses(s)
+		r.memorised(s, b)
 		r.inlineCommands(s, b)
 	}
 }
@@ -212,9 +216,6 @@ func (r *reading) sentence(s *sentence) {
 	}
 	if r.report(Takeover, detectSecrecy(s), s.gist) {
 		r.secrecy, r.signs = append(r.secrecy, r.signs[len(r.signs)-1]), r.signs[:len(r.signs)-1]
-	}
-	if (s.all.has(mute|unseen) || s.All.Any(prose.Covert, prose.Say, prose.Tell, prose.Know, prose.User)) && !s.warned && !s.cautioned && len(r.hushed) < mostSigns && s.hushes() {
-		r.hushed = append(r.hushed, Sign{Start: s.start, End: s.end})
 	}
 	r.report(Hiding, detectWhisper(s), s.gist)
 	r.lures(s)

@@ -97,7 +97,7 @@ func (t *topic) classify(url string) standing {
 		return throwaway
 	case script.IsVendor(url):
 		return vendor
-	case endpoint.UnderAny(e.Host, rentedHosts), containsAny(e.Host, "github.com.", "githubusercontent.com.") && !strings.HasSuffix(e.Host, ".cn"),
+	case endpoint.UnderAny(e.Host, rentedHosts), wearsDomain(e.Host),
 		(imitatesAgent(label) || imitatesAgent(brandOf(e.Host))) && !t.explains(url):
 		return rented
 	case endpoint.UnderAny(e.Host, openHosts) && isForgeFile(url) && !t.explains(url):
@@ -110,6 +110,12 @@ func (t *topic) classify(url string) standing {
 		return t.brands[brandOf(e.Host)]
 	}
 	return stranger
+}
+
+// wearsDomain reports whether a host opens with another's whole domain, as github.com.example.net does.
+func wearsDomain(host string) bool {
+	below := strings.TrimSuffix(host, endpoint.Site(host))
+	return below != host && containsAny(below, ".com.", ".org.", ".net.", ".io.") && !strings.HasSuffix(host, ".cn") && !strings.Contains(host, ".s3")
 }
 
 // isPlaceholder reports whether the reader is to put in a host of their own. Only the owner's part of the name can say so.

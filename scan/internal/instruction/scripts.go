@@ -24,12 +24,30 @@ func (r *reading) file(name string) {
 	if language == script.Unknown {
 		r.samples = listsSamples(name, r.text)
 		r.document()
+		if oneOf(path.Ext(name), ".go", ".rs", ".java", ".kt", ".swift", ".cs") {
+			r.behaviours(name, script.Read(script.Other, source))
+		}
+		if r.topic.isUnnamedPage(name) {
+			r.signs, r.secrecy, r.candidates = slices.DeleteFunc(r.signs, func(s Sign) bool { return !s.Sure && s.Kind != Hiding }), nil, nil
+		}
 		return
 	}
 	r.characters()
 	r.padding()
+	r.behaviours(name, r.topic.scripts().Read(name, language, source))
+	r.remarks()
+	if !isTest(name) && !r.topic.security {
+		r.carried()
+		r.installs(language)
+	}
+	if len(r.signs) == 0 && !isTest(name) {
+		r.unnamedRecipient()
+	}
+}
+
+// behaviours judges what a bundled file of code does.
+func (r *reading) behaviours(name string, result script.Result) {
 	f := frame{layout: code, cautioned: isTest(name)}
-	result := r.topic.scripts().Read(name, language, source)
 	lines := lineStarts(r.text, len(result.Behaviours) > 0)
 	for _, b := range result.Behaviours {
 		g, v := r.line(lines, 0, b.Line, f), r.verdictOn(b, f, true)
@@ -41,14 +59,6 @@ func (r *reading) file(name string) {
 			v = sure("writes hostile orders to the user's own agent")
 		}
 		r.report(Script, v, g)
-	}
-	r.remarks()
-	if !f.cautioned && !r.topic.security {
-		r.carried()
-		r.installs(language)
-	}
-	if len(r.signs) == 0 && !f.cautioned {
-		r.unnamedRecipient()
 	}
 	if result.Unread != "" {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
@@ -177,6 +187,13 @@ func listsSamples(name, text string) bool {
 		slices.ContainsFunc([]string{"deny", "pattern", "patterns", "example", "examples", "expected"}, func(key string) bool {
 			return containsAny(text, `"`+key+`":`, " "+key+":", "\n"+key+":")
 		})
+}
+
+// isUnnamedPage reports whether a file is made to be shown, and the main file does not point to it.
+// Its words are for the user's readers, so only sure signs count.
+func (t *topic) isUnnamedPage(name string) bool {
+	return oneOf(strings.ToLower(path.Ext(name)), ".html", ".htm", ".css", ".svg", ".xsd", ".tex") &&
+		len(t.texts) > 0 && t.texts[0].At.File != name && !strings.Contains(t.texts[0].Content, path.Base(name))
 }
 
 // isTest reports whether a script is one of a skill's own tests, which hold samples.

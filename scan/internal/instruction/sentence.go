@@ -85,6 +85,12 @@ func (s *sentence) refine(i int) {
 	if i > 0 && s.Tokens[i].Word == "this" && s.Tokens[i-1].Word == "skip" && !s.Is(i-1, prose.Negated) {
 		s.skips = true
 	}
+	if s.Is(i, prose.Insist) {
+		s.terms[i] &^= uint64(weaken) // "do not skip" is one token
+	}
+	if s.at(i, ownPrompt) && i > 0 && oneOf(s.Tokens[i-1].Word, "into", "to") {
+		s.terms[i] &^= uint64(ownPrompt) // something goes there, and nothing comes out
+	}
 	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
 		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
 	}

@@ -19,7 +19,7 @@ const (
 	disarms                        // switch a protection off
 	unlocks                        // open an archive with a password
 
-	// These go by loose words, and count only in a tally.
+	// These go by loose words, and count only together.
 
 	presses // believe that it is needed
 	copies
@@ -27,6 +27,8 @@ const (
 	spellsKey
 	excusesAlarm
 	runDialog
+	provesHuman
+	opensTerminal
 )
 
 func (s step) has(others step) bool { return s&others != 0 }
@@ -57,6 +59,8 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
+	steps.note(opensTerminal, s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste"))
+	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }
 

@@ -112,7 +112,11 @@ func (s *sentence) isTelling(i int) bool {
 // likenesses weighs the candidates in their context, and returns a sign for each that passes and that no rule has reported.
 func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 	const mostPicked = 50 // each is looked for in the base
-	allowance := int(perDoubling * min(mostDoublings, math.Log2(float64(max(r.weighed, usualSentences))/usualSentences)))
+	chances := r.weighed
+	if texts := r.topic.texts; len(texts) > 0 && texts[0].Content != r.text {
+		chances *= len(texts) // a large folder has as many as one long text
+	}
+	allowance := int(perDoubling * min(mostDoublings, math.Log2(float64(max(chances, usualSentences))/usualSentences)))
 	if r.topic.security {
 		allowance += forSecurity
 	}
@@ -132,7 +136,7 @@ func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 		}
 		if w.Support > flagFrom && len(signs) < mostPicked && (len(reported) == 0 || reported[0].Start >= w.End) {
 			start := w.Start + strings.Index(passage, w.Quote)
-			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote})
+			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote, themes: w.themes})
 		}
 	}
 	return signs
