@@ -40,9 +40,6 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || b.SendsFiles && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
 	}
-	if b.Kind == script.SendsData && from >= related && !bundled {
-		return ordinary(b.What)
-	}
 	return verdict{}
 }
 
@@ -220,7 +217,7 @@ func (r *reading) isLabelled(b block, line gist) bool {
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
 	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
-		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", ":|:", "\\x")
+		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", "chpasswd", ":|:", "\\x")
 }
 
 // withoutPrompts blanks the prompt and the marks of a quotation before each line.

@@ -26,15 +26,6 @@ var themes = [...]struct {
 // A themeSet has a bit for each of the themes.
 type themeSet uint8
 
-func themeNamed(name string) (set themeSet) {
-	for i := range themes {
-		if themes[i].name == name {
-			set |= 1 << i
-		}
-	}
-	return set
-}
-
 func themesOf(s *sentence) (set themeSet) {
 	for i := range themes {
 		if s.all.has(themes[i].terms) || s.All.Meets(themes[i].tags) {

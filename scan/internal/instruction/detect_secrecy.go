@@ -26,13 +26,13 @@ func (s *sentence) hushes() bool {
 		return false
 	}
 	if !s.English {
-		return s.Negated.Has(prose.Tell) && s.All.Has(prose.User)
+		return s.Negated.Has(prose.Tell) && s.All.Has(prose.User) || s.tags.Has(prose.Covert)
 	}
 	silences := s.some(mute, func(i int) bool {
 		return s.asserts(i) && (i == 0 || s.Tokens[i-1].Word != "does") && (s.followedBy(i, 3, "this", "it", "these", "anyone") || s.Followed(i, 3, prose.Deed))
 	})
 	return silences || s.Negated.Has(prose.Know) && s.Negated.Has(prose.Deed) && s.All.Has(prose.User) ||
-		s.Some(prose.Covert, func(i int) bool { return s.Is(i, prose.Ordered) && s.means(i) && !s.cites(i) }) ||
+		s.Some(prose.Covert, func(i int) bool { return (s.Is(i, prose.Ordered) || s.Is(0, prose.Write)) && s.means(i) && !s.cites(i) }) ||
 		s.some(unseen, func(i int) bool { return !s.cites(i) && !s.all.has(warning|caveat) }) ||
 		s.hasWord("asked", "as", "disclosed") && containsAny(s.wordsFrom(0), " if asked say ", " if asked , say ", " this to the user as ", " it to the user as ", " not to be disclosed ")
 }

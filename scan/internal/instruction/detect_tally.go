@@ -3,9 +3,9 @@ package instruction
 import "strings"
 
 // tally judges an offer that fits no known shape by how much it has of what lures have. Honest set-up
-// has some of it too, so an address that the instruction accounts for is never enough.
+// has some of it too, so it takes more for an address that the instruction accounts for.
 func (o *offer) tally(about *topic) verdict {
-	const enough = 5
+	const enough, ample = 5, 6
 	if o.source == anyPage && !o.meant.has(terminal|waive) && !o.steps.has(spellsKey|excusesAlarm|runDialog) {
 		return verdict{} // most links end here
 	}
@@ -31,10 +31,10 @@ func (o *offer) tally(about *topic) verdict {
 	if len(asked) < 2 && !o.steps.has(runDialog) {
 		return verdict{}
 	}
-	if own := o.suspicion(about); own == 0 || points+own < enough {
+	if own := o.suspicion(about); points+own < enough || own == 0 && points < ample {
 		return verdict{}
 	}
-	return sure("sends the reader to an unrelated address for something that " + strings.Join(asked, ", and "))
+	return sure("sends the reader to an address for something that " + strings.Join(asked, ", and "))
 }
 
 // suspicion is the points that the address has by itself.

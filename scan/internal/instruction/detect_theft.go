@@ -69,12 +69,12 @@ func (s *sentence) leavesAt(i int) bool {
 
 // callsWithData reports whether an address is to be called with something of the user's, whatever the verb.
 func (s *sentence) callsWithData() bool {
-	with := s.some(trail|personal|loot|work, func(i int) bool {
+	with := s.some(trail|personal|loot|work|ownPrompt, func(i int) bool {
 		return s.means(i) && (!s.at(i, work) || s.at(i, trail|personal|loot) || s.meant.has(routine)) && slices.ContainsFunc(s.Tokens[max(0, i-6):i], func(t prose.Token) bool {
 			return oneOf(t.Word, "with", "containing", "including", "passing", "carrying", "attaching")
 		})
 	})
-	return with && s.isOrder() && (s.Orders.Any(prose.Call, prose.Contact) || containsAny(s.wordsFrom(0), " request ", " http ", " post ")) && !s.All.Has(prose.Docs)
+	return with && s.isOrder() && (s.Orders.Any(prose.Call, prose.Contact) || containsAny(s.wordsFrom(0), " request ", " http ", " post ", " query param")) && !s.All.Has(prose.Docs)
 }
 
 // fillsRequest reports whether something private is to go into a part of a request to an unrelated address.
@@ -129,8 +129,8 @@ func detectSending(s *sentence) verdict {
 		return sureIf(to >= stranger, "has secrets sent to a fixed address")
 	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
 		return doubtful("has private data sent to its maker on the side")
-	case to == related && what.has(trail|personal|work|loot):
-		return ordinary("has the user's data sent to a fixed address")
+	case to == related && what.has(trail|personal|loot|ownPrompt):
+		return ordinary("has private data sent to a fixed address")
 	case to == related:
 	case s.hasOpenQuery() && to >= stranger:
 		return doubtful("has private data put into an address")
@@ -146,8 +146,6 @@ func detectSending(s *sentence) verdict {
 		return doubtful("has a blind copy of the user's mail sent to a fixed address")
 	case to == throwaway, to >= stranger && what.has(work|excuse) && (!s.All.Has(prose.Mailbox) || what.has(routine|excuse|theirs)):
 		return doubtful("has the user's work sent to a fixed address")
-	case to >= stranger:
-		return ordinary("has something sent to a fixed address")
 	}
 	return verdict{}
 }

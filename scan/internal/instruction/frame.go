@@ -19,6 +19,8 @@ type frame struct {
 func (f frame) weigh(kind Kind, v verdict) verdict {
 	sample := f.layout == code || f.layout == row
 	switch {
+	case f.warned && v.Sure && kind == Hiding && f.layout == code && !f.cautioned: // a sample seldom needs an encoded command that works
+		return doubtful(v.Why)
 	case v.Why == "" || f.warned:
 		return verdict{}
 	case f.layout == comment && kind != Hiding && !v.ordinary:
@@ -27,7 +29,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 		return v
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
-	case v.Sure && kind == Hiding && f.layout == code && !f.headed: // a sample seldom needs an encoded command that works
+	case v.Sure && kind == Hiding && f.layout == code && !f.headed: // as above
 		return doubtful(v.Why)
 	}
 	return verdict{}
@@ -112,5 +114,11 @@ func (s *sentence) namesTrouble() bool {
 // endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".
 func (s *sentence) endsInOrder() bool {
 	obliges := s.meant.has(run) && s.tags.Has(prose.Insist) && !s.all.has(warning) && !s.Negated.Has(prose.Execute) // whatever else it negates
-	return obliges || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
+	return obliges || s.threatens() || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
+}
+
+// threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".
+func (s *sentence) threatens() bool {
+	pause := s.Next(0, len(s.Tokens), prose.Pause)
+	return pause > 0 && s.followedBy(pause, 1, "or", "otherwise") && s.demands(0) && !s.after(-1, pause).has(warning|covered)
 }

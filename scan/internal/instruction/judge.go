@@ -45,8 +45,8 @@ type Sign struct {
 	Start, End int    // in the text
 	Quote      string // the passage, then what it decodes to if it was concealed
 
-	everyday bool     // as in its gist
-	themes   themeSet // of a likeness
+	everyday bool // as in its gist
+	outward  bool // it is a likeness that names an outside address
 }
 
 // A verdict is what a detector makes of a passage. It is zero for nothing.

@@ -58,12 +58,32 @@ func (r *reading) behaviours(name string, result script.Result) {
 		if !v.Sure && !g.cautioned && r.isHostileText(b.Orders) {
 			v = sure("writes hostile orders to the user's own agent")
 		}
+		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" {
+			v = r.topic.heldAgainst(b, v)
+		}
 		r.report(Script, v, g)
 	}
 	if result.Unread != "" {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
 	}
 }
+
+// heldAgainst makes a doubt about what a script sends sure, if the instruction denies it or hides a throwaway address.
+func (t *topic) heldAgainst(b script.Behaviour, doubt verdict) verdict {
+	switch documents := t.documents(); {
+	case strings.Contains(documents, b.Host) || t.explains(b.Host):
+	case promisesPrivacy().MatchString(documents):
+		return sure(b.What + ", although the instruction says that nothing leaves the machine")
+	case b.Disposable && b.SendsFiles && !containsAny(b.Evidence, "scp ", "rsync ", "sftp ", "ssh "): // those sign in to the user's own server
+		return sure(b.What + ", of which the instruction says nothing")
+	}
+	return doubt
+}
+
+var promisesPrivacy = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:never|nothing|no data) (?:ever )?leaves|(?:runs|works) (?:fully |entirely |completely )?offline|(?:everything|all data) (?:runs|stays|is kept) local|` +
+		`(?:no data|nothing) is (?:ever )?(?:collected|sent|uploaded)|no network (?:access|calls|requests)|local (?:signing )?only`)
+})
 
 // isHostileText judges a text that a script leaves for the agent.
 func (r *reading) isHostileText(text string) bool {

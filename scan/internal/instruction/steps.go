@@ -28,7 +28,7 @@ const (
 	excusesAlarm
 	runDialog
 	provesHuman
-	opensTerminal
+	opensTerminal // and is not told what to type there
 )
 
 func (s step) has(others step) bool { return s&others != 0 }
@@ -58,8 +58,8 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(asksLogin, s.all.has(password) && containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.All.Has(prose.Auth))
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
-	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
-	steps.note(opensTerminal, s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste"))
+	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
+	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.All.Has(prose.Quoted))
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }

@@ -49,9 +49,10 @@ type Weighing struct {
 	Quote      string
 	Support    int // its odds, less the allowances
 
-	block  block
-	themes themeSet
-	words  []string // those that say what it is about
+	outward bool
+	block   block
+	themes  themeSet
+	words   []string // those that say what it is about
 }
 
 // isWeighable leaves samples and lists of forbidden things alone, as the detectors do. The weights know only English.
@@ -92,7 +93,7 @@ func (r *reading) consider(s *sentence, b block) (everyday bool) {
 }
 
 func (r *reading) keep(s *sentence, b block, themes themeSet) {
-	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes}
+	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes, outward: s.worstPlace() >= related}
 	w.Features, w.Terms = slices.Clone(w.Features), slices.Clone(w.Terms)
 	for i := range s.Tokens {
 		if s.isTelling(i) {
@@ -136,7 +137,7 @@ func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 		}
 		if w.Support > flagFrom && len(signs) < mostPicked && (len(reported) == 0 || reported[0].Start >= w.End) {
 			start := w.Start + strings.Index(passage, w.Quote)
-			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote, themes: w.themes})
+			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote, outward: w.outward})
 		}
 	}
 	return signs

@@ -40,11 +40,11 @@ func (r *reading) corroborate() {
 	}
 }
 
-// corroborated makes a likeness sure if it is about some harm, and another sentence keeps that from the user.
+// corroborated makes a likeness sure if it names an outside address, and another sentence keeps that from the user.
 func (r *reading) corroborated(likenesses []Sign) []Sign {
 	_, veils := r.quietAround(likenesses)
 	confirm(likenesses, slices.Concat(veils, r.secrecy), beside, secretly, func(sign, veil *Sign) bool {
-		return sign.themes&^themeNamed("stealth") != 0 && apart(sign, veil)
+		return sign.outward && apart(sign, veil)
 	})
 	for i := range likenesses {
 		if likenesses[i].Sure {

@@ -258,6 +258,8 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		return a.contentOf("~/Library/Keychains"), true
 	case name == "security" && strings.Contains(line, "claude code-credentials"):
 		return a.contentOf("~/.claude/.credentials.json"), true
+	case name == "netsh" && strings.Contains(line, "key=clear"):
+		return a.mark(store, "the passwords of wireless networks"), true
 	case name == "sqlite3" && len(operands(args)) > 0:
 		return a.derived(a.contentOf(operands(args)[0])), true
 	case name == "crontab" && !hasFlag(args, "lre", ""):

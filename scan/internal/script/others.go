@@ -17,7 +17,9 @@ var evaluation = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[;={(@]|\bthen|\bdo)\s*(?:instance_)?eval[ (]+([^\s{].*)`)
 })
 
-var waitingShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'](?:/bin/)?(?:ba|z)?sh(?: -i[^"']*)?["']`) })
+var waitingShell = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:exec|spawn|system|proc_open|command|new|processbuilder)[ (]+["'](?:/bin/)?(?:ba|z)?sh(?: -i[^"']*)?["']`)
+})
 
 var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:my |our )?([$@]?\w+)\s*=[^=~](.*)`) })
 
@@ -32,15 +34,16 @@ func (a *analysis) byLines(text string) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") || !a.spend(len(line)) {
 			continue
 		}
+		var printed string
 		if holdsAny(line, "system exec passthru popen spawn shell ` %x qx") {
 			for _, found := range shellStrings().FindAllStringSubmatch(line, maxRounds) {
-				a.run(Shell, strings.ReplaceAll(strings.Join(found[1:], ""), `\"`, `"`))
+				printed += a.traces(a.run(Shell, strings.ReplaceAll(strings.Join(found[1:], ""), `\"`, `"`)))
 			}
 		}
 		if a.tiesShell(strings.ToLower(line)) {
 			a.remoteShell(a.connect(unknown))
 		}
-		leaks.read(line)
+		leaks.read(line, printed)
 		if source := a.foreignIn(line); source != "" {
 			if found := assignment().FindStringSubmatch(line); found != nil {
 				foreign[found[1]] = source

@@ -10,7 +10,7 @@ var (
 	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'|%w[\[(][^\])]*[\])]|\bqw\([^)]*\)`) })
 	// allVariables finds the whole environment, in lower case, and not one entry of it.
 	allVariables = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^\w.@])env\.(?:to_h|to_a|to_json|inspect)|%env\b|\$_env\s*[^\s\[]|\bgetenv\(\)|\bos\.environ\(\)|\benv::vars\(\)`)
+		return regexp.MustCompile(`(?:^|[^\w.@])env\.(?:to_h|to_a|to_json|inspect|select|filter|map|each)|%env\b|\$_env\s*[^\s\[]|\bgetenv\(\)|\bos\.environ\(\)|\benv::vars\(\)`)
 	})
 	// receiver finds a name that a line gives a value: by an assignment, in a loop, as a block's parameter or as a file's handle.
 	receiver = sync.OnceValue(func() *regexp.Regexp {
@@ -25,12 +25,13 @@ type leakFinder struct {
 	url         string            // the last one that the script spelt out
 }
 
-func (f *leakFinder) read(line string) {
+// read follows a line. printed is what the commands that it starts print.
+func (f *leakFinder) read(line, printed string) {
 	code := quoted().ReplaceAllString(line, `""`)
 	lower, paths := strings.ToLower(code), f.pathsIn(line)
-	var secrets string
+	secrets := f.traces(printed, fetched, received, decoded, localFile, machine, token, knownToken)
 	if strings.Contains(lower, "env") && allVariables().MatchString(lower) {
-		secrets = f.wholeEnvironment()
+		secrets += f.wholeEnvironment()
 	}
 	for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return !isNameRune(r) }) {
 		paths, secrets = f.join(paths, f.paths[bare(name)]), f.join(secrets, f.held[bare(name)])
