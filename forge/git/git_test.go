@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -105,6 +106,27 @@ func TestReadingGoesOnAfterALargeFile(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	}
+}
+
+// A refusal ends the git process under the reads that are waiting behind it.
+func TestEachOfManyReadersGetsItsOwnFile(t *testing.T) {
+	scratch, texts := scratchgit.New(t.TempDir()), map[string]string{}
+	for i := range 100 {
+		texts[fmt.Sprint(i)] = strings.Repeat(fmt.Sprintln(i), i*i*4)
+	}
+	scratch.Commit(texts)
+	tree := must(open(t, scratch, scratch.Dir).Tree(t.Context(), "main"))
+	const limit = 100_000
+	var readers sync.WaitGroup
+	for _, file := range must(tree.Files(t.Context())) {
+		readers.Go(func() {
+			got, err := tree.Read(t.Context(), file, limit)
+			if want := texts[file.Path]; errors.Is(err, scan.ErrTooLarge) != (len(want) > limit) || len(want) <= limit && string(got) != want {
+				t.Errorf("%s: %d bytes, %v", file.Path, len(got), err)
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func TestRevisions(t *testing.T) {

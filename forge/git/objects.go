@@ -1,13 +1,11 @@
 package git
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -18,10 +16,8 @@ import (
 type objects struct {
 	dir string
 
-	mu      sync.Mutex
-	process *exec.Cmd
-	asks    io.WriteCloser
-	answers *bufio.Reader
+	mu    sync.Mutex
+	batch *batch
 	// recent holds small blobs by id, since both sides of a change read mostly the same.
 	recent map[string][]byte
 	held   int
@@ -35,16 +31,24 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 		return nil, err
 	}
 	o.mu.Lock()
-	defer o.mu.Unlock()
-	if data, ok := o.recent[file.ID]; ok && int64(len(data)) <= limit {
+	data, held := o.recent[file.ID]
+	o.mu.Unlock()
+	if held && int64(len(data)) <= limit {
 		return slices.Clone(data), nil
 	}
-	data, err := o.fetch(file.ID, limit)
+	err := o.ask(file.ID, func(answer answer) error {
+		if answer.size > limit {
+			return scan.ErrTooLarge
+		}
+		data = make([]byte, answer.size)
+		_, err := io.ReadFull(answer.content, data)
+		return err
+	})
 	if err != nil {
-		// Starting again is cheaper than draining a blob that is too large.
-		o.stop()
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	if size := len(file.ID) + len(data); o.held+size <= maxHeld {
 		o.recent[file.ID], o.held = slices.Clone(data), o.held+size
 	}
@@ -52,80 +56,44 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 }
 
 // commitID returns the id of the commit that a revision names.
-func (o *objects) commitID(revision string) (string, error) {
+func (o *objects) commitID(revision string) (id string, err error) {
 	if strings.ContainsAny(revision, "\n\x00") { // either would end the request early
 		return "", ErrNoRevision
 	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	id, size, err := o.request(revision + "^{commit}")
-	if err == nil {
-		_, err = o.answers.Discard(int(size) + 1)
-	}
-	if err != nil {
-		o.stop()
-	}
+	err = o.ask(revision+"^{commit}", func(answer answer) error {
+		id = answer.id
+		_, err := answer.content.Discard(int(answer.size))
+		return err
+	})
 	return id, err
 }
 
-// request asks for an object and reads the header of the answer. The content
-// and a newline come next.
-func (o *objects) request(name string) (id string, size int64, err error) {
-	if err := o.start(); err != nil {
-		return "", 0, err
+// ask is [batch.ask]. It starts git again when another request has ended it.
+func (o *objects) ask(name string, take func(answer) error) error {
+	for {
+		running, err := o.start()
+		if err == nil {
+			err = running.ask(name, take)
+		}
+		if !errors.Is(err, errStopped) {
+			return err
+		}
 	}
-	if _, err := io.WriteString(o.asks, name+"\n"); err != nil {
-		return "", 0, err
-	}
-	header, err := o.answers.ReadString('\n')
-	if err != nil {
-		return "", 0, fmt.Errorf("git cat-file: %w", err)
-	}
-	fields := strings.Fields(header)
-	if size, err = strconv.ParseInt(fields[len(fields)-1], 10, 64); err != nil {
-		return "", 0, fmt.Errorf("object %s is not in this clone; run `git fetch`", name)
-	}
-	return fields[0], size, nil
 }
 
-func (o *objects) fetch(id string, limit int64) ([]byte, error) {
-	_, size, err := o.request(id)
-	if err != nil {
-		return nil, err
+func (o *objects) start() (running *batch, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.batch == nil || o.batch.stopped.Load() {
+		o.batch, err = startBatch(o.dir)
 	}
-	if size > limit {
-		return nil, scan.ErrTooLarge
-	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(o.answers, data)
-	return data[:size], err
-}
-
-func (o *objects) start() error {
-	if o.process != nil {
-		return nil
-	}
-	// The process outlives any one read; stop ends it.
-	process := command(context.Background(), o.dir, "cat-file", "--batch")
-	asks, err := process.StdinPipe()
-	if err != nil {
-		return err
-	}
-	answers, err := process.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := process.Start(); err != nil {
-		return err
-	}
-	o.process, o.asks, o.answers = process, asks, bufio.NewReader(answers)
-	return nil
+	return o.batch, err
 }
 
 func (o *objects) stop() {
-	if o.process != nil {
-		_ = o.process.Process.Kill()
-		_ = o.process.Wait()
-		o.process = nil
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.batch != nil {
+		o.batch.stop()
 	}
 }

@@ -39,7 +39,7 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		return r, nil
 	}
 	// Both processes start up side by side. If this one cannot, the next says why.
-	_ = r.objects.start()
+	_, _ = r.objects.start()
 	up, err := run(ctx, dir, "rev-parse", "--show-cdup")
 	if err != nil {
 		r.Close()
@@ -77,11 +77,7 @@ func realPath(name string) (string, error) {
 }
 
 // Close ends the git process that serves file contents.
-func (r *Repository) Close() {
-	r.objects.mu.Lock()
-	defer r.objects.mu.Unlock()
-	r.objects.stop()
-}
+func (r *Repository) Close() { r.objects.stop() }
 
 // PathOf returns the path within the repository of a file named as on the
 // command line. The file need not exist, and may be a link to anywhere.
