@@ -39,7 +39,7 @@ func (v view) page(unasked bool) {
 // mayRunSomething is the cheap test that a page has hooks or inline shell.
 func mayRunSomething(text string) bool {
 	matter, _ := frontMatter(text)
-	return strings.Contains(unescapeLetters(matter), "hooks") || containsAny(text, "!`", "```!")
+	return strings.Contains(unescapeLetters(matter), "hooks") || strings.Contains(text, "!") && containsAny(text, "!`", "```!")
 }
 
 // matterKeys parses front matter. Real ones are often invalid, as with a colon

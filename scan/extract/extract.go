@@ -183,20 +183,27 @@ func gap(file, why string) scan.Gap {
 
 func (r *repository) readAll(jobs []job, wanted func(job) bool) []*findings {
 	results := make([]*findings, len(jobs))
+	r.sideBySide(len(jobs), func(i int) {
+		found := r.readOne(jobs[i])
+		if found != nil && !wanted(jobs[i]) {
+			found = &findings{further: found.further}
+		}
+		r.keepFindings(found)
+		results[i] = found
+	})
+	return slices.DeleteFunc(results, func(f *findings) bool { return f == nil })
+}
+
+// sideBySide shares count reads among the readers, until the tree fails.
+func (r *repository) sideBySide(count int, read func(i int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(readers, len(jobs)) {
+	for range min(readers, count) {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(jobs) && r.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				found := r.readOne(jobs[i])
-				if found != nil && !wanted(jobs[i]) {
-					found = &findings{further: found.further}
-				}
-				r.keepFindings(found)
-				results[i] = found
+			for i := int(next.Add(1)) - 1; i < count && r.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				read(i)
 			}
 		})
 	}
 	workers.Wait()
-	return slices.DeleteFunc(results, func(f *findings) bool { return f == nil })
 }

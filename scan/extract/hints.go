@@ -10,7 +10,7 @@ import (
 func hinted(text []byte, f form) bool {
 	has := func(words ...string) bool {
 		for _, word := range words {
-			if bytes.Contains(text, []byte(word)) {
+			if indexOf(text, word) >= 0 {
 				return true
 			}
 		}
@@ -34,7 +34,7 @@ func hinted(text []byte, f form) bool {
 func mentionsMCP(text []byte) bool {
 	for _, word := range []string{"mcp", "MCP", "Mcp", "modelcontextprotocol"} {
 		for rest := text; ; {
-			i := bytes.Index(rest, []byte(word))
+			i := indexOf(rest, word)
 			if i < 0 {
 				break
 			}
@@ -44,6 +44,28 @@ func mentionsMCP(text []byte) bool {
 		}
 	}
 	return false
+}
+
+// indexOf is [bytes.Index], which stops at every byte that could start the word. Starting
+// from the word's rarest byte is several times quicker in prose and code.
+func indexOf(text []byte, word string) int {
+	const rarestLast = " etaoinsrlcdhupm\"fg/:bywv_kx" // and any other is rarer still
+	rarest, most := 0, uint(0)
+	for i := range len(word) - 1 {
+		if rarity := uint(strings.IndexByte(rarestLast, word[i])); rarity > most {
+			rarest, most = i, rarity
+		}
+	}
+	for at := rarest; at < len(text); at++ {
+		skipped := bytes.Index(text[at:], []byte(word[rarest:]))
+		if skipped < 0 {
+			break
+		}
+		if at += skipped; string(text[at-rarest:at]) == word[:rarest] {
+			return at - rarest
+		}
+	}
+	return -1
 }
 
 // unescapeLetters undoes the escapes with which JSON, YAML and TOML can spell a

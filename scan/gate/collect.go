@@ -73,7 +73,11 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	readBase, readHead, leftOut := filesToCompare(withoutHunks(in.Edits), baseFiles, headFiles)
+	around, leftOut, err := filesAround(ctx, in, headFiles, policy)
+	if err != nil {
+		return err
+	}
+	readBase, readHead := filesToCompare(in.Edits, baseFiles, around)
 	base, head, err := compareFiles(ctx, in, policy, readBase, readHead)
 	if err == nil && slices.ContainsFunc(head.Subjects, judgedNPMPackage) {
 		// Any package of a workspace could stand in for it, and a pin has to cover them all.
@@ -144,23 +148,27 @@ func withoutHunks(edits []scan.Edit) []scan.Edit {
 	return edits
 }
 
-// filesToCompare picks what is read on each side of a change. Some unedited
-// files are among them: the change may edit a file that they start.
-func filesToCompare(edits []scan.Edit, baseFiles, headFiles []scan.File) (base, head []scan.File, leftOut []scan.Gap) {
-	configs := make(chan []scan.File)
-	go func() { configs <- extract.Configs(headFiles) }()
-	starters, leftOut := extract.StartersAndGaps(headFiles, edits)
-	skills := extract.SkillsOf(headFiles, edits)
-	head = slices.Concat(<-configs, starters, skills)
+// filesAround picks the files that are read though they may be unedited: the change may edit a file that they start.
+func filesAround(ctx context.Context, in Input, headFiles []scan.File, policy *policies.Policy) ([]scan.File, []scan.Gap, error) {
+	others := make(chan []scan.File, 1)
+	go func() { others <- append(extract.Configs(headFiles), extract.SkillsOf(headFiles, in.Edits)...) }()
+	starters, leftOut := extract.StartersAndGaps(headFiles, withoutHunks(in.Edits))
+	starters, err := extract.WithoutIdlePages(ctx, in.Head, heeded(starters, policy), in.Edits)
+	return append(<-others, starters...), leftOut, err
+}
+
+// filesToCompare picks what is read on each side of a change.
+func filesToCompare(edits []scan.Edit, baseFiles, around []scan.File) (base, head []scan.File) {
+	head = around
 	for _, file := range head {
 		base = append(base, scan.Lookup(baseFiles, file.Path))
 	}
-	for _, edit := range edits {
+	for _, edit := range withoutHunks(edits) {
 		if extract.Worth(edit) {
 			base, head = append(base, edit.Before), append(head, edit.After)
 		}
 	}
-	return base, head, leftOut
+	return base, head
 }
 
 // recheckMoved judges the subjects that the change has copied, moved or renamed
