@@ -1,12 +1,15 @@
 package prose
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // edges maps words to the nodes that they lead to. Every word of every text is
 // looked up, and most nodes have one edge or none, so this is a hash table with
 // open addressing: quicker than a map to search, and much smaller to build.
 type edges struct {
-	slots []edge // a power of two of them, at most half in use
+	slots []edge // a power of two of them, under five eighths in use
 	used  int
 }
 
@@ -50,21 +53,29 @@ func (e *edges) find(word string) *node {
 	return e.slot(word).to
 }
 
+// reserve makes room for so many words in all.
+func (e *edges) reserve(words int) {
+	needed := words * 8 / 5
+	if needed < len(e.slots) {
+		return
+	}
+	old := e.slots
+	e.slots = make([]edge, 1<<bits.Len(uint(needed)))
+	clear(e.slots) // a new page that is read before it is written takes two faults
+	for _, kept := range old {
+		if kept.to != nil {
+			*e.slot(kept.word) = kept
+		}
+	}
+}
+
 // add returns the node that a word leads to, making it if need be.
 func (e *edges) add(word string) *node {
 	if known := e.find(word); known != nil {
 		return known
 	}
-	if e.used++; 2*e.used > len(e.slots) {
-		old := e.slots
-		e.slots = make([]edge, max(2, 2*len(old)))
-		clear(e.slots) // a new page that is read before it is written takes two faults
-		for _, kept := range old {
-			if kept.to != nil {
-				*e.slot(kept.word) = kept
-			}
-		}
-	}
+	e.used++
+	e.reserve(e.used)
 	added := edge{word, endsOf(word), new(node)}
 	*e.slot(word) = added
 	return added.to

@@ -1,7 +1,6 @@
 package prose
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"slices"
@@ -44,7 +43,7 @@ type node struct {
 }
 
 // tails are the ends of phrases that go on from a node. Their alternatives multiply, and a text
-// reaches few of them, so they are spelt out on the first visit.
+// reaches few of them, so each word's are spelt out on its first visit.
 type tails struct {
 	once    sync.Once
 	phrases []phrase
@@ -52,13 +51,10 @@ type tails struct {
 
 // A phrase is places, each with its alternatives, and what they stand for.
 type phrase struct {
-	places []string
+	places string // with spaces between them
 	tags   Set
 	hints  uint8
 }
-
-// eagerPlaces is how many places of a phrase are spelt out at once. The first word's node is read directly, so it must be whole.
-const eagerPlaces = 2
 
 var lexicons [languageCount]struct {
 	once sync.Once
@@ -93,8 +89,12 @@ func appendVerbs(file []byte) []byte {
 	return file
 }
 
+// bytesPerWord is about how much of a vocabulary file there is to each word that starts a phrase.
+const bytesPerWord = 12
+
 func parseLexicon(data string, names []string) (*node, error) {
 	root := &node{}
+	root.words.reserve(len(data) / bytesPerWord)
 	var entry node
 	for line := range strings.Lines(data) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
@@ -115,47 +115,54 @@ func parseLexicon(data string, names []string) (*node, error) {
 			}
 		}
 		for written := range strings.SplitSeq(line, ",") {
-			if places := strings.Fields(written); len(places) > 0 {
-				root.insert(phrase{places, entry.tags, entry.hints}, eagerPlaces)
+			if written = strings.TrimSpace(written); written != "" {
+				root.insert(phrase{written, entry.tags, entry.hints})
 			}
 		}
 	}
 	return root, nil
 }
 
-// insert adds every phrase that the alternatives of each place spell out. What follows the eager places is left for later.
-func (n *node) insert(p phrase, eager int) {
-	switch {
-	case len(p.places) == 0:
-		n.ends, n.tags, n.hints = true, n.tags.With(p.tags), n.hints|p.hints
-		return
-	case eager == 0:
-		n.tails = cmp.Or(n.tails, &tails{})
-		n.tails.phrases = append(n.tails.phrases, p)
-		return
-	}
-	place, optional := strings.CutSuffix(p.places[0], "?")
-	if p.places = p.places[1:]; optional {
-		n.insert(p, eager)
+// insert adds the words of a phrase's first place, each with the rest of the phrase.
+func (n *node) insert(p phrase) {
+	place, rest, _ := strings.Cut(p.places, " ")
+	place, optional := strings.CutSuffix(place, "?")
+	if p.places = strings.TrimLeft(rest, " "); optional {
+		n.carry(p, true)
 	}
 	for word := range strings.SplitSeq(place, "|") {
 		inflects := word[0] != '/' && strings.HasSuffix(word, "~")
 		if word = fold(word); inflects {
 			word = word[:len(word)-1]
 		}
-		n.child(word).insert(p, eager-1)
+		n.child(word).carry(p, false)
 		if !inflects {
 			continue
 		}
 		for _, form := range inflections(word) {
 			inflected := p
 			inflected.tags.Put(form.tag)
-			n.child(form.word).insert(inflected, eager-1)
+			n.child(form.word).carry(inflected, false)
 		}
 	}
 }
 
-// visit must come before any look at a node that lies two or more words deep.
+// carry gives a node the rest of a phrase, to be spelt out now or on its first visit. What
+// the node itself stands for is never left for later, since that is read without a visit.
+func (n *node) carry(p phrase, now bool) {
+	switch {
+	case p.places == "":
+		n.ends, n.tags, n.hints = true, n.tags.With(p.tags), n.hints|p.hints
+	case now || strings.HasSuffix(p.places, "?"):
+		n.insert(p)
+	case n.tails == nil:
+		n.tails = &tails{phrases: []phrase{p}}
+	default:
+		n.tails.phrases = append(n.tails.phrases, p)
+	}
+}
+
+// visit must come before any look at the edges of a node other than a root.
 func (n *node) visit() {
 	if n.tails != nil {
 		n.tails.once.Do(n.spellOut)
@@ -164,7 +171,7 @@ func (n *node) visit() {
 
 func (n *node) spellOut() {
 	for _, p := range n.tails.phrases {
-		n.insert(p, len(p.places))
+		n.insert(p)
 	}
 }
 

@@ -34,7 +34,7 @@ func (r *Reader) tag(sentence *Sentence) {
 	kept := 0
 	for i := 0; i < len(tokens); {
 		var best match
-		if n := first[i]; n != nil && n.words.used == 0 {
+		if n := first[i]; n != nil && n.tails == nil && n.words.used == 0 {
 			best = match{1, n.tags}
 		} else if n != nil {
 			n.longest(tokens[i:], 1, &best)
