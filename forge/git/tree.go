@@ -17,8 +17,8 @@ type tree struct {
 
 func (t *tree) Files(context.Context) ([]scan.File, error) { return t.files() }
 
-// Local tells the gate that reads are cheap.
-func (t *tree) Local() {}
+// AtHand tells the gate that no read takes a request.
+func (t *tree) AtHand(scan.File) bool { return true }
 
 func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
 	if file.ID == "" {

@@ -100,6 +100,9 @@ func (r *repository) getTree(ctx context.Context, id string, recursive bool, bud
 	return reply, explain(err)
 }
 
+// AtHand tells the gate whether a file has come already, as with the archive.
+func (t *tree) AtHand(file scan.File) bool { return t.repo.objects.has(file) }
+
 func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
 	if file.Mode == scan.Submodule {
 		return []byte(file.ID), nil

@@ -14,16 +14,17 @@ import (
 // the rules' tables have to be built.
 const maxQuickReads = 60
 
-// A localTree is read without a request.
-type localTree interface {
+// A storedTree says which of its files can be read without a request.
+type storedTree interface {
 	scan.Tree
-	Local()
+	AtHand(scan.File) bool
 }
 
 // touchesNone reports whether a quick look shows that no instruction has a file of the scope, even
 // by an import. That spares judging an edited document. It is false where it cannot tell.
 func touchesNone(ctx context.Context, tree scan.Tree, scope extract.Scope) bool {
-	if _, local := tree.(localTree); !local {
+	stored, ok := tree.(storedTree)
+	if !ok {
 		return false
 	}
 	files, err := tree.Files(ctx)
@@ -31,7 +32,7 @@ func touchesNone(ctx context.Context, tree scan.Tree, scope extract.Scope) bool 
 		return false
 	}
 	scope.Importers = func() bool { return true }
-	found, err := extract.Instructions(ctx, &rationedTree{Tree: tree}, scope)
+	found, err := extract.Instructions(ctx, &rationedTree{storedTree: stored}, scope)
 	return err == nil && len(found.Subjects)+len(found.Gaps) == 0
 }
 
@@ -45,15 +46,15 @@ func countSkills(files []scan.File) (n int) {
 	return n
 }
 
-// A rationedTree fails after maxQuickReads.
+// A rationedTree fails after maxQuickReads, and rather than make a request.
 type rationedTree struct {
-	scan.Tree
+	storedTree
 	reads atomic.Int64
 }
 
 func (t *rationedTree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, error) {
-	if t.reads.Add(1) > maxQuickReads {
-		return nil, errors.New("too many reads for a quick look")
+	if t.reads.Add(1) > maxQuickReads || !t.AtHand(file) {
+		return nil, errors.New("too costly for a quick look")
 	}
-	return t.Tree.Read(ctx, file, limit)
+	return t.storedTree.Read(ctx, file, limit)
 }

@@ -11,7 +11,11 @@ import (
 
 type onDisk struct{ scan.Tree }
 
-func (onDisk) Local() {}
+func (onDisk) AtHand(scan.File) bool { return true }
+
+type partlyFetched struct{ scan.Tree }
+
+func (partlyFetched) AtHand(file scan.File) bool { return file.Path != "docs/a.md" }
 
 func TestAQuickLookClearsOnlyADocumentThatNothingImports(t *testing.T) {
 	few := map[string]string{"CLAUDE.md": "See @docs/a.md\n", "docs/a.md": "See @b.md\n", "docs/b.md": "B.\n", "README.md": "App.\n"}
@@ -28,6 +32,7 @@ func TestAQuickLookClearsOnlyADocumentThatNothingImports(t *testing.T) {
 		"imported":              {onDisk{memtree.Of(few)}, "docs/a.md", false},
 		"imported by an import": {onDisk{memtree.Of(few)}, "docs/b.md", false},
 		"too many instructions": {onDisk{memtree.Of(many)}, "README.md", false},
+		"one read is a request": {partlyFetched{memtree.Of(few)}, "README.md", false},
 		"reads are requests":    {memtree.Of(few), "README.md", false},
 	} {
 		if got := touchesNone(t.Context(), c.tree, extract.Scope{Paths: []string{c.path}}); got != c.cleared {

@@ -110,6 +110,9 @@ func (j *Judge) Judge(texts []scan.Text, wanted func(scan.Text) bool) [][]Sign {
 
 // Suspects reports whether a file has a sign when no instruction vouches for its addresses and samples.
 func Suspects(name, text string) bool {
+	// Often this is a process's only text, and building the tables takes longer than judging it.
+	go embeddedWeights()
+	go glossary()
 	r := reading{Judge: &Judge{}, topic: newTopic(nil), text: strings.ReplaceAll(text, "\r\n", "\n")}
 	r.file(name)
 	return len(r.result()) > 0
