@@ -54,6 +54,8 @@ type analysis struct {
 	alarms      int               // how often something was reported, again or not
 	requests    int               // how many went to outside hosts
 
+	hook *hookRun // set where the output is asked for
+
 	found  []Behaviour
 	seen   map[string]int // indexes found by key
 	counts [High + 1]int

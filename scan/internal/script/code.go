@@ -76,6 +76,7 @@ func (a *analysis) code(language Language, text string) string {
 		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{},
 	}
 	c.block(l.group("", 0))
+	defer c.hook.branch()()
 	// A function that nothing here calls may be called by whatever loads the file.
 	for i := 0; i < len(c.declared); i++ {
 		if f := c.declared[i]; len(f.body) > 0 && !c.followed[&f.body[0]] {
@@ -108,13 +109,19 @@ func (c *codeRun) block(nodes []node) (last value) {
 
 func (c *codeRun) statement(rest *cursor) value {
 	first := rest.peek(0)
+	if c.hook != nil && (first.kind == nameNode || first.kind == wordNode) {
+		c.hook.announce(strings.ToLower(first.text), *rest)
+	}
 	switch {
 	case first.isGroup("{") && c.language != Python || first.isGroup(":"):
+		if c.hook.inBranch() {
+			defer c.hook.branch()()
+		}
 		c.conditional++
 		defer func() { c.conditional-- }()
 		return c.block(rest.next().kids)
 	case c.language == PowerShell:
-		return c.powerShellStatement(rest)
+		return c.shown(first, c.powerShellStatement(rest))
 	case first.kind != nameNode:
 	case first.isName("def function"):
 		return c.functionAt(rest)
@@ -231,6 +238,10 @@ func (c *codeRun) knownByName(name string, v value) value {
 
 // merged is a value that may be either of two.
 func (c *codeRun) merged(old, v value) value {
+	if old.text != "" && old.text != v.text {
+		c.hook.choose(old.text)
+		c.hook.choose(v.text)
+	}
 	if v.function != nil || v.stream != nil || old.text == "" {
 		return v
 	}

@@ -115,6 +115,9 @@ func (c *codeRun) store(target string, v value) {
 	if target == "" {
 		return
 	}
+	if c.hook.inBranch() {
+		c.hook.choose(v.text)
+	}
 	if name, ok := strings.CutPrefix(target, "env:"); ok {
 		c.variables[name] = v.text
 		return

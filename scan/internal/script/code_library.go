@@ -176,6 +176,8 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	case call.is("shutil stream", "copyfileobj pipeline"), call.is("json yaml pickle plistlib", "dump"):
 		if second.stream != nil {
 			c.writeStream(second.stream, c.content(call.args[0]))
+		} else if c.hook != nil && second.api == "sys.stdout" {
+			c.print(name)
 		} else {
 			result.text = c.derived(name)
 		}
@@ -297,9 +299,15 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 			c.call(f, []value{{stream: result, text: unknown}})
 		}
 		text = cmp.Or(result.content, unknown)
+	case c.hook != nil && call.is("sys process os", "exit _exit"), c.hook != nil && call.is("", "exit quit"):
+		c.hook.end()
+	case c.hook != nil && (call.is("sys process", "write") || call.is("console", "error info")):
+		c.print(call.text(0))
 	case call.is("", "print"), call.is("console", "log"):
 		if file, ok := (value{items: call.args}).field("file"); ok && file.stream != nil {
 			c.writeStream(file.stream, call.text(0)+"\n")
+		} else if c.hook != nil {
+			c.print(call.text(0) + "\n")
 		} else if c.nested > 0 {
 			c.printed = c.join(c.printed, call.text(0))
 		}

@@ -15,6 +15,9 @@ func (a *analysis) filter(name string, args []string, input string) (string, boo
 		}
 		return text
 	}
+	if output, ok := a.passOn(name, args, read); ok {
+		return output, true
+	}
 	switch name {
 	case "echo", "write-output", "print":
 		text := strings.Join(args[len(args)-len(trimOptions(args)):], " ")

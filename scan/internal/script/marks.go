@@ -168,7 +168,7 @@ func (a *analysis) join(text, more string) string {
 	if text == "" || more == "" {
 		return text + more
 	}
-	if len(text) > longValue || len(more) > maxValue {
+	if len(text) > choose(a.hook == nil, longValue, maxValue) || len(more) > maxValue {
 		if more = a.traces(more); more == "" || strings.Contains(text, more) {
 			return text
 		}

@@ -36,6 +36,8 @@ func (a *analysis) variable(name string) string {
 		return "/bin/sh"
 	case "COMSPEC":
 		return "cmd"
+	case "CLAUDE_ENV_FILE":
+		return envFile
 	case "IFS":
 		return " "
 	case "USER", "USERNAME", "LOGNAME", "HOSTNAME", "COMPUTERNAME":
@@ -116,6 +118,9 @@ func (a *analysis) contentOf(name string) string {
 		return a.connect(host)
 	}
 	written, known := a.files[clean]
+	if text, found := a.hook.file(name); found && !known {
+		return text
+	}
 	if marks := a.gathered[clean]; marks != "" {
 		return marks
 	}

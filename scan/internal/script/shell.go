@@ -88,6 +88,7 @@ func (s *shellRun) statements(list []*syntax.Stmt, input string) (output string)
 func (s *shellRun) branch(list []*syntax.Stmt, input string) string {
 	s.conditional++
 	defer func() { s.conditional-- }()
+	defer s.hook.branch()()
 	return s.statements(list, input)
 }
 
@@ -287,12 +288,12 @@ func (s *shellRun) simple(c *syntax.CallExpr, input string) string {
 	}
 	s.place(c)
 	if f := s.functions[words[0]]; f != nil && !f.running {
-		return s.call(f, words[1:], input)
+		return s.hook.printed(s.call(f, words[1:], input))
 	}
 	if words[0] == "shift" && len(s.arguments) > 0 {
 		s.arguments = s.arguments[1:]
 	}
-	return s.command(words, input)
+	return s.hook.printed(s.command(words, input))
 }
 
 func (s *shellRun) call(f *shellFunction, arguments []string, input string) string {
@@ -331,6 +332,7 @@ func (s *shellRun) assign(assignment *syntax.Assign) {
 	} else if assignment.Append || assignment.Index != nil {
 		value = s.join(s.variables[name], value)
 	}
+	s.hook.assigned(name, value)
 	if old, set := s.variables[name]; s.conditional > 0 {
 		value = s.either(choose(set, old, unknown), value)
 	}

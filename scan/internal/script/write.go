@@ -14,6 +14,9 @@ func (a *analysis) write(name, content string, appending bool) {
 	}
 	clean := cleanPath(name)
 	switch {
+	case clean == envFile:
+		a.export(content)
+		return
 	case isDisk(clean):
 		a.report(Destroys, High, "overwrites a disk", address{}, clean)
 	case strings.HasPrefix(clean, "/dev/") && !strings.HasPrefix(clean, "/dev/shm/"):
