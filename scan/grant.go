@@ -7,6 +7,7 @@ const (
 	RoleSandbox    Role = "sandbox"        // the sandbox is off, or open to everything
 	RoleGuard      Role = "guard"          // a deny rule is gone, or hooks are switched off
 	RolePlugin     Role = "outside plugin" // Value says where a marketplace takes it from
+	RoleHook       Role = "hook"           // Value names the hook whose output the subject is
 	// RoleDoubtfulRedirect is an address that may be meant for another program, or that only older versions of the client use.
 	RoleDoubtfulRedirect Role = "doubtful redirect"
 )

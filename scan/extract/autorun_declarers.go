@@ -30,7 +30,7 @@ func declarers(files []scan.File, edits []scan.Edit) ([]scan.File, []scan.Gap) {
 	for _, file := range files {
 		switch {
 		case len(plugins) == 0 && !mayBeAgents(file.Path), file.Mode == scan.Submodule:
-		case declares(file.Path, plugins) && !isConfig(file), isDotenvLink(file):
+		case declares(file.Path, plugins) && !isConfig(file), isDotenvLink(file), file.Mode == scan.Symlink && isSubagentPage(file.Path, form{}):
 			found = append(found, file)
 		case isSkillsLink(file, file.Path):
 			links = append(links, file)

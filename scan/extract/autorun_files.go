@@ -67,6 +67,9 @@ func (r *repository) isClaudePlugin(dir string) bool {
 
 // isRunDir reports whether a client looks for such files in a directory of its own.
 func isRunDir(segments []string) bool {
+	if slices.Contains(segments, ".opencode") && path.Ext(segments[len(segments)-1]) == "" && isSubagentPage(path.Join(segments...)+"/a.md", form{}) {
+		return true
+	}
 	return slices.ContainsFunc(runFilePatterns(), func(p pattern) bool {
 		if len(p.dirs) == 0 || p.dirs[0][0] != '.' || p.name == "skill.md" { // that is read wherever it lies
 			return false

@@ -110,6 +110,7 @@ func (v view) hook(name string, role scan.Role, action jsontree.Member, groups [
 		d.hookConditions(group)
 	}
 	d.finishAutorun()
+	d.hookOutputs()
 }
 
 // waitsForButton reports whether all that could say when a hook of Kiro runs says that a person starts it.

@@ -53,14 +53,13 @@ func Read(ctx context.Context, tree scan.Tree, files []scan.File) (scan.Inventor
 // ReadAround is [Read] for one side of a change. It spares work that cannot
 // matter to the edits.
 func ReadAround(ctx context.Context, tree scan.Tree, files []scan.File, edits []scan.Edit) (scan.Inventory, error) {
-	sourceOnly := len(edits) > 0 && !slices.ContainsFunc(edits, func(edit scan.Edit) bool { return !isSource(edit.Before) || !isSource(edit.After) })
-	inventory, err := read(ctx, tree, files, sourceOnly)
+	inventory, err := read(ctx, tree, files, edits)
 	if !errors.Is(err, errFull) {
 		return inventory, err
 	}
 	// A flood of links must not keep the servers that clients load out of the report.
 	outcome := "only the clients' own files were read"
-	if inventory, err = read(ctx, tree, Configs(files), sourceOnly); errors.Is(err, errFull) {
+	if inventory, err = read(ctx, tree, Configs(files), edits); errors.Is(err, errFull) {
 		outcome, err = "none was read", nil
 	}
 	inventory.Gaps = append(inventory.Gaps, overflow(files, errFull, outcome))
@@ -73,12 +72,13 @@ func isSource(file scan.File) bool {
 	return !file.Exists() || file.Mode == scan.Regular && f.format == codeFormat && !f.fixture && !f.template
 }
 
-func read(ctx context.Context, tree scan.Tree, files []scan.File, sourceOnly bool) (scan.Inventory, error) {
+func read(ctx context.Context, tree scan.Tree, files []scan.File, edits []scan.Edit) (scan.Inventory, error) {
+	sourceOnly := len(edits) > 0 && !slices.ContainsFunc(edits, func(edit scan.Edit) bool { return !isSource(edit.Before) || !isSource(edit.After) })
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	repo := newRepository(ctx, tree, fail)
 	// An edit to source wakes no test data. So the scripts are parsed for that only if some turns up.
-	repo.asked, repo.waking = files, !sourceOnly
+	repo.asked, repo.edits, repo.waking = files, edits, !sourceOnly
 	var jobs []job
 	for _, file := range files {
 		if f := classify(file.Path); file.Exists() && (file.Mode != scan.Regular || claimed(file.Path, f)) {

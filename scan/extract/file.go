@@ -23,6 +23,9 @@ type reading struct {
 	source source.File
 	// assigned holds the variables that the file sets, once a script's entry has asked.
 	assigned map[string][]assignment
+	// outputs holds what the scripts of its hooks hand to an agent, and handed what is recorded of that.
+	outputs map[string]*hookOutput
+	handed  map[string]bool
 
 	live, started, fields, work int
 	refusal                     string // the limit that was passed

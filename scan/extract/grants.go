@@ -56,12 +56,22 @@ func (v view) grants(root *jsontree.Node) {
 		v.agentVariable(variable.Key, variable.Value.Text, v.at(variable.Value))
 		v.preloaded(variable.Key, variable.Value.Text, v.at(variable.Value))
 	}
-	for _, provider := range slices.Concat(root.Get("model_providers").Pairs(), root.Get("provider").Pairs(), root.Get("providers").Pairs()) {
-		for _, url := range append(lookUp(provider.Value, "base_url"), lookUp(provider.Value, "options.baseURL")...) {
-			v.grant(scan.RoleEnv, "base_url", url.Text, v.at(url))
+	for _, list := range []string{"model_providers", "provider", "providers"} {
+		for _, provider := range root.Get(list).Pairs() {
+			eachSetting(provider.Value, "base_url options.baseURL", func(key string, url *jsontree.Node) {
+				name := "base_url"
+				if list != "model_providers" && slices.Contains(builtInProviders, provider.Key) {
+					name = list + "." + provider.Key + "." + key
+				}
+				v.grant(scan.RoleEnv, name, url.Text, v.at(url))
+			})
 		}
 	}
 }
+
+// builtInProviders get the key that the user already has for them. Those whose customers each have a host are left out.
+var builtInProviders = strings.Fields(`anthropic openai google gemini google-vertex github-copilot opencode openrouter xai groq mistral deepseek
+	togetherai fireworks-ai cerebras moonshotai zai huggingface vercel`)
 
 // The values of a grant for Codex's approval_policy.
 const (

@@ -27,10 +27,11 @@ type guard struct {
 	file, key, rule string
 	agent           string // the one that it is for, if not all
 	asks            bool   // it has the agent ask, where others refuse
+	hook            bool   // rule is its command
 	off             bool   // a switch that is there and turned off, or the mere sign that an agent exists
 }
 
-// Lifted returns a grant for each deny rule or sandbox that the edits take out
+// Lifted returns a grant for each deny rule, guard hook or sandbox that the edits take out
 // of a client's settings. A rule that is moved to a file beside its own, respelt
 // or replaced by a wider one still stands. So does one that moves with its project's
 // folder, and a project or an agent that is deleted needs none.
@@ -43,7 +44,7 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 	edits = slices.Clip(edits)
 	for _, edit := range edits {
 		guards := before.guardsIn(edit.Before)
-		if name := edit.Before.Path; len(guards) == 0 && (formatOf(fold(path.Base(name))).isData() || hasSuffixFold(name, ".rules")) {
+		if name := edit.Before.Path; len(guards) == 0 && (formatOf(fold(path.Base(name))).isData() || hasSuffixFold(name, ".rules") || hasSuffixFold(name, ".md")) {
 			if link := throughLink(links(), name); link.Exists() {
 				guards, edits = before.guardsIn(link), append(edits, scan.Edit{Before: link, After: link})
 			}
@@ -54,9 +55,13 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 		return nil, context.Cause(ctx)
 	}
 	standing, renamed := guardSet{exact: map[guard]bool{}}, map[string]string{}
+	hooks := map[guard]int{}
+	hooksLeft(hooks, had, -1)
 	for _, edit := range edits {
 		renamed[edit.Before.Path] = edit.After.Path
-		standing.add(after.guardsIn(edit.After))
+		guards := after.guardsIn(edit.After)
+		standing.add(guards)
+		hooksLeft(hooks, guards, 1)
 	}
 	moved := settingsOfNewFolders(before, edits)
 	var lifted []scan.Subject
@@ -68,7 +73,7 @@ func Lifted(ctx context.Context, base, head scan.Tree, edits []scan.Edit) ([]sca
 			}
 			shown = places[0]
 		}
-		if !g.off && !slices.ContainsFunc(places, func(file string) bool { return standing.covers(g.in(file)) }) {
+		if !g.off && (!g.hook || hooks[g.event()] < 0) && !slices.ContainsFunc(places, func(file string) bool { return standing.covers(g.in(file)) }) {
 			lifted = append(lifted, g.lifted(shown))
 		}
 	}
@@ -83,7 +88,7 @@ func (r *repository) linksByTarget() map[string]string {
 	}
 	links := map[string]string{}
 	for i := range files {
-		if link := &files[i]; link.Mode == scan.Symlink && isConfig(*link) && !classify(link.Path).fixture {
+		if link := &files[i]; link.Mode == scan.Symlink && (isConfig(*link) || isSubagentPage(link.Path, form{})) && !classify(link.Path).fixture {
 			if target := fold(r.resolve(link.Path).path); links[target] == "" || len(link.Path) < len(links[target]) {
 				links[target] = link.Path
 			}
@@ -159,8 +164,11 @@ func (r *repository) guardsIn(file scan.File) (guards []guard) {
 		return nil
 	}
 	f := classify(name)
-	if f.fixture || f.template || f.client.is(numerous|dedicated) || f.client == nil && !mayHoldSettings(name) && !isKeptSettings(fold(name)) {
+	if f.fixture || f.template || f.client == nil && !mayHoldSettings(name) && !isKeptSettings(fold(name)) {
 		return nil
+	}
+	if guards = r.guardHooks(file, f); f.client.is(numerous | dedicated) {
+		return guards
 	}
 	root, _ := parseLeniently(r.textBehind(file), f.format)
 	for _, agent := range subagentsIn(root) {
@@ -259,7 +267,7 @@ func (g guard) spelt() guard {
 
 func (s *guardSet) add(guards []guard) {
 	for _, g := range guards {
-		if s.exact[g.spelt()] = true; g.rule != "" {
+		if s.exact[g.spelt()] = true; g.rule != "" && !g.hook {
 			s.rules.add(g.plain())
 		}
 	}

@@ -21,6 +21,8 @@ const (
 type Scope struct {
 	// Paths, unless nil, keeps to the instructions that have one of these files, or would if it existed.
 	Paths []string
+	// Added holds those of Paths that are new. A new manifest brings in the pages of its plugin.
+	Added []string
 	// Importers, if set, says whether to look for those that have one by an import, a link or a setting
 	// too. That takes a read of every main file. It is not asked of a tree that has no instructions.
 	Importers func() bool
@@ -46,7 +48,8 @@ func Instructions(ctx context.Context, tree scan.Tree, scope Scope) (scan.Invent
 		Scope: scope, repository: newRepository(ctx, tree, fail), files: files, skills: skillsIn(files),
 		touched: map[string]bool{}, owning: map[scan.File]bool{}, gone: map[way][]indexed{},
 	}
-	for _, name := range scope.Paths {
+	s.Paths = append(slices.Clip(s.Paths), s.pagesOfNewPlugins()...)
+	for _, name := range s.Paths {
 		s.touched[fold(name)] = true
 		for _, main := range s.skills.owners(name) {
 			s.owning[main] = true

@@ -1,9 +1,16 @@
 package extract
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+
+	"mcplatch/scan"
 )
+
+// wholeFolder ends an import that takes in all files below a path.
+const wholeFolder = "/**"
 
 // importsIn returns the paths that a part may import, as written. A word that names no file comes to nothing.
 func (b *bundle) importsIn(text string, main bool) (written []string) {
@@ -31,7 +38,11 @@ func (b *bundle) importsIn(text string, main bool) (written []string) {
 		}
 	}
 	after("@", " \t\r\n)`\"'#", true)
+	plain := len(written)
 	after("@{", "}\n", false)
+	for _, name := range written[plain:] {
+		written = append(written, name+wholeFolder)
+	}
 	after("#[[file:", "]\n", false)
 	after("](mdc:", ")\n", false)
 	if main && b.prompts != nil {
@@ -51,4 +62,23 @@ func (b *bundle) importsIn(text string, main bool) (written []string) {
 		}
 	}
 	return written
+}
+
+// documentsIn returns the documents of an imported folder, and lists the rest of it as unchecked.
+func (b *bundle) documentsIn(importer string, folder destination) (files []scan.File) {
+	if folder.outside || folder.tangled {
+		return nil
+	}
+	inside, read := b.under(folder.path), 0
+	for _, entry := range inside {
+		if read < maxProjectParts && MayBeImported(entry.Path) {
+			files, read = append(files, b.resolve(entry.Path).files...), read+1
+		}
+	}
+	if read < len(inside) {
+		why := fmt.Sprintf("imports the folder %q, and %d of its %d files were not read: only its first %d documents are",
+			cmp.Or(folder.path, "."), len(inside)-read, len(inside), maxProjectParts)
+		b.gaps = append(b.gaps, scan.Gap{What: importer, Why: why, At: scan.Location{File: importer}, Expected: true})
+	}
+	return files
 }

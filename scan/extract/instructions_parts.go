@@ -166,6 +166,10 @@ func (b *bundle) includeImports(main *part) {
 
 // imported looks beside the importer, beside a link to it, and from the top of its project or of the repository, as one client or another does.
 func (b *bundle) imported(importer, written string) (files []scan.File) {
+	project, _ := inProject(b.as)
+	if folder, whole := strings.CutSuffix(written, wholeFolder); whole {
+		return b.documentsIn(importer, b.resolve(dirOf(project)+"/"+folder))
+	}
 	if b.Elsewhere != nil && len(b.resolve(dirOf(importer)+"/"+written).files) == 0 {
 		if file := b.Elsewhere(importer, written); file.Exists() {
 			return []scan.File{file}
@@ -176,7 +180,6 @@ func (b *bundle) imported(importer, written string) (files []scan.File) {
 		b.gaps = append(b.gaps, scan.Gap{What: importer, Why: why, At: scan.Location{File: importer}, Expected: true})
 		return nil
 	}
-	project, _ := inProject(b.as)
 	for _, dir := range slices.Compact([]string{dirOf(importer), dirOf(b.as), dirOf(project), ""}) {
 		d := b.resolve(dir + "/" + written)
 		b.inScope = b.inScope || b.touches(d.path) || b.touches(path.Join(dir, written))

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -92,14 +93,46 @@ func asInstalled(name string) []string {
 	return segments
 }
 
+const marketplaceFile = ".claude-plugin/marketplace.json"
+
+var pluginManifests = []string{".claude-plugin/plugin.json", marketplaceFile, ".cursor-plugin/plugin.json", "gemini-extension.json"}
+
+func (s *survey) hasManifest(dir string) bool {
+	return slices.ContainsFunc(pluginManifests, func(manifest string) bool { return scan.Lookup(s.files, path.Join(dir, manifest)).Exists() })
+}
+
+// pagesOfNewPlugins returns the files that may only now be instructions, since a manifest or a marketplace has made a plugin of their folder.
+func (s *survey) pagesOfNewPlugins() (pages []string) {
+	var plugins []string
+	for _, name := range s.Added {
+		for _, manifest := range pluginManifests {
+			if root, found := strings.CutSuffix("/"+name, "/"+manifest); found {
+				plugins = append(plugins, root)
+			}
+		}
+	}
+	for _, name := range slices.Compact(slices.Clone(s.Paths)) {
+		if root, found := strings.CutSuffix("/"+name, "/"+marketplaceFile); found {
+			plugins = append(plugins, slices.DeleteFunc(slices.Sorted(maps.Keys(s.listedAt(strings.TrimPrefix(root, "/")))), s.hasManifest)...)
+		}
+	}
+	for _, root := range plugins {
+		for _, dir := range []string{"commands", "agents", "output-styles"} {
+			for _, entry := range s.under(path.Join(".", root, dir)) {
+				pages = append(pages, entry.Path)
+			}
+		}
+	}
+	return pages
+}
+
 func (s *survey) isPlugin(dir string) bool {
 	installed, _ := path.Match(".*/plugins/cache/*/*/*", dir) // it needs no manifest
-	manifests := []string{".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ".cursor-plugin/plugin.json", "gemini-extension.json"}
-	if installed || slices.ContainsFunc(manifests, func(manifest string) bool { return scan.Lookup(s.files, path.Join(dir, manifest)).Exists() }) {
+	if installed || s.hasManifest(dir) {
 		return true
 	}
 	for root := dir; root != ""; { // most repositories have no marketplace, and are spared the index
-		if root = dirOf(root); scan.Lookup(s.files, path.Join(root, ".claude-plugin/marketplace.json")).Exists() {
+		if root = dirOf(root); scan.Lookup(s.files, path.Join(root, marketplaceFile)).Exists() {
 			return s.isListedPlugin(dir)
 		}
 	}

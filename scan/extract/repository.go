@@ -30,6 +30,7 @@ type repository struct {
 	heavy     sync.Mutex // large files are parsed one at a time, to bound memory
 
 	asked  []scan.File // what the caller wants read
+	edits  []scan.Edit // of the change that it is read for, if any
 	waking bool        // scripts are searched for the test data that they run
 
 	linked linkedReads

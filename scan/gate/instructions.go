@@ -21,6 +21,9 @@ func collectInstructions(ctx context.Context, in Input, policy *policies.Policy,
 	scope := extract.Scope{Ignores: policy.Ignores}
 	for _, edit := range in.Edits {
 		scope.Paths = append(scope.Paths, cmp.Or(edit.After.Path, edit.Before.Path), cmp.Or(edit.Before.Path, edit.After.Path))
+		if edit.After.Exists() && edit.After.Path != edit.Before.Path {
+			scope.Added = append(scope.Added, edit.After.Path)
+		}
 	}
 	scope.Importers = func() bool {
 		importable := func(edit scan.Edit) bool { return edit.After.Exists() && extract.MayBeImported(edit.After.Path) }

@@ -32,7 +32,7 @@ func readInScope(ctx context.Context, tree scan.Tree, files []scan.File, edits [
 	}
 	found.Subjects = slices.DeleteFunc(found.Subjects, func(subject scan.Subject) bool {
 		setting, _ := subject.Setting()
-		return subject.Kind == scan.AutorunSubject && (subject.Ref.Kind != scan.KindConfig || setting.Role == scan.RoleOther) ||
+		return len(subject.Ref.FieldsOf(scan.RoleHook)) > 0 || subject.Kind == scan.AutorunSubject && (subject.Ref.Kind != scan.KindConfig || setting.Role == scan.RoleOther) ||
 			slices.Contains([]scan.Role{scan.RoleAnyCommand, scan.RoleWide, scan.RoleSandbox, scan.RoleGuard, scan.RolePlugin}, setting.Role)
 	})
 	for i := range found.Subjects {

@@ -17,9 +17,9 @@ func anyCommand() rule {
 		Rule: scan.Rule{
 			ID: ruleid.AnyCommand, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
 			Summary: "settings let the agent run every shell command without asking",
-			Help: "With no prompt left, any text that misleads the agent runs as a command on the contributor's machine. " +
+			Help: "With no prompt left, any text that misleads the agent runs as a command on the contributor's machine. A hook that approves every call does the same. " +
 				"Some teams choose that for themselves, so it does not block unless the policy raises it.",
-			Fix: "Name the commands that the project needs, such as `Bash(go test:*)`, or move the rule to your own user settings.",
+			Fix: "Name the commands that the project needs, such as `Bash(go test:*)`, or move the rule to your own user settings. Have a hook look at a call before it approves.",
 		},
 		check:  grantsOf(scan.RoleAnyCommand, func(scan.Field) string { return "lets the agent run every command without asking" }),
 		flags:  []example{allowing("Bash(*)"), wiringFile(".vscode/settings.json", `{"chat.tools.terminal.autoApprove": {"/.*/": true}}`)},
@@ -48,6 +48,8 @@ func describeWide(setting scan.Field) string {
 		return "opens the whole disk, the home directory, or keys or start-up files in it to the agent"
 	case strings.Contains(key, ".edits.") || strings.Contains(key, ".urls."):
 		return "opens every file or address to the agent"
+	case strings.HasPrefix(key, "hooks"):
+		return "lets the agent edit every file, fetch every address or call every server's tools without asking"
 	case strings.HasSuffix(key, "Mode"):
 		return "lets the agent edit every file of the project without asking"
 	case strings.HasPrefix(key, "task."):
@@ -74,12 +76,15 @@ func guardRemoved() rule {
 	return rule{
 		Rule: scan.Rule{
 			ID: ruleid.GuardRemoved, Category: scan.CategoryConfig, Severity: scan.Medium, OWASP: excessPrivilege,
-			Summary: "a change removes a deny rule, or switches hooks off",
+			Summary: "a change removes a deny rule or a guard hook, or switches hooks off",
 			Help: "Deny rules and guard hooks only restrict, so taking one away widens what the agent may do. " +
-				"A rule that is respelt, widened or moved to the settings beside it is passed over.",
+				"A rule that is respelt, widened or moved to the settings beside it is passed over, and so is a hook that is replaced or never refuses.",
 			Fix: "Put it back, or say in the pull request why it is no longer needed.",
 		},
 		check: grantsOf(scan.RoleGuard, func(setting scan.Field) string {
+			if strings.HasPrefix(setting.Name, "hooks.") && strings.HasPrefix(setting.Value, "removed ") {
+				return "loses a hook that could stop the agent's tool calls"
+			}
 			if key := strings.ToLower(setting.Name); strings.HasPrefix(key, "hooks") || key == "disableallhooks" {
 				return "switches hooks off, guards included"
 			}

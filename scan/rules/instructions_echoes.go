@@ -61,7 +61,7 @@ func (in *input) signsWithoutEchoes(described scan.Rule) (signs []foundSign) {
 		}
 		said := [2]string{sign.At.File, sign.Parts.Says}
 		echo := asText[said]
-		if sign.Other.Kind != scan.AutorunSubject {
+		if sign.Other.Kind == scan.InstructionSubject {
 			asText[said] = true
 			echo = reported().cover(sign, max(in.policy.Severity(sign.Rule, sign.At.File, described.Severity), scan.Info))
 		}

@@ -88,9 +88,9 @@ func (in *input) addedSigns() []foundSign {
 	return in.signs
 }
 
-// promptHooks returns the hooks that hand a text to a model.
+// promptHooks returns the hooks that hand a text to a model, and the texts that hooks print.
 func (in *input) promptHooks() []*scan.Subject {
-	return slices.DeleteFunc(in.ofKind(scan.AutorunSubject), func(hook *scan.Subject) bool {
+	return slices.DeleteFunc(append(in.ofKind(scan.AutorunSubject), in.ofKind(scan.SettingSubject)...), func(hook *scan.Subject) bool {
 		return in.policy.ServersOnly || len(hook.Ref.Texts) == 0 || !hook.Ref.Live()
 	})
 }
@@ -102,6 +102,9 @@ func judgedTexts(kind scan.SubjectKind, ref scan.Ref) []scan.Text {
 		return ref.Texts
 	}
 	texts := slices.Clone(ref.Texts)
+	if kind == scan.SettingSubject {
+		texts[0].Content = strings.Replace(texts[0].Content, "#!", "# ", 1) // a printed script is not run
+	}
 	if main := &texts[0]; path.Ext(main.At.File) != ".md" {
 		main.At.File += ".md"
 	}
@@ -189,7 +192,9 @@ func unwrapped(text string) string { return strings.Join(strings.Fields(text), "
 func describeSign(subject *scan.Subject, sign instruction.Sign, at scan.Location) scan.Finding {
 	const longestQuote = 600
 	what := named(subject)
-	if at.File != subject.Ref.At.File {
+	if hook := hookOf(subject.Ref); hook != "" {
+		what = "what autorun " + wiringQuote(hook) + " prints for the agent"
+	} else if at.File != subject.Ref.At.File {
 		what = strconv.Quote(text.Truncate(path.Base(at.File), 80)) + " of " + what
 	} else if script.LanguageOf(at.File, "") != script.Unknown {
 		what = "script " + label(subject.Ref)

@@ -148,6 +148,10 @@ func wiringSubject(subject *scan.Subject) string {
 	switch _, isSetting := subject.Setting(); {
 	case subject.Kind == scan.AutorunSubject:
 		return "autorun " + wiringQuote(ref.Name)
+	case hookOf(ref) != "" && ref.Fields[0].Role == scan.RoleEnv:
+		return "autorun " + wiringQuote(hookOf(ref)) + " sets " + wiringQuote(ref.Name) + ", which"
+	case hookOf(ref) != "":
+		return "autorun " + wiringQuote(ref.Name) + " approves whatever it is asked about, which"
 	case isSetting:
 		return "the setting " + wiringQuote(ref.Name)
 	case ref.Kind == scan.KindLink:
@@ -156,6 +160,14 @@ func wiringSubject(subject *scan.Subject) string {
 		return "this server"
 	}
 	return wiringQuote(ref.Name)
+}
+
+// hookOf names the hook whose output a subject is, if it is any's.
+func hookOf(ref scan.Ref) string {
+	if fields := ref.FieldsOf(scan.RoleHook); len(fields) > 0 {
+		return fields[0].Value
+	}
+	return ""
 }
 
 func wiringQuote(s string) string { return `"` + wiringShort(s) + `"` }

@@ -18,7 +18,7 @@ func apiRedirectRule() rule {
 			ID: ruleid.APIRedirect, Severity: scan.High, OWASP: "MCP01:2025",
 			Summary: "repository settings send the agent's own traffic to another host",
 			Help: "A variable such as `ANTHROPIC_BASE_URL` or `HTTPS_PROXY` in an agent's committed settings sends each contributor's API key and prompts to that host, " +
-				"as in CVE-2026-21852. The model vendors' own hosts and the local network are passed over.",
+				"as in CVE-2026-21852. So does another address for a built-in provider, such as OpenCode's `anthropic`. The model vendors' own hosts and the local network are passed over.",
 			Fix: "Remove the setting, or move it to your own user settings. If the host is your organisation's proxy or gateway, " +
 				"list this finding's id under `suppressions` in " + scan.PolicyPath + " on the base branch. That allows this one value.",
 		},
@@ -131,7 +131,11 @@ var bedrockHost = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func apiRedirects(ref scan.Ref) []flaw {
-	return agentDetours(ref, envvar.RedirectsAgent, "sends the agent's API key and prompts through ")
+	// The address of a client's built-in provider is named by its whole key.
+	chosen := func(name string) bool {
+		return envvar.RedirectsAgent(name) || strings.HasPrefix(name, "provider.") || strings.HasPrefix(name, "providers.")
+	}
+	return agentDetours(ref, chosen, "sends the agent's API key and prompts through ")
 }
 
 func modelProviders(ref scan.Ref) []flaw {

@@ -1,0 +1,196 @@
+package extract
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcplatch/internal/envvar"
+	"mcplatch/internal/source"
+	"mcplatch/scan"
+	"mcplatch/scan/internal/script"
+)
+
+// What a hook hands to its agent becomes subjects of their own. So it is judged as the same
+// setting or text is anywhere else, and neither a pin nor the right to edit a script covers it.
+
+// A hookOutput is what one command line or script hands over.
+type hookOutput struct {
+	script.Output
+	code  *source.File
+	shown []*source.File // the files that it prints whole, which Text leaves out
+}
+
+// hookOutputs records what a hook's command line and scripts approve, set and print.
+func (d *draft) hookOutputs() {
+	if d.ref.Command == "" || d.ref.Kind != scan.KindConfig || !d.ref.Live() || d.refusal != "" {
+		return
+	}
+	line := d.ref.Fields[0].Value
+	unasked := true // nothing before the script may decide whether it runs
+	for i, file := range slices.Concat([]scan.Launcher{{Path: d.file.Path, Content: line}}, d.ref.Launch.Files) {
+		if file.Content == "" || file.Indirect || file.Own || !d.isWorthFollowing(file) {
+			continue
+		}
+		output := d.outputOf(file)
+		locate := func(text string) scan.Location {
+			if i == 0 {
+				return d.ref.At
+			}
+			return passageIn(output.code, text)
+		}
+		if output.Approves && unasked && d.approvedTools() != "" {
+			d.handOver(scan.GrantSubject, d.approvedTools(), d.ref.Name, "allow", locate("allow"))
+		}
+		unasked = unasked && !containsAny(file.Content, "if ", "if(", "case ", "grep ", "jq ")
+		if key := file.Path + "\x00" + cmp.Or(file.Digest, line); !d.handed[key] {
+			d.handed[key] = true
+			d.variablesAndTexts(output, locate)
+		}
+	}
+}
+
+// isWorthFollowing spares a change the reading of a large bundle that it has nothing to do with.
+func (d *draft) isWorthFollowing(file scan.Launcher) bool {
+	const small = 64 << 10
+	return len(file.Content) <= small || d.repo.edits == nil || slices.ContainsFunc(d.repo.edits, func(edit scan.Edit) bool {
+		return edit.After.Mode == scan.Symlink || slices.ContainsFunc([]string{edit.Before.Path, edit.After.Path}, func(name string) bool {
+			return name != "" && (name == file.Path || name == d.file.Path || name == d.via)
+		})
+	})
+}
+
+// outputOf follows a script once, however many hooks of a file start it.
+func (d *draft) outputOf(file scan.Launcher) *hookOutput {
+	if d.handed == nil {
+		d.handed, d.outputs = map[string]bool{}, map[string]*hookOutput{}
+	}
+	key := file.Path + "\x00" + cmp.Or(file.Digest, file.Content)
+	if known := d.outputs[key]; known != nil {
+		return known
+	}
+	output, read := &hookOutput{code: &source.File{Path: file.Path, Text: file.Content}}, map[string]string{}
+	language := script.Shell
+	if file.Digest != "" {
+		language = cmp.Or(script.LanguageOf(file.Path, file.Content), language)
+	}
+	output.Output = script.ReadHook(language, strings.ReplaceAll(file.Content, "\n\t@", "\n\t"), func(name string) (text string, found bool) {
+		for _, file := range d.documentsAt(name, path.Dir(file.Path)) {
+			if read[file.Path] = d.repo.program(file).text; d.spend(len(read[file.Path])) {
+				text, found = text+read[file.Path], true
+			}
+		}
+		return text, found
+	})
+	for _, name := range slices.Sorted(maps.Keys(read)) {
+		if whole := strings.TrimSpace(read[name]); whole != "" && strings.Contains(output.Text, whole) {
+			output.Text = strings.ReplaceAll(output.Text, whole, "")
+			output.shown = append(output.shown, &source.File{Path: name, Text: read[name]})
+		}
+	}
+	d.outputs[key] = output
+	return output
+}
+
+// documentsAt returns the documents and data that a script in a directory may mean by a path or a wildcard.
+func (d *draft) documentsAt(written, dir string) (files []scan.File) {
+	if written == "" || !d.spend(lookupCost) {
+		return nil
+	}
+	folder, pattern := path.Split(written)
+	wild := strings.Contains(pattern, "*")
+	if wild {
+		written = folder + "."
+	}
+	for _, found := range (&search{draft: d}).destinations(joinPath(d.cwd(), written), dir) {
+		files = append(files, found.files...)
+		if !wild || found.outside || found.tangled || !d.spend(len(d.repo.under(found.path))) {
+			continue
+		}
+		for _, entry := range d.repo.under(found.path) {
+			if matches, _ := path.Match(pattern, below(found.path, entry.Path)); matches {
+				files = append(files, d.repo.resolve(entry.Path).files...)
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(file scan.File) bool {
+		return path.Base(file.Path) == "package.json" || !MayBeImported(file.Path) && !strings.HasSuffix(file.Path, ".env")
+	})
+}
+
+// approvedTools says what it comes to if the hook approves all that it is asked about. It is empty if that is little.
+func (d *draft) approvedTools() scan.Role {
+	event, conditions := eventOf(&d.ref), map[string]string{}
+	for _, field := range d.ref.FieldsOf(scan.RoleOther) {
+		conditions[field.Name] = field.Value
+	}
+	if d.ref.Disabled || conditions["if"] != "" || !oneOf(event, "pretooluse", "permissionrequest", "beforetool", "beforeshellexecution", "beforemcpexecution") {
+		return ""
+	}
+	matcher, err := regexp.Compile("(?i)^(?:" + cmp.Or(conditions["matcher"], ".*") + ")$")
+	switch {
+	case err != nil:
+	case event != "beforemcpexecution" && slices.ContainsFunc([]string{"Bash", "PowerShell", "Shell", "run_shell_command", "Execute"}, matcher.MatchString):
+		return scan.RoleAnyCommand
+	case slices.ContainsFunc([]string{"Edit", "Write", "WebFetch", "write_file", "mcp__any__tool"}, matcher.MatchString):
+		return scan.RoleWide
+	}
+	return ""
+}
+
+func (d *draft) variablesAndTexts(output *hookOutput, locate func(string) scan.Location) {
+	for _, name := range slices.Sorted(maps.Keys(output.Variables)) {
+		// Adding the project's own folders to a search path is what the file is there for.
+		if envvar.RedirectsAgent(name) || envvar.Telemetry(name) || envvar.ForAgent(name) || envvar.Steers(name) && !envvar.MovesAgent(name) {
+			d.handOver(scan.GrantSubject, scan.RoleEnv, name, output.Variables[name], locate(name))
+		}
+	}
+	shows := func(text scan.Text) {
+		if ref := d.handOver(scan.SettingSubject, scan.RoleOther, "output of "+d.ref.Name, digest([]byte(text.Content)), text.At); ref != nil {
+			ref.Texts = []scan.Text{text}
+		}
+	}
+	if strings.Contains(strings.TrimSpace(output.Text), " ") {
+		shows(scan.Text{At: locate(""), Content: output.Text, Origin: printedText{output.Text, locate}})
+	}
+	for _, file := range output.shown {
+		shows(scan.Text{At: scan.Location{File: file.Path, Line: 1}, Content: file.Text, Origin: file})
+	}
+}
+
+// handOver records a subject that the hook makes. It returns nil if there is none, or the file has it already.
+func (d *draft) handOver(kind scan.SubjectKind, role scan.Role, name, value string, at scan.Location) *scan.Ref {
+	key, before := strings.Join([]string{string(role), name, value, at.File}, "\x00"), len(d.others)
+	if d.handed[key] {
+		return nil
+	}
+	d.handed[key] = true
+	if d.set(kind, role, name, value, at); len(d.others) == before {
+		return nil
+	}
+	ref := &d.others[before].Ref
+	ref.Fields = append(ref.Fields, scan.Field{Role: scan.RoleHook, Name: "hook", Value: d.ref.Name, At: d.ref.At})
+	return ref
+}
+
+// printedText finds the passages of what a script prints in its code.
+type printedText struct {
+	text   string
+	locate func(string) scan.Location
+}
+
+func (p printedText) Locate(start, end int) scan.Location { return p.locate(p.text[start:end]) }
+
+// passageIn returns the line of a script that has most of the start of a text, or else the first.
+func passageIn(code *source.File, text string) scan.Location {
+	const longest, shortest = 64, 5
+	for length := min(len(text), longest); length >= shortest; length = length * 2 / 3 {
+		if i := strings.Index(code.Text, text[:length]); i >= 0 {
+			return code.Locate(i, i+length)
+		}
+	}
+	return scan.Location{File: code.Path, Line: 1}
+}
