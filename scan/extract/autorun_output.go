@@ -21,6 +21,7 @@ import (
 type hookOutput struct {
 	script.Output
 	code  *source.File
+	tests bool           // it may decide whether a further script runs
 	shown []*source.File // the files that it prints whole, which Text leaves out
 }
 
@@ -45,9 +46,9 @@ func (d *draft) hookOutputs() {
 		if output.Approves && unasked && d.approvedTools() != "" {
 			d.handOver(scan.GrantSubject, d.approvedTools(), d.ref.Name, "allow", locate("allow"))
 		}
-		unasked = unasked && !containsAny(file.Content, "if ", "if(", "case ", "grep ", "jq ")
+		unasked = unasked && !output.tests
 		if key := file.Path + "\x00" + cmp.Or(file.Digest, line); !d.handed[key] {
-			d.handed[key] = true
+			d.handed = stored(d.handed, key, true)
 			d.variablesAndTexts(output, locate)
 		}
 	}
@@ -65,14 +66,12 @@ func (d *draft) isWorthFollowing(file scan.Launcher) bool {
 
 // outputOf follows a script once, however many hooks of a file start it.
 func (d *draft) outputOf(file scan.Launcher) *hookOutput {
-	if d.handed == nil {
-		d.handed, d.outputs = map[string]bool{}, map[string]*hookOutput{}
-	}
 	key := file.Path + "\x00" + cmp.Or(file.Digest, file.Content)
 	if known := d.outputs[key]; known != nil {
 		return known
 	}
 	output, read := &hookOutput{code: &source.File{Path: file.Path, Text: file.Content}}, map[string]string{}
+	output.tests = containsAny(file.Content, "if ", "if(", "case ", "grep ", "jq ")
 	language := script.Shell
 	if file.Digest != "" {
 		language = cmp.Or(script.LanguageOf(file.Path, file.Content), language)
@@ -91,7 +90,7 @@ func (d *draft) outputOf(file scan.Launcher) *hookOutput {
 			output.shown = append(output.shown, &source.File{Path: name, Text: read[name]})
 		}
 	}
-	d.outputs[key] = output
+	d.outputs = stored(d.outputs, key, output)
 	return output
 }
 
@@ -167,7 +166,7 @@ func (d *draft) handOver(kind scan.SubjectKind, role scan.Role, name, value stri
 	if d.handed[key] {
 		return nil
 	}
-	d.handed[key] = true
+	d.handed = stored(d.handed, key, true)
 	if d.set(kind, role, name, value, at); len(d.others) == before {
 		return nil
 	}

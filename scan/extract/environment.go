@@ -61,11 +61,7 @@ func (s *search) variablesIn(e environmentFile, files []scan.File) (variables []
 		if i == own {
 			e.sections = ""
 		}
-		for _, field := range s.settingsIn(files[i]) {
-			variable, ok := e.variable(field)
-			if !ok {
-				continue
-			}
+		for _, variable := range s.setIn(e, files[i]) {
 			variables = append(variables, variable)
 			if name := loadedBy(variable); name != "" && e.clients == "" {
 				rest, _ := anchorOf(strings.TrimPrefix(name, "{{config_root}}/"))
@@ -77,6 +73,21 @@ func (s *search) variablesIn(e environmentFile, files []scan.File) (variables []
 				}
 			}
 		}
+	}
+	return variables
+}
+
+// setIn picks a file's variables once for all the entries of a config.
+func (s *search) setIn(e environmentFile, file scan.File) []scan.Field {
+	settings, key := s.settingsIn(file), [2]string{file.Path, e.sections}
+	variables, known := s.variableSets[key]
+	if !known {
+		for _, field := range settings {
+			if variable, ok := e.variable(field); ok {
+				variables = append(variables, variable)
+			}
+		}
+		s.variableSets = stored(s.variableSets, key, variables)
 	}
 	return variables
 }

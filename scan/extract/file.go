@@ -22,7 +22,9 @@ type reading struct {
 	repo   *repository
 	source source.File
 	// assigned holds the variables that the file sets, once a script's entry has asked.
-	assigned map[string][]assignment
+	assigned     map[string][]assignment
+	makefiles    map[string]*makefile
+	variableSets map[[2]string][]scan.Field // by file and sections
 	// outputs holds what the scripts of its hooks hand to an agent, and handed what is recorded of that.
 	outputs map[string]*hookOutput
 	handed  map[string]bool
@@ -196,6 +198,15 @@ func parse(text string, f format) ([]*jsontree.Node, error) {
 	}
 	root, err := jsontree.ParseString(text)
 	return []*jsontree.Node{root}, err
+}
+
+// stored puts a value in a map that is made when it is first needed.
+func stored[K comparable, V any](known map[K]V, key K, value V) map[K]V {
+	if known == nil {
+		known = map[K]V{}
+	}
+	known[key] = value
+	return known
 }
 
 func (r *reading) refuse(why string, values ...any) {

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -13,7 +15,7 @@ import (
 	"mcplatch/scan/internal/shell"
 )
 
-// maxTargets bounds the targets of one entry, since the files are read anew for each.
+// maxTargets bounds the targets of one entry, since the files are gone through for each.
 const maxTargets = 100
 
 // A makeRule is a rule of a Makefile or a recipe of a justfile.
@@ -30,6 +32,7 @@ type makeLine struct {
 	text   string
 	rule   *makeRule
 	recipe bool
+	unused bool // it sets a version that the target has no use for
 }
 
 // A makefile is a Makefile or justfile with those that it includes.
@@ -38,7 +41,13 @@ type makefile struct {
 	files   []scan.File
 	lines   [][]makeLine // of each file
 	rules   []*makeRule
-	unclear bool // there is no telling which rules count
+	obscure bool // there is no telling which rules count
+	unclear bool // the same, for the present target
+
+	named    map[string][]*makeRule
+	first    string               // the target that runs if none is named
+	always   []string             // the targets that any run may lead to
+	versions map[*makeLine]string // the lines that only give a variable a version, with its name
 }
 
 // target follows the rules that a target leads to. Each file counts without its
@@ -50,18 +59,10 @@ func (s *search) target(file scan.File, start launch.Start) {
 	if s.refusal != "" {
 		return
 	}
-	m := makefile{just: start.Target == launch.JustRecipe, files: []scan.File{file}}
-	for i := 0; i < len(m.files) && i < maxImported; i++ {
-		text := s.program(m.files[i]).text
-		if !s.spend(len(text)) {
+	m := s.makefile(file, start)
+	for _, file := range m.files[:len(m.lines)] {
+		if !s.spend(len(s.program(file).text)) {
 			return
-		}
-		for _, name := range m.read(text) {
-			for _, included := range s.filesAt(joinPath(start.Dir, name)) {
-				if !slices.Contains(m.files, included) {
-					m.files = append(m.files, included)
-				}
-			}
 		}
 	}
 	var further []string // just runs each recipe that it is given
@@ -81,15 +82,41 @@ func (s *search) target(file scan.File, start launch.Start) {
 			s.add(scan.Launcher{Path: file.Path, Digest: digest([]byte(content)), Content: content})
 		}
 	}
-	submake := strings.NewReplacer("$(MAKE)", "make", "${MAKE}", "make")
+	var commands []string // taken first, since one may lead to another target of the same files
 	for _, rule := range m.rules {
-		if !rule.reached || s.refusal != "" {
-			continue
-		}
-		for _, line := range rule.lines { // each starts in a shell of its own
-			s.command(launch.Script(submake.Replace(line), shell.POSIX), start.Dir, path.Dir(file.Path))
+		if rule.reached {
+			commands = append(commands, rule.lines...)
 		}
 	}
+	for _, line := range commands { // each starts in a shell of its own
+		if s.refusal == "" {
+			line = strings.ReplaceAll(strings.ReplaceAll(line, "$(MAKE)", "make"), "${MAKE}", "make")
+			s.command(launch.Script(line, shell.POSIX), start.Dir, path.Dir(file.Path))
+		}
+	}
+}
+
+// makefile parses a file and those that it includes, once for all the entries of a config.
+func (s *search) makefile(file scan.File, start launch.Start) *makefile {
+	key := fmt.Sprint(file.Path, "\x00", start.Dir, "\x00", start.Target)
+	if m := s.makefiles[key]; m != nil {
+		return m
+	}
+	m := &makefile{just: start.Target == launch.JustRecipe, files: []scan.File{file}}
+	for i, size := 0, 0; i < len(m.files) && i < maxImported && size <= maxWork; i++ {
+		text := s.repo.program(m.files[i]).text
+		size += len(text)
+		for _, name := range m.read(text) {
+			for _, included := range s.filesAt(joinPath(start.Dir, name)) {
+				if !slices.Contains(m.files, included) {
+					m.files = append(m.files, included)
+				}
+			}
+		}
+	}
+	m.index()
+	s.makefiles = stored(s.makefiles, key, m)
+	return m
 }
 
 // read takes in one file, and returns the names of those that it includes.
@@ -133,7 +160,7 @@ func (m *makefile) read(text string) (included []string) {
 // header returns the rule that a line opens, if it opens one.
 func (m *makefile) header(line string) *makeRule {
 	openString := strings.Count(line, "`")%2+strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0
-	m.unclear = m.unclear || strings.Contains(line, ".RECIPEPREFIX") || m.just && openString
+	m.obscure = m.obscure || strings.Contains(line, ".RECIPEPREFIX") || m.just && openString
 	names, needs, found := strings.Cut(line, ":")
 	if !found || strings.HasPrefix(strings.TrimLeft(needs, ":"), "=") || !m.just && strings.Contains(names, "=") {
 		return nil
@@ -151,40 +178,57 @@ func (m *makefile) header(line string) *makeRule {
 	return rule
 }
 
-// reach marks the rules that a target, or else the first one, leads to.
-func (m *makefile) reach(target string, further []string) {
-	named := map[string][]*makeRule{}
+// index notes what holds for every target.
+func (m *makefile) index() {
+	m.named, m.versions = map[string][]*makeRule{}, map[*makeLine]string{}
 	for _, rule := range m.rules {
 		for _, name := range rule.names {
 			// make has rules of its own, which build x from x.sh or x.c.
 			stem, _, _ := strings.Cut(path.Base(name), ".")
-			named[name], named[stem] = append(named[name], rule), append(named[stem], rule)
-			if target == "" && name[0] != '.' && !strings.Contains(name, "%") {
-				target = name
+			m.named[name], m.named[stem] = append(m.named[name], rule), append(m.named[stem], rule)
+			if m.first == "" && name[0] != '.' && !strings.Contains(name, "%") {
+				m.first = name
 			}
 		}
 	}
-	m.unclear = m.unclear || named[target] == nil
-	wanted := append(further, target, "Makefile", "makefile", "GNUmakefile") // make brings its own files up to date first
-	want := func(text string) {
-		wanted = append(wanted, strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`()|&;:="'`, r) })...)
-	}
-	for _, line := range slices.Concat(m.lines...) {
-		if (line.rule == nil || line.rule.unclear) && containsAny(line.text, "MAKE", "include", ".DEFAULT_GOAL", "alias") {
-			want(line.text)
-		} else if line.rule != nil && line.rule.unclear && !line.recipe {
-			want(line.rule.needs)
+	m.always = []string{"Makefile", "makefile", "GNUmakefile"} // make brings its own files up to date first
+	for _, lines := range m.lines {
+		for i, line := range lines {
+			if (line.rule == nil || line.rule.unclear) && containsAny(line.text, "MAKE", "include", ".DEFAULT_GOAL", "alias") {
+				m.always = append(m.always, targetsIn(line.text)...)
+			} else if line.rule != nil && line.rule.unclear && !line.recipe {
+				m.always = append(m.always, targetsIn(line.rule.needs)...)
+			}
+			if match := versionLine().FindStringSubmatch(line.text); match != nil && line.rule == nil {
+				m.versions[&lines[i]] = match[1]
+			}
 		}
 	}
+}
+
+func targetsIn(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`()|&;:="'`, r) })
+}
+
+// reach marks the rules that a target, or else the first one, leads to, and no others.
+func (m *makefile) reach(target string, further []string) {
+	for _, rule := range m.rules {
+		rule.reached = false
+	}
+	target = cmp.Or(target, m.first)
+	m.unclear = m.obscure || m.named[target] == nil
+	wanted, done := slices.Concat(further, []string{target}, m.always), map[string]bool{}
 	for i := 0; i < len(wanted); i++ {
-		for _, rule := range named[wanted[i]] {
-			if rule.reached {
-				continue
-			}
-			rule.reached, m.unclear = true, m.unclear || strings.Contains(rule.needs, "$")
-			want(rule.needs)
+		if done[wanted[i]] {
+			continue
 		}
-		delete(named, wanted[i])
+		done[wanted[i]] = true
+		for _, rule := range m.named[wanted[i]] {
+			if !rule.reached {
+				rule.reached, m.unclear = true, m.unclear || strings.Contains(rule.needs, "$")
+				wanted = append(wanted, targetsIn(rule.needs)...)
+			}
+		}
 	}
 }
 
@@ -195,27 +239,23 @@ var versionLine = sync.OnceValue(func() *regexp.Regexp {
 // dropUnusedVersions takes out each line that only gives a version to a variable
 // which the counted lines do not name, as a release edits one.
 func (m *makefile) dropUnusedVersions() {
-	var used strings.Builder
-	versions := map[*makeLine]string{}
-	for _, lines := range m.lines {
-		for i := range lines {
-			if match := versionLine().FindStringSubmatch(lines[i].text); match != nil && lines[i].rule == nil {
-				versions[&lines[i]] = match[1]
-			} else {
-				used.WriteString(m.counted(lines[i : i+1]))
-			}
-		}
+	if len(m.versions) == 0 || m.unclear {
+		return
 	}
-	if text := used.String(); !containsAny(text, "export", "EXPORT_ALL", "$($", "${$") { // else a script may read any of them
-		named := map[string]bool{}
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			named[word] = true
-		}
-		for line, name := range versions {
-			if !named[name] {
-				line.rule = &makeRule{} // nothing leads to it
-			}
-		}
+	for line := range m.versions {
+		line.unused = true
+	}
+	var used strings.Builder
+	for _, lines := range m.lines {
+		used.WriteString(m.counted(lines))
+	}
+	named := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(used.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		named[word] = true
+	}
+	exported := containsAny(used.String(), "export", "EXPORT_ALL", "$($", "${$") // a script may read any of them
+	for line, name := range m.versions {
+		line.unused = !exported && !named[name]
 	}
 }
 
@@ -225,7 +265,7 @@ func (m *makefile) counted(lines []makeLine) string {
 	for _, line := range lines {
 		// make expands the first line of every rule as it reads it.
 		expanded := !line.recipe && line.rule != nil && line.rule.names != nil && strings.Contains(line.text, "$")
-		if m.unclear || line.rule == nil || line.rule.reached || line.rule.unclear || expanded {
+		if m.unclear || !line.unused && (line.rule == nil || line.rule.reached || line.rule.unclear || expanded) {
 			kept.WriteString(line.text)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"mcplatch/internal/decode"
@@ -63,10 +64,29 @@ func (r *repository) program(file scan.File) program {
 			r.keep(countValues(p.root) * valueCost)
 		case script && !strings.HasSuffix(base, "makefile") && !strings.HasSuffix(base, "justfile"):
 			p.runs = launch.Script(p.text, f == batchFormat)
+			p.runs.Tools = distinctTools(p.runs.Tools)
 			r.keep((len(p.runs.Starts) + len(p.runs.Tools)) * valueCost)
 		}
 		return p
 	})
+}
+
+// distinctTools spares each entry that starts a script its repeated commands. What is merely printed makes no difference.
+func distinctTools(tools []launch.Tool) []launch.Tool {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(tools, func(tool launch.Tool) bool {
+		key := tool.Name
+		if !tool.Is("echo printf") {
+			key = toolKey(tool)
+		}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+func toolKey(tool launch.Tool) string {
+	return strings.Join(append([]string{tool.Name, tool.Dir, tool.Spec}, tool.Args...), "\x00")
 }
 
 // parseLeniently returns what a document still says if it is broken. The error

@@ -33,7 +33,7 @@ func (s *search) surround() {
 	for i := 0; i < len(s.tools) && s.refusal == ""; i++ {
 		tool := s.tools[i]
 		// A script may run one tool a thousand times.
-		if key := strings.Join(append([]string{tool.Name, tool.Dir, tool.Spec}, tool.Args...), "\x00"); !seen[key] && s.spend(len(key)) {
+		if key := toolKey(tool); !seen[key] && s.spend(len(key)) {
 			seen[key] = true
 			s.aroundTool(tool)
 		}

@@ -59,7 +59,7 @@ func changedServer() rule {
 				return scan.Finding{}, false
 			}
 			if server.Status == scan.Changed {
-				return describeSwap(server), in.needsApproval(server)
+				return describeSwap(in, server), in.needsApproval(server)
 			}
 			finding := about(server, "server "+label(server.Ref)+" is not the one that was pinned under this name")
 			finding.Evidence, finding.Fix = reach(server.Ref), approvalFix(server)

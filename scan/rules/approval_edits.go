@@ -44,7 +44,7 @@ func launcherEdited() rule {
 		},
 		check: eachEdit(launchers, func(in *input, subject *scan.Subject, d difference) (scan.Finding, bool) {
 			finding := about(subject, fmt.Sprintf("%s starts %s, which this change edits", named(subject), strconv.Quote(d.files[0].path())))
-			d.show(&finding, subject)
+			d.show(in, &finding, subject)
 			return finding, in.insider() && !in.approved(subject)
 		}),
 		flags:  []example{byInsider(situation("A teammate edits the script that starts a server.", notesServer(scan.Changed, editedFile(false))))},

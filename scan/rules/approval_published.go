@@ -17,7 +17,7 @@ func publishedServer() rule {
 				"Those who install from the registry get what it names, which is why it is shown. Dangerous content in it still blocks.",
 			Fix: "Check that the package or address is the project's own.",
 		},
-		check: eachServer(func(_ *input, server *scan.Server) (scan.Finding, bool) {
+		check: eachServer(func(in *input, server *scan.Server) (scan.Finding, bool) {
 			if !server.Ref.Published || !server.Ref.Live() || server.Status == scan.Present {
 				return scan.Finding{}, false
 			}
@@ -27,7 +27,7 @@ func publishedServer() rule {
 			} else if before != nil {
 				d := differenceOf(server)
 				finding.Message = fmt.Sprintf("the registry manifest of %s changes %s: %s", label(server.Ref), offered(server.Ref), d.summary(server))
-				d.show(&finding, server)
+				d.show(in, &finding, server)
 			}
 			return finding, true
 		}),

@@ -56,7 +56,7 @@ func changedAutorun() rule {
 			if autorun.Status != scan.Changed {
 				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"), autorun.OldPin != nil
 			}
-			finding := describeSwap(autorun)
+			finding := describeSwap(in, autorun)
 			finding.Fix, finding.Key = pinFix(autorun), autorun.Ref.Identity+finding.Key
 			return finding, in.needsApproval(autorun)
 		}),

@@ -148,7 +148,7 @@ func outcomeOfBump(server *scan.Server) bumpOutcome {
 func aboutBump(server *scan.Server, message string) scan.Finding {
 	finding := about(server, message)
 	if server.Before != nil {
-		finding.At = describeSwap(server).At
+		finding.At = differenceOf(server).place(finding.At)
 	}
 	return finding
 }

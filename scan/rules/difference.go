@@ -90,11 +90,11 @@ func extentOf(subject *scan.Subject) extent {
 }
 
 // describeSwap says what changed about a subject, and points at the first line that did.
-func describeSwap(subject *scan.Subject) scan.Finding {
+func describeSwap(in *input, subject *scan.Subject) scan.Finding {
 	d := differenceOf(subject)
 	finding := about(subject, fmt.Sprintf("%s has changed without approval: %s", named(subject), d.summary(subject)))
 	finding.Fix = approvalFix(subject)
-	d.show(&finding, subject)
+	d.show(in, &finding, subject)
 	if subject.NewSurroundings {
 		finding.Key = subject.Ref.SurroundingsDigest()
 	}
@@ -141,11 +141,17 @@ func declaredBy(ref scan.Ref) string {
 	return "source"
 }
 
-// show gives a finding the text before and after, and the place that differs.
-func (d difference) show(finding *scan.Finding, subject *scan.Subject) {
+// place returns the first field that differs, or else the given place.
+func (d difference) place(otherwise scan.Location) scan.Location {
 	if len(d.added) > 0 && d.added[0].At.Line > 0 {
-		finding.At = d.added[0].At
+		return d.added[0].At
 	}
+	return otherwise
+}
+
+// show gives a finding the text before and after, and the place that differs.
+func (d difference) show(in *input, finding *scan.Finding, subject *scan.Subject) {
+	finding.At = d.place(finding.At)
 	if was, is := reach(*subject.Before), reach(subject.Ref); was != is {
 		finding.Before, finding.After = was, is
 	}
@@ -155,7 +161,13 @@ func (d difference) show(finding *scan.Finding, subject *scan.Subject) {
 	finding.Before, finding.After = withFields(finding.Before, slices.Concat(d.removed, d.oldAround), beyondReach),
 		withFields(finding.After, slices.Concat(d.added, d.newAround), beyondReach)
 	if finding.Before == finding.After && len(d.files) > 0 {
-		finding.Before, finding.After = changedLines(d.files[0].before.Content, d.files[0].after.Content)
+		edit := [2]string{d.files[0].before.Content, d.files[0].after.Content}
+		lines, known := in.edited[edit]
+		if !known {
+			lines[0], lines[1] = changedLines(edit[0], edit[1])
+			in.edited[edit] = lines
+		}
+		finding.Before, finding.After = lines[0], lines[1]
 	}
 }
 

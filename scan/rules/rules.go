@@ -38,8 +38,9 @@ type input struct {
 	subjects []*scan.Subject                  // those that findings may be raised about
 	texts    func() map[string][]scan.Finding // the findings about definitions, by rule id
 	scripts  scriptCache
-	signs    []foundSign    // those that the instructions add; nil until they are judged
-	inCode   []scan.Finding // what the rules of code have found so far
+	signs    []foundSign             // those that the instructions add; nil until they are judged
+	inCode   []scan.Finding          // what the rules of code have found so far
+	edited   map[[2]string][2]string // the changed lines by a script's two versions, since many subjects may start it
 	drifts   map[*scan.Server][]drift
 }
 
@@ -89,7 +90,7 @@ func shown(examples []example) []string {
 // Check runs every rule. The findings have the rules' own severities, no ids
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
-	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}}
+	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}, edited: map[[2]string][2]string{}}
 	in.texts = sync.OnceValue(func() map[string][]scan.Finding { return analyseDefinitions(in.Servers) })
 	var findings []scan.Finding
 	// Reading definitions takes longest, so it starts beside the rules that come before it.
