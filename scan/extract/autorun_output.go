@@ -104,7 +104,9 @@ func (d *draft) documentsAt(written, dir string) (files []scan.File) {
 	if wild {
 		written = folder + "."
 	}
-	for _, found := range (&search{draft: d}).destinations(joinPath(d.cwd(), written), dir) {
+	s := search{draft: d}
+	files = s.keptCopies(written, "")
+	for _, found := range s.destinations(joinPath(d.cwd(), written), dir) {
 		files = append(files, found.files...)
 		if !wild || found.outside || found.tangled || !d.spend(len(d.repo.under(found.path))) {
 			continue
@@ -115,7 +117,7 @@ func (d *draft) documentsAt(written, dir string) (files []scan.File) {
 			}
 		}
 	}
-	return slices.DeleteFunc(files, func(file scan.File) bool {
+	return slices.DeleteFunc(slices.Compact(files), func(file scan.File) bool {
 		return path.Base(file.Path) == "package.json" || !MayBeImported(file.Path) && !strings.HasSuffix(file.Path, ".env")
 	})
 }
@@ -149,7 +151,7 @@ func (d *draft) variablesAndTexts(output *hookOutput, locate func(string) scan.L
 	}
 	shows := func(text scan.Text) {
 		if ref := d.handOver(scan.SettingSubject, scan.RoleOther, "output of "+d.ref.Name, digest([]byte(text.Content)), text.At); ref != nil {
-			ref.Texts = []scan.Text{text}
+			ref.Texts, ref.Fields[0].Value = []scan.Text{text}, text.At.File // the identity keeps the digest
 		}
 	}
 	if strings.Contains(strings.TrimSpace(output.Text), " ") {

@@ -38,12 +38,16 @@ func (p page) whatHappened() string {
 		return server + " turned hostile"
 	case worst.Category == scan.CategoryDrift && worst.Before != worst.After:
 		return server + " changed what it tells the agent"
+	case worst.Category == scan.CategoryPoisoning && worst.Other.Kind == scan.SettingSubject:
+		return "a hook gives the agent unsafe orders"
 	case worst.Category == scan.CategoryPoisoning && worst.Other.Identity != "":
 		return server + " gives the agent unsafe orders"
 	case worst.Category == scan.CategoryPoisoning:
 		return server + " sends the agent unsafe text"
 	case worst.Category == scan.CategoryBurst:
 		return "the author is adding " + cmp.Or(when(len(p.Servers) == 0 && len(p.Others) > 0, "autoruns"), "MCP servers") + " to many repositories"
+	case isPush(worst):
+		return "code that runs unasked was pushed without a pull request"
 	case needsReview(worst) && len(unapproved) > 1:
 		return strings.Replace(text.Markdown(kindCounts(unapproved)), " server", " MCP server", 1) + " need review"
 	case needsReview(worst):
@@ -51,6 +55,8 @@ func (p page) whatHappened() string {
 	}
 	return text.Prose(text.Line(worst.Message, maxPath))
 }
+
+func isPush(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun }
 
 // needsReview reports whether a finding only says that nobody has approved its subject.
 func needsReview(f scan.Finding) bool {

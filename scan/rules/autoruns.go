@@ -54,7 +54,7 @@ func changedAutorun() rule {
 		},
 		check: eachUnapprovedAutorun(func(in *input, autorun *scan.Subject) (scan.Finding, bool) {
 			if autorun.Status != scan.Changed {
-				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"), autorun.OldPin != nil
+				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"), autorun.OldPin != nil && !in.reportsPush(autorun)
 			}
 			finding := describeSwap(in, autorun)
 			finding.Fix, finding.Key = pinFix(autorun), autorun.Ref.Identity+finding.Key

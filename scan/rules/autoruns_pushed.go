@@ -7,6 +7,11 @@ import (
 	"mcplatch/scan/rules/ruleid"
 )
 
+// reportsPush is true where pushed-autorun tells of an autorun, so that changed-autorun need not.
+func (in *input) reportsPush(autorun *scan.Subject) bool {
+	return in.Pushed[autorun.ID()] != "" && in.policy.Severity(ruleid.PushedAutorun, autorun.Ref.At.File, scan.High) >= scan.High
+}
+
 func pushedAutorun() rule {
 	pushed := formatHook("A commit with `[skip ci]` adds a hook straight to the default branch.", scan.Present, func(*scan.Subject) {})
 	tree := pushed.evidence
@@ -29,7 +34,7 @@ func pushedAutorun() rule {
 				if commit == "" || autorun.Pin == nil && !in.awaitsApproval(autorun) {
 					continue
 				}
-				finding := aboutAutorun(autorun, fmt.Sprintf("%s came in commit %.7s, without a pull request", named(autorun), commit))
+				finding := aboutAutorun(autorun, fmt.Sprintf("%s was added or changed in commit %.7s, without a pull request", named(autorun), commit))
 				if autorun.Pin != nil {
 					finding.Message += ", and pinned itself"
 					finding.Fix = "If nobody meant to push this, revert the commit and replace its author's credentials. Otherwise suppress this finding by its id."

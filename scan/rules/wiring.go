@@ -36,7 +36,8 @@ func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*inpu
 		})
 		pinned := map[string]bool{}
 		for _, subject := range in.subjects {
-			if subject.Pin != nil && subject.Status == scan.Present {
+			// A pin that was pushed along with its autorun is nobody's choice, and none covers what a hook hands over.
+			if subject.Pin != nil && subject.Status == scan.Present && in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" {
 				pinned[subject.Ref.Identity] = true
 			}
 		}

@@ -33,6 +33,11 @@ func Read(ctx context.Context, name string) (scan.Inventory, error) {
 	} else {
 		found, err = t.readFile(ctx, t.target, IsText(name))
 	}
+	if err == nil && !t.folder && isScript(name) {
+		var output []scan.Subject
+		output, err = t.hookOutput(ctx)
+		found.Subjects = append(found.Subjects, output...)
+	}
 	switch {
 	case err != nil || slices.ContainsFunc(found.Subjects, IsLive):
 	case !t.folder && !IsConfig(name):
@@ -110,6 +115,11 @@ func joined(a, b scan.Inventory) scan.Inventory {
 func absentScripts(subjects []scan.Subject) (gaps []scan.Gap) {
 	for _, subject := range subjects {
 		for _, file := range subject.Ref.Launch.Files {
+			// One that is named by its place in the home directory may have been found beside the settings.
+			isCopy := func(other scan.Launcher) bool { return other.Content != "" && path.Base(other.Path) == path.Base(file.Path) }
+			if file.Outside && slices.ContainsFunc(subject.Ref.Launch.Files, isCopy) {
+				continue
+			}
 			if at := subject.Ref.At.File; subject.Kind == scan.AutorunSubject && file.Digest+file.Content == "" && isScript(file.Path) {
 				why := fmt.Sprintf("starts %q, which was not there to be read", path.Base(file.Path))
 				gaps = append(gaps, scan.Gap{What: at, Why: why, At: scan.Location{File: at}, Expected: true})
