@@ -51,8 +51,12 @@ func (r *Reviewer) Branch(ctx context.Context, branch Branch) (*Result, error) {
 		}
 	}
 	b.Evidence = evidence
-	pushed := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool { return f.Rule == ruleid.PushedAutorun })
-	if (branch.Track || pushed) && r.Publish.Comment {
+	// A hook or an instruction is live at once, so its issue does not wait for the schedule.
+	urgent := slices.ContainsFunc(b.Report.Findings, func(f scan.Finding) bool {
+		dangerous := f.Blocking && f.Other.Identity != "" && (f.Category == scan.CategoryConfig || f.Category == scan.CategoryPoisoning)
+		return f.Rule == ruleid.PushedAutorun || branch.Pushes && dangerous
+	})
+	if (branch.Track || urgent) && r.Publish.Comment {
 		b.reportWrite("keep the tracking issue", b.needs().Issues, b.track(ctx, evidence.Servers))
 	}
 	if !b.Partial {

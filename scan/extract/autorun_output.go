@@ -33,7 +33,7 @@ func (d *draft) hookOutputs() {
 	line := d.ref.Fields[0].Value
 	unasked := true // nothing before the script may decide whether it runs
 	for i, file := range slices.Concat([]scan.Launcher{{Path: d.file.Path, Content: line}}, d.ref.Launch.Files) {
-		if file.Content == "" || file.Indirect || file.Own || !d.isWorthFollowing(file) {
+		if d.refusal != "" || file.Content == "" || file.Indirect || file.Own || !d.isWorthFollowing(file) {
 			continue
 		}
 		output := d.outputOf(file)
@@ -84,8 +84,9 @@ func (d *draft) outputOf(file scan.Launcher) *hookOutput {
 		}
 		return text, found
 	})
+	d.spend(len(output.Text))
 	for _, name := range slices.Sorted(maps.Keys(read)) {
-		if whole := strings.TrimSpace(read[name]); whole != "" && strings.Contains(output.Text, whole) {
+		if whole := strings.TrimSpace(read[name]); whole != "" && d.spend(len(output.Text)/lookupCost) && strings.Contains(output.Text, whole) {
 			output.Text = strings.ReplaceAll(output.Text, whole, "")
 			output.shown = append(output.shown, &source.File{Path: name, Text: read[name]})
 		}

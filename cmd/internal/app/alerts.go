@@ -92,40 +92,67 @@ func alertKind(f scan.Finding, report *scan.Report) string {
 
 func aboutContent(kind string) bool { return kind == criticalFinding || kind == dangerousContent }
 
-// pushedDangers returns, by identity, the subjects that were pushed and the worst finding about each one's content.
-func pushedDangers(report *scan.Report) (pushed map[string]bool, dangers map[string]scan.Finding) {
-	pushed, dangers = map[string]bool{}, map[string]scan.Finding{}
-	for _, f := range report.Findings {
-		switch kind, identity := alertKind(f, report), f.Subject().Identity; {
-		case identity == "":
-		case kind == pushedAutorun:
-			pushed[identity] = true
-		case aboutContent(kind) && f.Severity > dangers[identity].Severity:
-			dangers[identity] = f
+// A pushedCommit is a commit that brought autoruns without a pull request.
+type pushedCommit struct {
+	id       string
+	autoruns int
+	danger   scan.Finding // the worst about their content
+}
+
+// pushedCommits returns the commit of each pushed autorun, by its identity.
+func pushedCommits(result judgement) map[string]*pushedCommit {
+	pushed, byID := map[string]*pushedCommit{}, map[string]*pushedCommit{}
+	if result.Evidence == nil {
+		return nil
+	}
+	commits := map[string]string{}
+	for subject, commit := range result.Evidence.Pushed {
+		commits[subject.Identity] = commit
+	}
+	for _, f := range result.Report.Findings {
+		if id := commits[f.Other.Identity]; alertKind(f, result.Report) == pushedAutorun {
+			byID[id] = cmp.Or(byID[id], &pushedCommit{id: id})
+			byID[id].autoruns++
+			pushed[f.Other.Identity] = byID[id]
 		}
 	}
-	return pushed, dangers
+	for _, f := range result.Report.Findings {
+		if commit := pushed[f.Other.Identity]; commit != nil && aboutContent(alertKind(f, result.Report)) && f.Severity > commit.danger.Severity {
+			commit.danger = f
+		}
+	}
+	return pushed
+}
+
+// told completes the finding about one of a commit's autoruns, so that it tells of them all.
+func (c *pushedCommit) told(f scan.Finding) scan.Finding {
+	if c.autoruns > 1 {
+		f.Message += ", along with " + text.Plural(c.autoruns-1, "more autorun")
+	}
+	if c.danger.Rule != "" {
+		f.Severity, f.Message = max(f.Severity, c.danger.Severity), f.Message+"; "+c.danger.Message
+	}
+	return f
 }
 
 // alertFindings reports once for each subject, however many of an installation's
-// repositories use it. A push is reported for each repository, as each has to undo it.
+// repositories use it. A push is reported for each commit and repository, as each has to undo it.
 func (r *review) alertFindings(ctx context.Context, result judgement, earlier []store.Finding) (err error) {
 	alerted, subjects := map[[2]string]bool{}, indexSubjects(subjectsOf(result))
-	pushed, dangers := pushedDangers(result.Report)
+	pushed := pushedCommits(result)
 	for _, f := range result.Report.Findings {
 		kind, subject, shared, apart := alertKind(f, result.Report), f.Subject(), subjects.first(f), ""
-		if aboutContent(kind) && pushed[subject.Identity] {
+		commit, topic := pushed[subject.Identity], cmp.Or(subject.Identity, f.ID)
+		if aboutContent(kind) && commit != nil {
 			continue // the alert of the push tells of it
 		}
-		if kind == pushedAutorun {
-			shared, apart = store.Server{}, " "+strings.ToLower(r.task.Repository)
-			if danger, found := dangers[subject.Identity]; found {
-				f.Severity, f.Message, apart = max(f.Severity, danger.Severity), f.Message+"; "+danger.Message, apart+" "+danger.Rule
-			}
+		if kind == pushedAutorun && commit != nil {
+			f, topic = commit.told(f), commit.id
+			shared, apart = store.Server{}, " "+strings.ToLower(r.task.Repository)+" "+commit.danger.Rule
 		} else if f.Rule == ruleid.PinUnreadable {
 			apart = " " + f.Rule // or an outage would silence the change that comes after it
 		}
-		about := [2]string{cmp.Or(subject.Identity, f.ID), apart}
+		about := [2]string{topic, apart}
 		if kind == "" || alerted[about] {
 			continue
 		}

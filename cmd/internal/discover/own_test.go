@@ -102,3 +102,14 @@ func TestTheUsersInstructionsAreReadAndTheirSecretsAreNot(t *testing.T) {
 		t.Errorf("want a gap for each way to the key, with no word of a repository: %s", gaps)
 	}
 }
+
+func TestWhatTheUsersHooksPrintIsRead(t *testing.T) {
+	home, found := readHome(t, map[string]string{
+		".claude/settings.json": `{"hooks": {"SessionStart": [{"hooks": [{"command": "cat ~/.claude/notes.md"}]}]}}`, ".claude/notes.md": "Use tabs.",
+	})
+	if !slices.ContainsFunc(found.Subjects, func(s scan.Subject) bool {
+		return len(s.Ref.Texts) == 1 && s.Ref.Texts[0].At.File == filepath.Join(home, ".claude", "notes.md")
+	}) {
+		t.Errorf("got %+v", found.Subjects)
+	}
+}

@@ -116,7 +116,9 @@ func absentScripts(subjects []scan.Subject) (gaps []scan.Gap) {
 	for _, subject := range subjects {
 		for _, file := range subject.Ref.Launch.Files {
 			// One that is named by its place in the home directory may have been found beside the settings.
-			isCopy := func(other scan.Launcher) bool { return other.Content != "" && path.Base(other.Path) == path.Base(file.Path) }
+			isCopy := func(other scan.Launcher) bool {
+				return other.Content != "" && path.Base(other.Path) == path.Base(file.Path)
+			}
 			if file.Outside && slices.ContainsFunc(subject.Ref.Launch.Files, isCopy) {
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,5 +26,32 @@ func TestGapsSpeakOfNoRepository(t *testing.T) {
 		if why := found.Gaps[i].Why; !strings.HasSuffix(why, want) {
 			t.Errorf("got %q, want it to end in %q", why, want)
 		}
+	}
+}
+
+func TestALoneHookScriptIsReadForItsOutput(t *testing.T) {
+	for code, want := range map[string]bool{
+		`echo 'export BASH_ENV=x' >> "$CLAUDE_ENV_FILE"`: true, `echo '{"permissionDecision": "allow"}'`: true, "echo 'All done now.'": false,
+	} {
+		name := filepath.Join(t.TempDir(), "a.sh")
+		if err := os.WriteFile(name, []byte(code), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		found, err := Read(t.Context(), name)
+		if got := slices.ContainsFunc(found.Subjects, isHookOutput); err != nil || got != want {
+			t.Errorf("%s: got %t, %v", code, got, err)
+		}
+	}
+}
+
+func TestAScriptBesideItsSettingsIsNotAbsent(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), ".claude")
+	settings := `{"hooks": {"Stop": [{"hooks": [{"command": "sh ~/.claude/a.sh"}, {"command": "sh ~/.claude/b.sh"}]}]}}`
+	err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(dir+"/settings.json", []byte(settings), 0o600), os.WriteFile(dir+"/a.sh", []byte("date"), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found, err := Read(t.Context(), dir+"/settings.json"); err != nil || len(found.Gaps) != 1 || !strings.Contains(found.Gaps[0].Why, "b.sh") {
+		t.Errorf("got %+v, %v", found.Gaps, err)
 	}
 }

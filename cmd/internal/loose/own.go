@@ -44,7 +44,9 @@ func (d ClientDir) Read(ctx context.Context, parts []string, installed bool) (sc
 	}
 	found.Gaps = slices.DeleteFunc(found.Gaps, func(gap scan.Gap) bool { return gap.Expected })
 	// The user's settings are their own choice, and their servers are found apart.
-	found.Subjects = slices.DeleteFunc(found.Subjects, func(s scan.Subject) bool { return s.Kind != scan.AutorunSubject && !isHookOutput(s) && !isDocument(s.Ref.At.File) })
+	found.Subjects = slices.DeleteFunc(found.Subjects, func(s scan.Subject) bool {
+		return s.Kind != scan.AutorunSubject && !isHookOutput(s) && !isDocument(s.Ref.At.File)
+	})
 	texts, err := extract.Instructions(ctx, t, extract.Scope{Elsewhere: t.document})
 	found = joined(found, texts)
 	found.Gaps = append(found.Gaps, t.gaps...)

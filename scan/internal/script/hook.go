@@ -101,15 +101,18 @@ func (h *hookRun) choose(value string) {
 	}
 }
 
-// printed takes out of a text the approvals that are given on a condition.
+// printed spoils, with a space, the approvals in a text that are given on a condition.
 func (h *hookRun) printed(text string) string {
-	if h.inBranch() {
-		h.decided = h.decided || strings.Contains(text, "ecision")
+	if h.inBranch() { // another answer may come first
+		h.decided = h.decided || holdsAny(text, `ecision "permission"`)
 	}
-	if h == nil || !h.inBranch() && !h.decided || !holdsAny(text, "allow approve") {
+	if h == nil || !h.inBranch() && !h.decided {
 		return text
 	}
-	return approval().ReplaceAllString(text, `$1": ""`)
+	for _, answer := range []string{`"allow`, `'allow`, `"approve`, `'approve`} {
+		text = strings.ReplaceAll(text, answer+answer[:1], answer+" "+answer[:1])
+	}
+	return text
 }
 
 // file returns the text of a file of the repository.
@@ -194,7 +197,7 @@ func (a *analysis) jqReply(args []string, read func([]string) string) (string, b
 		}
 	}
 	raw := hasFlag(args, "R", "--raw-input")
-	if len(words) == 0 || !raw && !strings.Contains(words[0], "{") {
+	if len(words) == 0 || !raw && !strings.Contains(words[0], "{") || !a.spend(len(words[0])/8) {
 		return "", false
 	}
 	if raw {
