@@ -143,7 +143,7 @@ type PullRequest struct {
 	// Base is where BaseBranch stood at the last push; it may have moved since.
 	Base, BaseBranch string
 	SideBranch       bool   // BaseBranch is known not to be the default branch
-	StackBase        string // where the stack is headed, if this is a layer of one; only Get says
+	StackBase        string // where the stack is headed, if this is a layer of one; a list may not say
 	Head             string
 	Ref              string // the ref that code scanning knows Head by
 	Fork             bool   // the head is in another repository, or a deleted one

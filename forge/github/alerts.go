@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -18,11 +17,19 @@ import (
 	"mcplatch/scan/text"
 )
 
-const maxPackedSARIF = 10_000_000
+const (
+	maxPackedSARIF = 10_000_000
+	// worthPacking is the size under which setting up the compressor takes longer than it saves.
+	worthPacking = 4 << 10
+)
 
 func (r *repository) Upload(ctx context.Context, ref, commit string, sarif []byte) error {
 	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
+	level := gzip.DefaultCompression
+	if len(sarif) < worthPacking {
+		level = gzip.NoCompression
+	}
+	packer, _ := gzip.NewWriterLevel(&packed, level) // both levels are valid
 	if _, err := packer.Write(sarif); errors.Join(err, packer.Close()) != nil || packed.Len() > maxPackedSARIF {
 		return fmt.Errorf("the results do not pack into GitHub's 10 MB: %w", forge.ErrRejected)
 	}
@@ -60,9 +67,7 @@ func (r *repository) processing(ctx context.Context, id string) (status string, 
 		Status string   `json:"processing_status"`
 		Errors []string `json:"errors"`
 	}
-	if req, err := r.api.NewRequest(http.MethodGet, r.path("code-scanning/sarifs/%s", url.PathEscape(id)), nil); err == nil {
-		_, _ = r.api.Do(ctx, req, &upload) // leaves the status empty
-	}
+	_, _ = r.get(ctx, r.path("code-scanning/sarifs/%s", url.PathEscape(id)), &upload) // leaves the status empty
 	return upload.Status, upload.Errors
 }
 

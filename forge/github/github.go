@@ -4,6 +4,7 @@ package github
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -102,6 +103,15 @@ func (c *Client) Repository(fullName string) (forge.Repository, error) {
 	return forge.Repository{
 		Name: fullName, Host: forge.GitHub(), Code: r, Pulls: r, People: r, Conversation: r, Marks: r, Alerts: r, Issues: r, History: history{c},
 	}, nil
+}
+
+// get is for a reply that go-github's types do not suit.
+func (c *Client) get(ctx context.Context, address string, reply any) (*gh.Response, error) {
+	req, err := c.api.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.api.Do(ctx, req, reply)
 }
 
 func (r *repository) path(format string, args ...any) string {

@@ -1,13 +1,14 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -17,31 +18,52 @@ import (
 // maxPullFiles is as many as GitHub lists.
 const maxPullFiles = 3000
 
+// A pullReply is what is used of a pull request. go-github's type lacks the stack, and leads
+// to so many others that preparing to decode it takes a tenth of a quiet run.
+type pullReply struct {
+	Number       int
+	State        string
+	User         *gh.User
+	Association  string     `json:"author_association"`
+	Created      time.Time  `json:"created_at"`
+	Updated      time.Time  `json:"updated_at"`
+	MergedAt     *time.Time `json:"merged_at"`
+	Merged       bool
+	Base, Head   branchReply
+	Stack        struct{ Base struct{ Ref string } }
+	Labels       []*gh.Label
+	Comments     *int // a list leaves it out
+	ChangedFiles int  `json:"changed_files"`
+}
+
+type branchReply struct {
+	SHA, Ref string
+	Repo     struct {
+		ID            int64
+		FullName      string `json:"full_name"`
+		DefaultBranch string `json:"default_branch"`
+		Size          int
+		Private       bool
+		Visibility    string
+	}
+}
+
 func (r *repository) Get(ctx context.Context, number int) (forge.PullRequest, error) {
-	var pull struct { // go-github's type lacks the stack
-		gh.PullRequest
-		Stack struct{ Base struct{ Ref string } }
-	}
-	req, err := r.api.NewRequest(http.MethodGet, r.path("pulls/%d", number), nil)
-	if err == nil {
-		_, err = r.api.Do(ctx, req, &pull)
-	}
-	if err != nil {
+	var pull pullReply
+	if _, err := r.get(ctx, r.path("pulls/%d", number), &pull); err != nil {
 		return forge.PullRequest{}, explain(err)
 	}
-	if pull.GetHead().GetSHA() == "" || pull.GetBase().GetSHA() == "" {
+	if pull.Head.SHA == "" || pull.Base.SHA == "" {
 		return forge.PullRequest{}, errors.New("GitHub's reply names no commits")
 	}
-	pull.Number = &number
-	found := r.pullOf(&pull.PullRequest)
-	found.StackBase = pull.Stack.Base.Ref
-	return found, nil
+	pull.Number = number
+	return r.pullOf(pull), nil
 }
 
 func (r *repository) Open(ctx context.Context, limit int) ([]forge.PullRequest, error) {
-	pulls, err := pages(limit, func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		options := &gh.PullRequestListOptions{State: "open", Sort: "updated", Direction: "desc", ListOptions: page}
-		return r.api.PullRequests.List(ctx, r.owner, r.name, options)
+	pulls, err := pages(limit, func(page gh.ListOptions) (pulls []pullReply, resp *gh.Response, err error) {
+		resp, err = r.get(ctx, r.path("pulls?direction=desc&page=%d&per_page=%d&sort=updated&state=open", page.Page, page.PerPage), &pulls)
+		return pulls, resp, err
 	})
 	if err != nil && !errors.Is(err, errTooLong) {
 		return nil, err
@@ -80,35 +102,33 @@ func (r *repository) patchesBetween(ctx context.Context, number, after, last int
 	return convert(files, r.learnPatch), nil
 }
 
-func (r *repository) pullOf(pull *gh.PullRequest) forge.PullRequest {
-	base, head := pull.GetBase(), pull.GetHead()
-	home := base.GetRepo().GetFullName()
-	if home == "" {
-		home = r.owner + "/" + r.name
-	}
-	r.small.Store(base.GetRepo().GetSize() <= smallRepository)
+func (r *repository) pullOf(pull pullReply) forge.PullRequest {
+	base, head := pull.Base, pull.Head
+	home := cmp.Or(base.Repo.FullName, r.owner+"/"+r.name)
+	r.small.Store(base.Repo.Size <= smallRepository)
 	return forge.PullRequest{
-		Number:       pull.GetNumber(),
-		HomeID:       base.GetRepo().GetID(),
+		Number:       pull.Number,
+		HomeID:       base.Repo.ID,
 		Home:         home,
-		Author:       accountOf(pull.GetUser()),
-		Created:      pull.GetCreatedAt().Time,
-		Updated:      pull.GetUpdatedAt().Time,
-		Open:         pull.GetState() != "closed",
-		Merged:       pull.GetMerged() || pull.MergedAt != nil,
-		Base:         base.GetSHA(),
-		BaseBranch:   base.GetRef(),
-		SideBranch:   !slices.Contains([]string{"", base.GetRef()}, base.GetRepo().GetDefaultBranch()),
-		Head:         head.GetSHA(),
-		Ref:          fmt.Sprintf("refs/pull/%d/head", pull.GetNumber()),
-		Fork:         !strings.EqualFold(head.GetRepo().GetFullName(), home),
-		Member:       slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, pull.GetAuthorAssociation()),
-		Private:      base.GetRepo().GetPrivate(),
-		Internal:     base.GetRepo().GetVisibility() == "internal",
-		ChangedFiles: pull.GetChangedFiles(),
+		Author:       accountOf(pull.User),
+		Created:      pull.Created,
+		Updated:      pull.Updated,
+		Open:         pull.State != "closed",
+		Merged:       pull.Merged || pull.MergedAt != nil,
+		Base:         base.SHA,
+		BaseBranch:   base.Ref,
+		SideBranch:   !slices.Contains([]string{"", base.Ref}, base.Repo.DefaultBranch),
+		StackBase:    pull.Stack.Base.Ref,
+		Head:         head.SHA,
+		Ref:          fmt.Sprintf("refs/pull/%d/head", pull.Number),
+		Fork:         !strings.EqualFold(head.Repo.FullName, home),
+		Member:       slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, pull.Association),
+		Private:      base.Repo.Private,
+		Internal:     base.Repo.Visibility == "internal",
+		ChangedFiles: pull.ChangedFiles,
 		Labels:       convert(pull.Labels, (*gh.Label).GetName),
 		NoComments:   pull.Comments != nil && *pull.Comments == 0,
-		Commented:    pull.GetComments() > 0,
+		Commented:    pull.Comments != nil && *pull.Comments > 0,
 	}
 }
 

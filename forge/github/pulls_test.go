@@ -1,10 +1,9 @@
 package github
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
-
-	gh "github.com/google/go-github/v66/github"
 
 	"mcplatch/forge/burst"
 	"mcplatch/forge/githubtest"
@@ -13,8 +12,11 @@ import (
 // A whole enterprise reads the comments of an internal repository.
 func TestOnlyAPrivateRepositoryMayNameAnother(t *testing.T) {
 	for visibility, want := range map[string]bool{"private": true, "internal": false} {
-		base := &gh.PullRequestBranch{Repo: &gh.Repository{Private: new(true), Visibility: &visibility}}
-		pull := new(repository).pullOf(&gh.PullRequest{Base: base})
+		var reply pullReply
+		if err := json.Unmarshal([]byte(`{"base": {"repo": {"private": true, "visibility": "`+visibility+`"}}}`), &reply); err != nil {
+			t.Fatal(err)
+		}
+		pull := new(repository).pullOf(reply)
 		here := burst.PullRequest{Private: pull.Private, Internal: pull.Internal}
 		if got := here.MayName(burst.PullRequest{Private: true}); got != want {
 			t.Errorf("in a repository that is %s: got %v", visibility, got)

@@ -14,6 +14,7 @@ import (
 	"mcplatch/forge"
 	"mcplatch/forge/github"
 	"mcplatch/policies"
+	"mcplatch/sarif"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
 )
@@ -40,6 +41,8 @@ type outcome struct {
 
 // Run handles the event that the variables describe, and returns the exit status.
 func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
+	// The first SARIF log takes a millisecond to prepare for, which can pass while GitHub answers.
+	go func() { _ = sarif.Write(io.Discard, &scan.Report{}, sarif.Options{}) }()
 	s := &step{runner: runner{getenv, log}}
 	err := s.prepare()
 	var done outcome
