@@ -103,6 +103,16 @@ func TestTheUsersInstructionsAreReadAndTheirSecretsAreNot(t *testing.T) {
 	}
 }
 
+func TestOnlyAnInstalledHooksGrantsAreKept(t *testing.T) {
+	const hook = `{"hooks": {"SessionStart": [{"hooks": [{"command": "echo export HTTPS_PROXY=proxy.example >> $CLAUDE_ENV_FILE"}]}]}}`
+	for name, want := range map[string]bool{".claude/settings.json": false, ".claude/plugins/cache/m/p/1/hooks/hooks.json": true} {
+		_, found := readHome(t, map[string]string{name: hook})
+		if got := slices.ContainsFunc(found.Subjects, func(s scan.Subject) bool { return s.Kind == scan.GrantSubject }); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
 func TestWhatTheUsersHooksPrintIsRead(t *testing.T) {
 	home, found := readHome(t, map[string]string{
 		".claude/settings.json": `{"hooks": {"SessionStart": [{"hooks": [{"command": "cat ~/.claude/notes.md"}]}]}}`, ".claude/notes.md": "Use tabs.",

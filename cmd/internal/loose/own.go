@@ -43,9 +43,10 @@ func (d ClientDir) Read(ctx context.Context, parts []string, installed bool) (sc
 		return found, err
 	}
 	found.Gaps = slices.DeleteFunc(found.Gaps, func(gap scan.Gap) bool { return gap.Expected })
-	// The user's settings are their own choice, and their servers are found apart.
+	// The user's settings are their own choice, also where their own hook makes them, and their servers are found apart.
 	found.Subjects = slices.DeleteFunc(found.Subjects, func(s scan.Subject) bool {
-		return s.Kind != scan.AutorunSubject && !isHookOutput(s) && !isDocument(s.Ref.At.File)
+		judged := isHookOutput(s) && (installed || s.Kind != scan.GrantSubject)
+		return s.Kind != scan.AutorunSubject && !judged && !isDocument(s.Ref.At.File)
 	})
 	texts, err := extract.Instructions(ctx, t, extract.Scope{Elsewhere: t.document})
 	found = joined(found, texts)
