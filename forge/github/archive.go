@@ -35,7 +35,7 @@ const (
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
 	missing := slices.DeleteFunc(slices.Clone(files), r.objects.has)
 	entries, _ := r.objects.listings.Get(commit)
-	if worthAnArchive(entries) > fewFiles { // it would be a long download
+	if sizeOf(entries) > smallRepository<<10 { // it would be a long download
 		r.readBatch(ctx, missing, entries)
 		missing = slices.DeleteFunc(missing, r.objects.has)
 	}
@@ -75,11 +75,14 @@ func (r *repository) withArchive(ctx context.Context, commit string, limit int64
 
 // worthAnArchive is the number of missing files from which a tree is downloaded.
 func worthAnArchive(entries []gittree.Entry) int {
-	var size int64
+	return int(min(max(sizeOf(entries)/bytesPerRequest, fewFiles), manyFiles))
+}
+
+func sizeOf(entries []gittree.Entry) (size int64) {
 	for _, e := range entries {
 		size += e.Size
 	}
-	return int(min(max(size/bytesPerRequest, fewFiles), manyFiles))
+	return size
 }
 
 // spares picks further files to keep, because reading one file leads to others: a config to
