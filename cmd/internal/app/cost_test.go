@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -40,17 +41,22 @@ func longFile(middle string) string {
 
 const theApp = "the App"
 
-// released is what the first release spent on an edit to source, in a repository with no policy and no config.
-var released = []struct {
-	way      string
-	requests int
-}{{"pull_request", 5}, {"pull_request_target", 6}, {"workflow_run", 7}, {theApp, 8}}
+var waysToReview = [...]string{"pull_request", "pull_request_target", "workflow_run", theApp}
+
+// A budget is the exact number of requests in each of the ways. The first release spent
+// 5, 6, 7 and 8 on an edit to source, in a repository with no policy and no config.
+type budget [len(waysToReview)]int
+
+var (
+	usualBudget = budget{5, 6, 7, 7}
+	nothingRead = budget{4, 5, 6, 6}
+)
 
 // An ordinary pull request has nothing for agents.
 type ordinary struct {
 	change    files
 	commented bool
-	more      int // requests allowed beyond those of released
+	budget    budget // zero for the usual one
 }
 
 func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
@@ -61,9 +67,10 @@ func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
 	w.start()
 	w.settle()
 	program := files{"scripts/new.sh": githubtest.Executable("#!/bin/sh\nmake\n")}
-	for _, repo := range repos {
+	for i, repo := range repos {
+		unread := []budget{nothingRead, usualBudget}[i] // a policy is always read
 		w.holdBudgets(repo, map[string]ordinary{
-			"an image":                       {change: files{"logo.png": "\x89PNG\x00"}},
+			"an image":                       {change: files{"logo.png": "\x89PNG\x00"}, budget: unread},
 			"a page of docs":                 {change: files{"docs/guide.md": longFile("Read that.")}},
 			"a page of docs, with a comment": {change: files{"docs/guide.md": longFile("Read it.")}, commented: true},
 			"a source file":                  {change: sources(1, "y")},
@@ -71,7 +78,7 @@ func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
 			"30 source files":                {change: sources(30, "y")},
 			"a moved file":                   {change: files{"src/f0.py": githubtest.Deleted, "lib/f0.py": longFile("x = 0")}},
 			"a manifest and its lock file":   {change: files{"package.json": `{"name": "app", "version": "2"}`, "package-lock.json": "{}"}},
-			"a workflow":                     {change: files{".github/workflows/w0.yml": "name: tests\n"}},
+			"a workflow":                     {change: files{".github/workflows/w0.yml": "name: tests\n"}, budget: unread},
 			"a program":                      {change: program},
 			"a program, with a comment":      {change: program, commented: true},
 		})
@@ -82,17 +89,17 @@ func TestRequestsOfLargeChangesAndRepositories(t *testing.T) {
 	w := newWorld(t)
 	wide, heavy := project(), project()
 	maps.Copy(wide, sources(350, "x"))
-	heavy["film.bin"] = strings.Repeat("\x00", 24<<20)
+	heavy["film.bin"] = strings.Repeat("\x00", 5<<20)
 	wideRepo, heavyRepo := w.repo("acme/wide", wide), w.repo("acme/heavy", heavy)
 	w.start()
 	w.settle()
-	// The release read four pages of files.
-	w.holdBudgets(wideRepo, map[string]ordinary{"350 source files, with a comment": {sources(350, "y"), true, 4}})
+	// The release read four pages of files, and spent four more than its usual.
+	w.holdBudgets(wideRepo, map[string]ordinary{"350 source files, with a comment": {sources(350, "y"), true, budget{8, 9, 9, 10}}})
 	before := len(w.Requests())
 	w.holdBudgets(heavyRepo, map[string]ordinary{
 		"a source file": {change: sources(1, "y")},
-		// This is one more than the release, which neither read the file nor uploaded an analysis.
-		"a source file, with a comment": {sources(1, "z"), true, 1},
+		// The first two are one more than the release, which neither read the file nor uploaded an analysis.
+		"a source file, with a comment": {sources(1, "z"), true, budget{6, 7, 7, 8}},
 	})
 	for _, request := range w.Requests()[before:] {
 		equal(t, "a large tree is downloaded", strings.Contains(request.Path, "/tarball/"), false)
@@ -107,20 +114,20 @@ func (w *world) holdBudgets(repo *githubtest.Repo, pulls map[string]ordinary) {
 		if c.commented {
 			pull.Comment("maintainer", "Thanks.")
 		}
-		for _, budget := range released {
-			before, most := len(w.Requests()), budget.requests+c.more
-			if budget.way == theApp {
+		for i, way := range waysToReview {
+			before, want := len(w.Requests()), cmp.Or(c.budget, usualBudget)[i]
+			if way == theApp {
 				w.tell(pull, "opened")
 				w.expect(pull, "success", "No change")
 			} else {
-				w.passAction(budget.way, pull)
+				w.passAction(way, pull)
 			}
 			var asked []string
 			for _, request := range w.Requests()[before:] {
 				asked = append(asked, request.Method+" "+request.Path)
 			}
-			if w.t.Logf("%s, %s, %s: %d requests", repo.Name, name, budget.way, len(asked)); len(asked) > most {
-				w.t.Errorf("want at most %d: %q", most, asked)
+			if w.t.Logf("%s, %s, %s: %d requests", repo.Name, name, way, len(asked)); len(asked) != want {
+				w.t.Errorf("want %d: %q", want, asked)
 			}
 		}
 	}
