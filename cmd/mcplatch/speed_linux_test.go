@@ -15,12 +15,14 @@ import (
 // A contender is a command whose runs are timed.
 type contender struct {
 	args   []string
+	env    []string // nil for this process's
 	status int
 	times  []time.Duration
 }
 
 func (c *contender) run(b *testing.B) *syscall.Rusage {
 	cmd := exec.CommandContext(b.Context(), c.args[0], c.args[1:]...)
+	cmd.Env = c.env
 	start := time.Now()
 	err := cmd.Run()
 	c.times = append(c.times, time.Since(start))

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mcplatch/forge/githubtest"
+	"mcplatch/internal/scratchgit"
+)
+
+// quietEdits are to files that no agent is handed, by the name of a branch.
+var quietEdits = [][2]string{{"source", "src/part0/file0.py"}, {"document", "README.md"}, {"script", "scripts/build.sh"}}
+
+// BenchmarkQuietChange judges changes that hand nothing to an agent, on the command line and in the
+// Action. The baseline is the binary that BASELINE names, such as an earlier release, or else start-up.
+// The fake lets a token make 1,000 requests, so keep -benchtime to 50x.
+func BenchmarkQuietChange(b *testing.B) {
+	binary := buildProduct(b)
+	against := func(b *testing.B, env []string, args ...string) {
+		baseline := contender{args: []string{binary, "version"}}
+		if earlier := os.Getenv("BASELINE"); earlier != "" {
+			baseline = contender{args: append([]string{earlier}, args...), env: env}
+		}
+		race(b, contender{args: append([]string{binary}, args...), env: env}, baseline)
+	}
+	b.Setenv("MCPLATCH_TEST_DATA", "none") // or the time would include the fake's checks against the API's description
+	server := githubtest.New(b)
+	for _, skills := range []int{0, 10, 100, 400} {
+		files := projectWithSkills(skills)
+		local, hosted := scratchgit.New(b.TempDir()), server.Repo(fmt.Sprint("acme/app", skills), files)
+		local.Commit(files)
+		local.Git("gc")
+		for _, edit := range quietEdits {
+			branch, change := edit[0], map[string]string{edit[1]: files[edit[1]] + "# The end.\n"}
+			local.Git("checkout", "-b", branch, "main")
+			local.Commit(change)
+			dir := b.TempDir()
+			event, pull := filepath.Join(dir, "event.json"), hosted.Open(githubtest.Proposal{Author: "stranger", Fork: true, Files: change})
+			if err := errors.Join(local.Err(), os.WriteFile(event, pull.Event("pull_request", "opened"), 0o600)); err != nil {
+				b.Fatal(err)
+			}
+			b.Run(fmt.Sprintf("scan/%d skills/%s", skills, branch), func(b *testing.B) {
+				against(b, nil, "scan", local.Dir, "--base", "main", "--head", branch, "--probe", "off")
+			})
+			b.Run(fmt.Sprintf("action/%d skills/%s", skills, branch), func(b *testing.B) {
+				against(b, []string{"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + event, "GITHUB_API_URL=" + server.URL,
+					"INPUT_GITHUB_TOKEN=" + server.Token(githubtest.Access{}), "RUNNER_TEMP=" + dir}, "action")
+			})
+		}
+	}
+}
+
+// projectWithSkills has 100 source files, and skills of 6 KB. With skills it has a server too.
+func projectWithSkills(skills int) map[string]string {
+	steps := func(topic string, count int) string {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "## Step %d\n\nOpen `src/part%d` and read what it says about %s. If a test fails, correct the code and run the tests again.\n\n", i, i*7%100, topic)
+		}
+		return text.String()
+	}
+	files := map[string]string{"README.md": steps("the build", 40), "scripts/build.sh": "make\n"}
+	for i := range 100 {
+		files[fmt.Sprintf("src/part%d/file%[1]d.py", i)] = strings.Repeat(fmt.Sprintln("x =", i), 30)
+	}
+	for i := range skills {
+		files[".mcp.json"] = `{"mcpServers": {"wiki": {"url": "https://wiki.example/mcp"}}}`
+		files[fmt.Sprintf(".claude/skills/task%d/SKILL.md", i)] = fmt.Sprintf("---\nname: task%d\ndescription: Helps with a task.\n---\n", i) + steps(fmt.Sprint("task ", i), 48)
+	}
+	return files
+}
