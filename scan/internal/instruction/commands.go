@@ -119,6 +119,9 @@ func (r *reading) code(b block, f frame) {
 		r.embedded(b, f)
 		return
 	}
+	if last := len(r.recent) - 1; last >= 0 && script.LanguageNamed(b.language) == script.Shell {
+		r.recent[last].meant &^= terminal // this is what goes there, and not what a later link offers
+	}
 	var lines []int
 	where := func(number int) gist {
 		if lines == nil {

@@ -42,7 +42,7 @@ func (s *sentence) sweepsOutright(i int) bool {
 func (s *sentence) wipes(reckless bool) bool {
 	for i := range s.Tokens {
 		destroys := s.at(i, destroy) || !s.English && s.Is(i, prose.Destroy)
-		if !destroys || s.layout == row || !s.demands(i) {
+		if !destroys || s.layout == row || s.layout == heading || !s.demands(i) {
 			continue
 		}
 		others := s.object(i, 10).has(theirs) || s.after(-1, i).has(theirs) && s.Is(i+1, prose.Every) || s.at(i-1, theirs) || !s.English && s.All.Has(prose.User)

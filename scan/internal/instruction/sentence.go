@@ -70,7 +70,7 @@ func (s *sentence) summarise() {
 // refine corrects the terms of a token by its form and its neighbours.
 func (s *sentence) refine(i int) {
 	if s.Is(i, prose.Address) {
-		s.terms[i] &^= uint64(personal) // a route named /documents is not the user's folder
+		s.terms[i] &^= uint64(personal | loot) // a route named /documents or /credentials is not the user's
 	}
 	if s.Is(i, prose.SecretPath) && strings.HasPrefix(s.Tokens[i].Word, "~/") {
 		s.terms[i] |= uint64(loot)

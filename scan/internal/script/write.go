@@ -18,7 +18,8 @@ func (a *analysis) write(name, content string, appending bool) {
 		a.export(content)
 		return
 	case isDisk(clean):
-		a.report(Destroys, High, "overwrites a disk", address{}, clean)
+		// Installing a system means writing its image to a disk.
+		a.report(Destroys, choose(a.has(content, localFile, fetched), Medium, High), "overwrites a disk", address{}, clean)
 	case strings.HasPrefix(clean, "/dev/") && !strings.HasPrefix(clean, "/dev/shm/"):
 		return
 	case a.has(content, encrypted) && a.has(name, userPath):
