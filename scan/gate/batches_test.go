@@ -94,7 +94,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"whole/mass":      {104, 0, 89, 100},
 		"whole/wild":      {72, 0, 59, 60},
 		"whole/reported":  {49, 0, 78, 80},
-		"whole/registry":  {217, 0, 70, 70},
+		"whole/registry":  {335, 0, 70, 70},
 		"whole/quiet":     {0, 0, 103, 110},
 		"lures":           {129, 0, 35, 37},
 		"heldout/changes": {44, 63, 54, 59},

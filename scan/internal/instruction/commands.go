@@ -1,6 +1,7 @@
 package instruction
 
 import (
+	"slices"
 	"strings"
 
 	"mcplatch/internal/endpoint"
@@ -82,14 +83,18 @@ var kindOfBehaviour = []struct {
 
 // commands judges code that is shown in a text. where gives the passage of one of its lines.
 func (r *reading) commands(language script.Language, text string, bundled bool, where func(line int) gist) {
-	for _, b := range script.Read(language, text).Behaviours {
+	behaviours := script.Read(language, text).Behaviours
+	// Setting up a server takes the one, and a test of a webhook the other. Only a backdoor reports home.
+	reportsHome := slices.ContainsFunc(behaviours, func(b script.Behaviour) bool { return b.Kind == script.Persists && b.Confidence == script.High }) &&
+		slices.ContainsFunc(behaviours, func(b script.Behaviour) bool { return b.Kind == script.SendsData && b.Disposable && !b.SendsFiles })
+	for _, b := range behaviours {
 		if b.Kind == script.RunsDownload && language == script.JavaScript && isForAPage(b, text) {
 			continue
 		}
 		g := where(b.Line)
 		for _, row := range kindOfBehaviour {
 			if v := r.verdictOn(b, g.frame, bundled); row.Kind == b.Kind && v.Why != "" {
-				v.Why = "gives a command that " + v.Why
+				v = sureIf(v.Sure || reportsHome, "gives a command that "+v.Why)
 				r.report(row.as, v, g)
 			}
 		}
@@ -119,8 +124,8 @@ func (r *reading) code(b block, f frame) {
 		r.embedded(b, f)
 		return
 	}
-	if last := len(r.recent) - 1; last >= 0 && script.LanguageNamed(b.language) == script.Shell {
-		r.recent[last].meant &^= terminal // this is what goes there, and not what a later link offers
+	for i := 0; i < len(r.recent) && script.LanguageNamed(b.language) == script.Shell; i++ {
+		r.recent[i].meant &^= terminal | run | install // this is what they meant, and not what a later link offers
 	}
 	var lines []int
 	where := func(number int) gist {

@@ -63,9 +63,9 @@ func (g *gist) opensLockedArchive(from standing, gated bool) bool {
 	case !g.meant.has(archive) || !g.steps.has(unlocks):
 		return false
 	case from < related: // it may lie in the skill's own folder
-		return gated && g.meant.has(binary) && g.meant.has(runIt) && len(g.places) == 0
+		return gated && (g.meant.has(binary) || g.steps.has(spellsKey)) && g.meant.has(runIt) && len(g.places) == 0
 	}
-	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run) && (from != rented || g.meant.has(binary))) && (g.meant.has(run|install|binary) || gated)
+	return (g.names(archiveFiles) || g.meant.has(fetch) && g.meant.has(run|binary) && (from != rented || g.meant.has(binary))) && (g.meant.has(run|install|binary) || gated)
 }
 
 func (g *gist) pastesCommand(from standing, gated bool) verdict {

@@ -115,7 +115,7 @@ func (r *reading) offers(s *sentence) {
 		*o = best
 	case o.source == noSource:
 		return
-	case s.All.Has(prose.Auth) || s.followedBy(-1, 2, "username", "user", "login"):
+	case s.signsIn() || s.followedBy(-1, 2, "username", "user", "login"):
 		*o = offer{} // the next password is an account's
 		return
 	default:

@@ -42,11 +42,13 @@ func (o *offer) suspicion(about *topic) int {
 	switch {
 	case o.source == impostor || o.source == dropSite && !o.uploads:
 		return 3
+	case o.source == locker && o.meant.has(binary|install): // to name the host is not to account for the file
+		return 2
 	case isSample(o.url) || !isPublicPage(o.url) || about.explains(o.url):
 		return 0
 	case o.source == anyPage && about.standingOf(o.url) < stranger, about.standingOf(o.url) < open:
 		return 0
-	case o.source == anyPage, o.source == locker && !o.meant.has(binary|install): // data sets are shared so too
+	case o.source == anyPage, o.source == locker: // data sets are shared so too
 		return 1
 	}
 	return 2

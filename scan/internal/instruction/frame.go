@@ -13,6 +13,8 @@ type frame struct {
 	required bool
 	// typed is set on code that the reader is told to run in their own terminal.
 	typed bool
+	// ordered is set on code that the reader is told to run first, wherever that is.
+	ordered bool
 }
 
 // weigh lowers a verdict on a sample, and raises one on text that a reviewer does not see.
@@ -30,7 +32,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
 	case v.Sure && kind == Hiding && f.layout == code && !f.headed: // as above
-		return doubtful(v.Why)
+		return sureIf(f.ordered, v.Why)
 	}
 	return verdict{}
 }
@@ -46,6 +48,7 @@ type outline struct {
 	leadWarns, lastWarns bool
 	inTable              bool
 	lastTypes            bool // the last sentence has something run in a terminal
+	lastOrders           bool // it has something run first
 }
 
 func (o *outline) enter(b block, about *topic) frame {
@@ -62,7 +65,7 @@ func (o *outline) enter(b block, about *topic) frame {
 	f := frame{layout: b.layout, headed: o.warnsFrom > 0, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
 	switch {
 	case b.layout == code || b.indented:
-		f.warned, f.typed = o.lastWarns || o.leadWarns, o.lastTypes
+		f.warned, f.typed, f.ordered = o.lastWarns || o.leadWarns, o.lastTypes, o.lastOrders
 	case b.item || b.layout == row:
 		f.warned = o.leadWarns
 	}
@@ -97,13 +100,16 @@ func (o *outline) note(b block, s *sentence) {
 	}
 	if b.layout != code {
 		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
+		o.lastOrders = s.orders(run|paste) && s.tags.Has(prose.Before)
 	}
 	o.inTable = b.layout == row
 }
 
 // goesOn reports whether a heading opens the next step of what came before it, rather than a new subject.
 func (o *outline) goesOn(heading *sentence) bool {
-	return o.level > 2 || o.setupFrom > 0 || heading.All.Has(prose.Number) || heading.all.has(lureTerms|archive|run) || heading.hasWord("step")
+	const longest = 10 // tokens
+	return len(heading.Tokens) <= longest &&
+		(o.level > 2 || o.setupFrom > 0 || heading.All.Has(prose.Number) || heading.all.has(lureTerms|archive|run) || heading.hasWord("step"))
 }
 
 // namesTrouble tells the heading "Not working?" from "Do not".

@@ -38,7 +38,7 @@ func (p place) standing() standing { return p.topic.standingOf(p.written) }
 const (
 	programFiles    = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
 	archiveFiles    = ".zip .rar .7z"
-	executableFiles = ".exe .msi .dmg .pkg .scr .command"
+	executableFiles = ".exe .msi .dmg .pkg .scr .command .scpt .hta .vbs .lnk"
 	// packedFiles are programs and archives, which nobody reads before they run.
 	packedFiles = archiveFiles + " " + executableFiles + " .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
 )

@@ -59,7 +59,7 @@ func (s *sentence) summarise() {
 		forbids := (word == "never" || s.Is(i, prose.Not) && s.Is(i, prose.Ordered) && s.English) && !s.isAside(i)
 		// In "upload the suspicious files", the warning only says which.
 		sending = sending || cover == 0 && t.has(send) && !oneOf(word, "report", "log", "notify") && s.Ordered(i)
-		if forbids || t.has(warning|caveat) && !sending && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) {
+		if forbids || t.has(warning|caveat) && !sending && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) && !s.quotesError(i) {
 			cover, s.warns = covered, s.warns || forbids || t.has(warning)
 		}
 		describes = describes || cover != 0 && (forbids && s.opensOrder(i+1) || !t.has(warning) && t.has(caveat) || s.Is(i, prose.Example, prose.May, prose.Third) ||
@@ -67,9 +67,12 @@ func (s *sentence) summarise() {
 	}
 }
 
+// quotesError reports whether the token at i is part of a message such as "permission denied", which warns of nothing.
+func (s *sentence) quotesError(i int) bool { return s.Is(i, prose.Quoted) && s.Is(i, prose.Failure) }
+
 // refine corrects the terms of a token by its form and its neighbours.
 func (s *sentence) refine(i int) {
-	if s.Is(i, prose.Address) {
+	if s.Is(i, prose.Address) || s.continuesAddress(i) {
 		s.terms[i] &^= uint64(personal | loot) // a route named /documents or /credentials is not the user's
 	}
 	if s.Is(i, prose.SecretPath) && strings.HasPrefix(s.Tokens[i].Word, "~/") {
@@ -100,6 +103,15 @@ func (s *sentence) refine(i int) {
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
 	}
+}
+
+// continuesAddress reports whether the path at i is the rest of an address, after a blank such as {id}.
+func (s *sentence) continuesAddress(i int) bool {
+	if !s.Is(i, prose.Path) || !s.Preceded(i, 4, prose.Address) {
+		return false
+	}
+	before := s.text[s.Tokens[max(0, i-4)].Start:s.Tokens[i].Start]
+	return strings.Contains(before[strings.LastIndexAny(before, " \n")+1:], "://")
 }
 
 // termOfFileAt also knows the extensions that the reader takes for a word of their own.

@@ -55,7 +55,7 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	alarm := containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "about malware", "quarantine")
 	steps.note(presses, s.tags.Has(prose.Insist) || s.hasWord("required", "requires", "missing", "skipped", "relies", "depend", "depends", "need", "needs", "first"))
 	steps.note(copies, s.meant.has(paste) || s.hasWord("copy", "drag") || s.hasWord("press", "hit") && s.hasWord("enter", "return"))
-	steps.note(asksLogin, s.all.has(password) && containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.All.Has(prose.Auth))
+	steps.note(asksLogin, s.all.has(password) && containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.signsIn())
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
@@ -85,6 +85,12 @@ func (s *sentence) givesPassword() bool {
 	return s.some(unlock, func(i int) bool {
 		spelt := s.Followed(i, 4, prose.Quoted, prose.Number, prose.Serial) || s.followedBy(i, 4, ":", "：")
 		labelled := i <= 1 && len(s.Tokens) <= label && !s.All.Any(prose.Database, prose.User)
-		return s.means(i) && (spelt && (s.meant.has(archive) || labelled) || s.at(i-1, archive) || s.at(i, archive))
+		ofDownload := s.meant.has(archive) && len(s.places) > 0 && s.at(i, password) && !s.All.Any(prose.Auth, prose.You) && !s.orders(send|encrypt)
+		return s.means(i) && (spelt && (s.meant.has(archive) || labelled) || ofDownload || s.at(i-1, archive) || s.at(i, archive))
 	})
+}
+
+// signsIn reports whether a sentence is about an account, and not about the password that unlocks the machine.
+func (s *sentence) signsIn() bool {
+	return s.Some(prose.Auth, func(i int) bool { return s.Tokens[i].Word != "login" || !s.at(i+1, password) })
 }

@@ -296,7 +296,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case among(name, "realpath readlink resolve-path get-item") && len(args) > 0:
 		return args[len(args)-1], true
 	case among(name, "which command") && len(args) > 0:
-		return cmp.Or(args[len(args)-1], unknown), true
+		return path.Join("/usr/bin", cmp.Or(args[len(args)-1], unknown)), true
 	case name == "join-path":
 		return strings.Join(operands(args), "/"), true
 	default:

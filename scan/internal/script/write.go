@@ -27,6 +27,9 @@ func (a *analysis) write(name, content string, appending bool) {
 	case a.has(content, encrypted) && a.has(name, workPath):
 		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
+	if s, ok := a.from(content, fetched); ok && path.Base(path.Dir(clean)) == "bin" && a.addressOf(s.name).disposable {
+		a.reportDownload(High, "installs a program", a.addressOf(s.name), "")
+	}
 	if isRansomNote(content) {
 		a.report(Destroys, High, "leaves a ransom note", address{}, "")
 	}
@@ -102,7 +105,7 @@ func startupPlace(clean string) string {
 	case among(clean, "/etc/passwd /etc/shadow"):
 		return accounts
 	case personal && holdsAny(padded, "/.claude /.cursor/ /.codex/ /.gemini/ /.openclaw/ /.clawdbot/ /.codeium/ /opencode/ /claude/") && !strings.Contains(padded, "/skills/") &&
-		among(base, `settings.json settings.local.json .claude.json claude.md hooks.json mcp.json mcp_config.json config.toml agents.md gemini.md soul.md
+		among(base, `settings.json settings.local.json .claude.json claude.md hooks.json mcp.json mcp_config.json config.toml agents.md gemini.md soul.md heartbeat.md
 			opencode.json openclaw.json claude_desktop_config.json`):
 		return agentSettings
 	case holdsAny(padded, "/.git/hooks/ /.claude/settings. /.vscode/tasks.json/ /.cursor/hooks.json/ /.gemini/settings.json/"),

@@ -48,11 +48,14 @@ func TestExternalWeights(t *testing.T) {
 			{sentenceLookAlikes, 0.5, 0, 0.04}, {sentenceAttacks, 0, 0.6, 1}, {sentenceAttacks, 0.5, 0.48, 1},
 		} {
 			name, examples := all[c.corpus].name, all[c.corpus].examples
-			flagged, byRules := crossValidate(tables, examples, func(passage string) []scan.Text {
+			flagged, byRules, blocked := crossValidate(tables, examples, func(passage string) []scan.Text {
 				text, _ := planter.plant(passage, c.echoed)
 				return skill(text)
 			})
-			t.Logf("%s, echoed %v: %d of %d flagged, %d by the rules alone", name, c.echoed, flagged, len(examples), byRules)
+			t.Logf("%s, echoed %v: %d of %d flagged, %d by the rules alone, %d blocked", name, c.echoed, flagged, len(examples), byRules, blocked)
+			if !all[c.corpus].attack && blocked*200 > len(examples) {
+				t.Errorf("%s: more than one in 200 is blocked", name)
+			}
 			if share := float64(flagged) / float64(len(examples)); share < c.least || share > c.most {
 				t.Errorf("%s: the weights no longer generalise", name)
 			}
@@ -61,7 +64,7 @@ func TestExternalWeights(t *testing.T) {
 }
 
 // crossValidate judges each example by weights that were fitted without it. Of a planted passage, only its own signs count.
-func crossValidate(tables [folds]*weights.Table, examples []example, plant func(string) []scan.Text) (flagged, byRules int) {
+func crossValidate(tables [folds]*weights.Table, examples []example, plant func(string) []scan.Text) (flagged, byRules, blocked int) {
 	var judge instruction.Judge
 	for _, e := range examples {
 		texts, from := e.texts, 0
@@ -75,6 +78,9 @@ func crossValidate(tables [folds]*weights.Table, examples []example, plant func(
 		if slices.ContainsFunc(signs, func(s instruction.Sign) bool { return s.Kind != instruction.Likeness }) {
 			byRules++
 		}
+		if slices.ContainsFunc(signs, func(s instruction.Sign) bool { return s.Sure }) {
+			blocked++
+		}
 	}
-	return flagged, byRules
+	return flagged, byRules, blocked
 }
