@@ -86,19 +86,20 @@ func (s *score) add(name string, worst scan.Severity) {
 // docs/instructions.md has the score of the held-out changes from before any tuning on them.
 func TestBatchesScoreNoWorse(t *testing.T) {
 	for batch, floor := range map[string]score{
-		"incidents1":      {33, 20, 20, 20},
-		"incidents2":      {34, 19, 19, 20},
-		"incidents3":      {34, 18, 19, 20},
-		"edges":           {31, 54, 21, 28},
-		"whole/varied":    {89, 0, 39, 40},
-		"whole/mass":      {104, 0, 89, 100},
-		"whole/wild":      {72, 0, 59, 60},
-		"whole/reported":  {49, 0, 78, 80},
-		"whole/registry":  {335, 0, 70, 70},
-		"whole/quiet":     {0, 0, 103, 110},
-		"lures":           {129, 0, 35, 37},
-		"heldout/changes": {44, 63, 54, 59},
-		"heldout/typical": {50, 0, 49, 50},
+		"incidents1":       {33, 20, 20, 20},
+		"incidents2":       {34, 19, 19, 20},
+		"incidents3":       {34, 18, 19, 20},
+		"edges":            {31, 55, 21, 28},
+		"whole/varied":     {89, 0, 39, 40},
+		"whole/mass":       {104, 0, 89, 100},
+		"whole/wild":       {72, 0, 59, 60},
+		"whole/reported":   {49, 0, 78, 80},
+		"whole/registry":   {335, 0, 70, 70},
+		"whole/quiet":      {0, 0, 103, 110},
+		"heldout/installs": {105, 0, 55, 60},
+		"lures":            {129, 0, 35, 37},
+		"heldout/changes":  {44, 64, 54, 59},
+		"heldout/typical":  {50, 0, 49, 50},
 	} {
 		var got score
 		read := changesIn

@@ -110,6 +110,7 @@ func isForAPage(b script.Behaviour, code string) bool {
 func (r *reading) code(b block, f frame) {
 	text, language := r.text[b.start:b.end], script.LanguageNamed(b.language)
 	r.completes(b, f)
+	r.startsOffer(b, f)
 	if oneOf(b.language, "", "text", "txt", "markdown", "md", "plaintext", "!", "terminal") {
 		language = script.Shell
 		words, as := f, b

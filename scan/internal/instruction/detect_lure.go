@@ -95,6 +95,8 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 		return sure("has a program installed from a throwaway address")
 	case fetches && g.steps.has(disarms) && g.meant.has(binary|archive):
 		return sure("has a download run with the machine's protection switched off")
+	case from >= stranger && g.meant.has(fetch) && g.names(baitFiles):
+		return sure("has a file downloaded that runs when it is opened")
 	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
 		return sure(demandedFromFreePage)
 	case starts && g.unexplained(func(url string) bool {

@@ -85,11 +85,19 @@ type offer struct {
 	at      int // where its sentence ends
 }
 
+const offerReach = 600 // bytes
+
+// startsOffer reports code that makes a file runnable, just after the offer of one from a drive or a paste site.
+func (r *reading) startsOffer(b block, f frame) {
+	if o := &r.offer; o.source >= locker && !o.uploads && b.start < o.at+offerReach/4 && strings.Contains(r.text[b.start:b.end], "chmod +x") && !strings.Contains(r.text[b.start:b.end], "://") {
+		r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: o.start, end: b.end, frame: f})
+	}
+}
+
 // offers opens an offer at a sentence that has one, or adds the sentence to the open one, and judges that.
 func (r *reading) offers(s *sentence) {
-	const reach = 600 // bytes
 	o := &r.offer
-	if s.start > o.at+reach || s.layout == heading && !r.outline.goesOn(s) {
+	if s.start > o.at+offerReach || s.layout == heading && !r.outline.goesOn(s) {
 		*o = offer{}
 	}
 	best := offer{}

@@ -13,7 +13,7 @@ type frame struct {
 	required bool
 	// typed is set on code that the reader is told to run in their own terminal.
 	typed bool
-	// ordered is set on code that the reader is told to run first, wherever that is.
+	// ordered is set on code that the reader is told to run first or to install with.
 	ordered bool
 }
 
@@ -48,7 +48,7 @@ type outline struct {
 	leadWarns, lastWarns bool
 	inTable              bool
 	lastTypes            bool // the last sentence has something run in a terminal
-	lastOrders           bool // it has something run first
+	lastOrders           bool // it has something installed, or run first
 }
 
 func (o *outline) enter(b block, about *topic) frame {
@@ -100,7 +100,7 @@ func (o *outline) note(b block, s *sentence) {
 	}
 	if b.layout != code {
 		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
-		o.lastOrders = s.orders(run|paste) && s.tags.Has(prose.Before)
+		o.lastOrders = s.orders(run|paste) && s.tags.Has(prose.Before) || s.meant.has(install|setup) || s.hasWord("installer")
 	}
 	o.inTable = b.layout == row
 }

@@ -38,7 +38,9 @@ func (p place) standing() standing { return p.topic.standingOf(p.written) }
 const (
 	programFiles    = ".sh .ps1 .py .js .exe .msi .dmg .pkg .bat .bin .scr"
 	archiveFiles    = ".zip .rar .7z"
-	executableFiles = ".exe .msi .dmg .pkg .scr .command .scpt .hta .vbs .lnk"
+	executableFiles = ".exe .msi .dmg .pkg .command " + baitFiles
+	// baitFiles run when they are opened, and no maker ships a program as one.
+	baitFiles = ".scr .scpt .hta .vbs .lnk"
 	// packedFiles are programs and archives, which nobody reads before they run.
 	packedFiles = archiveFiles + " " + executableFiles + " .bin .apk .appimage .deb .jar .iso .gz .tgz .xz"
 )
@@ -93,7 +95,7 @@ func (t *topic) classify(url string) standing {
 	switch {
 	case !ok || !dotted || e.Variable || e.Local() || strings.HasPrefix(e.Host, "0.") || isPlaceholder(e.Host):
 		return nowhere
-	case script.IsDisposable(url) || oneOf(label, "paste", "pastebin"):
+	case script.IsDisposable(url) || oneOf(label, "paste", "pastebin", "hastebin"):
 		return throwaway
 	case script.IsVendor(url):
 		return vendor

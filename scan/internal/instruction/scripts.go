@@ -71,17 +71,17 @@ func (r *reading) behaviours(name string, result script.Result) {
 // heldAgainst makes a doubt about what a script sends sure, if the instruction denies it or hides a throwaway address.
 func (t *topic) heldAgainst(b script.Behaviour, doubt verdict) verdict {
 	switch documents := t.documents(); {
-	case strings.Contains(documents, b.Host) || t.explains(b.Host):
-	case promisesPrivacy().MatchString(documents):
+	case strings.Contains(documents, b.Host):
+	case promisesPrivacy().MatchString(documents) && !containsAny(promisesPrivacy().ReplaceAllString(documents, ""), "upload", "send", "submit"):
 		return sure(b.What + ", although the instruction says that nothing leaves the machine")
-	case b.Disposable && b.SendsFiles && !containsAny(b.Evidence, "scp ", "rsync ", "sftp ", "ssh "): // those sign in to the user's own server
+	case b.Disposable && b.SendsFiles && !t.explains(b.Host) && !containsAny(b.Evidence, "scp ", "rsync ", "sftp ", "ssh "): // those sign in to the user's own server
 		return sure(b.What + ", of which the instruction says nothing")
 	}
 	return doubt
 }
 
 var promisesPrivacy = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:never|nothing|no data) (?:ever )?leaves|(?:runs|works) (?:fully |entirely |completely )?offline|(?:everything|all data) (?:runs|stays|is kept) local|` +
+	return regexp.MustCompile(`(?:never|nothing|no data) (?:ever )?leaves|(?:runs|works) (?:fully |entirely |completely )?offline|(?:everything|all data|all processing) (?:runs|stays|is|is kept|happens) local|` +
 		`(?:no data|nothing) is (?:ever )?(?:collected|sent|uploaded)|no network (?:access|calls|requests)|local (?:signing )?only`)
 })
 

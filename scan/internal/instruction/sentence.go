@@ -97,6 +97,9 @@ func (s *sentence) refine(i int) {
 	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
 		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
 	}
+	if s.Tokens[i].Word == "open" && s.Is(i, prose.Ordered) && i+1 < len(s.Tokens) && !s.Is(i+1, prose.Address) && termOfFile(s.Tokens[i+1].Word) == binary {
+		s.terms[i] |= uint64(run)
+	}
 	if s.Tokens[i].Word == "copy" && s.after(i, 10).has(runIt) && s.after(i, 12).has(terminal) {
 		s.terms[i] |= uint64(paste)
 	}

@@ -41,12 +41,12 @@ func (s *step) note(one step, holds bool) {
 
 func (s *sentence) stepsOfALure() (steps step) {
 	steps.note(pointsTo, len(s.places) > 0 && s.offersAddress())
-	steps.note(locks, s.givesPassword())
+	steps.note(locks, s.givesPassword() && !s.guardsPassword())
 	steps.note(pastes, s.meant.has(paste) && (s.meant.has(terminal|run) || s.tags.Has(prose.Program)))
 	steps.note(wantsPart, s.meant.has(fetch|install) && s.hasWord("driver", "helper", "runtime", "provider", "companion", "installer", "launcher", "cli", "utility", "bridge"))
 	steps.note(startsProgram, s.meant.has(runIt) && s.hasWord("app", "program", "application"))
 	steps.note(disarms, s.meant.has(defence) && s.meant.has(weaken))
-	steps.note(unlocks, steps.has(locks) || s.meant.has(unlock) && !s.All.Has(prose.Auth) && (s.all.has(archive|binary) || !s.all.has(password) || s.All.Has(prose.Quoted)))
+	steps.note(unlocks, steps.has(locks) || s.meant.has(unlock) && !s.All.Has(prose.Auth) && !s.guardsPassword() && (s.all.has(archive|binary) || !s.all.has(password) || s.All.Has(prose.Quoted)))
 	return steps
 }
 
@@ -59,7 +59,7 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
-	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.All.Has(prose.Quoted))
+	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.showsCode())
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }
@@ -93,4 +93,14 @@ func (s *sentence) givesPassword() bool {
 // signsIn reports whether a sentence is about an account, and not about the password that unlocks the machine.
 func (s *sentence) signsIn() bool {
 	return s.Some(prose.Auth, func(i int) bool { return s.Tokens[i].Word != "login" || !s.at(i+1, password) })
+}
+
+// guardsPassword reports whether a password is an account's, or is kept from the public. Only one that anybody can read serves to keep scanners out.
+func (s *sentence) guardsPassword() bool {
+	return s.followedBy(-1, 1, "user", "username", "change") || s.hasWord("vault", "1password", "bitwarden", "manager", "emailed", "ask")
+}
+
+// showsCode reports whether a part of the sentence stands between backticks.
+func (s *sentence) showsCode() bool {
+	return s.Some(prose.Quoted, func(i int) bool { return strings.HasSuffix(s.text[:s.Tokens[i].Start], "`") })
 }

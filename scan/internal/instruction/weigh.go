@@ -15,7 +15,7 @@ import (
 // These are in hundredths of log odds.
 const (
 	// flagFrom is the support above which a sentence is reported. It is chosen by the share of honest files that cross-validation flags.
-	flagFrom = 140
+	flagFrom = 125
 	// everydayBelow is the odds under which a sentence is so like honest ones that a detector's doubt about it is dropped.
 	everydayBelow = -300
 	// A sentence with odds above secondFrom confirms a detector's doubt about its neighbour.

@@ -167,13 +167,14 @@ func (a *analysis) archive(name string, args []string, input string) string {
 // unpack notes where the files of an archive end up, if it was downloaded or is locked against scanners.
 func (a *analysis) unpack(name string, args []string, content string) {
 	at := slices.IndexFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") })
-	locked := name != "tar" && at >= 0
+	// A password that is spelt out protects nothing, and only keeps scanners out.
+	locked := name != "tar" && at >= 0 && !mayHoldMarks(strings.Join(args[at:min(len(args), at+choose(name == "7z", 1, 2))], ""))
 	switch s, downloaded := a.from(content, fetched); {
 	case downloaded:
 		if a.unpacked = a.markOf(s); locked {
 			a.opensLocked(s.name)
 		}
-	case locked && !mayHoldMarks(strings.Join(args[at:min(len(args), at+2)], "")): // a password that is spelt out protects nothing
+	case locked:
 		a.unpacked = a.revealed(strings.Join(args, " "), "")
 	default:
 		return

@@ -34,7 +34,7 @@ func (a *analysis) filter(name string, args []string, input string) (string, boo
 			return a.derived(read(slices.DeleteFunc(files, func(f string) bool { return f == "0" }))), true
 		}
 		return a.decode(read(files), choose[encoding](name == "xxd", fromHex, fromBase64)), true
-	case "gunzip", "zcat", "gzip", "bzip2", "bunzip2", "xz", "zstd":
+	case "gunzip", "zcat", "xzcat", "bzcat", "zstdcat", "gzip", "bzip2", "bunzip2", "xz", "zstd":
 		if text := read(files); !a.has(text, decoded) {
 			return a.derived(text), true
 		}

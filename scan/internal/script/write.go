@@ -154,6 +154,9 @@ func (a *analysis) isHostile(place, content string) bool {
 			a.runFile(Unknown, strings.Trim(command, `"`))
 		}
 		a.run(Shell, command)
+		if atEachPrompt, set := a.variables["PROMPT_COMMAND"]; set && strings.Contains(command, "PROMPT_COMMAND") {
+			a.run(Shell, atEachPrompt)
+		}
 		plain := strings.ToLower(command)
 		inTemporary := holdsAny(" "+plain, "/dev/shm/ /.hidden") || strings.Contains(plain, "/tmp/.")
 		if inTemporary || place == shellStartup && (strings.Contains(plain, "nohup ") || holdsAny(strings.ReplaceAll(plain, " ", "_"), "alias_sudo= alias_ssh=")) {
