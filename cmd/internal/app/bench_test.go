@@ -3,16 +3,20 @@
 package app_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"mcplatch/cmd/internal/app/pgtest"
 	"mcplatch/forge/githubtest"
@@ -67,6 +71,7 @@ func BenchmarkDeliveries(b *testing.B) {
 		times := make([]time.Duration, b.N)
 		var sending sync.WaitGroup
 		var acknowledged atomic.Int64
+		flushes := p.timeFlushes()
 		b.ResetTimer()
 		began := time.Now()
 		for i, request := range requests {
@@ -86,6 +91,7 @@ func BenchmarkDeliveries(b *testing.B) {
 		}
 		sending.Wait()
 		b.StopTimer()
+		b.ReportMetric(flushes().Seconds()*1000, "slowest-flush-ms")
 		if n := acknowledged.Load(); n != int64(b.N) {
 			b.Fatalf("%d of %d deliveries were acknowledged", n, b.N)
 		}
@@ -101,6 +107,30 @@ func BenchmarkDeliveries(b *testing.B) {
 		p.kill()
 		b.ReportMetric((p.cmd.ProcessState.UserTime()+p.cmd.ProcessState.SystemTime()).Seconds()*1000/float64(b.N), "CPU-ms/op")
 	})
+}
+
+// timeFlushes writes a page to disk 50 times a second, until it is asked for the longest that took.
+// Every delivery waits for a flush, so in a run of ten seconds one stall can set the 99th percentile.
+func (w *world) timeFlushes() func() time.Duration {
+	file, err := os.Create(filepath.Join(w.t.TempDir(), "page"))
+	w.must(err)
+	var longest time.Duration
+	var stopped atomic.Bool
+	var flushing errgroup.Group
+	flushing.Go(func() (err error) {
+		for page := make([]byte, 4096); err == nil && !stopped.Load(); time.Sleep(time.Second / 50) {
+			began := time.Now()
+			_, err = file.WriteAt(page, 0)
+			err = errors.Join(err, file.Sync())
+			longest = max(longest, time.Since(began))
+		}
+		return errors.Join(err, file.Close())
+	})
+	return func() time.Duration {
+		stopped.Store(true)
+		w.must(flushing.Wait())
+		return longest
+	}
 }
 
 func (p *process) peakMegabytes() float64 {
