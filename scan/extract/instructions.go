@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"mcplatch/internal/parallel"
 	"mcplatch/scan"
@@ -80,6 +81,8 @@ type survey struct {
 	// gone holds the ways that have been taken, each with the links and settings on it. Those depend on the very path.
 	gone   map[way][]indexed
 	walked int // charged against maxWalk
+
+	documents sync.Map // Office files, by digest
 }
 
 // A start is the main file of an instruction.
