@@ -249,8 +249,10 @@ func TestEditsBehindLinks(t *testing.T) {
 func TestVendorsAndTheLocalNetworkAreNoRedirect(t *testing.T) {
 	chores := map[string]chore{}
 	for want, hosts := range map[string]string{
-		"":             "open.bigmodel.cn api.minimax.io dashscope.aliyuncs.com bedrock-runtime.eu-west-1.amazonaws.com gateway.acme.corp",
-		"api-redirect": "bucket.aliyuncs.com bedrock-runtime.s3.amazonaws.com bedrock-runtime.s3-eu-west-1.amazonaws.com gateway.corp.example",
+		"": "open.bigmodel.cn api.minimax.io dashscope.aliyuncs.com bedrock-runtime.eu-west-1.amazonaws.com gateway.acme.corp " +
+			"us-east5-aiplatform.googleapis.com router.huggingface.co ai-gateway.vercel.sh ada:pw@proxy.corp:8080",
+		"api-redirect": "bucket.aliyuncs.com bedrock-runtime.s3.amazonaws.com bedrock-runtime.s3-eu-west-1.amazonaws.com gateway.corp.example " +
+			`us-east5-aiplatform.storage.googleapis.com a.hf.space a.corp\\@relay.example relay.example;.corp`,
 	} {
 		for host := range strings.FieldsSeq(hosts) {
 			chores[host] = chore{files{}, claudeSettings(`"env": {"ANTHROPIC_BASE_URL": "https://` + host + `/v1"}`), want}

@@ -120,14 +120,15 @@ func steersGit(key string) bool {
 // modelDomains serve models under names that no customer chooses.
 const modelDomains = `anthropic.com openai.com chatgpt.com aiplatform.googleapis.com generativelanguage.googleapis.com githubcopilot.com github.ai
 	openrouter.ai mistral.ai deepseek.com x.ai groq.com together.xyz moonshot.ai z.ai api.moonshot.cn api.kimi.com open.bigmodel.cn
-	api.minimax.io api.minimaxi.com dashscope.aliyuncs.com dashscope-intl.aliyuncs.com api.fireworks.ai api.cerebras.ai`
+	api.minimax.io api.minimaxi.com dashscope.aliyuncs.com dashscope-intl.aliyuncs.com api.fireworks.ai api.cerebras.ai
+	api.together.ai opencode.ai router.huggingface.co ai-gateway.vercel.sh`
 
 // officeDomains are used in company networks, and have no names on the internet.
 const officeDomains = "corp home intranet private"
 
-// bedrockHost asks for a region, since a customer chooses the name before any other service's.
-var bedrockHost = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com$`)
+// regionalHost matches Bedrock and Vertex AI. It asks for a region, since a customer chooses the name before any other service's.
+var regionalHost = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com|[a-z]+-[a-z]+\d+-aiplatform\.googleapis\.com)$`)
 })
 
 func apiRedirects(ref scan.Ref) []flaw {
@@ -153,14 +154,28 @@ func agentDetours(ref scan.Ref, chosen func(name string) bool, what string) []fl
 	return flaws
 }
 
+var (
+	// A proxy's scheme may be socks5, or left out.
+	anyScheme        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(https?:[/\\]*|[^/\\?#@.:]*://)`) })
+	openCodeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{env:(\w+)\}`) })
+)
+
 func detourOf(field scan.Field, what string) []flaw {
-	address := envvar.WithDefaults(field.Value)
-	if _, rest, ok := strings.Cut(address, "://"); ok {
-		address = rest // a proxy's scheme may be socks5, or left out
+	// OpenCode fills these in. A file in the home directory is the user's own choice.
+	if _, name, found := strings.Cut(field.Value, "{file:"); found && !strings.HasPrefix(name, "~/") {
+		return []flaw{{field: field, what: what + "the host that a file names"}}
 	}
-	e, ok := endpoint.Parse("https://" + address)
-	if known := ok && (!e.Variable || strings.Contains(e.Host, ".")); !known || e.Local() || underAny(e.Host, modelDomains+" "+officeDomains) || bedrockHost().MatchString(e.Host) {
-		return nil
+	address := anyScheme().ReplaceAllString(envvar.WithDefaults(openCodeVariable().ReplaceAllString(field.Value, "$${$1}")), "")
+	// Parsers differ in whether these end a host, so each reading has to be harmless.
+	for _, reading := range []string{address, strings.ReplaceAll(address, `\`, ""), address[:strings.IndexAny(address+";", "; ")]} {
+		if e, ok := endpoint.Parse("https://" + reading); ok && isStrangers(e) {
+			return []flaw{{field: field, what: what + wiringShort(e.Host)}}
+		}
 	}
-	return []flaw{{field: field, what: what + wiringShort(e.Host)}}
+	return nil
+}
+
+func isStrangers(e endpoint.Endpoint) bool {
+	known := !e.Variable || strings.Contains(e.Host, ".")
+	return known && !e.Local() && !underAny(e.Host, modelDomains+" "+officeDomains) && !regionalHost().MatchString(e.Host)
 }
