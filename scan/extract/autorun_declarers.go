@@ -124,11 +124,17 @@ func sortByLikelihood(files []scan.File, edits []scan.Edit) {
 			edited[dir] = true
 		}
 	}
-	ranks := make(map[string][]int, len(files))
+	ranks, dotenvs := make(map[string][]int, len(files)), 0
 	for _, file := range files {
 		rank := make([]int, 3)
 		if !isPage(file) {
 			rank[0] = 1
+		}
+		// Each package of a monorepo may have one, and they must leave room for the skills.
+		if isDotenvLink(file) && !strings.HasPrefix(file.Path, ".") {
+			if dotenvs++; dotenvs > maxDeclarers/2 {
+				rank[0] = -1
+			}
 		}
 		for dir := range ancestors(path.Dir(file.Path)) {
 			if edited[dir] {

@@ -272,3 +272,11 @@ func TestTheAdviceOnACompanysProxyWorks(t *testing.T) {
 	expect(t, review{head: policy.with(proxy("proxy.example"))}.run(t), scan.Pass)
 	expect(t, review{base: policy, head: policy.with(proxy("other.example"))}.run(t), scan.Fail)
 }
+
+func TestLinkedVariablesLeaveRoomForSkills(t *testing.T) {
+	skill := "---\nhooks: {Stop: [{hooks: [{type: command, command: sh a.sh}]}]}\n---\nLint it.\n"
+	base := treeOf(append(numbered(400, "p#/.env", "-> ../.env"), ".claude/skills/a/SKILL.md", skill, "a.sh", "date")...)
+	if got := outcome(reportOn(t, changeOf(t, base, "a.sh", "ls"), "")); !strings.Contains(got, "changed-autorun") {
+		t.Errorf("got %s", got)
+	}
+}
