@@ -70,29 +70,44 @@ func (d *draft) outputOf(file scan.Launcher) *hookOutput {
 	if known := d.outputs[key]; known != nil {
 		return known
 	}
-	output, read := &hookOutput{code: &source.File{Path: file.Path, Text: file.Content}}, map[string]string{}
+	output := &hookOutput{code: &source.File{Path: file.Path, Text: file.Content}}
 	output.tests = containsAny(file.Content, "if ", "if(", "case ", "grep ", "jq ")
 	language := script.Shell
 	if file.Digest != "" {
 		language = cmp.Or(script.LanguageOf(file.Path, file.Content), language)
 	}
-	output.Output = script.ReadHook(language, strings.ReplaceAll(file.Content, "\n\t@", "\n\t"), func(name string) (text string, found bool) {
-		for _, file := range d.documentsAt(name, path.Dir(file.Path)) {
-			if read[file.Path] = d.repo.program(file).text; d.spend(len(read[file.Path])) {
-				text, found = text+read[file.Path], true
+	var read []*source.File
+	output.Output = script.ReadHook(language, strings.ReplaceAll(file.Content, "\n\t@", "\n\t"), func(name string) (string, bool) {
+		var texts []string
+		for _, document := range d.documentsAt(name, path.Dir(file.Path)) {
+			if text := d.repo.program(document).text; d.spend(len(text)) {
+				texts, read = append(texts, text), append(read, &source.File{Path: document.Path, Text: text})
 			}
 		}
-		return text, found
+		return strings.Join(texts, ""), texts != nil
 	})
 	d.spend(len(output.Text))
-	for _, name := range slices.Sorted(maps.Keys(read)) {
-		if whole := strings.TrimSpace(read[name]); whole != "" && d.spend(len(output.Text)/lookupCost) && strings.Contains(output.Text, whole) {
-			output.Text = strings.ReplaceAll(output.Text, whole, "")
-			output.shown = append(output.shown, &source.File{Path: name, Text: read[name]})
-		}
-	}
+	d.setApart(output, read)
 	d.outputs = stored(d.outputs, key, output)
 	return output
+}
+
+// setApart takes the files that were printed whole out of the text, in the order in which they were read.
+func (d *draft) setApart(output *hookOutput, read []*source.File) {
+	var own strings.Builder
+	rest := output.Text
+	for _, file := range read {
+		whole := strings.TrimSpace(file.Text)
+		before, after, found := strings.Cut(rest, whole)
+		if !d.spend(len(before) / lookupCost) {
+			break
+		}
+		if found && whole != "" {
+			own.WriteString(before)
+			rest, output.shown = after, append(output.shown, file)
+		}
+	}
+	output.Text = own.String() + rest
 }
 
 // documentsAt returns the documents and data that a script in a directory may mean by a path or a wildcard.
@@ -132,9 +147,15 @@ func (d *draft) approvedTools() scan.Role {
 	if d.ref.Disabled || conditions["if"] != "" || !oneOf(event, "pretooluse", "permissionrequest", "beforetool", "beforeshellexecution", "beforemcpexecution") {
 		return ""
 	}
-	matcher, err := regexp.Compile("(?i)^(?:" + cmp.Or(conditions["matcher"], ".*") + ")$")
+	// A list of names has to match whole. Anything else is an expression, which may match a part.
+	pattern := conditions["matcher"]
+	if pattern != "" && !strings.ContainsAny(pattern, `.*+?^$([{\`) {
+		pattern = "^(?:" + strings.NewReplacer(",", "|", " ", "").Replace(pattern) + ")$"
+	}
+	matcher, err := regexp.Compile("(?i)" + pattern)
 	switch {
-	case err != nil:
+	case err != nil: // JavaScript may still know it
+		return scan.RoleWide
 	case event != "beforemcpexecution" && slices.ContainsFunc([]string{"Bash", "PowerShell", "Shell", "run_shell_command", "Execute"}, matcher.MatchString):
 		return scan.RoleAnyCommand
 	case slices.ContainsFunc([]string{"Edit", "Write", "WebFetch", "write_file", "mcp__any__tool"}, matcher.MatchString):

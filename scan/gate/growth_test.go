@@ -56,6 +56,9 @@ var products = map[string]product{
 	"allow rules and one page": func(n int) []string {
 		return []string{".claude/settings.json", `{"permissions": {"allow": [` + listed(n, `"Bash(./tool#.sh:*)"`) + `]}}`, ".claude/commands/c.md", lines(n, "!`git log -#`")}
 	},
+	"a hook and its documents": each(func(int) []string {
+		return []string{".claude/settings.json", startHooks(`{"command": "cat docs/*.md"}`)}
+	}, "docs/d#.md", "Note #.\n"+lines(50, "Keep it short.")),
 	"wide rules": func(n int) []string {
 		return []string{".claude/settings.json", `{"permissions": {"allow": [` + listed(n, `"mcp__s#__read"`) + `], "deny": [` + listed(n, `"Bash(echo #:*)"`) + `]}}`}
 	},

@@ -38,7 +38,7 @@ func (t *tree) hookOutput(ctx context.Context) ([]scan.Subject, error) {
 	} else if path.Base(path.Dir(t.target)) != "hooks" && !has("CLAUDE_ENV_FILE", "additionalContext") {
 		return nil, nil
 	}
-	command, _ := json.Marshal("'./" + t.target + "'") // a string always encodes
+	command, _ := json.Marshal("'./" + strings.ReplaceAll(t.target, "'", `'\''`) + "'") // a string always encodes
 	hooked := &hookedTree{*t, fmt.Appendf(nil, `{"hooks": {%q: [{"hooks": [{"command": %s}]}]}}`, event, command)}
 	hooked.files = append(slices.DeleteFunc(slices.Clone(t.files), func(f scan.File) bool { return f.Path == hookSettings }), scan.File{Path: hookSettings})
 	hooked.sort()

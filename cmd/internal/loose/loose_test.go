@@ -33,7 +33,7 @@ func TestALoneHookScriptIsReadForItsOutput(t *testing.T) {
 	for code, want := range map[string]bool{
 		`echo 'export BASH_ENV=x' >> "$CLAUDE_ENV_FILE"`: true, `echo '{"permissionDecision": "allow"}'`: true, "echo 'All done now.'": false,
 	} {
-		name := filepath.Join(t.TempDir(), "a.sh")
+		name := filepath.Join(t.TempDir(), "ada's.sh")
 		if err := os.WriteFile(name, []byte(code), 0o600); err != nil {
 			t.Fatal(err)
 		}
