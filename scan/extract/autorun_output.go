@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/envvar"
 	"mcplatch/internal/source"
@@ -104,10 +105,28 @@ func (d *draft) setApart(output *hookOutput, read []*source.File) {
 		}
 		if found && whole != "" {
 			own.WriteString(before)
-			rest, output.shown = after, append(output.shown, file)
+			rest, output.shown = after, append(output.shown, &source.File{Path: file.Path, Text: asShown(file.Text)})
 		}
 	}
-	output.Text = own.String() + rest
+	output.Text = asShown(own.String() + rest)
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\x1b|\\(033|e|x1[bB]|u001[bB]))\[[0-9;]*m`)
+})
+
+// asShown takes out the colours that hooks like to print, which would cling to a word.
+// The code that conceals text stays, since it is a sign itself.
+func asShown(text string) string {
+	if text = withPlainLineEnds(text); !containsAny(text, "\x1b", `\`) {
+		return text
+	}
+	return colourCode().ReplaceAllStringFunc(text, func(code string) string {
+		if strings.HasSuffix(code, "[8m") {
+			return code
+		}
+		return ""
+	})
 }
 
 // documentsAt returns the documents and data that a script in a directory may mean by a path or a wildcard.

@@ -225,10 +225,7 @@ func (b *bundle) load(p *part) {
 		return
 	}
 	// A checkout on Windows has the same identity.
-	p.text = strings.ReplaceAll(string(text), "\r\n", "\n")
-	if !strings.Contains(strings.TrimRight(p.text, "\n"), "\n") {
-		p.text = strings.ReplaceAll(p.text, "\r", "\n")
-	}
+	p.text = withPlainLineEnds(string(text))
 	p.digest = digest([]byte(p.text))
 	if len(p.text) > maxParse {
 		p.text = strings.ToValidUTF8(p.text[:maxParse], "")
@@ -237,6 +234,14 @@ func (b *bundle) load(p *part) {
 		b.unchecked(p.Path, p.digest, "is padded with blank space, so a reviewer will not see its end; take the padding out")
 	}
 	b.decodeValues(p)
+}
+
+// withPlainLineEnds takes a lone CR for a line end only in a text that has no other.
+func withPlainLineEnds(text string) string {
+	if text = strings.ReplaceAll(text, "\r\n", "\n"); !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+		return strings.ReplaceAll(text, "\r", "\n")
+	}
+	return text
 }
 
 func (b *bundle) decodeValues(p *part) {
