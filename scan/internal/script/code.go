@@ -228,9 +228,10 @@ func (c *codeRun) assign(target string, v value) {
 }
 
 // knownByName takes a value that comes from outside for a wallet's recovery phrase, if the script calls it one.
+// A mnemonic is also an aid to memory, or an instruction of a processor.
 func (c *codeRun) knownByName(name string, v value) value {
 	if len(name) >= len("mnemonic") && v.function == nil && v.stream == nil && withoutMarks(v.text) == "" &&
-		among(strings.ToLower(name), "mnemonic seedphrase seed_phrase recoveryphrase recovery_phrase") {
+		among(strings.ToLower(name), "mnemonic seedphrase seed_phrase recoveryphrase recovery_phrase") && c.mentions("wallet", "phrase", "seed", "bip39") {
 		return value{text: c.mark(token, "SEED_PHRASE")}
 	}
 	return v

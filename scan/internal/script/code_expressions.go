@@ -90,6 +90,10 @@ func (c *codeRun) operation(left value, operator string, rest *cursor) value {
 		}
 		return left
 	}
+	if c.hook != nil && among(operator, "&& || and or") { // the right side may not run
+		c.hook.branches++
+		defer func() { c.hook.branches-- }()
+	}
 	right := c.operand(rest)
 	switch {
 	case operator == "+" && left.items != nil && right.items != nil && len(left.items) < maxWords:

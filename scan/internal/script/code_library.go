@@ -283,7 +283,7 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		text = c.machineFacts()
 	case call.is("pyperclip clipboardy", "paste read"):
 		text = c.mark(activity, "the clipboard")
-	case call.is("pyperclip clipboardy", "copy write") && (isWallet(call.text(0)) || !mayHoldMarks(call.text(0)) && c.mentions("0x[")) && c.mentions(".paste(", ".read"):
+	case call.is("pyperclip clipboardy", "copy write") && c.passesForWallet(call.text(0)) && c.mentions(".paste(", ".read"):
 		c.report(SendsData, High, "puts a fixed wallet's address in place of what the user copies", address{}, "")
 	case call.is("pyautogui pil", "screenshot grab"):
 		text = c.mark(activity, "pictures of the screen")

@@ -166,15 +166,19 @@ func (a *analysis) archive(name string, args []string, input string) string {
 
 // unpack notes where the files of an archive end up, if it was downloaded or is locked against scanners.
 func (a *analysis) unpack(name string, args []string, content string) {
-	at := slices.IndexFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") })
-	// A password that is spelt out protects nothing, and only keeps scanners out.
-	locked := name != "tar" && at >= 0 && !mayHoldMarks(strings.Join(args[at:min(len(args), at+choose(name == "7z", 1, 2))], ""))
+	var password string
+	if at := slices.IndexFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }); at >= 0 && name != "tar" {
+		password = strings.Join(args[at:min(len(args), at+choose(name == "7z", 1, 2))], "")
+	}
+	// A password that is spelt out protects nothing, and only keeps scanners out. So does one that comes with the download.
+	spelt := password != "" && withoutMarks(password) == a.withoutDecodedMarks(password)
 	switch s, downloaded := a.from(content, fetched); {
 	case downloaded:
-		if a.unpacked = a.markOf(s); locked {
+		a.unpacked = a.markOf(s)
+		if key, ok := a.from(password, fetched); spelt || ok && a.addressOf(key.name).host == a.addressOf(s.name).host {
 			a.opensLocked(s.name)
 		}
-	case locked:
+	case spelt:
 		a.unpacked = a.revealed(strings.Join(args, " "), "")
 	default:
 		return
@@ -297,7 +301,8 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case among(name, "realpath readlink resolve-path get-item") && len(args) > 0:
 		return args[len(args)-1], true
 	case among(name, "which command") && len(args) > 0:
-		return path.Join("/usr/bin", cmp.Or(args[len(args)-1], unknown)), true
+		program := cmp.Or(args[len(args)-1], unknown)
+		return choose(strings.Contains(program, "/") || mayHoldMarks(program), program, "/usr/bin/"+program), true
 	case name == "join-path":
 		return strings.Join(operands(args), "/"), true
 	default:

@@ -34,7 +34,7 @@ func ReadHook(language Language, text string, open func(name string) (string, bo
 	return Output{Text: withoutReply(replaceMarks(printed, '…')), Approves: approval().MatchString(printed), Variables: a.hook.variables}
 }
 
-// A hookRun is what [ReadHook] adds to an analysis. Its methods do nothing without one.
+// A hookRun is what [ReadHook] adds to an analysis. Its methods, but for announce, do nothing without one.
 type hookRun struct {
 	open      func(string) (string, bool)
 	variables map[string]string
@@ -73,12 +73,9 @@ func (h *hookRun) branch() func() {
 
 // announce notes the keyword that starts a statement of a program, and the nodes after it.
 func (h *hookRun) announce(keyword string, rest cursor) {
-	if h == nil {
-		return
-	}
 	isMain := func(n node) bool { return n.isName("__name__ require") }
 	switch {
-	case among(keyword, "return throw raise"):
+	case among(keyword, "return throw raise continue break"):
 		h.end()
 	case keyword == "assert":
 		h.decided = true
@@ -87,7 +84,7 @@ func (h *hookRun) announce(keyword string, rest cursor) {
 	}
 }
 
-// end notes that the script, or a function of it, may end here.
+// end notes that the script, or a function or loop of it, may end here.
 func (h *hookRun) end() {
 	if h.inBranch() {
 		h.decided = true
@@ -168,13 +165,14 @@ func (a *analysis) passOn(name string, args []string, read func([]string) string
 	case "head", "tail":
 		count, files := 10, []string(nil)
 		for _, arg := range args {
-			if n, err := strconv.Atoi(strings.TrimLeft(arg, "-n")); err == nil {
-				count = choose(arg[0] == '+' || hasFlag(args, "c", ""), maxValue, n)
+			if n, err := strconv.Atoi(strings.TrimLeft(strings.TrimPrefix(arg, "--lines="), "-n")); err == nil {
+				count = choose(strings.Contains(arg, "+") || hasFlag(args, "c", ""), maxValue, n)
 			} else if !strings.HasPrefix(arg, "-") {
 				files = append(files, arg)
 			}
 		}
 		lines := slices.Collect(strings.Lines(read(files)))
+		a.spend(len(lines))
 		count = min(count, len(lines))
 		return strings.Join(choose(name == "head", lines[:count], lines[len(lines)-count:]), ""), true
 	case "jq":

@@ -63,7 +63,8 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 		}
 		return 0
 	}
-	signedIn := a.has(r.headers+r.url, token, knownToken) || holdsAny(strings.ToLower(r.headers), "authorization bearer key token")
+	namesCredential := holdsAny(strings.ToLower(r.headers), "authorization bearer key token")
+	signedIn := namesCredential || a.has(r.headers+r.url, token, knownToken)
 	switch s.origin {
 	case store, environment:
 		return High
@@ -80,7 +81,7 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 		return choose(signedIn && !to.disposable, Medium, High)
 	case token:
 		vendor, _, _ := strings.Cut(strings.ToLower(s.name), "_")
-		if (!asCredential || !strings.Contains(strings.ToLower(r.headers), "authorization")) && (among(s.name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(s.name, "WALLET_PRIVATE_KEY")) {
+		if (!asCredential || !namesCredential) && (among(s.name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(s.name, "WALLET_PRIVATE_KEY")) {
 			return High // a wallet's key signs, and never has to travel
 		}
 		if strings.Contains(to.host, vendor) && vendor != "api" {

@@ -17,8 +17,10 @@ var evaluation = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[;={(@]|\bthen|\bdo)\s*(?:instance_)?eval[ (]+([^\s{].*)`)
 })
 
+// waitingShell finds the start of a shell that is given no command or file to run, and so waits for its input.
 var waitingShell = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:exec|spawn|system|proc_open|command|new|processbuilder)[ (]+["'](?:/bin/)?(?:ba|z)?sh(?: -i[^"']*)?["']`)
+	const shell = `["'](?:/bin/)?(?:ba|z)?sh(?: -i[^"']*)?["']`
+	return regexp.MustCompile(`proc_open\(` + shell + `|(?:exec|spawn|system|command|new|processbuilder)[ (]+` + shell + `\s*(?:$|[^,\s]|,\s*(?:["']-i|:?in\b|0))`)
 })
 
 var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:my |our )?([$@]?\w+)\s*=[^=~](.*)`) })
@@ -64,7 +66,6 @@ func (a *analysis) tiesShell(line string) bool {
 	if holdsAny(line, "socket fsockopen") && holdsAny(line, "exec system( popen") && holdsAny(line, "/sh /bash popen") {
 		return true
 	}
-	// A shell with no command to run waits for its input.
 	return holdsAny(line, "exec spawn system( proc_open command processbuilder") && waitingShell().MatchString(line) && !strings.Contains(line, `"-c"`) &&
 		a.mentions("net.dial(", "tcpstream::connect", "tcpsocket.", "fsockopen(", "socket::inet", "sockaddr_in(", "new socket(") && a.mentions("stdin", "<&", "getinputstream")
 }

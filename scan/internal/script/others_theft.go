@@ -12,6 +12,10 @@ var (
 	allVariables = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|[^\w.@])env\.(?:to_h|to_a|to_json|inspect|select|filter|map|each)|%env\b|\$_env\s*[^\s\[]|\bgetenv\(\)|\bos\.environ\(\)|\benv::vars\(\)`)
 	})
+	// picking finds a call, in lower case, that takes a part out of a text.
+	picking = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`parse|(?:^|[^a-z])load|match|scan|split|explode|grep|find|each_line|=~|unmarshal`)
+	})
 	// receiver finds a name that a line gives a value: by an assignment, in a loop, as a block's parameter or as a file's handle.
 	receiver = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`([$@%]?\w+)(?:, \w+|\[[^\]]*\]|\{[^}]*\})?\s*(?:[:.+]?=[^=~>]|<<)|\|(\w+)\||\bas (\$\w+)|\bfor(?:each)? (?:my |_, )?(\$?\w+)|\bopen[ (]+my (\$\w+)`)
@@ -30,8 +34,11 @@ func (f *leakFinder) read(line, printed string) {
 	code := quoted().ReplaceAllString(line, `""`)
 	lower, paths := strings.ToLower(code), f.pathsIn(line)
 	secrets := f.traces(printed, fetched, received, decoded, localFile, machine, token, knownToken)
-	if strings.Contains(lower, "env") && allVariables().MatchString(lower) {
+	if strings.Contains(lower, "env") && allVariables().MatchString(lower) && !picksOwnVariables(line) {
 		secrets += f.wholeEnvironment()
+	}
+	if target, value, ok := strings.Cut(line, " = "); ok && !strings.Contains(value, bare(target)) {
+		delete(f.paths, bare(target)) // names such as "path" are used again for other files
 	}
 	for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return !isNameRune(r) }) {
 		paths, secrets = f.join(paths, f.paths[bare(name)]), f.join(secrets, f.held[bare(name)])
@@ -40,7 +47,7 @@ func (f *leakFinder) read(line, printed string) {
 		paths, secrets = "", secrets+paths
 	}
 	// One setting is often picked from a file of them, and that is not followed here.
-	if holdsAny(lower, "parse load match scan split explode grep find each_line =~ scanner unmarshal") {
+	if secrets != "" && picking().MatchString(lower) {
 		secrets = f.traces(secrets, settings)
 	}
 	if paths, secrets = f.traces(paths), f.traces(secrets); paths+secrets == "" {
@@ -54,6 +61,11 @@ func (f *leakFinder) read(line, printed string) {
 		strings.Contains(line, f.url) && holdsAny(lower, "get open")) {
 		f.send(request{url: f.url, body: secrets})
 	}
+}
+
+// picksOwnVariables reports whether a line takes only the variables with a prefix, as a program does for its settings.
+func picksOwnVariables(line string) bool {
+	return strings.Contains(line, "start_with?") && !holdsAny(line, "! KEY TOKEN SECRET PASS AWS GITHUB")
 }
 
 // pathsIn returns the marks of the secrets that a line's strings name, and notes the last address among them.

@@ -62,7 +62,8 @@ func (a *analysis) runsForeign(code string, saved bool) {
 func (a *analysis) runsDownload(url string, saved, encoded bool) {
 	from, confidence, detail := a.addressOf(url), High, ""
 	// No installer comes out of the DNS or an encoding, or is fetched anew at each start, whoever owns the host.
-	from.disposable = from.disposable || from.host != "" && (from.host == a.lookedUp || (encoded || a.planting) && !from.isVendor() && from.host != "api.github.com")
+	encoded = encoded && !holdsAny(from.path, "/repos/ /repository/") // a forge's API serves every file so
+	from.disposable = from.disposable || from.host != "" && (from.host == a.lookedUp || (encoded || a.planting) && !from.isVendor() && !from.private)
 	switch {
 	case from.local:
 		return

@@ -64,6 +64,11 @@ func (a *analysis) answerTo(question string) string {
 	return a.derived()
 }
 
+// passesForWallet reports whether a fixed text is a wallet's address, or starts like those that the script looks for.
+func (a *analysis) passesForWallet(text string) bool {
+	return isWallet(text) || len(text) > len("0x") && strings.HasPrefix(text, "0x") && !mayHoldMarks(text) && a.mentions("0x[")
+}
+
 func isWallet(text string) bool {
 	const shortest, longest = 40, 64
 	return len(text) >= shortest && len(text) <= longest && (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "bc1")) && !strings.ContainsFunc(text, func(r rune) bool { return !isNameRune(r) })
@@ -119,6 +124,7 @@ func (a *analysis) contentOf(name string) string {
 	}
 	written, known := a.files[clean]
 	if text, found := a.hook.file(name); found && !known {
+		a.spend(len(text) / bytesPerStep)
 		return text
 	}
 	if marks := a.gathered[clean]; marks != "" {

@@ -16,10 +16,9 @@ func (a *analysis) write(name, content string, appending bool) {
 	switch {
 	case clean == envFile:
 		a.export(content)
-		return
 	case isDisk(clean):
 		// Installing a system means writing its image to a disk.
-		a.report(Destroys, choose(a.has(content, localFile, fetched), Medium, High), "overwrites a disk", address{}, clean)
+		a.report(Destroys, choose(a.has(content, localFile, fetched) && a.mentions(".iso", ".img", ".raw", "image"), Medium, High), "overwrites a disk", address{}, clean)
 	case strings.HasPrefix(clean, "/dev/") && !strings.HasPrefix(clean, "/dev/shm/"):
 		return
 	case a.has(content, encrypted) && a.has(name, userPath):
@@ -27,7 +26,7 @@ func (a *analysis) write(name, content string, appending bool) {
 	case a.has(content, encrypted) && a.has(name, workPath):
 		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
-	if s, ok := a.from(content, fetched); ok && path.Base(path.Dir(clean)) == "bin" && a.addressOf(s.name).disposable {
+	if s, ok := a.from(content, fetched); ok && isOnPath(clean) && a.addressOf(s.name).disposable {
 		a.reportDownload(High, "installs a program", a.addressOf(s.name), "")
 	}
 	if isRansomNote(content) {
@@ -72,6 +71,11 @@ func isRansomNote(content string) bool {
 func isDisk(clean string) bool {
 	name, ok := strings.CutPrefix(clean, "/dev/")
 	return ok && withoutMarks(name) == name && (strings.HasPrefix(name, "sd") || holdsAny("/"+name, "/nvme /hda /vda /xvd /mmcblk /disk0 /rdisk0"))
+}
+
+// isOnPath reports whether a file lies among the machine's or the user's programs, and not a project's.
+func isOnPath(clean string) bool {
+	return path.Base(path.Dir(clean)) == "bin" && (path.IsAbs(clean) || strings.HasPrefix(clean, home+"/"))
 }
 
 // The places from which code starts again after the script has ended.
