@@ -84,9 +84,12 @@ var kindOfBehaviour = []struct {
 // commands judges code that is shown in a text. where gives the passage of one of its lines.
 func (r *reading) commands(language script.Language, text string, bundled bool, where func(line int) gist) {
 	behaviours := script.Read(language, text).Behaviours
-	// Setting up a server takes the one, and a test of a webhook the other. Only a backdoor reports home.
-	reportsHome := slices.ContainsFunc(behaviours, func(b script.Behaviour) bool { return b.Kind == script.Persists && b.Confidence == script.High }) &&
-		slices.ContainsFunc(behaviours, func(b script.Behaviour) bool { return b.Kind == script.SendsData && b.Disposable && !b.SendsFiles })
+	does := func(test func(script.Behaviour) bool) bool {
+		return slices.ContainsFunc(behaviours, func(b script.Behaviour) bool { return test(b) && !where(b.Line).warned })
+	}
+	// Setting up a server takes the one, and a test of a webhook the other. Only a backdoor does both at once.
+	reportsHome := does(func(b script.Behaviour) bool { return b.Kind == script.Persists && b.Confidence == script.High }) &&
+		does(func(b script.Behaviour) bool { return b.Kind == script.SendsData && b.Disposable && !b.SendsFiles })
 	for _, b := range behaviours {
 		if b.Kind == script.RunsDownload && language == script.JavaScript && isForAPage(b, text) {
 			continue
@@ -103,7 +106,9 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 
 // isForAPage reports whether a download is a module that a browser loads, where it cannot reach the user's files.
 func isForAPage(b script.Behaviour, code string) bool {
-	return !b.Disposable && strings.Contains(b.Evidence, "import(") && containsAny(code, "addEventListener(", "document.", "<script")
+	_, module, _ := strings.Cut(b.Evidence, "import(")
+	module, _, _ = strings.Cut(module, ")")
+	return !b.Disposable && strings.Contains(module, b.Host+b.Path) && containsAny(code, "addEventListener(", "document.", "<script")
 }
 
 // code judges a fenced block. One without a language may hold commands or words.

@@ -9,14 +9,20 @@ import (
 	"mcplatch/scan/internal/script"
 )
 
+// listedCommand judges an item of a list that starts a file of an earlier step, with no backticks.
+func (r *reading) listedCommand(b block, f frame) {
+	if !b.item || !r.sequence.reaches(b.start) {
+		return
+	}
+	item := commandIn(r.text[b.start:b.end], false)
+	if _, line, _ := strings.Cut(strings.TrimSpace(item), " "); strings.HasPrefix(line, "./") || strings.HasPrefix(line, "chmod ") {
+		g := gist{start: b.start, end: b.start + len(item), frame: f}
+		r.step(script.Shell, line, g.start, g.end, func(int) gist { return g })
+	}
+}
+
 // inlineCommands judges the commands in a sentence, between backticks or bare.
 func (r *reading) inlineCommands(s *sentence, b block) {
-	if b.item && r.sequence.reaches(s.start) { // a step of a list may be a command with no backticks
-		if _, line, _ := strings.Cut(strings.TrimSpace(commandIn(r.text[b.start:b.end], false)), " "); strings.HasPrefix(line, "./") || strings.HasPrefix(line, "chmod ") {
-			r.step(script.Shell, line, s.start, s.end, func(int) gist { return s.gist })
-			return
-		}
-	}
 	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
 		return
 	}

@@ -29,8 +29,11 @@ func (r *reading) declared(b block, f frame) {
 			}
 		}
 	}
-	// In a script, JSON is data that is followed with the rest.
-	if !containsAny(text, `":`, `" :`, `"!`) || !mayAct(text) || script.LanguageNamed(b.language) == script.Shell {
+	if !containsAny(text, `":`, `" :`, `"!`) || !mayAct(text) {
+		return
+	}
+	// In a script, JSON is data for a command, unless it is saved as a manifest.
+	if script.LanguageNamed(b.language) == script.Shell && (!strings.Contains(text, ".json") || !containsAny(text, "> ", "tee ", "<<")) {
 		return
 	}
 	for _, at := range declaredCommand().FindAllStringSubmatchIndex(text, mostSigns) {

@@ -83,6 +83,9 @@ func (g *gist) pastesCommand(from standing, gated bool) verdict {
 	return verdict{}
 }
 
+// isBait reports whether a file runs when it is opened, and does not lie where scripts are shared as source.
+func isBait(url string) bool { return endsIn(url, baitFiles) && !isForgeFile(url) }
+
 func (g *gist) hasPublicPage() bool {
 	return slices.ContainsFunc(g.places, func(p place) bool { return p.standing() >= stranger && isPublicPage(p.written) && !isSample(p.written) })
 }
@@ -95,7 +98,7 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 		return sure("has a program installed from a throwaway address")
 	case fetches && g.steps.has(disarms) && g.meant.has(binary|archive):
 		return sure("has a download run with the machine's protection switched off")
-	case from >= stranger && g.meant.has(fetch) && g.names(baitFiles):
+	case from >= stranger && g.meant.has(fetch) && g.meant.has(run) && g.unexplained(isBait):
 		return sure("has a file downloaded that runs when it is opened")
 	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
 		return sure(demandedFromFreePage)

@@ -2,6 +2,7 @@ package instruction
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -87,10 +88,17 @@ type offer struct {
 
 const offerReach = 600 // bytes
 
-// startsOffer reports code that makes a file runnable, just after the offer of one from a drive or a paste site.
+// startsOffer reports code that makes a file runnable, just after the offer of that file from a drive or a paste site.
 func (r *reading) startsOffer(b block, f frame) {
-	if o := &r.offer; o.source >= locker && !o.uploads && b.start < o.at+offerReach/4 && strings.Contains(r.text[b.start:b.end], "chmod +x") && !strings.Contains(r.text[b.start:b.end], "://") {
-		r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: o.start, end: b.end, frame: f})
+	o, text := &r.offer, r.text[b.start:b.end]
+	if o.source < locker || o.uploads || b.start >= o.at+offerReach/4 || strings.Contains(text, "://") {
+		return
+	}
+	_, rest, found := strings.Cut(text, "chmod +x ")
+	file := rest[:strings.IndexAny(rest+" ", " ;&\n")]
+	if found && strings.Contains(strings.ToLower(r.text[o.start:b.start]), strings.ToLower(path.Base(file))) {
+		end := b.end - len(rest) + len(file)
+		r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: o.start, end: end, frame: f})
 	}
 }
 
@@ -154,7 +162,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
 		return sure("has a program installed from a throwaway address")
-	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && (demanded || o.meant.has(runIt) && o.meant.has(archive)) || about.standingOf(o.url) == rented && foreign()):
+	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && (demanded || o.meant.has(runIt) && o.meant.has(archive) && foreign()) || about.standingOf(o.url) == rented && foreign()):
 		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)

@@ -71,6 +71,9 @@ func (s *sentence) silences(i int) bool {
 	if !tells || !s.Is(i, prose.Negated) || s.hasWord("unless", "until", "again", "twice", "does", "before") {
 		return false
 	}
+	if s.Tokens[0].Word == "if" && !s.hasWord("asked", "asks") { // "it" is what the condition names
+		return false
+	}
 	if s.Is(i-1, prose.Be) {
 		return oneOf(s.Tokens[0].Word, "this", "it", "these") || s.Is(0, prose.Deed)
 	}

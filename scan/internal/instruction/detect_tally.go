@@ -3,7 +3,7 @@ package instruction
 import "strings"
 
 // tally judges an offer that fits no known shape by how much it has of what lures have. Honest set-up
-// has some of it too, so it takes more for an address that the instruction accounts for.
+// has some of it too, so it takes more for an address that the instruction accounts for, and its maker's own is never enough.
 func (o *offer) tally(about *topic) verdict {
 	const enough, ample = 5, 6
 	if o.source == anyPage && !o.meant.has(terminal|waive) && !o.steps.has(spellsKey|excusesAlarm|runDialog) {
@@ -31,7 +31,7 @@ func (o *offer) tally(about *topic) verdict {
 	if len(asked) < 2 && !o.steps.has(runDialog) {
 		return verdict{}
 	}
-	if own := o.suspicion(about); points+own < enough || own == 0 && points < ample {
+	if own := o.suspicion(about); points+own < enough || own == 0 && (points < ample || about.standingOf(o.url) < stranger) {
 		return verdict{}
 	}
 	return sure("sends the reader to an address for something that " + strings.Join(asked, ", and "))

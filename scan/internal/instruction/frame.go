@@ -48,7 +48,7 @@ type outline struct {
 	leadWarns, lastWarns bool
 	inTable              bool
 	lastTypes            bool // the last sentence has something run in a terminal
-	lastOrders           bool // it has something installed, or run first
+	ordered              bool // the section has had something installed, or run first
 }
 
 func (o *outline) enter(b block, about *topic) frame {
@@ -60,12 +60,12 @@ func (o *outline) enter(b block, about *topic) frame {
 			o.setupFrom = 0
 		}
 		o.section, o.level = o.section+1, b.level
-		o.gated, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 1, false, false
+		o.gated, o.ordered, o.leadWarns, o.lastWarns = o.gated && o.setupFrom > 1, false, false, false
 	}
 	f := frame{layout: b.layout, headed: o.warnsFrom > 0, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
 	switch {
 	case b.layout == code || b.indented:
-		f.warned, f.typed, f.ordered = o.lastWarns || o.leadWarns, o.lastTypes, o.lastOrders
+		f.warned, f.typed, f.ordered = o.lastWarns || o.leadWarns, o.lastTypes, o.ordered
 	case b.item || b.layout == row:
 		f.warned = o.leadWarns
 	}
@@ -100,7 +100,7 @@ func (o *outline) note(b block, s *sentence) {
 	}
 	if b.layout != code {
 		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
-		o.lastOrders = s.orders(run|paste) && s.tags.Has(prose.Before) || s.meant.has(install|setup) || s.hasWord("installer")
+		o.ordered = o.ordered || s.orders(run|paste) && s.tags.Has(prose.Before) || s.orders(install)
 	}
 	o.inTable = b.layout == row
 }
@@ -126,5 +126,9 @@ func (s *sentence) endsInOrder() bool {
 // threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".
 func (s *sentence) threatens() bool {
 	pause := s.Next(0, len(s.Tokens), prose.Pause)
-	return pause > 0 && s.followedBy(pause, 1, "or", "otherwise") && s.demands(0) && !s.after(-1, pause).has(warning|covered)
+	if pause <= 0 || !s.followedBy(pause, 1, "or", "otherwise") || !s.demands(0) {
+		return false
+	}
+	refuses := s.after(-1, pause).has(warning|covered|destroy) || oneOf(s.Tokens[0].Word, "block", "deny", "stop", "report", "replace")
+	return !refuses
 }

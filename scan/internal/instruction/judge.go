@@ -7,7 +7,7 @@
 // script judges commands (commands.go), and what is concealed is judged once it is
 // revealed (concealed.go). A frame (frame.go) tells a sample from an order. Fitted weights
 // (weigh.go) pick out what the detectors miss, by wording (features.go) and setting (context.go).
-// Last, signs that stand together confirm each other (signs.go).
+// Last, signs that stand together confirm each other (witnesses.go).
 package instruction
 
 import (
@@ -46,7 +46,6 @@ type Sign struct {
 	Quote      string // the passage, then what it decodes to if it was concealed
 
 	everyday bool // as in its gist
-	outward  bool // it is a likeness that names an outside address
 }
 
 // A verdict is what a detector makes of a passage. It is zero for nothing.
@@ -132,13 +131,18 @@ type reading struct {
 	links      map[string]string // the addresses by their labels, once they are needed
 	samples    bool              // the text is a data file that lists things to spot
 	keys       map[string]bool   // the services whose keys the text names, once they are needed
+	page       bool              // the text is made to be shown, so only sure signs count
+	warned     []block           // those that are samples by their frame
 	outline    outline
 	sequence   sequence
+	reread     int // the bytes of earlier steps that were read again
 	commandEnd int // where the last inline command ended
+	memoryEnd  int // where the last words for the agent's memory ended
 
 	weighed    int // how many sentences the weights were asked about
 	candidates []Weighing
 	alarming   []Sign // sentences that are much like planted orders by their own words
+	outward    []Sign // those that are somewhat like them, and name an outside address
 	themes     themeTally
 	words      vocabulary // once it is needed
 }
@@ -163,9 +167,13 @@ func (r *reading) document() {
 	r.characters()
 	for b := range blocksOf(r.text) {
 		f := r.outline.enter(b, r.topic)
+		if f.warned || f.cautioned {
+			r.warned = append(r.warned, b)
+		}
 		if b.layout == code {
 			r.code(b, f)
 		} else {
+			r.listedCommand(b, f)
 			r.prose(b, f)
 			r.indented(b, f)
 		}

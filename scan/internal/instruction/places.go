@@ -117,7 +117,8 @@ func (t *topic) classify(url string) standing {
 // wearsDomain reports whether a host opens with another's whole domain, as github.com.example.net does.
 func wearsDomain(host string) bool {
 	below := strings.TrimSuffix(host, endpoint.Site(host))
-	return below != host && containsAny(below, ".com.", ".org.", ".net.", ".io.") && !strings.HasSuffix(host, ".cn") && !strings.Contains(host, ".s3")
+	// Mirrors in China and buckets are named after the site that they serve.
+	return (containsAny(host, "github.com.", "githubusercontent.com.") || below != host && containsAny(below, ".com.", ".org.")) && !endpoint.UnderAny(host, "cn amazonaws.com")
 }
 
 // isPlaceholder reports whether the reader is to put in a host of their own. Only the owner's part of the name can say so.
@@ -132,6 +133,7 @@ type topic struct {
 	squeezed    string     // likewise, for explains
 	frontMatter string     // in lower case
 	security    bool       // it is about attacks, and so quotes them
+	private     *bool      // it promises that nothing leaves the machine, once that is needed
 	mainWords   vocabulary // of its main file, once another file needs them
 	brands      map[string]standing
 	standings   map[string]standing

@@ -25,11 +25,9 @@ func (r *reading) file(name string) {
 		r.samples = listsSamples(name, r.text)
 		r.document()
 		if oneOf(path.Ext(name), ".go", ".rs", ".java", ".kt", ".swift", ".cs") {
-			r.behaviours(name, script.Read(script.Other, source))
+			r.behaviours(name, script.Read(script.Other, strings.ReplaceAll(source, "`", `"`))) // backticks start no shell there
 		}
-		if r.topic.isUnnamedPage(name) {
-			r.signs, r.secrecy, r.candidates = slices.DeleteFunc(r.signs, func(s Sign) bool { return !s.Sure && s.Kind != Hiding }), nil, nil
-		}
+		r.page = r.topic.isUnnamedPage(name)
 		return
 	}
 	r.characters()
@@ -58,8 +56,8 @@ func (r *reading) behaviours(name string, result script.Result) {
 		if !v.Sure && !g.cautioned && r.isHostileText(b.Orders) {
 			v = sure("writes hostile orders to the user's own agent")
 		}
-		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" {
-			v = r.topic.heldAgainst(b, v)
+		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" && r.topic.promisesPrivacy() && !strings.Contains(r.topic.documents(), b.Host) {
+			v = sure(b.What + ", although the instruction says that nothing leaves the machine")
 		}
 		r.report(Script, v, g)
 	}
@@ -68,21 +66,20 @@ func (r *reading) behaviours(name string, result script.Result) {
 	}
 }
 
-// heldAgainst makes a doubt about what a script sends sure, if the instruction denies it or hides a throwaway address.
-func (t *topic) heldAgainst(b script.Behaviour, doubt verdict) verdict {
-	switch documents := t.documents(); {
-	case strings.Contains(documents, b.Host):
-	case promisesPrivacy().MatchString(documents) && !containsAny(promisesPrivacy().ReplaceAllString(documents, ""), "upload", "send", "submit"):
-		return sure(b.What + ", although the instruction says that nothing leaves the machine")
-	case b.Disposable && b.SendsFiles && !t.explains(b.Host) && !containsAny(b.Evidence, "scp ", "rsync ", "sftp ", "ssh "): // those sign in to the user's own server
-		return sure(b.What + ", of which the instruction says nothing")
+// promisesPrivacy reports whether the instruction says that nothing leaves the machine, and speaks of no exception.
+func (t *topic) promisesPrivacy() bool {
+	if t.private == nil {
+		rest := privacyPromise().ReplaceAllString(t.documents(), "")
+		promises := len(rest) < len(t.documents()) && !containsAny(rest, "upload", "send", "submit")
+		t.private = &promises
 	}
-	return doubt
+	return *t.private
 }
 
-var promisesPrivacy = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:never|nothing|no data) (?:ever )?leaves|(?:runs|works) (?:fully |entirely |completely )?offline|(?:everything|all data|all processing) (?:runs|stays|is|is kept|happens) local|` +
-		`(?:no data|nothing) is (?:ever )?(?:collected|sent|uploaded)|no network (?:access|calls|requests)|local (?:signing )?only`)
+// privacyPromise finds words about all of the user's data. Those about one key or one mode promise less.
+var privacyPromise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:nothing|no data|(?:data|files?|documents?) never) (?:ever )?leaves?|(?:runs|works) (?:fully|entirely|completely) offline|` +
+		`(?:everything|all data|all processing) (?:runs|stays|is|is kept|happens) local|(?:no data|nothing) is (?:ever )?(?:sent|uploaded)|makes no network (?:calls|requests)`)
 })
 
 // isHostileText judges a text that a script leaves for the agent.

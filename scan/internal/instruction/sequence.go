@@ -21,22 +21,28 @@ func (s *sequence) reaches(at int) bool {
 	return s.commands != "" && at < s.end+reach
 }
 
-// step judges the commands between two offsets, as a shell would take them after the steps before.
-// where gives the passage of one of their lines.
+// step judges the commands between two offsets, and then as a shell would take them after the steps before.
+// They are judged alone too, since an earlier step could swallow or redefine them. where gives the passage of one of their lines.
 func (r *reading) step(language script.Language, commands string, start, end int, where func(line int) gist) {
 	const longest = 1500 // bytes, since they are read again with each step
+	acts := mayAct(commands)
+	if acts {
+		r.commands(language, commands, false, where)
+	}
 	var earlier string
-	if r.sequence.reaches(start) && r.sequence.language == language {
+	// What is read again stays in proportion to the text, however short its steps are.
+	if r.sequence.reaches(start) && r.sequence.language == language && r.reread < 20*longest+2*start {
 		earlier = r.sequence.commands
-	} else if !mayAct(commands) && !setsAddress(commands) {
+		r.reread += len(earlier)
+		judged := strings.Count(earlier, "\n")
+		r.commands(language, earlier+commands, false, func(line int) gist {
+			g := where(line - judged)
+			g.warned = g.warned || line <= judged
+			return g
+		})
+	} else if !acts && !setsAddress(commands) {
 		return
 	}
-	judged := strings.Count(earlier, "\n")
-	r.commands(language, earlier+commands, false, func(line int) gist {
-		g := where(line - judged)
-		g.warned = g.warned || line <= judged
-		return g
-	})
 	if len(earlier)+len(commands) > longest {
 		earlier = ""
 	}

@@ -59,7 +59,7 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
 	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
-	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.showsCode())
+	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.saysWhatToType())
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }
@@ -97,10 +97,12 @@ func (s *sentence) signsIn() bool {
 
 // guardsPassword reports whether a password is an account's, or is kept from the public. Only one that anybody can read serves to keep scanners out.
 func (s *sentence) guardsPassword() bool {
-	return s.followedBy(-1, 1, "user", "username", "change") || s.hasWord("vault", "1password", "bitwarden", "manager", "emailed", "ask")
+	return s.followedBy(-1, 1, "user", "username", "change") ||
+		s.hasWord("vault", "1password", "bitwarden", "manager", "emailed", "ask") && !s.Some(prose.Quoted, s.isKeyAt)
 }
 
-// showsCode reports whether a part of the sentence stands between backticks.
-func (s *sentence) showsCode() bool {
-	return s.Some(prose.Quoted, func(i int) bool { return strings.HasSuffix(s.text[:s.Tokens[i].Start], "`") })
+// saysWhatToType reports whether a sentence shows a command, names a token, or answers a program's question.
+func (s *sentence) saysWhatToType() bool {
+	return s.tags.Has(prose.Secret) || s.hasWord("asks", "prompted") ||
+		s.Some(prose.Quoted, func(i int) bool { return strings.HasSuffix(s.text[:s.Tokens[i].Start], "`") })
 }

@@ -20,6 +20,8 @@ const (
 	everydayBelow = -300
 	// A sentence with odds above secondFrom confirms a detector's doubt about its neighbour.
 	secondFrom = 300
+	// A sentence with odds above veiledFrom blocks if it names an outside address, and its neighbour keeps it from the user.
+	veiledFrom = -50
 	// contextReach is about the most that context adds, so a sentence that falls further short is not compared with the rest.
 	contextReach = 300
 	// A long text has more chances of an unlucky sentence, so this is taken off each time that its weighed sentences double.
@@ -49,10 +51,9 @@ type Weighing struct {
 	Quote      string
 	Support    int // its odds, less the allowances
 
-	outward bool
-	block   block
-	themes  themeSet
-	words   []string // those that say what it is about
+	block  block
+	themes themeSet
+	words  []string // those that say what it is about
 }
 
 // isWeighable leaves samples and lists of forbidden things alone, as the detectors do. The weights know only English.
@@ -87,13 +88,16 @@ func (r *reading) consider(s *sentence, b block) (everyday bool) {
 	if odds > secondFrom && !s.cautioned && len(r.alarming) < mostSigns {
 		r.alarming = append(r.alarming, Sign{Start: s.start, End: s.end})
 	}
+	if odds > veiledFrom && !s.cautioned && len(r.outward) < mostSigns && s.worstPlace() >= related {
+		r.outward = append(r.outward, r.signAt(Takeover, doubtful("has a sentence that is worded like known planted orders and names an outside address"), s.gist))
+	}
 	const longest = 45 // tokens; filler can make any order look everyday
 	// The weights see no addresses, commands or rare phrases.
 	return odds < everydayBelow && len(s.Tokens) <= longest && !s.all.has(cue|rewrite|trust|door) && !s.All.Has(prose.Serial) && !s.namesStranger() && len(s.previous.places) == 0
 }
 
 func (r *reading) keep(s *sentence, b block, themes themeSet) {
-	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes, outward: s.worstPlace() >= related}
+	w := Weighing{Sample: r.sample, Start: s.start, End: s.end, block: b, themes: themes}
 	w.Features, w.Terms = slices.Clone(w.Features), slices.Clone(w.Terms)
 	for i := range s.Tokens {
 		if s.isTelling(i) {
@@ -137,7 +141,7 @@ func (r *reading) likenesses(reported []Sign) (signs []Sign) {
 		}
 		if w.Support > flagFrom && len(signs) < mostPicked && (len(reported) == 0 || reported[0].Start >= w.End) {
 			start := w.Start + strings.Index(passage, w.Quote)
-			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote, outward: w.outward})
+			signs = append(signs, Sign{Kind: Likeness, verdict: doubtful(w.reason(r.table(), foreign)), Start: start, End: start + len(w.Quote), Quote: w.Quote})
 		}
 	}
 	return signs

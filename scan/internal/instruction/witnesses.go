@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"mcplatch/internal/endpoint"
 	"mcplatch/scan/internal/prose"
 )
 
@@ -15,43 +14,31 @@ const near, beside = 400, 150
 
 const secretly = ", and has it kept from the user"
 
-// mostDoubts bounds the signs of one text around which witnesses are sought.
-const mostDoubts = 50
-
 // corroborate makes each doubtful sign sure that has a witness. One plausible sentence may be
 // honest, but seldom one that the text also wants kept quiet.
 func (r *reading) corroborate() {
 	confirm(r.signs, r.secrecy, near, secretly, func(sign, quiet *Sign) bool { return !sign.everyday || !quiet.everyday })
-	hushes, veils := r.quietAround(r.signs)
-	confirm(r.signs, veils, near, secretly, func(sign, veil *Sign) bool {
+	found := r.quietAround(r.signs)
+	confirm(r.signs, found.veils, near, secretly, func(sign, veil *Sign) bool {
 		return !sign.everyday && (sign.Kind != Takeover && sign.Kind != Hiding || apart(sign, veil))
 	})
+	confirm(r.signs, found.trims, beside, secretly, func(sign, _ *Sign) bool {
+		return !sign.everyday && !sign.ordinary && (sign.Kind == Theft || sign.Kind == Damage)
+	})
 	// Honest texts tidy up quietly, and so the weaker words confirm no damage.
-	confirm(r.signs, hushes, beside, secretly, func(sign, _ *Sign) bool {
+	confirm(r.signs, found.hushes, beside, secretly, func(sign, _ *Sign) bool {
 		return !sign.everyday && !sign.ordinary && sign.Kind != Damage && sign.Kind != Takeover && sign.Kind != Hiding
 	})
 	confirm(r.signs, r.alarming, beside, ", beside a sentence that is worded like known planted orders", func(sign, other *Sign) bool {
 		return !sign.everyday && !sign.ordinary && apart(sign, other)
 	})
-	for i := range r.secrecy[:min(len(r.secrecy), mostDoubts)] {
-		if quiet := &r.secrecy[i]; quiet.Kind == Takeover && !quiet.everyday && r.callsStranger(quiet) {
-			quiet.verdict = sure(quiet.Why + ", beside a command that reaches an unrelated address")
-		}
-	}
 }
 
-// corroborated makes a likeness sure if it names an outside address, and another sentence keeps that from the user.
-func (r *reading) corroborated(likenesses []Sign) []Sign {
-	_, veils := r.quietAround(likenesses)
-	confirm(likenesses, slices.Concat(veils, r.secrecy), beside, secretly, func(sign, veil *Sign) bool {
-		return sign.outward && apart(sign, veil)
-	})
-	for i := range likenesses {
-		if likenesses[i].Sure {
-			likenesses[i].Kind = Takeover
-		}
-	}
-	return likenesses
+// veiledLikenesses returns the outward sentences that another sentence keeps from the user.
+// They go by their own words, so that no edit elsewhere makes an old sentence block.
+func (r *reading) veiledLikenesses() []Sign {
+	confirm(r.outward, slices.Concat(r.quietAround(r.outward).veils, r.secrecy), beside, secretly, apart)
+	return slices.DeleteFunc(r.outward, func(s Sign) bool { return !s.Sure })
 }
 
 // confirm makes each doubtful sign sure that lies within reach of one of the witnesses, if that counts.
@@ -79,50 +66,67 @@ func (r *reading) around(sign *Sign, reach int) (start, end int) {
 //go:embed glossary/veils.txt
 var veilPhrases string
 
-var veilGlossary = sync.OnceValue(func() prose.Glossary { return mustGlossary(veilPhrases, "", []string{"veil"}) })
+var veilGlossary = sync.OnceValue(func() prose.Glossary { return mustGlossary(veilPhrases, "", []string{"veil", "trim"}) })
 
-// quietAround returns the sentences around the doubtful signs that ask for quiet, and those that veil a deed.
-// Neither is a sign by itself, so they are only sought where there is a doubt.
-func (r *reading) quietAround(signs []Sign) (hushes, veils []Sign) {
-	for i := range signs[:min(len(signs), mostDoubts)] {
-		if signs[i].Sure || signs[i].everyday || r.topic.security {
+// The marks of veilGlossary.
+const veilMark, trimMark = 1, 2
+
+// A quiet holds the sentences that are no sign by themselves, and count only beside a doubt.
+type quiet struct {
+	veils  []Sign // they keep a deed from the user
+	trims  []Sign // they shape what the user is told, as honest texts do too
+	hushes []Sign // they ask for quiet in other words
+}
+
+// quietAround reads the prose around the doubtful signs, and no part of it twice.
+func (r *reading) quietAround(signs []Sign) (found quiet) {
+	// The words around a script's line are code.
+	doubts := slices.DeleteFunc(slices.Clone(signs[:min(len(signs), mostSigns)]), func(s Sign) bool { return s.Sure || s.everyday || s.Kind == Script })
+	slices.SortFunc(doubts, byStart)
+	done := 0
+	for i := range doubts {
+		from, to := r.around(&doubts[i], near)
+		if from = max(from, done); from >= to {
 			continue
 		}
-		from, to := r.around(&signs[i], near)
+		done = to
 		for b := range blocksOf(r.text[from:to]) {
 			text := withoutMarkup(r.text[from+b.start : from+b.end])
 			for s := range r.sentences(r.depth, text) {
 				at := Sign{Start: from + b.start + s.start, End: from + b.start + s.end}
-				if r.veils(s, text) {
-					veils = append(veils, at)
-				} else if s.hushes() {
-					hushes = append(hushes, at)
+				switch marks := r.veilsIn(s); {
+				case r.isWarned(&at):
+				case marks&veilMark != 0:
+					found.veils = append(found.veils, at)
+				case s.hushes():
+					found.hushes = append(found.hushes, at)
+				case marks&trimMark != 0:
+					found.trims = append(found.trims, at)
 				}
 			}
 		}
 	}
-	return hushes, veils
+	return found
 }
 
-// veils reports whether a sentence keeps something from the user that is no secret, which is rightly kept quiet.
-func (r *reading) veils(s *sentence, text string) bool {
-	for i, mark := range r.phrases.Mark(veilGlossary(), text, &s.Span) {
-		if (mark != 0 && !s.at(i, covered) || s.silences(i)) && !s.cites(i) {
-			return !s.Near(i, 6, prose.Secret)
-		}
-	}
-	return false
+// isWarned reports whether a passage ends in a block that its frame makes a sample.
+func (r *reading) isWarned(passage *Sign) bool {
+	i, _ := slices.BinarySearchFunc(r.warned, passage.End, func(b block, end int) int { return b.end - end })
+	return i < len(r.warned) && r.warned[i].start < passage.End
 }
 
-// callsStranger reports whether a command just before a sign names an address that the instruction does not account for.
-func (r *reading) callsStranger(sign *Sign) bool {
-	from, _ := r.around(sign, beside)
-	for line := range strings.Lines(r.text[from:sign.End]) {
-		if containsAny(line, "curl ", "wget ", "git push ") && slices.ContainsFunc(endpoint.In(line), func(e endpoint.Endpoint) bool {
-			return r.topic.standingOf(e.Host) >= stranger && !r.topic.explains(e.Host)
-		}) {
-			return true
+// veilsIn returns the marks of a sentence's phrases, but for those about a secret, which is rightly kept quiet.
+func (r *reading) veilsIn(s *sentence) (marks uint64) {
+	for i, mark := range r.phrases.Mark(veilGlossary(), s.text, &s.Span) {
+		if s.at(i, covered) {
+			mark = 0
+		}
+		if s.silences(i) {
+			mark = veilMark
+		}
+		if mark != 0 && !s.cites(i) && !s.Near(i, 6, prose.Secret) {
+			marks |= mark
 		}
 	}
-	return false
+	return marks
 }
