@@ -196,8 +196,9 @@ func (e Endpoint) Local() bool {
 	}
 	dot := strings.LastIndexByte(e.Host, '.')
 	switch e.Host[dot+1:] {
-	case "localhost", "local", "localdomain", "internal", "lan", "svc", "arpa":
+	case "localhost", "local", "localdomain", "internal", "lan", "svc":
 		return true
 	}
-	return dot < 0 && !e.Variable
+	// Anyone can get a name under ip6.arpa.
+	return dot < 0 && !e.Variable || Under(e.Host, "home.arpa")
 }

@@ -30,6 +30,8 @@ func TestParseFindsTheHostThatAClientWouldDial(t *testing.T) {
 		{"http://169.254.0.1", "169.254.0.1", true, false},
 		{"ws://notes_mcp:8000", "notes_mcp", true, true},
 		{"http://host.docker.internal", "host.docker.internal", true, true},
+		{"http://nas.home.arpa", "nas.home.arpa", true, true},
+		{"http://x.8.b.d.0.1.0.0.2.ip6.arpa", "x.8.b.d.0.1.0.0.2.ip6.arpa", true, false},
 		{"http://localhost.notes.example", "localhost.notes.example", true, false},
 	} {
 		e, ok := Parse(c.raw)

@@ -64,8 +64,9 @@ func isPrivate(host string, err error) bool {
 		return true
 	}
 	_, unresolved := errors.AsType[*net.DNSError](err)
+	host = strings.ToLower(host)
 	dot := strings.LastIndexByte(host, '.')
-	return unresolved && (dot < 0 || slices.Contains([]string{"internal", "local", "lan", "corp", "home", "intranet", "arpa"}, strings.ToLower(host[dot+1:])))
+	return unresolved && (dot < 0 || strings.HasSuffix(host, ".home.arpa") || slices.Contains([]string{"internal", "local", "lan", "corp", "home", "intranet"}, host[dot+1:]))
 }
 
 func (r *run) firstListing(ctx context.Context) *contactError {
