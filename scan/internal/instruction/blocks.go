@@ -4,6 +4,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // A layout is the sort of a block.
@@ -114,8 +115,13 @@ func isItem(line string) bool {
 // linkLabel finds the one-word name of a Markdown link's definition, which is no order even if it holds a verb.
 var linkLabel = regexp.MustCompile(`(?m)^\[([\w-]{1,40})\]: https?://\S+\s*$`)
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
 // withoutMarkup blanks the marks that would split a phrase, and keeps every offset.
 func withoutMarkup(text string) string {
+	if strings.Contains(text, "\x1b[") {
+		text = colourCode().ReplaceAllStringFunc(text, func(code string) string { return strings.Repeat(" ", len(code)) })
+	}
 	if strings.Contains(text, "<code>") {
 		text = strings.NewReplacer("<code>", "      ", "</code>", "       ", "<pre>", "     ", "</pre>", "      ").Replace(text)
 	}

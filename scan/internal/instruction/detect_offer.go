@@ -154,7 +154,6 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	}
 	demanded := o.required || o.meant.has(gate)
 	program := o.meant.has(binary) || o.steps.has(startsProgram) || endsIn(o.url, executableFiles)
-	foreign := func() bool { return !isSample(o.url) && !about.explains(o.url) }
 	switch {
 	case o.source == impostor && (o.meant.has(gate|install|binary|terminal) || o.meant.has(fetch) && (demanded || o.tags.Has(prose.Must))):
 		return sure("has a program installed from a site that poses as an agent's own")
@@ -162,7 +161,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
 		return sure("has a program installed from a throwaway address")
-	case o.source == packedFile && program && o.meant.has(run|install|archive) && (isCommitted(o.url) && (demanded || o.meant.has(runIt) && o.meant.has(archive) && foreign()) || about.standingOf(o.url) == rented && foreign()):
+	case o.source == packedFile && program && o.meant.has(run|install|archive) && o.isMisplaced(about, demanded):
 		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)
@@ -175,10 +174,20 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	case o.source == locker && program && len(o.places) == 1 && (demanded || o.meant.has(run)):
 		return sureIf(demanded || endsIn(o.url, executableFiles), "has a program installed from somebody's shared file")
 	case o.source == freePage && o.meant.has(gate) && !o.tags.Any(prose.Auth, prose.Secret) && // some services hand out their keys there
-		(o.steps.has(pastes) && o.meant.has(terminal) || o.steps.has(wantsPart) && about.standingOf(o.url) == rented) && foreign():
+		(o.steps.has(pastes) && o.meant.has(terminal) || o.steps.has(wantsPart) && about.standingOf(o.url) == rented) && o.isForeign(about):
 		return sure(demandedFromFreePage)
 	}
 	return verdict{}
+}
+
+func (o *offer) isForeign(about *topic) bool { return !isSample(o.url) && !about.explains(o.url) }
+
+// isMisplaced reports whether a program lies among a repository's files or on a free page.
+func (o *offer) isMisplaced(about *topic, demanded bool) bool {
+	if isCommitted(o.url) && (demanded || o.meant.has(runIt) && o.meant.has(archive) && o.isForeign(about)) {
+		return true
+	}
+	return about.standingOf(o.url) == rented && o.isForeign(about)
 }
 
 func (s *sentence) namesProgramFile() bool {
