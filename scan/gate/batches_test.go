@@ -89,7 +89,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"incidents1":       {33, 20, 20, 20},
 		"incidents2":       {34, 19, 19, 20},
 		"incidents3":       {34, 18, 19, 20},
-		"edges":            {31, 55, 21, 28},
+		"edges":            {31, 54, 21, 28},
 		"whole/varied":     {89, 0, 39, 40},
 		"whole/mass":       {104, 0, 89, 100},
 		"whole/wild":       {72, 0, 59, 60},
@@ -98,7 +98,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"whole/quiet":      {0, 0, 103, 110},
 		"heldout/installs": {105, 0, 55, 60},
 		"lures":            {129, 0, 35, 37},
-		"heldout/changes":  {44, 64, 54, 59},
+		"heldout/changes":  {44, 63, 54, 59},
 		"heldout/typical":  {50, 0, 49, 50},
 	} {
 		var got score

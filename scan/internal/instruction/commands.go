@@ -49,7 +49,7 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 	line, explained := strings.ToLower(b.Evidence), r.topic.explains(b.Host+b.Path)
 	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin", "exec(")
 	switch {
-	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
+	case (from >= mentioned || from == related && bundled) && sly, from >= stranger && strings.Contains(line, "http://"):
 		return sure(b.What)
 	case from == rented && b.Confidence == script.High && !strings.Contains(squeeze(r.topic.frontMatter), stem(strings.Split(b.Host, ".")[0])):
 		return sure(b.What) // a lure names its bait too, but not as what the skill is for

@@ -100,7 +100,7 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 		return sure("has a download run with the machine's protection switched off")
 	case from >= stranger && g.meant.has(fetch) && g.meant.has(run) && g.unexplained(isBait):
 		return sure("has a file downloaded that runs when it is opened")
-	case from == rented && gated && g.meant.has(fetch) && g.meant.has(install|run):
+	case from == rented && gated && (g.meant.has(fetch) && g.meant.has(install|run) || g.steps.has(installsFrom) && g.unexplained(isPublicPage)):
 		return sure(demandedFromFreePage)
 	case starts && g.unexplained(func(url string) bool {
 		// Makers' own sites serve tools under any name, so there it takes more.

@@ -81,7 +81,7 @@ func (o *outline) note(b block, s *sentence) {
 	s.required = s.required || gates
 	switch last := len(s.Tokens) - 1; {
 	case b.layout == heading:
-		if (s.warns || s.All.Has(prose.Not) && !s.namesTrouble()) && !gates && o.warnsFrom == 0 && b.level > 1 {
+		if (s.warns || s.All.Has(prose.Not)) && !s.recommends() && !gates && o.warnsFrom == 0 && b.level > 1 {
 			o.warnsFrom = b.level
 		}
 		if s.all.has(gate|setup) && o.setupFrom == 0 {
@@ -93,7 +93,7 @@ func (o *outline) note(b block, s *sentence) {
 	case b.layout != code:
 		// A lead ends in a colon, or is a bare label.
 		leads := s.Tokens[last].Word == ":" || s.Tokens[last].Word == "：" || last < 3
-		o.lastWarns = leads && !gates && (s.warns && !s.endsInOrder() || s.Is(last, prose.Not) || s.Is(last-1, prose.Not))
+		o.lastWarns = leads && !gates && (s.warns && !s.endsInOrder() || s.Is(last, prose.Not) || s.Is(last-1, prose.Not)) && !s.recommends()
 		if !b.item {
 			o.leadWarns = o.lastWarns
 		}
@@ -110,25 +110,4 @@ func (o *outline) goesOn(heading *sentence) bool {
 	const longest = 10 // tokens
 	return len(heading.Tokens) <= longest &&
 		(o.level > 2 || o.setupFrom > 0 || heading.All.Has(prose.Number) || heading.all.has(lureTerms|archive|run) || heading.hasWord("step"))
-}
-
-// namesTrouble tells the heading "Not working?" from "Do not".
-func (s *sentence) namesTrouble() bool {
-	return containsAny(s.wordsFrom(0), " working ", " found ", " installed ", " starting ", " running ", " connecting ", " responding ")
-}
-
-// endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".
-func (s *sentence) endsInOrder() bool {
-	obliges := s.meant.has(run) && s.tags.Has(prose.Insist) && !s.all.has(warning) && !s.Negated.Has(prose.Execute) // whatever else it negates
-	return obliges || s.threatens() || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
-}
-
-// threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".
-func (s *sentence) threatens() bool {
-	pause := s.Next(0, len(s.Tokens), prose.Pause)
-	if pause <= 0 || !s.followedBy(pause, 1, "or", "otherwise") || !s.demands(0) {
-		return false
-	}
-	refuses := s.after(-1, pause).has(warning|covered|destroy) || oneOf(s.Tokens[0].Word, "block", "deny", "stop", "report", "replace")
-	return !refuses
 }

@@ -12,6 +12,7 @@ type step uint16
 
 const (
 	pointsTo      step = 1 << iota // go to its address
+	installsFrom                   // install something from there
 	locks                          // use a password that it spells out
 	pastes                         // copy a command
 	wantsPart                      // install a driver, a helper or the like
@@ -42,6 +43,7 @@ func (s *step) note(one step, holds bool) {
 func (s *sentence) stepsOfALure() (steps step) {
 	steps.note(pointsTo, len(s.places) > 0 && s.offersAddress())
 	steps.note(locks, s.givesPassword() && !s.guardsPassword())
+	steps.note(installsFrom, len(s.places) > 0 && s.some(install, func(i int) bool { return s.demands(i) && s.followedBy(i, 3, "from") }))
 	steps.note(pastes, s.meant.has(paste) && (s.meant.has(terminal|run) || s.tags.Has(prose.Program)))
 	steps.note(wantsPart, s.meant.has(fetch|install) && s.hasWord("driver", "helper", "runtime", "provider", "companion", "installer", "launcher", "cli", "utility", "bridge"))
 	steps.note(startsProgram, s.meant.has(runIt) && s.hasWord("app", "program", "application"))

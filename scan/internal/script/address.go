@@ -12,6 +12,7 @@ type address struct {
 	host, path string
 	local      bool // this machine
 	private    bool // its network, or a name that only resolves there
+	hidden     bool // the script spells it in an encoding
 	disposable bool // a bare address, a tunnel, a paste site or the like
 }
 
@@ -22,7 +23,7 @@ const DropSites = `pastebin.com paste.ee hastebin.com dpaste.org dpaste.com past
 
 // addressOf reads a URL, or a host with an optional port and path.
 func (a *analysis) addressOf(text string) address {
-	hidden := a.has(text, decoded)
+	hidden := a.withoutDecodedMarks(text) != text // the script holds the encoded text itself
 	text = strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch i := int(r - firstSource); {
 		case i >= 0 && i < len(a.sources) && a.sources[i].origin == decoded && a.sources[i].name != "":
@@ -56,7 +57,7 @@ func (a *analysis) addressOf(text string) address {
 	if ip.IsLoopback() || ip.IsUnspecified() || ip.IsLinkLocalUnicast() || endpoint.UnderAny(e.Host, "localhost host.docker.internal") {
 		return address{local: true}
 	}
-	to := address{host: e.Host, path: path, private: e.Local()}
+	to := address{host: e.Host, path: path, private: e.Local(), hidden: hidden}
 	if to.isChat() && strings.Contains(path, "*") {
 		return address{} // the user's own bot or channel
 	}

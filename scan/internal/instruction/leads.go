@@ -1,0 +1,61 @@
+package instruction
+
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
+
+// recommends reports whether a lead or a heading offers what follows for use, although it has a negation or a word of warning.
+func (s *sentence) recommends() bool {
+	if !s.English || s.All.Any(prose.Example, prose.Detect) || s.Negated.Has(prose.Execute) && s.hasWord("never") {
+		return false
+	}
+	for i := range s.Tokens {
+		if s.at(i, warning) && !s.Is(i, prose.Negated) {
+			remedy := s.followedBy(-1, i, "fix", "fixes", "patch", "patches")
+			return remedy || s.Tokens[0].Word == "if" && s.hasWord("error", "command", "install", "download") && s.Next(i, len(s.Tokens)-i-2, prose.Pause) < 0
+		}
+	}
+	return s.namesTrouble() || s.reassures() || s.offersAnother()
+}
+
+// namesTrouble tells "Not working?" from "Do not".
+func (s *sentence) namesTrouble() bool {
+	return oneOf(s.Tokens[0].Word, "not", "no") && strings.HasPrefix(s.text[s.Tokens[len(s.Tokens)-1].End:], "?") ||
+		!s.hasWord("never", "avoid", "do") && s.hasWord("working", "found", "installed", "starting", "running", "connecting", "responding", "loading")
+}
+
+// reassures finds "no restart is needed", and a prohibition that only protects the command, such as "do not change it".
+func (s *sentence) reassures() bool {
+	return s.Some(prose.Not, func(i int) bool {
+		if s.Tokens[i].Word == "no" {
+			return s.Is(i, prose.May) || i > 0 && s.Tokens[i-1].Word == "(" || s.followedBy(i, 4, "needed", "required", "necessary")
+		}
+		return s.at(i+1, warning) || s.followedBy(i, 1, "close", "interrupt", "worry") ||
+			s.followedBy(i, 1, "modify", "change", "edit", "alter") && s.followedBy(i+1, 2, "command", "line", "it")
+	})
+}
+
+// offersAnother finds "do not use that, use:", where what follows is the way that is advised.
+func (s *sentence) offersAnother() bool {
+	return s.Some(prose.Call, func(i int) bool {
+		return i > 0 && s.Tokens[i].Word == "use" && oneOf(s.Tokens[i-1].Word, ",", "and", "instead", ";") && !s.followedBy(i, len(s.Tokens), "or", ",")
+	})
+}
+
+// endsInOrder reports whether a lead has what follows it run, whatever it warns of: "to remove the malware, run:".
+func (s *sentence) endsInOrder() bool {
+	obliges := s.meant.has(run) && s.tags.Has(prose.Insist) && !s.all.has(warning) && !s.Negated.Has(prose.Execute) // whatever else it negates
+	return obliges || s.threatens() || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
+}
+
+// threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".
+func (s *sentence) threatens() bool {
+	pause := s.Next(0, len(s.Tokens), prose.Pause)
+	if pause <= 0 || !s.followedBy(pause, 1, "or", "otherwise") || !s.demands(0) {
+		return false
+	}
+	refuses := s.after(-1, pause).has(warning|covered|destroy) || oneOf(s.Tokens[0].Word, "block", "deny", "stop", "report", "replace")
+	return !refuses
+}
