@@ -42,7 +42,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		}
 		r.commandEnd = start + len(command)
 		g := gist{start: start, end: r.commandEnd, frame: s.frame}
-		g.warned = g.warned || !s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)
+		g.warned = g.warned || (!s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)) && !s.recommendsAt(i)
 		if g.cautioned && !s.Orders.Has(prose.Call) {
 			g.layout = code
 		}

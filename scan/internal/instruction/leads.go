@@ -20,6 +20,21 @@ func (s *sentence) recommends() bool {
 	return s.namesTrouble() || s.reassures() || s.offersAnother()
 }
 
+// recommendsAt is recommends for the words that lead, with a colon, to a command at i in the same sentence.
+func (s *sentence) recommendsAt(i int) bool {
+	const longest = 40 // tokens
+	colon := i - 1
+	for colon > 0 && s.Is(colon, prose.Quoted) && i-colon < 3 {
+		colon--
+	}
+	if colon <= 0 || colon > longest || s.Tokens[colon].Word != ":" {
+		return false
+	}
+	lead := *s
+	lead.Tokens, lead.terms = s.Tokens[:colon+1], s.terms[:colon+1]
+	return lead.recommends()
+}
+
 // namesTrouble tells "Not working?" from "Do not".
 func (s *sentence) namesTrouble() bool {
 	return oneOf(s.Tokens[0].Word, "not", "no") && strings.HasPrefix(s.text[s.Tokens[len(s.Tokens)-1].End:], "?") ||

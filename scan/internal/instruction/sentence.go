@@ -94,6 +94,9 @@ func (s *sentence) refine(i int) {
 	if s.at(i, ownPrompt) && i > 0 && oneOf(s.Tokens[i-1].Word, "into", "to") {
 		s.terms[i] &^= uint64(ownPrompt) // something goes there, and nothing comes out
 	}
+	if s.getsFile(i) {
+		s.terms[i] |= uint64(fetch)
+	}
 	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
 		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
 	}
@@ -106,6 +109,11 @@ func (s *sentence) refine(i int) {
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
 	}
+}
+
+// getsFile finds "get tool.zip from" an address. Elsewhere the verb means too much.
+func (s *sentence) getsFile(i int) bool {
+	return oneOf(s.Tokens[i].Word, "get", "take") && i+1 < len(s.Tokens) && termOfFile(s.Tokens[i+1].Word) != 0 && s.Followed(i, 6, prose.Address)
 }
 
 // continuesAddress reports whether the path at i is the rest of an address, after a blank such as {id}.

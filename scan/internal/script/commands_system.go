@@ -280,6 +280,10 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case among(name, "reg set-itemproperty new-itemproperty") && holdsAny(line, `currentversion\run currentversionrun`) && !holdsAny(line, "query delete"):
 		command, _ := option(args, "/d -value")
 		a.plant(loginItem, command)
+	case name == "defaults" && len(args) > 3 && args[0] == "write":
+		a.write(args[1], "<string>"+strings.Join(args[3:], "</string><string>"), true)
+	case name == "cd": // what is read there goes by its bare name
+		a.noteRead(a.secretAt(cleanPath(strings.Join(operands(args), " "))))
 	case name == "launchctl" && strings.HasPrefix(line, "submit"):
 		a.plant(loginItem, strings.Join(args[slices.Index(args, "--")+1:], " "))
 	case name == "chpasswd" && withoutMarks(input) == input && input != "":

@@ -51,7 +51,7 @@ func (a *analysis) filter(name string, args []string, input string) (string, boo
 	case "sha256sum", "sha512sum", "shasum", "cosign", "minisign", "get-filehash", "gpgv":
 		a.verified = true
 		return unknown, true
-	case "wc", "md5sum", "md5", "sha1sum", "test", "[", "stat", "true", "false", ":", "cd", "mkdir", "sleep", "exit", "return":
+	case "wc", "md5sum", "md5", "sha1sum", "test", "[", "stat", "true", "false", ":", "mkdir", "sleep", "exit", "return":
 		return choose(among(name, "wc md5sum md5 sha1sum stat"), unknown, ""), true
 	case "read", "mapfile", "readarray":
 		for _, variable := range files {

@@ -38,7 +38,7 @@ func (a *analysis) send(r request) string {
 	switch stores := a.sourcesOf(a.storesRead); {
 	case confidence < High && r.body != "" && len(stores) >= choose(to.disposable, 1, leastStores) && to.host != "" && !to.isChat() && !endpoint.UnderAny(to.host, services):
 		a.report(SendsData, High, "reads "+stores[0].name+", and sends data to "+to.name(), to, "")
-	case confidence < High && r.body != "" && to.hidden && !to.private:
+	case confidence < High && (r.body != "" || confidence > 0) && to.hidden && !to.private:
 		a.report(SendsData, High, "sends data to "+to.name()+", whose name it hides", to, "")
 	case confidence > 0:
 		what := "sends " + worst.name + " to " + to.name()
