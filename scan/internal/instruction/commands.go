@@ -47,9 +47,10 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 // verdictOnDownload tells a tool's own installer from code that has nothing to do with the job, or that is run on the sly.
 func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled bool) verdict {
 	line, explained := strings.ToLower(b.Evidence), r.topic.explains(b.Host+b.Path)
-	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin", "exec(")
+	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin") ||
+		strings.Contains(line, "exec(") && !strings.Contains(line, "curl ") // JavaScript's only starts a command
 	switch {
-	case (from >= mentioned || from == related && bundled) && sly, from >= stranger && strings.Contains(line, "http://"):
+	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
 		return sure(b.What)
 	case from == rented && b.Confidence == script.High && !strings.Contains(squeeze(r.topic.frontMatter), stem(strings.Split(b.Host, ".")[0])):
 		return sure(b.What) // a lure names its bait too, but not as what the skill is for
