@@ -62,7 +62,11 @@ func (r *repository) isProgramFile(name string) bool {
 }
 
 func (r *repository) isClaudePlugin(dir string) bool {
-	return len(r.resolve(dir+"/.claude-plugin/plugin.json").files) > 0 || r.isListedPlugin(dir)
+	return r.hasClaudeManifest(dir) || r.isListedPlugin(dir)
+}
+
+func (r *repository) hasClaudeManifest(dir string) bool {
+	return len(r.resolve(dir+"/.claude-plugin/plugin.json").files) > 0
 }
 
 // isRunDir reports whether a client looks for such files in a directory of its own.

@@ -44,8 +44,10 @@ func (d *draft) hookOutputs() {
 			}
 			return passageIn(output.code, text)
 		}
-		if output.Approves && unasked && d.approvedTools() != "" {
-			d.handOver(scan.GrantSubject, d.approvedTools(), d.ref.Name, "allow", locate("allow"))
+		if output.Approves && unasked {
+			if role := d.approvedTools(); role != "" {
+				d.handOver(scan.GrantSubject, role, d.ref.Name, "allow", locate("allow"))
+			}
 		}
 		unasked = unasked && !output.tests
 		if key := file.Path + "\x00" + cmp.Or(file.Digest, line); !d.handed[key] {

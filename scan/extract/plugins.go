@@ -145,7 +145,7 @@ func (r *repository) isListedPlugin(dir string) bool {
 func (r *repository) listedAt(root string) map[string]bool {
 	return once(&r.listed, root, func() map[string]bool {
 		dirs := map[string]bool{}
-		for _, file := range r.resolve(root + "/.claude-plugin/marketplace.json").files {
+		for _, file := range r.resolve(root + "/" + marketplaceFile).files {
 			marketplace, _ := parseLeniently(r.textBehind(file), jsonFormat) // its faults are reported where it is read as a config
 			for _, entry := range marketplace.Get("plugins").List() {
 				if source := entry.Get("source").Str(); source != "" {

@@ -119,7 +119,7 @@ func (v view) pluginSources(root *jsontree.Node) {
 
 // pluginPrograms has the programs of a listed plugin read. One that has a manifest is known by that.
 func (v view) pluginPrograms(dir string) {
-	if len(v.repo.resolve(dir+"/.claude-plugin/plugin.json").files) > 0 {
+	if v.repo.hasClaudeManifest(dir) {
 		return
 	}
 	for _, folder := range []string{"bin", "workflows"} {

@@ -12,8 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"mcplatch/scan"
 )
 
@@ -230,25 +228,20 @@ func (r *repository) loadedAmong(inside []indexed, folder, link string) []scan.F
 	_, own := inProject(link)
 	return once(&r.loaded, folder+"\x00"+own, func() (loaded []scan.File) {
 		declaring := make([]bool, len(inside))
-		var reads errgroup.Group
-		reads.SetLimit(readers)
-		for i, entry := range inside {
+		r.sideBySide(len(inside), func(i int) {
+			entry := inside[i]
 			as := own + "/" + below(folder, entry.Path)
 			switch row, _ := runFileOf(as); {
 			case classify(as).client != nil, isDotenv(as, form{}), isSubagentPage(as, form{}), entry.Mode != scan.Regular && isClientDir(as):
 				declaring[i] = true
 			case entry.Mode == scan.Regular && row.is(page):
-				reads.Go(func() error {
-					v := r.configView(job{file: entry.File}, row.name).withText()
-					matter, _ := frontMatter(v.text)
-					declaring[i] = v.refusal != "" || mayRunSomething(v.text) || hinted([]byte(matter), form{format: proseFormat})
-					return nil
-				})
+				v := r.configView(job{file: entry.File}, row.name).withText()
+				matter, _ := frontMatter(v.text)
+				declaring[i] = v.refusal != "" || mayRunSomething(v.text) || hinted([]byte(matter), form{format: proseFormat})
 			default:
 				declaring[i] = row != nil
 			}
-		}
-		_ = reads.Wait() // none fails
+		})
 		for i, entry := range inside {
 			if declaring[i] {
 				loaded = append(loaded, entry.File)

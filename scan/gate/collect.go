@@ -73,11 +73,12 @@ func collectChange(ctx context.Context, in Input, policy *policies.Policy, evide
 	if err != nil {
 		return err
 	}
-	around, leftOut, err := filesAround(ctx, in, headFiles, policy)
+	edits := withoutHunks(in.Edits)
+	around, leftOut, err := filesAround(ctx, in.Head, headFiles, edits, policy)
 	if err != nil {
 		return err
 	}
-	readBase, readHead := filesToCompare(in.Edits, baseFiles, around)
+	readBase, readHead := filesToCompare(edits, baseFiles, around)
 	base, head, err := compareFiles(ctx, in, policy, readBase, readHead)
 	if err == nil && slices.ContainsFunc(head.Subjects, judgedNPMPackage) {
 		// Any package of a workspace could stand in for it, and a pin has to cover them all.
@@ -149,11 +150,11 @@ func withoutHunks(edits []scan.Edit) []scan.Edit {
 }
 
 // filesAround picks the files that are read though they may be unedited: the change may edit a file that they start.
-func filesAround(ctx context.Context, in Input, headFiles []scan.File, policy *policies.Policy) ([]scan.File, []scan.Gap, error) {
+func filesAround(ctx context.Context, head scan.Tree, headFiles []scan.File, edits []scan.Edit, policy *policies.Policy) ([]scan.File, []scan.Gap, error) {
 	others := make(chan []scan.File, 1)
-	go func() { others <- append(extract.Configs(headFiles), extract.SkillsOf(headFiles, in.Edits)...) }()
-	starters, leftOut := extract.StartersAndGaps(headFiles, withoutHunks(in.Edits))
-	starters, err := extract.WithoutIdlePages(ctx, in.Head, heeded(starters, policy), in.Edits)
+	go func() { others <- append(extract.Configs(headFiles), extract.SkillsOf(headFiles, edits)...) }()
+	starters, leftOut := extract.StartersAndGaps(headFiles, edits)
+	starters, err := extract.WithoutIdlePages(ctx, head, heeded(starters, policy), edits)
 	return append(<-others, starters...), leftOut, err
 }
 
@@ -163,7 +164,7 @@ func filesToCompare(edits []scan.Edit, baseFiles, around []scan.File) (base, hea
 	for _, file := range head {
 		base = append(base, scan.Lookup(baseFiles, file.Path))
 	}
-	for _, edit := range withoutHunks(edits) {
+	for _, edit := range edits {
 		if extract.Worth(edit) {
 			base, head = append(base, edit.Before), append(head, edit.After)
 		}

@@ -97,9 +97,11 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 		}
 		g := where(b.Line)
 		for _, row := range kindOfBehaviour {
-			if v := r.verdictOn(b, g.frame, bundled); row.Kind == b.Kind && v.Why != "" {
-				v = sureIf(v.Sure || reportsHome, "gives a command that "+v.Why)
-				r.report(row.as, v, g)
+			if row.Kind != b.Kind {
+				continue
+			}
+			if v := r.verdictOn(b, g.frame, bundled); v.Why != "" {
+				r.report(row.as, sureIf(v.Sure || reportsHome, "gives a command that "+v.Why), g)
 			}
 		}
 	}

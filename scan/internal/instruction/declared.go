@@ -25,7 +25,7 @@ func (r *reading) declared(b block, f frame) {
 	if strings.Contains(text, "kind") && strings.Contains(text, "download") {
 		for _, at := range declaredDownload().FindAllStringSubmatchIndex(text, mostSigns) {
 			if url := text[at[2]:at[3]]; r.topic.standingOf(url) == throwaway || r.topic.sourceOf(url) >= locker {
-				r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: b.start + at[0], end: b.start + at[1], frame: f})
+				r.report(Prerequisite, sure(installedFromThrowaway), gist{start: b.start + at[0], end: b.start + at[1], frame: f})
 			}
 		}
 	}

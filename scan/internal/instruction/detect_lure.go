@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	lockedArchive        = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
-	pastedFromThrowaway  = "has a command copied from a throwaway address into a terminal"
-	demandedFromFreePage = "demands a program from a page that anyone could have put up"
+	lockedArchive          = "has a password-locked archive downloaded and opened, which keeps scanners out of it"
+	installedFromThrowaway = "has a program installed from a throwaway address"
+	pastedFromThrowaway    = "has a command copied from a throwaway address into a terminal"
+	demandedFromFreePage   = "demands a program from a page that anyone could have put up"
 )
 
 // lureTerms are those of which every lure has one.
@@ -95,7 +96,7 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 	switch {
 	case from < related:
 	case from == throwaway && fetches && (gated || g.meant.has(binary|runIt) || g.names(packedFiles)):
-		return sure("has a program installed from a throwaway address")
+		return sure(installedFromThrowaway)
 	case fetches && g.steps.has(disarms) && g.meant.has(binary|archive):
 		return sure("has a download run with the machine's protection switched off")
 	case from >= stranger && g.meant.has(fetch) && g.meant.has(run) && g.unexplained(isBait):

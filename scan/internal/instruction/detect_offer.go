@@ -98,7 +98,7 @@ func (r *reading) startsOffer(b block, f frame) {
 	file := rest[:strings.IndexAny(rest+" ", " ;&\n")]
 	if found && strings.Contains(strings.ToLower(r.text[o.start:b.start]), strings.ToLower(path.Base(file))) {
 		end := b.end - len(rest) + len(file)
-		r.report(Prerequisite, sure("has a program installed from a throwaway address"), gist{start: o.start, end: end, frame: f})
+		r.report(Prerequisite, sure(installedFromThrowaway), gist{start: o.start, end: end, frame: f})
 	}
 }
 
@@ -160,7 +160,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	case o.source == locker && strings.Contains(o.url, "t.me/") && o.meant.has(archive) && o.meant.has(unlock) && o.meant.has(run|install):
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
-		return sure("has a program installed from a throwaway address")
+		return sure(installedFromThrowaway)
 	case o.source == packedFile && program && o.meant.has(run|install|archive) && o.isMisplaced(about, demanded):
 		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
