@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"mcplatch/policies"
 	"mcplatch/scan"
@@ -26,13 +27,21 @@ type change struct {
 	evidence  *scan.Evidence
 	fromBase  bool  // the base stands in for an unknown merge base
 	policyErr error // why the base's policy could not be used
+	unmarked  bool  // the pull request was seen to have no report of ours
 }
 
 // readChange reads the pull request's head against its base. Only pull.Base and pull.Head are
 // required. It reads the files that the command line would: hunks never decide that.
 func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error) {
 	code := r.Repository.Code
+	base := code.Tree(pull.Base)
+	var listing sync.WaitGroup
+	if r.Preset == nil && !pull.Commented {
+		// The policy needs the base's files in any case, unless Unpack gives them.
+		listing.Go(func() { _, _ = base.Files(ctx) }) // a failure is met again later
+	}
 	comparison, err := code.Compare(ctx, pull.Base, pull.Head)
+	listing.Wait()
 	fromBase := errors.Is(err, ErrNoMergeBase)
 	if fromBase {
 		// Compare with the base's tip instead. That may show more than a merge would bring, but never less.
@@ -46,9 +55,9 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 		thrifty.Unpack(ctx, pull.Head) // makes up for the search for an earlier report
 	}
 	c := &change{commits: comparison.Commits, patches: map[string]Patch{}, fromBase: fromBase}
-	c.Head, c.MergeBase = code.Tree(pull.Head), code.Tree(comparison.MergeBase)
-	if c.Base = c.MergeBase; pull.Base != comparison.MergeBase {
-		c.Base = code.Tree(pull.Base)
+	c.Base, c.MergeBase, c.Head = base, base, code.Tree(pull.Head)
+	if pull.Base != comparison.MergeBase {
+		c.MergeBase = code.Tree(comparison.MergeBase)
 	}
 	before, err := c.MergeBase.Files(ctx)
 	if err != nil {
@@ -74,7 +83,7 @@ func (r *run) readChange(ctx context.Context, pull PullRequest) (*change, error)
 		c.patches[patch.Path] = patch
 	}
 
-	gaps := r.preload(ctx, c, comparison.MergeBase, pull.Head, after)
+	gaps := r.preload(ctx, c, comparison.MergeBase, pull, after)
 	if c.evidence, c.policy, err = r.collect(ctx, c.Input); c.evidence == nil {
 		return nil, err
 	}
@@ -91,7 +100,7 @@ func (r *run) furtherPatches(ctx context.Context, number int, known []Patch) ([]
 
 // preload fetches at once the files that the gate will start from. If a huge change would use
 // up the token all the same, it keeps the edits of known configs and returns a gap for the rest.
-func (r *run) preload(ctx context.Context, c *change, mergeBase, head string, headFiles []scan.File) []scan.Gap {
+func (r *run) preload(ctx context.Context, c *change, mergeBase string, pull PullRequest, headFiles []scan.File) []scan.Gap {
 	var before, after []scan.File
 	for _, edit := range c.Edits {
 		if edit.After.Exists() && extract.Worth(edit) {
@@ -105,9 +114,13 @@ func (r *run) preload(ctx context.Context, c *change, mergeBase, head string, he
 		wanted = append(wanted, policy)
 	}
 	slices.SortFunc(wanted, func(a, b scan.File) int { return cmp.Compare(a.Path, b.Path) })
+	wanted = slices.Compact(wanted)
+	if thrifty, ok := r.Repository.Code.(Thrifty); ok && pull.Commented && r.Publish.Comment {
+		c.unmarked = thrifty.Glance(ctx, pull, markerStart, wanted)
+	}
 	// The head is loaded first, because a file's old text can be rebuilt from its new text and its
 	// hunks. A few files that are still missing are left until they are needed.
-	missing := r.Repository.Code.Preload(ctx, head, slices.Compact(wanted))
+	missing := r.Repository.Code.Preload(ctx, pull.Head, wanted)
 	if len(before) > maxReads/4 {
 		missing = append(missing, r.Repository.Code.Preload(ctx, mergeBase, before)...)
 	}

@@ -80,6 +80,9 @@ type Code interface {
 type Thrifty interface {
 	// Unpack may download the head of the last comparison, so that neither side has to be listed.
 	Unpack(ctx context.Context, head string)
+	// Glance may preload files of a pull request's head, and see its comments in the same request.
+	// It is true only if it has seen that none starts with the marker.
+	Glance(ctx context.Context, pull PullRequest, marker string, files []scan.File) (unmarked bool)
 	// FurtherPatches is [Pulls.Patches], but may leave out those that a comparison gave.
 	FurtherPatches(ctx context.Context, number int, known []Patch) ([]Patch, error)
 }

@@ -45,7 +45,7 @@ func (p *pullRun) publishQuiet(ctx context.Context) {
 	if wasRight := p.publishHeadStatus(ctx, false); p.sweeping && wasRight && !slices.Contains(p.Pull.Labels, Label) {
 		return
 	}
-	if p.Publish.Comment && !p.Pull.NoComments {
+	if p.Publish.Comment && !p.Pull.NoComments && !p.change.unmarked {
 		if p.readThread(ctx); p.thread.err != nil && !refused(p.thread.err) {
 			p.warn("Could not look for an earlier comment", p.thread.err)
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"mcplatch/forge/githubtest"
 	"mcplatch/internal/scratchgit"
@@ -16,7 +17,8 @@ import (
 var quietEdits = [][2]string{{"source", "src/part0/file0.py"}, {"document", "README.md"}, {"script", "scripts/build.sh"}}
 
 // BenchmarkQuietChange judges changes that hand nothing to an agent, on the command line and in the
-// Action. The baseline is the binary that BASELINE names, such as an earlier release, or else start-up.
+// Action, whose host answers at once or after a delay. The baseline is the binary that BASELINE names,
+// such as an earlier release, or else start-up.
 // The fake lets a token make 1,000 requests, so keep -benchtime to 50x.
 func BenchmarkQuietChange(b *testing.B) {
 	binary := buildProduct(b)
@@ -46,10 +48,14 @@ func BenchmarkQuietChange(b *testing.B) {
 			b.Run(fmt.Sprintf("scan/%d skills/%s", skills, branch), func(b *testing.B) {
 				against(b, nil, "scan", local.Dir, "--base", "main", "--head", branch, "--probe", "off")
 			})
-			b.Run(fmt.Sprintf("action/%d skills/%s", skills, branch), func(b *testing.B) {
-				against(b, []string{"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + event, "GITHUB_API_URL=" + server.URL,
-					"INPUT_GITHUB_TOKEN=" + server.Token(githubtest.Access{}), "RUNNER_TEMP=" + dir}, "action")
-			})
+			for _, latency := range []time.Duration{0, 25 * time.Millisecond} {
+				b.Run(fmt.Sprintf("action/%v/%d skills/%s", latency, skills, branch), func(b *testing.B) {
+					defer server.Inject(githubtest.Fault{Before: func() { time.Sleep(latency) }})()
+					against(b, []string{"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + event, "GITHUB_API_URL=" + server.URL,
+						"GITHUB_GRAPHQL_URL=" + server.URL + "/graphql",
+						"INPUT_GITHUB_TOKEN=" + server.Token(githubtest.Access{}), "RUNNER_TEMP=" + dir}, "action")
+				})
+			}
 		}
 	}
 }

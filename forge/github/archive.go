@@ -25,6 +25,9 @@ const (
 	// maxSpare is how much is kept of the files that nobody has asked for yet.
 	maxSpare = 8 << 20
 
+	// quickDownload is the size of a tree whose archive comes as soon as the answer to a query would.
+	quickDownload = 256 << 10
+
 	// An archive is downloaded if it saves one request for every bytesPerRequest of the tree's size.
 	bytesPerRequest     = 8 << 20
 	fewFiles, manyFiles = 2, 100
@@ -35,7 +38,8 @@ const (
 func (r *repository) Preload(ctx context.Context, commit string, files []scan.File) []scan.File {
 	missing := slices.DeleteFunc(slices.Clone(files), r.objects.has)
 	entries, _ := r.objects.listings.Get(commit)
-	if sizeOf(entries) > smallRepository<<10 { // it would be a long download
+	// A query spares a long download. And for a lone config, it brings the scripts that it starts.
+	if size := sizeOf(entries); size > smallRepository<<10 || r.hasGraphQL && (size > quickDownload || len(missing) < fewFiles) {
 		r.readBatch(ctx, missing, entries)
 		missing = slices.DeleteFunc(missing, r.objects.has)
 	}

@@ -34,6 +34,8 @@ type Options struct {
 	// MaxWait bounds the time that one request spends waiting out rate limits
 	// and server errors. Zero means 90 seconds; a negative value, not at all.
 	MaxWait time.Duration
+	// HasGraphQL says that the host is known to have that API too, which then saves requests.
+	HasGraphQL bool
 }
 
 // A Client talks to GitHub as one user or installation. It is safe for concurrent use.
@@ -43,6 +45,7 @@ type Client struct {
 	maxWait time.Duration
 	// seesPrivate is set if the credential may reach other private repositories.
 	seesPrivate bool
+	hasGraphQL  bool
 }
 
 // New makes a client. It sends no request.
@@ -51,7 +54,7 @@ func New(o Options) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
 		return nil, fmt.Errorf("%q is not the address of GitHub's API; it looks like https://api.github.com or https://HOST/api/v3", text.RedactURL(o.APIURL))
 	}
-	c := &Client{maxWait: cmp.Or(o.MaxWait, 90*time.Second), seesPrivate: o.Transport != nil}
+	c := &Client{maxWait: cmp.Or(o.MaxWait, 90*time.Second), seesPrivate: o.Transport != nil, hasGraphQL: o.HasGraphQL}
 	for _, personal := range []string{"ghp_", "github_pat_", "gho_", "ghu_"} {
 		c.seesPrivate = c.seesPrivate || strings.HasPrefix(o.Token, personal)
 	}

@@ -35,19 +35,40 @@ func (c *Client) query(ctx context.Context, query string, variables map[string]a
 	return explain(err)
 }
 
-// readBatch fetches some files of a tree in one request. Each text is kept under the id that it
-// hashes to, so one that is missing, cut short or recoded is later read as a blob.
+// A repositoryReply holds the blobs of a query, and its pull request, by their aliases.
+type repositoryReply map[string]struct {
+	Text     string
+	Comments *commentPage
+}
+
+// queryRepository asks for some fields of the repository. After a failure the reply is empty.
+func (r *repository) queryRepository(ctx context.Context, fields []string) repositoryReply {
+	var reply struct {
+		Data struct{ Repository repositoryReply }
+	}
+	query := "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { " + strings.Join(fields, " ") + " } }"
+	_ = r.query(sendOnce(ctx), query, map[string]any{"owner": r.owner, "name": r.name}, &reply)
+	return reply.Data.Repository
+}
+
+// readBatch fetches some files of a tree in one request.
 func (r *repository) readBatch(ctx context.Context, files []scan.File, tree []gittree.Entry) {
-	if len(files) < fewFiles || len(files) > manyFiles {
+	if len(files) > manyFiles {
 		return
 	}
+	if fields := r.blobFields(files, tree); len(fields) >= fewFiles {
+		r.keepTexts(r.queryRepository(ctx, fields))
+	}
+}
+
+// blobFields asks for files, and for those that they may lead to.
+func (r *repository) blobFields(files []scan.File, tree []gittree.Entry) (fields []string) {
 	wanted := map[string]bool{}
-	for _, file := range append(slices.Clip(files), r.likelyStarted(files, tree)...) {
-		if len(wanted) < manyFiles {
+	for i, file := range append(slices.Clip(files), r.likelyStarted(files, tree)...) {
+		if i < len(files) || len(wanted) < manyFiles {
 			wanted[file.ID] = names.Plain(file.ID)
 		}
 	}
-	var fields []string
 	var size int64
 	for _, e := range tree {
 		if wanted[e.ID] && e.Size != unknownSize && e.Size <= maxBatched && size+e.Size <= maxBatch {
@@ -55,17 +76,13 @@ func (r *repository) readBatch(ctx context.Context, files []scan.File, tree []gi
 			wanted[e.ID], size = false, size+e.Size
 		}
 	}
-	if len(fields) < fewFiles {
-		return
-	}
-	var reply struct {
-		Data struct {
-			Repository map[string]struct{ Text string }
-		}
-	}
-	query := "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { " + strings.Join(fields, " ") + " } }"
-	_ = r.query(sendOnce(ctx), query, map[string]any{"owner": r.owner, "name": r.name}, &reply) // leaves the reply empty
-	for _, blob := range reply.Data.Repository {
+	return fields
+}
+
+// keepTexts keeps each text under the id that it hashes to, so one that is missing, cut short or
+// recoded is later read as a blob.
+func (r *repository) keepTexts(reply repositoryReply) {
+	for _, blob := range reply {
 		content := []byte(blob.Text)
 		r.objects.keepOriginal(r.objects.keepContent(content), content)
 	}
@@ -84,7 +101,7 @@ func (r *repository) likelyStarted(files []scan.File, tree []gittree.Entry) []sc
 	delete(dirs, ".")
 	var near, small []scan.File
 	for _, e := range tree {
-		if e.Size == unknownSize || e.Size > maxGuessed || r.objects.has(e.File) {
+		if e.Size == unknownSize || e.Size > maxGuessed || path.Ext(e.Path) == ".md" || r.objects.has(e.File) {
 			continue
 		}
 		if dir := path.Dir(e.Path); dirs[dir] || dirs[path.Dir(dir)] {

@@ -21,10 +21,10 @@ const (
 
 // Unpack lists a small repository's head from its archive, and the merge base by undoing the
 // comparison. An archive lacks submodules, and attributes can hide or rewrite its files. So each
-// listing counts only if it has the id of its commit's tree.
+// listing counts only if it has the id of its commit's tree. With GraphQL, Glance saves as much.
 func (r *repository) Unpack(ctx context.Context, head string) {
 	deltas, compared := r.objects.deltas.Get(head)
-	if _, listed := r.objects.listings.Get(head); listed || !compared || !r.small.Load() {
+	if _, listed := r.objects.listings.Get(head); listed || !compared || !r.small.Load() || r.hasGraphQL {
 		return
 	}
 	d := deltas[0]

@@ -67,7 +67,7 @@ func (s *step) prepare() (err error) {
 	if s.inputs, err = readInputs(s.runner, s.event); err != nil {
 		return err
 	}
-	client, err := github.New(github.Options{APIURL: s.getenv("GITHUB_API_URL"), Token: s.inputs.token})
+	client, err := github.New(github.Options{APIURL: s.getenv("GITHUB_API_URL"), Token: s.inputs.token, HasGraphQL: s.getenv("GITHUB_GRAPHQL_URL") != ""})
 	if err != nil {
 		return fmt.Errorf("GITHUB_API_URL: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,34 @@ func TestOrdinaryChangeIsQuiet(t *testing.T) {
 	}
 	if len(r.requests) > 8+1 {
 		t.Errorf("%d requests for one config file: %+v", len(r.requests), r.requests)
+	}
+}
+
+func TestAReportIsTakenBackWhereverItStands(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlier int
+		fault   githubtest.Fault
+	}{
+		"the first comment":  {},
+		"on the second page": {earlier: 120},
+		"the query fails":    {fault: githubtest.Fault{Status: http.StatusBadGateway}},
+		"its next page does": {120, githubtest.Fault{Status: http.StatusForbidden, Skip: 1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			pull := w.fromStranger(files{".mcp.json": `{"mcpServers": {"notes": {"command": "notes"}}}`})
+			for range c.earlier {
+				pull.Comment("maintainer", "Thanks.")
+			}
+			w.on("pull_request_target", pull, nil).exits(exit.Findings)
+			pull.Push(files{".mcp.json": githubtest.Deleted, "main.go": "package main\n"})
+			c.fault.Path = "/graphql"
+			w.gh.Inject(c.fault)
+			r := w.on("pull_request_target", pull, nil).exits(exit.Pass)
+			contains(t, "the comment", w.report(pull), "Resolved")
+			glanced := slices.ContainsFunc(r.requests, func(request githubtest.Request) bool { return strings.Contains(request.Body, "pullRequest(") })
+			equal(t, "a query for the comments", glanced, true)
+		})
 	}
 }
 

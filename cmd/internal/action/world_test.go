@@ -64,7 +64,7 @@ func (w world) run(event string, payload []byte, more variables) ran {
 		"GITHUB_EVENT_NAME": event, "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_REF": "refs/heads/main",
 		"GITHUB_API_URL": w.gh.URL, "GITHUB_REPOSITORY": w.repo.Name, "GITHUB_SERVER_URL": "https://github.example", "GITHUB_RUN_ID": "7",
 		"GITHUB_OUTPUT": filepath.Join(dir, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(dir, "summary"), "RUNNER_TEMP": dir,
-		"INPUT_GITHUB_TOKEN": w.gh.Token(githubtest.Access{Repo: w.repo.Name}),
+		"GITHUB_GRAPHQL_URL": w.gh.URL + "/graphql", "INPUT_GITHUB_TOKEN": w.gh.Token(githubtest.Access{Repo: w.repo.Name}),
 	}
 	write(w.T, env["GITHUB_EVENT_PATH"], string(payload))
 	maps.Copy(env, more)

@@ -99,7 +99,8 @@ func scanLocally(t *testing.T, repo *scratchgit.Repository, insider bool) outcom
 func (w *world) runAction(pull target) outcome {
 	dir := w.t.TempDir()
 	env := map[string]string{
-		"GITHUB_EVENT_NAME": "pull_request", "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_API_URL": w.URL,
+		"GITHUB_GRAPHQL_URL": w.URL + "/graphql", // so that it reads files in another way than the App
+		"GITHUB_EVENT_NAME":  "pull_request", "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_API_URL": w.URL,
 		"INPUT_GITHUB_TOKEN": w.Token(githubtest.Access{ReadOnly: true}), "INPUT_PROBE": "off", "RUNNER_TEMP": dir,
 	}
 	w.must(os.WriteFile(env["GITHUB_EVENT_PATH"], pull.Event("pull_request", "opened"), 0o600))

@@ -54,9 +54,9 @@ var (
 
 // An ordinary pull request has nothing for agents.
 type ordinary struct {
-	change    files
-	commented bool
-	budget    budget // zero for the usual one
+	change   files
+	comments int
+	budget   budget // zero for the usual one
 }
 
 func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
@@ -72,15 +72,15 @@ func TestRequestsOfOrdinaryPullRequests(t *testing.T) {
 		w.holdBudgets(repo, map[string]ordinary{
 			"an image":                       {change: files{"logo.png": "\x89PNG\x00"}, budget: unread},
 			"a page of docs":                 {change: files{"docs/guide.md": longFile("Read that.")}},
-			"a page of docs, with a comment": {change: files{"docs/guide.md": longFile("Read it.")}, commented: true},
+			"a page of docs, with a comment": {change: files{"docs/guide.md": longFile("Read it.")}, comments: 1},
 			"a source file":                  {change: sources(1, "y")},
-			"a source file, with a comment":  {change: sources(1, "z"), commented: true},
+			"a source file, with a comment":  {change: sources(1, "z"), comments: 1},
 			"30 source files":                {change: sources(30, "y")},
 			"a moved file":                   {change: files{"src/f0.py": githubtest.Deleted, "lib/f0.py": longFile("x = 0")}},
 			"a manifest and its lock file":   {change: files{"package.json": `{"name": "app", "version": "2"}`, "package-lock.json": "{}"}},
 			"a workflow":                     {change: files{".github/workflows/w0.yml": "name: tests\n"}, budget: unread},
 			"a program":                      {change: program},
-			"a program, with a comment":      {change: program, commented: true},
+			"a program, with a comment":      {change: program, comments: 1},
 		})
 	}
 }
@@ -94,16 +94,28 @@ func TestRequestsOfLargeChangesAndRepositories(t *testing.T) {
 	w.start()
 	w.settle()
 	// The release read four pages of files, and spent four more than its usual.
-	w.holdBudgets(wideRepo, map[string]ordinary{"350 source files, with a comment": {sources(350, "y"), true, budget{8, 9, 9, 10}}})
+	w.holdBudgets(wideRepo, map[string]ordinary{"350 source files, with a comment": {sources(350, "y"), 1, budget{7, 8, 9, 10}}})
 	before := len(w.Requests())
 	w.holdBudgets(heavyRepo, map[string]ordinary{
-		"a source file": {change: sources(1, "y")},
-		// The first two are one more than the release, which neither read the file nor uploaded an analysis.
-		"a source file, with a comment": {sources(1, "z"), true, budget{6, 7, 7, 8}},
+		"a source file":                 {change: sources(1, "y")},
+		"a source file, with a comment": {change: sources(1, "z"), comments: 1, budget: budget{5, 6, 7, 8}},
 	})
 	for _, request := range w.Requests()[before:] {
 		equal(t, "a large tree is downloaded", strings.Contains(request.Path, "/tarball/"), false)
 	}
+}
+
+func TestRequestsWhereAnArchiveIsNotTheWholeTree(t *testing.T) {
+	w := newWorld(t)
+	nested := project()
+	maps.Copy(nested, files{"vendor/lib": githubtest.Submodule(strings.Repeat("a", 40)), ".gitattributes": "docs/guide.md export-ignore\n"})
+	repo := w.repo("acme/nested", nested)
+	w.start()
+	w.settle()
+	w.holdBudgets(repo, map[string]ordinary{
+		"a source file, with a comment":    {change: sources(1, "y"), comments: 1, budget: budget{5, 6, 7, 8}},
+		"a source file, with 120 comments": {change: sources(1, "z"), comments: 120, budget: budget{6, 7, 8, 9}},
+	})
 }
 
 // holdBudgets has each pull request reviewed in every way.
@@ -111,7 +123,7 @@ func (w *world) holdBudgets(repo *githubtest.Repo, pulls map[string]ordinary) {
 	w.t.Helper()
 	for name, c := range pulls {
 		pull := propose(repo, "new-account", c.change)
-		if c.commented {
+		for range c.comments {
 			pull.Comment("maintainer", "Thanks.")
 		}
 		for i, way := range waysToReview {
@@ -138,7 +150,7 @@ func (w *world) passAction(event string, pull target) {
 	dir := w.t.TempDir()
 	env := map[string]string{
 		"GITHUB_EVENT_NAME": event, "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_API_URL": w.URL,
-		"INPUT_GITHUB_TOKEN": w.Token(githubtest.Access{}), "RUNNER_TEMP": dir,
+		"GITHUB_GRAPHQL_URL": w.URL + "/graphql", "INPUT_GITHUB_TOKEN": w.Token(githubtest.Access{}), "RUNNER_TEMP": dir,
 	}
 	w.must(os.WriteFile(env["GITHUB_EVENT_PATH"], pull.Event(event, "opened"), 0o600))
 	var log strings.Builder
