@@ -37,12 +37,18 @@ type tracer struct {
 	merged    map[string]bool            // by commit
 }
 
+// isTraced is true of a live autorun. A setting that skips consent counts as one here, since it
+// lets others start unasked.
+func isTraced(s scan.Subject) bool {
+	setting, _ := s.Setting()
+	runs := s.Kind == scan.AutorunSubject || s.Kind == scan.GrantSubject && setting.Role == scan.RoleTrust
+	return runs && s.Ref.Kind == scan.KindConfig && s.Ref.Live()
+}
+
 // tracePushes adds to the evidence the autoruns that came without a pull request.
 func (b *branchRun) tracePushes(ctx context.Context, evidence *scan.Evidence, files []scan.File) {
 	log, ok := b.Repository.Code.(Log)
-	autoruns := slices.DeleteFunc(evidence.Subjects(), func(s *scan.Subject) bool {
-		return s.Kind != scan.AutorunSubject || s.Ref.Kind != scan.KindConfig || !s.Ref.Live()
-	})
+	autoruns := slices.DeleteFunc(evidence.Subjects(), func(s *scan.Subject) bool { return !isTraced(*s) })
 	if !ok || len(autoruns) == 0 {
 		return
 	}
@@ -204,7 +210,7 @@ func (t *tracer) autorunsAt(ctx context.Context, commit string) (map[string]bool
 		found, err := extract.Read(ctx, tree, slices.Compact(read))
 		keys := map[string]bool{}
 		for _, subject := range found.Subjects {
-			if subject.Kind == scan.AutorunSubject && subject.Ref.Kind == scan.KindConfig && subject.Ref.Live() {
+			if isTraced(subject) {
 				keys[autorunKey(subject.Ref)] = true
 			}
 		}

@@ -15,7 +15,7 @@ func scriptRules() []rule {
 	list := []rule{dataTheft(), persistence(), destructiveCommand(), disguisedScript(), suspiciousScript(), vendorInstaller(), sharedAutorun()}
 	for i := range list {
 		list[i].Category, list[i].OWASP = scan.CategoryConfig, commandExecution
-		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
+		list[i].check = withUsersChoices(list[i])
 	}
 	return list
 }

@@ -21,13 +21,13 @@ func wiringRules() []rule {
 	}
 	for i := range list {
 		list[i].Category = scan.CategoryConfig
-		list[i].check = withUsersChoices(list[i].Rule, list[i].check)
+		list[i].check = withUsersChoices(list[i])
 	}
 	return list
 }
 
-// withUsersChoices makes a check allow for the servers that the user has pinned or named.
-func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*input) []scan.Finding {
+// withUsersChoices makes a rule's check allow for the servers that the user has pinned or named.
+func withUsersChoices(r rule) func(*input) []scan.Finding {
 	return func(in *input) []scan.Finding {
 		judged := *in
 		judged.subjects = slices.DeleteFunc(slices.Clone(in.subjects), func(subject *scan.Subject) bool {
@@ -36,12 +36,14 @@ func withUsersChoices(r scan.Rule, check func(*input) []scan.Finding) func(*inpu
 		})
 		pinned := map[string]bool{}
 		for _, subject := range in.subjects {
-			// A pin that was pushed along with its autorun is nobody's choice, and none covers what a hook hands over.
-			if subject.Pin != nil && subject.Status == scan.Present && in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" {
+			// A pin that was pushed along with its autorun is nobody's choice. And since a worm can push one later,
+			// none covers dangerous code in an autorun, or what a hook hands over.
+			covers := in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" && (!r.ofCode || subject.Kind == scan.ServerSubject)
+			if subject.Pin != nil && subject.Status == scan.Present && covers {
 				pinned[subject.Ref.Identity] = true
 			}
 		}
-		findings := check(&judged)
+		findings := r.check(&judged)
 		for i := range findings {
 			// Without this, no scan of a whole tree could pass once such an entry was approved.
 			if r.Severity == scan.High && pinned[findings[i].Subject().Identity] {

@@ -17,12 +17,12 @@ func trustSwitchRule() rule {
 			Summary: "a change turns off the consent prompt for every server or tool",
 			Help: "Settings such as `enableAllProjectMcpServers` or `bypassPermissions` remove the prompt that stands between a later config and each contributor's machine. " +
 				"They matter also when the change adds no server: that can come next. A scan of a whole tree reports them as `auto-approval`, " +
-				"and so does any scan for Codex's `approval_policy = \"never\"` beside a read-only sandbox.",
+				"unless the drift watch or the App sees that they were pushed without a pull request. So does any scan for Codex's `approval_policy = \"never\"` beside a read-only sandbox.",
 			Fix: "Remove the setting, or name the servers that you have reviewed. Personal choices belong in settings that are not committed.",
 		},
 		check: func(in *input) []scan.Finding {
 			return flawsIn(settings, func(ref scan.Ref) []flaw {
-				if setting := ref.Fields[0]; in.Change && blanketTrust(setting) {
+				if setting := ref.Fields[0]; in.bringsBlanketTrust(ref) {
 					return []flaw{{what: "turns off the consent prompt, also for servers and tools that come later", evidence: setting.Name + ": " + setting.Value}}
 				}
 				return nil
@@ -105,6 +105,11 @@ func duplicateKeyRule() rule {
 	}
 }
 
+// bringsBlanketTrust reports whether such a setting comes with a change, or was pushed past the check of changes.
+func (in *input) bringsBlanketTrust(ref scan.Ref) bool {
+	return blanketTrust(ref.Fields[0]) && (in.Change || in.Pushed[scan.Subject{Kind: scan.GrantSubject, Ref: ref}.ID()] != "")
+}
+
 // blanketTrust reports whether a setting approves without naming what.
 func blanketTrust(setting scan.Field) bool {
 	name, value := strings.ToLower(setting.Name), strings.ToLower(setting.Value)
@@ -120,7 +125,7 @@ func blanketTrust(setting scan.Field) bool {
 func autoApprovals(in *input) []scan.Finding {
 	items := flawsIn(liveServers, trustedItems)(in)
 	items = append(items, flawsIn(settings, func(ref scan.Ref) []flaw {
-		if _, plugin := enabledPlugin(ref.Fields[0]); plugin || in.Change && blanketTrust(ref.Fields[0]) {
+		if _, plugin := enabledPlugin(ref.Fields[0]); plugin || in.bringsBlanketTrust(ref) {
 			return nil
 		}
 		if flaws := trustedItems(ref); len(flaws) > 0 {
