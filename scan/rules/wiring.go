@@ -36,18 +36,20 @@ func withUsersChoices(r rule) func(*input) []scan.Finding {
 		})
 		pinned := map[string]bool{}
 		for _, subject := range in.subjects {
-			// A pin that was pushed along with its autorun is nobody's choice. And since a worm can push one later,
-			// none covers dangerous code in an autorun, or what a hook hands over.
-			covers := in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" && (!r.ofCode || subject.Kind == scan.ServerSubject)
-			if subject.Pin != nil && subject.Status == scan.Present && covers {
+			// A pin that was pushed along with its autorun is nobody's choice, and none covers what a hook hands over.
+			if subject.Pin != nil && subject.Status == scan.Present && in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" {
 				pinned[subject.Ref.Identity] = true
 			}
 		}
 		findings := r.check(&judged)
 		for i := range findings {
-			// Without this, no scan of a whole tree could pass once such an entry was approved.
-			if r.Severity == scan.High && pinned[findings[i].Subject().Identity] {
-				findings[i].Waive(scan.Waiver{Kind: scan.WaivedByPin})
+			switch f := &findings[i]; {
+			case r.Severity != scan.High || in.Change:
+			case r.ofCode && f.Subject().Kind == scan.AutorunSubject: // a worm can push a pin later, too
+				f.Fix = cmp.Or(f.Fix, r.Fix) + " A pin does not cover this: to keep it, suppress the finding by its id."
+			case pinned[f.Subject().Identity]:
+				// Without this, no scan of a whole tree could pass once such an entry was approved.
+				f.Waive(scan.Waiver{Kind: scan.WaivedByPin})
 			}
 		}
 		return findings
