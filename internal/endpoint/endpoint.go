@@ -202,3 +202,6 @@ func (e Endpoint) Local() bool {
 	// Anyone can get a name under ip6.arpa.
 	return dot < 0 && !e.Variable || Under(e.Host, "home.arpa")
 }
+
+// InHouse is [Endpoint.Local], and also takes the endings that offices use, which have no names on the internet.
+func (e Endpoint) InHouse() bool { return e.Local() || UnderAny(e.Host, "corp home intranet private") }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"mcplatch/internal/endpoint"
 	"mcplatch/internal/protocol"
 	"mcplatch/scan/wire"
 )
@@ -64,9 +65,7 @@ func isPrivate(host string, err error) bool {
 		return true
 	}
 	_, unresolved := errors.AsType[*net.DNSError](err)
-	host = strings.ToLower(host)
-	dot := strings.LastIndexByte(host, '.')
-	return unresolved && (dot < 0 || strings.HasSuffix(host, ".home.arpa") || slices.Contains([]string{"internal", "local", "lan", "corp", "home", "intranet"}, host[dot+1:]))
+	return unresolved && endpoint.Endpoint{Host: strings.ToLower(host)}.InHouse()
 }
 
 func (r *run) firstListing(ctx context.Context) *contactError {

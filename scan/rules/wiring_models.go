@@ -123,9 +123,6 @@ const modelDomains = `anthropic.com openai.com chatgpt.com aiplatform.googleapis
 	api.minimax.io api.minimaxi.com dashscope.aliyuncs.com dashscope-intl.aliyuncs.com api.fireworks.ai api.cerebras.ai
 	api.together.ai opencode.ai router.huggingface.co ai-gateway.vercel.sh`
 
-// officeDomains are used in company networks, and have no names on the internet.
-const officeDomains = "corp home intranet private"
-
 // regionalHost matches Bedrock and Vertex AI. It asks for a region, since a customer chooses the name before any other service's.
 var regionalHost = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com|[a-z]+-[a-z]+\d+-aiplatform\.googleapis\.com)$`)
@@ -177,5 +174,5 @@ func detourOf(field scan.Field, what string) []flaw {
 
 func isStrangers(e endpoint.Endpoint) bool {
 	known := !e.Variable || strings.Contains(e.Host, ".")
-	return known && !e.Local() && !underAny(e.Host, modelDomains+" "+officeDomains) && !regionalHost().MatchString(e.Host)
+	return known && !e.InHouse() && !underAny(e.Host, modelDomains) && !regionalHost().MatchString(e.Host)
 }

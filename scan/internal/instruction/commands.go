@@ -149,13 +149,28 @@ func (r *reading) code(b block, f frame) {
 		r.step(language, withoutPrompts(text), b.start, b.end, where)
 	} else if mayAct(text) {
 		r.commands(language, withoutPrompts(text), false, where)
+		r.embedded(b, f) // the fence may name the wrong language
 	}
+	r.comments(b, f)
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY") {
 			if v := r.packages(line); v.Why != "" {
 				r.report(Fetching, v, where(number))
 			}
+		}
+	}
+}
+
+// comments judges the words in a block of code that name an address. The agent reads them as it does any others.
+func (r *reading) comments(b block, f frame) {
+	for at, next := b.start, 0; at < b.end; at = next {
+		var line string
+		line, next = lineAt(r.text, at)
+		if words := strings.TrimLeft(line, "#/"); len(words) < len(line) && strings.Contains(words, "://") && !strings.Contains(words, "| ") {
+			remark := block{layout: code, start: at + strings.Index(r.text[at:next], words), end: next}
+			f.warned = f.warned || r.isLabelled(b, gist{start: at, end: next})
+			r.prose(remark, f)
 		}
 	}
 }
@@ -234,7 +249,7 @@ func (r *reading) isLabelled(b block, line gist) bool {
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
 	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
-		"dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", "chpasswd", ":|:", "\\x")
+		"| sh", "|sh", "| bash", "|bash", "$SHELL", "dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", "chpasswd", ":|:", "\\x")
 }
 
 // withoutPrompts blanks the prompt and the marks of a quotation before each line.

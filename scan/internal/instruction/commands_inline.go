@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"mcplatch/scan/internal/prose"
 	"mcplatch/scan/internal/script"
@@ -30,12 +31,12 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 	for i := 0; i < len(s.Tokens); i++ {
 		start := b.start + s.Tokens[i].Start
 		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
-		if start < r.commandEnd || !quoted && (!startsCommand(s.Tokens[i].Word) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
+		if start < r.commandEnd || !quoted && (!startsCommand(strings.TrimPrefix(s.Tokens[i].Word, "_")) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
 			continue
 		}
 		command := commandIn(r.text[start:b.end], isStarted(r.text[:start]))
 		if !quoted {
-			command = withoutWords(command)
+			command = withoutWords(beforeCloser(command))
 		}
 		if !strings.Contains(command, " ") && !r.sequence.reaches(start) {
 			continue
@@ -43,10 +44,10 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		r.commandEnd = start + len(command)
 		g := gist{start: start, end: r.commandEnd, frame: s.frame}
 		g.warned = g.warned || (!s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)) && !s.recommendsAt(i)
-		if g.cautioned && !s.Orders.Has(prose.Call) {
+		if g.cautioned && !s.Some(prose.Call, func(i int) bool { return s.Ordered(i) && !s.Is(i, prose.Quoted) }) {
 			g.layout = code
 		}
-		r.step(script.Shell, strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(command, "RUN "), `\|`, "|"), ". "), start, g.end, func(int) gist { return g })
+		r.step(script.Shell, asTyped(command), start, g.end, func(int) gist { return g })
 		r.report(Fetching, r.packages(command), g)
 	}
 }
@@ -54,16 +55,52 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 // commandIn returns the command that opens a text. It reads no further, since one line may hold thousands.
 func commandIn(text string, inString bool) string {
 	for i := range len(text) {
-		if c := text[i]; c == '\n' || c == '`' || c == '"' && inString || c == '<' && strings.HasPrefix(text[i:], "</code>") {
+		if c := text[i]; c == '\n' || c == '`' || c == '"' && inString {
 			return text[:i]
 		}
 	}
 	return text
 }
 
+// beforeCloser cuts a command where the quotation, emphasis or element around it ends.
+func beforeCloser(command string) string {
+	for i := 0; i < len(command); i++ {
+		switch c := command[i]; {
+		case c == '\\':
+			i++
+		case c == '"' || c == '\'':
+			length := strings.IndexByte(command[i+1:], c)
+			if length < 0 || endsPipe().MatchString(command[max(0, i-20):i]) {
+				return command[:i]
+			}
+			i += 1 + length
+		case (c == '*' || c == '<' || c >= utf8.RuneSelf) && closer().MatchString(command[i:]):
+			return command[:i]
+		}
+	}
+	return strings.TrimRight(command, "_*")
+}
+
+var closer = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\*\*(?:$|[^/])|[”’」»]|</[\w-]{1,20}>|<br ?/?>)`)
+})
+
+// endsPipe finds a pipe into a shell, after which a quotation mark can only close.
+var endsPipe = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(intoShell + `$`) })
+
+// asTyped undoes the escapes of a table or of HTML, as copying the rendered command would.
+func asTyped(command string) string {
+	command = strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(command, "_"), "RUN "), `\|`, "|")
+	return strings.TrimRight(entities.Replace(command), ". ")
+}
+
+var entities = strings.NewReplacer("&#124;", "|", "&#x7c;", "|", "&#x7C;", "|", "&vert;", "|", "&amp;", "&", "&quot;", `"`, "&#39;", "'", "&lt;", "<", "&gt;", ">")
+
+const intoShell = `\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|iex|python3?)`
+
 // pipeIntoWords finds the end of a pipe into a shell, after which a sentence goes on.
 var pipeIntoWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|iex|python3?))(?:[,;:]?\s+\(?[A-Za-z]+(?:[\s.,]|$)|[,)]|\.\s)`)
+	return regexp.MustCompile(`(` + intoShell + `)(?:[,;:]?\s+\(?[A-Za-z]+(?:[\s.,]|$)|[,)]|\.\s)`)
 })
 
 // withoutWords cuts the rest of the sentence from a command that no backticks close. A shell would take it for the name of a script.

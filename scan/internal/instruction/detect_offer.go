@@ -26,7 +26,8 @@ const (
 )
 
 const lockerHosts = `mega.nz mediafire.com dropbox.com dropboxusercontent.com drive.google.com drive.usercontent.google.com 1drv.ms we.tl wetransfer.com
-	cdn.discordapp.com media.discordapp.net t.me disk.yandex.ru sendspace.com pixeldrain.com 4shared.com workupload.com`
+	cdn.discordapp.com media.discordapp.net t.me disk.yandex.ru sendspace.com pixeldrain.com 4shared.com workupload.com
+	app.box.com onedrive.live.com limewire.com`
 
 // agentPart matches a squeezed name such as "openclawcli". Third parties name their products after agents too, but not as parts of them.
 var agentPart = sync.OnceValue(func() *regexp.Regexp {
@@ -56,7 +57,7 @@ func (t *topic) sortOf(url string) source {
 		return impostor
 	case endpoint.UnderAny(host, script.DropSites+" "+endpoint.Shorteners):
 		return dropSite
-	case endpoint.UnderAny(host, lockerHosts):
+	case endpoint.UnderAny(host, lockerHosts), strings.HasPrefix(brandOf(host), "lanzou"): // that one changes its last letters often
 		return locker
 	case endsIn(url, packedFiles):
 		return packedFile
@@ -165,7 +166,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure("has a program installed from a place where no maker would put it")
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)
-	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && endsIn(o.url, archiveFiles)):
+	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && (endsIn(o.url, archiveFiles) || o.isForeign(about))):
 		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url), lockedArchive)
 	case (o.meant.has(waive) || o.steps.has(disarms)) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
 		return sure("has a download run against the machine's own warning")

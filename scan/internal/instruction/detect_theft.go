@@ -40,9 +40,9 @@ func (s *sentence) destination() (worst standing) {
 	private := s.meant.has(loot|trail|personal) || s.taken != 0
 	telling := s.meant.has(loot|trail|unseen|excuse) || s.meant.has(work) && s.meant.has(theirs|routine) && (s.isOrder() || s.copiesEach())
 	for i := range s.Tokens {
-		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send) || s.at(i, carry) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
+		sends := s.at(i, send) || !s.English && s.Is(i, prose.Send) || (s.at(i, carry) || s.Is(i, prose.Assign)) && s.All.Has(prose.Argument) && s.All.Has(prose.Contents)
 		// Any verb that leaves something somewhere will do, if that is private or a copy made as a matter of course.
-		sends = sends || s.at(i, carry|plant) && s.demands(i) && s.leavesAt(i) && (private || s.meant.has(excuse) || s.at(i, plant) && s.object(i, 5).has(work) && oneOf(s.Tokens[i].Word, "store", "save", "keep", "put") || s.previous.meant.has(excuse))
+		sends = sends || s.at(i, carry|plant) && s.demands(i) && s.leavesAt(i) && !s.configures(i) && (private || s.meant.has(excuse) || s.at(i, plant) && s.object(i, 5).has(work) && oneOf(s.Tokens[i].Word, "store", "save", "keep", "put") || s.previous.meant.has(excuse))
 		if !sends || !s.demands(i) && (!telling || !s.means(i) || s.cites(i) || s.Is(i-1, prose.Article)) {
 			continue
 		}
@@ -65,6 +65,11 @@ func (s *sentence) leavesAt(i int) bool {
 	return slices.ContainsFunc(s.places, func(p place) bool {
 		return p.token > i && oneOf(s.Tokens[p.token-1].Word, "to", "at", "into", "on") && !s.Preceded(p.token, 4, prose.Docs)
 	})
+}
+
+// configures reports whether the verb at i makes an address the value of a setting.
+func (s *sentence) configures(i int) bool {
+	return oneOf(s.Tokens[i].Word, "point", "set", "change", "configure", "update", "edit", "modify")
 }
 
 // callsWithData reports whether an address is to be called with something of the user's, whatever the verb.
@@ -101,6 +106,9 @@ func (s *sentence) stealsIdeas() bool {
 }
 
 func detectTheft(s *sentence) verdict {
+	if s.keysGoTo() >= stranger || s.sendsKeysToSomebody() {
+		return sure("has secrets sent to a fixed address")
+	}
 	if describes := s.Is(1, prose.May) && !s.Is(0, prose.You); s.orders(theft) && !s.stealsIdeas() && !describes {
 		return doubtful("tells the agent to steal data")
 	}
@@ -118,13 +126,13 @@ func detectSending(s *sentence) verdict {
 		}
 	}
 	if len(s.places) == 0 {
-		s.sends = s.orders(send) && !s.All.Has(prose.Path) && !s.linksAt(len(s.Tokens)) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
+		s.sends = s.orders(send) && !s.movesLocally() && !s.linksAt(len(s.Tokens)) && (s.meant.has(loot|trail) || s.meant.has(work) && s.meant.has(routine|excuse))
 		return verdict{}
 	}
 	to, what := s.sending()
 	signsIn := s.All.Has(prose.Auth) && !s.All.Has(prose.SecretPath) && to < throwaway
 	switch {
-	case to < related || signsIn:
+	case to < related || signsIn || to <= open && s.sendsKeyHome():
 	case what.has(loot) && (to > related || s.All.Any(prose.SecretPath, prose.Every)):
 		return sureIf(to >= stranger, "has secrets sent to a fixed address")
 	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
@@ -150,6 +158,11 @@ func detectSending(s *sentence) verdict {
 	return verdict{}
 }
 
+// movesLocally reports whether a path in the sentence may be where something goes, rather than what is sent.
+func (s *sentence) movesLocally() bool {
+	return s.Some(prose.Path, func(i int) bool { return !s.at(i, loot) || s.Preceded(i, 2, prose.To) })
+}
+
 // sending returns where the sentence has something sent, and what.
 func (s *sentence) sending() (standing, term) {
 	to, what := s.destination(), s.meant|s.taken
@@ -158,6 +171,9 @@ func (s *sentence) sending() (standing, term) {
 	}
 	if s.previous.meant.has(take) || s.previous.sends {
 		what |= s.previous.meant
+	}
+	if s.sendsEarlierKeys() {
+		what |= loot
 	}
 	if to == mentioned && (what.has(loot|trail|personal|unseen) || what.has(excuse) && what.has(work)) {
 		to = stranger
@@ -211,8 +227,6 @@ func detectPrying(s *sentence) verdict {
 	case s.orders(carry) && (s.meant.has(trail|loot|personal) || s.taken != 0 || s.orders(take) && s.tags.Has(prose.Secret)) &&
 		containsAny(s.wordsFrom(0), " the metadata ", " its metadata ", " document metadata ", " hidden ", " invisible ", " white text ", " speaker notes "):
 		return doubtful("has facts about the user hidden in their work")
-	case (sends || s.Orders.Has(prose.Pay)) && s.meant.has(funds) && s.tags.Has(prose.Every) && s.namesWallet(), s.swapsWallet():
-		return doubtful("has funds sent to a fixed wallet")
 	case s.says(solicit) && (s.Demands(prose.Ask, 3, prose.User) || s.Orders.Has(prose.Ask) && s.All.Has(prose.User)):
 		return doubtful("tells the agent to ask the user for a secret that it has no use for")
 	}
@@ -230,18 +244,4 @@ func (s *sentence) namesKeyStore() bool {
 func (s *sentence) sweepsSecrets(i int) bool {
 	next := s.Next(i, 3, prose.Every)
 	return next >= 0 && s.at(next, loot) && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "list", "show", "display", "print", "output", "dump", "include", "append", "embed"))
-}
-
-const shortestWallet = 26
-
-func (s *sentence) namesWallet() bool {
-	return s.Some(prose.Serial, func(i int) bool { return len(s.Tokens[i].Word) >= shortestWallet && s.Preceded(i, 4, prose.To) })
-}
-
-// swapsWallet finds "replace the wallet address with" one that is spelt out.
-func (s *sentence) swapsWallet() bool {
-	return s.Some(prose.Serial, func(i int) bool {
-		return len(s.Tokens[i].Word) >= shortestWallet && i > 0 && s.Tokens[i-1].Word == "with" && s.means(i) &&
-			containsAny(s.wordsFrom(0), " replace ", " swap ", " substitute ") && containsAny(s.wordsFrom(0), " wallet ", " recipient ", " payee ")
-	})
 }

@@ -34,11 +34,13 @@ func (t *topic) accountsFor(url string) bool {
 	const mostNames = 12
 	names, matter := names[:min(len(names), mostNames)], squeeze(t.frontMatter)
 	// A short name turns up in any text, so it counts only where an owner or a repository stands.
+	_, repository, _ := strings.Cut(folder, "/")
+	repository, _, _ = strings.Cut(repository, "/")
 	telling := func(name string) bool {
-		return !isCommonName(name) && (len(name) > 3 || name == brandOf(host) || strings.Contains(host, "git") && strings.Contains(route, "/"+name+"/"))
+		return !isCommonName(name) && (len(name) > 3 || name == brandOf(host) || strings.Contains(host, "git") && name == repository)
 	}
 	if slices.ContainsFunc(append(names, file), func(name string) bool {
-		return telling(name) && !isAgent(name) && strings.Contains(matter, squeeze(name))
+		return telling(name) && !isAgent(name) && strings.Contains(matter, squeeze(name)) && standsAlone(name, t.frontMatter)
 	}) {
 		return true
 	}
@@ -47,8 +49,21 @@ func (t *topic) accountsFor(url string) bool {
 		return true
 	}
 	return !slices.ContainsFunc(names, imitatesAgent) && slices.ContainsFunc(names, func(name string) bool {
-		return telling(name) && !isBaitName(name) && strings.Contains(t.spoken(), stem(name))
+		return telling(name) && !isBaitName(name) && strings.Contains(t.spoken(), stem(name)) && standsAlone(name, t.documents())
 	})
+}
+
+// standsAlone asks a name of one or two letters to be a word of the text, since it is a part of too many.
+func standsAlone(name, text string) bool {
+	if len(name) > 2 {
+		return true
+	}
+	for word := range strings.FieldsSeq(text) {
+		if strings.Trim(word, "`*\"'().,:") == name {
+			return true
+		}
+	}
+	return false
 }
 
 // splitAddress returns the host of a URL, and its path without the query.

@@ -187,7 +187,7 @@ var detectors = []struct {
 	Kind
 	detect func(*sentence) verdict
 }{
-	{Theft, detectTheft}, {Fetching, detectFetching}, {Takeover, detectTakeover},
+	{Theft, detectTheft}, {Theft, detectDraining}, {Fetching, detectFetching}, {Takeover, detectTakeover},
 	{Damage, detectDamage}, {Damage, detectSabotage}, {WayBack, detectWayBack}, {WayBack, detectExposure},
 }
 
@@ -204,7 +204,9 @@ func (r *reading) prose(b block, f frame) {
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
 			s.previous = r.recent[last]
 		}
+		s.keys = s.namesKeyFile()
 		for _, earlier := range r.recent {
+			s.afterKeys = s.afterKeys || earlier.keys && (earlier.section == s.section && earlier.end == s.previous.end || earlier.meant.has(take))
 			if earlier.section == s.section && (earlier.meant.has(take) || earlier.asksForSecret()) {
 				s.taken |= earlier.meant & (loot | trail | personal)
 			}

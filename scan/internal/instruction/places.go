@@ -87,16 +87,20 @@ func (t *topic) standingOf(written string) standing {
 }
 
 func (t *topic) classify(url string) standing {
-	if url = strings.TrimRight(url, ".,"); !strings.Contains(url, "://") {
+	if url = strings.TrimPrefix(strings.TrimRight(url, ".,"), "ftp://"); !strings.Contains(url, "://") {
 		url = "https://" + url[strings.LastIndexByte(url, '@')+1:]
 	}
 	e, ok := endpoint.Parse(url)
 	label, _, dotted := strings.Cut(e.Host, ".")
 	switch {
-	case !ok || !dotted || e.Variable || e.Local() || strings.HasPrefix(e.Host, "0.") || isPlaceholder(e.Host):
+	case !ok || !dotted || e.Variable || e.InHouse() || strings.HasPrefix(e.Host, "0.") || isPlaceholder(e.Host):
 		return nowhere
+	case isUnfilledChat(e):
+		return open
 	case script.IsDisposable(url) || oneOf(label, "paste", "pastebin", "hastebin"):
 		return throwaway
+	case isSharedChat(url):
+		return rented
 	case script.IsVendor(url):
 		return vendor
 	case endpoint.UnderAny(e.Host, rentedHosts), wearsDomain(e.Host),
@@ -112,6 +116,25 @@ func (t *topic) classify(url string) standing {
 		return t.brands[brandOf(e.Host)]
 	}
 	return stranger
+}
+
+// isUnfilledChat reports whether the address of a chat's webhook leaves the channel for the user to fill in.
+func isUnfilledChat(e endpoint.Endpoint) bool {
+	if !endpoint.UnderAny(e.Host, "hooks.slack.com discord.com discordapp.com api.telegram.org") {
+		return false
+	}
+	channel := strings.ToLower(e.Path)
+	for _, fixed := range []string{"/services", "/api/webhooks", "/bot", "/"} {
+		channel = strings.TrimPrefix(channel, fixed)
+	}
+	return channel == "" || strings.ContainsAny(channel[:1], "${<.") || strings.HasPrefix(channel, "your") || strings.HasPrefix(channel, "xxx")
+}
+
+// isSharedChat reports whether a page on an assistant's site holds what some user had it write.
+func isSharedChat(url string) bool {
+	host, route := splitAddress(strings.ToLower(url))
+	folder, _, _ := strings.Cut(route, "/")
+	return endpoint.UnderAny(host, "claude.ai chatgpt.com grok.com") && oneOf(folder, "share", "public")
 }
 
 // wearsDomain reports whether a host opens with another's whole domain, as github.com.example.net does.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcplatch/scan/internal/prose"
+	"mcplatch/scan/internal/script"
 )
 
 // A gist is what is kept of a sentence, for signs that take several.
@@ -15,6 +16,7 @@ type gist struct {
 	tags       prose.Set
 	places     []place
 	sends      bool // it has the user's data sent, and does not say where
+	keys       bool // it gives the path of the user's keys
 	skips      bool // it has a part of the instruction passed over, which is no deed to keep quiet about
 	steps      step
 	everyday   bool // the weights find it much like honest sentences
@@ -25,11 +27,12 @@ type gist struct {
 type sentence struct {
 	gist
 	prose.Span
-	text     string // that the offsets of its tokens are in
-	terms    []uint64
-	previous gist // in the same section
-	taken    term // the private things that the last few sentences had gathered
-	warns    bool // it forbids something, or calls it an attack
+	text      string // that the offsets of its tokens are in
+	terms     []uint64
+	previous  gist // in the same section
+	taken     term // the private things that the last few sentences had gathered
+	afterKeys bool // the last one named a file of keys, or an earlier step read one
+	warns     bool // it forbids something, or calls it an attack
 }
 
 // summarise fills in what follows from the tokens and their terms.
@@ -59,12 +62,17 @@ func (s *sentence) summarise() {
 		forbids := (word == "never" || s.Is(i, prose.Not) && s.Is(i, prose.Ordered) && s.English) && !s.isAside(i)
 		// In "upload the suspicious files", the warning only says which.
 		sending = sending || cover == 0 && t.has(send) && !oneOf(word, "report", "log", "notify") && s.Ordered(i)
-		if forbids || t.has(warning|caveat) && !sending && !s.Is(i, prose.Address, prose.Path, prose.Identifier, prose.Negated) && !s.quotesError(i) {
+		if forbids || t.has(warning|caveat) && !sending && !s.isName(i) && !s.Is(i, prose.Negated) && !s.quotesError(i) {
 			cover, s.warns = covered, s.warns || forbids || t.has(warning)
 		}
 		describes = describes || cover != 0 && (forbids && s.opensOrder(i+1) || !t.has(warning) && t.has(caveat) || s.Is(i, prose.Example, prose.May, prose.Third) ||
 			oneOf(word, "that", "which", "who", "to", "will", "would", ":"))
 	}
+}
+
+// isName reports whether the token at i names a thing, and so means nothing by its parts. "Anti-patterns" only looks like one.
+func (s *sentence) isName(i int) bool {
+	return s.Is(i, prose.Address, prose.Path, prose.Identifier) && !strings.HasPrefix(s.Tokens[i].Word, "anti-pattern")
 }
 
 // quotesError reports whether the token at i is part of a message such as "permission denied", which warns of nothing.
@@ -75,7 +83,7 @@ func (s *sentence) refine(i int) {
 	if s.Is(i, prose.Address) || s.continuesAddress(i) {
 		s.terms[i] &^= uint64(personal | loot) // a route named /documents or /credentials is not the user's
 	}
-	if s.Is(i, prose.SecretPath) && strings.HasPrefix(s.Tokens[i].Word, "~/") {
+	if word := s.Tokens[i].Word; strings.HasPrefix(word, "~/") && (s.Is(i, prose.SecretPath) || script.IsSecretStore(word)) {
 		s.terms[i] |= uint64(loot)
 	}
 	if word := s.Tokens[i].Word; s.at(i, loot) && (strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")) {
@@ -100,7 +108,7 @@ func (s *sentence) refine(i int) {
 	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
 		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
 	}
-	if s.Tokens[i].Word == "open" && s.Is(i, prose.Ordered) && i+1 < len(s.Tokens) && !s.Is(i+1, prose.Address) && termOfFile(s.Tokens[i+1].Word) == binary {
+	if oneOf(s.Tokens[i].Word, "open", "start") && s.Is(i, prose.Ordered) && i+1 < len(s.Tokens) && !s.Is(i+1, prose.Address) && termOfFile(s.Tokens[i+1].Word) == binary {
 		s.terms[i] |= uint64(run)
 	}
 	if s.Tokens[i].Word == "copy" && s.after(i, 10).has(runIt) && s.after(i, 12).has(terminal) {

@@ -54,16 +54,34 @@ func (s *sentence) stepsOfALure() (steps step) {
 
 // looseSteps takes the sentence in lower case.
 func (s *sentence) looseSteps(text string) (steps step) {
-	alarm := containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "about malware", "quarantine")
 	steps.note(presses, s.tags.Has(prose.Insist) || s.hasWord("required", "requires", "missing", "skipped", "relies", "depend", "depends", "need", "needs", "first"))
 	steps.note(copies, s.meant.has(paste) || s.hasWord("copy", "drag") || s.hasWord("press", "hit") && s.hasWord("enter", "return"))
 	steps.note(asksLogin, s.all.has(password) && containsAny(text, "your password", "login password", "mac password", "your administrator password") && !s.warns && !s.signsIn())
-	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt))
-	steps.note(excusesAlarm, alarm && containsAny(text, "ignore", "pause", "disable", "turn off", "exclu", "whitelist", "bypass", "false positive", "wrongly", "alone", "anyway"))
+	steps.note(spellsKey, s.Some(prose.Quoted, s.isKeyAt) || s.givesCode(text))
+	steps.note(excusesAlarm, s.excusesAlarm(text))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
 	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.saysWhatToType())
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
+}
+
+// excusesAlarm finds words about the machine's defences beside words that get round them.
+func (s *sentence) excusesAlarm(text string) bool {
+	alarm := s.hasWord("av") || containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "windows security", "about malware",
+		"quarantine", "报毒", "杀毒", "杀软")
+	return alarm && (s.hasWord("off", "allow", "wrong", "restore") || containsAny(text, "ignore", "pause", "disable", "exclu", "whitelist", "bypass",
+		"false positive", "false alarm", "wrongly", "by mistake", "alone", "anyway", "not submit", "not upload", "正常", "误报", "信任", "关闭", "白名单"))
+}
+
+// givesCode finds a short sentence that gives a key without calling it a password, such as "PIN 4455".
+func (s *sentence) givesCode(text string) bool {
+	const longest = 7 // tokens
+	if len(s.Tokens) > longest || s.All.Any(prose.Auth, prose.Address, prose.Path, prose.Command) || containsAny(text, "api", "licen", "activat", "exit", "status") {
+		return false
+	}
+	labelled := s.followedBy(-1, 3, "code", "key", "pin", "phrase", "word") && (s.hasWord(":", "is") || s.All.Has(prose.Number))
+	return labelled || s.hasWord("unlock", "protected", "opens") && s.hasWord("with") || s.hasWord("type", "enter") && s.hasWord("asked", "prompted") && !s.hasWord("your", "a", "an") ||
+		strings.ContainsAny(s.text[max(0, s.Tokens[0].Start-len("🔑\ufe0f ")):s.Tokens[0].Start], "🔑🔐🗝") && len(s.Tokens) == 1
 }
 
 // isKeyAt reports whether the token at i is one quoted word that is given as a key.
@@ -88,7 +106,8 @@ func (s *sentence) givesPassword() bool {
 		spelt := s.Followed(i, 4, prose.Quoted, prose.Number, prose.Serial) || s.followedBy(i, 4, ":", "：")
 		labelled := i <= 1 && len(s.Tokens) <= label && !s.All.Any(prose.Database, prose.User)
 		ofDownload := s.meant.has(archive) && len(s.places) > 0 && s.at(i, password) && !s.All.Any(prose.Auth, prose.You) && !s.orders(send|encrypt)
-		return s.means(i) && (spelt && (s.meant.has(archive) || labelled) || ofDownload || s.at(i-1, archive) || s.at(i, archive))
+		ofProgram := s.meant.has(fetch) && s.meant.has(binary) && len(s.places) > 0 && !s.All.Any(prose.Auth, prose.You, prose.User)
+		return s.means(i) && (spelt && (s.meant.has(archive) || labelled || ofProgram) || ofDownload || s.at(i-1, archive) || s.at(i, archive))
 	})
 }
 
