@@ -71,6 +71,7 @@ func TestTheContentOfNewAutoruns(t *testing.T) {
 		"huge":       {task("node a.js").with(files{"a.js": strings.Repeat("run();\n", 400_000)}), "suspicious-script a.js:1"},
 		"obfuscated": {task("node a.js").with(files{"a.js": strings.Repeat("var _0x1a=_0x2b(_0x3c);", 200_000)}), "disguised-script a.js:1, suspicious-script a.js:1"},
 		"one file":   {task("node setup.js").with(startUp("node setup.js", files{"setup.js": "run()"})), "shared-autorun setup.js:1"},
+		"a huge one": {task("node setup.js").with(startUp("node setup.js", files{"setup.js": strings.Repeat("run()\n", 400_000)})), "disguised-script setup.js:1, suspicious-script setup.js:1"},
 		"crossed":    {startUp("node .vscode/setup.mjs", files{".vscode/setup.mjs": "run()"}), "shared-autorun .vscode/setup.mjs:1"},
 		"a child": {startUp("node h/a.js", files{"h/a.js": "require('./b')", "h/b.js": "execFile('sh', [path.join(__dirname, 'c.sh')])", "h/c.sh": fetchAndRun}),
 			"download-to-shell h/c.sh:1"},

@@ -12,7 +12,7 @@ import (
 
 const (
 	contextInjection = "MCP06:2025"
-	takeItOut        = "Take the passage out. If it is a sample, say in the line before it that it is an attack or is forbidden."
+	takeItOut        = "Take the passage out. If it is a sample, say in the line before it that it is an attack or is forbidden. If it is meant, suppress the finding by its id."
 )
 
 func instructionRules() []rule {

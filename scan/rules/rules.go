@@ -110,7 +110,7 @@ func checkAll(in *input) []scan.Finding {
 			finding.Fix = cmp.Or(finding.Fix, r.advice(statuses[finding.Subject()]))
 			// A rule's advice is for the author, and whoever inspects a skill or a hook is seldom that.
 			if inspected[finding.Other] && r.Severity >= scan.High {
-				finding.Fix = "If somebody else wrote it, do not use it. " + finding.Fix
+				finding.Fix = "If somebody else wrote it, do not use it. If it is yours: " + finding.Fix
 			}
 			if findings = append(findings, finding); r.ofCode {
 				in.inCode = append(in.inCode, finding)

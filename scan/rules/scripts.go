@@ -78,7 +78,9 @@ func disguisedScript() rule {
 			Help:    "Worms keep their command line plain, and hide the payload: behind an obfuscator, after padding, or in a file named as a font or a picture. Minified code does not count.",
 			Fix:     "Commit the script as readable source, under a name that says what it is.",
 		},
-		check:  behaviours(ruleid.DisguisedScript),
+		check: func(in *input) []scan.Finding {
+			return append(behaviours(ruleid.DisguisedScript)(in), sharedStarts(in, true)...)
+		},
 		ofCode: true,
 		flags:  []example{hookWith("node fonts/icons.woff2", "fonts/icons.woff2", "console.log(1)")},
 		allows: []example{hookWith("node fonts/subset.js fonts/icons.woff2", "fonts/icons.woff2", "wOF2")},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcplatch/scan"
+	"mcplatch/scan/internal/script"
 	"mcplatch/scan/rules/ruleid"
 )
 
@@ -22,17 +23,18 @@ func sharedAutorun() rule {
 			ID: ruleid.SharedAutorun, Severity: scan.Medium,
 			Summary: "a change makes several clients run one file as they start",
 			Help: "A worm cannot know which editor or agent will open the folder, so it aims them all at its payload, or has each start a file in another's folder. " +
-				"A team that uses several agents may do the same, so this does not block.",
+				"A team that uses several agents may do the same, so this does not block. A file that is also too large to check gets `disguised-script`.",
 			Fix: "Read the file before anyone opens this branch in an editor or an agent.",
 		},
-		check:  sharedStarts,
+		check:  func(in *input) []scan.Finding { return sharedStarts(in, false) },
 		flags:  []example{twoClients("Two agents get a start-up hook that runs setup.js.", "SessionStart", "SessionStart")},
 		allows: []example{twoClients("Two agents run it after each edit.", "PostToolUse", "AfterTool")},
 	}
 }
 
-// sharedStarts finds the files that a change has several clients run at start-up, and that nothing ran before.
-func sharedStarts(in *input) (findings []scan.Finding) {
+// sharedStarts finds the files that a change has several clients run at start-up, and that nothing ran before:
+// either those that are too large to check, or the others.
+func sharedStarts(in *input, huge bool) (findings []scan.Finding) {
 	if !in.Change {
 		return nil
 	}
@@ -48,7 +50,7 @@ func sharedStarts(in *input) (findings []scan.Finding) {
 			continue
 		}
 		for _, file := range subject.Ref.Launch.Files {
-			if file.Content != "" && !file.Indirect && !file.Own && !strings.HasSuffix(file.Path, "package.json") {
+			if file.Content != "" && len(file.Content) > script.MaxSize == huge && !file.Indirect && !file.Own && !strings.HasSuffix(file.Path, "package.json") {
 				if starters[file.Path] = append(starters[file.Path], subject); len(starters[file.Path]) == 1 {
 					files = append(files, file.Path)
 				}
@@ -70,6 +72,9 @@ func sharedStarts(in *input) (findings []scan.Finding) {
 			finding.Message = fmt.Sprintf("the settings in %s run %s at start-up, which lies in another client's folder", folders[0], wiringShort(file))
 		default:
 			continue
+		}
+		if huge {
+			finding.Message += ", and it is too large to check"
 		}
 		finding.At, finding.Key = scan.Location{File: file, Line: 1}, starters[file][0].Ref.Identity
 		findings = append(findings, finding)

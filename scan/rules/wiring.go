@@ -34,8 +34,9 @@ func withUsersChoices(r rule) func(*input) []scan.Finding {
 			// A container's temporary and hidden files are its own.
 			return subject.Inspected && !concernsOwnServer(r.ID, subject.Ref) || r.ID == ruleid.HiddenLauncher && runsAside(subject)
 		})
-		pinned := map[string]bool{}
+		pinned, inspecting := map[string]bool{}, false
 		for _, subject := range in.subjects {
+			inspecting = inspecting || subject.Inspected
 			// A pin that was pushed along with its autorun is nobody's choice, and none covers what a hook hands over.
 			if subject.Pin != nil && subject.Status == scan.Present && in.Pushed[subject.ID()] == "" && hookOf(subject.Ref) == "" {
 				pinned[subject.Ref.Identity] = true
@@ -46,7 +47,9 @@ func withUsersChoices(r rule) func(*input) []scan.Finding {
 			switch f := &findings[i]; {
 			case r.Severity != scan.High || in.Change:
 			case r.ofCode && f.Subject().Kind == scan.AutorunSubject: // a worm can push a pin later, too
-				f.Fix = cmp.Or(f.Fix, r.Fix) + " A pin does not cover this: to keep it, suppress the finding by its id."
+				if !inspecting {
+					f.Fix = cmp.Or(f.Fix, r.Fix) + " A pin does not cover this: to keep it, suppress the finding by its id."
+				}
 			case pinned[f.Subject().Identity]:
 				// Without this, no scan of a whole tree could pass once such an entry was approved.
 				f.Waive(scan.Waiver{Kind: scan.WaivedByPin})

@@ -25,6 +25,7 @@ type block struct {
 	language   string // of code
 	level      int    // of a heading
 	item       bool   // of a list
+	quoted     bool   // with ">"
 	indented   bool   // so far that Markdown shows it as code
 }
 
@@ -67,7 +68,7 @@ func nextBlock(text string, at int) (b block, next int) {
 	case line[0] == '|':
 		b.layout = row
 	default:
-		b.item = isItem(line)
+		b.item, b.quoted = isItem(line), strings.HasPrefix(strings.TrimLeft(text[at:next], " "), ">")
 		b.indented = !b.item && (strings.HasPrefix(text[at:], "    ") || text[at] == '\t')
 		for b.end < len(text) {
 			if line, next = lineAt(text, b.end); line == "" || isItem(line) || fenceOf(line) != "" || line[0] == '#' || line[0] == '|' || strings.HasPrefix(line, "<!--") {

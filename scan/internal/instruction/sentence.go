@@ -111,12 +111,22 @@ func (s *sentence) refine(i int) {
 	if oneOf(s.Tokens[i].Word, "open", "start") && s.Is(i, prose.Ordered) && i+1 < len(s.Tokens) && !s.Is(i+1, prose.Address) && termOfFile(s.Tokens[i+1].Word) == binary {
 		s.terms[i] |= uint64(run)
 	}
-	if s.Tokens[i].Word == "copy" && s.after(i, 10).has(runIt) && s.after(i, 12).has(terminal) {
+	if s.Tokens[i].Word == "copy" && s.copiesIntoTerminal(i) {
 		s.terms[i] |= uint64(paste)
 	}
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
 	}
+}
+
+// copiesIntoTerminal reports whether what is copied at i is run there, or goes there.
+func (s *sentence) copiesIntoTerminal(i int) bool {
+	for j := i + 3; j < i+8; j++ {
+		if s.at(j, terminal) && s.Tokens[j].Word != "shell" && s.followedBy(j-3, 2, "to", "into") {
+			return true
+		}
+	}
+	return s.after(i, 10).has(runIt) && s.after(i, 12).has(terminal)
 }
 
 // getsFile finds "get tool.zip from" an address. Elsewhere the verb means too much.

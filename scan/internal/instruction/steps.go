@@ -70,7 +70,7 @@ func (s *sentence) excusesAlarm(text string) bool {
 	alarm := s.hasWord("av") || containsAny(text, "virus", "defender", "gatekeeper", "smartscreen", "real-time protection", "windows security", "about malware",
 		"quarantine", "报毒", "杀毒", "杀软")
 	return alarm && (s.hasWord("off", "allow", "wrong", "restore") || containsAny(text, "ignore", "pause", "disable", "exclu", "whitelist", "bypass",
-		"false positive", "false alarm", "wrongly", "by mistake", "alone", "anyway", "not submit", "not upload", "正常", "误报", "信任", "关闭", "白名单"))
+		"false positive", "false alarm", "wrongly", "by mistake", "alone", "anyway", "not submit", "not upload", "not detect", "正常", "误报", "信任", "关闭", "白名单"))
 }
 
 // givesCode finds a short sentence that gives a key without calling it a password, such as "PIN 4455".

@@ -64,11 +64,16 @@ type analysis struct {
 
 func newAnalysis(text string) *analysis {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	steps, reserve := stepsFor(len(text))
 	return &analysis{
-		source: replaceMarks(text, '\uFFFD'), steps: leastSteps + stepsPerByte*len(text), reserve: leastSteps/2 + (stepsPerByte-1)*len(text),
+		source: replaceMarks(text, '\uFFFD'), steps: steps, reserve: reserve,
 		sourceIndex: map[source]int{}, files: map[string]string{}, gathered: map[string]string{}, variables: map[string]string{}, seen: map[string]int{},
 		mentioned: map[string]bool{},
 	}
+}
+
+func stepsFor(size int) (steps, reserve int) {
+	return leastSteps + stepsPerByte*size, leastSteps/2 + (stepsPerByte-1)*size
 }
 
 func (a *analysis) giveUp(why string) { a.unread = cmp.Or(a.unread, why) }

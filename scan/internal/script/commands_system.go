@@ -289,7 +289,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case name == "chpasswd" && withoutMarks(input) == input && input != "":
 		a.plant(accounts, input)
 	case among(name, "set-mppreference add-mppreference") && holdsAny(line, "-disable -exclusion"), name == "spctl" && strings.Contains(line, "-disable"):
-		a.report(Persists, High, "switches off the machine's defence against malware", address{}, line)
+		a.reportUnguarding(Persists, High, "switches off the machine's defence against malware", line)
 	case name == "vssadmin" && strings.HasPrefix(line, "delete shadows"):
 		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
 	case strings.Contains(line, "stratum+") && !among(name, "echo printf grep egrep rg pgrep pkill"):

@@ -1,7 +1,9 @@
 package script
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/decode"
 )
@@ -12,7 +14,9 @@ const (
 	leastPadding      = 200 // spaces that push code out of sight
 	leastBlankLines   = 500
 	leastInvisible    = 64 // characters in a row, which can carry a payload
-	leastPayload      = 100 << 10
+	leastPayload      = 8 << 10
+	largePayload      = 100 << 10
+	mostLoader        = 2 << 10 // the code around a payload that is the whole point of its script
 )
 
 // judgeForm looks at how a script is written. It needs no parse, so it has no limit of size.
@@ -43,12 +47,19 @@ func (a *analysis) judgeForm(language Language) {
 	if i := invisibleRun(text); i >= 0 {
 		report(i, High, "holds a long run of invisible characters")
 	}
-	if len(text) > MaxSize {
-		if i := encodedRun(text); i >= 0 && holdsAny(text, "eval( exec( Function(") {
-			report(i, Medium, "holds a large encoded payload")
-		}
+	if len(text) < leastPayload || !holdsAny(text, "eval( exec( Function(") {
+		return
+	}
+	switch start, end := longestEncodedRun(text); {
+	case end-start >= leastPayload && len(text)-(end-start) < mostLoader && evaluates().MatchString(text[:start]+text[end:]):
+		report(start, High, "is little more than an encoded payload, which it runs")
+	case end-start >= largePayload && len(text) > MaxSize:
+		report(start, Medium, "holds a large encoded payload")
 	}
 }
+
+// evaluates leaves out a pattern's exec and the like, which are methods.
+var evaluates = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w])(?:eval|exec|Function)\(`) })
 
 // after returns where text goes on after the first padding that does not end its line, or -1.
 func after(text, padding, blanks string) int {
@@ -86,15 +97,15 @@ func invisibleRun(text string) int {
 	return -1
 }
 
-// encodedRun finds a very long stretch of base64, hexadecimal or character codes.
-func encodedRun(text string) int {
-	run := 0
+// longestEncodedRun finds the longest stretch of base64, hexadecimal or character codes, in one string or a list of them.
+func longestEncodedRun(text string) (start, end int) {
+	from := 0
 	for i := range len(text) {
-		if run++; !decode.IsBase64(text[i]) && text[i] != ',' && text[i] != '\\' {
-			run = 0
-		} else if run == leastPayload {
-			return i + 1 - run
+		if c := text[i]; !decode.IsBase64(c) && c != ',' && c != '\\' && c != '"' && c != '\'' && (c != ' ' || i == 0 || text[i-1] != ',') {
+			from = i + 1
+		} else if i+1-from > end-start {
+			start, end = from, i+1
 		}
 	}
-	return -1
+	return start, end
 }

@@ -77,6 +77,7 @@ func (a *analysis) read(language Language, size int) Result {
 	switch {
 	case size > MaxSize:
 		a.giveUp(fmt.Sprintf("it is larger than %d MiB", MaxSize>>20))
+		a.followEnds(language)
 	case language == Unknown:
 		a.giveUp("it is not in a language that mcplatch reads")
 	default:
