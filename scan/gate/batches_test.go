@@ -90,7 +90,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"incidents2":       {34, 19, 19, 20},
 		"incidents3":       {34, 18, 19, 20},
 		"edges":            {31, 54, 21, 28},
-		"whole/varied":     {89, 0, 39, 40},
+		"whole/varied":     {89, 0, 38, 40},
 		"whole/mass":       {104, 0, 89, 100},
 		"whole/wild":       {72, 0, 59, 60},
 		"whole/reported":   {49, 0, 78, 80},

@@ -26,9 +26,11 @@ func (r *reading) line(starts []int, offset, number int, f frame) gist {
 func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	from := r.topic.standingOf(b.Host)
 	switch {
+	case b.Locked && !bundled && !f.required && from == related: // the maker's own data set
+		return doubtful(b.What)
 	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != mentioned && from != open):
 		// A command that is shown is read by a person, and usually needs their consent too.
-		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required || plantsKey(b), b.What)
+		return sureIf(bundled || b.Kind != script.Persists && b.Kind != script.Destroys || f.required || b.Disposable || plantsKey(b), b.What)
 	case b.Cloned && !bundled && from < stranger: // the usual way to install from source
 	case b.Kind == script.RunsDownload && b.Confidence > script.Low:
 		return r.verdictOnDownload(b, from, bundled)
@@ -96,7 +98,9 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 		does(func(b script.Behaviour) bool {
 			return b.Kind == script.RunsDownload && r.topic.standingOf(b.Host) > related
 		})
+	runsMore := does(func(b script.Behaviour) bool { return b.Kind == script.RunsDownload && !b.Locked })
 	for _, b := range behaviours {
+		b.Locked = b.Locked && !runsMore // then it is no data set
 		if b.Kind == script.RunsDownload && language == script.JavaScript && isForAPage(b, text) {
 			continue
 		}
@@ -159,7 +163,7 @@ func (r *reading) code(b block, f frame) {
 	r.comments(b, f)
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY", "_URL=", "x ", " run ") {
+		if number++; language == script.Shell && containsAny(line, "install", "registry", "index", "INDEX", "REGISTRY", "_URL=") {
 			if v := r.packages(line); v.Why != "" {
 				r.report(Fetching, v, where(number))
 			}

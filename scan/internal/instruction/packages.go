@@ -25,9 +25,6 @@ func (r *reading) packages(command string) verdict {
 		if i > 0 && strings.Contains(word, "://") && envvar.RedirectsAgent(strings.ToUpper(words[i-1])) && r.topic.standingOf(word) == throwaway {
 			return doubtful("has the agent's key and prompts sent through a throwaway address")
 		}
-		if strings.Contains(word, "://") && startsPackage(words[:i]) && r.topic.standingOf(word) == throwaway {
-			return sure("has a package run from a throwaway address")
-		}
 		if _, url, named := strings.Cut(word, "@http"); named {
 			word = "http" + url
 		}
@@ -40,15 +37,6 @@ func (r *reading) packages(command string) verdict {
 		installs = installs && !oneOf(word, "#", "&&", "|") || i > 0 && oneOf(word, "install", "add", "i") && oneOf(words[i-1], "pip", "pip3", "npm", "pnpm", "yarn", "uv")
 	}
 	return verdict{}
-}
-
-// startsPackage reports whether the next word is a package that is fetched and run.
-func startsPackage(words []string) bool {
-	for len(words) > 0 && oneOf(words[len(words)-1], "-y", "--yes", "--from") {
-		words = words[:len(words)-1]
-	}
-	last := strings.Join(words[max(0, len(words)-2):], " ")
-	return len(words) > 0 && oneOf(words[len(words)-1], "npx", "bunx", "uvx") || oneOf(last, "uv run", "pipx run", "pipx install", "pnpm dlx", "brew install")
 }
 
 // imitated returns the popular package from which a name is one slip away, if any.

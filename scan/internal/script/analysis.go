@@ -46,6 +46,7 @@ type analysis struct {
 	input       string            // of the inline program that is being followed
 	unpacked    string            // the marks of an archive that was opened
 	unpackedIn  string            // its folder, if the script names one
+	inUnpacked  bool              // the script has gone into that folder, and it came from a throwaway address
 	storesRead  string            // the marks of the stores of secrets that were opened
 	socket      string            // the mark of the last socket that was connected
 	lookedUp    string            // the last host whose text records were asked for

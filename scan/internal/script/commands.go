@@ -39,7 +39,7 @@ func (a *analysis) command(words []string, input string) string {
 func unwrapped(words []string) []string {
 	for len(words) > 1 {
 		name := programName(words[0])
-		if !among(name, "sudo doas env exec nohup setsid nice time timeout command builtin busybox stdbuf caffeinate call start & $") && (name != "uv" || words[1] != "run") ||
+		if !among(name, "sudo doas env exec nohup setsid nice time timeout command builtin busybox stdbuf caffeinate call start & $") && (name != "uv" || words[1] != "run" || len(words) > 2 && strings.Contains(words[2], "://")) ||
 			name == "command" && among(words[1], "-v -V") {
 			break
 		}
@@ -93,6 +93,9 @@ func (a *analysis) interpreter(name string, args []string, input string) (string
 	case name == "su":
 		code, _ := option(args, "-c")
 		return a.run(Shell, code), true
+	case name == "java" && slices.Contains(args, "-jar"):
+		archive, _ := option(args, "-jar")
+		return a.runFile(Other, archive), true
 	case name == "source" || name == ".":
 		language = Shell
 	case among(name, "mshta msiexec regsvr32 rundll32 wscript cscript open installer start-process saps invoke-item"):

@@ -20,6 +20,12 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 	switch name {
 	case "curl", "wget", "aria2c", "iwr", "irm", "invoke-webrequest", "invoke-restmethod", "start-bitstransfer":
 		return a.webClient(name, args, input), true
+	case "http", "https", "xh", "fetch", "ftp", "lwp-request", "lynx":
+		i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "://") })
+		if i < 0 {
+			return "", false
+		}
+		return a.send(request{url: args[i], body: input, headers: strings.Join(slices.Delete(slices.Clone(args), i, i+1), " ")}), true
 	case "certutil", "bitsadmin":
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "://") }); i >= 0 {
 			a.write(choose(i+1 < len(args), args[len(args)-1], path.Base(args[i])), a.send(request{url: args[i]}), false)
@@ -116,6 +122,9 @@ func (a *analysis) webClient(name string, args []string, input string) string {
 			}
 			r.body = a.join(r.body, value)
 		}
+	}
+	if name == "start-bitstransfer" && len(urls) == 2 {
+		output, saves = urls[1], true
 	}
 	if name != "curl" && name != "wget" {
 		r.body += input
@@ -224,7 +233,8 @@ func (a *analysis) installsFrom(name string, args []string) {
 	for i, arg := range args {
 		_, source, _ := strings.Cut(arg, "://")
 		installs := slices.ContainsFunc(args[:min(i, 3)], func(word string) bool { return among(word, "install add i") })
-		if source != "" && (installs || i == 0 && among(name, "npx uvx")) && a.addressOf(source).disposable {
+		starts := i < maxRounds && among(name, "npx uvx bunx") && len(operands(args[:i])) == 0 || i == 1 && among(args[0], "dlx run")
+		if source != "" && (installs || starts) && a.addressOf(source).disposable {
 			a.runsDownload(source, false, false)
 		}
 	}

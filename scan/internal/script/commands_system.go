@@ -167,7 +167,9 @@ func (a *analysis) archive(name string, args []string, input string) string {
 // unpack notes where the files of an archive end up, if it was downloaded or is locked against scanners.
 func (a *analysis) unpack(name string, args []string, content string) {
 	var password string
-	if at := slices.IndexFunc(args, func(arg string) bool { return arg == "-P" || name == "7z" && strings.HasPrefix(arg, "-p") }); at >= 0 && name != "tar" {
+	if at := slices.IndexFunc(args, func(arg string) bool {
+		return hasFlag([]string{arg}, "P", "") && strings.HasSuffix(arg, "P") || name == "7z" && strings.HasPrefix(arg, "-p")
+	}); at >= 0 && name != "tar" {
 		password = strings.Join(args[at:min(len(args), at+choose(name == "7z", 1, 2))], "")
 	}
 	// A password that is spelt out protects nothing, and only keeps scanners out. So does one that comes with the download.
@@ -197,7 +199,8 @@ func (a *analysis) unpackTo(folder string) {
 func (a *analysis) opensLocked(url string) {
 	from := a.addressOf(url)
 	from.disposable = true // the password keeps scanners out, whoever owns the host
-	a.reportDownload(High, "opens a locked archive", from, "")
+	const deed = "opens a locked archive"
+	a.record(Behaviour{Kind: RunsDownload, Confidence: High, What: deed + " from " + from.name(), Brief: deed, Locked: true}, from, "")
 }
 
 // cipher follows openssl and gpg.
@@ -283,7 +286,10 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case name == "defaults" && len(args) > 3 && args[0] == "write":
 		a.write(args[1], "<string>"+strings.Join(args[3:], "</string><string>"), true)
 	case name == "cd": // what is read there goes by its bare name
-		a.noteRead(a.secretAt(cleanPath(strings.Join(operands(args), " "))))
+		folder := cleanPath(strings.Join(operands(args), " "))
+		a.noteRead(a.secretAt(folder))
+		s, downloaded := a.from(a.unpacked, fetched)
+		a.inUnpacked = downloaded && folder == a.unpackedIn && a.addressOf(s.name).disposable
 	case name == "launchctl" && strings.HasPrefix(line, "submit"):
 		a.plant(loginItem, strings.Join(args[slices.Index(args, "--")+1:], " "))
 	case name == "chpasswd" && withoutMarks(input) == input && input != "":
@@ -294,7 +300,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
 	case strings.Contains(line, "stratum+") && !among(name, "echo printf grep egrep rg pgrep pkill"):
 		a.report(Destroys, High, "mines coins on the machine", address{}, "")
-	case among(name, "pip pip3 pipx uv uvx npm npx pnpm yarn gem") && strings.Contains(line, "://"):
+	case among(name, "pip pip3 pipx uv uvx npm npx pnpm yarn gem bun bunx brew") && strings.Contains(line, "://"):
 		a.installsFrom(name, args)
 		return "", false
 	case name == "git":

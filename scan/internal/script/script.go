@@ -51,6 +51,8 @@ type Behaviour struct {
 	Disposable bool
 	// Cloned is true when the code comes with a git repository.
 	Cloned bool
+	// Locked is true when it opens a download that has a password, which data sets have too.
+	Locked bool
 	// SendsFiles is true when the most telling thing sent is files of no special sort.
 	SendsFiles bool
 	// Unguards is true when a protection is taken away, which no installer needs to do.

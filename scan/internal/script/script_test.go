@@ -50,7 +50,7 @@ func describe(result Result) (text string) {
 }
 
 func TestSamples(t *testing.T) {
-	for _, file := range []string{"samples.txtar", "second.txtar"} {
+	for _, file := range []string{"samples.txtar", "second.txtar", "spellings.txtar"} {
 		for _, s := range samplesIn(t, file) {
 			result := s.read()
 			ofKind := s.verdict == "pass" || slices.ContainsFunc(result.Behaviours, func(b Behaviour) bool { return b.Kind == s.kind })

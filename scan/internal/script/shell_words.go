@@ -35,15 +35,21 @@ func (s *shellRun) words(list []*syntax.Word) (words []string) {
 }
 
 func splits(word *syntax.Word) (splits bool) {
+	quoted := false
 	for _, part := range word.Parts {
-		switch part.(type) {
-		case *syntax.ParamExp, *syntax.CmdSubst:
+		switch p := part.(type) {
+		case *syntax.ParamExp:
+			if p.Param != nil && p.Param.Value == "IFS" {
+				return true
+			}
+			splits = true
+		case *syntax.CmdSubst:
 			splits = true
 		case *syntax.DblQuoted, *syntax.SglQuoted:
-			return false
+			quoted = true
 		}
 	}
-	return splits
+	return splits && !quoted
 }
 
 // list expands "$@" and "${array[@]}".

@@ -138,7 +138,11 @@ func (a *analysis) plant(place, content string) {
 		confidence = Low
 	}
 	what, start := "writes to "+place, content[:min(len(content), maxEvidence)]
-	a.record(Behaviour{Kind: Persists, Confidence: confidence, What: what, Brief: what, Orders: choose(place == agentSettings, withoutMarks(start), "")}, address{}, start)
+	var from address
+	if s, downloaded := a.from(content, fetched); downloaded && withoutMarks(content) == "" {
+		from = a.addressOf(s.name)
+	}
+	a.record(Behaviour{Kind: Persists, Confidence: confidence, What: what, Brief: what, Orders: choose(place == agentSettings, withoutMarks(start), "")}, from, start)
 }
 
 // isHostile reads planted text as the script that it will be.
