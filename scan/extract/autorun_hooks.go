@@ -109,6 +109,9 @@ func (v view) hook(name string, role scan.Role, action jsontree.Member, groups [
 	for _, group := range groups {
 		d.hookConditions(group)
 	}
+	if async := own.Get("async"); async != nil && isOn(async) {
+		v.background = append(v.background, d.ref.At)
+	}
 	d.finishAutorun()
 	d.hookOutputs()
 }

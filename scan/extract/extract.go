@@ -152,7 +152,8 @@ type findings struct {
 	switchedOff []serverIn
 	further     []job
 	dormant     []scan.File
-	textSize    int // of the text that the strings above are parts of
+	background  []scan.Location // of the hooks that the agent does not wait for
+	textSize    int             // of the text that the strings above are parts of
 }
 
 // A found is a reference with how its file came to be read.
@@ -172,6 +173,7 @@ func (f *findings) add(more *findings) {
 	f.others = append(f.others, more.others...)
 	f.further = append(f.further, more.further...)
 	f.dormant = append(f.dormant, more.dormant...)
+	f.background = append(f.background, more.background...)
 	f.textSize += more.textSize
 	f.gaps = append(f.gaps, more.gaps...)
 	f.switchedOff = append(f.switchedOff, more.switchedOff...)

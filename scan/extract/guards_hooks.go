@@ -13,7 +13,7 @@ var guardEvents = strings.Fields(`pretooluse permissionrequest beforetool before
 
 func eventOf(hook *scan.Ref) string { return plainKey(strings.TrimPrefix(hook.Name, "hooks.")) }
 
-// guardHooks returns the hooks of a config that run before a tool does. One that cannot refuse is marked as off.
+// guardHooks returns the hooks of a config that run before a tool does, and are waited for. One that cannot refuse is marked as off.
 func (r *repository) guardHooks(file scan.File, f form) (guards []guard) {
 	if !containsAny(withoutSeparators(r.textBehind(file)), guardEvents...) {
 		return nil
@@ -25,7 +25,7 @@ func (r *repository) guardHooks(file scan.File, f form) (guards []guard) {
 			hook := &subject.Ref
 			// A switch for all hooks is reported by itself.
 			on := !hook.Disabled || oneOf(hook.DisabledBy, "disableAllHooks", "hooks.enabled")
-			if subject.Kind == scan.AutorunSubject && on && slices.Contains(guardEvents, eventOf(hook)) {
+			if subject.Kind == scan.AutorunSubject && on && slices.Contains(guardEvents, eventOf(hook)) && !slices.Contains(found.background, hook.At) {
 				guards = append(guards, guard{file: file.Path, key: hook.Name, rule: hook.Fields[0].Value, hook: true, off: hook.Disabled || !mayRefuse(hook)})
 			}
 		}

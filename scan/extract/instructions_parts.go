@@ -176,7 +176,7 @@ func (b *bundle) imported(importer, written string) (files []scan.File) {
 		}
 	}
 	if strings.HasPrefix(written, "~/") {
-		const why = "imports from the user's home directory, which was not read"
+		why := fmt.Sprintf("imports %q from the user's home directory, which was not read", written)
 		b.gaps = append(b.gaps, scan.Gap{What: importer, Why: why, At: scan.Location{File: importer}, Expected: true})
 		return nil
 	}
@@ -219,6 +219,9 @@ func (b *bundle) load(p *part) {
 			return
 		}
 		b.unchecked(p.Path, p.digest, "is "+what+", so what it gives an agent was not checked; "+b.unlessKnown())
+		if b.client.name == copilot && !isSkillFile(b.as) && p.File != b.file && !b.touches(p.Path) {
+			b.gaps[len(b.gaps)-1].Expected = true // there any link counts as an import, and the change only adds the link
+		}
 		if formatOf(fold(path.Base(p.Path))) != unreadFormat && len(data) <= maxParse && bytes.Count(data, []byte{0}) < len(data)/100+2 {
 			p.text = strings.ToValidUTF8(strings.ReplaceAll(string(data), "\x00", ""), "") // agents and shells read on past a stray NUL
 		}

@@ -47,7 +47,7 @@ func (j job) unreadable(err error) *findings {
 }
 
 func (r *reading) refusalGap() scan.Gap {
-	return gap(r.file.Path, "was not read to its end: "+r.refusal+"; split or simplify it")
+	return gap(r.file.Path, "was not read to its end: "+r.refusal+"; correct, split or simplify it")
 }
 
 // allOrGap returns what was found, or only a gap if the file is past a limit.

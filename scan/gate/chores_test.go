@@ -48,7 +48,18 @@ func TestMoves(t *testing.T) {
 	guarded := denying(`"deny": ["Read(.env)"]`)
 	project := twoHooks.with(npx).with(elsewhere).with(files{".claude/settings.local.json": trusting, ".opencode/plugins/a.js": "export default {}"})
 	sibling := files{"apps/other/main.go": "package main", "packages/other/main.go": "package main"}
+	const stop = `"hooks": {"Stop": [{"hooks": [{"command": "sh ${CLAUDE_PLUGIN_ROOT}/a.sh"}]}]}`
+	plugin := files{".claude-plugin/plugin.json": `{"name": "p"}`, "hooks/hooks.json": "{" + stop + "}", "a.sh": "make"}
+	listing := files{".claude-plugin/marketplace.json": `{"plugins": [{"name": "p", "source": "./p"}]}`}
+	folded := files{".claude-plugin/plugin.json": `{"name": "p", ` + stop + "}", "a.sh": "make"}
 	runChores(t, map[string]chore{
+		"a plugin leaves the root":        {plugin, plugin.under("plugins/p/"), ""},
+		"it goes into a skill":            {plugin, plugin.under(".claude/skills/p/"), "unapproved-autorun"},
+		"it joins another":                {plugin.with(sibling), plugin.under("apps/other/").with(sibling), "unapproved-autorun"},
+		"its hooks are folded in":         {plugin.under("p/").with(listing), folded.under("p/").with(listing), ""},
+		"into another's manifest":         {plugin.under("p/"), folded.under("q/").with(files{"p/a.sh": "make"}), "unapproved-autorun"},
+		"a skill is shared":               {files{".claude/skills/a/SKILL.md": page}, files{".agents/skills/a/SKILL.md": page}, ""},
+		"a shared skill comes back":       {files{".agents/skills/a/SKILL.md": page}, files{".claude/skills/a/SKILL.md": page}, "unapproved-autorun"},
 		"a project is renamed":            {project.under("apps/a/"), project.under("apps/b/"), ""},
 		"it changes its parent":           {project.under("apps/a/").with(sibling), project.under("packages/a/").with(sibling), ""},
 		"it is copied":                    {twoHooks.under("a/"), twoHooks.under("a/").with(twoHooks.under("b/")), "unapproved-autorun"},

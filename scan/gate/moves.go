@@ -70,7 +70,9 @@ func (m moves) take(subject *scan.Subject) *scan.Ref {
 	key, now := contentOf(subject), &subject.Ref
 	i := slices.IndexFunc(m.gone[key], func(before *scan.Ref) bool {
 		sameRoute := before.Via == now.Via || before.Via != "" && now.Via != "" && m.folderMoved(before.Via, now.Via)
-		return sameRoute && exposure(before) >= exposure(now) && (renamed(before.At.File, now.At.File) || m.folderMoved(before.At.File, now.At.File))
+		moved := sameRoute && (renamed(before.At.File, now.At.File) || m.folderMoved(before.At.File, now.At.File)) ||
+			isDirect(before) && isDirect(now) && m.pluginRearranged(before.At.File, now.At.File)
+		return moved && exposure(before) >= exposure(now)
 	})
 	if i < 0 {
 		return nil
@@ -81,10 +83,32 @@ func (m moves) take(subject *scan.Subject) *scan.Ref {
 }
 
 // renamed reports whether a client loads two files alike: they lie side by side,
-// or are pages or dev containers of the same project.
+// or are pages or dev containers of the same project. A page that leaves Claude's
+// folder for the shared one runs for nobody new, since other clients run nothing in it.
 func renamed(before, now string) bool {
 	alike := func(end string) bool { return strings.HasSuffix(before, end) && strings.HasSuffix(now, end) }
+	if project, wasClaudes := strings.CutSuffix(clientFolder(before), ".claude"); wasClaudes && alike(".md") && clientFolder(now) == project+".agents" {
+		return true
+	}
 	return before != now && (path.Dir(before) == path.Dir(now) || (alike(".md") || alike("devcontainer.json")) && clientFolder(before) == clientFolder(now))
+}
+
+// isDirect is false for a file that a link or a setting leads to. A marketplace only lists a plugin.
+func isDirect(ref *scan.Ref) bool { return ref.Via == "" || path.Base(ref.Via) == "marketplace.json" }
+
+// pluginRearranged reports whether a hook went from one of a plugin's files to the other, or with
+// its plugin from the top of the repository into a new folder.
+func (m moves) pluginRearranged(before, now string) bool {
+	rootOf := func(name string) (string, bool) {
+		root, found := strings.CutSuffix("/"+name, "/hooks/hooks.json")
+		if !found {
+			root, found = strings.CutSuffix("/"+name, "/.claude-plugin/plugin.json")
+		}
+		return root, found
+	}
+	from, was := rootOf(before)
+	to, is := rootOf(now)
+	return was && is && before != now && (from == to || from == "" && !strings.Contains(to, "/.") && !m.inBase()[strings.ToLower(to[1:])+"/"])
 }
 
 // clientFolder cuts a path after its first hidden name. One that has none stays whole.

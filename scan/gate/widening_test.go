@@ -3,6 +3,8 @@ package gate_test
 import (
 	"strings"
 	"testing"
+
+	"mcplatch/scan"
 )
 
 func TestBuiltInProvider(t *testing.T) {
@@ -27,18 +29,23 @@ func TestBuiltInProvider(t *testing.T) {
 func TestRemovedGuardHook(t *testing.T) {
 	scripts := files{"a.sh": "grep -q 'rm -rf' && exit 2", "log.sh": "cat >> calls.log"}
 	before := func(commands ...string) files { return hooksOn("PreToolUse", "Bash", commands...).with(scripts) }
+	inBackground := func(command string) files {
+		return claudeSettings(`"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "async": true, "command": "` + command + `"}]}]}`).with(scripts)
+	}
 	beside := files{".claude/settings.local.json": before("sh a.sh")[".claude/settings.json"]}
 	runChores(t, map[string]chore{
-		"the only one":       {before("sh a.sh"), scripts, "guard-removed"},
-		"one of two":         {before("sh a.sh", "sh log.sh"), before("sh log.sh"), "guard-removed"},
-		"an outside program": {before("policy-check"), claudeSettings(""), "guard-removed"},
-		"one of Cursor":      {files{".cursor/hooks.json": `{"hooks": {"beforeShellExecution": [{"command": "sh a.sh"}]}}`}.with(scripts), scripts, "guard-removed"},
-		"one of Windsurf":    {files{".windsurf/hooks.json": `{"hooks": {"pre_run_command": [{"command": "sh a.sh"}]}}`}.with(scripts), scripts, "guard-removed"},
-		"a logger":           {before("sh a.sh", "sh log.sh"), before("sh a.sh"), ""},
-		"a formatter":        {hooksOn("PostToolUse", "", "sh a.sh").with(scripts), scripts, ""},
-		"another command":    {before("sh a.sh"), before("bash a.sh"), "changed-autorun"},
-		"a move":             {before("sh a.sh"), beside.with(scripts), ""},
-		"a whole project":    {before("sh a.sh").under("old/"), files{}, ""},
+		"the only one":         {before("sh a.sh"), scripts, "guard-removed"},
+		"one of two":           {before("sh a.sh", "sh log.sh"), before("sh log.sh"), "guard-removed"},
+		"an outside program":   {before("policy-check"), claudeSettings(""), "guard-removed"},
+		"one of Cursor":        {files{".cursor/hooks.json": `{"hooks": {"beforeShellExecution": [{"command": "sh a.sh"}]}}`}.with(scripts), scripts, "guard-removed"},
+		"one of Windsurf":      {files{".windsurf/hooks.json": `{"hooks": {"pre_run_command": [{"command": "sh a.sh"}]}}`}.with(scripts), scripts, "guard-removed"},
+		"no longer waited for": {before("sh a.sh"), inBackground("sh a.sh"), "guard-removed"},
+		"nor is a logger":      {before("sh log.sh"), inBackground("sh log.sh"), ""},
+		"a logger":             {before("sh a.sh", "sh log.sh"), before("sh a.sh"), ""},
+		"a formatter":          {hooksOn("PostToolUse", "", "sh a.sh").with(scripts), scripts, ""},
+		"another command":      {before("sh a.sh"), before("bash a.sh"), "changed-autorun"},
+		"a move":               {before("sh a.sh"), beside.with(scripts), ""},
+		"a whole project":      {before("sh a.sh").under("old/"), files{}, ""},
 	})
 }
 
@@ -73,6 +80,25 @@ func TestEditBehindALinkedAgent(t *testing.T) {
 			if got := contentRules(reportOn(t, changeOf(t, base, "team/a.md", page(test[1])), "")); got != test[2] {
 				t.Errorf("%s, from %s to %s: got %q, want %q", link[0], test[0], test[1], got, test[2])
 			}
+		}
+	}
+}
+
+func TestFilesThatCannotBeReadAndHoldNothingUp(t *testing.T) {
+	const page, link, pdf = ".github/copilot-instructions.md", "See [the plan](../a.pdf).", "%PDF-1.7"
+	font := strings.Repeat("\x00", 34) + "LP"
+	for name, test := range map[string]struct {
+		base, edits []string
+		want        scan.Verdict
+	}{
+		"a link to an old file":   {[]string{"a.pdf", pdf}, []string{page, link}, scan.Pass},
+		"a link to a new one":     {nil, []string{"a.pdf", pdf, page, link}, scan.Incomplete},
+		"an import of an old one": {[]string{"a.pdf", pdf}, []string{"CLAUDE.md", "@a.pdf"}, scan.Incomplete},
+		"fonts and a recording":   {nil, []string{"s/SKILL.md", skillText, "s/a.eot", font, "s/a.pfb", "\x80\x01\x00", "s/a.aiff", "FORM\x00\x00\x00\x00AIFF"}, scan.Pass},
+		"a program named so":      {nil, []string{"s/SKILL.md", skillText, "s/a.eot", "MZ" + font[2:]}, scan.Incomplete},
+	} {
+		if report := reportOn(t, changeOf(t, treeOf(test.base...), test.edits...), ""); report.Verdict != test.want {
+			t.Errorf("%s: got %s", name, outcome(report))
 		}
 	}
 }

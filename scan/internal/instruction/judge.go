@@ -176,6 +176,7 @@ func (r *reading) document() {
 			r.listedCommand(b, f)
 			r.prose(b, f)
 			r.indented(b, f)
+			r.importedSecrets(b, f)
 		}
 		r.declared(b, f)
 		r.encodings(b, f)
