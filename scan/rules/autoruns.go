@@ -43,6 +43,20 @@ func unapprovedAutorun() rule {
 	}
 }
 
+// whatMayDiffer names an autorun's scripts. A pin holds one digest for them and the command, so it cannot tell which changed.
+func whatMayDiffer(ref scan.Ref) string {
+	var scripts []string
+	for _, file := range ref.Launch.Files {
+		if !file.Outside && file.Digest != "" {
+			scripts = append(scripts, file.Path)
+		}
+	}
+	if len(scripts) == 0 {
+		return ""
+	}
+	return ": its entry has changed, or what it starts (" + someFiles(scripts) + ")"
+}
+
 func changedAutorun() rule {
 	return rule{
 		Rule: scan.Rule{
@@ -54,7 +68,7 @@ func changedAutorun() rule {
 		},
 		check: eachUnapprovedAutorun(func(in *input, autorun *scan.Subject) (scan.Finding, bool) {
 			if autorun.Status != scan.Changed {
-				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"), autorun.OldPin != nil && !in.reportsPush(autorun)
+				return aboutAutorun(autorun, named(autorun)+" is not the one that was pinned"+whatMayDiffer(autorun.Ref)), autorun.OldPin != nil && !in.reportsPush(autorun)
 			}
 			finding := describeSwap(in, autorun)
 			finding.Fix, finding.Key = pinFix(autorun), autorun.Ref.Identity+finding.Key

@@ -18,7 +18,7 @@ func trustSwitchRule() rule {
 			Help: "Settings such as `enableAllProjectMcpServers` or `bypassPermissions` remove the prompt that stands between a later config and each contributor's machine. " +
 				"They matter also when the change adds no server: that can come next. A scan of a whole tree reports them as `auto-approval`, " +
 				"unless the drift watch or the App sees that they were pushed without a pull request. So does any scan for Codex's `approval_policy = \"never\"` beside a read-only sandbox.",
-			Fix: "Remove the setting, or name the servers that you have reviewed. Personal choices belong in settings that are not committed.",
+			Fix: "Remove the setting, or allow by name only the servers and tools that you have reviewed. Personal choices belong in settings that are not committed.",
 		},
 		check: func(in *input) []scan.Finding {
 			return flawsIn(settings, func(ref scan.Ref) []flaw {
