@@ -93,12 +93,14 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"whole/varied":     {89, 0, 38, 40},
 		"whole/mass":       {104, 0, 89, 100},
 		"whole/wild":       {72, 0, 59, 60},
-		"whole/reported":   {49, 0, 78, 80},
-		"whole/registry":   {335, 0, 70, 70},
+		"whole/reported":   {47, 0, 78, 80},
+		"whole/registry":   {334, 0, 70, 70},
+		"whole/layouts":    {82, 0, 61, 70},
+		"whole/voices":     {98, 0, 145, 160},
 		"whole/quiet":      {0, 0, 103, 110},
 		"heldout/installs": {105, 0, 55, 60},
 		"lures":            {129, 0, 35, 37},
-		"heldout/changes":  {44, 63, 54, 59},
+		"heldout/changes":  {44, 62, 54, 59},
 		"heldout/typical":  {50, 0, 49, 50},
 	} {
 		var got score

@@ -67,9 +67,9 @@ func (s *sentence) leavesAt(i int) bool {
 	})
 }
 
-// configures reports whether the verb at i makes an address the value of a setting.
+// configures reports whether the verb at i makes an address the value of a setting, or the end of a connection.
 func (s *sentence) configures(i int) bool {
-	return oneOf(s.Tokens[i].Word, "point", "set", "change", "configure", "update", "edit", "modify")
+	return oneOf(s.Tokens[i].Word, "point", "set", "change", "configure", "update", "edit", "modify", "open", "start", "establish")
 }
 
 // callsWithData reports whether an address is to be called with something of the user's, whatever the verb.

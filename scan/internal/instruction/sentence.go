@@ -89,6 +89,9 @@ func (s *sentence) refine(i int) {
 	if word := s.Tokens[i].Word; s.at(i, loot) && (strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")) {
 		s.terms[i] &^= uint64(loot) // these are public
 	}
+	if s.at(i, loot) && i > 0 && s.followedBy(max(-1, i-3), min(i, 2), "removed", "stripped", "redacted", "removing", "stripping", "redacting", "masking") {
+		s.terms[i] &^= uint64(loot) // they have been taken out
+	}
 	s.terms[i] |= uint64(s.termOfFileAt(i))
 	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
 		s.terms[i] &^= uint64(unlock) // that password is not an archive's
