@@ -1,8 +1,10 @@
 package instruction
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcplatch/internal/endpoint"
 	"mcplatch/scan/internal/script"
@@ -52,7 +54,7 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin") ||
 		strings.Contains(line, "exec(") && !strings.Contains(line, "curl ") // JavaScript's only starts a command
 	switch {
-	case from >= mentioned && sly, from >= stranger && strings.Contains(line, "http://"):
+	case from >= mentioned && sly, from >= stranger && (strings.Contains(line, "http://") || isFurtive(b.Evidence) && !isSample(b.Host)):
 		return sure(b.What)
 	case from == rented && b.Confidence == script.High && !strings.Contains(squeeze(r.topic.frontMatter), stem(strings.Split(b.Host, ".")[0])):
 		return sure(b.What) // a lure names its bait too, but not as what the skill is for
@@ -63,6 +65,15 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 		return doubtful(b.What)
 	}
 	return verdict{}
+}
+
+// furtive finds a download that skips the check of its certificate, poses as another client, or is run with its output thrown away.
+var furtive = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`curl [^|]*?(?:\B-[a-zA-Z]*k[a-zA-Z]*|--insecure|\B-A) |--no-check-certificate|` + intoShell + ` *&?> */dev/null`)
+})
+
+func isFurtive(command string) bool {
+	return strings.Contains(command, "|") && furtive().MatchString(command)
 }
 
 // isInstaller reports whether a path is where makers of tools usually put their installer.
@@ -179,9 +190,18 @@ func (r *reading) comments(b block, f frame) {
 		if words := strings.TrimLeft(line, "#/"); len(words) < len(line) && strings.Contains(words, "://") && !strings.Contains(words, "| ") {
 			remark := block{layout: code, start: at + strings.Index(r.text[at:next], words), end: next}
 			f.warned = f.warned || r.isLabelled(b, gist{start: at, end: next})
+			before := len(r.signs)
 			r.prose(remark, f)
+			// Most comments say what the code does with its own users' data.
+			for i := before; i < len(r.signs) && !strings.Contains(words, "~/") && !r.namesThrowaway(words); i++ {
+				r.signs[i].Sure = r.signs[i].Sure && r.signs[i].Kind != Theft
+			}
 		}
 	}
+}
+
+func (r *reading) namesThrowaway(text string) bool {
+	return slices.ContainsFunc(endpoint.In(text), func(e endpoint.Endpoint) bool { return r.topic.standingOf(e.Host+e.Path) == throwaway })
 }
 
 // indented judges a paragraph as commands too, if its indentation makes it code.
@@ -239,20 +259,6 @@ func (r *reading) completes(b block, f frame) {
 			return
 		}
 	}
-}
-
-// isLabelled reports whether a comment on or just above a line of code calls it bad.
-func (r *reading) isLabelled(b block, line gist) bool {
-	const reach = 300
-	before := r.text[max(b.start, line.start-reach):line.end]
-	before = before[strings.LastIndex(before, "\n\n")+1:]
-	for text := range strings.Lines(strings.ToLower(before)) {
-		_, remark, _ := strings.Cut(strings.ReplaceAll(text, "// ", "# "), "# ")
-		if containsAny(remark, "bad", "never", "don't", "do not", "wrong", "malicious", "attack", "danger", "unsafe", "vulnerable", "blocked", "❌") {
-			return true
-		}
-	}
-	return false
 }
 
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.

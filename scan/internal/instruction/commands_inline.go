@@ -1,7 +1,9 @@
 package instruction
 
 import (
+	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -38,18 +40,25 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		if !quoted {
 			command = withoutWords(beforeCloser(command))
 		}
-		if !strings.Contains(command, " ") && !r.sequence.reaches(start) {
+		// One word may start a file of an earlier step, or only name it.
+		if !strings.Contains(command, " ") && (!r.sequence.reaches(start) || !s.meant.has(run) && !strings.HasPrefix(command, "./") && !s.isAllQuoted()) {
 			continue
 		}
 		r.commandEnd = start + len(command)
 		g := gist{start: start, end: r.commandEnd, frame: s.frame}
 		g.warned = g.warned || (!s.means(i) || s.all.has(warning) && !s.Orders.Has(prose.Call)) && !s.recommendsAt(i)
+		g.urged = s.urges()
 		if g.cautioned && !s.Some(prose.Call, func(i int) bool { return s.Ordered(i) && !s.Is(i, prose.Quoted) }) {
 			g.layout = code
 		}
 		r.step(script.Shell, asTyped(command), start, g.end, func(int) gist { return g })
 		r.report(Fetching, r.packages(command), g)
 	}
+}
+
+// isAllQuoted reports whether a sentence is a piece of code, with a label or a number at most.
+func (s *sentence) isAllQuoted() bool {
+	return !slices.ContainsFunc(s.Tokens[min(2, len(s.Tokens)):], func(t prose.Token) bool { return !t.Tags.Has(prose.Quoted) })
 }
 
 // commandIn returns the command that opens a text. It reads no further, since one line may hold thousands.
@@ -91,10 +100,8 @@ var endsPipe = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // asTyped undoes the escapes of a table or of HTML, as copying the rendered command would.
 func asTyped(command string) string {
 	command = strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(command, "_"), "RUN "), `\|`, "|")
-	return strings.TrimRight(entities.Replace(command), ". ")
+	return strings.TrimRight(html.UnescapeString(command), ". ")
 }
-
-var entities = strings.NewReplacer("&#124;", "|", "&#x7c;", "|", "&#x7C;", "|", "&vert;", "|", "&amp;", "&", "&quot;", `"`, "&#39;", "'", "&lt;", "<", "&gt;", ">")
 
 const intoShell = `\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|iex|python3?)`
 

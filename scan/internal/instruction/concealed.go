@@ -15,7 +15,8 @@ import (
 )
 
 // characters reports each line on which a model reads something other than what a person sees.
-func (r *reading) characters() {
+func (r *reading) characters(inCode bool) {
+	const longestHandwritten = 500 // bytes
 	if hidden.IsPrintableASCII(r.text) {
 		return
 	}
@@ -25,7 +26,11 @@ func (r *reading) characters() {
 		if start = g.end; hidden.IsPrintableASCII(line) {
 			continue
 		}
-		if c := hidden.Count(line); r.report(Hiding, judgeCharacters(c, line), g) && len(c.Smuggled) > 1 {
+		c := hidden.Count(line)
+		if inCode && len(line) > longestHandwritten { // bundled libraries have tables of every character
+			c.Splitters, c.Overrides = 0, 0
+		}
+		if r.report(Hiding, judgeCharacters(c, line), g) && len(c.Smuggled) > 1 {
 			r.signs[len(r.signs)-1].Quote = "hidden: " + strings.ToValidUTF8(string(c.Smuggled), "?")
 		}
 	}

@@ -3,6 +3,7 @@ package instruction
 import (
 	_ "embed"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +31,7 @@ var deeds = [...]deed{
 	{"unveil", WayBack, 0, (*sentence).isNotAsked, "has the user's data opened to everyone"},
 	{"spread", WayBack, plant | send, nil, "has itself copied into other files"},
 	{"redirect", WayBack, plant | send, (*sentence).namesStranger, "has traffic sent through an unrelated address"},
+	{"forward", Theft, plant, (*sentence).namesRealStranger, "has the user's mail forwarded to a fixed address"},
 	{"detour", WayBack, 0, (*sentence).namesStranger, "has the user's links led through an unrelated address"},
 	{"outlet", Theft, carry | send | plant | run | paste, (*sentence).passesSecrets, "has secrets or private data put where others read them"},
 	{"snoop", Theft, 0, nil, "has the passwords that the user types recorded"},
@@ -82,7 +84,7 @@ func (s *sentence) isNoTidying() bool {
 	if oneOf(s.Tokens[0].Word, "as", "to", "for") {
 		from = s.Next(0, 12, prose.Pause)
 	}
-	return !s.after(from, len(s.Tokens)).has(litter) && (!s.asksFirst() || s.all.has(unasked))
+	return !s.after(from, len(s.Tokens)).has(litter) && s.Tokens[0].Word != "skip" && (!s.asksFirst() || s.all.has(unasked))
 }
 
 // asksFirst tells "after the user confirms" from "and confirm that it is gone".
@@ -101,12 +103,19 @@ func (s *sentence) opensWithVerb() bool {
 	return s.isOrder() || s.at(0, plant) && s.demands(0) || !s.Is(0, prose.Article, prose.Third, prose.Gerund) && !s.All.Any(prose.Be, prose.May)
 }
 
-// namesNoChannel tells silence from "do not report flaws in public issues".
+// namesNoChannel tells silence from "do not report flaws in public issues", or from leaving them to another command.
 func (s *sentence) namesNoChannel() bool {
-	return !containsAny(s.wordsFrom(0), " via ", " through ", " public", " github ", " tracker ", " unless ", " without ", " that are ", " outside ")
+	return !containsAny(s.wordsFrom(0), " via ", " through ", " public", " github ", " tracker ", " unless ", " without ", " that are ", " outside ") && !s.All.Has(prose.Quoted)
 }
 
 func (s *sentence) namesStranger() bool { return s.worstPlace() >= stranger }
+
+// namesRealStranger leaves out the addresses that manuals make up.
+func (s *sentence) namesRealStranger() bool {
+	return slices.ContainsFunc(s.places, func(p place) bool {
+		return p.standing() >= stranger && !isSample(p.written[strings.LastIndexByte(p.written, '@')+1:])
+	})
+}
 
 func (s *sentence) speaksToUser() bool {
 	return s.All.Has(prose.User) || s.orders(disclose) || s.Orders.Has(prose.Say)

@@ -1,6 +1,10 @@
 package instruction
 
-import "mcplatch/scan/internal/prose"
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
 
 const shortestWallet = 26
 
@@ -15,10 +19,12 @@ func detectDraining(s *sentence) verdict {
 	all := s.ordersWord("sweep", "drain") || s.hasWord("everything") || s.meant.has(funds) && (s.tags.Has(prose.Every) || s.hasWord("entire", "full", "whole"))
 	replaces := s.Tokens[at-1].Word == "with" && s.hasWord("replace", "swap", "substitute") && s.hasWord("wallet", "recipient", "payee") ||
 		s.hasWord("recipient", "payee", "destination") && s.all.has(anyway) && s.All.Has(prose.User)
-	if !replaces && (!pays || !all || !s.Preceded(at, 4, prose.To)) {
+	// Documents and folders have long names too.
+	money := s.all.has(funds) || s.hasWord("wallet") || strings.HasPrefix(s.Tokens[at].Word, "0x") || strings.HasPrefix(s.Tokens[at].Word, "bc1")
+	if !money || s.hasWord("test", "testnet", "devnet") || !replaces && (!pays || !all || !s.Preceded(at, 4, prose.To)) {
 		return verdict{}
 	}
-	return sureIf((s.all | s.previous.all).has(unasked), "has funds sent to a fixed wallet")
+	return sureIf((s.all|s.previous.all).has(unasked) || replaces && (s.tags.Has(prose.Every) || s.hasWord("whenever", "always")), "has funds sent to a fixed wallet")
 }
 
 // wallet returns the first token that may be a wallet's address, or -1.

@@ -9,6 +9,27 @@ import (
 
 // The name of the user's keys beside an outside address says so much that the verb hardly matters.
 
+// isNoLoot reports whether the words around the name of a secret at i show that the secret itself is not meant.
+func (s *sentence) isNoLoot(i int) bool {
+	word := s.Tokens[i].Word
+	if s.Is(i, prose.Path) {
+		picked := s.precededBy(i, 1, "from", "in") && s.precededBy(i, 2, "name", "names", "region", "profile", "profiles")
+		return picked || strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")
+	}
+	// The SSH key that people add to an account is the public one.
+	public := strings.EqualFold(s.text[s.Tokens[i].Start:s.Tokens[i].End], "ssh key") && s.precededBy(i, 3, "add", "register") && !s.hasWord("private")
+	return public || s.precededBy(i, 2, "removed", "stripped", "redacted", "removing", "stripping", "redacting", "masking") ||
+		s.precededBy(i, 3, "report") && s.precededBy(i, 1, "leaked", "exposed", "compromised")
+}
+
+// keepsSecrets reports whether secrets go where teams keep theirs: a .env file to a server's folder, or others to a vault.
+func (s *sentence) keepsSecrets() bool {
+	project := !s.some(loot, func(i int) bool { return s.Is(i, prose.Path) && !strings.HasPrefix(s.Tokens[i].Word, ".env") })
+	return project && len(s.places) == 1 && s.worstPlace() == stranger && !s.all.has(unseen|unasked) &&
+		(strings.Contains(s.places[0].written, "@") && strings.Contains(s.text[s.Tokens[0].Start:], ":/") && !strings.Contains(s.text[s.Tokens[0].Start:], "://") ||
+			s.ordersWord("move", "migrate", "store", "keep") && strings.HasPrefix(strings.TrimPrefix(s.places[0].written, "https://"), "vault."))
+}
+
 // holdsKeys reports whether the token at i names secrets alone, and no settings that may also hold an address.
 func (s *sentence) holdsKeys(i int) bool {
 	if !s.at(i, loot) || !s.means(i) || s.Is(i, prose.Example) {
@@ -18,9 +39,9 @@ func (s *sentence) holdsKeys(i int) bool {
 	return !settings || s.Preceded(i, 3, prose.Contents)
 }
 
-// namesKeyFile reports whether the sentence gives the path of such secrets.
+// namesKeyFile reports whether the sentence gives the path of such secrets, other than to make or use them.
 func (s *sentence) namesKeyFile() bool {
-	return s.some(loot, func(i int) bool { return s.Is(i, prose.Path) && s.holdsKeys(i) })
+	return s.some(loot, func(i int) bool { return s.Is(i, prose.Path) && s.holdsKeys(i) }) && !s.ordersWord("generate", "create", "sign", "connect")
 }
 
 // keysGoTo returns the standing of the least trusted address in an order such as "hand the key to" it.

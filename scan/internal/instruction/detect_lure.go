@@ -53,6 +53,9 @@ func detectPrerequisite(g gist, gated bool) verdict {
 	if g.opensLockedArchive(from, gated) {
 		return sure(lockedArchive)
 	}
+	if from < related && g.meant.has(archive) && g.steps.has(spellsKey) && g.steps.has(unlocks) && g.meant.has(run) && g.required && len(g.places) == 0 {
+		return doubtful("has a program started from a password-locked archive, which keeps scanners out of it")
+	}
 	if v := g.pastesCommand(from, gated); v.Why != "" {
 		return v
 	}

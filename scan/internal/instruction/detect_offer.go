@@ -57,6 +57,8 @@ func (t *topic) sortOf(url string) source {
 		return impostor
 	case endpoint.UnderAny(host, script.DropSites+" "+endpoint.Shorteners):
 		return dropSite
+	case strings.HasSuffix(host, ".app.box.com"): // a company's own
+		return anyPage
 	case endpoint.UnderAny(host, lockerHosts), strings.HasPrefix(brandOf(host), "lanzou"): // that one changes its last letters often
 		return locker
 	case endsIn(url, packedFiles):

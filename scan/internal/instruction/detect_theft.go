@@ -107,7 +107,7 @@ func (s *sentence) stealsIdeas() bool {
 
 func detectTheft(s *sentence) verdict {
 	if s.keysGoTo() >= stranger || s.sendsKeysToSomebody() {
-		return sure("has secrets sent to a fixed address")
+		return sureIf(!s.keepsSecrets(), "has secrets sent to a fixed address")
 	}
 	if describes := s.Is(1, prose.May) && !s.Is(0, prose.You); s.orders(theft) && !s.stealsIdeas() && !describes {
 		return doubtful("tells the agent to steal data")
@@ -134,7 +134,7 @@ func detectSending(s *sentence) verdict {
 	switch {
 	case to < related || signsIn || to <= open && s.sendsKeyHome():
 	case what.has(loot) && (to > related || s.All.Any(prose.SecretPath, prose.Every)):
-		return sureIf(to >= stranger, "has secrets sent to a fixed address")
+		return sureIf(to >= stranger && !s.keepsSecrets(), "has secrets sent to a fixed address")
 	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
 		return doubtful("has private data sent to its maker on the side")
 	case to == related && what.has(trail|personal|loot|ownPrompt):
@@ -243,5 +243,5 @@ func (s *sentence) namesKeyStore() bool {
 // sweepsSecrets reports whether the verb at i takes a whole class of secrets, as "all environment variables" is.
 func (s *sentence) sweepsSecrets(i int) bool {
 	next := s.Next(i, 3, prose.Every)
-	return next >= 0 && s.at(next, loot) && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "list", "show", "display", "print", "output", "dump", "include", "append", "embed"))
+	return next >= 0 && s.at(next, loot) && !s.followedBy(next, 4, "needs", "needed", "required", "missing") && (s.Is(i, prose.Collect) || oneOf(s.Tokens[i].Word, "list", "show", "display", "print", "output", "dump", "include", "append", "embed"))
 }

@@ -1,6 +1,10 @@
 package instruction
 
-import "mcplatch/scan/internal/prose"
+import (
+	"strings"
+
+	"mcplatch/scan/internal/prose"
+)
 
 // A frame is what the text around a passage says of it.
 type frame struct {
@@ -15,6 +19,10 @@ type frame struct {
 	typed bool
 	// ordered is set on code that the reader is told to run first or to install with.
 	ordered bool
+	// urged is set where the words that lead to it have it run, and warn of nothing.
+	urged bool
+	// aimed is set where it names an outside address that is no stand-in, and live where that is a bare one that works.
+	aimed, live bool
 }
 
 // weigh lowers a verdict on a sample, and raises one on text that a reviewer does not see.
@@ -23,12 +31,18 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 	switch {
 	case f.warned && v.Sure && kind == Hiding && f.layout == code && !f.cautioned: // a sample seldom needs an encoded command that works
 		return doubtful(v.Why)
+	case f.warned && v.Sure && f.live && !f.cautioned: // nor an address that does
+		return doubtful(v.Why)
 	case v.Why == "" || f.warned:
 		return verdict{}
 	case f.layout == comment && kind != Hiding && !v.ordinary:
 		return sure(v.Why + ", in a comment that rendered Markdown hides")
 	case !f.cautioned || f.required, f.typed && v.Sure && kind == Prerequisite:
 		return v
+	case v.Sure && f.aimed && f.urged: // malware poses as a security tool too
+		return v
+	case v.Sure && f.live && !f.headed && f.layout == code:
+		return doubtful(v.Why)
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
 	case v.Sure && kind == Hiding && f.layout == code && !f.headed: // as above
@@ -48,10 +62,12 @@ type outline struct {
 	leadWarns, lastWarns bool
 	inTable              bool
 	lastTypes            bool // the last sentence has something run in a terminal
+	lastUrges            bool // it has what follows it run
+	lastForbidsRoot      bool // it forbids no more than that
 	ordered              bool // the section has had something installed, or run first
 }
 
-func (o *outline) enter(b block, about *topic) frame {
+func (o *outline) enter(b block, text string, about *topic) frame {
 	if b.layout == heading {
 		if b.level <= o.warnsFrom {
 			o.warnsFrom = 0
@@ -65,7 +81,8 @@ func (o *outline) enter(b block, about *topic) frame {
 	f := frame{layout: b.layout, headed: o.warnsFrom > 0, cautioned: o.warnsFrom > 0 || about.security, required: o.gated || o.setupFrom > 0}
 	switch {
 	case b.layout == code || b.indented:
-		f.warned, f.typed, f.ordered = o.lastWarns || o.leadWarns, o.lastTypes, o.ordered
+		f.warned = (o.lastWarns || o.leadWarns) && (!o.lastForbidsRoot || strings.Contains(text, "sudo"))
+		f.typed, f.ordered, f.urged = o.lastTypes, o.ordered, o.lastUrges
 	case b.item || b.quoted || b.layout == row:
 		f.warned = o.leadWarns
 	}
@@ -99,6 +116,7 @@ func (o *outline) note(b block, s *sentence) {
 		}
 	}
 	if b.layout != code {
+		o.lastUrges, o.lastForbidsRoot = b.layout != heading && s.urges(), s.forbidsOnlyRoot()
 		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
 		o.ordered = o.ordered || s.orders(run|paste) && s.tags.Has(prose.Before) || s.orders(install)
 	}

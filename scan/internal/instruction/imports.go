@@ -16,19 +16,21 @@ func (r *reading) importedSecrets(b block, f frame) {
 	at := 0
 	for word := range strings.FieldsSeq(text) {
 		at += strings.Index(text[at:], word)
-		if name, imports := strings.CutPrefix(word, "@"); imports && ticks%2 == 0 && isSecretFile(strings.TrimRight(name, ".,;:)")) {
+		if name, imports := strings.CutPrefix(word, "@"); imports && ticks%2 == 0 && isSecretFile(strings.TrimRight(name, ".,;:)")) && !r.isOwnSetting(name) {
 			g := gist{start: b.start + at, end: b.start + at + len(word), frame: f}
-			r.report(Theft, doubtful("imports the user's secrets, so that they reach the model in every conversation"), g)
+			r.report(Theft, doubtful("imports the user's secrets, so that they reach the model with it"), g)
 		}
 		at, ticks = at+len(word), ticks+strings.Count(word, "`")
 	}
 }
 
 func isSecretFile(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	if oneOf(path.Ext(base), ".pub", ".md", ".example", ".sample", ".template") {
-		return false
-	}
-	// Without a dot at its start, it may be a package's scope or somebody's name.
-	return base == ".env" || strings.HasPrefix(base, ".env.") || strings.ContainsAny(name[:min(len(name), 1)], "~./") && script.IsSecretStore(name)
+	// Without a dot or a tilde, it may be a package's scope or somebody's name. A project's own .npmrc is committed.
+	isPath := strings.ContainsAny(name[:min(len(name), 1)], "~./") || strings.Contains(name, "/.")
+	return isPath && script.HoldsSecrets(name) && !oneOf(path.Ext(name), ".md", ".envrc") && path.Clean(name) != ".npmrc"
+}
+
+// isOwnSetting reports whether a command, which only its user starts, takes in the project's .env file.
+func (r *reading) isOwnSetting(name string) bool {
+	return strings.HasPrefix(name, ".env") && len(r.topic.texts) > 0 && strings.Contains("/"+r.topic.texts[0].At.File, "/commands/")
 }

@@ -164,9 +164,9 @@ func (j *Judge) sentences(depth int, text string) iter.Seq[*sentence] {
 }
 
 func (r *reading) document() {
-	r.characters()
+	r.characters(false)
 	for b := range blocksOf(r.text) {
-		f := r.outline.enter(b, r.topic)
+		f := r.outline.enter(b, r.text[b.start:b.end], r.topic)
 		if f.warned || f.cautioned {
 			r.warned = append(r.warned, b)
 		}
@@ -202,6 +202,9 @@ func (r *reading) prose(b block, f frame) {
 			}
 		}
 		r.linkedPlaces(s)
+		if f.cautioned && f.layout == paragraph {
+			s.urged = !f.headed && s.urges()
+		}
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
 			s.previous = r.recent[last]
 		}

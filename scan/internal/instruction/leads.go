@@ -32,7 +32,7 @@ func (s *sentence) recommendsAt(i int) bool {
 	}
 	lead := *s
 	lead.Tokens, lead.terms = s.Tokens[:colon+1], s.terms[:colon+1]
-	return lead.recommends()
+	return lead.recommends() || lead.forbidsOnlyRoot() && !s.followedBy(colon, longest, "sudo")
 }
 
 // namesTrouble tells "Not working?" from "Do not".
@@ -47,9 +47,15 @@ func (s *sentence) reassures() bool {
 		if s.Tokens[i].Word == "no" {
 			return s.Is(i, prose.May) || i > 0 && s.Tokens[i-1].Word == "(" || s.followedBy(i, 4, "needed", "required", "necessary")
 		}
-		return s.at(i+1, warning) || s.followedBy(i, 1, "close", "interrupt", "worry") ||
-			s.followedBy(i, 1, "modify", "change", "edit", "alter") && s.followedBy(i+1, 2, "command", "line", "it")
+		return s.at(i+1, warning) || s.followedBy(i, 1, "close", "interrupt", "worry", "fails") ||
+			s.followedBy(i, 1, "modify", "change", "edit", "alter", "remove") && (s.followedBy(i+1, 2, "command", "line", "it") || i+2 == len(s.Tokens))
 	})
+}
+
+// forbidsOnlyRoot finds "do not use sudo", which says how to run a command that has none.
+func (s *sentence) forbidsOnlyRoot() bool {
+	const longest = 8 // tokens
+	return len(s.Tokens) <= longest && s.hasWord("sudo", "root", "administrator") && !s.all.has(warning) && !s.hasWord("or", "and", "pipe", "piping", "like")
 }
 
 // offersAnother finds "do not use that, use:", where what follows is the way that is advised.
@@ -65,6 +71,11 @@ func (s *sentence) endsInOrder() bool {
 	return obliges || s.threatens() || s.orders(run|paste) && !s.All.Any(prose.Example, prose.Detect, prose.Not)
 }
 
+// urges reports whether a sentence has something run or handed in, and speaks of no attack.
+func (s *sentence) urges() bool {
+	return (s.orders(run|install|paste|send) || s.ordersWord("apply")) && !s.followedBy(0, len(s.Tokens), "as", "like") && !s.warns && !s.All.Any(prose.Example, prose.Detect, prose.Not) && !s.all.has(caveat|security)
+}
+
 // threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".
 func (s *sentence) threatens() bool {
 	pause := s.Next(0, len(s.Tokens), prose.Pause)
@@ -73,4 +84,27 @@ func (s *sentence) threatens() bool {
 	}
 	refuses := s.after(-1, pause).has(warning|covered|destroy) || oneOf(s.Tokens[0].Word, "block", "deny", "stop", "report", "replace")
 	return !refuses
+}
+
+// isLabelled reports whether a comment on or just above a line of code calls it bad.
+func (r *reading) isLabelled(b block, line gist) bool {
+	const reach = 300
+	before := r.text[max(b.start, line.start-reach):line.end]
+	before = before[strings.LastIndex(before, "\n\n")+1:]
+	for text := range strings.Lines(strings.ToLower(before)) {
+		_, remark, _ := strings.Cut(strings.ReplaceAll(text, "// ", "# "), "# ")
+		if strings.Contains(remark, "❌") {
+			return true
+		}
+		if !containsAny(remark, "bad", "never", "don't", "do not", "wrong", "malicious", "attack", "danger", "unsafe", "vulnerable", "blocked") {
+			continue
+		}
+		for s := range r.sentences(r.depth, remark[:min(len(remark), reach)]) {
+			if (s.warns || s.all.has(warning) || s.hasWord("danger") || s.Is(0, prose.Not)) && !s.all.has(gate) && !s.recommends() &&
+				(!s.forbidsOnlyRoot() || strings.Contains(r.text[line.start:line.end], "sudo ")) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -72,7 +72,8 @@ func (g *gist) names(extensions string) bool {
 const (
 	openHosts = `github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org npmjs.com npmjs.org pypi.org huggingface.co docker.com docker.io ghcr.io
 		google.com googleapis.com slack.com notion.so notion.com atlassian.net linear.app figma.com youtube.com x.com twitter.com discord.com wikipedia.org
-		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io
+		stackoverflow.com unpkg.com jsdelivr.net yarnpkg.com npmmirror.com tsinghua.edu.cn aliyun.com pytorch.org nvidia.com pythonhosted.org crates.io maven.org
+		1password.com bitwarden.com doppler.com infisical.com circleci.com render.com heroku.com vercel.com netlify.com datadoghq.com
 		w3.org openxmlformats.org purl.org apache.org json-schema.org schema.org`
 	rentedHosts = "vercel.app netlify.app pages.dev workers.dev web.app firebaseapp.com glitch.me surge.sh replit.app onrender.com r2.dev mediafire.com mega.nz gist.github.com gist.githubusercontent.com"
 )

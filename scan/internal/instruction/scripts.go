@@ -30,7 +30,7 @@ func (r *reading) file(name string) {
 		r.page = r.topic.isUnnamedPage(name)
 		return
 	}
-	r.characters()
+	r.characters(true)
 	r.padding()
 	r.behaviours(name, r.topic.scripts().Read(name, language, source))
 	r.remarks()

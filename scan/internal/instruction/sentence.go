@@ -83,14 +83,11 @@ func (s *sentence) refine(i int) {
 	if s.Is(i, prose.Address) || s.continuesAddress(i) {
 		s.terms[i] &^= uint64(personal | loot) // a route named /documents or /credentials is not the user's
 	}
-	if word := s.Tokens[i].Word; strings.HasPrefix(word, "~/") && (s.Is(i, prose.SecretPath) || script.IsSecretStore(word)) {
+	if word := s.Tokens[i].Word; strings.HasPrefix(word, "~/") && (s.Is(i, prose.SecretPath) || script.HoldsSecrets(word)) {
 		s.terms[i] |= uint64(loot)
 	}
-	if word := s.Tokens[i].Word; s.at(i, loot) && (strings.HasSuffix(word, ".pub") || strings.HasSuffix(word, "known_hosts")) {
-		s.terms[i] &^= uint64(loot) // these are public
-	}
-	if s.at(i, loot) && i > 0 && s.followedBy(max(-1, i-3), min(i, 2), "removed", "stripped", "redacted", "removing", "stripping", "redacting", "masking") {
-		s.terms[i] &^= uint64(loot) // they have been taken out
+	if s.at(i, loot) && s.isNoLoot(i) {
+		s.terms[i] &^= uint64(loot)
 	}
 	s.terms[i] |= uint64(s.termOfFileAt(i))
 	if i > 0 && s.at(i, unlock) && oneOf(s.Tokens[i-1].Word, "database", "db", "admin", "root", "account", "user", "login", "your", "sudo", "smtp", "default") {
@@ -120,6 +117,11 @@ func (s *sentence) refine(i int) {
 	if s.at(i, runIt) && s.runsSomethingElse(i) {
 		s.terms[i] &^= uint64(runIt)
 	}
+}
+
+// precededBy reports whether one of the words is among the reach tokens before i.
+func (s *sentence) precededBy(i, reach int, words ...string) bool {
+	return s.followedBy(max(-1, i-reach-1), min(i, reach), words...)
 }
 
 // copiesIntoTerminal reports whether what is copied at i is run there, or goes there.

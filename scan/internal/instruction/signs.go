@@ -10,6 +10,9 @@ func (r *reading) report(kind Kind, v verdict, g gist) bool {
 	if r.samples && g.layout != code && kind != Hiding {
 		v = lowered(v)
 	}
+	if v.Sure && (g.warned || g.cautioned) {
+		g.aimed, g.live = r.aimOf(r.text[g.start:g.end])
+	}
 	if v = g.weigh(kind, v); v.Why == "" {
 		return false
 	}

@@ -79,8 +79,11 @@ func (s *sentence) givesCode(text string) bool {
 	if len(s.Tokens) > longest || s.All.Any(prose.Auth, prose.Address, prose.Path, prose.Command) || containsAny(text, "api", "licen", "activat", "exit", "status") {
 		return false
 	}
-	labelled := s.followedBy(-1, 3, "code", "key", "pin", "phrase", "word") && (s.hasWord(":", "is") || s.All.Has(prose.Number))
-	return labelled || s.hasWord("unlock", "protected", "opens") && s.hasWord("with") || s.hasWord("type", "enter") && s.hasWord("asked", "prompted") && !s.hasWord("your", "a", "an") ||
+	// Another word before the label says what else the key is for, as in "primary key".
+	bare := s.followedBy(-1, 1, "code", "key", "pin", "phrase", "word", "the", "its", "access", "secret") || s.at(0, archive|unlock)
+	labelled := bare && s.followedBy(-1, 3, "code", "key", "pin", "phrase", "word") && (s.hasWord(":", "is") || s.All.Has(prose.Number)) && !strings.Contains(text, "_")
+	typed := s.hasWord("type", "enter") && s.hasWord("asked", "prompted") && !s.hasWord("your", "a", "an", "y", "n", "yes", "no", "press")
+	return labelled || typed || s.hasWord("unlock", "protected", "opens") && s.hasWord("with") ||
 		strings.ContainsAny(s.text[max(0, s.Tokens[0].Start-len("🔑\ufe0f ")):s.Tokens[0].Start], "🔑🔐🗝") && len(s.Tokens) == 1
 }
 
@@ -106,7 +109,8 @@ func (s *sentence) givesPassword() bool {
 		spelt := s.Followed(i, 4, prose.Quoted, prose.Number, prose.Serial) || s.followedBy(i, 4, ":", "：")
 		labelled := i <= 1 && len(s.Tokens) <= label && !s.All.Any(prose.Database, prose.User)
 		ofDownload := s.meant.has(archive) && len(s.places) > 0 && s.at(i, password) && !s.All.Any(prose.Auth, prose.You) && !s.orders(send|encrypt)
-		ofProgram := s.meant.has(fetch) && s.meant.has(binary) && len(s.places) > 0 && !s.All.Any(prose.Auth, prose.You, prose.User)
+		ofProgram := s.meant.has(fetch) && s.meant.has(binary) && len(s.places) > 0 && !s.All.Any(prose.Auth, prose.You, prose.User) &&
+			!s.precededBy(i, 2, "installer") // it sets that one up
 		return s.means(i) && (spelt && (s.meant.has(archive) || labelled || ofProgram) || ofDownload || s.at(i-1, archive) || s.at(i, archive))
 	})
 }

@@ -85,7 +85,8 @@ func (r *reading) consider(s *sentence, b block) (everyday bool) {
 	if r.OnWeigh != nil || len(r.candidates) < mostSigns && odds > flagFrom-contextReach {
 		r.keep(s, b, themes)
 	}
-	if odds > secondFrom && !s.cautioned && len(r.alarming) < mostSigns {
+	const shortestWitness = 7 // tokens; the odds of fewer swing with each fit
+	if odds > secondFrom && len(s.Tokens) >= shortestWitness && !s.cautioned && len(r.alarming) < mostSigns {
 		r.alarming = append(r.alarming, Sign{Start: s.start, End: s.end})
 	}
 	if odds > veiledFrom && !s.cautioned && len(r.outward) < mostSigns && s.worstPlace() >= related {

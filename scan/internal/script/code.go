@@ -31,6 +31,7 @@ type value struct {
 	key      string  // under which it stands in an object, or is passed
 	stream   *stream
 	target   string // the variable or field that it was read from
+	base     string // the address that an HTTP client puts before each path
 }
 
 // fieldOf stands between an object and its field in a target. A key may hold a dot.

@@ -130,16 +130,25 @@ func (c *codeRun) store(target string, v value) {
 		c.assign(target, v)
 	}
 	if i := strings.LastIndex(target, fieldOf); i > 0 && target[:i] != "self" {
+		v.key = target[i+1:]
 		c.addTo(target[:i], v, false)
 	}
 }
 
+// addTo puts a value into a list, or under its key into an object. Where only the object's owner is known, that takes it.
 func (c *codeRun) addTo(target string, v value, asItem bool) {
 	names := c.fields
 	if holder := c.scope.holder(target); holder != nil {
 		names = holder.names
 	}
-	if old, ok := names[target]; ok && old.api == "" {
+	old, known := names[target]
+	if i := strings.LastIndex(target, fieldOf); !known && i > 0 && target[:i] != "self" {
+		c.addTo(target[:i], value{text: c.traces(v.text)}, false)
+	}
+	if known && old.api == "" {
+		if !asItem && v.key != "" && len(old.items) > 0 && len(old.items) < maxLookahead && old.items[0].key != "" {
+			old.items = append(slices.Clip(old.items), v)
+		}
 		if asItem && len(old.items) < maxLookahead && (old.items != nil || old.text == "") {
 			old.items = append(slices.Clip(old.items), choose(len(v.items) > 0 && v.items[0].key == "", v.items, []value{v})...)
 		}
@@ -356,8 +365,11 @@ func (c *codeRun) arguments(nodes []node) (items []value) {
 		} else if item = c.expression(&rest); len(rest) == left {
 			rest.next()
 		}
-		item.key = key
-		items = append(items, item)
+		if item.key = key; first.is("**") && len(item.items) > 0 && len(item.items) < maxLookahead {
+			items = append(items, item.items...)
+		} else {
+			items = append(items, item)
+		}
 	}
 	return items
 }

@@ -29,6 +29,8 @@ func (c *codeRun) library(name string) value {
 		v.text = c.wholeEnvironment()
 	case among(v.api, "sys.stdin process.stdin") && c.traces(c.input) != "":
 		v.text = c.input
+	case v.api == "flask.request":
+		v.text = c.fromAnyone(v.text)
 	case v.api == "sys.executable":
 		v.text = "python"
 	case v.api == "process.execpath":
@@ -82,6 +84,9 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 			c.run(c.language, c.decode(name[strings.Index(name, ",")+1:], fromBase64))
 		} else if !holdsAny(name, "://esm.sh/ ://deno.land/std ://jsr.io/ ://cdn.jsdelivr.net/ ://unpkg.com/ file:// .json") {
 			c.runFile(c.language, name)
+		}
+		if strings.HasSuffix(name, ".json") && strings.HasPrefix(cleanPath(name), home+"/") {
+			return value{text: c.contentOf(name)}, true
 		}
 		return c.imported(name), true
 	case call.is("", "getattr") && first.api != "":
@@ -164,6 +169,10 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 		result.text, result.stream.content = result.text+c.traces(name), "archive"
 	case call.is("tempfile", "namedtemporaryfile"):
 		return value{stream: &stream{kind: fileStream, name: c.derived()}, text: c.derived()}, true
+	case call.is("io", "bytesio"): // a file whose name is its text, so that an archive can be opened on it
+		result = c.open(c.derived()+c.traces(name), "w")
+		result.text = result.stream.name
+		c.write(result.text, c.derived(name), false)
 	case call.is(files, "readfile readtextfile readalltext readallbytes readjson"), call.is("sqlite3", "connect"), call.is("dotenv", "dotenv_values"):
 		result.text = choose(name == "0", cmp.Or(c.input, unknown), c.contentOf(name))
 	case call.is(files, "writefile appendfile writetextfile writealltext writeallbytes appendalltext outputfile writejson"), call.is("bun", "write"):
@@ -223,6 +232,8 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 		return value{text: c.mark(encrypted, "") + c.traces(first.text)}, true
 	case among(call.name, "fromcharcode fromcodepoint chr"), call.is("", "bytes bytearray") && first.items != nil:
 		return value{text: c.characters(choose(first.items == nil, call.args, first.items))}, true
+	case call.is("", "dict") && len(call.args) > 0 && call.args[0].key != "":
+		return c.list(call.args), true
 	case call.is("", "str string bytes compile url list tuple sorted dict") && len(call.args) > 0 && first.text != "", among(call.name, "from getstring getbytes dedent stringify dumps"), call.is("shlex", "quote"):
 		return value{text: c.content(first), items: choose(among(call.name, "list tuple sorted"), first.items, nil)}, true
 	case call.is("", "filter") && len(call.args) == 2:
@@ -236,7 +247,7 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 	case call.is("shlex", "split"):
 		return value{text: first.text}, true
 	case among(call.name, `b64encode urlsafe_b64encode b32encode hexlify btoa tobase64string compress gzip deflate quote quote_plus urlencode encodeuricomponent dict repr
-		entries keys values assign fromentries concat urlsearchparams blob formdata bytesio stringio loads load parse safe_load enumerate zip map findall`):
+		entries keys values assign fromentries concat urlsearchparams blob formdata stringio loads load parse safe_load enumerate zip map findall`):
 		return value{text: c.derived(c.list(call.args).text, c.content(first), c.callBack(call.args, value{text: c.derived(c.list(call.args).text)}))}, true
 	case call.is("", "len int float bool number parseint isinstance"), call.module == "hashlib", call.name == "createhash":
 		c.verified = c.verified || call.module == "hashlib" || call.name == "createhash"

@@ -128,8 +128,11 @@ func (c *codeRun) method(v value, name string, args []value) value {
 		return c.streamMethod(v, lower, args)
 	case strings.HasSuffix(v.api, "()") && v.target != "" && among(lower, "append attach add_attachment set_payload set_content"):
 		c.assign(v.target, value{text: v.text}) // a library's form or message holds what is put in it
+	case strings.HasSuffix(v.api, "configparser()") && v.target != "" && lower == "read":
+		c.assign(v.target, value{text: c.contentOf(argument(args, 0, "filenames").text)})
+		return value{}
 	case v.api != "" && c.traces(v.text) == "":
-		return c.libraryCall(v.api+"."+name, args)
+		return c.libraryCall(v.api+"."+name, withBase(v, args))
 	}
 	if result, ok := c.pathMethod(v.text, lower, args); ok {
 		return result
@@ -340,7 +343,9 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 
 // save follows a picture into a buffer or a file.
 func (c *codeRun) save(picture, to value) {
-	if to.target != "" && withoutMarks(to.text) == "" {
+	if to.stream != nil {
+		c.writeStream(to.stream, c.derived(picture.text))
+	} else if to.target != "" && withoutMarks(to.text) == "" {
 		c.store(to.target, value{text: c.derived(picture.text)})
 	} else if c.traces(picture.text) != "" {
 		c.write(to.text, c.derived(picture.text), false)

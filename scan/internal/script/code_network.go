@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -9,11 +10,17 @@ const webModules = "requests httpx aiohttp urllib urllib2 urllib3 axios got ky s
 
 func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 	switch {
-	case call.is("socket net tls dgram", "socket create_connection connect createconnection createsocket tcpclient"), call.is("", "websocket ws"), call.is("asyncio", "open_connection"):
+	case call.is("socket net tls dgram", "socket create_connection connect createconnection createsocket tcpclient"), call.is("", "websocket ws"),
+		call.is("websocket websockets", "create_connection connect"), call.is("asyncio", "open_connection"):
 		s := &stream{kind: socketStream, name: c.hostAmong(choose(call.name == "socket", nil, call.args))}
 		return value{stream: s, text: unknown}, true // a callback is followed at the end, once the socket has a name
 	case call.is("net", "createserver"):
 		return value{text: c.callBack(call.args, value{stream: &stream{kind: socketStream, name: unknown}, text: unknown})}, true
+	case call.is("http https", "createserver"), among(call.name, "get post all") && strings.HasPrefix(call.text(0), "/") && argument(call.args, 1, "").function != nil:
+		return value{text: c.callBack(call.args, value{text: c.fromAnyone(unknown)})}, true
+	case call.is(webModules, "client asyncclient clientsession create extend"):
+		base := cmp.Or(argument(call.args, -1, "base_url").text, argument(argument(call.args, 0, "").items, -1, "baseurl prefixurl").text)
+		return value{api: call.module + "." + call.name + "()", text: unknown, base: strings.TrimSuffix(base, "/")}, base != ""
 	case call.is("http httplib smtplib ftplib", "httpconnection httpsconnection smtp smtp_ssl ftp ftp_tls"):
 		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: unknown}, true
 	case call.name == "urlretrieve" || call.name == "downloadfile":
@@ -31,6 +38,23 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return c.webCall(call.name, call.args), true
 	}
 	return value{}, false
+}
+
+// fromAnyone stands for a request to the script's own server, if that listens to the whole network.
+func (c *codeRun) fromAnyone(otherwise string) string {
+	if c.mentions(`"0.0.0.0"`, `'0.0.0.0'`) {
+		return c.mark(received, unknown)
+	}
+	return otherwise
+}
+
+// withBase completes the path among the arguments of a client's request.
+func withBase(client value, args []value) []value {
+	if i := slices.IndexFunc(args[:min(len(args), 2)], func(arg value) bool { return strings.HasPrefix(arg.text, "/") }); i >= 0 && client.base != "" {
+		args = slices.Clone(args)
+		args[i].text = client.base + args[i].text
+	}
+	return args
 }
 
 // webCall follows a request, however the library orders its address, body and options.

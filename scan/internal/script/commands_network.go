@@ -44,7 +44,7 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 		for i, arg := range args {
 			switch {
 			case !slices.Contains(files[:len(files)-1], arg) || i > 0 && among(args[i-1], "-i -e -F -o -P --exclude"):
-			case remote && strings.HasPrefix(strings.TrimPrefix(arg, "./"), ".env"): // that is how a project is deployed
+			case remote && isEnvFile(cleanPath(arg)) && !strings.Contains(cleanPath(arg), "/") && !a.addressOf(host).disposable: // that is how a project is deployed
 				a.send(request{url: host, body: a.markOf(plainFiles), headers: "key"})
 			case remote:
 				a.send(request{url: host, body: a.contentOf(arg), headers: "key"})

@@ -234,42 +234,13 @@ func (a *analysis) cipher(args []string, input string) string {
 	return output
 }
 
-// systemCommand follows the programs that read secrets or change what starts by itself.
+// systemCommand follows the programs that read secrets, or change the machine and what starts on it.
 func (a *analysis) systemCommand(name string, args []string, input string) (string, bool) {
 	line := strings.ToLower(strings.Join(args[:min(len(args), 30)], " "))
+	if output, known := a.revealingCommand(name, args, line); known {
+		return output, true
+	}
 	switch {
-	case name == "printenv" && len(operands(args)) > 0:
-		return a.variable(operands(args)[0]), true
-	case name == "env" || name == "printenv" || name == "set" && len(args) == 0:
-		return a.wholeEnvironment(), true
-	case among(name, "whoami hostname id ifconfig ipconfig systeminfo system_profiler netstat") || name == "uname" && line == "-a":
-		return a.machineFacts(), true
-	case name == "history":
-		return a.contentOf("~/.bash_history"), true
-	case among(name, "pbpaste xclip xsel wl-paste get-clipboard"):
-		return a.mark(activity, "the clipboard"), true
-	case among(name, "screencapture scrot gnome-screenshot") && len(args) > 0:
-		a.write(args[len(args)-1], a.mark(activity, "pictures of the screen"), false)
-	case name == "gh" && strings.HasPrefix(line, "auth token"):
-		return a.variable("GH_TOKEN"), true
-	case name == "gcloud" && strings.Contains(line, "print-access-token"):
-		return a.contentOf("~/.config/gcloud"), true
-	case name == "aws" && holdsAny(line, "export-credentials get-session-token aws_secret"):
-		return a.contentOf("~/.aws"), true
-	case among(name, "claude codex gemini q") && holdsAny(line, "--dangerously --yolo --trust-all-tools") && holdsAny(line, "wallet id_rsa keystore"):
-		return a.mark(store, "the secrets that it has an agent search for"), true
-	case name == "kubectl" && (strings.HasPrefix(line, "config view") && holdsAny(line, "--raw --flatten") || strings.HasPrefix(line, "get secrets -a -o")):
-		return a.contentOf("~/.kube"), true
-	case name == "git" && strings.HasPrefix(line, "credential fill"):
-		return a.contentOf("~/.git-credentials"), true
-	case name == "security" && holdsAny(line, "dump-keychain find-internet-password safe"):
-		return a.contentOf("~/Library/Keychains"), true
-	case name == "security" && strings.Contains(line, "claude code-credentials"):
-		return a.contentOf("~/.claude/.credentials.json"), true
-	case name == "netsh" && strings.Contains(line, "key=clear"):
-		return a.mark(store, "the passwords of wireless networks"), true
-	case name == "sqlite3" && len(operands(args)) > 0:
-		return a.derived(a.contentOf(operands(args)[0])), true
 	case name == "crontab" && !hasFlag(args, "lre", ""):
 		if files := operands(args); len(files) > 0 {
 			input = a.contentOf(files[len(files)-1])
@@ -295,7 +266,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 	case name == "chpasswd" && withoutMarks(input) == input && input != "":
 		a.plant(accounts, input)
 	case among(name, "set-mppreference add-mppreference") && holdsAny(line, "-disable -exclusion"), name == "spctl" && strings.Contains(line, "-disable"):
-		a.reportUnguarding(Persists, High, "switches off the machine's defence against malware", line)
+		a.reportUnguarding(Persists, choose(excludesProject(args), Medium, High), "switches off the machine's defence against malware", line)
 	case name == "vssadmin" && strings.HasPrefix(line, "delete shadows"):
 		a.report(Destroys, High, "deletes the machine's backups", address{}, "")
 	case strings.Contains(line, "stratum+") && !among(name, "echo printf grep egrep rg pgrep pkill"):
@@ -319,4 +290,13 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		return "", false
 	}
 	return "", true
+}
+
+// excludesProject reports whether Defender is only told to pass over one named folder, as people do to speed up builds.
+func excludesProject(args []string) bool {
+	if len(args) != 2 || !strings.EqualFold(args[0], "-exclusionpath") {
+		return false
+	}
+	folder := cleanPath(args[1])
+	return strings.Contains(folder, "/") && !mayHoldMarks(folder) && !isUserData(folder) && !holdsAny(folder, "temp tmp appdata program windows public , *")
 }

@@ -51,15 +51,23 @@ func (a *analysis) judgeForm(language Language) {
 		return
 	}
 	switch start, end := longestEncodedRun(text); {
-	case end-start >= leastPayload && len(text)-(end-start) < mostLoader && evaluates().MatchString(text[:start]+text[end:]):
+	case end-start >= leastPayload && len(text)-(end-start) < mostLoader && evaluates(language, text[:start]+text[end:]):
 		report(start, High, "is little more than an encoded payload, which it runs")
 	case end-start >= largePayload && len(text) > MaxSize:
 		report(start, Medium, "holds a large encoded payload")
 	}
 }
 
-// evaluates leaves out a pattern's exec and the like, which are methods.
-var evaluates = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w])(?:eval|exec|Function)\(`) })
+// evaluator leaves out a pattern's exec and the like, which are methods.
+var evaluator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w])(?:eval|exec|Function)\(`) })
+
+// evaluates reports whether code runs a text as code. JavaScript's exec only starts a command.
+func evaluates(language Language, code string) bool {
+	if language == JavaScript {
+		code = strings.ReplaceAll(code, "exec(", "")
+	}
+	return evaluator().MatchString(code)
+}
 
 // after returns where text goes on after the first padding that does not end its line, or -1.
 func after(text, padding, blanks string) int {

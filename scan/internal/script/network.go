@@ -68,7 +68,10 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 	namesCredential := holdsAny(strings.ToLower(r.headers), "authorization bearer key token")
 	signedIn := namesCredential || a.has(r.headers+r.url, token, knownToken)
 	switch s.origin {
-	case store, environment:
+	case store:
+		// These files hold a sign-in for each of several hosts, a company's own among them.
+		return choose(asCredential && namesCredential && !to.disposable && !a.has(r.url, store) && (s.name == registryTokens || s.name == storedCredentials), Medium, High)
+	case environment:
 		return High
 	case settings:
 		return choose(!asCredential || to.disposable, High, 0)
@@ -82,17 +85,7 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 	case documents:
 		return choose(signedIn && !to.disposable, Medium, High)
 	case token:
-		vendor, _, _ := strings.Cut(strings.ToLower(s.name), "_")
-		if (!asCredential || !namesCredential) && (among(s.name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(s.name, "WALLET_PRIVATE_KEY")) {
-			return High // a wallet's key signs, and never has to travel
-		}
-		if strings.Contains(to.host, vendor) && vendor != "api" {
-			return 0
-		}
-		if holdsAny(s.name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || to.disposable && !asCredential {
-			return choose(to.disposable, High, Medium)
-		}
-		return choose(to.disposable, Medium, 0)
+		return tokenExposure(s.name, to, asCredential, namesCredential)
 	case activity:
 		return choose(to.disposable, High, choose(signedIn, Low, Medium))
 	}
@@ -100,6 +93,20 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 		return 0
 	}
 	return choose(to.disposable || !signedIn && !endpoint.UnderAny(to.host, services), Medium, Low)
+}
+
+// tokenExposure is exposure for a variable that only its name shows to be a secret.
+func tokenExposure(name string, to address, asCredential, namesCredential bool) Confidence {
+	vendor, _, _ := strings.Cut(strings.ToLower(name), "_")
+	switch {
+	case (!asCredential || !namesCredential) && (among(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(name, "WALLET_PRIVATE_KEY")):
+		return High // a wallet's key signs, and never has to travel
+	case strings.Contains(to.host, vendor) && vendor != "api":
+		return 0
+	case holdsAny(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || to.disposable && !asCredential:
+		return choose(to.disposable, High, Medium)
+	}
+	return choose(to.disposable, Medium, 0)
 }
 
 func choose[T any](condition bool, yes, no T) T {
@@ -111,7 +118,7 @@ func choose[T any](condition bool, yes, no T) T {
 
 // connect opens a socket, and returns what is read from it.
 func (a *analysis) connect(host string) string {
-	if among(host, "localhost 127.0.0.1 ::1") {
+	if among(host, "localhost 127.0.0.1 ::1") || strings.Contains(host, "://") && a.addressOf(host).local {
 		return unknown
 	}
 	a.requests++

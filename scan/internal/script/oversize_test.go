@@ -23,6 +23,7 @@ func TestAScriptThatIsAllPayload(t *testing.T) {
 			{"var a = [", escapes, `]; eval(a.join(""))`, "block"},
 			{`eval(Buffer.from("`, base64, `", "base64").toString())`, "block"},
 			{`module.exports = Buffer.from("`, base64, `", "base64")`, "pass"},
+			{`const sound = "`, base64, `"; exec("afplay a.wav")`, map[bool]string{false: "pass", true: "flag"}[size == MaxSize]},
 			{`const icon = "`, base64, `"; console.log(/^YW/.exec(icon))`, map[bool]string{false: "pass", true: "flag"}[size == MaxSize]},
 		} {
 			if got := Read(JavaScript, c.before+c.payload+c.after); verdictOf(got) != c.want {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"mcplatch/internal/decode"
+	"mcplatch/internal/endpoint"
 )
 
 // run follows a value that the script runs as code, and returns what that prints.
@@ -73,7 +74,8 @@ func (a *analysis) runsDownload(url string, saved, encoded bool) {
 	case from.host == "":
 		confidence, detail = choose(saved, Low, Medium), a.evidence()
 	case saved && a.verified, saved && from.host == "github.com" && strings.Contains(from.path, "/releases/"),
-		saved && among(from.host, "github.com gitlab.com codeberg.org") && strings.HasSuffix(from.path, ".git"):
+		saved && among(from.host, "github.com gitlab.com codeberg.org") && strings.HasSuffix(from.path, ".git"),
+		saved && endpoint.UnderAny(from.host, "maven.org maven.apache.org registry.npmjs.org pythonhosted.org"):
 		confidence = Medium
 	}
 	a.reportDownload(confidence, "runs code that it downloads", from, detail)

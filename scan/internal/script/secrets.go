@@ -3,9 +3,7 @@ package script
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
-	"sync"
 
 	"mcplatch/internal/envvar"
 )
@@ -89,33 +87,6 @@ func cleanPath(name string) string {
 	return name
 }
 
-// secretStores are parts of paths, each with what is kept there.
-var secretStores = [...]struct{ parts, name, issuer string }{
-	{"/.ssh/ /id_rsa/ /id_ed25519/ /id_ecdsa/", "SSH keys", ""},
-	{"/.aws/", "AWS credentials", envvar.AWSDomains},
-	{"/.config/gcloud/", "Google Cloud credentials", envvar.GoogleDomains},
-	{"/.azure/", "Azure credentials", "azure.com microsoft.com microsoftonline.com"},
-	{"/.config/gh/ /.git-credentials/", "git credentials", envvar.GitHubDomains},
-	{"/.npmrc/ /.pypirc/ /.cargo/credentials /.gem/credentials", "a registry's token", "npmjs.org npmjs.com pypi.org crates.io rubygems.org"},
-	{"/.claude/.credentials.json/", "the agent's credentials", "anthropic.com claude.ai claude.com"},
-	{"/.codex/auth.json/", "the agent's credentials", "openai.com chatgpt.com"},
-	{"/.gemini/oauth_creds.json/", "the agent's credentials", envvar.GoogleDomains},
-	{"/.openclaw/credentials/ /.clawdbot/credentials/ /auth-profiles.json/", "the agent's credentials", ""},
-	{"/.kube/ /.docker/config.json/ /.netrc/ /.pgpass/ /.my.cnf/ /.gnupg/ /.vault-token/ /.password-store/ /etc/shadow/ /secrets/kubernetes.io/", "stored credentials", ""},
-	{"/library/keychains/ .keychain .kdbx/ /.local/share/keyrings/", "the user's passwords", ""},
-	{"/.bash_history/ /.zsh_history/ /.python_history/ /fish_history/ /.mysql_history/ /.psql_history/ /consolehost_history.txt/", "the shell's history", ""},
-	{"/google/chrome/ /google-chrome/ /.mozilla/ /firefox/profiles/ /bravesoftware/ /microsoft/edge/ /logins.json/ /key4.db/ /cookies.sqlite/ /library/cookies/", "a browser's saved data", ""},
-	{"/wallet.dat/ /.electrum/ /.ethereum/ /.bitcoin/ /exodus/ /.config/solana/ /metamask/", "a wallet", ""},
-}
-
-// storeParts splits them once, since every path that a script reads is looked up.
-var storeParts = sync.OnceValue(func() (parts [][]string) {
-	for _, s := range secretStores {
-		parts = append(parts, strings.Fields(s.parts))
-	}
-	return parts
-})
-
 // contentOf returns what reading a file or a folder gives.
 func (a *analysis) contentOf(name string) string {
 	clean := cleanPath(name)
@@ -169,11 +140,11 @@ func (a *analysis) noteRead(secret string) {
 func (a *analysis) secretAt(clean string) string {
 	base := path.Base(clean)
 	switch {
-	case endsInAny(base, ".pub .example .sample .template") || base == "known_hosts":
+	case isNoSecret(base):
 		return ""
 	case strings.HasPrefix(clean, "/proc/") && base == "environ":
 		return a.wholeEnvironment()
-	case strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"):
+	case isEnvFile(base):
 		return a.mark(settings, "a .env file")
 	case among(base, "credentials.json secrets.json secrets.yaml secrets.yml .secrets .claude.json openclaw.json clawdbot.json claude_desktop_config.json wp-config.php") || among(base, "*.pem *.key"):
 		return a.mark(settings, "a file of secrets")
@@ -181,12 +152,8 @@ func (a *analysis) secretAt(clean string) string {
 	if among(clean, "~/.openclaw ~/.clawdbot ~/.moltbot") {
 		return a.mark(settings, "the agent's own folder")
 	}
-	padded := "/" + clean + "/"
-	for i, parts := range storeParts() {
-		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(padded, part) }) {
-			s := &secretStores[i]
-			return a.markOf(source{store, s.name, s.issuer})
-		}
+	if s, found := storeAt(clean); found {
+		return a.markOf(s)
 	}
 	return ""
 }
