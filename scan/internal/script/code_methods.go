@@ -199,10 +199,10 @@ func (c *codeRun) hostAmong(args []value) string {
 		if host, ok := arg.field("host hostname"); ok {
 			return host.text
 		}
-		if len(arg.items) > 0 {
+		if len(arg.items) > 0 && arg.items[0].key == "" {
 			return arg.items[0].text
 		}
-		if arg.function == nil && strings.Trim(withoutMarks(arg.text), "0123456789") != "" {
+		if arg.function == nil && arg.items == nil && strings.Trim(withoutMarks(arg.text), "0123456789") != "" {
 			return arg.text
 		}
 	}

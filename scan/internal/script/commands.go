@@ -144,7 +144,7 @@ func (a *analysis) runArguments(language Language, args []string, input string) 
 		lower, rest := strings.ToLower(arg), args[i+1:]
 		switch {
 		case language == PowerShell && len(rest) > 0 && len(lower) > 1 && strings.ContainsAny(lower[:1], "-/") && (lower[1:] == "ec" || strings.HasPrefix("encodedcommand", lower[1:])):
-			return a.run(language, a.decode(rest[0], fromBase64)), true
+			return a.runEncoded(rest[0]), true
 		case language == PowerShell && len(lower) > 1 && strings.HasPrefix("-command", lower), language == Batch && among(lower, "/c /k"):
 			return a.run(language, choose(slices.Equal(rest, []string{"-"}), input, strings.Join(rest, " "))), true
 		case len(rest) > 0 && takesCode(language, arg):

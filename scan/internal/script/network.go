@@ -50,7 +50,7 @@ func (a *analysis) send(r request) string {
 }
 
 // services take files and facts for the account that the user signs in to.
-const services = `github.com githubusercontent.com gitlab.com googleapis.com google.com openai.com anthropic.com microsoft.com slack.com atlassian.net
+const services = `github.com githubusercontent.com gitlab.com googleapis.com google.com openai.com anthropic.com microsoft.com dev.azure.com slack.com atlassian.net
 	notion.com linear.app sentry.io posthog.com datadoghq.com codecov.io huggingface.co pypi.org npmjs.org pushover.net`
 
 // exposure says how sure it is that sending one source to an address is theft.
@@ -76,6 +76,9 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 	case settings:
 		return choose(!asCredential || to.disposable, High, 0)
 	case knownToken:
+		if asCredential && to.isVendor() { // a helper for all requests adds it on a condition, which is not followed
+			return Low
+		}
 		// Other vendors take a model's key under its usual name, and a company may host its own GitHub.
 		vendor, _, _ := strings.Cut(strings.ToLower(s.name), "_")
 		if asCredential && !to.disposable && (among(vendor, "openai anthropic claude gemini google azure") || strings.Contains(to.host, vendor)) {

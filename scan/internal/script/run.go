@@ -25,6 +25,15 @@ func (a *analysis) run(language Language, code string) string {
 	return a.runOwn(language, code)
 }
 
+// runEncoded follows PowerShell's encoded command. Programs also encode their own that way, to spare the quoting.
+func (a *analysis) runEncoded(command string) string {
+	if withoutMarks(command) == "" && a.traces(command) == "" && a.mentions("utf16le", "utf-16") {
+		a.report(RunsDecoded, Medium, "runs a command that it encodes", address{}, a.evidence())
+		return unknown
+	}
+	return a.run(PowerShell, a.decode(command, fromBase64))
+}
+
 // runOwn follows code that the script itself spells out.
 func (a *analysis) runOwn(language Language, code string) string {
 	if a.nested >= maxNested {
