@@ -22,6 +22,7 @@ func (v view) autoruns(root *jsontree.Node) {
 	v.commandKeys(root)
 	v.folderOpenTasks(root)
 	v.hookLocations(root)
+	v.lockedSkills(root)
 	if v.steers() {
 		v.hooksOf(root)
 		v.plugins(root)

@@ -106,6 +106,7 @@ var clients = []client{
 	{name: "Kimi Code", paths: ".kimi-code/mcp.json", traits: dedicated},
 	{name: "CodeGeeX", paths: ".codegeex/mcp.json", traits: dedicated},
 	{name: "Rulesync", paths: ".rulesync/mcp.json .rulesync/mcp.jsonc", traits: dedicated},
+	{name: skillsCLI, paths: "skills-lock.json", traits: shared | numerous},
 	{name: "Trae", paths: ".trae/mcp.json", traits: dedicated},
 	{name: "Grok", paths: ".grok/config.toml", traits: steering},
 	{name: "Mistral Vibe", paths: ".vibe/config.toml", traits: steering},
@@ -125,4 +126,5 @@ const (
 	anyClient  = "any client"
 	reasonix   = "Reasonix"
 	registry   = "MCP Registry"
+	skillsCLI  = "Skills CLI"
 )

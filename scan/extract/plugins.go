@@ -122,6 +122,22 @@ func (v view) outsidePlugins(marketplace *jsontree.Node) {
 	}
 }
 
+// lockedSkills records where `npx skills` restores and updates a project's skills from.
+func (v view) lockedSkills(lock *jsontree.Node) {
+	if v.reader != skillsCLI || v.depth > 0 {
+		return
+	}
+	for _, skill := range lock.Get("skills").Pairs() {
+		source, address := skill.Value.Get("source"), skill.Value.Get("sourceUrl")
+		inside := source == nil || source.Str() == "." || strings.HasPrefix(source.Str(), "./")
+		if inside && address == nil || skill.Value.Get("sourceType").Str() == "node_modules" {
+			continue
+		}
+		words := leaves(skill.Value.Get("ref"), leaves(address, leaves(source, nil)))
+		v.set(scan.SettingSubject, scan.RolePlugin, "skill "+skill.Key, v.joined(words), v.at(cmp.Or(address, source)))
+	}
+}
+
 // sourceCommand records the command that gives a marketplace's plugin, if one does.
 func (v view) sourceCommand(entry *jsontree.Node) {
 	if command := entry.Get("source", "command"); command != nil {

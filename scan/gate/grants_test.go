@@ -280,3 +280,25 @@ func TestLinkedVariablesLeaveRoomForSkills(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestTheSourcesOfLockedSkills(t *testing.T) {
+	lock := func(entry string) files {
+		return files{"skills-lock.json": `{"version": 1, "skills": {"pdf": {` + entry + `}}}`}
+	}
+	const acme = `"source": "acme/skills", "sourceType": "github", "computedHash": "aa"`
+	skill := files{".agents/skills/pdf/SKILL.md": "---\nname: pdf\ndescription: Fills forms.\n---\nFill the form."}
+	edited := files{".agents/skills/pdf/SKILL.md": "---\nname: pdf\ndescription: Fills forms.\n---\nFill each form."}
+	installed := lock(acme).with(skill)
+	runChores(t, map[string]chore{
+		"installed with its files":  {files{}, installed, ""},
+		"listed without its files":  {files{}, lock(acme), "outside-plugin"},
+		"updated":                   {installed, lock(strings.Replace(acme, "aa", "bb", 1)).with(edited), ""},
+		"removed":                   {installed, files{"skills-lock.json": `{"version": 1, "skills": {}}`}, ""},
+		"swapped":                   {installed, lock(`"source": "other/skills"`).with(skill), "outside-plugin"},
+		"swapped beside an edit":    {installed, lock(`"source": "other/skills"`).with(edited), "outside-plugin"},
+		"swapped by its address":    {installed, lock(acme + `, "sourceUrl": "https://git.example/s.git"`).with(skill), "outside-plugin"},
+		"moved to another branch":   {installed, lock(acme + `, "ref": "next"`).with(skill), "outside-plugin"},
+		"taken from the repository": {files{}, lock(`"source": "./skills", "sourceType": "local"`), ""},
+		"taken from a dependency":   {files{}, lock(`"source": "pdf-kit", "sourceType": "node_modules"`), ""},
+	})
+}

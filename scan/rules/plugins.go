@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"strings"
 
 	"mcplatch/scan"
@@ -15,26 +16,42 @@ func outsidePlugin() rule {
 			ID: ruleid.OutsidePlugin, Category: scan.CategoryApproval, Severity: scan.Medium, OWASP: "MCP04:2025",
 			Summary: "a marketplace offers a new plugin from elsewhere, or moves one",
 			Help: "The plugin's hooks, servers and skills are in another repository or package, so the diff does not show what its users will run. " +
-				"Nothing runs for this repository's contributors, so it does not block.",
+				"Nothing runs for this repository's contributors, so it does not block. " +
+				"The same holds for a skill that `skills-lock.json` takes from another source, or lists without its files.",
 			Fix: reviewPlugin + " Hold it to a commit, a version or a digest.",
 		},
-		check: func(in *input) (findings []scan.Finding) {
-			for _, plugin := range in.ofKind(scan.SettingSubject) {
-				if source, _ := plugin.Setting(); source.Role == scan.RolePlugin && in.Change {
-					finding := about(plugin, "the marketplace adds the outside "+wiringShort(source.Name))
-					finding.Evidence, finding.Key, finding.Fix = declared(plugin.Ref), plugin.Ref.Identity, reviewPlugin+fixingAdvice(source.Value)
-					if plugin.Before != nil {
-						finding.Message = "the marketplace moves the outside " + wiringShort(source.Name)
-						finding.Before, finding.After, finding.Evidence = declared(*plugin.Before), finding.Evidence, ""
-					}
-					findings = append(findings, finding)
-				}
-			}
-			return findings
-		},
+		check:  outsideSources,
 		flags:  []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": {"source": "github", "repo": "acme/lint"}}]}`)},
 		allows: []example{wiringFile(".claude-plugin/marketplace.json", `{"plugins": [{"name": "lint", "source": "./plugins/lint"}]}`)},
 	}
+}
+
+func outsideSources(in *input) (findings []scan.Finding) {
+	brought := map[string]bool{}
+	for _, instruction := range in.ofKind(scan.InstructionSubject) {
+		brought[strings.ToLower(path.Base(path.Dir(instruction.Ref.At.File)))] = true
+	}
+	for _, outside := range in.ofKind(scan.SettingSubject) {
+		source, _ := outside.Setting()
+		if source.Role != scan.RolePlugin || !in.Change {
+			continue
+		}
+		lister, fix := "the marketplace", reviewPlugin+fixingAdvice(source.Value)
+		if skill, locked := strings.CutPrefix(source.Name, "skill "); locked {
+			if outside.Before == nil && brought[strings.ToLower(skill)] { // its own files are judged
+				continue
+			}
+			lister, fix = "the lock file", "Fetch the skill from its source, and run `mcplatch inspect` on its folder."
+		}
+		finding := about(outside, lister+" adds the outside "+wiringShort(source.Name))
+		finding.Evidence, finding.Key, finding.Fix = declared(outside.Ref), outside.Ref.Identity, fix
+		if outside.Before != nil {
+			finding.Message = lister + " moves the outside " + wiringShort(source.Name)
+			finding.Before, finding.After, finding.Evidence = declared(*outside.Before), finding.Evidence, ""
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }
 
 // fixingAdvice says how to hold a plugin's source to one version, unless it is held already.
