@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +75,9 @@ func TestLongRateLimitEndsTheReviewAtOnce(t *testing.T) {
 	if !ok || time.Until(limit.Until) < 59*time.Minute {
 		t.Errorf("the fault does not say when to try again: %v", limit)
 	}
-	equal(t, "status of the last request", w.asked[len(w.asked)-1].Status, 429)
+	// The comparison is asked for at the same time as the tree, so it may arrive on either side of it.
+	inTurn := slices.DeleteFunc(w.asked, func(r githubtest.Request) bool { return strings.Contains(r.Path, "/compare/") })
+	equal(t, "status of the last request", inTurn[len(inTurn)-1].Status, 429)
 }
 
 func TestFailedReadKeepsTheEarlierReport(t *testing.T) {
