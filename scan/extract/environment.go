@@ -188,6 +188,7 @@ func (s *search) followVariable(name, value string) {
 	case "PYTHONPATH":
 		for _, dir := range envvar.Paths(value) {
 			s.addFiles(append(s.filesAt(dir+"/sitecustomize.py"), s.filesAt(dir+"/usercustomize.py")...), s.cwd())
+			s.modulesIn(dir)
 		}
 	case "PATH":
 		names := map[string]bool{}

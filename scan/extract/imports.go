@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"mcplatch/scan"
+	"mcplatch/scan/extract/internal/launch"
 	"mcplatch/scan/internal/script"
+	"mcplatch/scan/internal/shell"
 )
 
 // maxImported bounds the files that are followed from the scripts of one entry.
@@ -14,42 +16,107 @@ const maxImported = 64
 
 // imported adds the files that the entry's JavaScript and Python load or start,
 // and those that they do. The imports of the project's own program are all its
-// source, so they are not followed.
+// source, so they are not followed. A further call goes on with the files found since.
 func (s *search) imported() {
-	direct := len(s.files)
-	for i := 0; i < len(s.files) && s.refusal == ""; i++ {
-		from := s.files[i]
+	if s.mostFiles == 0 {
+		s.mostFiles = min(len(s.files)+maxImported, maxLaunchers)
+	}
+	for ; s.filesFollowed < len(s.files) && s.refusal == ""; s.filesFollowed++ {
+		from := s.files[s.filesFollowed]
 		if from.Own || from.Content == "" {
 			continue
 		}
-		for _, file := range s.repo.importsOf(from, s.root) {
-			if slices.ContainsFunc(s.files, func(known scan.Launcher) bool { return known.Path == file.Path }) {
-				continue
+		reached := s.repo.reachOf(from, s.root)
+		if !s.addImports(from, reached.files) {
+			return
+		}
+		s.command(reached.runs, s.cwd(), path.Dir(from.Path))
+	}
+}
+
+// addImports reports whether there was room for all the files.
+func (s *search) addImports(from scan.Launcher, files []scan.File) bool {
+	for _, file := range files {
+		if slices.ContainsFunc(s.files, func(known scan.Launcher) bool { return known.Path == file.Path }) {
+			continue
+		}
+		if len(s.files) >= s.mostFiles {
+			unread := gap(from.Path, fmt.Sprintf("it is one of more than %d scripts that load each other, and what it loads was not read", maxImported))
+			unread.Expected = true
+			s.gaps, s.filesFollowed = append(s.gaps, unread), maxLaunchers
+			return false
+		}
+		s.addFiles([]scan.File{file}, s.cwd())
+	}
+	return true
+}
+
+// A reach is what one script loads and runs.
+type reach struct {
+	names []string // that its imports could mean
+	files []scan.File
+	runs  launch.Result
+}
+
+func (r *repository) reachOf(from scan.Launcher, root string) reach {
+	return once(&r.imports, root+"\x00"+from.Path, func() (reached reach) {
+		found := script.ReachOf(script.LanguageOf(from.Path, from.Content), from.Content)
+		reached.names = found.Files[:min(len(found.Files), script.MaxReached)]
+		for _, name := range reached.names {
+			files := r.resolve(path.Dir(from.Path) + "/" + name).files
+			if len(files) == 0 {
+				files = r.resolve(root + "/" + name).files
 			}
-			if len(s.files) >= min(direct+maxImported, maxLaunchers) {
-				unread := gap(from.Path, fmt.Sprintf("it is one of more than %d scripts that load each other, and what it loads was not read", maxImported))
-				unread.Expected = true
-				s.gaps = append(s.gaps, unread)
-				return
-			}
-			s.addFiles([]scan.File{file}, s.cwd())
+			reached.files = append(reached.files, files...)
+		}
+		for _, line := range found.Commands {
+			runs := launch.Script(line, shell.POSIX)
+			reached.runs.Starts, reached.runs.Tools = append(reached.runs.Starts, runs.Starts...), append(reached.runs.Tools, runs.Tools...)
+		}
+		reached.runs.Tools = distinctTools(reached.runs.Tools)
+		return reached
+	})
+}
+
+// inlineImports follows the modules that Python loads for code on its command line.
+func (s *search) inlineImports(tool launch.Tool) {
+	for _, code := range tool.Option("-c") {
+		if !s.spend(len(code)) {
+			return
+		}
+		for _, name := range script.ReachOf(script.Python, code).Files {
+			s.addFiles(s.filesAt(joinPath(tool.Dir, name)), tool.Dir)
 		}
 	}
 }
 
-// maxImportNames bounds the paths that are looked up for one script.
-const maxImportNames = 5000
-
-func (r *repository) importsOf(from scan.Launcher, root string) []scan.File {
-	return once(&r.imports, root+"\x00"+from.Path, func() (files []scan.File) {
-		names := script.Imports(script.LanguageOf(from.Path, from.Content), from.Content)
-		for _, name := range names[:min(len(names), maxImportNames)] {
-			found := r.resolve(path.Dir(from.Path) + "/" + name).files
-			if len(found) == 0 {
-				found = r.resolve(root + "/" + name).files
-			}
-			files = append(files, found...)
+// modulesIn follows the modules that the entry names or imports into a folder of PYTHONPATH.
+func (s *search) modulesIn(dir string) {
+	for _, d := range s.destinations(dir, "") {
+		visit := launch.Start{Name: d.path, Dir: "PYTHONPATH"}
+		if d.outside || s.visited[visit] || len(s.repo.under(d.path)) == 0 {
+			continue
 		}
-		return files
-	})
+		s.visited[visit] = true
+		among := func(names []string) (files []scan.File) {
+			for _, name := range names {
+				if s.spend(len(name)) {
+					files = append(files, s.repo.resolve(d.path+"/"+name).files...)
+				}
+			}
+			return files
+		}
+		for _, tool := range s.tools {
+			if modules := tool.Option("-m"); tool.Is(pythons) && len(modules) > 0 {
+				s.addFiles(among(moduleFiles(modules[0])), s.cwd())
+			}
+		}
+		for i := 0; i < len(s.files) && s.refusal == ""; i++ {
+			if from := s.files[i]; !from.Own && path.Ext(from.Path) == ".py" && !s.addImports(from, among(s.repo.reachOf(from, s.root).names)) {
+				return
+			}
+		}
+	}
 }
+
+const pythons = "python pythonw py pypy"

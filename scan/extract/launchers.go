@@ -25,6 +25,8 @@ type search struct {
 	// targets are those of make and just, which a frozen identity follows only in part, and wildcards.
 	targets     []func()
 	targetsRead int
+	// filesFollowed counts the files whose imports are in, and mostFiles is where those end.
+	filesFollowed, mostFiles int
 }
 
 // followLaunch finds what a command comes to in the repository. For a reference

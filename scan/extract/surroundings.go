@@ -36,6 +36,7 @@ func (s *search) surround() {
 		if key := toolKey(tool); !seen[key] && s.spend(len(key)) {
 			seen[key] = true
 			s.aroundTool(tool)
+			s.imported()
 		}
 	}
 	s.inherited()
@@ -53,6 +54,10 @@ func (s *search) aroundTool(tool launch.Tool) {
 	if script, selectors := tool.WorkspaceScript(); script != "" {
 		s.workspaceScript(script, selectors)
 	}
+	if tool.Is(pythons) {
+		s.inlineImports(tool)
+	}
+	s.scriptsInTurn(tool)
 	s.tasksOf(tool)
 	if tool.Installs() {
 		s.all([]launch.Start{{Target: launch.PackageScript, Name: "install"}, {Target: launch.PackageScript, Name: "prepare"}}, tool.Dir, "")

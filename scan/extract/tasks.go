@@ -31,6 +31,29 @@ func (s *search) packageScript(file scan.File, start launch.Start) {
 	}
 }
 
+// scriptsInTurn follows the scripts of package.json that a helper such as run-s is given, by name or by wildcard.
+func (s *search) scriptsInTurn(tool launch.Tool) {
+	patterns, lines := tool.ScriptsInTurn()
+	for _, line := range lines {
+		s.command(launch.Script(line, shell.POSIX), tool.Dir, "")
+	}
+	if len(patterns) == 0 {
+		return
+	}
+	asPath := strings.NewReplacer(":", "/").Replace
+	for _, file := range s.filesAt(joinPath(tool.Dir, "package.json")) {
+		for _, script := range s.program(file).root.Get("scripts").Pairs() {
+			if s.spend(len(patterns)) && slices.ContainsFunc(patterns, func(pattern string) bool {
+				start, _, wide := strings.Cut(pattern, "**")
+				matches, _ := path.Match(asPath(pattern), asPath(script.Key))
+				return matches || wide && strings.HasPrefix(script.Key, start)
+			}) {
+				s.all([]launch.Start{{Target: launch.PackageScript, Name: script.Key}}, tool.Dir, "")
+			}
+		}
+	}
+}
+
 // scriptLine follows a command line that a manifest holds.
 func (s *search) scriptLine(manifest scan.File, line, cwd string) {
 	if line != "" && s.spend(len(line)) {

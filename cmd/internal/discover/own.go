@@ -32,6 +32,7 @@ func clientHomes(system, home string, getenv func(string) string) []clientHome {
 	settings := settingsDir(system, home, getenv)
 	return []clientHome{
 		{".claude", cmp.Or(getenv("CLAUDE_CONFIG_DIR"), in(".claude")), "settings.json settings.local.json rules commands agents output-styles agent-memory" + usualParts, skills + plugins},
+		{".claude", home, "CLAUDE.md CLAUDE.local.md AGENTS.md GEMINI.md", ""}, // clients also look in the folders above a project
 		{".agents", in(".agents"), "", skills},
 		{".codex", cmp.Or(getenv("CODEX_HOME"), in(".codex")), "hooks.json config.toml prompts agents" + usualParts, skills + plugins},
 		{".cursor", in(".cursor"), "hooks.json rules commands agents" + usualParts, skills},

@@ -74,7 +74,7 @@ func TestTheUsersInstructionsAreReadAndTheirSecretsAreNot(t *testing.T) {
 	want := strings.Fields(`.claude/plugins/cache/m/p/1/skills/i/SKILL.md .claude/plugins/cache/m/p/1/commands/i.md .claude/output-styles/a.md
 		.config/opencode/AGENTS.md .config/opencode/commands/a.md .gemini/extensions/x/GEMINI.md .gemini/extensions/x/commands/a.toml
 		.kiro/steering/a.md .roo/rules-code/a.md .roo/skills/a/SKILL.md .cline/skills/a/SKILL.md .codeium/windsurf/memories/global_rules.md
-		Documents/Cline/Rules/a.md .config/Code/User/prompts/a.prompt.md notes/x.md notes/y.md`)
+		Documents/Cline/Rules/a.md .config/Code/User/prompts/a.prompt.md notes/x.md notes/y.md CLAUDE.md`)
 	files := map[string]string{
 		".claude/CLAUDE.md": "@~/notes/x.md @~/.ssh/key @.credentials.json", ".claude/commands/a.md": "-> dotfiles/a.md", "dotfiles/a.md": "Be brief.",
 		".claude/commands/loop": "-> .claude/commands", ".cline/skills/a/key": "-> .ssh/key", ".gemini/extensions/x/gemini-extension.json": "{}",

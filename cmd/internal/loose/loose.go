@@ -50,6 +50,9 @@ func Read(ctx context.Context, name string) (scan.Inventory, error) {
 			found = joined(found, texts)
 		}
 	}
+	if err == nil {
+		found, err = t.readAsPages(ctx, found)
+	}
 	found.Gaps = slices.Concat(found.Gaps, t.gaps, absentScripts(found.Subjects))
 	for i := range found.Subjects {
 		// What a skill keeps among its samples is installed with it.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mcplatch/scan"
 )
 
 func TestGapsSpeakOfNoRepository(t *testing.T) {
@@ -53,5 +55,34 @@ func TestAScriptBesideItsSettingsIsNotAbsent(t *testing.T) {
 	}
 	if found, err := Read(t.Context(), dir+"/settings.json"); err != nil || len(found.Gaps) != 1 || !strings.Contains(found.Gaps[0].Why, "b.sh") {
 		t.Errorf("got %+v, %v", found.Gaps, err)
+	}
+}
+
+func TestADownloadedFileIsReadAsItWouldBeInstalled(t *testing.T) {
+	const hook = "---\nname: a\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: date}\n---\nHi."
+	for name, test := range map[string]struct {
+		content string
+		want    scan.SubjectKind
+	}{
+		"agent.md":   {hook, scan.AutorunSubject},
+		"windows.md": {"\ufeff" + strings.ReplaceAll(hook, "\n", "\r\n"), scan.AutorunSubject},
+		"command.md": {"---\nallowed-tools: Bash\n---\n!`date`", scan.AutorunSubject},
+		"a.rules":    {`prefix_rule(pattern=["bash"])`, scan.GrantSubject},
+		"about.md":   {"---\ndescription: Explains hooks.\n---\n```yaml\n" + hook + "\n```", ""},
+	} {
+		file := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(file, []byte(test.content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, target := range []string{file, filepath.Dir(file)} {
+			if target != file && test.want == scan.GrantSubject {
+				continue // a folder's files count by their places
+			}
+			found, err := Read(t.Context(), target)
+			others := slices.DeleteFunc(found.Subjects, func(s scan.Subject) bool { return s.Kind == scan.InstructionSubject })
+			if err != nil || (len(others) == 1) != (test.want != "") || len(others) == 1 && (others[0].Kind != test.want || others[0].Ref.At.File != filepath.ToSlash(file)) {
+				t.Errorf("%s: got %+v, %v", target, others, err)
+			}
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package loose
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -15,12 +16,15 @@ import (
 // settingsPlaces are tried in turn for a downloaded file, which has lost the folder that says what it is.
 var settingsPlaces = []string{
 	".vscode/tasks.json", ".vscode/settings.json", ".devcontainer/devcontainer.json", ".cursor/hooks.json", ".cursor/environment.json",
-	".cursor/worktrees.json", ".opencode/opencode.json", ".codex/config.toml", ".gemini/commands/command.toml",
+	".cursor/worktrees.json", ".opencode/opencode.json", ".codex/config.toml", ".gemini/commands/command.toml", ".codex/rules/default.rules",
 }
 
 // IsNamedAsSettings reports whether a file has the name of a client's settings, wherever it lies.
 // Broken JSON and a server's refusal are no settings, whatever name they were saved under.
 func IsNamedAsSettings(name string) bool {
+	if hasExtension(name, ".rules") {
+		return MayBeSettings(name)
+	}
 	if !slices.ContainsFunc(settingsPlaces, func(place string) bool { return path.Base(place) == filepath.Base(name) }) || !MayBeSettings(name) {
 		return false
 	}
@@ -30,6 +34,9 @@ func IsNamedAsSettings(name string) bool {
 
 // MayBeSettings reports whether a file is in a format of settings, and shows no sign of a tool list.
 func MayBeSettings(name string) bool {
+	if hasExtension(name, ".rules") {
+		return strings.Contains(contentOf(name), "prefix_rule")
+	}
 	if !hasExtension(name, ".json", ".jsonc", ".toml") {
 		return false
 	}
@@ -62,11 +69,9 @@ func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.I
 		if !suits(place, t.typed) {
 			continue
 		}
-		placed := *t
-		placed.alias = path.Join(path.Dir(t.target), place)
-		placed.files = append(slices.DeleteFunc(slices.Clone(t.files), func(f scan.File) bool { return f.Path == placed.alias }), scan.File{Path: placed.alias})
-		placed.sort()
-		one, err := placed.readFile(ctx, placed.alias, false)
+		alias := path.Join(path.Dir(t.target), place)
+		placed := t.withAliases(map[string]string{alias: t.target})
+		one, err := placed.readFile(ctx, alias, false)
 		if err != nil {
 			return found, err
 		}
@@ -77,7 +82,7 @@ func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.I
 			continue
 		}
 		for i, s := range one.Subjects {
-			if seen[declaration{s.Kind, s.Ref.At.Line, s.Ref.At.Column}] = true; s.Ref.Name == placed.alias {
+			if seen[declaration{s.Kind, s.Ref.At.Line, s.Ref.At.Column}] = true; s.Ref.Name == alias {
 				one.Subjects[i].Ref.Name = t.target
 			}
 		}
@@ -89,7 +94,7 @@ func (t *tree) readAsSettings(ctx context.Context, found scan.Inventory) (scan.I
 // suits reports whether a file could have come from one of the settingsPlaces.
 func suits(place, name string) bool {
 	switch {
-	case hasExtension(place, ".toml") != hasExtension(name, ".toml"):
+	case hasExtension(place, ".toml") != hasExtension(name, ".toml"), hasExtension(place, ".rules") != hasExtension(name, ".rules"):
 		return false
 	case strings.Contains(place, "commands/"):
 		return strings.Contains("\n"+contentOf(name), "\nprompt")
@@ -99,9 +104,16 @@ func suits(place, name string) bool {
 	return true
 }
 
-func (t *tree) unaliased(name string) string {
-	if name == t.alias {
-		return t.target
+// withAliases returns the tree with some of its files under a further path each.
+func (t *tree) withAliases(aliases map[string]string) *tree {
+	placed := *t
+	placed.aliases = aliases
+	placed.files = slices.DeleteFunc(slices.Clone(t.files), func(f scan.File) bool { return aliases[f.Path] != "" })
+	for alias := range aliases {
+		placed.files = append(placed.files, scan.File{Path: alias})
 	}
-	return name
+	placed.sort()
+	return &placed
 }
+
+func (t *tree) unaliased(name string) string { return cmp.Or(t.aliases[name], name) }

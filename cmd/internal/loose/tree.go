@@ -25,7 +25,7 @@ type tree struct {
 	target    string // the same, from the root
 	folder    bool
 	root      string
-	alias     string // a further path of the target, under which a client would load it
+	aliases   map[string]string // files, by the further paths under which a client would load them
 	files     []scan.File
 	gaps      []scan.Gap
 }

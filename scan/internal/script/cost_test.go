@@ -33,7 +33,7 @@ func TestFloodsEnd(t *testing.T) {
 	for i, f := range floods {
 		text := flood(i, 8000)
 		checkResult(t, text, Read(f.language, text))
-		Imports(f.language, text)
+		ReachOf(f.language, text)
 	}
 }
 

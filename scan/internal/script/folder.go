@@ -29,7 +29,7 @@ func (f Folder) Read(file string, language Language, text string) Result {
 
 // ImportsAny reports whether a script may import one of some files.
 func ImportsAny(file, text string, files map[string]bool) bool {
-	return slices.ContainsFunc(Imports(LanguageOf(file, text), text), func(name string) bool {
+	return slices.ContainsFunc(ReachOf(LanguageOf(file, text), text).Files, func(name string) bool {
 		return slices.ContainsFunc(placesOf(file, name), func(place string) bool { return files[place] })
 	})
 }

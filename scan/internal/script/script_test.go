@@ -117,7 +117,7 @@ func TestImports(t *testing.T) {
 		{JavaScript, `function f() { require("../b"); execSync("sh tools/c.sh -v"); log("see d.sh") }`, "../b.js ../b/index.js tools/c.sh", "d.sh"},
 		{Python, "from ..lib import a as b\nimport c.d\nx = Path(__file__).parent / 'e.py'\nprint('f.py')", "../lib.py ../lib/a.py c/d.py c/__init__.py e.py", "b.py f.py"},
 	} {
-		files := Imports(c.language, c.text)
+		files := ReachOf(c.language, c.text).Files
 		for file := range strings.FieldsSeq(c.in + " " + c.out) {
 			if slices.Contains(files, file) != among(file, c.in) {
 				t.Errorf("%q gives %q, which is wrong about %s", c.text, files, file)

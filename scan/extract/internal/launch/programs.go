@@ -37,7 +37,9 @@ func (p place) module(r *Result, name string, args []string) {
 func (p place) inlineCode(r *Result, code []string) {
 	for word := range strings.FieldsFuncSeq(strings.Join(code, " "), func(r rune) bool { return strings.ContainsRune("'\"`() ;,", r) }) {
 		if IsScript(word) || strings.HasPrefix(word, "./") {
-			r.Starts = append(r.Starts, p.start(MaybeFile, word))
+			start := p.start(MaybeFile, word)
+			start.Data = strings.HasSuffix(word, ".json") && !runsText(code)
+			r.Starts = append(r.Starts, start)
 		}
 	}
 }
@@ -51,6 +53,9 @@ func interpreter(p place, r *Result) {
 			r.Starts = append(r.Starts, p.in(flags.last("--cwd")).start(DenoTask, task[0]))
 		}
 		return
+	}
+	if len(args) == 2 && among("node--check node-c ruby-c php-l", Name(r.Program)+args[0]) {
+		defer onlyChecks(r, len(r.Starts))
 	}
 	if len(args) > 1 && among("run watch dev serve", args[0]) {
 		args = args[1:]

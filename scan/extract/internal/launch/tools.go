@@ -88,3 +88,32 @@ func (t Tool) Installs() bool {
 	operands := slices.DeleteFunc(slices.Clone(t.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	return len(operands) == 1 && among("install i ci", operands[0]) || len(t.Args) == 0 && t.Is("yarn")
 }
+
+// ScriptsInTurn reads a command that runs several of a package's scripts. It returns the
+// patterns of their names, and the whole command lines that it is given.
+func (t Tool) ScriptsInTurn() (patterns, lines []string) {
+	const byName, byLine = "run-s run-p npm-run-all", "concurrently conc"
+	if t.Is("npx pnpx bunx npm pnpm yarn bun") {
+		i := slices.IndexFunc(t.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && !among("run exec dlx x", arg) })
+		if i < 0 {
+			return nil, nil
+		}
+		t.Name, t.Args = t.Args[i][:versionStart("npm", t.Args[i])], t.Args[i+1:]
+	}
+	if !t.Is(byName + " " + byLine) {
+		return nil, nil
+	}
+	for _, arg := range t.Args {
+		first, _, _ := strings.Cut(arg, " ")
+		switch manager, script, short := strings.Cut(first, ":"); {
+		case strings.HasPrefix(arg, "-"):
+		case t.Is(byName):
+			patterns = append(patterns, first)
+		case short && among("npm pnpm yarn bun", manager):
+			patterns = append(patterns, strings.Replace(script, "*", "**", 1))
+		default:
+			lines = append(lines, arg)
+		}
+	}
+	return patterns, lines
+}

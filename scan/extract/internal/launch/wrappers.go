@@ -62,6 +62,9 @@ func (p place) skipAssignments(r *Result, args []string) []string {
 			break
 		}
 		r.Starts = append(r.Starts, Preloads(value, p.dir)...)
+		if name == "PYTHONPATH" { // it says where the modules are
+			r.Tools = append(r.Tools, Tool{Name: "env", Args: args[:1], Dir: p.dir})
+		}
 		args = args[1:]
 	}
 	return args
@@ -79,6 +82,9 @@ func Preloads(value, dir string) (starts []Start) {
 
 func posixShell(p place, r *Result) {
 	inline := false
+	if len(r.Args) == 2 && r.Args[0] == "-n" {
+		defer onlyChecks(r, len(r.Starts))
+	}
 	for i := 0; i < len(r.Args); i++ {
 		switch arg := r.Args[i]; {
 		case strings.HasPrefix(arg, "--"):
@@ -189,6 +195,8 @@ func (p place) line(text string, dialect shell.Dialect, parameters []string) Res
 			p = p.in(words[len(words)-1])
 		case len(words) > 1 && among(". source", words[0]):
 			r.Starts = append(r.Starts, p.start(MaybeFile, words[1]))
+		case len(words) > 1 && words[0] == "export" && strings.HasPrefix(words[1], "PYTHONPATH="):
+			r.Tools = append(r.Tools, Tool{Name: "env", Args: words[1:2], Dir: p.dir})
 		case len(words) > 1 && words[0] == "cat" && command.Piped:
 			r.Starts = append(r.Starts, p.data(words[1]))
 		case !among("[ [[ test echo printf exit true false export set unset fi done esac for case sleep mkdir trap", words[0]):

@@ -1,0 +1,65 @@
+package gate_test
+
+import "testing"
+
+// Each hook reaches one file in its own way. An edit to that file needs approval, and an edit beside it does not.
+func TestWhatAHookReaches(t *testing.T) {
+	python := func(code string) files {
+		return hooksOn("Stop", "", "python3 .claude/hooks/h.py").with(files{".claude/hooks/h.py": code})
+	}
+	node := func(code string) files {
+		return hooksOn("Stop", "", "node .claude/hooks/h.js").with(files{".claude/hooks/h.js": code})
+	}
+	npm := func(all string) files {
+		return hooksOn("Stop", "", "npm run all").with(files{"package.json": `{"scripts": {"all": "` + all + `", "lint:sh": "sh tools/a.sh", "other": "sh tools/b.sh"}}`})
+	}
+	scripts := files{"package.json": `{"scripts": {"lint": "sh tools/a.sh", "other": "sh tools/b.sh"}}`}
+	for name, test := range map[string]struct {
+		base files
+		file string
+	}{
+		"pathlib":           {python(`subprocess.run(["bash", str(Path(__file__).parent / "tools" / "a.sh")])`), ".claude/hooks/tools/a.sh"},
+		"a parent's parent": {python(`subprocess.run(["bash", Path(__file__).resolve().parent.parent / "lib" / "a.sh"])`), ".claude/lib/a.sh"},
+		"os.path":           {python(`os.system("sh " + os.path.join(os.path.dirname(__file__), "tools", "a.sh"))`), ".claude/hooks/tools/a.sh"},
+		"variables":         {python("ROOT = Path(os.environ.get('CLAUDE_PROJECT_DIR', '.'))\nT: Path = ROOT / 'tools'\ndef f():\n  c = ['sh', str(T / 'a.sh')]\n  subprocess.run(c, check=True)"), "tools/a.sh"},
+		"a module":          {python(`subprocess.run([sys.executable, "-m", "tools.a"])`), "tools/a.py"},
+		"sys.path":          {python("sys.path.insert(0, str(Path(__file__).parents[1] / 'lib'))\nimport a"), ".claude/lib/a.py"},
+		"no extension":      {python(`subprocess.run(["./tools/a", "-v"])`), "tools/a"},
+		"path.join":         {node(`const a = path.join(__dirname, "..", "lib", "a.sh"); execFileSync("sh", [a], {cwd: "."})`), ".claude/lib/a.sh"},
+		"a joined require":  {node(`require(path.join(__dirname, "lib", "a"))`), ".claude/hooks/lib/a.js"},
+		"npm from a script": {node(`execSync("npm run lint")`).with(scripts), "tools/a.sh"},
+		"Bun's shell":       {files{".opencode/plugins/p.js": "export const P = async ({$, directory}) => { await $`sh ${directory}/tools/a.sh` }"}, "tools/a.sh"},
+		"run-s":             {npm("run-s lint:sh"), "tools/a.sh"},
+		"a wildcard":        {npm("npm-run-all --parallel lint:*"), "tools/a.sh"},
+		"concurrently":      {npm(`concurrently -k \"npm run lint:sh\"`), "tools/a.sh"},
+		"its short form":    {npm(`npx concurrently npm:lint*`), "tools/a.sh"},
+		"inline Python":     {hooksOn("Stop", "", "python3 -c 'from tools.a import main; main()'"), "tools/a.py"},
+		"PYTHONPATH":        {hooksOn("Stop", "", "PYTHONPATH=tools python3 -m a"), "tools/a.py"},
+		"an exported one":   {hooksOn("Stop", "", "export PYTHONPATH=tools; python3 h.py").with(files{"h.py": "import a"}), "tools/a.py"},
+		"a task's imports":  {hooksOn("Stop", "", "task").with(files{"Taskfile.yml": "tasks: {default: {cmds: [python3 h.py]}}", "h.py": "import tools.a"}), "tools/a.py"},
+		"checked, then run": {hooksOn("Stop", "", "bash -n tools/a.sh && bash tools/a.sh"), "tools/a.sh"},
+		"JSON that is run":  {hooksOn("Stop", "", `node -e \"eval(require('./tools/a.json').code)\"`), "tools/a.json"},
+	} {
+		base := test.base.with(files{test.file: "1", "tools/b.sh": "1", "tools/b.py": "1"})
+		runChores(t, map[string]chore{
+			name:              {base, base.with(files{test.file: "2"}), "changed-autorun"},
+			name + ", beside": {base, base.with(files{"tools/b.sh": "2", "tools/b.py": "2"}), ""},
+		})
+	}
+}
+
+func TestWhatAHookOnlyReads(t *testing.T) {
+	for command, file := range map[string]string{
+		`node -p \"require('./package.json').version\"`: "package.json",
+		"python3 -m py_compile app.py":                  "app.py",
+		"bash -n a.sh":                                  "a.sh",
+		"node --check a.js":                             "a.js",
+		"python3 exists.py":                             "tools/a.sh",
+		"node shows.js":                                 "notes.md",
+	} {
+		base := hooksOn("Stop", "", command).with(files{
+			file: `{"version": "1"}`, "exists.py": "a = ROOT / 'tools' / 'a.sh'\nprint(a.exists())", "shows.js": `execSync("cat notes.md")`,
+		})
+		runChores(t, map[string]chore{command: {base, base.with(files{file: `{"version": "2"}`}), ""}})
+	}
+}
