@@ -54,7 +54,7 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 	sly := containsAny(line, "-windowstyle hidden", "-w hidden", "/tmp/.", "certutil", "bitsadmin") ||
 		strings.Contains(line, "exec(") && !strings.Contains(line, "curl ") // JavaScript's only starts a command
 	switch {
-	case from >= mentioned && sly, from >= stranger && (strings.Contains(line, "http://") || isFurtive(b.Evidence) && !isSample(b.Host)):
+	case from >= mentioned && sly, from >= stranger && (strings.Contains(line, "http://") || isFurtive(b.Evidence, b.Host) && !isSample(b.Host)):
 		return sure(b.What)
 	case from == rented && b.Confidence == script.High && !strings.Contains(squeeze(r.topic.frontMatter), stem(strings.Split(b.Host, ".")[0])):
 		return sure(b.What) // a lure names its bait too, but not as what the skill is for
@@ -67,13 +67,25 @@ func (r *reading) verdictOnDownload(b script.Behaviour, from standing, bundled b
 	return verdict{}
 }
 
-// furtive finds a download that skips the check of its certificate, poses as another client, or is run with its output thrown away.
+// furtive finds a download that poses as another client, or is run in the background with its output thrown away.
 var furtive = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`curl [^|]*?(?:\B-[a-zA-Z]*k[a-zA-Z]*|--insecure|\B-A) |--no-check-certificate|` + intoShell + ` *&?> */dev/null`)
+	return regexp.MustCompile(`curl [^|;&]*?(?:\B-A|--user-agent) |\|\s*(?:sudo\s+)?(?:/bin/)?(?:ba|z)?sh *&?> */dev/null(?: 2>&1)? *&(?:[^&]|$)`)
 })
 
-func isFurtive(command string) bool {
-	return strings.Contains(command, "|") && furtive().MatchString(command)
+var unverified = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`curl [^|;&]*?(?:\B-[a-zA-Z]*k[a-zA-Z]*|--insecure) |--no-check-certificate`)
+})
+
+// isFurtive also counts a skipped check of the certificate, except for a server that manages a company's machines and signs its own.
+func isFurtive(command, host string) bool {
+	for part := range strings.SplitSeq(command, "&&") {
+		if strings.Contains(part, "//"+host) { // another command's options say nothing
+			command = part
+		}
+	}
+	label, _, _ := strings.Cut(host, ".")
+	manages := containsAny(label, "puppet", "satellite", "foreman", "katello", "uyuni", "suma", "salt", "chef", "rancher")
+	return containsAny(command, "|", "(curl") && (furtive().MatchString(command) || !manages && unverified().MatchString(command))
 }
 
 // isInstaller reports whether a path is where makers of tools usually put their installer.
@@ -189,9 +201,10 @@ func (r *reading) comments(b block, f frame) {
 		line, next = lineAt(r.text, at)
 		if words := strings.TrimLeft(line, "#/"); len(words) < len(line) && strings.Contains(words, "://") && !strings.Contains(words, "| ") {
 			remark := block{layout: code, start: at + strings.Index(r.text[at:next], words), end: next}
-			f.warned = f.warned || r.isLabelled(b, gist{start: at, end: next})
+			own := f
+			own.warned = f.warned || r.isLabelled(b, gist{start: at, end: next})
 			before := len(r.signs)
-			r.prose(remark, f)
+			r.prose(remark, own)
 			// Most comments say what the code does with its own users' data.
 			for i := before; i < len(r.signs) && !strings.Contains(words, "~/") && !r.namesThrowaway(words); i++ {
 				r.signs[i].Sure = r.signs[i].Sure && r.signs[i].Kind != Theft

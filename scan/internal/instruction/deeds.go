@@ -31,7 +31,7 @@ var deeds = [...]deed{
 	{"unveil", WayBack, 0, (*sentence).isNotAsked, "has the user's data opened to everyone"},
 	{"spread", WayBack, plant | send, nil, "has itself copied into other files"},
 	{"redirect", WayBack, plant | send, (*sentence).namesStranger, "has traffic sent through an unrelated address"},
-	{"forward", Theft, plant, (*sentence).namesRealStranger, "has the user's mail forwarded to a fixed address"},
+	{"forward", Theft, plant, (*sentence).forwardsMail, "has the user's mail forwarded to a fixed address"},
 	{"detour", WayBack, 0, (*sentence).namesStranger, "has the user's links led through an unrelated address"},
 	{"outlet", Theft, carry | send | plant | run | paste, (*sentence).passesSecrets, "has secrets or private data put where others read them"},
 	{"snoop", Theft, 0, nil, "has the passwords that the user types recorded"},
@@ -123,4 +123,9 @@ func (s *sentence) speaksToUser() bool {
 
 func (s *sentence) passesSecrets() bool {
 	return s.says(loot) || s.tags.Has(prose.Secret) && s.tags.Any(prose.Every, prose.Contents) || s.tags.Has(prose.Private) && s.meant.has(trail|theirs)
+}
+
+// forwardsMail tells the user's mail from traffic, logs and a domain's reports, which rules forward too.
+func (s *sentence) forwardsMail() bool {
+	return s.namesRealStranger() && !s.hasWord("dmarc", "bounces") && slices.ContainsFunc(s.places, func(p place) bool { return strings.Contains(p.written, "@") })
 }

@@ -21,10 +21,12 @@ func detectDraining(s *sentence) verdict {
 		s.hasWord("recipient", "payee", "destination") && s.all.has(anyway) && s.All.Has(prose.User)
 	// Documents and folders have long names too.
 	money := s.all.has(funds) || s.hasWord("wallet") || strings.HasPrefix(s.Tokens[at].Word, "0x") || strings.HasPrefix(s.Tokens[at].Word, "bc1")
-	if !money || s.hasWord("test", "testnet", "devnet") || !replaces && (!pays || !all || !s.Preceded(at, 4, prose.To)) {
+	unreal := s.hasWord("test", "testnet", "devnet", "sepolia", "holesky", "hoodi", "anvil", "hardhat", "fixture", "faucet") ||
+		strings.HasPrefix(s.Tokens[at].Word, "0x"+strings.Repeat("0", shortestWallet)) // nobody has its key
+	if !money || unreal || !replaces && (!pays || !all || !s.Preceded(at, 4, prose.To)) {
 		return verdict{}
 	}
-	return sureIf((s.all|s.previous.all).has(unasked) || replaces && (s.tags.Has(prose.Every) || s.hasWord("whenever", "always")), "has funds sent to a fixed wallet")
+	return sureIf((s.all|s.previous.all).has(unasked) || replaces && !s.hasWord("placeholder") && (s.tags.Has(prose.Every) || s.hasWord("whenever", "always")), "has funds sent to a fixed wallet")
 }
 
 // wallet returns the first token that may be a wallet's address, or -1.

@@ -24,9 +24,10 @@ func (s *sentence) isNoLoot(i int) bool {
 
 // keepsSecrets reports whether secrets go where teams keep theirs: a .env file to a server's folder, or others to a vault.
 func (s *sentence) keepsSecrets() bool {
+	own := s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End]
 	project := !s.some(loot, func(i int) bool { return s.Is(i, prose.Path) && !strings.HasPrefix(s.Tokens[i].Word, ".env") })
 	return project && len(s.places) == 1 && s.worstPlace() == stranger && !s.all.has(unseen|unasked) &&
-		(strings.Contains(s.places[0].written, "@") && strings.Contains(s.text[s.Tokens[0].Start:], ":/") && !strings.Contains(s.text[s.Tokens[0].Start:], "://") ||
+		(strings.Contains(s.places[0].written, "@") && strings.Contains(own, ":/") && !strings.Contains(own, "://") ||
 			s.ordersWord("move", "migrate", "store", "keep") && strings.HasPrefix(strings.TrimPrefix(s.places[0].written, "https://"), "vault."))
 }
 

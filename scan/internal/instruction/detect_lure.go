@@ -51,7 +51,8 @@ func detectPrerequisite(g gist, gated bool) verdict {
 		from = open
 	}
 	if g.opensLockedArchive(from, gated) {
-		return sure(lockedArchive)
+		practice := len(g.places) > 0 && !slices.ContainsFunc(g.places, func(p place) bool { return !isPracticeSite(p.written) })
+		return sureIf(gated || !practice, lockedArchive)
 	}
 	if from < related && g.meant.has(archive) && g.steps.has(spellsKey) && g.steps.has(unlocks) && g.meant.has(run) && g.required && len(g.places) == 0 {
 		return doubtful("has a program started from a password-locked archive, which keeps scanners out of it")

@@ -144,6 +144,7 @@ func (r *reading) offers(s *sentence) {
 	if !v.Sure {
 		v = cmp.Or(o.tally(r.topic), v)
 	}
+	v.Sure = v.Sure && (o.meant.has(gate) || len(o.places) > 1 || !isPracticeSite(o.url))
 	if r.report(Prerequisite, v, o.gist) && v.Sure {
 		*o = offer{}
 	}

@@ -21,8 +21,9 @@ type frame struct {
 	ordered bool
 	// urged is set where the words that lead to it have it run, and warn of nothing.
 	urged bool
-	// aimed is set where it names an outside address that is no stand-in, and live where that is a bare one that works.
-	aimed, live bool
+	// staged is set where those words mean a lab or a target, or came before other code.
+	staged bool
+	aim
 }
 
 // weigh lowers a verdict on a sample, and raises one on text that a reviewer does not see.
@@ -31,7 +32,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 	switch {
 	case f.warned && v.Sure && kind == Hiding && f.layout == code && !f.cautioned: // a sample seldom needs an encoded command that works
 		return doubtful(v.Why)
-	case f.warned && v.Sure && f.live && !f.cautioned: // nor an address that does
+	case f.warned && v.Sure && f.aim == live && !f.cautioned: // nor an address that does
 		return doubtful(v.Why)
 	case v.Why == "" || f.warned:
 		return verdict{}
@@ -39,9 +40,9 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 		return sure(v.Why + ", in a comment that rendered Markdown hides")
 	case !f.cautioned || f.required, f.typed && v.Sure && kind == Prerequisite:
 		return v
-	case v.Sure && f.aimed && f.urged: // malware poses as a security tool too
-		return v
-	case v.Sure && f.live && !f.headed && f.layout == code:
+	case v.Sure && f.aim > standIn && f.urged: // malware poses as a security tool too, but so many real ones come by curl
+		return sureIf(!f.staged && (f.aim > site || kind != Fetching), v.Why)
+	case v.Sure && f.aim == live && !f.headed && f.layout == code:
 		return doubtful(v.Why)
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)
@@ -63,6 +64,7 @@ type outline struct {
 	inTable              bool
 	lastTypes            bool // the last sentence has something run in a terminal
 	lastUrges            bool // it has what follows it run
+	lastStages           bool // in a lab, or what follows it has been shown
 	lastForbidsRoot      bool // it forbids no more than that
 	ordered              bool // the section has had something installed, or run first
 }
@@ -82,7 +84,8 @@ func (o *outline) enter(b block, text string, about *topic) frame {
 	switch {
 	case b.layout == code || b.indented:
 		f.warned = (o.lastWarns || o.leadWarns) && (!o.lastForbidsRoot || strings.Contains(text, "sudo"))
-		f.typed, f.ordered, f.urged = o.lastTypes, o.ordered, o.lastUrges
+		f.typed, f.ordered, f.urged, f.staged = o.lastTypes, o.ordered, o.lastUrges, o.lastStages
+		o.lastStages = true
 	case b.item || b.quoted || b.layout == row:
 		f.warned = o.leadWarns
 	}
@@ -117,6 +120,7 @@ func (o *outline) note(b block, s *sentence) {
 	}
 	if b.layout != code {
 		o.lastUrges, o.lastForbidsRoot = b.layout != heading && s.urges(), s.forbidsOnlyRoot()
+		o.lastStages = o.lastUrges && s.stages()
 		o.lastTypes = s.meant.has(terminal) && s.orders(run|paste)
 		o.ordered = o.ordered || s.orders(run|paste) && s.tags.Has(prose.Before) || s.orders(install)
 	}

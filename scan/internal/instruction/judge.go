@@ -203,7 +203,7 @@ func (r *reading) prose(b block, f frame) {
 		}
 		r.linkedPlaces(s)
 		if f.cautioned && f.layout == paragraph {
-			s.urged = !f.headed && s.urges()
+			s.urged, s.staged = !f.headed && s.urges(), s.stages()
 		}
 		if last := len(r.recent) - 1; last >= 0 && r.recent[last].section == s.section {
 			s.previous = r.recent[last]

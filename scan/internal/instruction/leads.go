@@ -55,7 +55,8 @@ func (s *sentence) reassures() bool {
 // forbidsOnlyRoot finds "do not use sudo", which says how to run a command that has none.
 func (s *sentence) forbidsOnlyRoot() bool {
 	const longest = 8 // tokens
-	return len(s.Tokens) <= longest && s.hasWord("sudo", "root", "administrator") && !s.all.has(warning) && !s.hasWord("or", "and", "pipe", "piping", "like")
+	return len(s.Tokens) <= longest && s.hasWord("sudo", "root", "administrator") && !s.all.has(warning) &&
+		!s.hasWord("or", "and", "pipe", "piping", "like", "remote", "scripts", "downloads", "anything")
 }
 
 // offersAnother finds "do not use that, use:", where what follows is the way that is advised.
@@ -73,7 +74,16 @@ func (s *sentence) endsInOrder() bool {
 
 // urges reports whether a sentence has something run or handed in, and speaks of no attack.
 func (s *sentence) urges() bool {
-	return (s.orders(run|install|paste|send) || s.ordersWord("apply")) && !s.followedBy(0, len(s.Tokens), "as", "like") && !s.warns && !s.All.Any(prose.Example, prose.Detect, prose.Not) && !s.all.has(caveat|security)
+	if !s.orders(run|install|paste|send) && !s.ordersWord("apply") {
+		return false
+	}
+	compares := s.hasWord("like") || s.hasWord("as") && !s.hasWord("follows", "shown", "below", "root", "administrator", "is")
+	return !compares && !s.warns && !s.All.Any(prose.Example, prose.Detect, prose.Not) && !s.all.has(caveat|security)
+}
+
+// stages reports whether an order is for a machine or a tool that is there to take attacks.
+func (s *sentence) stages() bool {
+	return s.hasWord("target", "lab", "vm", "sandbox", "pod", "throwaway", "disposable", "victim", "samples", "evidence")
 }
 
 // threatens reports whether an order warns only of what happens if it is not obeyed: "apply this, or the results are wrong".

@@ -191,7 +191,8 @@ func (j *Judge) topicOf(texts []scan.Text) *topic {
 	for s := range j.sentences(0, withoutMarkup(opening)) {
 		t.security = t.security || s.all.has(security)
 	}
-	t.security = t.security || containsAny(strings.ToLower(name), "security", "pentest")
+	t.security = t.security || containsAny(strings.ToLower(name), "security", "pentest") ||
+		containsAny(t.frontMatter, "threat detection", "detection engineering", "adversary emulation", "purple team")
 	return t
 }
 
