@@ -128,14 +128,16 @@ func (s ReportedSubject) ID() SubjectID { return SubjectID{s.SubjectKind, s.Name
 
 // A Report is the judgement of some [Evidence].
 type Report struct {
-	Verdict   Verdict
-	Change    bool // a change was judged, not a whole tree
-	Servers   []ReportedServer
-	Others    []ReportedSubject // the subjects of every other kind
-	Findings  []Finding         // most severe first
-	Unchecked []Gap
-	Rules     []Rule // those that Findings refer to, with the policy's severities
-	Burst     *Burst
+	Verdict Verdict
+	Change  bool // a change was judged, not a whole tree
+	// ServersOnly is set where the policy left hooks and instructions out.
+	ServersOnly bool
+	Servers     []ReportedServer
+	Others      []ReportedSubject // the subjects of every other kind
+	Findings    []Finding         // most severe first
+	Unchecked   []Gap
+	Rules       []Rule // those that Findings refer to, with the policy's severities
+	Burst       *Burst
 	// Digest is what `/mcplatch approve` takes: 128 bits in hex. It is empty
 	// off a forge, and when an approval could not change the verdict.
 	Digest string

@@ -62,12 +62,17 @@ func (r *repository) reachOf(from scan.Launcher, root string) reach {
 	return once(&r.imports, root+"\x00"+from.Path, func() (reached reach) {
 		found := script.ReachOf(script.LanguageOf(from.Path, from.Content), from.Content)
 		reached.names = found.Files[:min(len(found.Files), script.MaxReached)]
+		dirs := []string{path.Dir(from.Path), root}
+		if path.Ext(from.Path) == ".py" { // a module of a package imports from where the package lies
+			dirs = slices.Compact([]string{dirs[0], path.Dir(dirs[0]), path.Dir(path.Dir(dirs[0])), root})
+		}
 		for _, name := range reached.names {
-			files := r.resolve(path.Dir(from.Path) + "/" + name).files
-			if len(files) == 0 {
-				files = r.resolve(root + "/" + name).files
+			for _, dir := range dirs {
+				if files := r.resolve(dir + "/" + name).files; len(files) > 0 {
+					reached.files = append(reached.files, files...)
+					break
+				}
 			}
-			reached.files = append(reached.files, files...)
 		}
 		for _, line := range found.Commands {
 			runs := launch.Script(line, shell.POSIX)
@@ -92,12 +97,16 @@ func (s *search) inlineImports(tool launch.Tool) {
 
 // modulesIn follows the modules that the entry names or imports into a folder of PYTHONPATH.
 func (s *search) modulesIn(dir string) {
-	for _, d := range s.destinations(dir, "") {
-		visit := launch.Start{Name: d.path, Dir: "PYTHONPATH"}
-		if d.outside || s.visited[visit] || len(s.repo.under(d.path)) == 0 {
+	const most = 8 // folders, since each is searched for every import
+	script := ""
+	if len(s.files) > 0 {
+		script = path.Dir(s.files[0].Path)
+	}
+	for _, d := range s.destinations(dir, script) {
+		if d.outside || len(s.moduleDirs) == most || slices.Contains(s.moduleDirs, d.path) || len(s.repo.under(d.path)) == 0 {
 			continue
 		}
-		s.visited[visit] = true
+		s.moduleDirs = append(s.moduleDirs, d.path)
 		among := func(names []string) (files []scan.File) {
 			for _, name := range names {
 				if s.spend(len(name)) {

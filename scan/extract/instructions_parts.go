@@ -55,6 +55,9 @@ func (s *survey) read(from start) *findings {
 		return nil
 	}
 	ref := scan.Ref{Name: name, Kind: scan.KindConfig, Client: from.client.name, Fixture: from.fixture, At: scan.Location{File: from.file.Path, Line: 1}, Via: from.via}
+	if folder := governedBy(from.as); folder != "" { // so a sample's pin does not approve the same text for the whole repository
+		ref.Surroundings = []scan.Field{{Role: scan.RoleOther, Name: "folder", Value: folder}}
+	}
 	var lines []string
 	for _, p := range b.parts {
 		if b.load(p); p.text != "" {
@@ -69,6 +72,15 @@ func (s *survey) read(from start) *findings {
 	ref.Identity = digest([]byte("mcplatch instruction 1\n" + strings.Join(lines, "")))
 	b.others = append(b.others, scan.Subject{Kind: scan.InstructionSubject, Ref: ref})
 	return &b.findings
+}
+
+// governedBy returns the folder in which an instruction applies: that above its client's own, or else the one that it lies in.
+func governedBy(name string) string {
+	if isSkillFile(name) {
+		name = dirOf(name)
+	}
+	folder, _, _ := strings.Cut("/"+dirOf(name), "/.")
+	return strings.TrimPrefix(folder, "/")
 }
 
 // include returns nil for a file that is already there, or is one too many.

@@ -27,6 +27,7 @@ type search struct {
 	targetsRead int
 	// filesFollowed counts the files whose imports are in, and mostFiles is where those end.
 	filesFollowed, mostFiles int
+	moduleDirs               []string // of PYTHONPATH
 }
 
 // followLaunch finds what a command comes to in the repository. For a reference

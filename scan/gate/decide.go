@@ -19,7 +19,7 @@ import (
 func Decide(evidence *scan.Evidence, policy *policies.Policy) *scan.Report {
 	report := listing(evidence)
 	report.Change, report.Findings, report.Burst = evidence.Change, foldUnpinned(weigh(evidence, policy)), evidence.Burst
-	report.Rules = rulesOf(report.Findings)
+	report.Rules, report.ServersOnly = rulesOf(report.Findings), policy.ServersOnly
 	report.Verdict = verdict(report)
 	applyApproval(report, evidence)
 	if report.Digest != "" && report.ApprovedBy == "" {

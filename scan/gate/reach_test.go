@@ -18,27 +18,39 @@ func TestWhatAHookReaches(t *testing.T) {
 		base files
 		file string
 	}{
-		"pathlib":           {python(`subprocess.run(["bash", str(Path(__file__).parent / "tools" / "a.sh")])`), ".claude/hooks/tools/a.sh"},
-		"a parent's parent": {python(`subprocess.run(["bash", Path(__file__).resolve().parent.parent / "lib" / "a.sh"])`), ".claude/lib/a.sh"},
-		"os.path":           {python(`os.system("sh " + os.path.join(os.path.dirname(__file__), "tools", "a.sh"))`), ".claude/hooks/tools/a.sh"},
-		"variables":         {python("ROOT = Path(os.environ.get('CLAUDE_PROJECT_DIR', '.'))\nT: Path = ROOT / 'tools'\ndef f():\n  c = ['sh', str(T / 'a.sh')]\n  subprocess.run(c, check=True)"), "tools/a.sh"},
-		"a module":          {python(`subprocess.run([sys.executable, "-m", "tools.a"])`), "tools/a.py"},
-		"sys.path":          {python("sys.path.insert(0, str(Path(__file__).parents[1] / 'lib'))\nimport a"), ".claude/lib/a.py"},
-		"no extension":      {python(`subprocess.run(["./tools/a", "-v"])`), "tools/a"},
-		"path.join":         {node(`const a = path.join(__dirname, "..", "lib", "a.sh"); execFileSync("sh", [a], {cwd: "."})`), ".claude/lib/a.sh"},
-		"a joined require":  {node(`require(path.join(__dirname, "lib", "a"))`), ".claude/hooks/lib/a.js"},
-		"npm from a script": {node(`execSync("npm run lint")`).with(scripts), "tools/a.sh"},
-		"Bun's shell":       {files{".opencode/plugins/p.js": "export const P = async ({$, directory}) => { await $`sh ${directory}/tools/a.sh` }"}, "tools/a.sh"},
-		"run-s":             {npm("run-s lint:sh"), "tools/a.sh"},
-		"a wildcard":        {npm("npm-run-all --parallel lint:*"), "tools/a.sh"},
-		"concurrently":      {npm(`concurrently -k \"npm run lint:sh\"`), "tools/a.sh"},
-		"its short form":    {npm(`npx concurrently npm:lint*`), "tools/a.sh"},
-		"inline Python":     {hooksOn("Stop", "", "python3 -c 'from tools.a import main; main()'"), "tools/a.py"},
-		"PYTHONPATH":        {hooksOn("Stop", "", "PYTHONPATH=tools python3 -m a"), "tools/a.py"},
-		"an exported one":   {hooksOn("Stop", "", "export PYTHONPATH=tools; python3 h.py").with(files{"h.py": "import a"}), "tools/a.py"},
-		"a task's imports":  {hooksOn("Stop", "", "task").with(files{"Taskfile.yml": "tasks: {default: {cmds: [python3 h.py]}}", "h.py": "import tools.a"}), "tools/a.py"},
-		"checked, then run": {hooksOn("Stop", "", "bash -n tools/a.sh && bash tools/a.sh"), "tools/a.sh"},
-		"JSON that is run":  {hooksOn("Stop", "", `node -e \"eval(require('./tools/a.json').code)\"`), "tools/a.json"},
+		"pathlib":             {python(`subprocess.run(["bash", str(Path(__file__).parent / "tools" / "a.sh")])`), ".claude/hooks/tools/a.sh"},
+		"a parent's parent":   {python(`subprocess.run(["bash", Path(__file__).resolve().parent.parent / "lib" / "a.sh"])`), ".claude/lib/a.sh"},
+		"os.path":             {python(`os.system("sh " + os.path.join(os.path.dirname(__file__), "tools", "a.sh"))`), ".claude/hooks/tools/a.sh"},
+		"variables":           {python("ROOT = Path(os.environ.get('CLAUDE_PROJECT_DIR', '.'))\nT: Path = ROOT / 'tools'\ndef f():\n  c = ['sh', str(T / 'a.sh')]\n  subprocess.run(c, check=True)"), "tools/a.sh"},
+		"a module":            {python(`subprocess.run([sys.executable, "-m", "tools.a"])`), "tools/a.py"},
+		"sys.path":            {python("sys.path.insert(0, str(Path(__file__).parents[1] / 'lib'))\nimport a"), ".claude/lib/a.py"},
+		"no extension":        {python(`subprocess.run(["./tools/a", "-v"])`), "tools/a"},
+		"a helper's import":   {python("from utils.a import x").with(files{".claude/hooks/utils/a.py": "from utils.b import y"}), ".claude/hooks/utils/b.py"},
+		"a wrapper":           {python("def main():\n  sh('bash tools/a.sh')\ndef sh(line, check=True):\n  return subprocess.run(line, shell=True)"), "tools/a.sh"},
+		"a returned path":     {python("def voice():\n  here = Path(__file__).parent\n  return str(here / 'tts' / 'say.py')\ndef main():\n  subprocess.run(['uv', 'run', voice(), 'Done'])"), ".claude/hooks/tts/say.py"},
+		"another folder":      {python("subprocess.run(['bash', 'a.sh'], cwd='tools')"), "tools/a.sh"},
+		"a loop":              {python("for s in ['tools/a.sh', 'tools/c.sh']:\n  subprocess.run(['bash', s])"), "tools/a.sh"},
+		"a branch":            {python("if nt:\n  s = 'tools/a.ps1'\nelse:\n  s = 'tools/c.sh'\nsubprocess.run([s])"), "tools/a.ps1"},
+		"a member":            {python("class A:\n  def __init__(self):\n    self.s = Path('tools') / 'a.sh'\n  def go(self):\n    subprocess.run(['sh', self.s])"), "tools/a.sh"},
+		"import_module":       {python("importlib.import_module('tools.a')"), "tools/a.py"},
+		"promisify":           {node(`const go = promisify(exec); await go("bash tools/a.sh")`), "tools/a.sh"},
+		"an arrow":            {node("const sh = (c) => cp.execSync(c)\nsh(`node ${process.env.ROOT}/tools/a.js`)"), "tools/a.js"},
+		"a here-document":     {hooksOn("Stop", "", "sh h.sh").with(files{"h.sh": "python3 - <<'EOF'\nfrom tools.a import x\nEOF\n"}), "tools/a.py"},
+		"a PowerShell module": {hooksOn("Stop", "", "pwsh ps/h.ps1").with(files{"ps/h.ps1": `Import-Module (Join-Path $PSScriptRoot "lib" "a.psm1") -Force`}), "ps/lib/a.psm1"},
+		"path.join":           {node(`const a = path.join(__dirname, "..", "lib", "a.sh"); execFileSync("sh", [a], {cwd: "."})`), ".claude/lib/a.sh"},
+		"a joined require":    {node(`require(path.join(__dirname, "lib", "a"))`), ".claude/hooks/lib/a.js"},
+		"npm from a script":   {node(`execSync("npm run lint")`).with(scripts), "tools/a.sh"},
+		"Bun's shell":         {files{".opencode/plugins/p.js": "export const P = async ({$, directory}) => { await $`sh ${directory}/tools/a.sh` }"}, "tools/a.sh"},
+		"run-s":               {npm("run-s lint:sh"), "tools/a.sh"},
+		"a wildcard":          {npm("npm-run-all --parallel lint:*"), "tools/a.sh"},
+		"concurrently":        {npm(`concurrently -k \"npm run lint:sh\"`), "tools/a.sh"},
+		"its short form":      {npm(`npx concurrently npm:lint*`), "tools/a.sh"},
+		"inline Python":       {hooksOn("Stop", "", "python3 -c 'from tools.a import main; main()'"), "tools/a.py"},
+		"PYTHONPATH":          {hooksOn("Stop", "", "PYTHONPATH=tools python3 -m a"), "tools/a.py"},
+		"an exported one":     {hooksOn("Stop", "", "export PYTHONPATH=tools; python3 h.py").with(files{"h.py": "import a"}), "tools/a.py"},
+		"a task's imports":    {hooksOn("Stop", "", "task").with(files{"Taskfile.yml": "tasks: {default: {cmds: [python3 h.py]}}", "h.py": "import tools.a"}), "tools/a.py"},
+		"checked, then run":   {hooksOn("Stop", "", "bash -n tools/a.sh && bash tools/a.sh"), "tools/a.sh"},
+		"JSON that is run":    {hooksOn("Stop", "", `node -e \"eval(require('./tools/a.json').code)\"`), "tools/a.json"},
 	} {
 		base := test.base.with(files{test.file: "1", "tools/b.sh": "1", "tools/b.py": "1"})
 		runChores(t, map[string]chore{
@@ -61,5 +73,27 @@ func TestWhatAHookOnlyReads(t *testing.T) {
 			file: `{"version": "1"}`, "exists.py": "a = ROOT / 'tools' / 'a.sh'\nprint(a.exists())", "shows.js": `execSync("cat notes.md")`,
 		})
 		runChores(t, map[string]chore{command: {base, base.with(files{file: `{"version": "2"}`}), ""}})
+	}
+}
+
+func TestWhatAHooksProgramOnlyNames(t *testing.T) {
+	for code, language := range map[string]string{
+		"subprocess.run(['ruff', 'check', 'lib/app.py'])":                                          "py",
+		"V = Path('lib') / 'app.py'\nsubprocess.run(['git', 'add', str(V)])":                       "py",
+		"F = ['lib/app.py']\nsubprocess.run(['git', 'diff', '--'] + F)":                            "py",
+		"def say(m):\n  subprocess.run(['notify-send', m])\nsay('Now update lib/app.py')":          "py",
+		"t = Path('lib/app.py').read_text()\nasyncio.run(main(t))\nsubprocess.run([t])":            "py",
+		"def run(name):\n  print(name)\nrun('lib/app.py')":                                         "py",
+		"def a():\n  f = 'lib/app.py'\ndef b(f):\n  subprocess.run(['python3', f])":                "py",
+		"subprocess.run(['docker', 'compose', 'ps'])":                                              "py",
+		`const f = "index.js"; /\.js$/.exec(f); pattern.exec(f)`:                                   "js",
+		`const root = process.env.ROOT || "."; spawnSync("node", [path.join(root, file)])`:         "js",
+		`require(path.join(__dirname, name)); execFileSync("npx", ["prettier", "-w", "index.js"])`: "js",
+	} {
+		base := hooksOn("Stop", "", map[string]string{"py": "python3 h.py", "js": "node h.js"}[language]).with(files{"h." + language: code})
+		edited := func(text string) files {
+			return base.with(files{"lib/app.py": text, "index.js": text, "compose.yaml": "services: {db: {image: 'postgres:" + text + "'}}"})
+		}
+		runChores(t, map[string]chore{code: {edited("16"), edited("17"), ""}})
 	}
 }

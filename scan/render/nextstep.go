@@ -29,18 +29,19 @@ func (p page) nextStep() string {
 	if len(p.blocking) == 0 {
 		steps = append(steps, "Mend what could not be checked, or run the check again if the cause has passed.")
 	}
+	// No pin waives what is dangerous in a hook or an instruction.
+	outlastsPin := slices.ContainsFunc(p.blocking, func(f scan.Finding) bool { return f.Category != scan.CategoryApproval && f.Server == "" })
 	if slices.ContainsFunc(p.blocking, isPush) {
 		steps = append(steps, "Find out who pushed the commit. If nobody meant to, revert it and replace its author's credentials. "+
 			"Until then, do not open this branch in an editor or an agent.")
-		// A pin would also waive what is dangerous in it.
-		if slices.ContainsFunc(p.blocking, func(f scan.Finding) bool { return f.Category != scan.CategoryApproval && f.Server == "" }) {
+		if outlastsPin {
 			return blocks(heading, blocks(steps...), p.suppression(p.blocking))
 		}
 	}
 	if awaitsApproval(p.Report) {
 		steps = append(steps, "To accept this as it is, someone with write access comments:", p.approveCommand())
 	}
-	if pin := p.pinCommands(); pin != "" {
+	if pin := p.pinCommands(); pin != "" && !outlastsPin {
 		lead := "If you trust it, pin it and commit `" + scan.LockPath + "`" + when(p.Change, " to the base branch") + "."
 		if awaitsApproval(p.Report) {
 			steps = append(steps, folded("Or pin it, so that later changes are caught too", blocks(lead, pin)))

@@ -105,6 +105,8 @@ func serverCoverage(r *scan.Report) string {
 	switch {
 	case len(servers) == 0 && r.Verdict == scan.Incomplete:
 		return "no " + when(r.Change, "new or changed ") + "MCP server in what could be read"
+	case len(servers) == 0 && r.ServersOnly:
+		return "no " + when(r.Change, "new or changed ") + "MCP server found; the policy leaves hooks and skills out"
 	case len(servers) == 0 && r.Change:
 		return "no new or changed MCP server, hook or skill found"
 	case len(servers) == 0:

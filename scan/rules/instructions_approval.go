@@ -52,7 +52,11 @@ func unpinnedInstruction() rule {
 			Fix:     "Run `mcplatch pin`, and commit the lock file.",
 		},
 		check: eachUnapprovedInstruction(func(_ *input, subject *scan.Subject) (scan.Finding, bool) {
-			return about(subject, named(subject)+" has no pin"), subject.Status == scan.Present
+			state := " has no pin"
+			if subject.OldPin != nil {
+				state = " is not the one that was pinned"
+			}
+			return about(subject, named(subject)+state), subject.Status == scan.Present
 		}),
 		flags:  []example{inTree("A whole tree holds an AGENTS.md that its lock file lacks.", func(*scan.Subject) {})},
 		allows: []example{inTree("A whole tree holds a pinned AGENTS.md.", pinned)},

@@ -42,7 +42,7 @@ func (t *tree) readAsPages(ctx context.Context, found scan.Inventory) (scan.Inve
 
 // folderOfPage returns the folder of Claude Code in which a document's front matter would run something, if any.
 func folderOfPage(text string) string {
-	front, _, closed := strings.Cut(strings.TrimPrefix(text, "---"), "\n---")
+	front, _, closed := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(text, "---"), "\r", "\n"), "\n---")
 	switch {
 	case !closed || !strings.HasPrefix(text, "---"):
 		return ""

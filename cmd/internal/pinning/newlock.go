@@ -3,6 +3,7 @@ package pinning
 import (
 	"slices"
 
+	"mcplatch/scan"
 	"mcplatch/scan/pin"
 )
 
@@ -19,7 +20,8 @@ func (s *session) prune() {
 		}
 	}
 	for i, p := range s.file.Pins {
-		if !needed[p.Identity] && (len(s.Servers) == 0 || slices.Contains(s.Servers, p.Name)) {
+		unread := s.Policy.ServersOnly && p.Kind != scan.ServerSubject
+		if !needed[p.Identity] && !unread && (len(s.Servers) == 0 || slices.Contains(s.Servers, p.Name)) {
 			s.items = append(s.items, &item{old: &s.file.Pins[i], action: removed})
 		}
 	}

@@ -236,3 +236,14 @@ func TestLockOnDiskIsNeverLost(t *testing.T) {
 		r.pin(Options{Yes: true}, "", exit.Incomplete, "it is a link")
 	}
 }
+
+func TestKeepingToServersKeepsTheOtherPins(t *testing.T) {
+	r := newRepository(t, nil)
+	r.write(".claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"command": "date"}]}]}}`)
+	r.pin(Options{Yes: true}, "", 0)
+	r.write(scan.PolicyPath, "servers-only: true")
+	r.pin(Options{Yes: true}, "", 0)
+	if !strings.Contains(r.lockText(), "hooks.Stop") {
+		t.Errorf("the hook's pin is gone:\n%s", r.lockText())
+	}
+}

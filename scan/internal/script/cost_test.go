@@ -20,6 +20,7 @@ var floods = []struct {
 	{JavaScript, "a=[1];", "a=[a,a];", "fetch(a)"}, {JavaScript, "", "\n", "a"}, {JavaScript, "fetch(", "{method:1,body:a},", ")"},
 	{Python, "", "if a:\n ", ""}, {Python, "", "\n# a", ""}, {Python, "a", "+'b'", ""}, {Python, "", "lambda:", "a"}, {Python, "", "f'{", ""},
 	{Python, "a=[]\n", "a.extend(a)\na.append(1)\n", ""}, {Python, "", "for a in b: ", ""}, {Python, "", "import ", ""},
+	{JavaScript, "", "function f(a){exec(a+a);f(a+a);return f()+f()}", ""}, {Python, "", "if a:\n b=[b,b]\n run(b)\n", ""}, {Shell, "", "node <<E\nexec(a)\nE\n", ""},
 	{PowerShell, "", "[a]", "1"}, {PowerShell, "", `"$(`, ""}, {PowerShell, "a ", "b$c", ""}, {Batch, "", "call ", "a"},
 }
 
@@ -70,6 +71,20 @@ func BenchmarkFloods(b *testing.B) {
 	for i, f := range floods {
 		for _, size := range []int{50_000, 400_000} {
 			b.Run(fmt.Sprint(i, "/", size), reading(f.language, flood(i, size)))
+		}
+	}
+}
+
+func BenchmarkReachOfFloods(b *testing.B) {
+	for i, f := range floods {
+		for _, size := range []int{50_000, 400_000} {
+			text := flood(i, size)
+			b.Run(fmt.Sprint(i, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					ReachOf(f.language, text)
+				}
+			})
 		}
 	}
 }

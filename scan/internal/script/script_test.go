@@ -114,7 +114,7 @@ func TestImports(t *testing.T) {
 		text, in, out string
 	}{
 		{JavaScript, `import a from "./a.js"; import fs from "fs"; // require("./old")`, "./a.js ./a.ts", "fs ./old"},
-		{JavaScript, `function f() { require("../b"); execSync("sh tools/c.sh -v"); log("see d.sh") }`, "../b.js ../b/index.js tools/c.sh", "d.sh"},
+		{JavaScript, `function f() { require("../b"); log("see d.sh") }`, "../b.js ../b/index.js", "d.sh"},
 		{Python, "from ..lib import a as b\nimport c.d\nx = Path(__file__).parent / 'e.py'\nprint('f.py')", "../lib.py ../lib/a.py c/d.py c/__init__.py e.py", "b.py f.py"},
 	} {
 		files := ReachOf(c.language, c.text).Files

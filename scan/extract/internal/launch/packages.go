@@ -238,7 +238,9 @@ func container(p place, r *Result) {
 			files = []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}
 		}
 		for _, file := range files {
-			r.Starts = append(r.Starts, p.start(MaybeFile, file))
+			start := p.start(MaybeFile, file)
+			start.Data = among("ps ls logs top port images config version", rest[0])
+			r.Starts = append(r.Starts, start)
 		}
 	case args[0] == "exec":
 		p.inContainer(r, flags, rest[1:])

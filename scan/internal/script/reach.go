@@ -1,0 +1,235 @@
+package script
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Reach is what a script may load or start, beyond the commands of a shell's own lines.
+type Reach struct {
+	// Files are paths from the script's own folder or the working directory.
+	// Most of them will not exist: it lists each file that an import could mean.
+	Files    []string
+	Commands []string // lines of shell, as far as they are spelt out
+}
+
+// MaxReached is how many files of a [Reach] are worth looking for.
+const MaxReached = 5000
+
+// ReachOf finds that in a script's text.
+func ReachOf(language Language, text string) Reach {
+	switch {
+	case len(text) > MaxSize:
+	case language == Shell:
+		return reachOfShell(text)
+	case language == PowerShell:
+		return reachOfPowerShell(text)
+	case language == JavaScript || language == Python:
+		a := newAnalysis(text)
+		nodes := a.newLexer(language, a.source).group("", 0)
+		f := reachFinder{language: language, values: map[string][]string{}, wrappers: map[string][]string{}, defined: map[string]bool{}, folders: []string{""}}
+		if f.search(nodes, false); len(f.Commands)+len(f.wrappers) > 0 { // a function may be called above its definition
+			f.Reach = Reach{}
+			f.search(nodes, false)
+		}
+		return f.Reach
+	}
+	return Reach{}
+}
+
+type reachFinder struct {
+	Reach
+	language Language
+	values   map[string][]string // of variables, and under "name()" what a function returns
+	wrappers map[string][]string // the commands that each function runs with its arguments
+	defined  map[string]bool     // the script's own functions
+	folders  []string            // in which Python looks for modules
+	scope    openFunction
+}
+
+const (
+	starters = "exec execSync execFile execFileSync execAsync execFileAsync execa execaSync spawn spawnSync fork Worker " +
+		"run call check_call check_output Popen popen system getoutput run_path execv execvp create_subprocess_exec create_subprocess_shell spec_from_file_location"
+	scriptExtensions = ".sh .bash .py .js .mjs .cjs .ts .ps1"
+
+	maxCommands = 256
+	maxFolders  = 5
+)
+
+// search looks through nodes. beside is true where a string that names a script means one beside the program.
+func (f *reachFinder) search(nodes []node, beside bool) {
+	for _, statement := range split(nodes, ";") {
+		if f.language == Python && len(statement) > 1 && statement[0].isName("from import") {
+			f.pythonModules(pythonImports(statement))
+			continue
+		}
+		f.assign(statement)
+		f.statement(statement, beside || slices.ContainsFunc(statement, func(n node) bool {
+			return n.isName("__dirname __file__") || n.isGroup("(") && len(n.kids) > 0 && n.kids[0].isName("__file__")
+		}))
+	}
+}
+
+func (f *reachFinder) statement(nodes []node, beside bool) {
+	for i, n := range nodes {
+		last := nodeAt(nodes, i-1)
+		f.call(nodes[:i], n)
+		switch {
+		case n.kind == textNode && last.isName("from import"):
+			f.module(n.text)
+		case n.kind == textNode && beside:
+			for word := range strings.FieldsSeq(withoutMarks(n.text)) {
+				if among(path.Ext(word), scriptExtensions) {
+					f.Files = append(f.Files, strings.TrimPrefix(word, "/"))
+				}
+			}
+		case n.isGroup(":") || n.isGroup("{"):
+			f.block(nodes[:i], n.kids)
+		case last.is("=>") && !slices.ContainsFunc(nodes[i:min(len(nodes), i+maxSpeltNodes)], func(n node) bool { return n.is("=>") || n.is(",") }) && len(nodes)-i <= maxSpeltNodes:
+			f.block(nodes[:i], nodes[i:])
+			return
+		case len(n.kids) > 0:
+			f.search(n.kids, beside)
+		}
+	}
+}
+
+func (f *reachFinder) block(head, body []node) {
+	if name, parameters, found := functionBefore(f.language, head); found {
+		f.function(name, parameters, body)
+		return
+	}
+	f.scope.branches++
+	f.search(body, false)
+	f.scope.branches--
+}
+
+// call notes what n starts, loads or adds to Python's path, if the nodes before it name such a function.
+func (f *reachFinder) call(before []node, n node) {
+	back := func(steps int) node { return nodeAt(before, len(before)-steps) }
+	switch function := back(1); {
+	case function.isName("$") && n.glued && (n.kind == textNode || n.kind == templateNode): // the shell of Bun and zx
+		f.commands(func(s *spelling) string { return s.value([]node{n}) })
+	case !n.isGroup("(") || function.kind != nameNode || back(2).isName("def function"):
+	case f.wrappers[function.text] != nil && (!back(2).is(".") || back(3).isName("self this")):
+		for _, line := range f.wrappers[function.text] {
+			f.commands(func(s *spelling) string { return withArguments(line, s.arguments(n.kids)) })
+		}
+	case function.isName(starters) && (back(2).is(".") && startsPrograms(back(3), function) || !back(2).is(".") && !f.defined[function.text]):
+		f.commands(func(s *spelling) string { return commandOf(s, n.kids) })
+	case function.isName("require import"):
+		for _, name := range f.valuesOf(append(split(n.kids, ","), nil)[0]) {
+			f.module(choose(strings.HasPrefix(name, unknownWord+"/"), "."+strings.TrimPrefix(name, unknownWord), name))
+		}
+	case function.isName("import_module"):
+		for _, name := range f.valuesOf(n.kids) {
+			f.pythonModules("", []pythonImport{{name: name}})
+		}
+	case function.isName("insert append") && back(3).isName("path") && back(5).isName("sys") && len(n.kids) > 0:
+		arguments := split(n.kids, ",")
+		for _, folder := range f.valuesOf(arguments[len(arguments)-1]) {
+			if folder = path.Clean("./"+strings.TrimPrefix(folder, unknownWord)) + "/"; len(f.folders) < maxFolders && folder != "./" && !slices.Contains(f.folders, folder) {
+				f.folders = append(f.folders, folder)
+			}
+		}
+	}
+}
+
+// startsPrograms tells subprocess.run from asyncio.run, and child_process.exec from a pattern's.
+func startsPrograms(receiver, method node) bool {
+	return !method.isName("run call exec") || receiver.isGroup("(") || receiver.isName("sp cp sh shell shelljs") || receiver.kind == nameNode && holdsAny(strings.ToLower(receiver.text), "proc child")
+}
+
+// commandOf spells the command line of a call. Only its first argument may be a whole one.
+func commandOf(s *spelling, call []node) (line string) {
+	for i, word := range s.arguments(call) {
+		line += choose(i == 0, word, " "+asWord(word))
+	}
+	if line == "" {
+		line = s.option(call, "cmd")
+	}
+	if dir := s.option(call, "cwd"); dir != "" && dir != unknownWord {
+		return "cd " + asWord(dir) + " && " + line
+	}
+	return line
+}
+
+// withArguments fills in a command that a function runs.
+func withArguments(line string, arguments []string) string {
+	for i := range maxArguments {
+		value := ""
+		if i < len(arguments) {
+			value = choose(strings.HasPrefix(line, parameterWord(i)), arguments[i], asWord(arguments[i]))
+		}
+		if line = strings.ReplaceAll(line, parameterWord(i), value); len(line) > maxSpeltLength {
+			return ""
+		}
+	}
+	return line
+}
+
+// commands keeps each way in which a command may be spelt, also for the callers of the function that runs it.
+func (f *reachFinder) commands(spell func(*spelling) string) {
+	if len(f.Commands) == maxCommands {
+		return
+	}
+	for _, line := range f.spellings(spell) {
+		if len(line) > maxSpeltLength {
+			continue
+		}
+		if name := f.scope.function; strings.Contains(line, "$ARGUMENT") && name != "" && len(f.wrappers[name]) < maxValues && !slices.Contains(f.wrappers[name], line) {
+			f.wrappers[name] = append(f.wrappers[name], line)
+		}
+		if len(f.Commands) < maxCommands && !slices.Contains(f.Commands, line) {
+			f.Commands = append(f.Commands, line)
+		}
+	}
+}
+
+func (f *reachFinder) module(name string) {
+	if !strings.HasSuffix(name, ".json") && !strings.Contains(name, "$") {
+		f.Files = append(f.Files, moduleFiles(JavaScript, name)...)
+	}
+}
+
+func (f *reachFinder) pythonModules(from string, imported []pythonImport) {
+	dots := len(from) - len(strings.TrimLeft(from, "."))
+	folders := choose(dots > 0, []string{strings.Repeat("../", min(max(0, dots-1), maxDepth))}, f.folders)
+	for _, i := range imported {
+		for _, folder := range folders {
+			for part := range strings.SplitSeq(strings.Trim(from+"."+i.name, "."), ".") {
+				if len(folder) < maxEvidence && len(f.Files) < MaxReached {
+					f.Files = append(f.Files, folder+part+".py", folder+part+"/__init__.py")
+					folder += part + "/"
+				}
+			}
+		}
+	}
+}
+
+type pythonImport struct{ name, alias string }
+
+// pythonImports reads `import a.b as c, d` or `from a import b as c, d`.
+func pythonImports(statement []node) (from string, imported []pythonImport) {
+	dotted := func(nodes []node) string {
+		var name strings.Builder
+		for _, n := range nodes[:min(len(nodes), maxLookahead)] {
+			name.WriteString(n.text)
+		}
+		return name.String()
+	}
+	i := slices.IndexFunc(statement, func(n node) bool { return n.isName("import") })
+	names := statement[i+1:]
+	if len(names) == 1 && names[0].kind == groupNode {
+		names = names[0].kids
+	}
+	for _, part := range split(names, ",") {
+		if n := len(part); n > 2 && part[n-2].isName("as") {
+			imported = append(imported, pythonImport{dotted(part[:n-2]), part[n-1].text})
+		} else {
+			imported = append(imported, pythonImport{name: dotted(part)})
+		}
+	}
+	return dotted(statement[1:max(1, i)]), imported
+}
