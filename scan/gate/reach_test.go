@@ -27,6 +27,8 @@ func TestWhatAHookReaches(t *testing.T) {
 		"no extension":        {python(`subprocess.run(["./tools/a", "-v"])`), "tools/a"},
 		"a helper's import":   {python("from utils.a import x").with(files{".claude/hooks/utils/a.py": "from utils.b import y"}), ".claude/hooks/utils/b.py"},
 		"a wrapper":           {python("def main():\n  sh('bash tools/a.sh')\ndef sh(line, check=True):\n  return subprocess.run(line, shell=True)"), "tools/a.sh"},
+		"a wrapper's folder":  {python("def sh(line):\n  subprocess.run(line, cwd=ROOT / 'tools')\nsh('bash a.sh')"), "tools/a.sh"},
+		"two unknown starts":  {node(`spawnSync("node", [path.join(top(), home, "tools", "a.js")])`), "tools/a.js"},
 		"a returned path":     {python("def voice():\n  here = Path(__file__).parent\n  return str(here / 'tts' / 'say.py')\ndef main():\n  subprocess.run(['uv', 'run', voice(), 'Done'])"), ".claude/hooks/tts/say.py"},
 		"another folder":      {python("subprocess.run(['bash', 'a.sh'], cwd='tools')"), "tools/a.sh"},
 		"a loop":              {python("for s in ['tools/a.sh', 'tools/c.sh']:\n  subprocess.run(['bash', s])"), "tools/a.sh"},

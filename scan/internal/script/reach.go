@@ -160,7 +160,8 @@ func withArguments(line string, arguments []string) string {
 	for i := range maxArguments {
 		value := ""
 		if i < len(arguments) {
-			value = choose(strings.HasPrefix(line, parameterWord(i)), arguments[i], asWord(arguments[i]))
+			isProgram := strings.Contains("&& "+line, "&& "+parameterWord(i))
+			value = choose(isProgram, arguments[i], asWord(arguments[i]))
 		}
 		if line = strings.ReplaceAll(line, parameterWord(i), value); len(line) > maxSpeltLength {
 			return ""

@@ -88,6 +88,8 @@ func below(folder, name string) string {
 	switch {
 	case folder == "" || strings.HasSuffix(folder, " ") || strings.HasPrefix(name, " "):
 		return folder + name
+	case folder == unknownWord && strings.HasPrefix(name, unknownWord):
+		return name
 	case strings.HasSuffix(folder, ownFile) && strings.HasPrefix(name, ".."):
 		return strings.TrimSuffix(folder, "/_") + name[len(".."):]
 	}
@@ -141,7 +143,7 @@ func (s *spelling) result(function, call node) string {
 		return below(s.value(call.kids), "..")
 	case function.isName("URL"):
 		return below(unknownWord, append(s.arguments(call.kids), "")[0])
-	case function.isName("get getenv"):
+	case function.isName("get getenv") && s.values[function.text+"()"] == nil:
 		return append(s.arguments(call.kids), unknownWord, unknownWord)[1]
 	}
 	return s.variable(function.text + "()")

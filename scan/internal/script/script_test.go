@@ -68,6 +68,9 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, language := range []Language{Shell, Batch, PowerShell, JavaScript, Python} {
 			checkResult(t, text, Read(language, text))
+			if commands := ReachOf(language, text).Commands; len(commands) > 2*maxCommands {
+				t.Errorf("%d commands", len(commands))
+			}
 			// It stands for its own imports too.
 			checkResult(t, text, Folder{"os.py": text, "a.py": text, "a.js": text}.Read("main", language, text))
 		}
