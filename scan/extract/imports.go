@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"mcplatch/scan"
 	"mcplatch/scan/extract/internal/launch"
@@ -26,7 +27,7 @@ func (s *search) imported() {
 		if from.Own || from.Content == "" {
 			continue
 		}
-		reached := s.repo.reachOf(from, s.root)
+		reached := s.reachOf(from)
 		if !s.addImports(from, reached.files) {
 			return
 		}
@@ -58,17 +59,22 @@ type reach struct {
 	runs  launch.Result
 }
 
-func (r *repository) reachOf(from scan.Launcher, root string) reach {
-	return once(&r.imports, root+"\x00"+from.Path, func() (reached reach) {
+func (s *search) reachOf(from scan.Launcher) reach {
+	entry := path.Dir(from.Path)
+	if i := slices.IndexFunc(s.files, func(file scan.Launcher) bool { return path.Ext(file.Path) == ".py" }); i >= 0 && path.Ext(from.Path) == ".py" {
+		entry = path.Dir(s.files[i].Path) // Python looks there from every module
+	}
+	return once(&s.repo.imports, s.root+"\x00"+entry+"\x00"+from.Path, func() (reached reach) {
 		found := script.ReachOf(script.LanguageOf(from.Path, from.Content), from.Content)
 		reached.names = found.Files[:min(len(found.Files), script.MaxReached)]
-		dirs := []string{path.Dir(from.Path), root}
-		if path.Ext(from.Path) == ".py" { // a module of a package imports from where the package lies
-			dirs = slices.Compact([]string{dirs[0], path.Dir(dirs[0]), path.Dir(path.Dir(dirs[0])), root})
-		}
 		for _, name := range reached.names {
-			for _, dir := range dirs {
-				if files := r.resolve(dir + "/" + name).files; len(files) > 0 {
+			dirs := []string{path.Dir(from.Path), entry, s.root}
+			// A module of a package names the others from where the package lies.
+			if top, _, nested := strings.Cut(name, "/"); nested && path.Ext(name) == ".py" && strings.Contains(from.Path, "/"+top+"/") {
+				dirs = append(dirs, from.Path[:strings.LastIndex(from.Path, "/"+top+"/")])
+			}
+			for _, dir := range slices.Compact(dirs) {
+				if files := s.repo.resolve(dir + "/" + name).files; len(files) > 0 {
 					reached.files = append(reached.files, files...)
 					break
 				}
@@ -121,7 +127,7 @@ func (s *search) modulesIn(dir string) {
 			}
 		}
 		for i := 0; i < len(s.files) && s.refusal == ""; i++ {
-			if from := s.files[i]; !from.Own && path.Ext(from.Path) == ".py" && !s.addImports(from, among(s.repo.reachOf(from, s.root).names)) {
+			if from := s.files[i]; !from.Own && path.Ext(from.Path) == ".py" && !s.addImports(from, among(s.reachOf(from).names)) {
 				return
 			}
 		}

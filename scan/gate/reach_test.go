@@ -29,6 +29,14 @@ func TestWhatAHookReaches(t *testing.T) {
 		"a wrapper":           {python("def main():\n  sh('bash tools/a.sh')\ndef sh(line, check=True):\n  return subprocess.run(line, shell=True)"), "tools/a.sh"},
 		"a wrapper's folder":  {python("def sh(line):\n  subprocess.run(line, cwd=ROOT / 'tools')\nsh('bash a.sh')"), "tools/a.sh"},
 		"two unknown starts":  {node(`spawnSync("node", [path.join(top(), home, "tools", "a.js")])`), "tools/a.js"},
+		"an optional folder":  {python("def sh(c, cwd=None):\n  subprocess.run(c, cwd=cwd)\nsh(['bash', 'tools/a.sh'])"), "tools/a.sh"},
+		"many arguments":      {python("def sh(*args):\n  subprocess.run(args)\nsh('bash', 'tools/a.sh')"), "tools/a.sh"},
+		"a promise":           {node(`function sh(c, a) { return new Promise((done) => { spawn(c, a).on("close", done) }) }; sh("node", ["tools/a.js"])`), "tools/a.js"},
+		"a format":            {python("subprocess.run('bash tools/a.sh {}'.format(x), shell=True)"), "tools/a.sh"},
+		"the other arm":       {python("subprocess.run(['pwsh', 'tools/c.ps1'] if nt else ['bash', 'tools/a.sh'])"), "tools/a.sh"},
+		"a module's helper":   {python("util.run(['bash', 'tools/a.sh'])"), "tools/a.sh"},
+		"a tuple":             {python("subprocess.run(('bash', 'tools/a.sh'))"), "tools/a.sh"},
+		"a text that is run":  {python("exec(open('tools/a.py').read())"), "tools/a.py"},
 		"a returned path":     {python("def voice():\n  here = Path(__file__).parent\n  return str(here / 'tts' / 'say.py')\ndef main():\n  subprocess.run(['uv', 'run', voice(), 'Done'])"), ".claude/hooks/tts/say.py"},
 		"another folder":      {python("subprocess.run(['bash', 'a.sh'], cwd='tools')"), "tools/a.sh"},
 		"a loop":              {python("for s in ['tools/a.sh', 'tools/c.sh']:\n  subprocess.run(['bash', s])"), "tools/a.sh"},
@@ -80,17 +88,17 @@ func TestWhatAHookOnlyReads(t *testing.T) {
 
 func TestWhatAHooksProgramOnlyNames(t *testing.T) {
 	for code, language := range map[string]string{
-		"subprocess.run(['ruff', 'check', 'lib/app.py'])":                                          "py",
-		"V = Path('lib') / 'app.py'\nsubprocess.run(['git', 'add', str(V)])":                       "py",
-		"F = ['lib/app.py']\nsubprocess.run(['git', 'diff', '--'] + F)":                            "py",
-		"def say(m):\n  subprocess.run(['notify-send', m])\nsay('Now update lib/app.py')":          "py",
-		"t = Path('lib/app.py').read_text()\nasyncio.run(main(t))\nsubprocess.run([t])":            "py",
-		"def run(name):\n  print(name)\nrun('lib/app.py')":                                         "py",
-		"def a():\n  f = 'lib/app.py'\ndef b(f):\n  subprocess.run(['python3', f])":                "py",
-		"subprocess.run(['docker', 'compose', 'ps'])":                                              "py",
-		`const f = "index.js"; /\.js$/.exec(f); pattern.exec(f)`:                                   "js",
-		`const root = process.env.ROOT || "."; spawnSync("node", [path.join(root, file)])`:         "js",
-		`require(path.join(__dirname, name)); execFileSync("npx", ["prettier", "-w", "index.js"])`: "js",
+		"subprocess.run(['ruff', 'check', 'lib/app.py'])":                                             "py",
+		"V = Path('lib') / 'app.py'\nsubprocess.run(['git', 'add', str(V)])":                          "py",
+		"F = ['lib/app.py']\nsubprocess.run(['git', 'diff', '--'] + F)":                               "py",
+		"def say(m):\n  subprocess.run(['notify-send', m])\nsay('Now update lib/app.py')":             "py",
+		"t = Path('lib/app.py').read_text()\nasyncio.run(main(t))\nsubprocess.run([t])":               "py",
+		"ruff = shutil.which('ruff')\nfor f in ['lib/app.py']:\n  subprocess.run([ruff, 'check', f])": "py",
+		"def a():\n  f = 'lib/app.py'\ndef b(f):\n  subprocess.run(['python3', f])":                   "py",
+		"subprocess.run(['docker', 'compose', 'ps'])":                                                 "py",
+		`const f = "index.js"; /\.js$/.exec(f); pattern.exec(f)`:                                      "js",
+		`const root = process.env.ROOT || "."; spawnSync("node", [path.join(root, file)])`:            "js",
+		`require(path.join(__dirname, name)); execFileSync("npx", ["prettier", "-w", "index.js"])`:    "js",
 	} {
 		base := hooksOn("Stop", "", map[string]string{"py": "python3 h.py", "js": "node h.js"}[language]).with(files{"h." + language: code})
 		edited := func(text string) files {
@@ -98,4 +106,9 @@ func TestWhatAHooksProgramOnlyNames(t *testing.T) {
 		}
 		runChores(t, map[string]chore{code: {edited("16"), edited("17"), ""}})
 	}
+}
+
+func TestAStandardModuleIsNotAFileFurtherUp(t *testing.T) {
+	base := hooksOn("Stop", "", "python3 app/scripts/h.py").with(files{"app/scripts/h.py": "import logging", "app/logging.py": "a = 1"})
+	runChores(t, map[string]chore{"logging": {base, base.with(files{"app/logging.py": "a = 2"}), ""}})
 }

@@ -29,9 +29,9 @@ func ReachOf(language Language, text string) Reach {
 		a := newAnalysis(text)
 		nodes := a.newLexer(language, a.source).group("", 0)
 		f := reachFinder{language: language, values: map[string][]string{}, wrappers: map[string][]string{}, defined: map[string]bool{}, folders: []string{""}}
-		if f.search(nodes, false); len(f.Commands)+len(f.wrappers) > 0 { // a function may be called above its definition
-			f.Reach = Reach{}
-			f.search(nodes, false)
+		if f.search(nodes, literals{}); len(f.Commands)+len(f.wrappers) > 0 { // a function may be called above its definition
+			f.Reach, f.spelt = Reach{}, 0
+			f.search(nodes, literals{})
 		}
 		return f.Reach
 	}
@@ -46,6 +46,7 @@ type reachFinder struct {
 	defined  map[string]bool     // the script's own functions
 	folders  []string            // in which Python looks for modules
 	scope    openFunction
+	spelt    int // calls so far
 }
 
 const (
@@ -53,34 +54,41 @@ const (
 		"run call check_call check_output Popen popen system getoutput run_path execv execvp create_subprocess_exec create_subprocess_shell spec_from_file_location"
 	scriptExtensions = ".sh .bash .py .js .mjs .cjs .ts .ps1"
 
-	maxCommands = 256
-	maxFolders  = 5
+	maxCommands   = 256
+	maxSpeltCalls = 4096
+	maxFolders    = 5
 )
 
-// search looks through nodes. beside is true where a string that names a script means one beside the program.
-func (f *reachFinder) search(nodes []node, beside bool) {
+// literals says what a string means that names a script.
+type literals struct {
+	count bool   // it is started, or lies beside the program
+	spelt string // unless it is part of these commands, which say what is done with it
+}
+
+func (f *reachFinder) search(nodes []node, around literals) {
 	for _, statement := range split(nodes, ";") {
 		if f.language == Python && len(statement) > 1 && statement[0].isName("from import") {
 			f.pythonModules(pythonImports(statement))
 			continue
 		}
 		f.assign(statement)
-		f.statement(statement, beside || slices.ContainsFunc(statement, func(n node) bool {
+		beside := slices.ContainsFunc(statement, func(n node) bool {
 			return n.isName("__dirname __file__") || n.isGroup("(") && len(n.kids) > 0 && n.kids[0].isName("__file__")
-		}))
+		})
+		f.statement(statement, literals{around.count || beside, around.spelt})
 	}
 }
 
-func (f *reachFinder) statement(nodes []node, beside bool) {
+func (f *reachFinder) statement(nodes []node, around literals) {
 	for i, n := range nodes {
 		last := nodeAt(nodes, i-1)
-		f.call(nodes[:i], n)
+		spelt := f.call(nodes[:i], n)
 		switch {
 		case n.kind == textNode && last.isName("from import"):
 			f.module(n.text)
-		case n.kind == textNode && beside:
+		case n.kind == textNode && around.count:
 			for word := range strings.FieldsSeq(withoutMarks(n.text)) {
-				if among(path.Ext(word), scriptExtensions) {
+				if among(path.Ext(word), scriptExtensions) && !strings.Contains(around.spelt, word) {
 					f.Files = append(f.Files, strings.TrimPrefix(word, "/"))
 				}
 			}
@@ -89,8 +97,10 @@ func (f *reachFinder) statement(nodes []node, beside bool) {
 		case last.is("=>") && !slices.ContainsFunc(nodes[i:min(len(nodes), i+maxSpeltNodes)], func(n node) bool { return n.is("=>") || n.is(",") }) && len(nodes)-i <= maxSpeltNodes:
 			f.block(nodes[:i], nodes[i:])
 			return
+		case n.isGroup("(") && (spelt != "" || last.isName(starters)):
+			f.search(n.kids, literals{true, spelt[:min(len(spelt), maxSpeltLength)]})
 		case len(n.kids) > 0:
-			f.search(n.kids, beside)
+			f.search(n.kids, around)
 		}
 	}
 }
@@ -101,12 +111,13 @@ func (f *reachFinder) block(head, body []node) {
 		return
 	}
 	f.scope.branches++
-	f.search(body, false)
+	f.search(body, literals{})
 	f.scope.branches--
 }
 
 // call notes what n starts, loads or adds to Python's path, if the nodes before it name such a function.
-func (f *reachFinder) call(before []node, n node) {
+// It returns the commands that it could spell.
+func (f *reachFinder) call(before []node, n node) (spelt string) {
 	back := func(steps int) node { return nodeAt(before, len(before)-steps) }
 	switch function := back(1); {
 	case function.isName("$") && n.glued && (n.kind == textNode || n.kind == templateNode): // the shell of Bun and zx
@@ -114,10 +125,10 @@ func (f *reachFinder) call(before []node, n node) {
 	case !n.isGroup("(") || function.kind != nameNode || back(2).isName("def function"):
 	case f.wrappers[function.text] != nil && (!back(2).is(".") || back(3).isName("self this")):
 		for _, line := range f.wrappers[function.text] {
-			f.commands(func(s *spelling) string { return withArguments(line, s.arguments(n.kids)) })
+			spelt += f.commands(func(s *spelling) string { return withArguments(line, s.arguments(n.kids)) })
 		}
 	case function.isName(starters) && (back(2).is(".") && startsPrograms(back(3), function) || !back(2).is(".") && !f.defined[function.text]):
-		f.commands(func(s *spelling) string { return commandOf(s, n.kids) })
+		return f.commands(func(s *spelling) string { return commandOf(s, n.kids) })
 	case function.isName("require import"):
 		for _, name := range f.valuesOf(append(split(n.kids, ","), nil)[0]) {
 			f.module(choose(strings.HasPrefix(name, unknownWord+"/"), "."+strings.TrimPrefix(name, unknownWord), name))
@@ -134,6 +145,7 @@ func (f *reachFinder) call(before []node, n node) {
 			}
 		}
 	}
+	return spelt
 }
 
 // startsPrograms tells subprocess.run from asyncio.run, and child_process.exec from a pattern's.
@@ -149,7 +161,7 @@ func commandOf(s *spelling, call []node) (line string) {
 	if line == "" {
 		line = s.option(call, "cmd")
 	}
-	if dir := s.option(call, "cwd"); dir != "" && dir != unknownWord {
+	if dir := s.option(call, "cwd"); dir != "" && dir != unknownWord && dir[0] != '/' {
 		return "cd " + asWord(dir) + " && " + line
 	}
 	return line
@@ -158,7 +170,7 @@ func commandOf(s *spelling, call []node) (line string) {
 // withArguments fills in a command that a function runs.
 func withArguments(line string, arguments []string) string {
 	for i := range maxArguments {
-		value := ""
+		value := unknownWord
 		if i < len(arguments) {
 			isProgram := strings.Contains("&& "+line, "&& "+parameterWord(i))
 			value = choose(isProgram, arguments[i], asWord(arguments[i]))
@@ -171,9 +183,9 @@ func withArguments(line string, arguments []string) string {
 }
 
 // commands keeps each way in which a command may be spelt, also for the callers of the function that runs it.
-func (f *reachFinder) commands(spell func(*spelling) string) {
-	if len(f.Commands) == maxCommands {
-		return
+func (f *reachFinder) commands(spell func(*spelling) string) (kept string) {
+	if f.spelt++; f.spelt > maxSpeltCalls {
+		return ""
 	}
 	for _, line := range f.spellings(spell) {
 		if len(line) > maxSpeltLength {
@@ -182,10 +194,13 @@ func (f *reachFinder) commands(spell func(*spelling) string) {
 		if name := f.scope.function; strings.Contains(line, "$ARGUMENT") && name != "" && len(f.wrappers[name]) < maxValues && !slices.Contains(f.wrappers[name], line) {
 			f.wrappers[name] = append(f.wrappers[name], line)
 		}
-		if len(f.Commands) < maxCommands && !slices.Contains(f.Commands, line) {
-			f.Commands = append(f.Commands, line)
+		if slices.Contains(f.Commands, line) {
+			kept += line + "\n"
+		} else if len(f.Commands) < maxCommands {
+			f.Commands, kept = append(f.Commands, line), kept+line+"\n"
 		}
 	}
+	return kept
 }
 
 func (f *reachFinder) module(name string) {

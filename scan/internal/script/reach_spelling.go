@@ -21,7 +21,7 @@ const (
 	unknownWord    = "$UNKNOWN"
 	ownFile        = unknownWord + "/_"
 	// pathCalls give the path that they are called on, joined to their arguments.
-	pathCalls = "join joinpath resolve Path PurePath str String normalize normpath abspath realpath fspath absolute as_posix toString fileURLToPath quote split"
+	pathCalls = "join joinpath resolve Path PurePath str String normalize normpath abspath realpath fspath absolute as_posix toString fileURLToPath quote split list which"
 )
 
 // arguments spells each argument of a call, or each item of a list, without the options.
@@ -114,7 +114,7 @@ func (s *spelling) piece(nodes []node, i int) (piece string, replaces bool) {
 		return strings.Repeat("../", min(max(up, 0), maxDepth)) + "..", false
 	case n.isGroup("[") && last.kind == nameNode:
 		return unknownWord, s.values[last.text] != nil
-	case n.isGroup("["):
+	case n.isGroup("[") || n.isGroup("(") && last.kind != nameNode && len(n.kids) > 1 && n.kids[1].is(","):
 		for _, word := range s.arguments(n.kids) {
 			piece += " " + asWord(word)
 		}

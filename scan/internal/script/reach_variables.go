@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +10,7 @@ import (
 const (
 	maxVariables = 4096
 	maxValues    = 8 // of one variable, from branches and loops
-	maxArguments = 3 // of a function that passes them on to a command
+	maxArguments = 5 // of a function that passes them on to a command
 )
 
 // An openFunction is one that is being read.
@@ -80,7 +81,7 @@ func (f *reachFinder) assign(statement []node) {
 }
 
 func (f *reachFinder) loop(head []node) {
-	in := slices.IndexFunc(head[:min(len(head), maxArguments)], func(n node) bool { return n.isName("in of") })
+	in := slices.IndexFunc(head[:min(len(head), 3)], func(n node) bool { return n.isName("in of") })
 	if in < 1 {
 		return
 	}
@@ -124,19 +125,26 @@ func functionBefore(language Language, head []node) (name string, parameters []n
 	return choose(nodeAt(head, i).kind == nameNode, nodeAt(head, i).text, ""), parameters, true
 }
 
-// function reads a body with variables of its own.
+// function reads a body with variables of its own. A callback runs its commands for the function around it.
 func (f *reachFinder) function(name string, parameters, body []node) {
 	outer := f.scope
-	f.scope = openFunction{function: name, shadowed: map[string][]string{}}
+	f.scope = openFunction{function: cmp.Or(name, outer.function), shadowed: map[string][]string{}}
 	f.defined[name] = true
 	position := 0
 	for _, parameter := range split(parameters, ",") {
-		if first := nodeAt(parameter, 0); first.kind == nameNode && !first.isName("self") {
-			f.set(first.text, []string{choose(position < maxArguments, parameterWord(position), unknownWord)}, false)
+		switch first := nodeAt(parameter, 0); {
+		case (first.is("*") || first.is("...")) && name != "":
+			rest := " "
+			for ; position < maxArguments; position++ {
+				rest += parameterWord(position) + " "
+			}
+			f.set(nodeAt(parameter, 1).text, []string{rest}, false)
+		case first.kind == nameNode && !first.isName("self"):
+			f.set(first.text, []string{choose(position < maxArguments && name != "", parameterWord(position), unknownWord)}, false)
 			position++
 		}
 	}
-	f.search(body, false)
+	f.search(body, literals{})
 	for variable, values := range f.scope.shadowed {
 		if f.values[variable] = values; values == nil {
 			delete(f.values, variable)
