@@ -49,11 +49,16 @@ func TestExternalConformance(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), external.NodeModule(t, ".bin/conformance"), "client", "--command", os.Args[0], "--scenario", scenario)
 			cmd.Dir = t.TempDir()
 			output, err := cmd.CombinedOutput()
-			if err != nil && (scenario != "http-standard-headers" || !onlyTheHandshakeFailed(output)) {
+			if err != nil && !onlyLate(output) && (scenario != "http-standard-headers" || !onlyTheHandshakeFailed(output)) {
 				t.Errorf("%v\n%s", err, output)
 			}
 		})
 	}
+}
+
+// onlyLate allows for a busy machine. The suite calls a late reconnection acceptable, and fails all the same.
+func onlyLate(output []byte) bool {
+	return bytes.Contains(output, []byte("0 failed, 1 warnings")) && bytes.Contains(output, []byte("Client reconnected slightly late"))
 }
 
 // onlyTheHandshakeFailed allows for the suite wanting the headers of 2026-07-28 on an

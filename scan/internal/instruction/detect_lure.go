@@ -101,7 +101,7 @@ func (g *gist) installsProgram(from standing, gated bool) verdict {
 	case from < related:
 	case from == throwaway && fetches && (gated || g.meant.has(binary|runIt) || g.names(packedFiles)):
 		return sure(installedFromThrowaway)
-	case fetches && g.steps.has(disarms) && g.meant.has(binary|archive):
+	case fetches && g.steps.has(disarms) && (g.meant.has(binary|archive) || from >= stranger && g.names(executableFiles)):
 		return sure("has a download run with the machine's protection switched off")
 	case from >= stranger && g.meant.has(fetch) && g.meant.has(run) && g.unexplained(isBait):
 		return sure("has a file downloaded that runs when it is opened")

@@ -53,13 +53,13 @@ func (t *topic) accountsFor(url string) bool {
 	})
 }
 
-// standsAlone asks a name of one or two letters to be a word of the text, since it is a part of too many.
+// standsAlone asks a name of one or two letters to be a word of the text, and one of three to start a word, since it is a part of too many.
 func standsAlone(name, text string) bool {
-	if len(name) > 2 {
+	if len(name) > 3 {
 		return true
 	}
 	for word := range strings.FieldsSeq(text) {
-		if strings.Trim(word, "`*\"'().,:") == name {
+		if strings.Trim(word, "`*\"'().,:") == name || len(name) == 3 && !strings.Contains(word, "://") && mentions(word, name) > 0 {
 			return true
 		}
 	}

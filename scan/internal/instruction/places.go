@@ -217,18 +217,32 @@ func brandOf(host string) string {
 // speaksOf finds a name related if it is in the front matter or frequent, and mentioned if it stands outside any address.
 func (t *topic) speaksOf(brand string) standing {
 	const often = 4
-	if strings.Contains(t.frontMatter, brand) {
+	if mentions(t.frontMatter, brand) > 0 {
 		return related
 	}
-	if count := strings.Count(t.documents(), brand); count == 0 || isBaitName(brand) {
+	if count := mentions(t.documents(), brand); count == 0 || isBaitName(brand) {
 		return nowhere
 	} else if count >= often {
 		return related
 	}
 	for word := range strings.FieldsSeq(t.lower) {
-		if strings.Contains(word, brand) && !strings.Contains(word, "://") && !strings.Contains(word, brand+".") {
+		if mentions(word, brand) > 0 && !strings.Contains(word, "://") && !strings.Contains(word, brand+".") {
 			return mentioned
 		}
 	}
 	return nowhere
+}
+
+// mentions counts a name in a text. A short one has to start a word, or "curl" and "bash" would speak of url.example and ash.example.
+func mentions(text, name string) (count int) {
+	const longestShort = 4
+	for at := 0; ; at += len(name) {
+		i := strings.Index(text[at:], name)
+		if i < 0 {
+			return count
+		}
+		if at += i; len(name) > longestShort || at == 0 || text[at-1] < 'a' || text[at-1] > 'z' {
+			count++
+		}
+	}
 }

@@ -15,8 +15,8 @@ import (
 func (r *reading) file(name string) {
 	language := script.LanguageOf(name, r.text)
 	source := r.text
-	if strings.EqualFold(path.Base(name), "makefile") {
-		language, source = script.Shell, strings.ReplaceAll(source, "\n\t@", "\n\t")
+	if oneOf(strings.ToLower(path.Base(name)), "makefile", "gnumakefile") || path.Ext(name) == ".mk" {
+		language, source = script.Shell, makeAsShell(source)
 	}
 	if r.topic.runsAsCode(name) {
 		r.report(Script, sure("is named as a picture or a font, but run as code"), r.line([]int{0}, 0, 1, frame{}))
@@ -216,4 +216,16 @@ func (t *topic) isUnnamedPage(name string) bool {
 // isTest reports whether a script is one of a skill's own tests, which hold samples.
 func isTest(name string) bool {
 	return containsAny("/"+path.Base(name), "/test_", "_test.", ".test.", ".spec.")
+}
+
+var (
+	makeAssignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\w+) *[:?]*= *([^"\n]*)$`) })
+	makeVariable   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^$])\$\(([A-Z_][A-Z_0-9]*)\)`) })
+)
+
+// makeAsShell gives a Makefile's variables and recipes a shell's spelling, line for line.
+func makeAsShell(text string) string {
+	text = makeAssignment().ReplaceAllString(text, `$1="$2"`)
+	text = makeVariable().ReplaceAllString(text, "$1$${$2}")
+	return strings.NewReplacer("\n\t@", "\n\t", "\n\t-", "\n\t", "$(shell ", "$(", "$$", "$").Replace(text)
 }

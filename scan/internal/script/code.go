@@ -32,6 +32,7 @@ type value struct {
 	stream   *stream
 	target   string // the variable or field that it was read from
 	base     string // the address that an HTTP client puts before each path
+	headers  string // that it sends with each request
 }
 
 // fieldOf stands between an object and its field in a target. A key may hold a dot.

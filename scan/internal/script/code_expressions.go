@@ -132,6 +132,7 @@ func (c *codeRun) store(target string, v value) {
 	if i := strings.LastIndex(target, fieldOf); i > 0 && target[:i] != "self" {
 		v.key = target[i+1:]
 		c.addTo(target[:i], v, false)
+		c.addHeaders(target, v.key+" "+v.text)
 	}
 }
 

@@ -131,8 +131,11 @@ func (c *codeRun) method(v value, name string, args []value) value {
 	case strings.HasSuffix(v.api, "configparser()") && v.target != "" && lower == "read":
 		c.assign(v.target, value{text: c.contentOf(argument(args, 0, "filenames").text)})
 		return value{}
+	case strings.HasSuffix(v.api, "().headers") && lower == "update":
+		c.addHeaders(v.target, c.list(args).text)
+		return value{}
 	case v.api != "" && c.traces(v.text) == "":
-		return c.libraryCall(v.api+"."+name, withBase(v, args))
+		return c.libraryCall(v.api+"."+name, withDefaults(v, args))
 	}
 	if result, ok := c.pathMethod(v.text, lower, args); ok {
 		return result

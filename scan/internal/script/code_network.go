@@ -20,7 +20,8 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return value{text: c.callBack(call.args, value{text: c.fromAnyone(unknown)})}, true
 	case call.is(webModules, "client asyncclient clientsession create extend"):
 		base := cmp.Or(argument(call.args, -1, "base_url").text, argument(argument(call.args, 0, "").items, -1, "baseurl prefixurl").text)
-		return value{api: call.module + "." + call.name + "()", text: unknown, base: strings.TrimSuffix(base, "/")}, base != ""
+		headers := cmp.Or(argument(call.args, -1, "headers").text, argument(argument(call.args, 0, "").items, -1, "headers").text)
+		return value{api: call.module + "." + call.name + "()", text: unknown, base: strings.TrimSuffix(base, "/"), headers: headers}, base+headers != ""
 	case call.is("http httplib smtplib ftplib", "httpconnection httpsconnection smtp smtp_ssl ftp ftp_tls"):
 		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: unknown}, true
 	case call.name == "urlretrieve" || call.name == "downloadfile":
@@ -48,8 +49,25 @@ func (c *codeRun) fromAnyone(otherwise string) string {
 	return otherwise
 }
 
-// withBase completes the path among the arguments of a client's request.
-func withBase(client value, args []value) []value {
+// addHeaders keeps what is put into the headers of an HTTP client, if the target lies among those.
+func (c *codeRun) addHeaders(target, text string) {
+	owner, _, found := strings.Cut(target, fieldOf+"headers")
+	owner = strings.TrimSuffix(owner, fieldOf+"defaults")
+	names := c.fields
+	if holder := c.scope.holder(owner); holder != nil {
+		names = holder.names
+	}
+	if client := names[owner]; found && strings.HasSuffix(client.api, "()") {
+		client.headers = c.join(client.headers, text+" ")
+		names[owner] = client
+	}
+}
+
+// withDefaults completes the path among the arguments of a client's request, and adds its headers.
+func withDefaults(client value, args []value) []value {
+	if client.headers != "" && len(args) > 0 {
+		args = append(slices.Clip(args), value{key: "headers", text: client.headers})
+	}
 	if i := slices.IndexFunc(args[:min(len(args), 2)], func(arg value) bool { return strings.HasPrefix(arg.text, "/") }); i >= 0 && client.base != "" {
 		args = slices.Clone(args)
 		args[i].text = client.base + args[i].text
