@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path"
@@ -23,6 +22,7 @@ import (
 	"mcplatch/forge"
 	"mcplatch/forge/githubtest"
 	"mcplatch/internal/registrytest"
+	"mcplatch/internal/spareport"
 )
 
 // A step is something that happens in a guide outside the reader's terminal. It
@@ -228,14 +228,13 @@ func register(w *world, _ []string, next block) string {
 
 // serveApp runs `mcplatch serve` until the guide ends, and installs the App. Its log is not shown.
 func serveApp(w *world, _ []string, next block) string {
-	free, err := new(net.ListenConfig).Listen(w.Context(), "tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	w.must(err)
-	w.must(free.Close())
 	w.app.Install("acme")
-	cmd := w.typed(next.commands()[0] + " --listen " + free.Addr().String())
+	cmd := w.typed(next.commands()[0] + " --listen " + free.String())
 	w.must(cmd.Start())
 	w.Cleanup(func() { _ = cmd.Wait() }) // the end of the test kills it
-	w.appURL = "http://" + free.Addr().String()
+	w.appURL = "http://" + free.String()
 	w.until("the App is ready", func() bool {
 		return w.status(http.NewRequestWithContext(w.Context(), http.MethodGet, w.appURL+"/readyz", nil)) == http.StatusOK
 	})

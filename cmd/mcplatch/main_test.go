@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"flag"
+	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mcplatch/cmd/internal/lab/sleeper"
+	"mcplatch/internal/spareport"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output and the generated docs")
@@ -75,10 +78,16 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 		config.Before.Tools[0].Description = hostileText
 	}
 	handler := sleeper.New(config)
-	server := httptest.NewServer(handler)
-	ts.Setenv(args[0], server.Listener.Addr().String())
-	ledgers.Store(server.Listener.Addr().String(), handler)
-	closers.Store(server.Listener.Addr().String(), server.Close)
+	// A server that is stopped must not leave its address to another script's.
+	free, err := spareport.Reserve()
+	ts.Check(err)
+	listener, err := net.ListenTCP("tcp", free)
+	ts.Check(err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+	server.Start()
+	ts.Setenv(args[0], free.String())
+	ledgers.Store(free.String(), handler)
+	closers.Store(free.String(), server.Close)
 	ts.Defer(server.Close)
 	if args[1] == "dead" {
 		server.Close()

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -24,6 +23,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"mcplatch/internal/external"
+	"mcplatch/internal/spareport"
 )
 
 // The instance's caps are far below Gitea's own, so that a small test meets them.
@@ -104,7 +104,7 @@ case "$0 $1" in *hooks/update\ refs/heads/*) exit 0 ;; esac
 `
 
 func start() (*Server, error) {
-	port, err := freePort()
+	free, err := spareport.Reserve()
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +112,11 @@ func start() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, err := install(dir, port)
+	token, err := install(dir, free.Port)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	s := &Server{URL: fmt.Sprintf("http://127.0.0.1:%d", port)}
+	s := &Server{URL: "http://" + free.String()}
 	s.APIURL = s.URL + "/api/v1"
 	web := command(dir, "sh", "-c", supervisor)
 	if s.lifeline, err = web.StdinPipe(); err != nil {
@@ -166,14 +166,6 @@ func command(dir, program string, args ...string) *exec.Cmd {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=1GiB", "BASH_ENV=" + filepath.Join(dir, "idle-hooks.sh"),
 	}
 	return cmd
-}
-
-func freePort() (int, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (s *Server) client(credentials sdk.ClientOption) *sdk.Client {

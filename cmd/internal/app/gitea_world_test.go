@@ -3,7 +3,6 @@
 package app_test
 
 import (
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 
 	"mcplatch/forge"
 	"mcplatch/internal/giteatest"
+	"mcplatch/internal/spareport"
 )
 
 const hookSecret = "the-webhook-secret"
@@ -35,12 +35,11 @@ func newTeaWorld(t *testing.T) *teaWorld {
 	w.maintainer, w.stranger = w.gitea.User(t, "maintainer"), w.gitea.User(t, "newcomer")
 	w.org = w.owner.Org(t, "acme")
 	w.org.Team(t, sdk.AccessModeWrite, w.bot, w.maintainer)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	w.must(err)
-	w.must(free.Close())
 	receiver := httptest.NewServer(http.HandlerFunc(w.receiveAlert))
 	t.Cleanup(receiver.Close)
-	w.listen, w.apiURL, w.alertURL = free.Addr().String(), w.gitea.APIURL, receiver.URL
+	w.listen, w.apiURL, w.alertURL = free.String(), w.gitea.APIURL, receiver.URL
 	return w
 }
 

@@ -4,12 +4,13 @@ package app_test
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"mcplatch/internal/spareport"
 )
 
 // build compiles the product as a release does.
@@ -33,12 +34,11 @@ type process struct {
 func (w *world) spawn(binary string) *process {
 	key := filepath.Join(w.t.TempDir(), "app.pem")
 	w.must(os.WriteFile(key, w.app.PrivateKey, 0o600))
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	w.must(err)
-	free.Close()
-	p := &process{world: w, binary: binary, address: "http://" + free.Addr().String(), environment: []string{
+	p := &process{world: w, binary: binary, address: "http://" + free.String(), environment: []string{
 		"MCPLATCH_PROBE_PAUSE=0s",
-		"MCPLATCH_LISTEN=" + free.Addr().String(), fmt.Sprint("MCPLATCH_APP_ID=", w.app.ID), "MCPLATCH_PRIVATE_KEY_FILE=" + key,
+		"MCPLATCH_LISTEN=" + free.String(), fmt.Sprint("MCPLATCH_APP_ID=", w.app.ID), "MCPLATCH_PRIVATE_KEY_FILE=" + key,
 		"MCPLATCH_WEBHOOK_SECRET=" + w.app.WebhookSecret, "MCPLATCH_API_URL=" + w.URL, "MCPLATCH_DATABASE=" + w.config.Database,
 		"MCPLATCH_ADMIN_TOKEN=" + adminToken, "MCPLATCH_PROBE=off",
 	}}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"mcplatch/forge/githubtest"
+	"mcplatch/internal/spareport"
 )
 
 const adminToken = "the-admin-token-of-the-tests"
@@ -69,11 +69,10 @@ type replica struct {
 }
 
 func serve(t *testing.T, app *githubtest.App, apiURL, database string, flags ...string) *replica {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	must(t, err)
-	free.Close()
 	cmd := command(t, unpack(t, map[string]string{"app.pem": string(app.PrivateKey)}), append([]string{
-		"serve", "--listen", free.Addr().String(), "--api-url", apiURL, "--database", database, "--admin-token", adminToken,
+		"serve", "--listen", free.String(), "--api-url", apiURL, "--database", database, "--admin-token", adminToken,
 		"--app-id", fmt.Sprint(app.ID), "--private-key-file", "app.pem", "--webhook-secret", app.WebhookSecret,
 		"--probe", "off", "--retention-days", "36500",
 	}, flags...)...)
@@ -85,7 +84,7 @@ func serve(t *testing.T, app *githubtest.App, apiURL, database string, flags ...
 		_ = cmd.Wait() // it ends by a kill
 		close(ended)
 	}()
-	r := &replica{t: t, url: "http://" + free.Addr().String(), kill: sync.OnceFunc(func() {
+	r := &replica{t: t, url: "http://" + free.String(), kill: sync.OnceFunc(func() {
 		_ = cmd.Process.Kill() // it may have ended
 		<-ended
 	})}

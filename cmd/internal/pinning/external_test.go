@@ -15,6 +15,7 @@ import (
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/forge/git"
 	"mcplatch/internal/external"
+	"mcplatch/internal/spareport"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/gate"
@@ -63,10 +64,8 @@ func (r repository) check(err error) {
 }
 
 func serveEverything(r repository, transport string) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := spareport.Reserve()
 	r.check(err)
-	address := listener.Addr().(*net.TCPAddr)
-	r.check(listener.Close())
 	cmd := exec.CommandContext(r.Context(), external.NodeModule(r, ".bin/mcp-server-everything"), transport)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), fmt.Sprint("PORT=", address.Port)}
 	r.check(cmd.Start())

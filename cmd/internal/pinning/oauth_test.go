@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"mcplatch/cmd/internal/exit"
 	"mcplatch/cmd/internal/localprobe"
+	"mcplatch/internal/spareport"
 )
 
 // newAuthorisedRemote serves MCP behind an authorisation server that checks PKCE.
@@ -62,12 +62,11 @@ func (b *browser) Write(p []byte) (int, error) {
 }
 
 func TestSignInTakesTheEntrysOwnClient(t *testing.T) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	if err != nil {
 		t.Fatal(err)
 	}
-	free.Close()
-	port := free.Addr().(*net.TCPAddr).Port
+	port := free.Port
 	wiki := newAuthorisedRemote(t, "walnut-harbour").entry()
 	wiki["oauth"] = entry{"clientId": "ours", "clientSecret": "${WIKI_SECRET}", "callbackPort": port}
 	r := newRepository(t, map[string]entry{"wiki": wiki})

@@ -16,18 +16,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcplatch/internal/external"
+	"mcplatch/internal/spareport"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/probe"
 )
 
 func startConformanceServer(t *testing.T, program string, stateless bool) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	if err != nil {
 		t.Fatal(err)
 	}
-	address := listener.Addr().String()
-	listener.Close()
+	address := free.String()
 	server := exec.CommandContext(t.Context(), program, "-http="+address, fmt.Sprint("-stateless=", stateless))
 	if err := server.Start(); err != nil {
 		t.Fatal(err)

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"mcplatch/internal/spareport"
 )
 
 // An authority is an MCP server's metadata, and its authorization server on another port.
@@ -115,12 +117,16 @@ func TestTheWaysInWhichServersNameThemselves(t *testing.T) {
 }
 
 func TestARegisteredClientWithAPortAndASecret(t *testing.T) {
-	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	taken, err := net.ListenTCP("tcp", free)
 	if err != nil {
 		t.Fatal(err)
 	}
 	a := newAuthority(t, "@/mcp", "hush")
-	client := Client{ID: "known", Secret: "hush", Redirect: RedirectAt(fmt.Sprint(taken.Addr().(*net.TCPAddr).Port)), Scopes: []string{"a", "b"}}
+	client := Client{ID: "known", Secret: "hush", Redirect: RedirectAt(fmt.Sprint(free.Port)), Scopes: []string{"a", "b"}}
 	for advice, client := range map[string]Client{
 		"close what is using it": client, "give --oauth-client-id": {}, "is not like": {ID: "known", Redirect: "https://other.invalid/back"},
 	} {

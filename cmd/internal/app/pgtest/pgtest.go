@@ -6,7 +6,6 @@ package pgtest
 import (
 	"database/sql"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -19,6 +18,7 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
 
 	"mcplatch/internal/external"
+	"mcplatch/internal/spareport"
 )
 
 // A Cluster lives in a temporary directory and listens on loopback. It stops when the test ends.
@@ -53,10 +53,9 @@ func Start(t testing.TB) *Cluster {
 		c.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		c.must(os.Chown(c.dir, uid, gid))
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	c.must(err)
-	c.port = free.Addr().(*net.TCPAddr).Port
-	free.Close()
+	c.port = free.Port
 	c.URL = fmt.Sprintf("postgres://mcplatch@127.0.0.1:%d/postgres?sslmode=disable", c.port)
 	c.run("initdb", "-D", "data", "-U", "mcplatch", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C")
 	c.start()

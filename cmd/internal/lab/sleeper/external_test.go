@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"mcplatch/internal/external"
+	"mcplatch/internal/spareport"
 	"mcplatch/policies"
 	"mcplatch/scan"
 	"mcplatch/scan/pin"
@@ -44,21 +45,20 @@ func nodeEnvironment(t *testing.T) []string {
 // serveWithNode starts a server that reads PORT, and returns its origin.
 func serveWithNode(t *testing.T, arguments ...string) string {
 	t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := spareport.Reserve()
 	if err != nil {
 		t.Fatal(err)
 	}
-	free.Close()
 	cmd := exec.CommandContext(t.Context(), external.Program(t, "node"), arguments...)
-	cmd.Env = append(nodeEnvironment(t), fmt.Sprint("PORT=", free.Addr().(*net.TCPAddr).Port))
+	cmd.Env = append(nodeEnvironment(t), fmt.Sprint("PORT=", free.Port))
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed with the test's context
 	for range 600 {
-		if conn, err := net.Dial("tcp", free.Addr().String()); err == nil {
+		if conn, err := net.Dial("tcp", free.String()); err == nil {
 			conn.Close()
-			return "http://" + free.Addr().String()
+			return "http://" + free.String()
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
