@@ -3,9 +3,10 @@
 package spareport
 
 import (
-	"context"
+	"errors"
 	"net"
 	"sync"
+	"time"
 )
 
 // held keeps both ends of each connection from being collected, which would close them.
@@ -14,20 +15,36 @@ var held sync.Map
 // Reserve returns an address that refuses connections until a server asks for it by
 // number. It stays reserved until the process ends, also when that server stops.
 func Reserve() (*net.TCPAddr, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
-	defer listener.Close()
-	// The system hands out no port that has an open connection.
-	client, err := new(net.Dialer).DialContext(context.Background(), "tcp", listener.Addr().String())
-	if err != nil {
+	if err := errors.Join(hold(listener), listener.Close()); err != nil {
 		return nil, err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	// A program that is just being started has a copy of the listener for a moment.
+	for accepts(address) {
+		time.Sleep(time.Millisecond)
+	}
+	return address, nil
+}
+
+// hold keeps a connection open, since the system hands out no port that has one.
+func hold(listener *net.TCPListener) error {
+	client, err := net.DialTCP("tcp", nil, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return err
 	}
 	accepted, err := listener.Accept()
-	if err != nil {
-		return nil, err
-	}
 	held.Store(client, accepted)
-	return listener.Addr().(*net.TCPAddr), nil
+	return err
+}
+
+func accepts(address *net.TCPAddr) bool {
+	conn, err := net.DialTCP("tcp", nil, address)
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
 }

@@ -1,8 +1,11 @@
 package spareport
 
 import (
+	"context"
 	"net"
+	"os/exec"
 	"runtime"
+	"sync"
 	"testing"
 )
 
@@ -43,5 +46,25 @@ func TestAReservedPortGoesOnlyToWhoAsksForIt(t *testing.T) {
 		if port := listenAndClose(t, "127.0.0.1:0"); reserved[port] {
 			t.Fatalf("the reserved port %d was handed out", port)
 		}
+	}
+}
+
+func TestAReservedPortIsFreeWhileProgramsStart(t *testing.T) {
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	for range 4 {
+		starting.Go(func() {
+			for ctx.Err() == nil {
+				if err := exec.Command("git", "version").Run(); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	for range 300 {
+		listenAndClose(t, reserve(t).String())
 	}
 }
