@@ -4,6 +4,7 @@ package spareport
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"time"
@@ -28,6 +29,16 @@ func Reserve() (*net.TCPAddr, error) {
 		time.Sleep(time.Millisecond)
 	}
 	return address, nil
+}
+
+// Await waits until a server listens on the address.
+func Await(address *net.TCPAddr, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); !accepts(address); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("no server listens on %s after %s", address, patience)
+		}
+	}
+	return nil
 }
 
 // hold keeps a connection open, since the system hands out no port that has one.

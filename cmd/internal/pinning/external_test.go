@@ -5,7 +5,6 @@ package pinning
 import (
 	"flag"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -70,16 +69,8 @@ func serveEverything(r repository, transport string) string {
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), fmt.Sprint("PORT=", address.Port)}
 	r.check(cmd.Start())
 	r.Cleanup(func() { _ = cmd.Wait() }) // the test's context has ended it
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		conn, err := net.Dial("tcp", address.String())
-		if err == nil {
-			r.check(conn.Close())
-			return "http://" + address.String()
-		}
-		if time.Now().After(deadline) {
-			r.Fatal(err)
-		}
-	}
+	r.check(spareport.Await(address, 30*time.Second))
+	return "http://" + address.String()
 }
 
 func TestExternalEverythingOverHTTPKeepsItsPin(t *testing.T) {

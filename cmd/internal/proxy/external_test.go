@@ -4,7 +4,6 @@ package proxy
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,12 +32,8 @@ func startConformanceServer(t *testing.T, program string, stateless bool) string
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = server.Wait() }) // it was killed
-	for range 1000 {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			conn.Close()
-			break
-		}
-		time.Sleep(10 * time.Millisecond)
+	if err := spareport.Await(free, 10*time.Second); err != nil {
+		t.Fatal(err)
 	}
 	return "http://" + address + "/mcp"
 }

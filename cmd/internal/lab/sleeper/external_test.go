@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -55,15 +54,10 @@ func serveWithNode(t *testing.T, arguments ...string) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed with the test's context
-	for range 600 {
-		if conn, err := net.Dial("tcp", free.String()); err == nil {
-			conn.Close()
-			return "http://" + free.String()
-		}
-		time.Sleep(50 * time.Millisecond)
+	if err := spareport.Await(free, 30*time.Second); err != nil {
+		t.Fatal(err)
 	}
-	t.Fatal("the server did not start")
-	return ""
+	return "http://" + free.String()
 }
 
 func TestExternalTypeScriptSleepers(t *testing.T) {
