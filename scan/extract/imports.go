@@ -27,11 +27,10 @@ func (s *search) imported() {
 		if from.Own || from.Content == "" {
 			continue
 		}
-		reached := s.reachOf(from)
-		if !s.addImports(from, reached.files) {
+		if !s.addImports(from, s.importsOf(from)) {
 			return
 		}
-		s.command(reached.runs, s.cwd(), path.Dir(from.Path))
+		s.command(s.repo.reachOf(from).runs, s.cwd(), path.Dir(from.Path))
 	}
 }
 
@@ -55,19 +54,30 @@ func (s *search) addImports(from scan.Launcher, files []scan.File) bool {
 // A reach is what one script loads and runs.
 type reach struct {
 	names []string // that its imports could mean
-	files []scan.File
 	runs  launch.Result
 }
 
-func (s *search) reachOf(from scan.Launcher) reach {
+func (r *repository) reachOf(from scan.Launcher) reach {
+	return once(&r.scripts, from.Path+"\x00"+from.Digest, func() (reached reach) {
+		found := script.ReachOf(script.LanguageOf(from.Path, from.Content), from.Content)
+		reached.names = found.Files[:min(len(found.Files), script.MaxReached)]
+		for _, line := range found.Commands {
+			runs := launch.Script(line, shell.POSIX)
+			reached.runs.Starts, reached.runs.Tools = append(reached.runs.Starts, runs.Starts...), append(reached.runs.Tools, runs.Tools...)
+		}
+		reached.runs.Tools = distinctTools(reached.runs.Tools)
+		return reached
+	})
+}
+
+// importsOf finds the files that a script's imports mean, which depends on the entry that starts it.
+func (s *search) importsOf(from scan.Launcher) []scan.File {
 	entry := path.Dir(from.Path)
 	if i := slices.IndexFunc(s.files, func(file scan.Launcher) bool { return path.Ext(file.Path) == ".py" }); i >= 0 && path.Ext(from.Path) == ".py" {
 		entry = path.Dir(s.files[i].Path) // Python looks there from every module
 	}
-	return once(&s.repo.imports, s.root+"\x00"+entry+"\x00"+from.Path, func() (reached reach) {
-		found := script.ReachOf(script.LanguageOf(from.Path, from.Content), from.Content)
-		reached.names = found.Files[:min(len(found.Files), script.MaxReached)]
-		for _, name := range reached.names {
+	return once(&s.repo.imports, s.root+"\x00"+entry+"\x00"+from.Path, func() (imports []scan.File) {
+		for _, name := range s.repo.reachOf(from).names {
 			dirs := []string{path.Dir(from.Path), entry, s.root}
 			// A module of a package names the others from where the package lies.
 			if top, _, nested := strings.Cut(name, "/"); nested && path.Ext(name) == ".py" && strings.Contains(from.Path, "/"+top+"/") {
@@ -75,17 +85,12 @@ func (s *search) reachOf(from scan.Launcher) reach {
 			}
 			for _, dir := range slices.Compact(dirs) {
 				if files := s.repo.resolve(dir + "/" + name).files; len(files) > 0 {
-					reached.files = append(reached.files, files...)
+					imports = append(imports, files...)
 					break
 				}
 			}
 		}
-		for _, line := range found.Commands {
-			runs := launch.Script(line, shell.POSIX)
-			reached.runs.Starts, reached.runs.Tools = append(reached.runs.Starts, runs.Starts...), append(reached.runs.Tools, runs.Tools...)
-		}
-		reached.runs.Tools = distinctTools(reached.runs.Tools)
-		return reached
+		return imports
 	})
 }
 
@@ -127,7 +132,7 @@ func (s *search) modulesIn(dir string) {
 			}
 		}
 		for i := 0; i < len(s.files) && s.refusal == ""; i++ {
-			if from := s.files[i]; !from.Own && path.Ext(from.Path) == ".py" && !s.addImports(from, among(s.reachOf(from).names)) {
+			if from := s.files[i]; !from.Own && path.Ext(from.Path) == ".py" && !s.addImports(from, among(s.repo.reachOf(from).names)) {
 				return
 			}
 		}

@@ -37,9 +37,9 @@ type repository struct {
 	charged sync.Map     // the digests of the content among them
 
 	// These are by path: of symlinks, of files that entries start, and of files of settings.
-	targets, programs, settings, imports sync.Map
-	allowed, dormantSkills, listed       sync.Map // by directory
-	loaded                               sync.Map // by directory, and the place of a link to it
+	targets, programs, settings, scripts, imports sync.Map
+	allowed, dormantSkills, listed                sync.Map // by directory
+	loaded                                        sync.Map // by directory, and the place of a link to it
 }
 
 type indexed struct {
