@@ -136,12 +136,17 @@ func (c *codeRun) store(target string, v value) {
 	}
 }
 
+// namesOf returns the table that holds a variable, or else that of the fields.
+func (c *codeRun) namesOf(target string) map[string]value {
+	if holder := c.scope.holder(target); holder != nil {
+		return holder.names
+	}
+	return c.fields
+}
+
 // addTo puts a value into a list, or under its key into an object. Where only the object's owner is known, that takes it.
 func (c *codeRun) addTo(target string, v value, asItem bool) {
-	names := c.fields
-	if holder := c.scope.holder(target); holder != nil {
-		names = holder.names
-	}
+	names := c.namesOf(target)
 	old, known := names[target]
 	if i := strings.LastIndex(target, fieldOf); !known && i > 0 && target[:i] != "self" {
 		c.addTo(target[:i], value{text: c.traces(v.text)}, false)

@@ -52,12 +52,12 @@ func (c *codeRun) fromAnyone(otherwise string) string {
 // addHeaders keeps what is put into the headers of an HTTP client, if the target lies among those.
 func (c *codeRun) addHeaders(target, text string) {
 	owner, _, found := strings.Cut(target, fieldOf+"headers")
-	owner = strings.TrimSuffix(owner, fieldOf+"defaults")
-	names := c.fields
-	if holder := c.scope.holder(owner); holder != nil {
-		names = holder.names
+	if !found {
+		return
 	}
-	if client := names[owner]; found && strings.HasSuffix(client.api, "()") {
+	owner = strings.TrimSuffix(owner, fieldOf+"defaults")
+	names := c.namesOf(owner)
+	if client := names[owner]; strings.HasSuffix(client.api, "()") {
 		client.headers = c.join(client.headers, text+" ")
 		names[owner] = client
 	}

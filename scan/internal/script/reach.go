@@ -30,7 +30,7 @@ func ReachOf(language Language, text string) Reach {
 		nodes := a.newLexer(language, a.source).group("", 0)
 		f := reachFinder{language: language, values: map[string][]string{}, wrappers: map[string][]string{}, defined: map[string]bool{}, folders: []string{""}}
 		if f.search(nodes, literals{}); len(f.Commands)+len(f.wrappers) > 0 { // a function may be called above its definition
-			f.Reach, f.spelt = Reach{}, 0
+			f.Reach, f.calls = Reach{}, 0
 			f.search(nodes, literals{})
 		}
 		return f.Reach
@@ -46,7 +46,7 @@ type reachFinder struct {
 	defined  map[string]bool     // the script's own functions
 	folders  []string            // in which Python looks for modules
 	scope    openFunction
-	spelt    int // calls so far
+	calls    int // that have been spelt
 }
 
 const (
@@ -184,7 +184,7 @@ func withArguments(line string, arguments []string) string {
 
 // commands keeps each way in which a command may be spelt, also for the callers of the function that runs it.
 func (f *reachFinder) commands(spell func(*spelling) string) (kept string) {
-	if f.spelt++; f.spelt > maxSpeltCalls {
+	if f.calls++; f.calls > maxSpeltCalls {
 		return ""
 	}
 	for _, line := range f.spellings(spell) {

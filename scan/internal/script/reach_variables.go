@@ -81,7 +81,8 @@ func (f *reachFinder) assign(statement []node) {
 }
 
 func (f *reachFinder) loop(head []node) {
-	in := slices.IndexFunc(head[:min(len(head), 3)], func(n node) bool { return n.isName("in of") })
+	const longestStart = 3 // as in "const name of"
+	in := slices.IndexFunc(head[:min(len(head), longestStart)], func(n node) bool { return n.isName("in of") })
 	if in < 1 {
 		return
 	}
