@@ -28,8 +28,9 @@ func ReachOf(language Language, text string) Reach {
 	case language == JavaScript || language == Python:
 		a := newAnalysis(text)
 		nodes := a.newLexer(language, a.source).group("", 0)
-		f := reachFinder{language: language, values: map[string][]string{}, wrappers: map[string][]string{}, defined: map[string]bool{}, folders: []string{""}}
-		if f.search(nodes, literals{}); len(f.Commands)+len(f.wrappers) > 0 { // a function may be called above its definition
+		f := reachFinder{language: language, values: map[string][]string{}, wrappers: map[string][]string{},
+			defined: map[string]bool{}, opaque: map[string]bool{}, folders: []string{""}}
+		if f.search(nodes, literals{}); len(f.Commands)+len(f.wrappers) > 0 || slices.ContainsFunc(strings.Fields(starters), f.defines) { // a function may be called above its definition
 			f.Reach, f.calls = Reach{}, 0
 			f.search(nodes, literals{})
 		}
@@ -44,6 +45,7 @@ type reachFinder struct {
 	values   map[string][]string // of variables, and under "name()" what a function returns
 	wrappers map[string][]string // the commands that each function runs with its arguments
 	defined  map[string]bool     // the script's own functions
+	opaque   map[string]bool     // those of them that start or load something that cannot be spelt
 	folders  []string            // in which Python looks for modules
 	scope    openFunction
 	calls    int // that have been spelt
@@ -83,6 +85,10 @@ func (f *reachFinder) statement(nodes []node, around literals) {
 	for i, n := range nodes {
 		last := nodeAt(nodes, i-1)
 		spelt := f.call(nodes[:i], n)
+		starts := n.isGroup("(") && (spelt != "" || f.mayStart(nodes[:i]))
+		if starts && (spelt == "" || strings.Contains(spelt, unknownWord)) || n.isGroup("(") && (f.opaque[last.text] || last.isName("eval require import import_module")) {
+			f.opaque[f.scope.function] = f.scope.function != ""
+		}
 		switch {
 		case n.kind == textNode && last.isName("from import"):
 			f.module(n.text)
@@ -97,7 +103,7 @@ func (f *reachFinder) statement(nodes []node, around literals) {
 		case last.is("=>") && !slices.ContainsFunc(nodes[i:min(len(nodes), i+maxSpeltNodes)], func(n node) bool { return n.is("=>") || n.is(",") }) && len(nodes)-i <= maxSpeltNodes:
 			f.block(nodes[:i], nodes[i:])
 			return
-		case n.isGroup("(") && (spelt != "" || last.isName(starters)):
+		case starts:
 			f.search(n.kids, literals{true, spelt[:min(len(spelt), maxSpeltLength)]})
 		case len(n.kids) > 0:
 			f.search(n.kids, around)
@@ -127,7 +133,7 @@ func (f *reachFinder) call(before []node, n node) (spelt string) {
 		for _, line := range f.wrappers[function.text] {
 			spelt += f.commands(func(s *spelling) string { return withArguments(line, s.arguments(n.kids)) })
 		}
-	case function.isName(starters) && (back(2).is(".") && startsPrograms(back(3), function) || !back(2).is(".") && !f.defined[function.text]):
+	case function.isName(starters) && f.startsPrograms(before):
 		return f.commands(func(s *spelling) string { return commandOf(s, n.kids) })
 	case function.isName("require import"):
 		for _, name := range f.valuesOf(append(split(n.kids, ","), nil)[0]) {
@@ -148,8 +154,39 @@ func (f *reachFinder) call(before []node, n node) (spelt string) {
 	return spelt
 }
 
-// startsPrograms tells subprocess.run from asyncio.run, and child_process.exec from a pattern's.
-func startsPrograms(receiver, method node) bool {
+func (f *reachFinder) defines(function string) bool { return f.defined[function] }
+
+// receiverOf returns what the function at the end of the nodes is called on, if anything.
+// For the result of a call, as in Lint().run, that is the name before the brackets.
+func receiverOf(before []node) (receiver node, isResult bool) {
+	back := func(steps int) node { return nodeAt(before, len(before)-steps) }
+	if !back(2).is(".") {
+		return node{}, false
+	}
+	isResult = back(3).isGroup("(") && back(4).kind == nameNode && !back(4).isName("require import __import__ import_module await return")
+	return choose(isResult, back(4), back(3)), isResult
+}
+
+// mayStart reports whether the nodes end in a function that could run a script among its arguments, for all that is known of it.
+func (f *reachFinder) mayStart(before []node) bool {
+	function := nodeAt(before, len(before)-1)
+	if !function.isName(starters) || nodeAt(before, len(before)-2).isName("def function") {
+		return false
+	}
+	receiver, isResult := receiverOf(before)
+	if f.defines(function.text) && (receiver.kind == endNode || receiver.isName("self this") || isResult) {
+		return f.opaque[function.text]
+	}
+	return receiver.kind != textNode && !receiver.isName("RegExp asyncio anyio trio")
+}
+
+// startsPrograms tells subprocess.run from asyncio.run, child_process.exec from a pattern's, and both from the script's own.
+func (f *reachFinder) startsPrograms(before []node) bool {
+	method := before[len(before)-1]
+	receiver, _ := receiverOf(before)
+	if receiver.kind == endNode {
+		return !f.defines(method.text)
+	}
 	return !method.isName("run call exec") || receiver.isGroup("(") || receiver.isName("sp cp sh shell shelljs") || receiver.kind == nameNode && holdsAny(strings.ToLower(receiver.text), "proc child")
 }
 
