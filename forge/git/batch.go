@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"mcplatch/scan"
 )
 
 // errStopped is for a request that was waiting behind the one that ended the process.
@@ -35,6 +37,18 @@ type answer struct {
 	content *bufio.Reader
 }
 
+// readInto reads the content into a buffer, or into a new one if that has no room.
+func (a answer) readInto(buffer []byte, limit int64) ([]byte, error) {
+	if a.size > limit {
+		return nil, scan.ErrTooLarge
+	}
+	if buffer == nil || int64(cap(buffer)) < a.size {
+		buffer = make([]byte, a.size)
+	}
+	_, err := io.ReadFull(a.content, buffer[:a.size])
+	return buffer[:a.size], err
+}
+
 func startBatch(dir string) (*batch, error) {
 	// The process outlives any one read; stop ends it.
 	process := command(context.Background(), dir, "cat-file", "--batch")
@@ -55,21 +69,25 @@ func startBatch(dir string) (*batch, error) {
 	return b, nil
 }
 
-// ask hands an object to take, which must read all of it or fail. Any failure ends
-// the process: starting again is cheaper than draining a blob that is too large.
-func (b *batch) ask(name string, take func(answer) error) error {
+// maxAsked is how many ids fit in the smallest pipe. With more, git could wait for
+// its answers to be read while the request is still being written.
+const maxAsked = 60
+
+// ask hands each object in turn to take, which must read all of it or fail. Any failure
+// ends the process: starting again is cheaper than draining a blob that is too large.
+func (b *batch) ask(names []string, take func(answer) error) error {
 	answered := make(chan struct{})
 	defer close(answered)
 	b.mu.Lock()
-	_, err := io.WriteString(b.asks, name+"\n")
+	_, err := io.WriteString(b.asks, strings.Join(names, "\n")+"\n")
 	turn := b.last
 	b.last = answered
 	b.mu.Unlock()
 	if <-turn; b.stopped.Load() {
 		return errStopped
 	}
-	if err == nil {
-		err = b.receive(name, take)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = b.receive(names[i], take)
 	}
 	if err != nil {
 		b.stop()

@@ -14,6 +14,7 @@ import (
 	"mcplatch/forge/git"
 	"mcplatch/internal/scratchgit"
 	"mcplatch/scan"
+	"mcplatch/scan/gate"
 )
 
 func must[T any](value T, err error) T {
@@ -180,5 +181,33 @@ func TestALongListingIsWhole(t *testing.T) {
 	listed := contents(t, must(open(t, scratch, scratch.Dir).Tree(t.Context(), "main")))
 	if want := contents(t, must(git.Dir(scratch.Dir))); !slices.Equal(listed, want) {
 		t.Errorf("the listing of %d files differs from the %d on disk", len(listed), len(want))
+	}
+}
+
+// Among hundreds of skills, each that starts the edited script is found, on both sides of one that is too large to read.
+func TestManySkillsAreSearchedTogether(t *testing.T) {
+	const hook = "---\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: sh tools/a.sh %d}\n---\n"
+	files, starting := map[string]string{"tools/a.sh": "make\n"}, []int{0, 59, 60, 149, 299}
+	skill := func(i int) string { return fmt.Sprintf(".claude/skills/s%03d/SKILL.md", i) }
+	for i := range 300 {
+		files[skill(i)] = strings.Repeat("Run the tests.\n", i*7%100)
+	}
+	files[skill(200)] = strings.Repeat("\n", 17<<20)
+	for _, i := range starting {
+		files[skill(i)] = fmt.Sprintf(hook, i)
+	}
+	scratch := scratchgit.New(t.TempDir())
+	scratch.Commit(files)
+	scratch.Write(map[string]string{"tools/a.sh": "make all\n"})
+	in := must(open(t, scratch, scratch.Dir).Change(t.Context(), "main", ""))
+	var got, want []string
+	for _, subject := range must(gate.Collect(t.Context(), in, must(gate.LoadPolicy(t.Context(), in)))).Judged() {
+		got = append(got, subject.Ref.At.File)
+	}
+	for _, i := range starting {
+		want = append(want, skill(i))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -36,12 +35,8 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 	if held && int64(len(data)) <= limit {
 		return slices.Clone(data), nil
 	}
-	err := o.ask(file.ID, func(answer answer) error {
-		if answer.size > limit {
-			return scan.ErrTooLarge
-		}
-		data = make([]byte, answer.size)
-		_, err := io.ReadFull(answer.content, data)
+	err := o.ask([]string{file.ID}, func(answer answer) (err error) {
+		data, err = answer.readInto(nil, limit)
 		return err
 	})
 	if err != nil {
@@ -55,12 +50,34 @@ func (o *objects) read(ctx context.Context, file scan.File, limit int64) ([]byte
 	return data, nil
 }
 
+// readEach asks for many blobs at once, and keeps none. That spares two switches between
+// the processes for each, which take longer than unpacking it.
+func (o *objects) readEach(ctx context.Context, files []scan.File, limit int64, take func(scan.File, []byte)) {
+	var data []byte
+	for some := range slices.Chunk(files, maxAsked) {
+		ids := make([]string, len(some))
+		for i, file := range some {
+			ids[i] = file.ID
+		}
+		err := o.ask(ids, func(answer answer) (err error) {
+			if data, err = answer.readInto(data, limit); err == nil {
+				take(some[0], data)
+				some = some[1:]
+			}
+			return err
+		})
+		if err != nil || ctx.Err() != nil {
+			return
+		}
+	}
+}
+
 // commitID returns the id of the commit that a revision names.
 func (o *objects) commitID(revision string) (id string, err error) {
 	if strings.ContainsAny(revision, "\n\x00") { // either would end the request early
 		return "", ErrNoRevision
 	}
-	err = o.ask(revision+"^{commit}", func(answer answer) error {
+	err = o.ask([]string{revision + "^{commit}"}, func(answer answer) error {
 		id = answer.id
 		_, err := answer.content.Discard(int(answer.size))
 		return err
@@ -69,11 +86,11 @@ func (o *objects) commitID(revision string) (id string, err error) {
 }
 
 // ask is [batch.ask]. It starts git again when another request has ended it.
-func (o *objects) ask(name string, take func(answer) error) error {
+func (o *objects) ask(names []string, take func(answer) error) error {
 	for {
 		running, err := o.start()
 		if err == nil {
-			err = running.ask(name, take)
+			err = running.ask(names, take)
 		}
 		if !errors.Is(err, errStopped) {
 			return err

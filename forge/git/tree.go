@@ -27,6 +27,12 @@ func (t *tree) Read(ctx context.Context, file scan.File, limit int64) ([]byte, e
 	return t.repository.objects.read(ctx, file, limit)
 }
 
+// ReadEach serves a search through many files. It leaves out those on disk, and stops at one that it cannot read.
+func (t *tree) ReadEach(ctx context.Context, files []scan.File, limit int64, take func(scan.File, []byte)) {
+	stored := slices.DeleteFunc(slices.Clone(files), func(file scan.File) bool { return file.ID == "" })
+	t.repository.objects.readEach(ctx, stored, limit, take)
+}
+
 func (r *Repository) commitTree(ctx context.Context, commit string) *tree {
 	return &tree{repository: r, files: sync.OnceValues(func() ([]scan.File, error) {
 		var listed listing

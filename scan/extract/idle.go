@@ -1,10 +1,13 @@
 package extract
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 
+	"mcplatch/internal/decode"
 	"mcplatch/scan"
 )
 
@@ -17,27 +20,68 @@ func WithoutIdlePages(ctx context.Context, tree scan.Tree, files []scan.File, ed
 	for _, edit := range edits {
 		edited[edit.After.Path] = true
 	}
-	repo, kept := newRepository(ctx, tree, fail), slices.Clone(files)
-	repo.sideBySide(len(files), func(i int) {
-		if file := files[i]; isPage(file) && !edited[file.Path] && repo.isIdle(file) {
-			kept[i] = scan.File{}
+	pages := slices.DeleteFunc(slices.Clone(files), func(file scan.File) bool { return !isPage(file) || edited[file.Path] })
+	var mu sync.Mutex
+	idle := make(map[string]bool, len(pages))
+	newRepository(ctx, tree, fail).readEach(pages, func(file scan.File, data []byte) {
+		if isIdle(ctx, file, data) {
+			mu.Lock()
+			defer mu.Unlock()
+			idle[file.Path] = true
 		}
 	})
-	return slices.DeleteFunc(kept, func(file scan.File) bool { return !file.Exists() }), context.Cause(ctx)
+	return slices.DeleteFunc(slices.Clone(files), func(file scan.File) bool { return !file.Exists() || idle[file.Path] }), context.Cause(ctx)
+}
+
+// A streamingTree reads many files quicker together than one by one. It may leave any of them
+// out. take must neither keep the data nor read from the tree.
+type streamingTree interface {
+	ReadEach(ctx context.Context, files []scan.File, limit int64, take func(scan.File, []byte))
+}
+
+// readEach hands the files that it can read to take, which has to be safe for concurrent use.
+func (r *repository) readEach(files []scan.File, take func(scan.File, []byte)) {
+	if tree, ok := r.tree.(streamingTree); ok {
+		tree.ReadEach(r.ctx, files, maxRead, take)
+		return
+	}
+	r.sideBySide(len(files), func(i int) {
+		if data, err := r.content(files[i]); err == nil {
+			take(files[i], data)
+		}
+	})
 }
 
 // isIdle reads a file with every extractor, and reports whether they found nothing and looked at no other file.
-func (r *repository) isIdle(file scan.File) bool {
+func isIdle(ctx context.Context, file scan.File, data []byte) bool {
 	const largest = 128 << 10 // larger ones are parsed one at a time
-	data, err := r.content(file)
-	if err != nil || len(data) > largest {
+	if len(data) > largest {
 		return false
 	}
-	tree := &soleFile{file: file, data: data}
-	alone := newRepository(r.ctx, tree, func(error) {})
+	tree := &soleFile{file: file, data: withoutIdleBody(data)}
+	alone := newRepository(ctx, tree, func(error) {})
 	alone.waking = true
 	f := alone.readOne(job{file: file, as: file.Path, form: classify(file.Path)})
 	return !tree.askedMore && len(f.refs)+len(f.others)+len(f.gaps)+len(f.switchedOff)+len(f.further)+len(f.dormant) == 0
+}
+
+// withoutIdleBody keeps only the front matter of a page that has no inline shell. The servers
+// in its body are samples, which count only when their page is edited.
+func withoutIdleBody(data []byte) []byte {
+	text, err := decode.Text(data)
+	if err != nil || indexOf(text, "!`") >= 0 || indexOf(text, "```!") >= 0 {
+		return data
+	}
+	const dashes = "---"
+	rest, hasMatter := bytes.CutPrefix(bytes.TrimSpace(text), []byte(dashes))
+	if !hasMatter {
+		return nil
+	}
+	_, body, closed := bytes.Cut(rest, []byte("\n"+dashes))
+	if !closed {
+		return data
+	}
+	return bytes.TrimSuffix(bytes.TrimSpace(text), body)
 }
 
 // A soleFile is a tree of one file, which notes any question about others.

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"mcplatch/internal/memtree"
@@ -20,18 +21,25 @@ func TestOnlyAPageThatCanDeclareNothingIsIdle(t *testing.T) {
 		"a hook":                            {path: skill, text: "---\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: ./a.sh}\n---\n"},
 		"shell that it allows":              {path: skill, text: "---\nallowed-tools: Bash\n---\n!`./a.sh`\n"},
 		"shell that settings could allow":   {path: skill, text: "Status: !`./a.sh`\n"},
-		"a server":                          {path: skill, text: "```sh\nclaude mcp add a -- npx a\n```\n"},
+		"shell in a fence":                  {path: skill, text: "---\nallowed-tools: Bash\n---\n```!\n./a.sh\n```\n"},
+		"a sample of a server":              {path: skill, text: "```sh\nclaude mcp add a -- npx a\n```\n", idle: true},
+		"one below front matter":            {path: skill, text: "---\nname: a\n---\n```sh\nclaude mcp add a -- npx a\n```\n", idle: true},
+		"a server":                          {path: ".claude/agents/a.md", text: "---\nmcpServers:\n  - a: {command: ./a.sh}\n---\nText.\n"},
+		"open front matter":                 {path: ".claude/agents/a.md", text: "---\nmcpServers:\n  - a: {command: ./a.sh}\n"},
 		"a subagent that skips its prompts": {path: ".claude/agents/a.md", text: "---\nname: a\npermissionMode: bypassPermissions\n---\n"},
 		"no page":                           {path: "a.sh", text: "make\n"},
 	} {
-		tree := memtree.Of(map[string]string{c.path: c.text})
-		files, _ := tree.Files(t.Context())
-		var edits []scan.Edit
-		if c.edited {
-			edits = []scan.Edit{{After: files[0]}}
-		}
-		if kept, err := WithoutIdlePages(t.Context(), tree, files, edits); err != nil || (len(kept) == 0) != c.idle {
-			t.Errorf("%s: kept %v, %v", name, kept, err)
+		wide := "\xff\xfe" + strings.Join(strings.Split(c.text, ""), "\x00") + "\x00"
+		for _, text := range []string{c.text, "\ufeff" + c.text, "\n" + c.text, wide, strings.ReplaceAll(c.text, "\n", "\r\n")} {
+			tree := memtree.Of(map[string]string{c.path: text})
+			files, _ := tree.Files(t.Context())
+			var edits []scan.Edit
+			if c.edited {
+				edits = []scan.Edit{{After: files[0]}}
+			}
+			if kept, err := WithoutIdlePages(t.Context(), tree, files, edits); err != nil || (len(kept) == 0) != c.idle {
+				t.Errorf("%s, as %q: kept %v, %v", name, text, kept, err)
+			}
 		}
 	}
 }

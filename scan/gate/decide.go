@@ -113,6 +113,9 @@ func digest(parts ...string) string {
 }
 
 func rulesOf(findings []scan.Finding) []scan.Rule {
+	if len(findings) == 0 {
+		return nil // and the rules need not be built
+	}
 	worst := map[string]scan.Severity{}
 	for _, finding := range findings {
 		worst[finding.Rule] = max(worst[finding.Rule], finding.Severity)

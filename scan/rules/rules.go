@@ -90,6 +90,9 @@ func shown(examples []example) []string {
 // Check runs every rule. The findings have the rules' own severities, no ids
 // and unredacted text: making a report of them is the gate's job.
 func Check(evidence *scan.Evidence, policy *policies.Policy) []scan.Finding {
+	if evidence.Quiet() && evidence.Burst == nil {
+		return nil // and the rules need not be built
+	}
 	in := &input{Evidence: evidence, policy: policy, subjects: evidence.Judged(), scripts: scriptCache{}, edited: map[[2]string][2]string{}}
 	in.texts = sync.OnceValue(func() map[string][]scan.Finding { return analyseDefinitions(in.Servers) })
 	var findings []scan.Finding
