@@ -1,15 +1,24 @@
+//go:build external
+
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"mcplatch/forge/githubtest"
+	"mcplatch/internal/external"
 	"mcplatch/internal/scratchgit"
 )
 
@@ -31,8 +40,9 @@ func BenchmarkQuietChange(b *testing.B) {
 	}
 	b.Setenv("MCPLATCH_TEST_DATA", "none") // or the time would include the fake's checks against the API's description
 	server := githubtest.New(b)
+	published := realSkills(b)
 	for _, skills := range []int{0, 10, 100, 400} {
-		files := projectWithSkills(skills)
+		files := projectWithSkills(published[:skills])
 		local, hosted := scratchgit.New(b.TempDir()), server.Repo(fmt.Sprint("acme/app", skills), files)
 		local.Commit(files)
 		local.Git("gc")
@@ -60,22 +70,38 @@ func BenchmarkQuietChange(b *testing.B) {
 	}
 }
 
-// projectWithSkills has 100 source files, and skills of 6 KB. With skills it has a server too.
-func projectWithSkills(skills int) map[string]string {
-	steps := func(topic string, count int) string {
-		var text strings.Builder
-		for i := range count {
-			fmt.Fprintf(&text, "## Step %d\n\nOpen `src/part%d` and read what it says about %s. If a test fails, correct the code and run the tests again.\n\n", i, i*7%100, topic)
+// realSkills returns the main files of published skills, one for each name, in a fixed but mixed order.
+// Generated ones would flatter: they are so alike that git hardly has to unpack them.
+func realSkills(b *testing.B) []string {
+	root, byName := os.DirFS(external.Skills(b)), map[string]string{}
+	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
+		if folder := path.Base(path.Dir(name)); err == nil && path.Base(name) == "SKILL.md" && byName[folder] == "" {
+			var text []byte
+			text, err = fs.ReadFile(root, name)
+			byName[folder] = string(text)
 		}
-		return text.String()
+		return err
+	})
+	if err != nil {
+		b.Fatal(err)
 	}
-	files := map[string]string{"README.md": steps("the build", 40), "scripts/build.sh": "make\n"}
+	return slices.SortedFunc(maps.Values(byName), func(a, b string) int {
+		return cmp.Compare(crc32.ChecksumIEEE([]byte(a)), crc32.ChecksumIEEE([]byte(b)))
+	})
+}
+
+// projectWithSkills has 100 source files. With skills it has a server too.
+func projectWithSkills(skills []string) map[string]string {
+	files := map[string]string{"scripts/build.sh": "make\n"}
+	for i := range 40 {
+		files["README.md"] += fmt.Sprintf("## Step %d\n\nOpen `src/part%d` and read what it says about the build. If a test fails, correct the code and run the tests again.\n\n", i, i*7%100)
+	}
 	for i := range 100 {
 		files[fmt.Sprintf("src/part%d/file%[1]d.py", i)] = strings.Repeat(fmt.Sprintln("x =", i), 30)
 	}
-	for i := range skills {
+	for i, text := range skills {
 		files[".mcp.json"] = `{"mcpServers": {"wiki": {"url": "https://wiki.example/mcp"}}}`
-		files[fmt.Sprintf(".claude/skills/task%d/SKILL.md", i)] = fmt.Sprintf("---\nname: task%d\ndescription: Helps with a task.\n---\n", i) + steps(fmt.Sprint("task ", i), 48)
+		files[fmt.Sprintf(".claude/skills/task%d/SKILL.md", i)] = text
 	}
 	return files
 }

@@ -41,6 +41,12 @@ func NodeModule(t testing.TB, name string) string {
 	return under(t, "MCPLATCH_TEST_NODE_MODULES", name)
 }
 
+// Skills returns the folder with the Markdown of the packages in testdata/skills.txt.
+func Skills(t testing.TB) string {
+	t.Helper()
+	return under(t, "MCPLATCH_TEST_SKILLS", "")
+}
+
 func under(t testing.TB, variable, name string) string {
 	t.Helper()
 	root := os.Getenv(variable)
