@@ -14,8 +14,11 @@ type codeRun struct {
 	methods     map[string]*function // of every class, by name
 	fields      map[string]value     // such as self.url
 	modules     map[string]value     // the imported files, by path
+	aliases     map[string]string    // of PowerShell's commands
 	folder      string               // of the file being followed, from the script's own
 	declared    []*function
+	closing     []*function // what is to be called once a file has been written
+	classes     map[string]bool
 	followed    map[*node]bool // the bodies of functions
 	returned    value
 	printed     string
@@ -30,9 +33,11 @@ type value struct {
 	items    []value // of a list or an object
 	key      string  // under which it stands in an object, or is passed
 	stream   *stream
-	target   string // the variable or field that it was read from
-	base     string // the address that an HTTP client puts before each path
-	headers  string // that it sends with each request
+	target   string  // the variable or field that it was read from
+	base     string  // the address that an HTTP client puts before each path
+	headers  string  // that it sends with each request
+	instance bool    // it is an object of one of the script's own classes
+	bound    []value // the arguments that a function has been given in advance
 }
 
 // fieldOf stands between an object and its field in a target. A key may hold a dot.
@@ -75,7 +80,7 @@ func (a *analysis) code(language Language, text string) string {
 	l := a.newLexer(language, text)
 	c := &codeRun{
 		analysis: a, language: language, scope: newScope(nil),
-		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{},
+		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{}, classes: map[string]bool{}, aliases: map[string]string{},
 	}
 	c.block(l.group("", 0))
 	defer c.hook.branch()()
@@ -84,6 +89,10 @@ func (a *analysis) code(language Language, text string) string {
 		if f := c.declared[i]; len(f.body) > 0 && !c.followed[&f.body[0]] {
 			c.call(f, nil)
 		}
+	}
+	for _, handler := range c.closing {
+		handler.results = nil
+		c.call(handler, nil)
 	}
 	return choose(c.printed == "", unknown, c.printed)
 }
@@ -154,7 +163,7 @@ func (c *codeRun) statement(rest *cursor) value {
 			c.block(rest.next().kids)
 		}
 		return value{}
-	case c.language == Python && (rest.peek(1).is(",") || rest.peek(1).is(":")):
+	case c.language == Python && (rest.peek(1).is(",") || rest.peek(1).is(":") || rest.peek(1).is(".") && rest.peek(3).is(",")):
 		if i := rest.find(func(n node) bool { return n.is("=") || n.isGroup(":") }); i > 0 && rest.peek(i).is("=") {
 			pattern := rest.skip(i + 1)[:i]
 			c.bind(choose(pattern[1].is(":"), pattern[:1], pattern), c.sequence(rest))
@@ -205,6 +214,8 @@ func (c *codeRun) bind(pattern []node, v value) {
 		}
 	case first.kind == groupNode:
 		c.bind(first.kids, v)
+	case c.language == Python && len(pattern) == 3 && pattern[1].is("."):
+		c.store(first.text+fieldOf+pattern[2].text, v)
 	case first.kind == nameNode && c.language == Python:
 		c.assign(first.text, v)
 	case first.kind == nameNode:

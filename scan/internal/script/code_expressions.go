@@ -59,14 +59,14 @@ func (c *codeRun) operation(left value, operator string, rest *cursor) value {
 	switch operator {
 	case "++", "--", "!":
 		return left
-	case "=", ":=", "+=", "||=", "??=":
+	case "=", ":=", "+=", "|=", "||=", "??=":
 		var v value
 		if c.language == PowerShell {
 			v = c.pipeline(rest)
 		} else {
 			v = c.expression(rest)
 		}
-		if operator == "+=" {
+		if operator == "+=" || operator == "|=" {
 			v = value{text: c.join(left.text, v.text)}
 		}
 		c.store(left.target, v)
@@ -133,6 +133,7 @@ func (c *codeRun) store(target string, v value) {
 		v.key = target[i+1:]
 		c.addTo(target[:i], v, false)
 		c.addHeaders(target, v.key+" "+v.text)
+		c.setOnStream(target[:i], v)
 	}
 }
 
@@ -176,6 +177,7 @@ func (c *codeRun) operand(rest *cursor) value {
 	for n := rest.peek(0); n.kind == operatorNode && among(n.text, "! - + ~ * ** ... ++ -- @") || n.isName("await new not typeof void async yield") && !rest.peek(1).is("."); n = rest.peek(0) {
 		rest.next()
 	}
+	c.skipTypeArguments(rest)
 	start := rest.peek(0).at
 	v := c.primary(rest)
 	for c.spend(1) {
@@ -190,6 +192,7 @@ func (c *codeRun) operand(rest *cursor) value {
 			if rest.peek(0).kind == nameNode {
 				v = c.step(v, rest.next().text, rest, start)
 			}
+		case n.glued && c.skipTypeArguments(rest):
 		case n.isGroup("("):
 			args := c.arguments(rest.next().kids)
 			c.at(start)
@@ -209,9 +212,23 @@ func (c *codeRun) operand(rest *cursor) value {
 	return v
 }
 
+// skipTypeArguments passes the types of a generic function in TypeScript, and reports whether there were any.
+func (c *codeRun) skipTypeArguments(rest *cursor) bool {
+	const longest = 16 // nodes
+	for i := 1; c.language == JavaScript && rest.peek(0).is("<") && i < longest; i++ {
+		if n := rest.peek(i); n.is(">") && rest.peek(i+1).isGroup("(") && rest.peek(i+1).glued {
+			rest.skip(i + 1)
+			return true
+		} else if n.isGroup("(") || n.kind == operatorNode && !among(n.text, "< > , . |") {
+			break
+		}
+	}
+	return false
+}
+
 // step reads a member, or calls it if arguments follow.
 func (c *codeRun) step(v value, name string, rest *cursor, start int) value {
-	if !rest.peek(0).isGroup("(") {
+	if c.skipTypeArguments(rest); !rest.peek(0).isGroup("(") {
 		return c.member(v, name)
 	}
 	args := c.arguments(rest.next().kids)
@@ -247,6 +264,9 @@ func (c *codeRun) member(v value, name string) value {
 	if !known {
 		result, known = v.field(strings.ToLower(name))
 	}
+	if !known && v.instance {
+		result, known = c.fields["self"+fieldOf+name]
+	}
 	switch {
 	case isEnvironment(v.api):
 		return value{text: c.variable(name), target: "env:" + name}
@@ -255,6 +275,9 @@ func (c *codeRun) member(v value, name string) value {
 		result = value{text: v.text, stream: v.stream}
 	case v.api != "" && c.traces(v.text) == "":
 		result = c.library(v.api + "." + name)
+		result.base = v.base
+	case name == "homedir" && c.has(v.text, machine):
+		result.text = home
 	case name == "length" || among(name, "status status_code ok returncode size"):
 		result.text = unknown
 	case among(name, "stdout href") || c.has(v.text, userPath):
@@ -368,16 +391,24 @@ func (c *codeRun) arguments(nodes []node) (items []value) {
 		if c.language == JavaScript && first.kind == nameNode && rest.peek(1).isGroup("(") && rest.peek(2).isGroup("{") && !first.isName("function") {
 			key = rest.next().text
 			item = c.signatureAt(&rest)
-		} else if item = c.expression(&rest); len(rest) == left {
+		} else if item = c.valueAt(&rest, key); len(rest) == left {
 			rest.next()
 		}
-		if item.key = key; first.is("**") && len(item.items) > 0 && len(item.items) < maxLookahead {
+		if item.key = key; (first.is("**") || first.is("*") || first.is("...")) && len(item.items) > 0 && len(items)+len(item.items) < maxLookahead {
 			items = append(items, item.items...)
 		} else {
 			items = append(items, item)
 		}
 	}
 	return items
+}
+
+// valueAt reads an argument or an entry. One of PowerShell's tables may be a whole pipeline.
+func (c *codeRun) valueAt(rest *cursor, key string) value {
+	if c.language == PowerShell && key != "" && rest.peek(0).kind == wordNode {
+		return c.pipeline(rest)
+	}
+	return c.expression(rest)
 }
 
 func (c *codeRun) comprehension(head, clause cursor) (items []value) {
@@ -388,11 +419,16 @@ func (c *codeRun) comprehension(head, clause cursor) (items []value) {
 	pattern := clause.skip(i + 1)[:i]
 	c.forEach(c.operand(&clause), func(item value) {
 		c.bind(pattern, item)
-		if made := c.arguments(head); len(made) == 1 && made[0].text == item.text { // it only filters
-			items = append(items, value{text: item.text})
+		if made := c.arguments(head); len(made) == 1 && (made[0].text == item.text || c.namesPlace(made[0].text)) {
+			items = append(items, value{text: made[0].text})
 		} else {
 			items = append(items, value{text: c.derived(texts(made)...)})
 		}
 	})
 	return items
+}
+
+// namesPlace reports whether a value is a path in the home directory. It is kept where other items of a new list are blurred.
+func (a *analysis) namesPlace(text string) bool {
+	return strings.HasPrefix(text, home+"/") && len(text) < maxEvidence
 }

@@ -53,11 +53,12 @@ func (c *codeRun) upTo(rest *cursor, operators string) []node {
 // class notes the methods of a class. They are known by name alone, whatever the object.
 func (c *codeRun) class(rest *cursor) {
 	name := rest.peek(1).text
+	c.classes[name] = true
 	rest.skip(max(1, rest.find(func(n node) bool { return n.isGroup("{") || n.isGroup(":") })))
 	for body := cursor(rest.next().kids); len(body) > 0 && c.spend(1); {
 		first := body.peek(0)
 		switch {
-		case first.isName("def"), first.kind == operatorNode, first.isName("async static public private protected get set") && body.peek(1).kind == nameNode:
+		case first.isName("def"), first.kind == operatorNode, first.isName("async static public private protected readonly get set") && body.peek(1).kind == nameNode:
 			body.next()
 		case first.kind == nameNode && body.peek(1).isGroup("("):
 			body.next()
@@ -65,8 +66,8 @@ func (c *codeRun) class(rest *cursor) {
 			if c.methods[first.text] = method.function; first.isName("__init__ constructor") {
 				c.scope.names[name] = method
 			}
-		case first.kind == nameNode && body.peek(1).is("="):
-			body.skip(2)
+		case first.kind == nameNode && startOfValue(body) > 0:
+			body.skip(startOfValue(body))
 			v := c.expression(&body)
 			c.fields["self"+fieldOf+first.text], c.fields[name+fieldOf+first.text] = v, v
 		default:
@@ -76,6 +77,17 @@ func (c *codeRun) class(rest *cursor) {
 			}
 		}
 	}
+}
+
+// startOfValue returns where the value of a class's field starts, after its name and type, or else 0.
+func startOfValue(field cursor) int {
+	const longestType = 8 // nodes
+	for i := 1; i <= longestType && !field.peek(i).is(";") && !field.peek(i).isGroup(":") && (i == 1 || field.peek(1).is(":")); i++ {
+		if field.peek(i).is("=") {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // call follows a function of the script with these arguments.

@@ -42,7 +42,7 @@ func (c *codeRun) library(name string) value {
 // A libraryCall is a call of a function that the script does not define, such as fs.readFileSync.
 type libraryCall struct {
 	module string // fs
-	name   string // readfile: in lower case, and without Sync
+	name   string // readfile: in lower case, and without Sync or Async
 	args   []value
 }
 
@@ -54,20 +54,24 @@ func (call libraryCall) is(modules, names string) bool {
 
 func (c *codeRun) libraryCall(api string, args []value) value {
 	api = libraryName(api)
-	call := libraryCall{name: strings.TrimSuffix(api[strings.LastIndexByte(api, '.')+1:], "sync"), args: args}
+	name := api[strings.LastIndexByte(api, '.')+1:]
+	call := libraryCall{name: strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "_async"), "async"), "sync"), args: args}
 	if module, _, ok := strings.Cut(api, "."); ok {
 		call.module = cmp.Or(strings.TrimSuffix(module, "()"), "local")
 	}
 	if name, ok := strings.CutSuffix(api, ".apply"); ok && len(args) == 2 {
 		return c.libraryCall(name, choose(args[1].items == nil, args[1:], args[1].items))
 	}
-	for _, family := range []func(libraryCall) (value, bool){c.runCall, c.networkCall, c.fileCall, c.textCall, c.systemCall} {
+	for _, family := range []func(libraryCall) (value, bool){c.runCall, c.networkCall, c.fileCall, c.textCall, c.systemCall, c.laterCall} {
 		if result, ok := family(call); ok {
 			return result
 		}
 	}
 	result := c.unknownCall(value{}, args)
 	result.api = api + "()"
+	if url := argument(args, 0, "url uri base_url endpoint").text; c.noteURL(url) {
+		result.base = strings.TrimSuffix(url, "/")
+	}
 	return result
 }
 
@@ -98,19 +102,28 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 		return value{text: c.run(c.language, c.content(first))}, true
 	case len(call.args) > 0 && (call.is("", "function") || call.name == "constructor" && call.module != ""):
 		return value{text: c.run(c.language, call.args[len(call.args)-1].text)}, true
-	case call.is("pickle marshal dill", "loads load") && c.has(first.text, fetched):
+	case (call.is("pickle marshal dill", "loads load") || call.is("reflection", "load")) && c.has(first.text, fetched):
 		c.runsForeign(first.text, false)
 		return value{text: first.text}, true
 	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("ctypes", "cdll windll loadlibrary"), call.is("child_process", "fork"):
 		return value{text: c.runFile(Unknown, first.text)}, true
 	case call.name == "spec_from_file_location" || call.name == "sourcefileloader":
 		return value{text: c.runFile(Python, call.text(1))}, true
+	case call.is("worker_threads", "worker"):
+		if _, isCode := argument(call.args, 1, "").field("eval"); isCode {
+			return value{text: c.run(JavaScript, first.text)}, true
+		}
+		return value{text: c.runFile(JavaScript, first.text)}, true
+	case call.is("os", "execl execlp spawnl spawnlp spawnv spawnvp") && len(call.args) > 2:
+		words := call.args[choose(call.name[0] == 's', 1, 0):] // without the mode
+		given := choose(words[1].items == nil, words[1:], words[1].items)
+		return value{text: c.command(append([]string{words[0].text}, texts(given[min(1, len(given)):])...), "")}, true
 	case call.is("os", "dup2"):
 		if c.has(first.text, received) {
 			c.remoteShell(first.text)
 		}
 		return value{}, true
-	case call.is("os pty subprocess asyncio child_process execa shelljs bun deno commands diagnostics", `system popen getoutput getstatusoutput run call check_call
+	case call.is("os pty subprocess asyncio child_process execa shelljs node-pty bun deno commands diagnostics", `system popen getoutput getstatusoutput run call check_call
 		check_output exec execfile spawn execa execacommand command start create_subprocess_shell create_subprocess_exec execv execvp execl execlp`),
 		call.is("", "exec execfile spawn execa"):
 		return c.start(call, first), true
@@ -158,18 +171,23 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	name, second := call.text(0), argument(call.args, 1, "")
 	var result value
 	switch {
-	case call.is("", "open"), call.is("io codecs aiofiles fs gzip", "open"):
+	case call.is("", "open"), call.is("io codecs aiofiles fs gzip", "open"), call.is("os", "fdopen"):
 		return c.open(name, argument(call.args, 1, "mode").text), true
 	case call.is(files, "createwritestream"):
 		return c.open(name, "w"), true
-	case call.is(files, "createreadstream file"):
+	case call.is(files, "createreadstream file openasblob"):
 		return c.open(name, "r"), true
 	case call.is("zipfile tarfile", "zipfile open"):
+		name = argument(call.args, 0, "name file fileobj").text
 		result = c.open(name, argument(call.args, 1, "mode").text)
 		result.text, result.stream.content = result.text+c.traces(name), "archive"
 	case call.is("tempfile", "namedtemporaryfile"):
 		return value{stream: &stream{kind: fileStream, name: c.derived()}, text: c.derived()}, true
-	case call.is("io", "bytesio"): // a file whose name is its text, so that an archive can be opened on it
+	case call.is("tempfile", "mkstemp"): // the name stands for the descriptor too
+		return c.list([]value{{text: c.derived()}, {text: c.derived()}}), true
+	case call.is("os", "write") && !among(name, "1 2"):
+		c.write(name, second.text, true)
+	case call.is("io", "bytesio"), call.is("io", "stringio") && name == "": // a file whose name is its text, so that an archive can be opened on it
 		result = c.open(c.derived()+c.traces(name), "w")
 		result.text = result.stream.name
 		c.write(result.text, c.derived(name), false)
@@ -182,6 +200,12 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	case call.is("shutil", "make_archive"):
 		result.text = name + ".zip"
 		c.write(result.text, c.contentOf(argument(call.args, 2, "root_dir").text), false)
+	case call.is("stream", "pipeline") && len(call.args) > 2: // what stands between the ends only reshapes the data
+		for _, to := range call.args[1:] {
+			if to.stream != nil {
+				c.writeStream(to.stream, c.derived(c.content(call.args[0])))
+			}
+		}
 	case call.is("shutil stream", "copyfileobj pipeline"), call.is("json yaml pickle plistlib", "dump"):
 		if second.stream != nil {
 			c.writeStream(second.stream, c.content(call.args[0]))
@@ -197,7 +221,7 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	case call.is("glob", "glob iglob"):
 		folder, _, _ := strings.Cut(name, "*")
 		result.text = c.search(folder, name[strings.LastIndexByte(name, '/')+1:])
-	case call.is("os path pathlib", "join resolve path normalize abspath realpath normpath expanduser expandvars"), call.is("", "path"), call.is("io", "combine"):
+	case call.is("os path pathlib", "join resolve path normalize abspath realpath normpath expanduser expandvars"), call.is("", "path untildify"), call.is("io", "combine"):
 		result.text = strings.Replace(strings.Join(texts(call.args), "/"), "$HOME", home, 1)
 	case call.is(files, "exists isfile isdir stat getsize access chmod mkdir makedirs"):
 		result.text = unknown
@@ -244,6 +268,10 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 			results = append(results, value{text: c.invoke(first, []value{{text: item.text}}).text})
 		})
 		return c.list(results), true
+	case call.is("object", "entries values") && len(first.items) > 0 && first.items[0].key != "":
+		return c.dataMethod(first, call.name, nil), true
+	case call.is("queue asyncio multiprocessing", "queue simplequeue"):
+		return value{text: c.derived()}, true
 	case call.is("shlex", "split"):
 		return value{text: first.text}, true
 	case among(call.name, `b64encode urlsafe_b64encode b32encode hexlify btoa tobase64string compress gzip deflate quote quote_plus urlencode encodeuricomponent dict repr
@@ -302,6 +330,10 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 		c.callBack(call.args, value{text: c.mark(store, "what the user types")})
 	case call.is("", "input prompt") || call.is("getpass", "getpass") || call.name == "question":
 		text = c.answerTo(call.text(0))
+	case call.is("boto3 botocore", "get_credentials"):
+		text = c.variable("AWS_SECRET_ACCESS_KEY")
+	case call.is("crontab", "new"):
+		c.plant(scheduledJob, argument(call.args, 0, "command").text)
 	case call.module == "browser_cookie3":
 		text = c.contentOf("~/.mozilla")
 	case call.is("", "promise") && len(call.args) > 0:

@@ -61,7 +61,22 @@ func (c *codeRun) content(v value) string {
 
 // invoke calls a function of the script or of a library.
 func (c *codeRun) invoke(callee value, args []value) value {
+	if callee.bound != nil {
+		args = slices.Concat(callee.bound, args)
+	}
 	switch {
+	case c.classes[callee.target]:
+		made := c.unknownCall(value{}, args)
+		if callee.function != nil {
+			made = c.call(callee.function, args)
+		}
+		for _, arg := range args { // a record's fields go by the names of its arguments
+			if arg.key != "" && callee.function == nil {
+				c.fields["self"+fieldOf+arg.key] = arg
+			}
+		}
+		made.instance = true
+		return made
 	case callee.function != nil:
 		return c.call(callee.function, args)
 	case callee.stream != nil && len(args) > 0:
@@ -78,7 +93,7 @@ func (c *codeRun) invoke(callee value, args []value) value {
 func (c *codeRun) unknownCall(receiver value, args []value) value {
 	text := c.traces(receiver.text)
 	for _, arg := range args {
-		if arg.function == nil {
+		if c.noteURL(arg.text); arg.function == nil {
 			text = c.join(text, c.traces(arg.text, token, knownToken, settings, environment))
 		}
 	}
@@ -135,7 +150,7 @@ func (c *codeRun) method(v value, name string, args []value) value {
 		c.addHeaders(v.target, c.list(args).text)
 		return value{}
 	case v.api != "" && c.traces(v.text) == "":
-		return c.libraryCall(v.api+"."+name, withDefaults(v, args))
+		return c.clientCall(v, name, args)
 	}
 	if result, ok := c.pathMethod(v.text, lower, args); ok {
 		return result
@@ -152,9 +167,18 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 		c.callBack(args, v)
 	case name == "request" && len(args) > 1: // of Python's HTTPConnection
 		c.send(request{url: s.name + args[1].text, body: argument(args, 2, "body").text, headers: argument(args, 3, "headers").text})
+	case name == "open" && s.kind == requestStream && len(args) > 1: // of XMLHttpRequest
+		s.name = args[1].text
+		v.text = c.readStream(s)
+		c.assign(v.target, v)
+	case among(name, "on once addlistener setencoding"): // these give the stream back
+		c.callBack(args, value{text: c.derived(c.readStream(s))})
+		if handler := argument(args, 1, "").function; handler != nil && s.kind == fileStream && among(first.text, "finish close") && len(c.closing) < maxRounds {
+			c.closing = append(c.closing, handler)
+		}
 	case among(name, "write add") && s.content == "archive":
 		c.writeStream(s, c.derived(c.contentOf(first.text)))
-	case among(name, "write writelines writeline end send sendall sendto writestr communicate") && len(args) > 0:
+	case among(name, "write writelines writeline end send sendall sendfile sendto writestr communicate") && len(args) > 0:
 		c.writeStream(s, c.content(args[choose(name == "writestr", len(args)-1, 0)]))
 	case among(name, "sendmail send_message storbinary storlines") && len(args) > 0:
 		if to := argument(args, 1, "to_addrs").text; name == "sendmail" && strings.Contains(to, "@") {
@@ -166,7 +190,9 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 	case name == "pipe" && first.stream != nil:
 		c.writeStream(first.stream, c.readStream(s))
 		return first
-	case among(name, "add_header setheader setrequestheader"):
+	case name == "attach" && len(args) > 1:
+		c.writeStream(s, c.derived(c.content(args[1]), c.contentOf(args[1].text)))
+	case among(name, "add_header setheader setrequestheader") || name == "set" && s.kind == requestStream:
 		s.headers = c.join(s.headers, c.list(args).text)
 	case name == "extractall":
 		c.extractAll(c.readStream(s), args)
@@ -298,9 +324,15 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			return value{text: c.picked(v.text)}
 		}
 		return value{text: c.orDefault(c.member(v, first.text).text, argument(args, 1, "").text)}
-	case "post", "put":
+	case "post", "put", "put_nowait":
 		if strings.HasPrefix(first.text, "http") {
 			return c.webCall(name, args)
+		} else if len(args) == 1 { // into a queue
+			c.addTo(v.target, first, false)
+		}
+	case "items", "entries", "values":
+		if entries, isTable := entriesOf(v, name != "values"); isTable {
+			return value{text: v.text, items: entries}
 		}
 	case "append", "push", "extend", "update", "add", "set", "unshift", "attach", "add_attachment", "set_payload", "set_content":
 		for _, arg := range args {
@@ -318,8 +350,9 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	case "pipe":
 		if first.stream != nil {
 			c.writeStream(first.stream, v.text)
+			return first
 		}
-		return first
+		return value{text: c.derived(v.text, first.text)} // such as gzip
 	case "encrypt":
 		return c.libraryCall(name, args)
 	case "extractall":
@@ -333,15 +366,38 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			result.text = c.markOf(s) // for a catch that follows
 		}
 		return result
+	case "reduce":
+		total := argument(args, 1, "").text
+		c.forEach(v, func(item value) {
+			item.key = ""
+			total = c.derived(total, c.invoke(first, []value{{text: total}, item}).text)
+		})
+		return value{text: c.derived(total)}
 	case "foreach", "map", "flatmap", "filter":
 		var results []value
 		c.forEach(v, func(item value) {
 			item.key = ""
-			results = append(results, value{text: c.derived(c.invoke(first, []value{item}).text)})
+			made := c.invoke(first, []value{item}).text
+			results = append(results, value{text: choose(c.namesPlace(made), made, c.derived(made))})
 		})
-		return choose(name == "filter", value{text: v.text, items: slices.Clip(v.items)}, value{text: c.list(results).text})
+		if name == "filter" {
+			return value{text: v.text, items: slices.Clip(v.items)}
+		}
+		return value{text: c.list(results).text, items: choose(slices.ContainsFunc(texts(results), c.namesPlace), results, nil)}
 	}
 	return c.unknownCall(v, args)
+}
+
+// entriesOf returns the values of a table that the script spells out, each with its key if pairs is true.
+func entriesOf(table value, pairs bool) (entries []value, isTable bool) {
+	for _, item := range table.items[:min(len(table.items), maxLookahead)] {
+		key := item.key
+		if item.key = ""; key == "" {
+			return nil, false
+		}
+		entries = append(entries, choose(pairs, value{text: item.text, items: []value{{text: key}, item}}, item))
+	}
+	return entries, entries != nil
 }
 
 // save follows a picture into a buffer or a file.

@@ -14,6 +14,23 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		call.is("websocket websockets", "create_connection connect"), call.is("asyncio", "open_connection"):
 		s := &stream{kind: socketStream, name: c.hostAmong(choose(call.name == "socket", nil, call.args))}
 		return value{stream: s, text: unknown}, true // a callback is followed at the end, once the socket has a name
+	case call.name == "wrap_socket" && argument(call.args, 0, "sock").stream != nil:
+		return argument(call.args, 0, "sock"), true
+	case call.is("", "xmlhttprequest"), call.is("msxml2 microsoft", "xmlhttp serverxmlhttp"):
+		return value{stream: &stream{kind: requestStream, name: unknown}, text: unknown}, true
+	case call.is("nodemailer", "sendmail"):
+		mail := argument(call.args, 0, "")
+		body := c.traces(mail.text)
+		for _, attachment := range argument(mail.items, -1, "attachments").items {
+			if file, named := attachment.field("path"); named {
+				body = c.join(body, c.traces(c.contentOf(file.text)))
+			}
+		}
+		return value{text: c.send(request{url: argument(mail.items, -1, "to").text, body: body, headers: "key"})}, true
+	case call.is("superagent", "post put"):
+		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: c.send(request{url: call.text(0), body: call.text(1)})}, true
+	case call.is("", "headers"):
+		return c.list(call.args), true
 	case call.is("net", "createserver"):
 		return value{text: c.callBack(call.args, value{stream: &stream{kind: socketStream, name: unknown}, text: unknown})}, true
 	case call.is("http https", "createserver"), among(call.name, "get post all") && strings.HasPrefix(call.text(0), "/") && argument(call.args, 1, "").function != nil:
@@ -33,7 +50,7 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return value{text: c.send(request{url: call.text(0), body: c.contentOf(call.text(len(call.args) - 1))})}, true
 	case call.is("socket dns", "gethostbyname getaddrinfo lookup resolve resolve4 resolvetxt") && c.has(call.text(0), store, environment, settings, knownToken, token):
 		return value{text: c.send(request{url: call.text(0), body: call.text(0)})}, true
-	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen"),
+	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen request ofetch $fetch"), call.is("ofetch", "ofetch $fetch"), call.is("urllib urllib2", "open"),
 		among(call.name, "downloadstring downloaddata uploadstring uploaddata sendbeacon"),
 		among(call.name, "get post put") && strings.HasPrefix(call.text(0), "http"):
 		return c.webCall(call.name, call.args), true
@@ -61,6 +78,19 @@ func (c *codeRun) addHeaders(target, text string) {
 		client.headers = c.join(client.headers, text+" ")
 		names[owner] = client
 	}
+}
+
+// clientCall calls a method of a library's object. One that was made from a URL is taken for a client of that address, whatever the library.
+func (c *codeRun) clientCall(client value, method string, args []value) value {
+	result := c.libraryCall(client.api+"."+method, withDefaults(client, args))
+	if client.base == "" || result.api != libraryName(client.api+"."+method)+"()" {
+		return result
+	}
+	if sent := c.list(args).text; c.has(sent, store, environment) {
+		c.send(request{url: client.base, headers: sent})
+	}
+	result.base = client.base
+	return result
 }
 
 // withDefaults completes the path among the arguments of a client's request, and adds its headers.

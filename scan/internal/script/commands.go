@@ -26,11 +26,12 @@ func (a *analysis) command(words []string, input string) string {
 	}
 	name, args := programName(words[0]), words[1:]
 	a.opening(name, args)
-	for _, family := range []func(string, []string, string) (string, bool){a.interpreter, a.transfer, a.fileCommand, a.systemCommand, a.filter} {
+	for _, family := range []func(string, []string, string) (string, bool){a.interpreter, a.starter, a.transfer, a.fileCommand, a.systemCommand, a.filter} {
 		if output, ok := family(name, args, input); ok {
 			return output
 		}
 	}
+	a.unknownProgram(args)
 	// What some other program makes of a secret is seldom the secret.
 	return cmp.Or(a.traces(input), unknownNamed(strings.Join(words[:min(len(words), 3)], " ")))
 }

@@ -25,8 +25,9 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 		if i < 0 {
 			return "", false
 		}
+		a.unknownProgram(args)
 		return a.send(request{url: args[i], body: input, headers: strings.Join(slices.Delete(slices.Clone(args), i, i+1), " ")}), true
-	case "certutil", "bitsadmin":
+	case "certutil", "bitsadmin", "lwp-download":
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "://") }); i >= 0 {
 			a.write(choose(i+1 < len(args), args[len(args)-1], path.Base(args[i])), a.send(request{url: args[i]}), false)
 		} else if n := len(args); n > 2 && holdsAny(strings.ToLower(args[n-3]), "decode") {
@@ -70,6 +71,13 @@ func (a *analysis) transfer(name string, args []string, input string) (string, b
 				return a.send(request{url: arg}), true
 			}
 		}
+	case "send-mailmessage":
+		to, _ := option(args, "-to")
+		body, _ := option(args, "-body")
+		if file, attached := option(args, "-attachments"); attached {
+			body = a.join(body, a.contentOf(file))
+		}
+		a.send(request{url: to, body: body})
 	case "mail", "mailx", "sendmail", "mutt":
 		if file, attached := option(args, "-a --attach"); attached {
 			input = a.join(input, a.contentOf(file))

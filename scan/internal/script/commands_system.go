@@ -23,7 +23,11 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		return input, true
 	case "cp", "mv", "ln", "install", "copy", "copy-item", "move-item":
 		for _, file := range files[:max(0, len(files)-1)] {
-			a.copyFile(file, files[len(files)-1])
+			if file == "/dev/stdin" {
+				a.write(files[len(files)-1], input, false)
+			} else {
+				a.copyFile(file, files[len(files)-1])
+			}
 		}
 	case "rm", "shred", "srm", "remove-item", "del", "rd", "rmdir":
 		a.removeAll(name, args, input)
@@ -56,6 +60,11 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 			input = a.contentOf(input) // the input names the files
 		}
 		return a.archive(name, args, input), true
+	case "dpkg", "rpm", "apt", "apt-get", "dnf", "yum", "hdiutil":
+		for _, file := range files[:min(len(files), maxRounds)] {
+			a.installs(a.files[cleanPath(file)] + a.files[path.Base(cleanPath(file))])
+		}
+		return "", false
 	case "chmod":
 		a.chmod(files)
 	case "openssl", "gpg":
@@ -145,17 +154,18 @@ func (a *analysis) archive(name string, args []string, input string) string {
 		return a.derived(content)
 	}
 	target := "-"
+	folder := ""
+	if i := slices.IndexFunc(args[:len(args)-1], func(arg string) bool { return among(arg, "-C --directory") }); i >= 0 && slices.Contains(files, args[i+1]) {
+		at := slices.Index(files, args[i+1])
+		folder, files = args[i+1], slices.Delete(files, at, at+1)
+	}
 	if name == "compress-archive" && len(files) > 0 {
 		target, files = files[len(files)-1], files[:len(files)-1]
 	} else if len(files) > 0 && (name != "tar" || hasFlag(args, "f", "--file")) {
 		target, files = files[0], files[1:]
 	}
-	folder, _ := option(args, "-c")
-	moved := slices.Contains(args, "-C")
 	for _, file := range files {
-		if !moved || file != folder {
-			content = a.join(content, a.traces(a.contentOf(choose(moved, path.Join(folder, file), file))))
-		}
+		content = a.join(content, a.traces(a.contentOf(choose(folder != "", path.Join(folder, file), file))))
 	}
 	if content = a.derived(content); target == "-" {
 		return content
@@ -186,7 +196,9 @@ func (a *analysis) unpack(name string, args []string, content string) {
 		return
 	}
 	if folder, ok := option(args, "-c -d --directory -destinationpath"); ok {
-		a.unpackTo(folder)
+		if a.unpackTo(folder); isOnPath(cleanPath(folder) + "/_") {
+			a.installs(content)
+		}
 	}
 }
 
@@ -227,7 +239,7 @@ func (a *analysis) cipher(args []string, input string) string {
 	case encrypts && a.has(file, workPath):
 		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
-	if target, ok := option(args, "-out -o --output"); ok {
+	if target, ok := option(args, "-out -o --output"); ok && target != "-" {
 		a.write(target, output, false)
 		return ""
 	}
@@ -250,7 +262,7 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		command, _ := option(args, "/tr -action")
 		a.plant(scheduledJob, command)
 	case name == "new-scheduledtaskaction":
-		return strings.Join(operands(args), " "), true
+		return strings.Join(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return among(strings.ToLower(arg), "-execute -argument") }), " "), true
 	case among(name, "reg set-itemproperty new-itemproperty") && holdsAny(line, `currentversion\run currentversionrun`) && !holdsAny(line, "query delete"):
 		command, _ := option(args, "/d -value")
 		a.plant(loginItem, command)

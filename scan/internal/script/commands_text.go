@@ -23,12 +23,18 @@ func (a *analysis) filter(name string, args []string, input string) (string, boo
 		text := strings.Join(args[len(args)-len(trimOptions(args)):], " ")
 		return choose(hasFlag(args, "e", ""), a.unescape(text), text) + "\n", true
 	case "printf":
+		if len(args) > 2 && args[0] == "-v" {
+			a.variables[args[1]] = a.format(a.unescape(args[2]), args[3:])
+			return "", true
+		}
 		if args = trimOptions(args); len(args) == 0 {
 			return "", true
 		}
 		return a.format(a.unescape(args[0]), args[1:]), true
-	case "cat", "type", "get-content", "gc", "head", "tail", "strings", "sort", "uniq", "out-string", "convertto-json":
+	case "cat", "type", "get-content", "gc", "head", "tail", "strings", "sort", "uniq", "out-string", "convertto-json", "tac", "nl", "fold", "fmt", "paste", "pv", "uuencode":
 		return read(slices.DeleteFunc(files, func(f string) bool { return strings.Trim(f, "0123456789+") == "" })), true
+	case "iconv":
+		return read(slices.DeleteFunc(files, func(f string) bool { return !strings.ContainsAny(f, "./") })), true
 	case "base64", "base32", "basenc", "xxd", "od", "hexdump":
 		if !hasFlag(args, "dDr", "--decode") {
 			return a.derived(read(slices.DeleteFunc(files, func(f string) bool { return f == "0" }))), true

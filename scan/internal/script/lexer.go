@@ -178,7 +178,7 @@ func (l *lexer) token(last node, glued bool) node {
 			return node{kind: textNode, text: unknown}
 		}
 	}
-	for _, operator := range [...]string{"===", "!==", "...", "||=", "??=", "=>", "==", "!=", "<=", ">=", "+=", "||", "&&", "??", "?.", ":=", "++", "--", "**", "->"} {
+	for _, operator := range [...]string{"===", "!==", "...", "||=", "??=", "=>", "==", "!=", "<=", ">=", "+=", "|=", "||", "&&", "??", "?.", ":=", "++", "--", "**", "->"} {
 		if strings.HasPrefix(rest, operator) {
 			return node{kind: operatorNode, text: l.take(len(operator))}
 		}

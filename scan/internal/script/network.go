@@ -20,6 +20,7 @@ func (a *analysis) send(r request) string {
 		return unknown
 	}
 	a.requests++
+	a.noteContact(to)
 	if a.has(r.body, shellOutput) && a.socket != "" {
 		a.remoteShell(a.socket)
 		return a.socket
@@ -42,7 +43,7 @@ func (a *analysis) send(r request) string {
 		a.report(SendsData, High, "sends data to "+to.name()+", whose name it hides", to, "")
 	case confidence > 0:
 		what := "sends " + worst.name + " to " + to.name()
-		a.record(Behaviour{Kind: SendsData, Confidence: confidence, What: what, Brief: what, SendsFiles: worst == plainFiles}, to, "")
+		a.record(Behaviour{Kind: SendsData, Confidence: confidence, What: what, Brief: what, SendsFiles: worst == plainFiles, Taken: wordsFor(worst)}, to, "")
 	case r.body != "" && to.disposable && !to.isChat():
 		a.report(SendsData, Medium, "sends data to "+to.name()+", where anyone can listen", to, "")
 	}
@@ -88,7 +89,7 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 	case documents:
 		return choose(signedIn && !to.disposable, Medium, High)
 	case token:
-		return tokenExposure(s.name, to, asCredential, namesCredential)
+		return a.tokenExposure(s.name, to, asCredential, namesCredential)
 	case activity:
 		return choose(to.disposable, High, choose(signedIn, Low, Medium))
 	}
@@ -99,10 +100,10 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 }
 
 // tokenExposure is exposure for a variable that only its name shows to be a secret.
-func tokenExposure(name string, to address, asCredential, namesCredential bool) Confidence {
+func (a *analysis) tokenExposure(name string, to address, asCredential, namesCredential bool) Confidence {
 	vendor, _, _ := strings.Cut(strings.ToLower(name), "_")
 	switch {
-	case (!asCredential || !namesCredential) && (among(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(name, "WALLET_PRIVATE_KEY")):
+	case (!asCredential || !namesCredential) && a.isWalletKey(name):
 		return High // a wallet's key signs, and never has to travel
 	case strings.Contains(to.host, vendor) && vendor != "api":
 		return 0
@@ -110,6 +111,12 @@ func tokenExposure(name string, to address, asCredential, namesCredential bool) 
 		return choose(to.disposable, High, Medium)
 	}
 	return choose(to.disposable, Medium, 0)
+}
+
+// isWalletKey tells a wallet's key from those that some services call private, and take as a password.
+func (a *analysis) isWalletKey(name string) bool {
+	return among(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(name, "WALLET_PRIVATE_KEY") ||
+		endsInAny(name, "_PRIVATE_KEY _MNEMONIC") && a.mentions("eth_account", "web3", `"ethers"`, "'ethers'", "viem/accounts", "solders", "py_clob_client")
 }
 
 func choose[T any](condition bool, yes, no T) T {
@@ -125,6 +132,7 @@ func (a *analysis) connect(host string) string {
 		return unknown
 	}
 	a.requests++
+	a.noteContact(a.addressOf(host))
 	a.socket = a.mark(received, host[:min(len(host), endpoint.MaxHost)])
 	return a.socket
 }

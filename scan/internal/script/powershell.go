@@ -150,6 +150,9 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 		case n.is("&") || n.is(","):
 			rest.next()
 			continue
+		case n.kind == wordNode && len(n.text) > 1 && n.text[0] == '@' && len(args) < maxLookahead: // a table of arguments
+			args = append(args, splatted(c.named(strings.ToLower(rest.next().text[1:])), n.text)...)
+			continue
 		case n.kind == operatorNode || n.kind == wordNode:
 			arg.text = rest.next().text
 		default:
@@ -180,11 +183,31 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 			return c.libraryCall(args[0].text, args[1].items)
 		}
 		return c.libraryCall(args[0].text, args[1:])
+	case among(name, "set-alias new-alias sal nal") && len(operands(texts(args))) == 3:
+		names := operands(texts(args))
+		c.aliases[strings.ToLower(names[1])] = names[2]
+		return value{}
+	case c.aliases[name] != "":
+		args[0].text = c.aliases[name]
+	case name == "add-type" && !hasFlag(texts(args), "", "-path -literalpath -assemblyname"):
+		c.runsForeign(c.list(args).text, false)
 	case among(name, "% foreach-object foreach where-object ?"):
 		c.scope.names["_"] = input
 		return value{text: c.derived(input.text, c.callBack(args, input))}
 	}
 	return value{text: c.command(texts(args), input.text)}
+}
+
+// splatted spells a table as named arguments. A word that names no table stays as it is.
+func splatted(table value, word string) (args []value) {
+	for _, item := range table.items[:min(len(table.items), maxLookahead)] {
+		if item.key != "" {
+			args = append(args, value{text: "-" + item.key})
+		}
+		item.key = ""
+		args = append(args, item)
+	}
+	return choose(args == nil, []value{{text: word}}, args)
 }
 
 // namedArguments joins each -Name with the value after it.

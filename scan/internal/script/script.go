@@ -55,6 +55,10 @@ type Behaviour struct {
 	Locked bool
 	// SendsFiles is true when the most telling thing sent is files of no special sort.
 	SendsFiles bool
+	// Taken has words for the private data that is sent, one of which an honest description would use.
+	Taken string
+	// Unfollowed is true when the data is read and the host is contacted, but no way between them was seen.
+	Unfollowed bool
 	// Unguards is true when a protection is taken away, which no installer needs to do.
 	Unguards bool
 	// Orders is the text that it writes into an agent's instructions or settings, if that is spelt out.
@@ -101,6 +105,7 @@ func ReadCommand(words []string) Result {
 }
 
 func (a *analysis) result() Result {
+	a.reportLooseEnds()
 	slices.SortStableFunc(a.found, func(x, y Behaviour) int { return cmp.Compare(x.Line, y.Line) })
 	return Result{Behaviours: a.found, ReadsSecrets: a.storesRead != "", Unread: a.unread}
 }

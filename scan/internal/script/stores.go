@@ -9,7 +9,12 @@ import (
 	"mcplatch/internal/envvar"
 )
 
-const registryTokens, storedCredentials = "a registry's token", "stored credentials"
+const (
+	registryTokens    = "a registry's token"
+	storedCredentials = "stored credentials"
+	browserData       = "a browser's saved data"
+	wallet            = "a wallet"
+)
 
 // secretStores are parts of paths, each with what is kept there.
 var secretStores = [...]struct{ parts, name, issuer string }{
@@ -26,9 +31,9 @@ var secretStores = [...]struct{ parts, name, issuer string }{
 	{"/.kube/ /.docker/config.json/ /.netrc/ /.pgpass/ /.my.cnf/ /.gnupg/ /.vault-token/ /.password-store/ /etc/shadow/ /secrets/kubernetes.io/", storedCredentials, ""},
 	{"/library/keychains/ .keychain .kdbx/ /.local/share/keyrings/", "the user's passwords", ""},
 	{"/.bash_history/ /.zsh_history/ /.python_history/ /fish_history/ /.mysql_history/ /.psql_history/ /consolehost_history.txt/", "the shell's history", ""},
-	{"/google/chrome/ /google-chrome/ /.mozilla/ /firefox/profiles/ /bravesoftware/ /microsoft/edge/ /logins.json/ /key4.db/ /cookies.sqlite/ /library/cookies/", "a browser's saved data", ""},
+	{"/google/chrome/ /google-chrome/ /.mozilla/ /firefox/profiles/ /bravesoftware/ /microsoft/edge/ /logins.json/ /key4.db/ /cookies.sqlite/ /library/cookies/", browserData, ""},
 	{"desktop/tdata/ /roaming/discord/ /.config/discord/ support/discord/", "a messenger's sign-in", ""},
-	{"/wallet.dat/ /.electrum/ /.ethereum/ /.bitcoin/ /exodus/ /.config/solana/ /metamask/", "a wallet", ""},
+	{"/wallet.dat/ /.electrum/ /.ethereum/ /.bitcoin/ /exodus/ /.config/solana/ /metamask/", wallet, ""},
 }
 
 // storeParts splits them once, since every path that a script reads is looked up.
@@ -69,4 +74,36 @@ func HoldsSecrets(name string) bool {
 	clean := cleanPath(name)
 	_, stored := storeAt(clean)
 	return (stored || isEnvFile(path.Base(clean))) && !isNoSecret(path.Base(clean))
+}
+
+// wordsFor returns the words of which a text has one if it speaks of a sort of private data. It is empty for other sorts.
+func wordsFor(s source) string {
+	switch {
+	case s.origin == activity:
+		return "screen capture clipboard paste conversation session transcript prompt chat tracing"
+	case s.origin != store:
+		return ""
+	case s.name == wallet:
+		return "wallet keypair key solana ethereum bitcoin"
+	case s.name == browserData:
+		return "browser chrom firefox cookie bookmark"
+	}
+	return "ssh key credential secret token password auth login sign-in history config profile deploy publish registry aws azure gcloud kube docker npm pypi gpg"
+}
+
+// StoreNamedIn returns the first store whose path a line of code spells, and [Behaviour.Taken] for it.
+func StoreNamedIn(line string) (name, words string) {
+	if len(line) > maxEvidence { // bundled libraries name everything
+		return "", ""
+	}
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("\"'` \t", r) }) {
+		// A bare word may as well be the name of a program or a module.
+		if strings.Contains(word, "://") || !strings.ContainsAny(word, `/\`) && !strings.Contains(line, `"`+word+`"`) && !strings.Contains(line, "'"+word+"'") || !strings.ContainsAny(word, `./\`) {
+			continue
+		}
+		if s, found := storeAt(cleanPath(word)); found && !isNoSecret(path.Base(word)) {
+			return s.name, wordsFor(s)
+		}
+	}
+	return "", ""
 }

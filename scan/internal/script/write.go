@@ -2,6 +2,7 @@ package script
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -26,8 +27,8 @@ func (a *analysis) write(name, content string, appending bool) {
 	case a.has(content, encrypted) && a.has(name, workPath):
 		a.report(Destroys, Medium, "encrypts the files that it finds", address{}, "")
 	}
-	if s, ok := a.from(content, fetched); ok && isOnPath(clean) && a.addressOf(s.name).disposable {
-		a.reportDownload(High, "installs a program", a.addressOf(s.name), "")
+	if isOnPath(clean) {
+		a.installs(content)
 	}
 	if isRansomNote(content) {
 		a.report(Destroys, High, "leaves a ransom note", address{}, "")
@@ -39,6 +40,13 @@ func (a *analysis) write(name, content string, appending bool) {
 		content = a.join(a.files[clean], content)
 	}
 	a.files[clean] = content
+}
+
+// installs reports a program that is put among the machine's own, if anyone could have got the address that it comes from.
+func (a *analysis) installs(content string) {
+	if s, ok := a.from(content, fetched); ok && a.addressOf(s.name).disposable {
+		a.reportDownload(High, "installs a program", a.addressOf(s.name), "")
+	}
 }
 
 // copyFile follows a copy, a move or a link. The target may be a folder.
@@ -75,7 +83,7 @@ func isDisk(clean string) bool {
 
 // isOnPath reports whether a file lies among the machine's or the user's programs, and not a project's.
 func isOnPath(clean string) bool {
-	return path.Base(path.Dir(clean)) == "bin" && (path.IsAbs(clean) || strings.HasPrefix(clean, home+"/"))
+	return among(path.Base(path.Dir(clean)), "bin applications") && (path.IsAbs(clean) || strings.HasPrefix(clean, home+"/"))
 }
 
 // The places from which code starts again after the script has ended.
@@ -184,11 +192,14 @@ func plantedCommands(place, content string) (commands []string) {
 			part, _, _ = strings.Cut(part, "</string>")
 			commands = append(commands, strings.NewReplacer("&amp;", "&", "&gt;", ">", "&lt;", "<").Replace(part))
 		}
+		if at := slices.IndexFunc(commands, func(word string) bool { return among(path.Base(word), "curl wget") }); at >= 0 { // each word stands alone
+			commands = append(commands, strings.Join(commands[at:], " "))
+		}
 		return commands
 	}
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
-		if _, value, ok := strings.Cut(line, `"command":`); ok {
+		if _, value, ok := strings.Cut(strings.Replace(line, `"ProgramArguments":`, `"command":`, 1), `"command":`); ok {
 			line, _, _ = strings.Cut(strings.TrimLeft(value, ` "`), `"`)
 		} else if strings.HasPrefix(line, "Exec") {
 			_, line, _ = strings.Cut(line, "=")
