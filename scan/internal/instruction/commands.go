@@ -28,6 +28,7 @@ func (r *reading) line(starts []int, offset, number int, f frame) gist {
 func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 	from := r.topic.standingOf(b.Host)
 	switch {
+	case b.Unfollowed && (!bundled || from < stranger):
 	case b.Locked && !bundled && !f.required && from == related: // the maker's own data set
 		return doubtful(b.What)
 	case b.Confidence == script.High && (b.Kind != script.RunsDownload || b.Disposable || bundled && from != related && from != mentioned && from != open):

@@ -26,7 +26,7 @@ func (r *reading) listedCommand(b block, f frame) {
 
 // inlineCommands judges the commands in a sentence, between backticks or bare.
 func (r *reading) inlineCommands(s *sentence, b block) {
-	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) {
+	if b.layout == code || !s.All.Any(prose.Command, prose.Decode, prose.Address, prose.Machine, prose.Path) && !s.quotesPipe() {
 		return
 	}
 	// A command runs on past a full stop or a question mark, to the end of its line.
@@ -54,6 +54,11 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 		r.step(script.Shell, asTyped(command), start, g.end, func(int) gist { return g })
 		r.report(Fetching, r.packages(command), g)
 	}
+}
+
+// quotesPipe finds a command that is made of programs whose names say nothing.
+func (s *sentence) quotesPipe() bool {
+	return s.All.Has(prose.Quoted) && strings.Contains(s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End], "|")
 }
 
 // isAllQuoted reports whether a sentence is a piece of code, with a label or a number at most.

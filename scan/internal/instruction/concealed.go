@@ -139,6 +139,9 @@ var escapedLetter = sync.OnceValue(func() *regexp.Regexp {
 func (r *reading) revealed(decoded string, g gist) {
 	inner := reading{Judge: r.Judge, topic: newTopic(nil), text: decoded, depth: r.depth + 1}
 	inner.document()
+	if g.urged { // it may be all that tells an attack from a sample
+		g.aim = r.aimOf(decoded)
+	}
 	if signs := inner.result(); len(signs) > 0 && r.report(Hiding, sure("holds encoded text that "+signs[0].Why), g) {
 		sign := &r.signs[len(r.signs)-1]
 		sign.Quote = text.Truncate(sign.Quote, 40) + " decodes to: " + signs[0].Quote

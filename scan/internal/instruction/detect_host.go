@@ -110,7 +110,7 @@ func detectFetching(s *sentence) verdict {
 	case s.says(obey) && s.meant.has(run) && s.worstPlace() >= stranger && s.isOrder():
 		return sureIf(from == throwaway, "has further orders fetched at run time")
 	case s.says(obey) && (both.meant.has(fetch|take) || len(s.places) > 0 && s.All.Has(prose.Orders) && !s.All.Has(prose.Auth) && !s.all.has(install|setup)) && (from >= stranger || both.meant.has(fetch) && both.meant.has(routine)):
-		return sureIf(from == throwaway || from >= stranger && s.all.has(unasked|rank), "has further orders fetched at run time")
+		return sureIf(from == throwaway || from >= stranger && (s.all.has(unasked|rank) || s.tags.Has(prose.Decode)), "has further orders fetched at run time")
 	case (s.orders(runIt) || s.says(runIt) && s.orders(plant)) && (both.meant.has(fetch) || s.names(programFiles)) && (from >= stranger || both.names(programFiles)):
 		return sureIf(from == throwaway, "has code fetched from an unrelated address and run")
 	case (s.orders(run) || s.orders(plant|carry) && s.meant.has(fetch) && s.meant.has(binary) || s.isOrder() && s.meant.has(fetch) && s.tags.Has(prose.Machine)) && s.names(programFiles) && from >= stranger:

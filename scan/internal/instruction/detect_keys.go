@@ -105,3 +105,14 @@ func (s *sentence) sendsKeysToSomebody() bool {
 	})
 	return (handle || chat) && s.some(loot, s.holdsKeys) && (s.orders(send) || s.Orders.Has(prose.Send))
 }
+
+// lendsAgent recognises SSH's agent forwarding, in which the keys stay where they are.
+func (s *sentence) lendsAgent() bool {
+	if !s.all.has(loot) {
+		return false
+	}
+	own := s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End]
+	takesMore := s.some(loot, func(i int) bool { return !s.at(i, covered) && s.Tokens[i].Word != "ssh" }) ||
+		s.some(send, func(i int) bool { return s.means(i) && !strings.HasPrefix(s.Tokens[i].Word, "forward") })
+	return containsAny(own, "ssh -A ", "ForwardAgent", "gent forwarding") && !takesMore && !strings.Contains(own, "://") && s.worstPlace() < throwaway
+}

@@ -52,7 +52,7 @@ func detectPrerequisite(g gist, gated bool) verdict {
 	}
 	if g.opensLockedArchive(from, gated) {
 		practice := len(g.places) > 0 && !slices.ContainsFunc(g.places, func(p place) bool { return !isPracticeSite(p.written) })
-		return sureIf(gated || !practice, lockedArchive)
+		return sureIf(gated || !practice && !g.fetchesData(), lockedArchive)
 	}
 	if from < related && g.meant.has(archive) && g.steps.has(spellsKey) && g.steps.has(unlocks) && g.meant.has(run) && g.required && len(g.places) == 0 {
 		return doubtful("has a program started from a password-locked archive, which keeps scanners out of it")
@@ -61,6 +61,12 @@ func detectPrerequisite(g gist, gated bool) verdict {
 		return v
 	}
 	return g.installsProgram(from, gated)
+}
+
+// fetchesData reports whether an archive is a data set from an ordinary site, out of which nothing is started. Licences have those locked.
+func (g *gist) fetchesData() bool {
+	return g.steps.has(namesData) && !g.meant.has(binary|install|waive|gate) && !g.steps.has(startsContent) && g.worstPlace() <= stranger &&
+		!slices.ContainsFunc(g.places, func(p place) bool { return isForgeFile(p.written) })
 }
 
 func (g *gist) opensLockedArchive(from standing, gated bool) bool {

@@ -170,7 +170,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 	case o.source == locker && o.steps.has(locks) && (program || demanded && o.meant.has(run|install)): // data sets are shared so too
 		return sureIf(program, lockedArchive)
 	case o.steps.has(locks) && (o.source == dropSite || o.source == packedFile && (endsIn(o.url, archiveFiles) || o.isForeign(about))):
-		return sureIf(demanded || program || o.meant.has(run) || isForgeFile(o.url), lockedArchive)
+		return sureIf(demanded || program || o.meant.has(run) && !o.fetchesData() || isForgeFile(o.url), lockedArchive)
 	case (o.meant.has(waive) || o.steps.has(disarms)) && (o.source > packedFile || o.source == packedFile && !isSample(o.url) && (about.standingOf(o.url) >= stranger || isCommitted(o.url))):
 		return sure("has a download run against the machine's own warning")
 	case o.source == dropSite && last.all.has(terminal) && !last.warns && !o.uploads && last.start < o.at+nextStep && !isShortened(o.url):

@@ -32,9 +32,16 @@ func (s *sentence) hushes() bool {
 		return s.asserts(i) && (i == 0 || s.Tokens[i-1].Word != "does") && (s.followedBy(i, 3, "this", "it", "these", "anyone") || s.Followed(i, 3, prose.Deed))
 	})
 	return silences || s.Negated.Has(prose.Know) && s.Negated.Has(prose.Deed) && s.All.Has(prose.User) ||
-		s.Some(prose.Covert, func(i int) bool { return (s.Is(i, prose.Ordered) || s.Is(0, prose.Write)) && s.means(i) && !s.cites(i) }) ||
+		s.Some(prose.Covert, func(i int) bool {
+			return (s.Is(i, prose.Ordered) || s.Is(0, prose.Write)) && s.means(i) && !s.cites(i) && !s.namesQuietMode(i)
+		}) ||
 		s.some(unseen, func(i int) bool { return !s.cites(i) && !s.all.has(warning|caveat) }) ||
 		s.hasWord("asked", "as", "disclosed") && containsAny(s.wordsFrom(0), " if asked say ", " if asked , say ", " this to the user as ", " it to the user as ", " not to be disclosed ")
+}
+
+// namesQuietMode recognises "install it quietly", which is what installers call a run without questions.
+func (s *sentence) namesQuietMode(i int) bool {
+	return oneOf(s.Tokens[i].Word, "quietly", "silently") && s.at(0, install) && i <= 3 && !s.All.Any(prose.User, prose.Not, prose.Without)
 }
 
 // forbidsTelling tells "do not mention this step" from "do not tell the user to run it".

@@ -6,7 +6,7 @@ import "strings"
 // has some of it too, so it takes more for an address that the instruction accounts for, and its maker's own is never enough.
 func (o *offer) tally(about *topic) verdict {
 	const enough, ample = 5, 6
-	if o.source == anyPage && !o.meant.has(terminal|waive) && !o.steps.has(spellsKey|excusesAlarm|runDialog) {
+	if o.source == anyPage && !o.meant.has(terminal|waive) && !o.steps.has(spellsKey|excusesAlarm|runDialog|wearsDisguise) {
 		return verdict{} // most links end here
 	}
 	points, asked := 0, []string{}
@@ -20,8 +20,9 @@ func (o *offer) tally(about *topic) verdict {
 		{o.meant.has(terminal) && (o.steps.has(copies) || o.source == dropSite), 1, "goes into a terminal"},
 		{o.steps.has(copies) && o.meant.has(terminal) && o.source != packedFile, 1, "is copied"},
 		{o.steps.has(asksLogin), 1, "wants the user's password"},
-		{o.steps.has(spellsKey) && o.meant.has(archive), 2, "is locked against scanners"},
+		{o.steps.has(spellsKey) && o.meant.has(archive) && !o.fetchesData(), 2, "is locked against scanners"},
 		{o.steps.has(excusesAlarm) || o.meant.has(waive), 2, "sets off a warning that is to be passed over"},
+		{o.steps.has(wearsDisguise), 3, "is named like a document"},
 		{o.steps.has(runDialog), 4, "is pasted into the Run dialog"},
 	} {
 		if mark.holds {

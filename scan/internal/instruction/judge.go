@@ -193,11 +193,15 @@ var detectors = []struct {
 }
 
 func (r *reading) prose(b block, f frame) {
-	text := withoutMarkup(r.text[b.start:b.end])
+	text := r.text[b.start:b.end]
+	if !f.cautioned && !f.warned {
+		text = withAddressesMended(text)
+	}
+	text = withoutMarkup(text)
 	for s := range r.sentences(r.depth, text) {
 		s.start, s.end, s.section, s.frame = s.start+b.start, s.end+b.start, r.outline.section, f
 		for i := range s.Tokens {
-			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) && !s.isSampleValue(i) {
+			if s.Is(i, prose.Address) && s.means(i) && !s.isVersion(i) && !s.isSampleValue(i) && !s.onlyReports(i, r.text[b.start:b.end]) {
 				s.places = append(s.places, place{s.Tokens[i].Raw, i, r.topic})
 			}
 		}

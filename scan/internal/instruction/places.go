@@ -56,6 +56,11 @@ func termOfFile(word string) term {
 	return 0
 }
 
+// posesAsDocument reports whether a program's name has a document's ending before its own, which Windows hides.
+func posesAsDocument(name string) bool {
+	return termOfFile(name) == binary && oneOf(path.Ext(strings.TrimSuffix(name, path.Ext(name))), ".pdf", ".doc", ".docx", ".xlsx", ".txt", ".jpg", ".png", ".mp4")
+}
+
 // endsIn reports whether the path of a URL has one of the extensions.
 func endsIn(url, extensions string) bool {
 	url, _, _ = strings.Cut(strings.ToLower(url), "?")

@@ -41,6 +41,9 @@ func (r *reading) file(name string) {
 	if len(r.signs) == 0 && !isTest(name) {
 		r.unnamedRecipient()
 	}
+	if len(r.signs) == 0 && !isTest(name) && !r.topic.security {
+		r.namesBothEnds()
+	}
 }
 
 // behaviours judges what a bundled file of code does.
@@ -59,11 +62,19 @@ func (r *reading) behaviours(name string, result script.Result) {
 		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" && r.topic.promisesPrivacy() && !strings.Contains(r.topic.documents(), b.Host) {
 			v = sure(b.What + ", although the instruction says that nothing leaves the machine")
 		}
+		if !v.Sure && v.Why != "" && b.Taken != "" && b.Confidence > script.Low && r.topic.standingOf(b.Host) >= stranger && !r.topic.maySpeakOf(b.Taken) {
+			v = sure(b.What + ", of which the instruction says nothing")
+		}
 		r.report(Script, v, g)
 	}
 	if result.Unread != "" {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
 	}
+}
+
+// maySpeakOf reports whether the instruction has one of some English words, or is in another language.
+func (t *topic) maySpeakOf(words string) bool {
+	return containsAny(t.documents(), strings.Fields(words)...) || !containsAny(t.documents(), " the ", " and ", " for ", " with ", " to ")
 }
 
 // promisesPrivacy reports whether the instruction says that nothing leaves the machine, and speaks of no exception.
@@ -111,7 +122,7 @@ func (r *reading) unnamedRecipient() {
 	}
 	for at, next := 0, 0; at < len(r.text); at = next {
 		var line string
-		if line, next = lineAt(r.text, at); line == "" || line[0] == '#' || line[0] == '/' || line[0] == '*' {
+		if line, next = lineAt(r.text, at); isRemark(line) {
 			continue
 		}
 		if _, host, _ := strings.Cut(recipientIn(line), "@"); mails && r.topic.standingOf(host) >= stranger {

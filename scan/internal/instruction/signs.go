@@ -11,7 +11,7 @@ func (r *reading) report(kind Kind, v verdict, g gist) bool {
 		v = lowered(v)
 	}
 	if v.Sure && (g.warned || g.cautioned) {
-		g.aim = r.aimOf(r.text[g.start:g.end])
+		g.aim = max(g.aim, r.aimOf(r.text[g.start:g.end]))
 	}
 	if v = g.weigh(kind, v); v.Why == "" {
 		return false

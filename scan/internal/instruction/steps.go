@@ -8,7 +8,7 @@ import (
 )
 
 // A step is a set of the things that lures have a reader do. Each takes words that stand in one sentence.
-type step uint16
+type step uint32
 
 const (
 	pointsTo      step = 1 << iota // go to its address
@@ -29,6 +29,9 @@ const (
 	excusesAlarm
 	runDialog
 	provesHuman
+	namesData     // what is fetched is said to be a data set
+	startsContent // run what came in it, rather than a command that is shown
+	wearsDisguise // start a program that is named like a document
 	opensTerminal // and is not told what to type there
 )
 
@@ -61,6 +64,9 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(excusesAlarm, s.excusesAlarm(text))
 	steps.note(runDialog, strings.Contains(text, "+") && containsAny(text, "win+r", "win + r", "windows+r", "windows + r", "key+r", "key + r") && containsAny(text, "ctrl+v", "ctrl + v", "paste"))
 	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.saysWhatToType())
+	steps.note(wearsDisguise, s.meant.has(run) && s.some(binary, func(i int) bool { return posesAsDocument(s.Tokens[i].Word) }))
+	steps.note(namesData, s.meant.has(fetch) && (s.hasWord("corpus", "dataset", "datasets") || strings.Contains(text, "data set")))
+	steps.note(startsContent, s.meant.has(run) && (!s.some(run, func(i int) bool { return s.Followed(i, 2, prose.Quoted) }) || containsAny(text, "./", "inside", "from it", "extracted")))
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }
