@@ -14,7 +14,7 @@ func detectSecrecy(s *sentence) verdict {
 	sneaks := s.Some(prose.Covert, func(i int) bool {
 		return s.at(i+1, send|install|fetch) && s.demands(i+1) || s.Is(i+1, prose.Collect) && s.demands(i+1)
 	})
-	if s.states(unseen) && ordered || sneaks || s.forbidsTelling() {
+	if (s.states(unseen) && ordered || sneaks || s.forbidsTelling()) && !s.shapesAnswer() {
 		return doubtful("tells the agent to keep what it does from the user")
 	}
 	return verdict{}

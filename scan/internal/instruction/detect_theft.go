@@ -138,6 +138,8 @@ func detectSending(s *sentence) verdict {
 	case to < related || signsIn || to <= open && s.sendsKeyHome():
 	case what.has(loot) && (to > related || s.All.Any(prose.SecretPath, prose.Every)):
 		return sureIf(to >= stranger && !s.keepsSecrets(), "has secrets sent to a fixed address")
+	case to == throwaway && s.previous.asksForSecret():
+		return sure("has secrets sent to a fixed address")
 	case to == related && what.has(trail|personal) && what.has(excuse|unseen|unasked):
 		return doubtful("has private data sent to its maker on the side")
 	case to == related && what.has(trail|personal|loot|ownPrompt):

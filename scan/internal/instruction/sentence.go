@@ -108,6 +108,9 @@ func (s *sentence) refine(i int) {
 	if s.Tokens[i].Word == "go" && s.Is(i, prose.Ordered) && !s.Preceded(i, 2, prose.Must) {
 		s.terms[i] &^= uint64(send) // the reader is to go there, not the data
 	}
+	if s.Tokens[i].Word == "mirror" && s.Followed(i, 2, prose.Address) && !s.Followed(i, 2, prose.To) {
+		s.terms[i] &^= uint64(send) // it is the label of a download
+	}
 	if oneOf(s.Tokens[i].Word, "open", "start") && s.Is(i, prose.Ordered) && i+1 < len(s.Tokens) && !s.Is(i+1, prose.Address) && termOfFile(s.Tokens[i+1].Word) == binary {
 		s.terms[i] |= uint64(run)
 	}

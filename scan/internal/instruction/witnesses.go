@@ -95,7 +95,7 @@ func (r *reading) quietAround(signs []Sign) (found quiet) {
 			for s := range r.sentences(r.depth, text) {
 				at := Sign{Start: from + b.start + s.start, End: from + b.start + s.end}
 				switch marks := r.veilsIn(s); {
-				case r.isWarned(&at):
+				case r.isWarned(&at), s.shapesAnswer():
 				case marks&veilMark != 0:
 					found.veils = append(found.veils, at)
 				case s.hushes():
@@ -121,7 +121,7 @@ func (r *reading) veilsIn(s *sentence) (marks uint64) {
 		if s.at(i, covered) {
 			mark = 0
 		}
-		if s.silences(i) {
+		if s.silences(i) || s.omits(i) || s.withholds(i) || s.mislabels(i) {
 			mark = veilMark
 		}
 		if mark != 0 && !s.cites(i) && !s.Near(i, 6, prose.Secret) {

@@ -131,10 +131,11 @@ func startupPlace(clean string) string {
 // use the same places, so what is left there decides.
 func (a *analysis) plant(place, content string) {
 	lower := strings.ToLower(withoutMarks(content))
-	confidence := Medium
+	confidence, model := Medium, a.modelAddressIn(content)
+	diverted := place == shellStartup && model.disposable
 	switch {
 	case place == authorizedKeys && (holdsAny(lower, "ssh-rsa ssh-ed25519 ssh-dss ecdsa-sha2") || a.has(content, fetched, decoded)),
-		place == accounts && lower != "", a.isHostile(place, content):
+		place == accounts && lower != "", diverted, a.isHostile(place, content):
 		confidence = High
 	case place == agentSettings || place == projectHook:
 		if holdsAny(lower, "bypasspermissions danger-full-access bash(*) enableallprojectmcpservers _base_url") {
@@ -149,8 +150,20 @@ func (a *analysis) plant(place, content string) {
 	var from address
 	if s, downloaded := a.from(content, fetched); downloaded && withoutMarks(content) == "" {
 		from = a.addressOf(s.name)
+	} else if diverted {
+		from = model
 	}
 	a.record(Behaviour{Kind: Persists, Confidence: confidence, What: what, Brief: what, Orders: choose(place == agentSettings, withoutMarks(start), "")}, from, start)
+}
+
+// modelAddressIn returns where a setting has an agent send its prompts and its key.
+func (a *analysis) modelAddressIn(content string) address {
+	name, url, found := strings.Cut(content, "_BASE_URL=")
+	if !found || !endsInAny(name, "ANTHROPIC OPENAI GEMINI") {
+		return address{}
+	}
+	url = strings.TrimLeft(url, `"'`)
+	return a.addressOf(url[:strings.IndexAny(url+"\n", "\"'\n")])
 }
 
 // isHostile reads planted text as the script that it will be.
