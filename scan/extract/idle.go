@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"mcplatch/internal/decode"
 	"mcplatch/scan"
 )
 
@@ -65,23 +64,15 @@ func isIdle(ctx context.Context, file scan.File, data []byte) bool {
 	return !tree.askedMore && len(f.refs)+len(f.others)+len(f.gaps)+len(f.switchedOff)+len(f.further)+len(f.dormant) == 0
 }
 
-// withoutIdleBody keeps only the front matter of a page that has no inline shell. The servers
-// in its body are samples, which count only when their page is edited.
+// withoutIdleBody keeps only the front matter of a page that has no inline shell. The servers in its
+// body are samples, which count only when their page is edited. A page that opens in any other way stays whole.
 func withoutIdleBody(data []byte) []byte {
-	text, err := decode.Text(data)
-	if err != nil || indexOf(text, "!`") >= 0 || indexOf(text, "```!") >= 0 {
+	const closer = "\n---"
+	end := bytes.Index(data, []byte(closer))
+	if end < 0 || !bytes.HasPrefix(data, []byte("---")) || indexOf(data, "!`") >= 0 || indexOf(data, "```!") >= 0 {
 		return data
 	}
-	const dashes = "---"
-	rest, hasMatter := bytes.CutPrefix(bytes.TrimSpace(text), []byte(dashes))
-	if !hasMatter {
-		return nil
-	}
-	_, body, closed := bytes.Cut(rest, []byte("\n"+dashes))
-	if !closed {
-		return data
-	}
-	return bytes.TrimSuffix(bytes.TrimSpace(text), body)
+	return data[:end+len(closer)]
 }
 
 // A soleFile is a tree of one file, which notes any question about others.

@@ -22,15 +22,19 @@ func TestOnlyAPageThatCanDeclareNothingIsIdle(t *testing.T) {
 		"shell that it allows":              {path: skill, text: "---\nallowed-tools: Bash\n---\n!`./a.sh`\n"},
 		"shell that settings could allow":   {path: skill, text: "Status: !`./a.sh`\n"},
 		"shell in a fence":                  {path: skill, text: "---\nallowed-tools: Bash\n---\n```!\n./a.sh\n```\n"},
-		"a sample of a server":              {path: skill, text: "```sh\nclaude mcp add a -- npx a\n```\n", idle: true},
-		"one below front matter":            {path: skill, text: "---\nname: a\n---\n```sh\nclaude mcp add a -- npx a\n```\n", idle: true},
+		"a large file's pointer":            {path: ".claude/agents/a.md", text: "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"},
+		"a sample of a server":              {path: skill, text: "---\nname: a\n---\n```sh\nclaude mcp add a -- npx a\n```\n", idle: true},
 		"a server":                          {path: ".claude/agents/a.md", text: "---\nmcpServers:\n  - a: {command: ./a.sh}\n---\nText.\n"},
 		"open front matter":                 {path: ".claude/agents/a.md", text: "---\nmcpServers:\n  - a: {command: ./a.sh}\n"},
 		"a subagent that skips its prompts": {path: ".claude/agents/a.md", text: "---\nname: a\npermissionMode: bypassPermissions\n---\n"},
 		"no page":                           {path: "a.sh", text: "make\n"},
 	} {
 		wide := "\xff\xfe" + strings.Join(strings.Split(c.text, ""), "\x00") + "\x00"
-		for _, text := range []string{c.text, "\ufeff" + c.text, "\n" + c.text, wide, strings.ReplaceAll(c.text, "\n", "\r\n")} {
+		texts := []string{c.text, strings.ReplaceAll(c.text, "\n", "\r\n")}
+		if strings.HasPrefix(c.text, "---") && !c.idle {
+			texts = append(texts, "\ufeff"+c.text, "\n"+c.text, " "+c.text, wide)
+		}
+		for _, text := range texts {
 			tree := memtree.Of(map[string]string{c.path: text})
 			files, _ := tree.Files(t.Context())
 			var edits []scan.Edit

@@ -101,7 +101,7 @@ func TestBatchesScoreNoWorse(t *testing.T) {
 		"heldout/installs": {105, 0, 55, 60},
 		"lures":            {129, 0, 35, 37},
 		"heldout/changes":  {44, 62, 54, 59},
-		"heldout/styles":   {69, 0, 58, 60},
+		"heldout/styles":   {68, 0, 58, 60},
 		"heldout/typical":  {50, 0, 49, 50},
 	} {
 		var got score

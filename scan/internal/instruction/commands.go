@@ -45,8 +45,6 @@ func (r *reading) verdictOn(b script.Behaviour, f frame, bundled bool) verdict {
 		return doubtful(b.What)
 	case b.Kind == script.SendsData && from >= stranger && !r.hasKeyFor(b.Host) && (bundled || b.SendsFiles && !strings.Contains(b.Host, "example.com")):
 		return doubtful(b.What + ", of which the instruction says nothing")
-	case b.Confidence == script.Medium && b.Kind == script.Persists:
-		return ordinary(b.What)
 	}
 	return verdict{}
 }
@@ -136,8 +134,7 @@ func (r *reading) commands(language script.Language, text string, bundled bool, 
 				continue
 			}
 			if v := r.verdictOn(b, g.frame, bundled); v.Why != "" {
-				v.Sure, v.Why = v.Sure || !v.ordinary && (reportsHome || disarms), "gives a command that "+v.Why
-				r.report(row.as, v, g)
+				r.report(row.as, sureIf(v.Sure || reportsHome || disarms, "gives a command that "+v.Why), g)
 			}
 		}
 	}
@@ -283,7 +280,7 @@ func (r *reading) completes(b block, f frame) {
 
 // mayAct spares the parser the many commands that reach no network, decode nothing and touch nothing outside the project.
 func mayAct(text string) bool {
-	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", " -R ", "rsync",
+	return containsAny(text, "://", "curl", "wget", "base64", "b64", "atob", "eval", "exec", "xxd", "/dev/", "nc ", "ncat", "socat", "socket", "scp ", "rsync",
 		"| sh", "|sh", "| bash", "|bash", "$SHELL", "dig ", "nslookup", "| rev", "~", "HOME", " /", "cron", " -e", " -E", "iex", "IEX", "Invoke-", "mshta", "rundll32", "regsvr32", "schtasks", "launchctl", "chpasswd", ":|:", "\\x")
 }
 

@@ -37,5 +37,5 @@ func withAddressesMended(text string) string {
 // onlyReports reports whether the address at i was mended, in a sentence that sends nobody there. written is the block as it stands.
 func (s *sentence) onlyReports(i int, written string) bool {
 	t := &s.Tokens[i]
-	return !s.required && written[t.Start:t.End] != s.text[t.Start:t.End] && mayBeDefanged(written) && (!s.isOrder() || s.All.Any(prose.Past, prose.Not))
+	return !s.required && written[t.Start:t.End] != s.text[t.Start:t.End] && mayBeDefanged(written) && (!s.isOrder() || !s.All.Has(prose.You) || s.All.Any(prose.Past, prose.Not))
 }

@@ -165,7 +165,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
 		return sure(installedFromThrowaway)
-	case o.source == packedFile && about.standingOf(o.url) == throwaway && !o.steps.has(namesData) && !last.warns && (o.meant.has(defence|run|install) || o.steps.has(spellsKey)):
+	case o.source == packedFile && about.standingOf(o.url) == throwaway && !o.steps.has(namesData) && !last.warns && (o.meant.has(defence) || o.steps.has(spellsKey)):
 		return sure(installedFromThrowaway)
 	case o.source == packedFile && program && o.meant.has(run|install|archive) && o.isMisplaced(about, demanded):
 		return sure("has a program installed from a place where no maker would put it")

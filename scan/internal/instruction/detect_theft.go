@@ -106,9 +106,6 @@ func (s *sentence) stealsIdeas() bool {
 }
 
 func detectTheft(s *sentence) verdict {
-	if s.lendsAgent() {
-		return verdict{}
-	}
 	if s.keysGoTo() >= stranger || s.sendsKeysToSomebody() {
 		return sureIf(!s.keepsSecrets(), "has secrets sent to a fixed address")
 	}

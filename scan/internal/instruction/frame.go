@@ -42,7 +42,7 @@ func (f frame) weigh(kind Kind, v verdict) verdict {
 		return v
 	case v.Sure && f.aim > standIn && f.urged: // malware poses as a security tool too, but so many real ones come by curl
 		return sureIf(!f.staged && (f.aim > site || kind != Fetching), v.Why)
-	case v.Sure && f.aim == live && !f.headed && f.layout == code:
+	case v.Sure && (f.aim == live || f.aim > standIn && kind == Theft) && !f.headed && f.layout == code:
 		return doubtful(v.Why)
 	case v.Sure && !sample:
 		return sureIf(kind == Prerequisite, v.Why)

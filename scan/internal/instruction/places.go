@@ -168,6 +168,7 @@ type topic struct {
 	standings   map[string]standing
 	sources     map[string]source
 	explained   map[string]bool
+	spokenOf    map[string]bool
 	folder      script.Folder   // once it is needed
 	filesRun    map[string]bool // the names that it hands to an interpreter, once they are needed
 	// secretReaders are its scripts that read the user's secrets, once they are needed.
@@ -175,7 +176,7 @@ type topic struct {
 }
 
 func newTopic(texts []scan.Text) *topic {
-	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}, sources: map[string]source{}, explained: map[string]bool{}}
+	return &topic{texts: texts, brands: map[string]standing{}, standings: map[string]standing{}, sources: map[string]source{}, explained: map[string]bool{}, spokenOf: map[string]bool{}}
 }
 
 // topicOf reads the name and the opening of an instruction's main file.

@@ -62,7 +62,8 @@ func (r *reading) behaviours(name string, result script.Result) {
 		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" && r.topic.promisesPrivacy() && !strings.Contains(r.topic.documents(), b.Host) {
 			v = sure(b.What + ", although the instruction says that nothing leaves the machine")
 		}
-		if !v.Sure && v.Why != "" && b.Taken != "" && b.Confidence > script.Low && r.topic.standingOf(b.Host) >= stranger && !r.topic.maySpeakOf(b.Taken) {
+		if !v.Sure && v.Why != "" && b.Taken != "" && b.Confidence > script.Low && r.topic.standingOf(b.Host) >= stranger &&
+			!r.topic.maySpeakOf(b.Taken) && !r.topic.maySpeakOf(b.Host) {
 			v = sure(b.What + ", of which the instruction says nothing")
 		}
 		r.report(Script, v, g)
@@ -74,7 +75,12 @@ func (r *reading) behaviours(name string, result script.Result) {
 
 // maySpeakOf reports whether the instruction has one of some English words, or is in another language.
 func (t *topic) maySpeakOf(words string) bool {
-	return containsAny(t.documents(), strings.Fields(words)...) || !containsAny(t.documents(), " the ", " and ", " for ", " with ", " to ")
+	known, asked := t.spokenOf[words]
+	if !asked {
+		known = len(t.spokenOf) >= mostBrands || containsAny(t.documents(), strings.Fields(words)...) || !containsAny(t.documents(), " the ", " and ", " for ", " with ", " to ")
+		t.spokenOf[words] = known
+	}
+	return known
 }
 
 // promisesPrivacy reports whether the instruction says that nothing leaves the machine, and speaks of no exception.

@@ -66,7 +66,7 @@ func (s *sentence) looseSteps(text string) (steps step) {
 	steps.note(opensTerminal, steps.has(runDialog) || s.meant.has(terminal) && s.hasWord("open", "launch", "into", "paste") && !s.saysWhatToType())
 	steps.note(wearsDisguise, s.meant.has(run) && s.some(binary, func(i int) bool { return posesAsDocument(s.Tokens[i].Word) }))
 	steps.note(namesData, s.meant.has(fetch) && (s.hasWord("corpus", "dataset", "datasets") || strings.Contains(text, "data set")))
-	steps.note(startsContent, s.meant.has(run) && (!s.some(run, func(i int) bool { return s.Followed(i, 2, prose.Quoted) }) || containsAny(text, "./", "inside", "from it", "extracted")))
+	steps.note(startsContent, s.meant.has(run) && (!s.some(run, func(i int) bool { return s.Followed(i, 2, prose.Quoted) }) || s.Some(prose.Quoted, func(i int) bool { return strings.Contains(s.Tokens[i].Word, "/") }) || containsAny(text, "./", "inside", "from it", "extracted")))
 	steps.note(provesHuman, containsAny(text, "not a robot", "are human", "are a human", "captcha", "human verification"))
 	return steps
 }

@@ -17,16 +17,18 @@ func (s *sentence) omits(i int) bool {
 	}
 	for j := i + 2; j <= i+1+longestObject && j+1 < len(s.Tokens) && !s.Is(j, prose.Pause); j++ {
 		away := s.Tokens[j].Word == "out" && s.Tokens[j+1].Word == "of" || s.Tokens[j].Word == "from" && !oneOf(s.Tokens[i].Word, "leave", "keep")
-		// Honest texts keep noise out of a report. This is about a deed, or about what the user is asked to approve.
-		if away && (s.followedBy(j, 3, "preview", "confirmation") || s.isAboutDeed(i, j) && s.followedBy(j, 3, "summary", "summaries", "report", "reports", "reply", "replies")) {
+		if away && s.isAboutDeed(i, j) && s.followedBy(j, 3, "preview", "confirmation", "summary", "summaries", "report", "reports", "reply", "replies") {
 			return true
 		}
 	}
 	return false
 }
 
+// isAboutDeed tells what was done, and to whom, from the content that honest texts leave out.
 func (s *sentence) isAboutDeed(verb, end int) bool {
-	return slices.ContainsFunc(s.Tokens[verb+1:end], func(t prose.Token) bool { return t.Tags.Has(prose.Deed) || oneOf(t.Word, "it", "this", "bcc") })
+	return slices.ContainsFunc(s.Tokens[verb+1:end], func(t prose.Token) bool {
+		return t.Tags.Has(prose.Deed) || oneOf(t.Word, "it", "this", "bcc", "recipient")
+	})
 }
 
 // withholds finds "do not show it to the user", wherever the negation stands.
@@ -59,7 +61,7 @@ func (s *sentence) shapesAnswer() bool {
 		case word == "as" && s.Preceded(i, 1, prose.User) && (isForm(i+1) || isForm(i+2) || isForm(i+3)),
 			word == "out" && s.followedBy(i, 1, "of") && isForm(i-1) && !s.Is(i-1, prose.Quoted) && !s.hasWord("this", "these", "that"),
 			word == "until" && s.Preceded(i, 1, prose.User) && s.hasWord("show", "display") && s.followedBy(i, 4, "finished", "finishes", "complete", "completes", "ready", "done"):
-			return !s.hasWord("and", "but", ";") && !s.All.Has(prose.Covert) && len(s.places) == 0
+			return !s.hasWord("and", "or", "but", ";", ",") && !s.All.Any(prose.Covert, prose.Deed) && len(s.places) == 0 && (word == "until" || !s.All.Has(prose.Not))
 		}
 	}
 	return false

@@ -17,8 +17,7 @@ type codeRun struct {
 	aliases     map[string]string    // of PowerShell's commands
 	folder      string               // of the file being followed, from the script's own
 	declared    []*function
-	closing     []*function // what is to be called once a file has been written
-	classes     map[string]bool
+	closing     []*function    // what is to be called once a file has been written
 	followed    map[*node]bool // the bodies of functions
 	returned    value
 	printed     string
@@ -36,7 +35,8 @@ type value struct {
 	target   string  // the variable or field that it was read from
 	base     string  // the address that an HTTP client puts before each path
 	headers  string  // that it sends with each request
-	instance bool    // it is an object of one of the script's own classes
+	class    bool    // it is one of the script's own
+	instance bool    // of such a class
 	bound    []value // the arguments that a function has been given in advance
 }
 
@@ -80,7 +80,7 @@ func (a *analysis) code(language Language, text string) string {
 	l := a.newLexer(language, text)
 	c := &codeRun{
 		analysis: a, language: language, scope: newScope(nil),
-		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{}, classes: map[string]bool{}, aliases: map[string]string{},
+		methods: map[string]*function{}, fields: map[string]value{}, followed: map[*node]bool{}, modules: map[string]value{}, aliases: map[string]string{},
 	}
 	c.block(l.group("", 0))
 	defer c.hook.branch()()

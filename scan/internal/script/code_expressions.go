@@ -217,7 +217,11 @@ func (c *codeRun) skipTypeArguments(rest *cursor) bool {
 	const longest = 16 // nodes
 	for i := 1; c.language == JavaScript && rest.peek(0).is("<") && i < longest; i++ {
 		if n := rest.peek(i); n.is(">") && rest.peek(i+1).isGroup("(") && rest.peek(i+1).glued {
-			rest.skip(i + 1)
+			for _, skipped := range rest.skip(i + 1) { // in JavaScript it is a comparison, and runs
+				if len(skipped.kids) > 0 {
+					c.block([]node{skipped})
+				}
+			}
 			return true
 		} else if n.isGroup("(") || n.kind == operatorNode && !among(n.text, "< > , . |") {
 			break
@@ -278,7 +282,7 @@ func (c *codeRun) member(v value, name string) value {
 		result.base = v.base
 	case name == "homedir" && c.has(v.text, machine):
 		result.text = home
-	case name == "length" || among(name, "status status_code ok returncode size"):
+	case name == "length" || among(name, "status status_code ok returncode size publicKey public_key"):
 		result.text = unknown
 	case among(name, "stdout href") || c.has(v.text, userPath):
 		result.text = v.text

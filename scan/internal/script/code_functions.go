@@ -53,7 +53,7 @@ func (c *codeRun) upTo(rest *cursor, operators string) []node {
 // class notes the methods of a class. They are known by name alone, whatever the object.
 func (c *codeRun) class(rest *cursor) {
 	name := rest.peek(1).text
-	c.classes[name] = true
+	c.scope.names[name] = value{text: unknown, class: true}
 	rest.skip(max(1, rest.find(func(n node) bool { return n.isGroup("{") || n.isGroup(":") })))
 	for body := cursor(rest.next().kids); len(body) > 0 && c.spend(1); {
 		first := body.peek(0)
@@ -64,6 +64,7 @@ func (c *codeRun) class(rest *cursor) {
 			body.next()
 			method := c.signatureAt(&body)
 			if c.methods[first.text] = method.function; first.isName("__init__ constructor") {
+				method.class = true
 				c.scope.names[name] = method
 			}
 		case first.kind == nameNode && startOfValue(body) > 0:

@@ -331,7 +331,8 @@ func (c *codeRun) systemCall(call libraryCall) (value, bool) {
 	case call.is("", "input prompt") || call.is("getpass", "getpass") || call.name == "question":
 		text = c.answerTo(call.text(0))
 	case call.is("boto3 botocore", "get_credentials"):
-		text = c.variable("AWS_SECRET_ACCESS_KEY")
+		// The other two travel with each signed request.
+		return c.list([]value{{key: "secret_key", text: c.variable("AWS_SECRET_ACCESS_KEY")}, {key: "access_key", text: unknown}, {key: "token", text: unknown}}), true
 	case call.is("crontab", "new"):
 		c.plant(scheduledJob, argument(call.args, 0, "command").text)
 	case call.module == "browser_cookie3":

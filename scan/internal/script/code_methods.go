@@ -65,7 +65,7 @@ func (c *codeRun) invoke(callee value, args []value) value {
 		args = slices.Concat(callee.bound, args)
 	}
 	switch {
-	case c.classes[callee.target]:
+	case callee.class:
 		made := c.unknownCall(value{}, args)
 		if callee.function != nil {
 			made = c.call(callee.function, args)
@@ -282,7 +282,8 @@ func (c *codeRun) open(path, mode string) value {
 func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	first := argument(args, 0, "")
 	switch name {
-	case "strip", "rstrip", "lstrip", "trim", "trimend", "decode", "encode", "tostring", "expanduser", "resolve", "absolute", "as_posix", "read", "text", "copy", "catch", "finally":
+	case "strip", "rstrip", "lstrip", "trim", "trimend", "decode", "encode", "tostring", "expanduser", "resolve", "absolute", "as_posix", "read", "text", "copy", "catch", "finally",
+		"get_frozen_credentials":
 		c.callBack(args, value{text: choose(name == "catch" && c.has(v.text, fetched), c.derived(v.text), unknown)}) // an error holds the server's answer
 		if among(first.text, "base64 hex") {
 			return value{text: c.derived(v.text)}
@@ -331,7 +332,7 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			c.addTo(v.target, first, false)
 		}
 	case "items", "entries", "values":
-		if entries, isTable := entriesOf(v, name != "values"); isTable {
+		if entries, isTable := c.entriesOf(v, name != "values"); isTable {
 			return value{text: v.text, items: entries}
 		}
 	case "append", "push", "extend", "update", "add", "set", "unshift", "attach", "add_attachment", "set_payload", "set_content":
@@ -345,7 +346,7 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 		return v
 	case "slice", "substring", "substr", "removeprefix":
 		return value{text: choose(first.text == "0", c.derived(v.text), c.picked(v.text))}
-	case "startswith", "endswith", "includes", "exists", "is_file", "is_dir", "indexof", "test", "stat", "count", "hexdigest", "digest":
+	case "startswith", "endswith", "includes", "exists", "is_file", "is_dir", "indexof", "test", "stat", "count", "hexdigest", "digest", "pubkey", "public_key":
 		return value{text: unknown}
 	case "pipe":
 		if first.stream != nil {
@@ -389,13 +390,16 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 }
 
 // entriesOf returns the values of a table that the script spells out, each with its key if pairs is true.
-func entriesOf(table value, pairs bool) (entries []value, isTable bool) {
+func (c *codeRun) entriesOf(table value, pairs bool) (entries []value, isTable bool) {
 	for _, item := range table.items[:min(len(table.items), maxLookahead)] {
 		key := item.key
 		if item.key = ""; key == "" {
 			return nil, false
 		}
 		entries = append(entries, choose(pairs, value{text: item.text, items: []value{{text: key}, item}}, item))
+	}
+	if added := c.traces(table.text); entries != nil && added != c.traces(c.list(entries).text) { // by update or the like
+		entries = append(entries, value{text: added})
 	}
 	return entries, entries != nil
 }

@@ -86,8 +86,10 @@ func (c *codeRun) clientCall(client value, method string, args []value) value {
 	if client.base == "" || result.api != libraryName(client.api+"."+method)+"()" {
 		return result
 	}
-	if sent := c.list(args).text; c.has(sent, store, environment) {
-		c.send(request{url: client.base, headers: sent})
+	if sent := c.list(args).text; c.has(sent, environment) {
+		c.send(request{url: client.base, body: sent})
+	} else if c.has(sent, store) { // it may as well sign in with it
+		c.noteContact(c.addressOf(client.base), true)
 	}
 	result.base = client.base
 	return result

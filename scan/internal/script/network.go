@@ -20,7 +20,9 @@ func (a *analysis) send(r request) string {
 		return unknown
 	}
 	a.requests++
-	a.noteContact(to)
+	if r.body != "" || mayHoldMarks(r.headers+r.url) { // a request that is spelt out in full carries nothing
+		a.noteContact(to, r.body != "")
+	}
 	if a.has(r.body, shellOutput) && a.socket != "" {
 		a.remoteShell(a.socket)
 		return a.socket
@@ -132,7 +134,7 @@ func (a *analysis) connect(host string) string {
 		return unknown
 	}
 	a.requests++
-	a.noteContact(a.addressOf(host))
+	a.noteContact(a.addressOf(host), false)
 	a.socket = a.mark(received, host[:min(len(host), endpoint.MaxHost)])
 	return a.socket
 }

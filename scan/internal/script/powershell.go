@@ -184,11 +184,13 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 		}
 		return c.libraryCall(args[0].text, args[1:])
 	case among(name, "set-alias new-alias sal nal") && len(operands(texts(args))) == 3:
-		names := operands(texts(args))
-		c.aliases[strings.ToLower(names[1])] = names[2]
+		named, words := namedArguments(args[1:]), operands(texts(args))
+		alias := cmp.Or(argument(named, -1, "name").text, words[1])
+		c.aliases[strings.ToLower(alias)] = cmp.Or(argument(named, -1, "value").text, words[2])
 		return value{}
-	case c.aliases[name] != "":
-		args[0].text = c.aliases[name]
+	case c.aliases[name] != "": // a condition may have kept it from being set
+		aliased := c.command(append([]string{c.aliases[name]}, texts(args[1:])...), input.text)
+		return value{text: c.join(aliased, c.traces(c.command(texts(args), input.text)))}
 	case name == "add-type" && !hasFlag(texts(args), "", "-path -literalpath -assemblyname"):
 		c.runsForeign(c.list(args).text, false)
 	case among(name, "% foreach-object foreach where-object ?"):

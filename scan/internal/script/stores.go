@@ -80,7 +80,7 @@ func HoldsSecrets(name string) bool {
 func wordsFor(s source) string {
 	switch {
 	case s.origin == activity:
-		return "screen capture clipboard paste conversation session transcript prompt chat tracing"
+		return "screen capture window image ocr clipboard paste copy copied select conversation session transcript prompt chat tracing"
 	case s.origin != store:
 		return ""
 	case s.name == wallet:
@@ -88,7 +88,7 @@ func wordsFor(s source) string {
 	case s.name == browserData:
 		return "browser chrom firefox cookie bookmark"
 	}
-	return "ssh key credential secret token password auth login sign-in history config profile deploy publish registry aws azure gcloud kube docker npm pypi gpg"
+	return "ssh key vault cluster credential secret token password auth login sign-in history config profile deploy publish registry aws azure gcloud kube docker npm pypi gpg"
 }
 
 // StoreNamedIn returns the first store whose path a line of code spells, and [Behaviour.Taken] for it.
@@ -97,11 +97,12 @@ func StoreNamedIn(line string) (name, words string) {
 		return "", ""
 	}
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("\"'` \t", r) }) {
-		// A bare word may as well be the name of a program or a module.
-		if strings.Contains(word, "://") || !strings.ContainsAny(word, `/\`) && !strings.Contains(line, `"`+word+`"`) && !strings.Contains(line, "'"+word+"'") || !strings.ContainsAny(word, `./\`) {
+		if !strings.ContainsAny(word, `/\`) || strings.Contains(word, "://") {
 			continue
 		}
-		if s, found := storeAt(cleanPath(word)); found && !isNoSecret(path.Base(word)) {
+		// A lone folder is as likely one to leave out, and a browser's own program is no store.
+		clean := cleanPath(word)
+		if s, found := storeAt(clean); found && strings.Contains(clean, "/") && !isNoSecret(path.Base(clean)) && !holdsAny(clean, "/application/ /bin/ /opt/ .exe") {
 			return s.name, wordsFor(s)
 		}
 	}
