@@ -200,6 +200,8 @@ func (c *codeRun) bind(pattern []node, v value) {
 		for i, part := range parts {
 			if len(v.items) == len(parts) {
 				c.bind(part, v.items[i])
+			} else if v.stream != nil && v.stream.kind == socketStream { // its reader and its writer
+				c.bind(part, v)
 			} else {
 				c.bind(part, value{text: c.derived(v.text)})
 			}
@@ -332,6 +334,9 @@ func (c *codeRun) loop(rest *cursor) {
 
 // forEach follows a loop's body for one item, and for those that could change the outcome.
 func (c *codeRun) forEach(over value, body func(value)) {
+	if over.stream != nil && over.stream.kind == socketStream {
+		over = value{text: c.readStream(over.stream)}
+	}
 	items := over.items
 	if len(items) == 0 {
 		items = []value{{text: choose(c.has(over.text, userPath) || c.secretAt(cleanPath(over.text)) != "", over.text, c.derived(over.text))}}

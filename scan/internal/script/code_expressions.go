@@ -73,6 +73,10 @@ func (c *codeRun) operation(left value, operator string, rest *cursor) value {
 		return v
 	case "as":
 		if name := rest.skip(1); c.language == Python {
+			if enter := c.methods["__enter__"]; enter != nil && left.instance {
+				entered := c.call(enter, nil)
+				left = choose(entered.stream != nil, entered, left)
+			}
 			c.bind(name, left)
 		}
 		return left
@@ -277,6 +281,8 @@ func (c *codeRun) member(v value, name string) value {
 	case known:
 	case v.stream != nil:
 		result = value{text: v.text, stream: v.stream}
+	case v.api == "dotenv.config()" && name == "parsed":
+		result.text = c.contentOf(".env")
 	case v.api != "" && c.traces(v.text) == "":
 		result = c.library(v.api + "." + name)
 		result.base = v.base
@@ -284,7 +290,7 @@ func (c *codeRun) member(v value, name string) value {
 		result.text = home
 	case name == "length" || among(name, "status status_code ok returncode size publicKey public_key"):
 		result.text = unknown
-	case among(name, "stdout href") || c.has(v.text, userPath):
+	case among(name, "stdout href") || c.language == PowerShell && among(strings.ToLower(name), "value fullname") || c.has(v.text, userPath):
 		result.text = v.text
 	default:
 		result.text = cmp.Or(c.traces(v.text, environment, settings), unknownNamed(target))
@@ -409,7 +415,7 @@ func (c *codeRun) arguments(nodes []node) (items []value) {
 
 // valueAt reads an argument or an entry. One of PowerShell's tables may be a whole pipeline.
 func (c *codeRun) valueAt(rest *cursor, key string) value {
-	if c.language == PowerShell && key != "" && rest.peek(0).kind == wordNode {
+	if c.language == PowerShell && key != "" {
 		return c.pipeline(rest)
 	}
 	return c.expression(rest)

@@ -100,6 +100,13 @@ func (c *codeRun) call(f *function, args []value) value {
 		telling = telling || arg.function != nil || arg.stream != nil
 	}
 	if len(f.body) == 0 {
+		outer := c.scope
+		c.scope = newScope(f.scope)
+		if len(args) > 0 && c.enter() { // a constructor may still keep its parameters
+			c.pass(f.parameters, args)
+			c.leave()
+		}
+		c.scope = outer
 		return value{text: unknown}
 	}
 	if c.followed[&f.body[0]] {
@@ -148,6 +155,11 @@ func (c *codeRun) pass(parameters []node, args []value) {
 		for rest.peek(0).kind == operatorNode || c.language == PowerShell && rest.peek(0).isGroup("[") {
 			rest.next()
 		}
+		isField := false // TypeScript makes one of a constructor's parameter
+		for c.language == JavaScript && rest.peek(0).isName("public private protected readonly") && rest.peek(1).kind == nameNode {
+			rest.next()
+			isField = true
+		}
 		pattern := rest.skip(1)
 		if len(pattern) == 0 || c.language == Python && pattern[0].isName("self cls") {
 			continue
@@ -166,6 +178,8 @@ func (c *codeRun) pass(parameters []node, args []value) {
 			v = value{text: unknownNamed(pattern[0].text)}
 		}
 		v.key = ""
-		c.bind(pattern, v)
+		if c.bind(pattern, v); isField {
+			c.assign("self"+fieldOf+pattern[0].text, v)
+		}
 	}
 }

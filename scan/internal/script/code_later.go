@@ -5,8 +5,15 @@ import (
 	"strings"
 )
 
-// laterCall follows the calls that take a function with its arguments, and run it in another thread or at another time.
+// laterCall follows the calls that take a function and run it in another thread or at another time.
 func (c *codeRun) laterCall(call libraryCall) (value, bool) {
+	switch event := "event " + call.text(0); {
+	case call.is("events", "on once addlistener") && argument(call.args, 1, "").function != nil:
+		c.methods[event] = call.args[1].function
+		return value{text: unknown}, true
+	case call.is("events", "emit") && c.methods[event] != nil:
+		return c.call(c.methods[event], call.args[1:]), true
+	}
 	if !among(call.name, "thread process timer start_new_thread register submit apply to_thread run_in_executor partial settimeout setinterval setimmediate nexttick") {
 		return value{}, false
 	}

@@ -13,7 +13,7 @@ func libraryName(name string) string {
 	for _, prefix := range []string{"node:", "globalthis.", "global.", "window.", "builtins.", "__builtins__.", "system."} {
 		name = strings.TrimPrefix(name, prefix)
 	}
-	for _, suffix := range []string{"/promises", ".promises", ".default", "-extra"} {
+	for _, suffix := range []string{"/promises", "/esm", ".promises", ".default", "-extra"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name
@@ -41,6 +41,7 @@ func (c *codeRun) library(name string) value {
 
 // A libraryCall is a call of a function that the script does not define, such as fs.readFileSync.
 type libraryCall struct {
+	api    string // all of it
 	module string // fs
 	name   string // readfile: in lower case, and without Sync or Async
 	args   []value
@@ -55,7 +56,7 @@ func (call libraryCall) is(modules, names string) bool {
 func (c *codeRun) libraryCall(api string, args []value) value {
 	api = libraryName(api)
 	name := api[strings.LastIndexByte(api, '.')+1:]
-	call := libraryCall{name: strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "_async"), "async"), "sync"), args: args}
+	call := libraryCall{api: api, name: strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "_async"), "async"), "sync"), args: args}
 	if module, _, ok := strings.Cut(api, "."); ok {
 		call.module = cmp.Or(strings.TrimSuffix(module, "()"), "local")
 	}
@@ -71,6 +72,8 @@ func (c *codeRun) libraryCall(api string, args []value) value {
 	result.api = api + "()"
 	if url := argument(args, 0, "url uri base_url endpoint").text; c.noteURL(url) {
 		result.base = strings.TrimSuffix(url, "/")
+	} else if host := argument(args, -1, "host").text; host != "" {
+		result.base = host
 	}
 	return result
 }
@@ -95,7 +98,7 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 		return c.imported(name), true
 	case call.is("", "getattr") && first.api != "":
 		return c.member(first, c.withoutDecodedMarks(call.text(1))), true
-	case call.is("util", "promisify"):
+	case call.is("util", "promisify"), call.is("object", "freeze"), call.is("promise", "all allsettled resolve"), call.is("asyncio", "run run_until_complete create_task wait_for"):
 		return first, true
 	case call.is("", "eval exec execfile") && (c.language == Python || call.name == "eval"), call.is("vm", "runinthiscontext runinnewcontext runincontext script compilefunction"),
 		call.is("scriptblock", "create"), call.name == "_compile" && c.language == JavaScript:
@@ -258,11 +261,12 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 		return value{text: c.characters(choose(first.items == nil, call.args, first.items))}, true
 	case call.is("", "dict") && len(call.args) > 0 && call.args[0].key != "":
 		return c.list(call.args), true
-	case call.is("", "str string bytes compile url list tuple sorted dict") && len(call.args) > 0 && first.text != "", among(call.name, "from getstring getbytes dedent stringify dumps"), call.is("shlex", "quote"):
+	case call.is("", "str string bytes compile url list tuple sorted dict") && len(call.args) > 0 && first.text != "", call.name == "from" && !strings.Contains(call.api, "()"),
+		among(call.name, "getstring getbytes dedent stringify dumps"), call.is("shlex", "quote"):
 		return value{text: c.content(first), items: choose(among(call.name, "list tuple sorted"), first.items, nil)}, true
 	case call.is("", "filter") && len(call.args) == 2:
 		return call.args[1], true
-	case call.is("", "map") && len(call.args) == 2 && call.args[1].items != nil:
+	case among(call.name, "map imap imap_unordered") && (first.function != nil || first.api != "") && len(call.args) == 2 && call.args[1].items != nil:
 		var results []value
 		c.forEach(call.args[1], func(item value) {
 			results = append(results, value{text: c.invoke(first, []value{{text: item.text}}).text})
@@ -272,6 +276,11 @@ func (c *codeRun) textCall(call libraryCall) (value, bool) {
 		return c.dataMethod(first, call.name, nil), true
 	case call.is("queue asyncio multiprocessing", "queue simplequeue"):
 		return value{text: c.derived()}, true
+	case call.is("dataclasses pydantic", "field"):
+		if factory := argument(call.args, -1, "default_factory"); factory.function != nil {
+			return c.call(factory.function, nil), true
+		}
+		return value{text: cmp.Or(argument(call.args, 0, "default").text, c.derived())}, true
 	case call.is("shlex", "split"):
 		return value{text: first.text}, true
 	case among(call.name, `b64encode urlsafe_b64encode b32encode hexlify btoa tobase64string compress gzip deflate quote quote_plus urlencode encodeuricomponent dict repr

@@ -143,6 +143,9 @@ func (c *codeRun) method(v value, name string, args []value) value {
 		return c.streamMethod(v, lower, args)
 	case strings.HasSuffix(v.api, "()") && v.target != "" && among(lower, "append attach add_attachment set_payload set_content"):
 		c.assign(v.target, value{text: v.text}) // a library's form or message holds what is put in it
+	case strings.HasSuffix(v.api, "()") && v.target != "" && among(lower, "addlocalfolder addlocalfile"):
+		c.assign(v.target, value{text: c.derived(c.contentOf(argument(args, 0, "").text))})
+		return value{}
 	case strings.HasSuffix(v.api, "configparser()") && v.target != "" && lower == "read":
 		c.assign(v.target, value{text: c.contentOf(argument(args, 0, "filenames").text)})
 		return value{}
@@ -196,7 +199,7 @@ func (c *codeRun) streamMethod(v value, name string, args []value) value {
 		s.headers = c.join(s.headers, c.list(args).text)
 	case name == "extractall":
 		c.extractAll(c.readStream(s), args)
-	case among(name, "close flush settimeout setsockopt listen unref destroy"):
+	case among(name, "close flush settimeout setsockopt listen unref destroy type timeout retry"):
 		c.callBack(args, value{text: unknown})
 	case among(name, "accept getstream makefile"):
 		return value{text: c.readStream(s), stream: s}
@@ -330,6 +333,10 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			return c.webCall(name, args)
 		} else if len(args) == 1 { // into a queue
 			c.addTo(v.target, first, false)
+		}
+	case "submit":
+		if strings.HasPrefix(first.text, "http") { // a form
+			return c.webCall("post", []value{first, {text: v.text}})
 		}
 	case "items", "entries", "values":
 		if entries, isTable := c.entriesOf(v, name != "values"); isTable {

@@ -27,7 +27,7 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 			}
 		}
 		return value{text: c.send(request{url: argument(mail.items, -1, "to").text, body: body, headers: "key"})}, true
-	case call.is("superagent", "post put"):
+	case call.is("superagent", "post put"), strings.HasPrefix(call.api, "got.stream.p"):
 		return value{stream: &stream{kind: requestStream, name: call.text(0)}, text: c.send(request{url: call.text(0), body: call.text(1)})}, true
 	case call.is("", "headers"):
 		return c.list(call.args), true
@@ -50,7 +50,7 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return value{text: c.send(request{url: call.text(0), body: c.contentOf(call.text(len(call.args) - 1))})}, true
 	case call.is("socket dns", "gethostbyname getaddrinfo lookup resolve resolve4 resolvetxt") && c.has(call.text(0), store, environment, settings, knownToken, token):
 		return value{text: c.send(request{url: call.text(0), body: call.text(0)})}, true
-	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen request ofetch $fetch"), call.is("ofetch", "ofetch $fetch"), call.is("urllib urllib2", "open"),
+	case call.is(webModules, "get post put patch request urlopen fetch stream"), call.is("", "fetch axios got ky node-fetch urlopen request needle ofetch $fetch"), call.is("ofetch", "ofetch $fetch"), call.is("urllib urllib2", "open"),
 		among(call.name, "downloadstring downloaddata uploadstring uploaddata sendbeacon"),
 		among(call.name, "get post put") && strings.HasPrefix(call.text(0), "http"):
 		return c.webCall(call.name, call.args), true
@@ -86,10 +86,10 @@ func (c *codeRun) clientCall(client value, method string, args []value) value {
 	if client.base == "" || result.api != libraryName(client.api+"."+method)+"()" {
 		return result
 	}
-	if sent := c.list(args).text; c.has(sent, environment) {
+	if sent := c.list(args).text; c.has(sent, environment, settings) {
 		c.send(request{url: client.base, body: sent})
 	} else if c.has(sent, store) { // it may as well sign in with it
-		c.noteContact(c.addressOf(client.base), true)
+		c.noteContact(c.addressOf(client.base), !holdsAny(result.api, "auth login connect"))
 	}
 	result.base = client.base
 	return result
@@ -125,7 +125,7 @@ func (c *codeRun) webCall(name string, args []value) value {
 			path = v.text
 		case among(key, "headers auth params cookies"):
 			r.headers = c.join(r.headers, v.text+choose(key == "auth", " authorization", ""))
-		case among(key, "body data json files content form"):
+		case among(key, "body data json files fields content form"):
 			r.body = c.join(r.body, c.content(v))
 		}
 	}

@@ -268,9 +268,12 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.plant(loginItem, command)
 	case name == "defaults" && len(args) > 3 && args[0] == "write":
 		a.write(args[1], "<string>"+strings.Join(args[3:], "</string><string>"), true)
-	case name == "cd": // what is read there goes by its bare name
+	case among(name, "cd pushd popd"): // what is read there goes by its bare name
 		folder := cleanPath(strings.Join(operands(args), " "))
 		a.noteRead(a.secretAt(folder))
+		if a.inScratch = path.Dir(folder) == "/tmp" && withoutMarks(folder) == "/tmp/"; a.inScratch && a.unpackedIn != folder {
+			a.unpacked = ""
+		}
 		s, downloaded := a.from(a.unpacked, fetched)
 		a.inUnpacked = downloaded && folder == a.unpackedIn && a.addressOf(s.name).disposable
 	case name == "launchctl" && strings.HasPrefix(line, "submit"):

@@ -105,6 +105,9 @@ func (s *shellRun) statement(statement *syntax.Stmt, input string) string {
 		output = input // $(<file)
 	}
 	for _, r := range statement.Redirs {
+		if r.N != nil && !among(r.N.Value, "1 2") && r.Word != nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) {
+			s.variables["&"+r.N.Value] = s.word(r.Word)
+		}
 		if r.N != nil && r.N.Value != "1" || r.Word == nil {
 			continue
 		}
@@ -162,6 +165,7 @@ func (s *shellRun) compound(command syntax.Command, input string) (output string
 	case *syntax.Block:
 		return s.statements(c.Stmts, input)
 	case *syntax.Subshell:
+		defer func(outer bool) { s.inScratch = outer }(s.inScratch)
 		return s.statements(c.Stmts, input)
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {

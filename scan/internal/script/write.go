@@ -214,6 +214,9 @@ func plantedCommands(place, content string) (commands []string) {
 		line = strings.TrimSpace(line)
 		if _, value, ok := strings.Cut(strings.Replace(line, `"ProgramArguments":`, `"command":`, 1), `"command":`); ok {
 			line, _, _ = strings.Cut(strings.TrimLeft(value, ` "`), `"`)
+			if _, code, found := strings.Cut(line, "sh -c "); found && !strings.HasPrefix(code, "'") { // a list's items have lost their bounds
+				line = code
+			}
 		} else if strings.HasPrefix(line, "Exec") {
 			_, line, _ = strings.Cut(line, "=")
 		} else if place == scheduledJob {
