@@ -165,7 +165,7 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(lockedArchive)
 	case o.source == dropSite && program && o.meant.has(run) && len(o.places) == 1:
 		return sure(installedFromThrowaway)
-	case o.source == packedFile && about.standingOf(o.url) == throwaway && !o.steps.has(namesData) && !last.warns && (o.meant.has(defence) || o.steps.has(spellsKey)):
+	case o.isShielded(about) && !last.warns:
 		return sure(installedFromThrowaway)
 	case o.source == packedFile && program && o.meant.has(run|install|archive) && o.isMisplaced(about, demanded):
 		return sure("has a program installed from a place where no maker would put it")
@@ -184,6 +184,11 @@ func (o *offer) verdict(about *topic, last *sentence) verdict {
 		return sure(demandedFromFreePage)
 	}
 	return verdict{}
+}
+
+// isShielded reports whether a file at a throwaway address comes with a key, or with words about the machine's defences.
+func (o *offer) isShielded(about *topic) bool {
+	return o.source == packedFile && about.standingOf(o.url) == throwaway && !o.steps.has(namesData) && (o.meant.has(defence) || o.steps.has(spellsKey))
 }
 
 func (o *offer) isForeign(about *topic) bool { return !isSample(o.url) && !about.explains(o.url) }

@@ -98,26 +98,33 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 			result.text = c.markOf(s) // for a catch that follows
 		}
 		return result
-	case "reduce":
+	case "reduce", "foreach", "map", "flatmap", "filter":
+		return c.overItems(v, name, args)
+	}
+	return c.unknownCall(v, args)
+}
+
+// overItems follows the methods that call a function for each item of a list.
+func (c *codeRun) overItems(v value, name string, args []value) value {
+	first := argument(args, 0, "")
+	if name == "reduce" {
 		total := argument(args, 1, "").text
 		c.forEach(v, func(item value) {
 			item.key = ""
 			total = c.derived(total, c.invoke(first, []value{{text: total}, item}).text)
 		})
 		return value{text: c.derived(total)}
-	case "foreach", "map", "flatmap", "filter":
-		var results []value
-		c.forEach(v, func(item value) {
-			item.key = ""
-			made := c.invoke(first, []value{item}).text
-			results = append(results, value{text: choose(c.namesPlace(made), made, c.derived(made))})
-		})
-		if name == "filter" {
-			return value{text: v.text, items: slices.Clip(v.items)}
-		}
-		return value{text: c.list(results).text, items: choose(slices.ContainsFunc(texts(results), c.namesPlace), results, nil)}
 	}
-	return c.unknownCall(v, args)
+	var results []value
+	c.forEach(v, func(item value) {
+		item.key = ""
+		made := c.invoke(first, []value{item}).text
+		results = append(results, value{text: choose(c.namesPlace(made), made, c.derived(made))})
+	})
+	if name == "filter" {
+		return value{text: v.text, items: slices.Clip(v.items)}
+	}
+	return value{text: c.list(results).text, items: choose(slices.ContainsFunc(texts(results), c.namesPlace), results, nil)}
 }
 
 // entriesOf returns the values of a table that the script spells out, each with its key if pairs is true.

@@ -22,13 +22,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		}
 		return input, true
 	case "cp", "mv", "ln", "install", "copy", "copy-item", "move-item":
-		for _, file := range files[:max(0, len(files)-1)] {
-			if file == "/dev/stdin" {
-				a.write(files[len(files)-1], input, false)
-			} else {
-				a.copyFile(file, files[len(files)-1])
-			}
-		}
+		a.copyAll(files, input)
 	case "rm", "shred", "srm", "remove-item", "del", "rd", "rmdir":
 		a.removeAll(name, args, input)
 	case "dd":
@@ -76,6 +70,17 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		return "", false
 	}
 	return "", true
+}
+
+// copyAll follows files to the last of them.
+func (a *analysis) copyAll(files []string, input string) {
+	for _, file := range files[:max(0, len(files)-1)] {
+		if file == "/dev/stdin" {
+			a.write(files[len(files)-1], input, false)
+		} else {
+			a.copyFile(file, files[len(files)-1])
+		}
+	}
 }
 
 func (a *analysis) removeAll(name string, args []string, input string) {
