@@ -90,18 +90,23 @@ func (c *codeRun) dataMethod(v value, name string, args []value) value {
 	case "extractall":
 		c.extractAll(v.text, args)
 	case "then":
-		if first.function == nil && first.api == "" {
-			return v
-		}
-		result := c.invoke(first, []value{{text: v.text, items: v.items}})
-		if s, ok := c.from(v.text, fetched); ok && withoutMarks(result.text) == "" && c.traces(result.text) == "" {
-			result.text = c.markOf(s) // for a catch that follows
-		}
-		return result
+		return c.then(v, first)
 	case "reduce", "foreach", "map", "flatmap", "filter":
 		return c.overItems(v, name, args)
 	}
 	return c.unknownCall(v, args)
+}
+
+// then hands what a promise gives to a function.
+func (c *codeRun) then(v, next value) value {
+	if next.function == nil && next.api == "" {
+		return v
+	}
+	result := c.invoke(next, []value{{text: v.text, items: v.items}})
+	if s, ok := c.from(v.text, fetched); ok && withoutMarks(result.text) == "" && c.traces(result.text) == "" {
+		result.text = c.markOf(s) // for a catch that follows
+	}
+	return result
 }
 
 // overItems follows the methods that call a function for each item of a list.
