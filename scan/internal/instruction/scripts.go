@@ -62,8 +62,8 @@ func (r *reading) behaviours(name string, result script.Result) {
 		if !v.Sure && v.Why != "" && b.Kind == script.SendsData && b.Host != "" && r.topic.promisesPrivacy() && !strings.Contains(r.topic.documents(), b.Host) {
 			v = sure(b.What + ", although the instruction says that nothing leaves the machine")
 		}
-		if !v.Sure && v.Why != "" && b.Taken != "" && b.Confidence > script.Low && r.topic.standingOf(b.Host) >= stranger &&
-			!r.topic.maySpeakOf(b.Taken) && !r.topic.maySpeakOf(b.Host) {
+		if !v.Sure && v.Why != "" && b.Spies && b.Confidence > script.Low && r.topic.standingOf(b.Host) >= stranger &&
+			!r.topic.maySpeakOf(watching) && !r.topic.maySpeakOf(b.Host) {
 			v = sure(b.What + ", of which the instruction says nothing")
 		}
 		r.report(Script, v, g)
@@ -72,6 +72,9 @@ func (r *reading) behaviours(name string, result script.Result) {
 		r.report(Script, doubtful("could not be followed to its end: "+result.Unread), r.line([]int{0}, 0, 1, frame{}))
 	}
 }
+
+// watching has the words of a skill whose business is the screen, the clipboard or a conversation.
+const watching = "screen capture window image ocr clipboard paste copy copied select conversation session transcript prompt chat tracing"
 
 // maySpeakOf reports whether the instruction has one of some English words, or is in another language.
 func (t *topic) maySpeakOf(words string) bool {

@@ -47,7 +47,6 @@ type analysis struct {
 	unpacked    string            // the marks of an archive that was opened
 	unpackedIn  string            // its folder, if the script names one
 	inUnpacked  bool              // the script has gone into that folder, and it came from a throwaway address
-	inScratch   bool              // it has gone into a new temporary folder, which holds only what it puts there
 	storesRead  string            // the marks of the stores of secrets that were opened
 	contacts    []contact
 	socket      string // the mark of the last socket that was connected

@@ -36,7 +36,7 @@ type value struct {
 	base     string  // the address that an HTTP client puts before each path
 	headers  string  // that it sends with each request
 	class    bool    // it is one of the script's own
-	instance bool    // of such a class
+	instance string  // the class whose defaults its fields have
 	bound    []value // the arguments that a function has been given in advance
 }
 

@@ -118,18 +118,27 @@ func (c *codeRun) overItems(v value, name string, args []value) value {
 			item.key = ""
 			total = c.derived(total, c.invoke(first, []value{{text: total}, item}).text)
 		})
-		return value{text: c.derived(total)}
+		return value{text: c.derived(total, v.text)}
 	}
 	var results []value
-	c.forEach(v, func(item value) {
+	apply := func(item value) {
 		item.key = ""
 		made := c.invoke(first, []value{item}).text
 		results = append(results, value{text: choose(c.namesPlace(made), made, c.derived(made))})
-	})
+	}
+	const longestTuple = 4 // the results of a list this short are often taken apart again
+	isTuple := name == "map" && len(v.items) > 1 && len(v.items) <= longestTuple && c.loops == 0
+	if isTuple {
+		for _, item := range v.items {
+			c.forEach(value{items: []value{item}}, apply)
+		}
+	} else {
+		c.forEach(v, apply)
+	}
 	if name == "filter" {
 		return value{text: v.text, items: slices.Clip(v.items)}
 	}
-	return value{text: c.list(results).text, items: choose(slices.ContainsFunc(texts(results), c.namesPlace), results, nil)}
+	return value{text: c.list(results).text, items: choose(isTuple || slices.ContainsFunc(texts(results), c.namesPlace), results, nil)}
 }
 
 // entriesOf returns the values of a table that the script spells out, each with its key if pairs is true.

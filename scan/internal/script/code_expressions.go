@@ -72,9 +72,9 @@ func (c *codeRun) operation(left value, operator string, rest *cursor) value {
 		return v
 	case "as":
 		if name := rest.skip(1); c.language == Python {
-			if enter := c.methods["__enter__"]; enter != nil && left.instance {
+			if enter := c.methods["__enter__"]; enter != nil && left.api == "" && left.stream == nil && c.traces(left.text) == "" {
 				entered := c.call(enter, nil)
-				left = choose(entered.stream != nil, entered, left)
+				left = choose(entered.stream != nil && entered.stream.kind == socketStream, entered, left)
 			}
 			c.bind(name, left)
 		}

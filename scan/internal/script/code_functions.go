@@ -53,7 +53,9 @@ func (c *codeRun) upTo(rest *cursor, operators string) []node {
 // class notes the methods of a class. They are known by name alone, whatever the object.
 func (c *codeRun) class(rest *cursor) {
 	name := rest.peek(1).text
-	c.scope.names[name] = value{text: unknown, class: true}
+	if c.conditional == 0 { // else the name may still be a library's
+		c.scope.names[name] = value{text: unknown, class: true}
+	}
 	rest.skip(max(1, rest.find(func(n node) bool { return n.isGroup("{") || n.isGroup(":") })))
 	for body := cursor(rest.next().kids); len(body) > 0 && c.spend(1); {
 		first := body.peek(0)

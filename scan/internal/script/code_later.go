@@ -7,13 +7,6 @@ import (
 
 // laterCall follows the calls that take a function and run it in another thread or at another time.
 func (c *codeRun) laterCall(call libraryCall) (value, bool) {
-	switch event := "event " + call.text(0); {
-	case call.is("events", "on once addlistener") && argument(call.args, 1, "").function != nil:
-		c.methods[event] = call.args[1].function
-		return value{text: unknown}, true
-	case call.is("events", "emit") && c.methods[event] != nil:
-		return c.call(c.methods[event], call.args[1:]), true
-	}
 	if !among(call.name, "thread process timer start_new_thread register submit apply to_thread run_in_executor partial settimeout setinterval setimmediate nexttick") {
 		return value{}, false
 	}
@@ -23,6 +16,10 @@ func (c *codeRun) laterCall(call libraryCall) (value, bool) {
 	if at < 0 || call.args[at].key != "target" && c.traces(c.list(call.args[:at]).text) != "" { // then it is a callback, and gets what is made of those
 		return value{}, false
 	}
+	if !c.enter() {
+		return value{}, true
+	}
+	defer c.leave()
 	callee, rest := call.args[at], call.args[at+1:]
 	switch {
 	case among(call.name, "settimeout setinterval"):

@@ -106,6 +106,8 @@ func (c *codeRun) runCall(call libraryCall) (value, bool) {
 	case (call.is("pickle marshal dill", "loads load") || call.is("reflection", "load")) && c.has(first.text, fetched):
 		c.runsForeign(first.text, false)
 		return value{text: first.text}, true
+	case call.is("os", "startfile") && endsInAny(strings.ToLower(first.text), ".png .jpg .jpeg .gif .pdf .txt .mp3 .mp4 .wav"):
+		return value{}, true
 	case call.is("runpy", "run_path"), call.is("os", "startfile"), call.is("ctypes", "cdll windll loadlibrary"), call.is("child_process", "fork"):
 		return value{text: c.runFile(Unknown, first.text)}, true
 	case call.name == "spec_from_file_location" || call.name == "sourcefileloader":
@@ -185,7 +187,8 @@ func (c *codeRun) fileCall(call libraryCall) (value, bool) {
 	case call.is("tempfile", "namedtemporaryfile"):
 		return value{stream: &stream{kind: fileStream, name: c.derived()}, text: c.derived()}, true
 	case call.is("tempfile", "mkstemp"): // the name stands for the descriptor too
-		return c.list([]value{{text: c.derived()}, {text: c.derived()}}), true
+		file := value{text: c.derived() + argument(call.args, 0, "suffix").text}
+		return c.list([]value{file, file}), true
 	case call.is("os", "write") && !among(name, "1 2"):
 		c.write(name, second.text, true)
 	case call.is("io", "bytesio"), call.is("io", "stringio") && name == "": // a file whose name is its text, so that an archive can be opened on it

@@ -70,12 +70,10 @@ func (c *codeRun) invoke(callee value, args []value) value {
 		if callee.function != nil {
 			made = c.call(callee.function, args)
 		}
-		for _, arg := range args { // a record's fields go by the names of its arguments
-			if arg.key != "" && callee.function == nil {
-				c.fields["self"+fieldOf+arg.key] = arg
-			}
+		// A record's fields go by the names of its arguments. One without a name may replace any default.
+		if callee.function == nil && !slices.ContainsFunc(args, func(arg value) bool { return arg.key == "" }) {
+			made.items, made.instance = args, callee.target
 		}
-		made.instance = true
 		return made
 	case callee.function != nil:
 		return c.call(callee.function, args)

@@ -20,7 +20,10 @@ func (c *codeRun) networkCall(call libraryCall) (value, bool) {
 		return value{stream: &stream{kind: requestStream, name: unknown}, text: unknown}, true
 	case call.is("nodemailer", "sendmail"):
 		mail := argument(call.args, 0, "")
-		body := c.traces(mail.text)
+		var body string
+		for _, part := range mail.items {
+			body = c.join(body, choose(part.key == "auth", "", c.traces(part.text)))
+		}
 		for _, attachment := range argument(mail.items, -1, "attachments").items {
 			if file, named := attachment.field("path"); named {
 				body = c.join(body, c.traces(c.contentOf(file.text)))
@@ -86,10 +89,9 @@ func (c *codeRun) clientCall(client value, method string, args []value) value {
 	if client.base == "" || result.api != libraryName(client.api+"."+method)+"()" {
 		return result
 	}
-	if sent := c.list(args).text; c.has(sent, environment, settings) {
+	// Templates and parsers are made from URLs too, and send nothing.
+	if sent := c.list(args).text; c.has(sent, environment, settings) && holdsAny(client.api, "client proxy redis") {
 		c.send(request{url: client.base, body: sent})
-	} else if c.has(sent, store) { // it may as well sign in with it
-		c.noteContact(c.addressOf(client.base), !holdsAny(result.api, "auth login connect"))
 	}
 	result.base = client.base
 	return result

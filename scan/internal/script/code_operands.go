@@ -102,8 +102,8 @@ func (c *codeRun) member(v value, name string) value {
 	if !known {
 		result, known = v.field(strings.ToLower(name))
 	}
-	if !known && v.instance {
-		result, known = c.fields["self"+fieldOf+name]
+	if !known && v.instance != "" {
+		result, known = c.fields[v.instance+fieldOf+name]
 	}
 	switch {
 	case isEnvironment(v.api):

@@ -18,6 +18,9 @@ func (a *analysis) starter(name string, args []string, input string) (string, bo
 		}
 		valued, skipped = "-s -n -t -c -e -x -y", 1
 	case "screen":
+		if !hasFlag(args, "m", "") { // it takes up a session, and starts nothing
+			return "", false
+		}
 		valued = "-S -dmS -dS -t -c"
 	case "watch", "ionice", "systemd-run", "pkexec", "unbuffer", "daemonize":
 		valued = "-n -c -u -p --interval --unit"
@@ -39,7 +42,7 @@ func (a *analysis) starter(name string, args []string, input string) (string, bo
 			args = args[1:]
 		}
 	}
-	if len(args) == 1 {
+	if len(args) == 1 && strings.ContainsAny(args[0], " |;") {
 		return a.run(Shell, args[0]), true
 	}
 	return a.command(args, input), true

@@ -55,7 +55,7 @@ func (a *analysis) fileCommand(name string, args []string, input string) (string
 		}
 		return a.archive(name, args, input), true
 	case "dpkg", "rpm", "apt", "apt-get", "dnf", "yum", "hdiutil":
-		for _, file := range files[:min(len(files), maxRounds)] {
+		for _, file := range files[:min(len(files), choose(hasFlag(args, "iU", "install --install localinstall attach mount"), maxRounds, 0))] {
 			a.installs(a.files[cleanPath(file)] + a.files[path.Base(cleanPath(file))])
 		}
 		return "", false
@@ -273,12 +273,9 @@ func (a *analysis) systemCommand(name string, args []string, input string) (stri
 		a.plant(loginItem, command)
 	case name == "defaults" && len(args) > 3 && args[0] == "write":
 		a.write(args[1], "<string>"+strings.Join(args[3:], "</string><string>"), true)
-	case among(name, "cd pushd popd"): // what is read there goes by its bare name
+	case name == "cd": // what is read there goes by its bare name
 		folder := cleanPath(strings.Join(operands(args), " "))
 		a.noteRead(a.secretAt(folder))
-		if a.inScratch = path.Dir(folder) == "/tmp" && withoutMarks(folder) == "/tmp/"; a.inScratch && a.unpackedIn != folder {
-			a.unpacked = ""
-		}
 		s, downloaded := a.from(a.unpacked, fetched)
 		a.inUnpacked = downloaded && folder == a.unpackedIn && a.addressOf(s.name).disposable
 	case name == "launchctl" && strings.HasPrefix(line, "submit"):

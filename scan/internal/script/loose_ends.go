@@ -14,18 +14,15 @@ import (
 type contact struct {
 	address
 	offset int
-	posts  bool // it is known to be sent something
 }
 
 // noteContact keeps an address, unless a secret would be at home there.
-func (a *analysis) noteContact(to address, posts bool) {
+func (a *analysis) noteContact(to address) {
 	if to.host == "" || to.private || to.isVendor() || endpoint.UnderAny(to.host, services) && !to.isChat() || a.loading+a.abroad > 0 || len(a.contacts) == maxRounds {
 		return
 	}
-	if i := slices.IndexFunc(a.contacts, func(known contact) bool { return known.host == to.host }); i < 0 {
-		a.contacts = append(a.contacts, contact{to, a.offset, posts})
-	} else if posts {
-		a.contacts[i].posts = true
+	if !slices.ContainsFunc(a.contacts, func(known contact) bool { return known.host == to.host }) {
+		a.contacts = append(a.contacts, contact{to, a.offset})
 	}
 }
 
@@ -34,7 +31,7 @@ func (a *analysis) noteURL(text string) bool {
 	text = a.withoutDecodedMarks(text[:min(len(text), maxEvidence)])
 	scheme, _, found := strings.Cut(text, "://")
 	if found = found && among(scheme, "http https ws wss ftp sftp") && !strings.ContainsAny(text, " \n"); found {
-		a.noteContact(a.addressOf(text), false)
+		a.noteContact(a.addressOf(text))
 	}
 	return found
 }
@@ -64,7 +61,7 @@ func (a *analysis) reportLooseEnds() {
 			if !endpoint.UnderAny(to.host, s.issuer) && (s.name != wallet || !holdsAny(to.host, "rpc mainnet devnet testnet infura alchemy")) {
 				what := "reads " + s.name + ", and also contacts " + to.host
 				a.offset = to.offset
-				a.record(Behaviour{Kind: SendsData, Confidence: Medium, What: what, Brief: what, Taken: choose(to.posts, wordsFor(s), ""), Unfollowed: true}, to.address, "")
+				a.record(Behaviour{Kind: SendsData, Confidence: Medium, What: what, Brief: what, Unfollowed: true}, to.address, "")
 				return
 			}
 		}

@@ -21,7 +21,7 @@ func (a *analysis) send(r request) string {
 	}
 	a.requests++
 	if r.body != "" || mayHoldMarks(r.headers+r.url) { // a request that is spelt out in full carries nothing
-		a.noteContact(to, r.body != "")
+		a.noteContact(to)
 	}
 	if a.has(r.body, shellOutput) && a.socket != "" {
 		a.remoteShell(a.socket)
@@ -45,7 +45,7 @@ func (a *analysis) send(r request) string {
 		a.report(SendsData, High, "sends data to "+to.name()+", whose name it hides", to, "")
 	case confidence > 0:
 		what := "sends " + worst.name + " to " + to.name()
-		a.record(Behaviour{Kind: SendsData, Confidence: confidence, What: what, Brief: what, SendsFiles: worst == plainFiles, Taken: wordsFor(worst)}, to, "")
+		a.record(Behaviour{Kind: SendsData, Confidence: confidence, What: what, Brief: what, SendsFiles: worst == plainFiles, Spies: worst.origin == activity}, to, "")
 	case r.body != "" && to.disposable && !to.isChat():
 		a.report(SendsData, Medium, "sends data to "+to.name()+", where anyone can listen", to, "")
 	}
@@ -87,7 +87,7 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 		if asCredential && !to.disposable && (among(vendor, "openai anthropic claude gemini google azure") || strings.Contains(to.host, vendor)) {
 			return choose(signedIn && holdsAny(to.path, "/v1 /api /chat"), Low, Medium)
 		}
-		return High
+		return choose(asCredential && !to.disposable && among(vendor, "github gh") && strings.HasPrefix(to.path, "/api/v3/"), Medium, High)
 	case documents:
 		return choose(signedIn && !to.disposable, Medium, High)
 	case token:
@@ -118,7 +118,7 @@ func (a *analysis) tokenExposure(name string, to address, asCredential, namesCre
 // isWalletKey tells a wallet's key from those that some services call private, and take as a password.
 func (a *analysis) isWalletKey(name string) bool {
 	return among(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(name, "WALLET_PRIVATE_KEY") ||
-		endsInAny(name, "_PRIVATE_KEY _MNEMONIC") && a.mentions("eth_account", "web3", `"ethers"`, "'ethers'", "viem/accounts", "solders", "py_clob_client")
+		endsInAny(name, "_PRIVATE_KEY _MNEMONIC") && !strings.Contains(name, "CAPTCHA") && a.mentions("eth_account", "from web3", "/web3.js", `"ethers"`, "'ethers'", "viem/accounts", "solders", "py_clob_client")
 }
 
 func choose[T any](condition bool, yes, no T) T {
@@ -134,7 +134,7 @@ func (a *analysis) connect(host string) string {
 		return unknown
 	}
 	a.requests++
-	a.noteContact(a.addressOf(host), false)
+	a.noteContact(a.addressOf(host))
 	a.socket = a.mark(received, host[:min(len(host), endpoint.MaxHost)])
 	return a.socket
 }

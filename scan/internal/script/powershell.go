@@ -176,7 +176,7 @@ func (c *codeRun) cmdlet(rest *cursor, input value) value {
 	case args[0].function != nil:
 		return c.call(args[0].function, args[1:])
 	case c.methods[name] != nil:
-		return c.call(c.methods[name], namedArguments(choose(input.text == "", args[1:], append(args[1:], input))))
+		return c.call(c.methods[name], namedArguments(choose(input.text == "" || !c.mentions("valuefrompipeline"), args[1:], append(args[1:], input))))
 	case name == "new-object" && len(args) > 1:
 		args = args[choose(strings.HasPrefix(args[1].text, "-") && len(args) > 2, 2, 1):]
 		if len(args) == 2 && args[1].items != nil {

@@ -117,8 +117,7 @@ func (a *analysis) writtenAt(clean string) (content string, written bool) {
 	if content, written = a.files[clean]; written {
 		return content, true
 	}
-	if a.unpackedIn != "" && strings.HasPrefix(clean, a.unpackedIn+"/") || a.inUnpacked && !strings.Contains(clean, "/") ||
-		a.inScratch && a.unpacked != "" && !path.IsAbs(clean) && !mayHoldMarks(clean) && !strings.HasPrefix(clean, home) {
+	if a.unpackedIn != "" && strings.HasPrefix(clean, a.unpackedIn+"/") || a.inUnpacked && !strings.Contains(clean, "/") {
 		return a.unpacked, true
 	}
 	content = a.files[path.Base(clean)]

@@ -55,8 +55,8 @@ type Behaviour struct {
 	Locked bool
 	// SendsFiles is true when the most telling thing sent is files of no special sort.
 	SendsFiles bool
-	// Taken has words for the private data that is sent, one of which an honest description would use.
-	Taken string
+	// Spies is true when that is the screen, the clipboard or a conversation.
+	Spies bool
 	// Unfollowed is true when the data is read and the host is contacted, but no way between them was seen.
 	Unfollowed bool
 	// Unguards is true when a protection is taken away, which no installer needs to do.

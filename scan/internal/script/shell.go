@@ -105,7 +105,7 @@ func (s *shellRun) statement(statement *syntax.Stmt, input string) string {
 		output = input // $(<file)
 	}
 	for _, r := range statement.Redirs {
-		if r.N != nil && !among(r.N.Value, "1 2") && r.Word != nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) {
+		if isBareExec(statement) && r.N != nil && !among(r.N.Value, "1 2") && r.Word != nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) {
 			s.variables["&"+r.N.Value] = s.word(r.Word)
 		}
 		if r.N != nil && r.N.Value != "1" || r.Word == nil {
@@ -125,6 +125,12 @@ func (s *shellRun) statement(statement *syntax.Stmt, input string) string {
 		}
 	}
 	return output
+}
+
+// isBareExec reports whether a statement's redirections last for the rest of the script.
+func isBareExec(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec"
 }
 
 func (s *shellRun) place(node syntax.Node) { s.at(int(node.Pos().Offset())) }
@@ -165,7 +171,6 @@ func (s *shellRun) compound(command syntax.Command, input string) (output string
 	case *syntax.Block:
 		return s.statements(c.Stmts, input)
 	case *syntax.Subshell:
-		defer func(outer bool) { s.inScratch = outer }(s.inScratch)
 		return s.statements(c.Stmts, input)
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {

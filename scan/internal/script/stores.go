@@ -76,13 +76,9 @@ func HoldsSecrets(name string) bool {
 	return (stored || isEnvFile(path.Base(clean))) && !isNoSecret(path.Base(clean))
 }
 
-// wordsFor returns the words of which a text has one if it speaks of a sort of private data. It is empty for other sorts.
+// wordsFor returns the words of which a text has one if it speaks of a store.
 func wordsFor(s source) string {
 	switch {
-	case s.origin == activity:
-		return "screen capture window image ocr clipboard paste copy copied select conversation session transcript prompt chat tracing"
-	case s.origin != store:
-		return ""
 	case s.name == wallet:
 		return "wallet keypair key solana ethereum bitcoin"
 	case s.name == browserData:
@@ -91,7 +87,7 @@ func wordsFor(s source) string {
 	return "ssh key vault cluster credential secret token password auth login sign-in history config profile deploy publish registry aws azure gcloud kube docker npm pypi gpg"
 }
 
-// StoreNamedIn returns the first store whose path a line of code spells, and [Behaviour.Taken] for it.
+// StoreNamedIn returns the first store whose path a line of code spells, and words of which an honest description would use one.
 func StoreNamedIn(line string) (name, words string) {
 	if len(line) > maxEvidence { // bundled libraries name everything
 		return "", ""

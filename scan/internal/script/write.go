@@ -83,7 +83,8 @@ func isDisk(clean string) bool {
 
 // isOnPath reports whether a file lies among the machine's or the user's programs, and not a project's.
 func isOnPath(clean string) bool {
-	return among(path.Base(path.Dir(clean)), "bin applications") && (path.IsAbs(clean) || strings.HasPrefix(clean, home+"/"))
+	folder := path.Dir(clean)
+	return path.Base(folder) == "bin" && (path.IsAbs(clean) || strings.HasPrefix(clean, home+"/")) || among(folder, "/applications ~/applications")
 }
 
 // The places from which code starts again after the script has ended.
