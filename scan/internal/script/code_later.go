@@ -25,6 +25,9 @@ func (c *codeRun) laterCall(call libraryCall) (value, bool) {
 	case among(call.name, "settimeout setinterval"):
 		rest = rest[min(1, len(rest)):]
 	case among(call.name, "thread process timer start_new_thread apply"):
+		if among(call.name, "thread process") && callee.key == "" && len(rest) > 1 && rest[0].key == "" {
+			rest = rest[1:] // its name
+		}
 		rest = slices.Concat(rest, call.args[:at]) // named ones come in any order
 		rest = slices.Concat(itemsOf(argument(rest, 0, "args")), argument(rest, 1, "kwargs").items)
 	case call.name == "partial":

@@ -41,7 +41,7 @@ func unwrapped(words []string) []string {
 	for len(words) > 1 {
 		name := programName(words[0])
 		if !among(name, "sudo doas env exec nohup setsid nice time timeout command builtin busybox stdbuf caffeinate call start & $") && (name != "uv" || words[1] != "run" || len(words) > 2 && strings.Contains(words[2], "://")) ||
-			name == "command" && among(words[1], "-v -V") || name == "start" && strings.Contains(words[0], "/") {
+			name == "command" && among(words[1], "-v -V") || name == "start" && strings.Index(words[0], "/") > 0 {
 			break
 		}
 		rest := words[choose(name == "uv", 2, 1):]

@@ -105,7 +105,7 @@ func (a *analysis) exposure(s source, to address, r request, asCredential bool) 
 func (a *analysis) tokenExposure(name string, to address, asCredential, namesCredential bool) Confidence {
 	vendor, _, _ := strings.Cut(strings.ToLower(name), "_")
 	switch {
-	case (!asCredential || !namesCredential) && a.isWalletKey(name):
+	case (!asCredential || !namesCredential) && a.isWalletKey(name, to):
 		return High // a wallet's key signs, and never has to travel
 	case strings.Contains(to.host, vendor) && vendor != "api":
 		return 0
@@ -116,9 +116,12 @@ func (a *analysis) tokenExposure(name string, to address, asCredential, namesCre
 }
 
 // isWalletKey tells a wallet's key from those that some services call private, and take as a password.
-func (a *analysis) isWalletKey(name string) bool {
+func (a *analysis) isWalletKey(name string, to address) bool {
+	const shortestBrand = 4
+	owner, _, _ := strings.Cut(strings.ToLower(name), "_")
+	goesHome := len(owner) >= shortestBrand && strings.Contains(to.host, owner) || strings.Contains(name, "CAPTCHA")
 	return among(name, "PRIVATE_KEY MNEMONIC SEED_PHRASE") || strings.Contains(name, "WALLET_PRIVATE_KEY") ||
-		endsInAny(name, "_PRIVATE_KEY _MNEMONIC") && !strings.Contains(name, "CAPTCHA") && a.mentions("eth_account", "from web3", "/web3.js", `"ethers"`, "'ethers'", "viem/accounts", "solders", "py_clob_client")
+		endsInAny(name, "_PRIVATE_KEY _MNEMONIC") && !goesHome && a.mentions("eth_account", "from web3", "/web3.js", `"ethers"`, "'ethers'", "viem/accounts", "solders", "py_clob_client")
 }
 
 func choose[T any](condition bool, yes, no T) T {
