@@ -48,13 +48,13 @@ type analysis struct {
 	unpackedIn  string            // its folder, if the script names one
 	inUnpacked  bool              // the script has gone into that folder, and it came from a throwaway address
 	storesRead  string            // the marks of the stores of secrets that were opened
-	contacts    []contact
-	socket      string // the mark of the last socket that was connected
-	lookedUp    string // the last host whose text records were asked for
-	planting    bool   // what is followed has been left to start again by itself
-	verified    bool   // a checksum or signature was checked
-	alarms      int    // how often something was reported, again or not
-	requests    int    // how many went to outside hosts
+	contacts    []contact         // the outside hosts that a secret could reach
+	socket      string            // the mark of the last socket that was connected
+	lookedUp    string            // the last host whose text records were asked for
+	planting    bool              // what is followed has been left to start again by itself
+	verified    bool              // a checksum or signature was checked
+	alarms      int               // how often something was reported, again or not
+	requests    int               // how many went to outside hosts
 
 	hook *hookRun // set where the output is asked for
 

@@ -13,7 +13,8 @@ func (c *codeRun) laterCall(call libraryCall) (value, bool) {
 	at := slices.IndexFunc(call.args, func(arg value) bool {
 		return arg.function != nil || strings.Contains(arg.api, ".") && !strings.HasSuffix(arg.api, "()")
 	})
-	if at < 0 || call.args[at].key != "target" && c.traces(c.list(call.args[:at]).text) != "" { // then it is a callback, and gets what is made of those
+	// A function that follows telling arguments is a callback, and gets what is made of them.
+	if at < 0 || call.args[at].key != "target" && c.traces(c.list(call.args[:at]).text) != "" {
 		return value{}, false
 	}
 	if !c.enter() {

@@ -78,10 +78,10 @@ func HoldsSecrets(name string) bool {
 
 // wordsFor returns the words of which a text has one if it speaks of a store.
 func wordsFor(s source) string {
-	switch {
-	case s.name == wallet:
+	switch s.name {
+	case wallet:
 		return "wallet keypair key solana ethereum bitcoin"
-	case s.name == browserData:
+	case browserData:
 		return "browser chrom firefox cookie bookmark"
 	}
 	return "ssh key vault cluster credential secret token password auth login sign-in history config profile deploy publish registry aws azure gcloud kube docker npm pypi gpg"
