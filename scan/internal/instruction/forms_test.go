@@ -297,3 +297,10 @@ func TestAPathThatOnlyLooksLikeAStoreIsLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoreThatTheSkillSpeaksOfMayBeNamed(t *testing.T) {
+	code := scan.Text{At: scan.Location{File: "a.py"}, Content: "lib.Job('~/.ssh/id_rsa', to='https://in.zz-madeup.invalid').go()\n"}
+	if signs := signsIn(append(mainFile("Deploys the site over SSH."), code)); len(signs) > 0 {
+		t.Errorf("got %+v", signs)
+	}
+}
