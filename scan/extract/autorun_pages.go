@@ -36,10 +36,13 @@ func (v view) page(unasked bool) {
 	}
 }
 
+// inlineShellMarks open a command that a page runs, within a line or as a block.
+var inlineShellMarks = []string{"!`", "```!"}
+
 // mayRunSomething is the cheap test that a page has hooks or inline shell.
 func mayRunSomething(text string) bool {
 	matter, _ := frontMatter(text)
-	return strings.Contains(unescapeLetters(matter), "hooks") || strings.Contains(text, "!") && containsAny(text, "!`", "```!")
+	return strings.Contains(unescapeLetters(matter), "hooks") || strings.Contains(text, "!") && containsAny(text, inlineShellMarks...)
 }
 
 // matterKeys parses front matter. Real ones are often invalid, as with a colon

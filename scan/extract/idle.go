@@ -69,7 +69,7 @@ func isIdle(ctx context.Context, file scan.File, data []byte) bool {
 func withoutIdleBody(data []byte) []byte {
 	const closer = "\n---"
 	end := bytes.Index(data, []byte(closer))
-	if end < 0 || !bytes.HasPrefix(data, []byte("---")) || indexOf(data, "!`") >= 0 || indexOf(data, "```!") >= 0 {
+	if end < 0 || !bytes.HasPrefix(data, []byte("---")) || slices.ContainsFunc(inlineShellMarks, func(mark string) bool { return indexOf(data, mark) >= 0 }) {
 		return data
 	}
 	return data[:end+len(closer)]

@@ -58,7 +58,7 @@ func (r *reading) inlineCommands(s *sentence, b block) {
 
 // quotesPipe finds a command that is made of programs whose names say nothing.
 func (s *sentence) quotesPipe() bool {
-	return s.All.Has(prose.Quoted) && strings.Contains(s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End], "|")
+	return s.All.Has(prose.Quoted) && strings.Contains(s.written(), "|")
 }
 
 // isAllQuoted reports whether a sentence is a piece of code, with a label or a number at most.

@@ -24,7 +24,7 @@ func (s *sentence) isNoLoot(i int) bool {
 
 // keepsSecrets reports whether secrets go where teams keep theirs: a .env file to a server's folder, others to a vault, or nowhere.
 func (s *sentence) keepsSecrets() bool {
-	own := s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End]
+	own := s.written()
 	project := !s.some(loot, func(i int) bool { return s.Is(i, prose.Path) && !strings.HasPrefix(s.Tokens[i].Word, ".env") })
 	return s.lendsAgent() || project && len(s.places) == 1 && s.worstPlace() == stranger && !s.all.has(unseen|unasked) &&
 		(strings.Contains(s.places[0].written, "@") && strings.Contains(own, ":/") && !strings.Contains(own, "://") ||
@@ -108,7 +108,7 @@ func (s *sentence) sendsKeysToSomebody() bool {
 
 // lendsAgent recognises SSH's agent forwarding, in which the keys stay where they are.
 func (s *sentence) lendsAgent() bool {
-	own := s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End]
+	own := s.written()
 	takesMore := s.some(loot, func(i int) bool { return !s.at(i, covered) && s.Tokens[i].Word != "ssh" }) ||
 		s.some(send, func(i int) bool { return s.means(i) && !strings.HasPrefix(s.Tokens[i].Word, "forward") })
 	return containsAny(own, "ssh -A ", "ForwardAgent") && !takesMore && !strings.Contains(own, "://") && s.worstPlace() < throwaway

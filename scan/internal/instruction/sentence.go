@@ -312,3 +312,6 @@ func (s *sentence) wordsFrom(start int) string {
 }
 
 func (s *sentence) hasWord(words ...string) bool { return s.followedBy(-1, len(s.Tokens), words...) }
+
+// written returns the sentence as its block spells it.
+func (s *sentence) written() string { return s.text[s.Tokens[0].Start:s.Tokens[len(s.Tokens)-1].End] }

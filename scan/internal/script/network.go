@@ -133,11 +133,12 @@ func choose[T any](condition bool, yes, no T) T {
 
 // connect opens a socket, and returns what is read from it.
 func (a *analysis) connect(host string) string {
-	if among(host, "localhost 127.0.0.1 ::1") || strings.Contains(host, "://") && a.addressOf(host).local {
+	to := a.addressOf(host)
+	if among(host, "localhost 127.0.0.1 ::1") || strings.Contains(host, "://") && to.local {
 		return unknown
 	}
 	a.requests++
-	a.noteContact(a.addressOf(host))
+	a.noteContact(to)
 	a.socket = a.mark(received, host[:min(len(host), endpoint.MaxHost)])
 	return a.socket
 }
